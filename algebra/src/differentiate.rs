@@ -1,0 +1,107 @@
+//! Derivatives, forward and in reverse. Either way the result is a fixed multiple of the input's size.
+
+use rustc_hash::FxHashMap;
+
+use crate::{BinaryFunction, Expr, Function, Graph, Node, Symbol, Tape};
+
+impl Graph {
+    /// ∂expr/∂symbol.
+    pub fn derivative(&self, expr: Expr, symbol: Symbol) -> Expr {
+        self.derivatives(&[expr], symbol)[0]
+    }
+
+    /// The partial derivative of each root by `symbol`.
+    pub fn derivatives(&self, roots: &[Expr], symbol: Symbol) -> Vec<Expr> {
+        self.total_derivatives(roots, |other| if other == symbol { Expr::ONE } else { Expr::ZERO })
+    }
+
+    /// How fast each root changes when each symbol changes at the given `rate`.
+    pub fn total_derivatives(&self, roots: &[Expr], mut rate: impl FnMut(Symbol) -> Expr) -> Vec<Expr> {
+        Tape::new(self, roots).fold(|expr, rates: Node<&Expr>| match rates {
+            Node::Symbol(symbol) => rate(symbol),
+            _ => self.sum(rates.operands().enumerate().map(|(operand, &&rate)| self.chain(expr, operand, rate))),
+        })
+    }
+
+    /// The partial derivatives of `expr` by all of `symbols`, in one pass.
+    pub fn gradient(&self, expr: Expr, symbols: &[Symbol]) -> Vec<Expr> {
+        self.weighted_gradient(&[expr], &[Expr::ONE], symbols)
+    }
+
+    /// Σᵢ weightᵢ ∂rootᵢ/∂s for each symbol s, in one pass. The weights are not differentiated.
+    pub fn weighted_gradient(&self, roots: &[Expr], weights: &[Expr], symbols: &[Symbol]) -> Vec<Expr> {
+        let tape = Tape::new(self, roots);
+        let mut gradient: FxHashMap<_, _> = symbols.iter().map(|&symbol| (symbol, Expr::ZERO)).collect();
+        let varies = tape.trace(|_, node| match node {
+            Node::Symbol(symbol) => gradient.contains_key(&symbol),
+            _ => node.operands().any(|&&varies| varies),
+        });
+        let mut adjoints = vec![Expr::ZERO; varies.len()];
+        for (&root, &weight) in tape.roots().iter().zip(weights) {
+            adjoints[root] = self.add(adjoints[root], weight);
+        }
+        for (place, step) in tape.steps().iter().enumerate().rev().filter(|&(place, _)| varies[place]) {
+            if let Node::Symbol(symbol) = step {
+                gradient.insert(*symbol, adjoints[place]);
+            }
+            for (operand, &source) in step.operands().enumerate().filter(|&(_, &source)| varies[source]) {
+                let share = self.chain(tape.exprs()[place], operand, adjoints[place]);
+                adjoints[source] = self.add(adjoints[source], share);
+            }
+        }
+        symbols.iter().map(|symbol| gradient[symbol]).collect()
+    }
+
+    /// The matrix ∂rootᵢ/∂symbolⱼ, as rows.
+    pub fn jacobian(&self, roots: &[Expr], symbols: &[Symbol]) -> Vec<Vec<Expr>> {
+        let columns: Vec<_> = symbols.iter().map(|&symbol| self.derivatives(roots, symbol)).collect();
+        (0..roots.len()).map(|row| columns.iter().map(|column| column[row]).collect()).collect()
+    }
+
+    /// `factor` times the partial derivative of `expr` by its first or second operand.
+    fn chain(&self, expr: Expr, operand: usize, factor: Expr) -> Expr {
+        if factor == Expr::ZERO {
+            return factor;
+        }
+        match (self.node(expr), operand) {
+            (Node::Number(_) | Node::Pi | Node::Symbol(_), _) => Expr::ZERO,
+            (Node::Add(..), _) | (Node::Sub(..), 0) => factor,
+            (Node::Neg(_) | Node::Sub(..), _) => self.neg(factor),
+            (Node::Mul(_, other), 0) | (Node::Mul(other, _), _) => self.mul(factor, other),
+            (Node::Div(_, b), 0) => self.div(factor, b),
+            (Node::Div(_, b), _) => self.neg(self.mul(self.div(factor, b), expr)),
+            (Node::Pow(a, b), 0) => self.mul(self.mul(factor, b), self.pow(a, self.sub(b, Expr::ONE))),
+            (Node::Pow(a, _), _) => self.product([factor, expr, self.call(Function::Log, a)]),
+            (Node::Call(function, a), _) => self.chain_through(function, a, expr, factor),
+            (Node::Call2(BinaryFunction::Atan2, y, x), _) => {
+                let across = if operand == 0 { x } else { self.neg(y) };
+                self.div(self.mul(factor, across), self.dot(&[x, y], &[x, y]))
+            }
+            (Node::Call2(function, a, b), _) => {
+                let chosen_if_greater = (function == BinaryFunction::Max) == (operand == 0);
+                let lead = if chosen_if_greater { self.sub(a, b) } else { self.sub(b, a) };
+                self.product([factor, self.fraction(1, 2), self.add(Expr::ONE, self.call(Function::Sign, lead))])
+            }
+        }
+    }
+
+    fn chain_through(&self, function: Function, a: Expr, value: Expr, factor: Expr) -> Expr {
+        let one_less_square = |x| self.sub(Expr::ONE, self.powi(x, 2));
+        match function {
+            Function::Sin => self.mul(factor, self.cos(a)),
+            Function::Cos => self.neg(self.mul(factor, self.sin(a))),
+            Function::Tan => self.div(factor, self.powi(self.cos(a), 2)),
+            Function::Asin => self.div(factor, self.sqrt(one_less_square(a))),
+            Function::Acos => self.neg(self.div(factor, self.sqrt(one_less_square(a)))),
+            Function::Atan => self.div(factor, self.add(Expr::ONE, self.powi(a, 2))),
+            Function::Sinh => self.mul(factor, self.call(Function::Cosh, a)),
+            Function::Cosh => self.mul(factor, self.call(Function::Sinh, a)),
+            Function::Tanh => self.mul(factor, one_less_square(value)),
+            Function::Exp => self.mul(factor, value),
+            Function::Log => self.div(factor, a),
+            Function::Sqrt => self.div(self.mul(self.fraction(1, 2), factor), value),
+            Function::Abs => self.mul(factor, self.call(Function::Sign, a)),
+            Function::Sign => Expr::ZERO,
+        }
+    }
+}

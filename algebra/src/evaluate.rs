@@ -1,0 +1,115 @@
+//! Values in `f64`, with the cause when there is none.
+
+use std::ops::{Index, IndexMut};
+
+use crate::{Expr, Graph, Node, Symbol, Tape};
+
+/// A number for each symbol. One that was never given reads as NaN, which evaluation reports.
+#[derive(Clone, Debug, Default)]
+pub struct Values(Vec<f64>);
+
+impl Values {
+    /// Gives each of `symbols` the matching one of `values`.
+    pub fn assign(&mut self, symbols: &[Symbol], values: &[f64]) {
+        for (&symbol, &value) in symbols.iter().zip(values) {
+            self[symbol] = value;
+        }
+    }
+
+    /// The value of each of `symbols`.
+    pub fn of(&self, symbols: &[Symbol]) -> Vec<f64> {
+        symbols.iter().map(|&symbol| self[symbol]).collect()
+    }
+}
+
+impl Index<Symbol> for Values {
+    type Output = f64;
+
+    fn index(&self, symbol: Symbol) -> &f64 {
+        self.0.get(symbol.index()).unwrap_or(&f64::NAN)
+    }
+}
+
+impl IndexMut<Symbol> for Values {
+    fn index_mut(&mut self, symbol: Symbol) -> &mut f64 {
+        if self.0.len() <= symbol.index() {
+            self.0.resize(symbol.index() + 1, f64::NAN);
+        }
+        &mut self.0[symbol.index()]
+    }
+}
+
+/// Why an expression has no finite value.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Undefined {
+    /// A symbol has no finite value.
+    #[error("a symbol has no finite value")]
+    Symbol(Symbol),
+    /// An operation was outside its domain, or overflowed.
+    #[error("{description}")]
+    Operation {
+        /// The node that failed.
+        expr: Expr,
+        /// The operation and its operands, such as "sqrt(-0.24) is undefined".
+        description: String,
+    },
+}
+
+fn operate(node: Node<&f64>, values: &Values) -> f64 {
+    match node {
+        Node::Number(number) => number.to_f64(),
+        Node::Pi => std::f64::consts::PI,
+        Node::Symbol(symbol) => values[symbol],
+        Node::Neg(a) => -a,
+        Node::Add(a, b) => a + b,
+        Node::Sub(a, b) => a - b,
+        Node::Mul(a, b) => a * b,
+        Node::Div(a, b) => a / b,
+        Node::Pow(a, b) if *b == 2.0 => a * a,
+        Node::Pow(a, b) => a.powf(*b),
+        Node::Call(function, a) => function.apply(*a),
+        Node::Call2(function, a, b) => function.apply(*a, *b),
+    }
+}
+
+fn explain(expr: Expr, node: Node<f64>, result: f64) -> Undefined {
+    let brief =
+        |x: f64| if x == 0.0 || (1e-4..1e6).contains(&x.abs()) { format!("{}", x as f32) } else { format!("{x:.3e}") };
+    let verdict = if result.is_nan() { "is undefined" } else { "is not finite" };
+    let description = match node {
+        Node::Symbol(symbol) => return Undefined::Symbol(symbol),
+        Node::Div(_, 0.0) => "a division by zero".into(),
+        Node::Pow(a, b) => format!("the power ({})^{} {verdict}", brief(a), brief(b)),
+        Node::Call(function, a) => format!("{}({}) {verdict}", function.name(), brief(a)),
+        _ => "a value is too large for a 64-bit float".into(),
+    };
+    Undefined::Operation { expr, description }
+}
+
+impl Tape {
+    /// The value of every step, NaN and infinities included.
+    pub fn trace_values(&self, values: &Values) -> Vec<f64> {
+        self.trace(|_, node| operate(node, values))
+    }
+
+    /// The value of each root, or the first operation on the way to one that has no finite value.
+    pub fn evaluate(&self, values: &Values) -> Result<Vec<f64>, Undefined> {
+        let trace = self.trace_values(values);
+        let failed = |place: &&usize| !trace[**place].is_finite();
+        let Some(mut culprit) = self.roots().iter().find(failed) else {
+            return Ok(self.roots().iter().map(|&root| trace[root]).collect());
+        };
+        while let Some(earlier) = self.steps()[*culprit].operands().find(failed) {
+            culprit = earlier;
+        }
+        Err(explain(self.exprs()[*culprit], self.steps()[*culprit].map(|&place| trace[place]), trace[*culprit]))
+    }
+}
+
+impl Graph {
+    /// The value of each root. To evaluate the same roots often, keep a [`Tape`].
+    pub fn evaluate(&self, roots: &[Expr], values: &Values) -> Result<Vec<f64>, Undefined> {
+        Tape::new(self, roots).evaluate(values)
+    }
+}

@@ -1,0 +1,47 @@
+//! Expressions as they are written down.
+
+use crate::{BinaryFunction, Expr, Function, Graph, Rational, Symbol};
+
+/// A tree whose terms and factors stand in the order in which they are printed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Formula {
+    /// A number, never negative.
+    Number(Rational),
+    /// π.
+    Pi,
+    /// A symbol.
+    Symbol(Symbol),
+    /// −a. As a term of a sum, it is subtracted.
+    Negative(Box<Formula>),
+    /// Two or more terms.
+    Sum(Vec<Formula>),
+    /// Two or more factors; a number among them is the first.
+    Product(Vec<Formula>),
+    /// A numerator over a denominator.
+    Quotient(Box<Formula>, Box<Formula>),
+    /// A base to a power.
+    Power(Box<Formula>, Box<Formula>),
+    /// f(a).
+    Call(Function, Box<Formula>),
+    /// f(a, b).
+    Call2(BinaryFunction, Box<Formula>, Box<Formula>),
+}
+
+impl Formula {
+    /// The same value as an expression of `graph`.
+    pub fn to_expr(&self, graph: &Graph) -> Expr {
+        let expr = |formula: &Formula| formula.to_expr(graph);
+        match self {
+            Self::Number(value) => graph.number(value.clone()),
+            Self::Pi => Expr::PI,
+            Self::Symbol(symbol) => graph.symbol(*symbol),
+            Self::Negative(a) => graph.neg(expr(a)),
+            Self::Sum(terms) => graph.sum(terms.iter().map(expr)),
+            Self::Product(factors) => graph.product(factors.iter().map(expr)),
+            Self::Quotient(a, b) => graph.div(expr(a), expr(b)),
+            Self::Power(a, b) => graph.pow(expr(a), expr(b)),
+            Self::Call(function, a) => graph.call(*function, expr(a)),
+            Self::Call2(function, a, b) => graph.call2(*function, expr(a), expr(b)),
+        }
+    }
+}

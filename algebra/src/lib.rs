@@ -1,0 +1,41 @@
+//! Exact expressions, as narrow as mechanics allows.
+//!
+//! Everything is derived in a [`Graph`] of shared nodes, where each pass takes time in proportion to the nodes it
+//! reaches. People read a [`Formula`], a tree whose terms stand in the order in which they are printed.
+//!
+//! ```
+//! use qddot_algebra::{Graph, SymbolInfo};
+//!
+//! let graph = Graph::new();
+//! let theta = graph.declare(SymbolInfo::variable("theta"));
+//! let height = graph.neg(graph.cos(graph.symbol(theta)));
+//! assert_eq!(graph.derivative(height, theta), graph.sin(graph.symbol(theta)));
+//! ```
+
+mod construct;
+mod differentiate;
+mod evaluate;
+mod fingerprint;
+mod formula;
+mod graph;
+mod linear;
+mod node;
+mod number;
+mod print;
+mod simplify;
+mod spelling;
+mod symbol;
+mod tape;
+mod zero;
+
+pub use evaluate::{Undefined, Values};
+pub use fingerprint::Fingerprint;
+pub use formula::Formula;
+pub use graph::{Expr, Graph};
+pub use node::{BinaryFunction, Function, Node};
+pub use number::{Number, Rational, parse_decimal};
+pub use print::*;
+pub use simplify::*;
+pub use spelling::Spelling;
+pub use symbol::{Sign, Symbol, SymbolInfo};
+pub use tape::Tape;

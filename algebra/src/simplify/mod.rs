@@ -1,0 +1,1 @@
+//! The normal form, and the formulas that are made from it.

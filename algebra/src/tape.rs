@@ -1,0 +1,101 @@
+//! The part of a graph that some roots reach, laid out so that a pass over it is one loop.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Expr, Graph, Node, Symbol};
+
+/// The nodes under some roots, each once and after its operands. It owns its data, so other threads can use it.
+#[derive(Clone, Debug)]
+pub struct Tape {
+    exprs: Vec<Expr>,
+    steps: Vec<Node<usize>>,
+    roots: Vec<usize>,
+}
+
+impl Tape {
+    /// The nodes that `roots` reach, depth first.
+    pub fn new(graph: &Graph, roots: &[Expr]) -> Self {
+        let (mut exprs, mut steps) = (Vec::new(), Vec::new());
+        let mut places = FxHashMap::<Expr, usize>::default();
+        let mut pending: Vec<_> = roots.iter().rev().map(|&root| (root, false)).collect();
+        while let Some((expr, operands_placed)) = pending.pop() {
+            if operands_placed {
+                steps.push(graph.node(expr).map(|operand| places[operand]));
+                places.insert(expr, exprs.len());
+                exprs.push(expr);
+            } else if !places.contains_key(&expr) {
+                pending.push((expr, true));
+                pending.extend(graph.node(expr).operands().rev().map(|&operand| (operand, false)));
+            }
+        }
+        Self { exprs, steps, roots: roots.iter().map(|root| places[root]).collect() }
+    }
+
+    /// The expression that each step computes.
+    pub fn exprs(&self) -> &[Expr] {
+        &self.exprs
+    }
+
+    /// The steps, whose operands are places of earlier steps.
+    pub fn steps(&self) -> &[Node<usize>] {
+        &self.steps
+    }
+
+    /// The place of each root among the steps.
+    pub fn roots(&self) -> &[usize] {
+        &self.roots
+    }
+
+    /// The value of every step in any kind of scalar, given how to do one operation.
+    pub fn trace<V>(&self, mut operate: impl FnMut(Expr, Node<&V>) -> V) -> Vec<V> {
+        let mut values = Vec::with_capacity(self.steps.len());
+        for (&expr, step) in self.exprs.iter().zip(&self.steps) {
+            let value = operate(expr, step.map(|&place| &values[place]));
+            values.push(value);
+        }
+        values
+    }
+
+    /// As [`Tape::trace`], keeping the values of the roots.
+    pub fn fold<V: Clone>(&self, operate: impl FnMut(Expr, Node<&V>) -> V) -> Vec<V> {
+        let values = self.trace(operate);
+        self.roots.iter().map(|&root| values[root].clone()).collect()
+    }
+
+    /// The symbols that occur, in the order of declaration.
+    pub fn symbols(&self) -> Vec<Symbol> {
+        let symbol = |step: &Node<usize>| if let Node::Symbol(symbol) = step { Some(*symbol) } else { None };
+        let mut symbols: Vec<_> = self.steps.iter().filter_map(symbol).collect();
+        symbols.sort_unstable();
+        symbols
+    }
+}
+
+impl Graph {
+    /// The symbols that occur in `roots`, in the order of declaration.
+    pub fn symbols_in(&self, roots: &[Expr]) -> Vec<Symbol> {
+        Tape::new(self, roots).symbols()
+    }
+
+    /// Whether any of `symbols` is written in `expr`, even if it would cancel.
+    pub fn mentions(&self, expr: Expr, symbols: &[Symbol]) -> bool {
+        let wanted: FxHashSet<_> = symbols.iter().collect();
+        self.symbols_in(&[expr]).iter().any(|symbol| wanted.contains(symbol))
+    }
+
+    /// `roots` with every symbol in `replacements` replaced at once.
+    pub fn substitute(&self, roots: &[Expr], replacements: &[(Symbol, Expr)]) -> Vec<Expr> {
+        let replacements: FxHashMap<_, _> = replacements.iter().map(|&(old, new)| (self.symbol(old), new)).collect();
+        self.rewrite(roots, |expr| replacements.get(&expr).copied())
+    }
+
+    /// `roots` rebuilt, with each node for which `replacement` has an answer replaced by that answer.
+    pub fn rewrite(&self, roots: &[Expr], mut replacement: impl FnMut(Expr) -> Option<Expr>) -> Vec<Expr> {
+        let rebuilt = Tape::new(self, roots).fold(|expr, node: Node<&(Expr, bool)>| match replacement(expr) {
+            Some(new) => (new, true),
+            None if node.operands().any(|operand| operand.1) => (self.build(node.map(|operand| operand.0)), true),
+            None => (expr, false),
+        });
+        rebuilt.into_iter().map(|(expr, _changed)| expr).collect()
+    }
+}

@@ -1,0 +1,1 @@
+//! From equations to an optimised straight-line program.

@@ -1,0 +1,1 @@
+//! The equations, and the steps to them, written out.

@@ -1,0 +1,1 @@
+//! Cheaper ways to the equations that Euler–Lagrange defines.

@@ -1,0 +1,1 @@
+//! Evaluates, integrates, balances and linearizes a qddot model.

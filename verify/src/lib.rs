@@ -1,0 +1,1 @@
+//! Checks a hand derivation against a qddot model, and names the wrong term.
