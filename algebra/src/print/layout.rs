@@ -1,0 +1,430 @@
+//! From a formula's tree to its printed form: brackets, signs, and the places where a line may break.
+
+use super::names::find_outer;
+use super::numbers::Digits;
+use super::{Notation, Piece, Printer};
+use crate::{BinaryFunction, Formula, Function, Rational};
+
+/// How tightly printed text holds together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+enum Binding {
+    #[default]
+    Sum,
+    Slash,
+    Product,
+    Power,
+    Atom,
+}
+
+/// What the brackets around printed text have to cover.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Height {
+    #[default]
+    Line,
+    SmallFraction,
+    Fraction,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Printed {
+    pub text: String,
+    /// The offset and bracket depth of each place where a line may break.
+    breaks: Vec<(usize, usize)>,
+    binding: Binding,
+    height: Height,
+    /// How deep brackets nest inside.
+    nesting: usize,
+}
+
+impl Printed {
+    fn new(text: impl Into<String>, binding: Binding) -> Self {
+        Self { text: text.into(), binding, ..Self::default() }
+    }
+
+    fn then(mut self, between: &str, next: Self) -> Self {
+        self.text.push_str(between);
+        self.breaks.extend(next.breaks.iter().map(|(offset, depth)| (offset + self.text.len(), *depth)));
+        self.text.push_str(&next.text);
+        Self { height: self.height.max(next.height), nesting: self.nesting.max(next.nesting), ..self }
+    }
+
+    fn bound(self, binding: Binding) -> Self {
+        Self { binding, ..self }
+    }
+
+    fn between(mut self, open: &str, close: &str) -> Self {
+        self.breaks.iter_mut().for_each(|(_, depth)| *depth += 1);
+        Self::new(open, Binding::Atom).then("", self).then(close, Self::default())
+    }
+
+    pub fn into_pieces(self) -> Vec<Piece> {
+        let starts = || [(0, 0)].into_iter().chain(self.breaks.iter().copied());
+        let ends = starts().skip(1).map(|(offset, _)| offset).chain([self.text.len()]);
+        starts().zip(ends).map(|((start, depth), end)| Piece { text: self.text[start..end].into(), depth }).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Layout<'p> {
+    printer: &'p Printer<'p>,
+    notation: Notation,
+    room: f64,
+    /// In an exponent, fractions are written with a slash.
+    raised: bool,
+}
+
+impl<'p> Layout<'p> {
+    pub fn new(printer: &'p Printer<'p>, room: f64) -> Self {
+        Self { printer, notation: printer.notation, room, raised: false }
+    }
+
+    pub fn whole(self, formula: &Formula) -> Printed {
+        self.print(formula, true)
+    }
+
+    fn is_latex(self) -> bool {
+        self.notation == Notation::Latex
+    }
+
+    fn is_code(self) -> bool {
+        matches!(self.notation, Notation::Text | Notation::Sympy)
+    }
+
+    fn fits(self, printed: &Printed) -> bool {
+        self.room.is_infinite() || self.notation.width(&printed.text) <= self.room
+    }
+
+    /// `open_ended` says that nothing follows which could be mistaken for more of a function's argument.
+    fn print(self, formula: &Formula, open_ended: bool) -> Printed {
+        match formula {
+            Formula::Number(value) => self.number(value),
+            Formula::Pi => Printed::new(["pi", "π", r"\pi", "sp.pi"][self.notation as usize], Binding::Atom),
+            Formula::Symbol(symbol) => Printed::new(self.printer.symbol(*symbol), Binding::Atom),
+            Formula::Negative(_) => self.sum(std::slice::from_ref(formula)),
+            Formula::Sum(terms) => self.sum(terms),
+            Formula::Product(factors) => self.product(factors, open_ended),
+            Formula::Quotient(above, below) => self.quotient(above, below),
+            Formula::Power(base, exponent) => self.power(base, exponent, open_ended),
+            Formula::Call(function, argument) => self.call(*function, argument, None, open_ended),
+            Formula::Call2(function, a, b) => {
+                let name = match (self.notation, function) {
+                    (Notation::Latex, BinaryFunction::Atan2) => r"\mathrm{atan2}".into(),
+                    (Notation::Sympy, BinaryFunction::Min) => "sp.Min".into(),
+                    (Notation::Sympy, BinaryFunction::Max) => "sp.Max".into(),
+                    _ => self.function_name(function.name()),
+                };
+                Printed::new(name, Binding::Atom).then("", self.bracket(self.whole(a).then(", ", self.whole(b)), false))
+            }
+        }
+    }
+
+    /// In LaTeX, square brackets and parentheses may `alternate` from the inside out.
+    fn bracket(self, inside: Printed, alternate: bool) -> Printed {
+        let size = match inside.height {
+            _ if !self.is_latex() => None,
+            Height::Fraction => Some("bigg"),
+            Height::Line if inside.nesting == 0 => None,
+            _ => Some("big"),
+        };
+        let (open, close) =
+            if self.is_latex() && alternate && inside.nesting % 2 == 1 { ("[", "]") } else { ("(", ")") };
+        let nesting = inside.nesting + 1;
+        let enclosed = match size {
+            Some(size) => inside.between(&format!(r"\{size}l{open}"), &format!(r"\{size}r{close}")),
+            None => inside.between(open, close),
+        };
+        Printed { nesting, ..enclosed }
+    }
+
+    fn at_least(self, binding: Binding, printed: Printed) -> Printed {
+        if printed.binding < binding { self.bracket(printed, true) } else { printed }
+    }
+
+    fn sum(self, terms: &[Formula]) -> Printed {
+        let minus = if self.notation == Notation::Unicode { "−" } else { "-" };
+        let mut signed = Vec::new();
+        flatten(terms, &mut signed);
+        let mut sum = Printed::default();
+        for (negative, term) in signed {
+            let sign = match (sum.text.is_empty(), negative) {
+                (true, _) => if negative { minus } else { "" }.to_owned(),
+                (false, _) => {
+                    sum.breaks.push((sum.text.len(), 0));
+                    format!(" {} ", if negative { minus } else { "+" })
+                }
+            };
+            sum = sum.then(&sign, self.at_least(Binding::Slash, self.whole(term)));
+        }
+        if sum.text.is_empty() { Printed::new("0", Binding::Atom) } else { sum }
+    }
+
+    fn number(self, value: &Rational) -> Printed {
+        let number = Digits::of(value, self.printer.decimals && !self.raised);
+        let top = self.decimal(&number);
+        let Some(bottom) = &number.divisor else { return top };
+        let glyph = ["1/2½", "1/3⅓", "2/3⅔", "1/4¼", "3/4¾"]
+            .iter()
+            .find_map(|known| known.strip_prefix(&format!("{}/{bottom}", top.text)).filter(|_| bottom.len() == 1));
+        match self.notation {
+            Notation::Unicode if let Some(glyph) = glyph.filter(|_| !self.raised) => {
+                Printed::new(glyph, Binding::Product)
+            }
+            Notation::Latex if !self.raised => {
+                let fraction = Printed::new(format!(r"\tfrac{{{}}}{{{bottom}}}", top.text), Binding::Product);
+                Printed { height: Height::SmallFraction, ..fraction }
+            }
+            Notation::Sympy if number.is_whole() => {
+                Printed::new(format!("sp.Rational({}, {bottom})", top.text), Binding::Atom)
+            }
+            _ => Printed::new(format!("{}/{bottom}", top.text), Binding::Slash),
+        }
+    }
+
+    /// A number without its divisor.
+    fn decimal(self, number: &Digits) -> Printed {
+        let Digits { digits, exponent, .. } = number;
+        let plain = if *exponent == 0 { digits.clone() } else { format!("{digits}e{exponent}") };
+        match self.notation {
+            Notation::Sympy if !number.is_whole() => Printed::new(format!("sp.Rational(\"{plain}\")"), Binding::Atom),
+            Notation::Latex if *exponent != 0 => {
+                let factor = if digits == "1" { String::new() } else { format!(r"{digits} \times ") };
+                Printed::new(format!("{factor}10^{{{exponent}}}"), Binding::Product)
+            }
+            _ => Printed::new(plain, Binding::Atom),
+        }
+    }
+
+    fn product(self, factors: &[Formula], open_ended: bool) -> Printed {
+        match factors {
+            [] => Printed::new("1", Binding::Atom),
+            [only] => self.print(only, open_ended),
+            [Formula::Number(one), rest @ ..] if one.is_one() => self.product(rest, open_ended),
+            [Formula::Number(value), rest @ ..] if self.is_code() && !rest.iter().all(is_numeric) => {
+                // Code reads best with the divisor last: `m*v^2/2`.
+                let number = Digits::of(value, self.printer.decimals);
+                let top = Some(self.decimal(&number)).filter(|top| top.text != "1");
+                let product = self.factors(top, rest, open_ended);
+                match number.divisor {
+                    Some(bottom) => product.then("/", Printed::new(bottom, Binding::Atom)).bound(Binding::Slash),
+                    None => product,
+                }
+            }
+            _ => self.factors(None, factors, open_ended),
+        }
+    }
+
+    fn factors(self, mut product: Option<Printed>, factors: &[Formula], open_ended: bool) -> Printed {
+        for (place, factor) in factors.iter().enumerate() {
+            let open_ended = factors.get(place + 1).map_or(open_ended, |next| self.ends_an_argument(next));
+            let printed = self.print(factor, open_ended);
+            let needed = if self.is_code() && product.is_none() { Binding::Slash } else { Binding::Product };
+            let printed = self.at_least(needed, printed);
+            product = Some(match product {
+                None => printed.bound(Binding::Product),
+                Some(before) => {
+                    let sign = self.times(factors[..place].last(), factor, &printed.text);
+                    before.then(sign, printed)
+                }
+            });
+        }
+        product.unwrap_or_default()
+    }
+
+    /// Whether a reader sees that `next` is no part of the argument in `sin θ next`.
+    fn ends_an_argument(self, next: &Formula) -> bool {
+        match base_of(next) {
+            Formula::Call(function, _) => is_circular(*function),
+            Formula::Symbol(symbol) if self.is_latex() => self.printer.symbol(*symbol) != "t",
+            _ => false,
+        }
+    }
+
+    fn times(self, before: Option<&Formula>, factor: &Formula, printed: &str) -> &'static str {
+        let symbol = |formula: &Formula| match base_of(formula) {
+            Formula::Symbol(symbol) => self.printer.symbol(*symbol),
+            _ => String::new(),
+        };
+        let previous = before.map(symbol).unwrap_or_default();
+        let could_be_called = |name: &str| Function::NAMED.iter().any(|known| known.0 == name);
+        let needs_sign = matches!(base_of(factor), Formula::Number(_))
+            || matches!((before, factor), (Some(Formula::Number(_)), Formula::Quotient(..)))
+            || could_be_called(previous.trim_start_matches(r"\mathrm{").trim_end_matches('}'));
+        let is_word = |latex: &str| latex[..find_outer(latex, &['_']).unwrap_or(latex.len())].contains(r"\mathrm");
+        let is_operator = matches!(base_of(factor), Formula::Call(function, _) if is_circular(*function));
+        match self.notation {
+            Notation::Text | Notation::Sympy => "*",
+            Notation::Unicode => {
+                if needs_sign {
+                    "·"
+                } else {
+                    " "
+                }
+            }
+            Notation::Latex if needs_sign => r" \cdot ",
+            Notation::Latex if is_operator => " ",
+            Notation::Latex => {
+                let after_call = matches!(before.map(base_of), Some(Formula::Call(..) | Formula::Call2(..)));
+                let is_apart =
+                    printed.starts_with(r"\mathrm") || printed.starts_with(r"\hat") || is_word(&symbol(factor));
+                if after_call || is_apart || previous.contains(r"\mathrm") { r" \, " } else { " " }
+            }
+        }
+    }
+
+    fn quotient(self, above: &Formula, below: &Formula) -> Printed {
+        if let Some((above, below)) = self.without_inner_fraction(above, below) {
+            return self.quotient(&above, &below);
+        }
+        let stacks = self.is_latex() && !self.raised;
+        let (top, bottom) = (self.print(above, stacks), self.print(below, stacks));
+        if !stacks || !self.fits(&bottom) {
+            let top = self.exact_in_python(top, is_numeric(above) && is_numeric(below));
+            let top = self.at_least(if stacks { Binding::Atom } else { Binding::Slash }, top);
+            return top.then("/", self.at_least(Binding::Power, bottom)).bound(Binding::Slash);
+        }
+        let fraction = |top: &str| Printed {
+            height: Height::Fraction,
+            ..Printed::new(format!(r"\frac{{{top}}}{{{}}}", bottom.text), Binding::Product)
+        };
+        if self.fits(&top) {
+            fraction(&top.text)
+        } else {
+            fraction("1").then(" ", self.at_least(Binding::Product, top))
+        }
+    }
+
+    /// (½ a)/b as a/(2 b).
+    fn without_inner_fraction(self, above: &Formula, below: &Formula) -> Option<(Formula, Formula)> {
+        let factors = |formula: &Formula| match formula {
+            Formula::Product(factors) => factors.clone(),
+            other => vec![other.clone()],
+        };
+        let (mut top, mut bottom) = (factors(above), factors(below));
+        let Some(Formula::Number(value)) = top.first_mut() else { return None };
+        let mut divisor: Rational = Digits::of(value, self.printer.decimals).divisor?.parse().ok()?;
+        *value *= &divisor;
+        if let Some(Formula::Number(other)) = bottom.first() {
+            divisor *= other;
+            bottom.remove(0);
+        }
+        bottom.insert(0, Formula::Number(divisor));
+        Some((Formula::Product(top), Formula::Product(bottom)))
+    }
+
+    /// Python's own arithmetic on integers would give a float.
+    fn exact_in_python(self, printed: Printed, numeric: bool) -> Printed {
+        if self.notation == Notation::Sympy && numeric { printed.between("sp.S(", ")") } else { printed }
+    }
+
+    fn power(self, base: &Formula, exponent: &Formula, open_ended: bool) -> Printed {
+        let raised = Self { raised: true, ..self }.print(exponent, false);
+        let is_whole = raised.text.bytes().all(|byte| byte.is_ascii_digit());
+        let script = match self.notation {
+            Notation::Latex if raised.text.len() == 1 => format!("^{}", raised.text),
+            Notation::Latex => format!("^{{{}}}", raised.text),
+            Notation::Unicode if is_whole => {
+                raised.text.bytes().filter_map(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(usize::from(digit - b'0'))).collect()
+            }
+            Notation::Sympy => format!("**{}", self.at_least(Binding::Power, raised).text),
+            _ => format!("^{}", self.at_least(Binding::Atom, raised).text),
+        };
+        if let Formula::Call(function, argument) = base
+            && is_circular(*function)
+            && is_whole
+            && !self.is_code()
+        {
+            return self.call(*function, argument, Some(&script), open_ended);
+        }
+        let mut printed = self.exact_in_python(self.print(base, false), is_numeric(base) && is_numeric(exponent));
+        if self.is_latex() && matches!(base, Formula::Symbol(_)) && find_outer(&printed.text, &['^', '\'']).is_some() {
+            printed.binding = Binding::Power;
+        }
+        self.at_least(Binding::Atom, printed).then(&script, Printed::default()).bound(Binding::Power)
+    }
+
+    fn function_name(self, name: &str) -> String {
+        match (self.notation, name) {
+            (Notation::Latex, "asin" | "acos" | "atan") => format!(r"\arc{}", &name[1..]),
+            (Notation::Latex, "log") => r"\ln".into(),
+            (Notation::Latex, "sign") => r"\mathrm{sign}".into(),
+            (Notation::Latex, _) => format!(r"\{name}"),
+            (Notation::Sympy, "abs") => "sp.Abs".into(),
+            (Notation::Sympy, _) => format!("sp.{name}"),
+            _ => name.into(),
+        }
+    }
+
+    fn call(self, function: Function, argument: &Formula, script: Option<&str>, open_ended: bool) -> Printed {
+        let inside = self.whole(argument);
+        match function {
+            Function::Sqrt if self.is_latex() && self.fits(&inside) => {
+                Printed { breaks: Vec::new(), ..inside.between(r"\sqrt{", "}") }.bound(Binding::Power)
+            }
+            Function::Sqrt if self.is_latex() => {
+                self.bracket(inside, true).then("^{1/2}", Printed::default()).bound(Binding::Power)
+            }
+            Function::Abs if self.is_latex() => inside.between(r"\lvert ", r" \rvert"),
+            _ => {
+                let name = self.function_name(function.name()) + script.unwrap_or("");
+                if open_ended && is_circular(function) && self.needs_no_brackets(argument) {
+                    let gap = if inside.text.starts_with('\\') { "" } else { " " };
+                    return Printed::new(name, Binding::Product).then(gap, inside);
+                }
+                let binding = if script.is_some() { Binding::Power } else { Binding::Atom };
+                Printed::new(name, binding).then("", self.bracket(inside, false))
+            }
+        }
+    }
+
+    /// As in `sin θ` and `sin 2θ`.
+    fn needs_no_brackets(self, argument: &Formula) -> bool {
+        match argument {
+            _ if self.is_code() => false,
+            Formula::Symbol(symbol) => {
+                let info = self.printer.graph.info(*symbol);
+                let is_short = match self.notation {
+                    Notation::Latex => !self.printer.symbol(*symbol).starts_with(r"\mathrm"),
+                    _ => self.printer.symbol(*symbol).chars().filter(|c| c.is_alphabetic()).count() == 1,
+                };
+                info.primes == 0 && is_short
+            }
+            Formula::Product(factors) if self.is_latex() => matches!(&factors[..],
+                [Formula::Number(multiple), angle @ Formula::Symbol(_)]
+                    if multiple.is_int() && *multiple < Rational::from(100) && self.needs_no_brackets(angle)),
+            _ => false,
+        }
+    }
+}
+
+/// The terms of nested sums, each with whether it is subtracted.
+fn flatten<'f>(terms: &'f [Formula], signed: &mut Vec<(bool, &'f Formula)>) {
+    for mut term in terms {
+        let mut negative = false;
+        while let Formula::Negative(inner) = term {
+            (negative, term) = (!negative, inner);
+        }
+        match term {
+            Formula::Sum(inner) if !negative => flatten(inner, signed),
+            _ => signed.push((negative, term)),
+        }
+    }
+}
+
+fn base_of(formula: &Formula) -> &Formula {
+    if let Formula::Power(base, _) = formula { base } else { formula }
+}
+
+fn is_circular(function: Function) -> bool {
+    use Function::*;
+    matches!(function, Sin | Cos | Tan | Sinh | Cosh | Tanh)
+}
+
+fn is_numeric(formula: &Formula) -> bool {
+    match formula {
+        Formula::Number(_) => true,
+        Formula::Negative(a) => is_numeric(a),
+        Formula::Sum(parts) | Formula::Product(parts) => parts.iter().all(is_numeric),
+        Formula::Quotient(a, b) | Formula::Power(a, b) => is_numeric(a) && is_numeric(b),
+        _ => false,
+    }
+}
