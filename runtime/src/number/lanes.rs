@@ -1,0 +1,206 @@
+//! SIMD vectors as scalars, so that one call of generated code serves a batch of states.
+
+use core::ops::{BitAnd, BitOr, Not};
+
+use wide::{f32x4, f32x8, f32x16, f64x2, f64x4, f64x8, u32x4, u32x8, u32x16, u64x2, u64x4, u64x8};
+
+use super::scalar::{Mask, Scalar};
+use super::trigonometry::{DOUBLE, SINGLE, reduced};
+
+/// Whether `wide` rounds a product and a sum once.
+const FUSED: bool = cfg!(any(target_feature = "fma", all(target_arch = "aarch64", target_feature = "neon")));
+
+/// Several numbers that go through the same arithmetic together, none affecting another.
+///
+/// ```
+/// use qddot_runtime::{F64Lanes, Lanes, Scalar};
+///
+/// let angles = F64Lanes::from_fn(|lane| lane as f64);
+/// let (sines, _) = Scalar::sin_cos(angles);
+/// assert!((sines.lane(1) - 1f64.sin()).abs() < 1e-15);
+/// ```
+pub trait Lanes: Scalar<Mask = LaneMask<Self>> {
+    /// The type of one lane.
+    type Element: Scalar<Mask = bool>;
+
+    /// How many lanes there are.
+    const COUNT: usize;
+
+    /// The lanes `element(0)`, `element(1)` and so on.
+    fn from_fn(element: impl FnMut(usize) -> Self::Element) -> Self;
+
+    /// One lane. The index wraps around.
+    fn lane(self, index: usize) -> Self::Element;
+}
+
+/// A truth value for each lane of `L`.
+#[derive(Clone, Copy, Debug)]
+pub struct LaneMask<L>(L);
+
+impl<L: Lanes> LaneMask<L> {
+    /// The truth value in one lane. The index wraps around.
+    pub fn lane(self, index: usize) -> bool {
+        let zero = L::Element::constant(0.0);
+        zero.is_below(L::select(self, L::constant(1.0), L::constant(0.0)).lane(index))
+    }
+}
+
+/// As many `f32` as the registers of the build's target hold.
+pub type F32Lanes = widest::Single;
+/// As many `f64` as the registers of the build's target hold.
+pub type F64Lanes = widest::Double;
+
+mod widest {
+    core::cfg_select! {
+        target_feature = "avx512f" => { pub use wide::{f32x16 as Single, f64x8 as Double}; }
+        target_feature = "avx" => { pub use wide::{f32x8 as Single, f64x4 as Double}; }
+        _ => { pub use wide::{f32x4 as Single, f64x2 as Double}; }
+    }
+}
+
+/// The sines and cosines of single numbers, a vector `L` at a time.
+#[cfg(any(target_feature = "sse2", target_feature = "neon"))]
+#[inline(always)]
+pub(crate) fn in_lanes<L: Lanes, const N: usize>(angles: [L::Element; N]) -> ([L::Element; N], [L::Element; N]) {
+    let (mut sines, mut cosines) = (angles, angles);
+    for (sines, cosines) in sines.chunks_mut(L::COUNT).zip(cosines.chunks_mut(L::COUNT)) {
+        let (sin, cos) = L::from_fn(|lane| sines.get(lane).copied().unwrap_or(Scalar::constant(0.0))).sin_cos();
+        for (lane, (one_sin, one_cos)) in sines.iter_mut().zip(cosines).enumerate() {
+            (*one_sin, *one_cos) = (sin.lane(lane), cos.lane(lane));
+        }
+    }
+    (sines, cosines)
+}
+
+macro_rules! lanes {
+    ($lanes:ident, $bits:ident, $float:ident, $count:literal, $tables:ident) => {
+        impl Lanes for $lanes {
+            type Element = $float;
+            const COUNT: usize = $count;
+
+            #[inline(always)]
+            fn from_fn(element: impl FnMut(usize) -> $float) -> Self {
+                Self::from_array(core::array::from_fn(element))
+            }
+
+            #[inline(always)]
+            fn lane(self, index: usize) -> $float {
+                self.to_array()[index % $count]
+            }
+        }
+
+        impl Mask for LaneMask<$lanes> {
+            const TRUE: Self = Self($lanes::from_bits($bits::MAX));
+
+            #[inline(always)]
+            fn all(self) -> bool {
+                self.0.all()
+            }
+        }
+
+        impl Scalar for $lanes {
+            type Mask = LaneMask<Self>;
+            const EPSILON: f64 = <$float as Scalar>::EPSILON;
+
+            #[inline(always)]
+            fn constant(value: f64) -> Self {
+                Self::splat(value as $float)
+            }
+
+            #[inline(always)]
+            fn is_below(self, other: Self) -> Self::Mask {
+                LaneMask(self.simd_lt(other))
+            }
+
+            #[inline(always)]
+            fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
+                mask.0.select(yes, no)
+            }
+
+            #[inline(always)]
+            fn abs(self) -> Self {
+                $lanes::abs(self)
+            }
+
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                $lanes::sqrt(self)
+            }
+
+            #[inline(always)]
+            fn sin_cos(self) -> (Self, Self) {
+                const SIGN: u32 = 8 * size_of::<$float>() as u32 - 1;
+                let (sin, cos, quarters) = reduced(self, &$tables, FUSED);
+                let (sin, cos, quarters) = (sin.to_bits(), cos.to_bits(), quarters.to_bits());
+                let swap = (sin ^ cos) & ($bits::ZERO - (quarters & $bits::ONE));
+                let (half, odd) = (quarters >> 1_u32 << SIGN, quarters << SIGN);
+                (Self::from_bits(sin ^ swap ^ half), Self::from_bits(cos ^ swap ^ half ^ odd))
+            }
+
+            #[inline(always)]
+            fn mul_add(self, b: Self, c: Self) -> Self {
+                $lanes::mul_add(self, b, c)
+            }
+
+            #[inline(always)]
+            fn mul_sub(self, b: Self, c: Self) -> Self {
+                $lanes::mul_sub(self, b, c)
+            }
+
+            #[inline(always)]
+            fn sub_product(self, a: Self, b: Self) -> Self {
+                a.mul_neg_add(b, self)
+            }
+
+            fn exp(self) -> Self {
+                Self::from_array(self.to_array().map(Scalar::exp))
+            }
+
+            fn ln(self) -> Self {
+                Self::from_array(self.to_array().map(Scalar::ln))
+            }
+
+            fn powf(self, exponent: Self) -> Self {
+                Self::from_fn(|lane| Scalar::powf(self.lane(lane), exponent.lane(lane)))
+            }
+
+            fn atan2(self, x: Self) -> Self {
+                Self::from_fn(|lane| Scalar::atan2(self.lane(lane), x.lane(lane)))
+            }
+        }
+    };
+}
+
+lanes!(f32x4, u32x4, f32, 4, SINGLE);
+lanes!(f32x8, u32x8, f32, 8, SINGLE);
+lanes!(f32x16, u32x16, f32, 16, SINGLE);
+lanes!(f64x2, u64x2, f64, 2, DOUBLE);
+lanes!(f64x4, u64x4, f64, 4, DOUBLE);
+lanes!(f64x8, u64x8, f64, 8, DOUBLE);
+
+impl<L: BitAnd<Output = L>> BitAnd for LaneMask<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl<L: BitOr<Output = L>> BitOr for LaneMask<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl<L: Not<Output = L>> Not for LaneMask<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
