@@ -1,0 +1,197 @@
+//! Where the brackets go: sorted terms in, the shortest of a few natural groupings out.
+
+use dashu_base::{Abs, Signed};
+
+use super::term::{self, ACCELERATION, CONSTANT, Factors, Level, POSITION, RATE, Term};
+use crate::Rational;
+use crate::simplify::budget::{Meter, Outcome};
+use crate::simplify::collections::{grouped, half};
+use crate::simplify::normal::split_square;
+
+/// A term times powers of bracketed sums.
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub term: Term,
+    pub sums: Vec<(Vec<Item>, i32)>,
+}
+
+impl From<Term> for Item {
+    fn from(term: Term) -> Self {
+        Self { term, sums: Vec::new() }
+    }
+}
+
+/// The ways to tell what terms are collected by from their coefficients, the most usual first.
+const COLLECTED: [fn(Level) -> bool; 4] =
+    [|level| level >= RATE, |level| level >= POSITION, |level| level == POSITION, |level| level == CONSTANT];
+
+/// How hard a sum is to read: its length, with a charge for brackets within brackets.
+pub fn length(items: &[Item]) -> usize {
+    let item = |item: &Item| {
+        let number = &item.term.number;
+        let number = if number.is_int() { usize::from(!number.clone().abs().is_one()) } else { 2 };
+        let factors =
+            item.term.factors.iter().map(|(factor, exponent)| factor.look.length + usize::from(*exponent != 1));
+        let sums = item.sums.iter().map(|(sum, _)| {
+            let nested = sum.iter().filter(|item| !item.sums.is_empty()).count();
+            1 + length(sum) + 4 * nested.min(2)
+        });
+        let bare = item.term.factors.is_empty() && item.sums.is_empty();
+        number.max(usize::from(bare)) + factors.sum::<usize>() + sums.sum::<usize>()
+    };
+    items.iter().map(item).sum()
+}
+
+fn flat(terms: &[Term]) -> Vec<Item> {
+    terms.iter().cloned().map(Item::from).collect()
+}
+
+fn shortest(candidates: impl IntoIterator<Item = Vec<Item>>) -> Vec<Item> {
+    candidates.into_iter().min_by_key(|items| length(items)).unwrap_or_default()
+}
+
+/// A whole expression. In an equation of motion each acceleration, the rates and the rest stand apart.
+pub fn arrange(terms: &[Term], meter: &Meter) -> Outcome<Vec<Item>> {
+    if terms.iter().all(|term| term.level() < ACCELERATION) {
+        return block(terms, meter);
+    }
+    let label = |term: &Term| (term.level().max(POSITION), term.select(|level| level >= ACCELERATION));
+    let mut items = Vec::new();
+    for ((level, _), terms) in grouped(terms.iter().map(|term| (label(term), term.clone()))) {
+        items.extend(if level >= ACCELERATION { vec![product(&terms, meter)?] } else { block(&terms, meter)? });
+    }
+    Ok(items)
+}
+
+/// A sum, with its common factor taken out if that is shorter.
+fn block(terms: &[Term], meter: &Meter) -> Outcome<Vec<Item>> {
+    if terms.len() < 2 {
+        return Ok(flat(terms));
+    }
+    let (common, whole) = (term::common(terms), product(terms, meter)?);
+    if common.factors.iter().any(|factor| factor.1 < 0 && factor.0.look.length > 2) {
+        return Ok(vec![whole]);
+    }
+    let factored = !common.factors.is_empty() || !matches!(whole.sums[..], [(_, 1)]);
+    Ok(shortest([sum(terms, meter)?].into_iter().chain(factored.then(|| vec![whole]))))
+}
+
+/// `terms` as one item.
+pub fn product(terms: &[Term], meter: &Meter) -> Outcome<Item> {
+    if let [term] = terms {
+        return Ok(term.clone().into());
+    }
+    meter.spend(2 * terms.len())?;
+    let common = term::common(terms);
+    let rest = term::divided(terms, &common);
+    if let Some((scale, root)) = square_root(&rest) {
+        return Ok(Item { term: common.times(&Term::number(scale), 1), sums: vec![(flat(&root), 2)] });
+    }
+    if let Some([a, b]) = COLLECTED[..2].iter().find_map(|&collected| two_factors(&rest, collected)) {
+        let (mut a, b) = (product(&a, meter)?, product(&b, meter)?);
+        a.sums.extend(b.sums);
+        return Ok(Item { term: common.times(&a.term, 1).times(&b.term, 1), sums: a.sums });
+    }
+    Ok(Item { term: common, sums: vec![(sum(&rest, meter)?, 1)] })
+}
+
+/// `terms` as two or more items.
+fn sum(terms: &[Term], meter: &Meter) -> Outcome<Vec<Item>> {
+    if terms.len() < 3 {
+        return Ok(flat(terms));
+    }
+    meter.spend(4 * terms.len())?;
+    let mut partitions: Vec<Vec<Vec<usize>>> = Vec::new();
+    let mut offer = |partition: Vec<Vec<usize>>| {
+        if (2..terms.len()).contains(&partition.len()) && !partitions.contains(&partition) {
+            partitions.push(partition);
+        }
+        partitions.len()
+    };
+    let natural = COLLECTED.iter().map(|&collected| offer(bundles(terms, collected))).last();
+    if natural == Some(0) || terms.len() <= 8 {
+        offer(by_frequent_factors(terms, meter)?);
+    }
+    let mut candidates = vec![flat(terms)];
+    for partition in partitions {
+        let mut items = Vec::new();
+        for part in partition {
+            let part: Vec<_> = part.iter().map(|&index| terms[index].clone()).collect();
+            items.extend(shortest([flat(&part), vec![product(&part, meter)?]]));
+        }
+        candidates.push(items);
+    }
+    Ok(shortest(candidates))
+}
+
+/// The places of the terms that share each collected part.
+fn rows(terms: &[Term], collected: fn(Level) -> bool) -> Vec<(Factors, Vec<usize>)> {
+    grouped(terms.iter().enumerate().map(|(index, term)| (term.select(collected), index)))
+}
+
+/// The coefficient of a row, scaled to start with 1.
+fn coefficient(terms: &[Term], row: &[usize], collected: fn(Level) -> bool) -> Vec<Term> {
+    let part = |term: &Term| Term {
+        number: &term.number / &terms[row[0]].number,
+        factors: term.select(|level| !collected(level)),
+    };
+    row.iter().map(|&index| part(&terms[index])).collect()
+}
+
+/// The rows, with those joined whose coefficients are in proportion.
+fn bundles(terms: &[Term], collected: fn(Level) -> bool) -> Vec<Vec<usize>> {
+    let labelled = rows(terms, collected).into_iter().map(|(_, row)| {
+        let coefficient = coefficient(terms, &row, collected);
+        let bare = coefficient.iter().all(|term| term.factors.is_empty());
+        ((coefficient, bare.then_some(row[0])), row)
+    });
+    let join = |(_, rows): (_, Vec<Vec<usize>>)| {
+        let mut places = rows.concat();
+        places.sort_unstable();
+        places
+    };
+    grouped(labelled).into_iter().map(join).collect()
+}
+
+/// `terms` as (a + b)(x + y).
+fn two_factors(terms: &[Term], collected: fn(Level) -> bool) -> Option<[Vec<Term>; 2]> {
+    let rows = (terms.len() >= 4).then(|| rows(terms, collected)).filter(|rows| rows.len() > 1)?;
+    let first = coefficient(terms, &rows[0].1, collected);
+    let alike = first.len() > 1 && rows.iter().all(|row| coefficient(terms, &row.1, collected) == first);
+    let leading = |(factors, row): (Factors, Vec<usize>)| Term { number: terms[row[0]].number.clone(), factors };
+    alike.then(|| [first, rows.into_iter().map(leading).collect()])
+}
+
+/// Takes the terms that hold the factor which saves most, then does the same with the rest.
+fn by_frequent_factors(terms: &[Term], meter: &Meter) -> Outcome<Vec<Vec<usize>>> {
+    let (mut left, mut parts): (Vec<_>, Vec<Vec<usize>>) = ((0..terms.len()).collect(), Vec::new());
+    loop {
+        meter.spend(left.len())?;
+        let uses = left.iter().flat_map(|&index| terms[index].factors.iter().map(move |x| ((&x.0, x.1 > 0), index)));
+        let shared = grouped(uses).into_iter().filter(|(_, users)| (2..terms.len()).contains(&users.len()));
+        let saving = |factor: &term::Factor, users: &[usize]| std::cmp::Reverse((users.len() - 1) * factor.look.length);
+        let Some((_, users)) = shared.min_by_key(|((factor, _), users)| (saving(factor, users), *factor)) else {
+            break;
+        };
+        left.retain(|index| users.binary_search(index).is_err());
+        parts.push(users);
+    }
+    parts.extend(left.into_iter().map(|index| vec![index]));
+    parts.sort_unstable();
+    Ok(parts)
+}
+
+/// Three terms as a number times (a + b)².
+fn square_root(terms: &[Term]) -> Option<(Rational, [Term; 2])> {
+    let [a, b, c] = terms else { return None };
+    [(a, b, c), (a, c, b), (b, a, c)].into_iter().find_map(|(first, middle, last)| {
+        let (size, rest) = split_square(&first.number.clone().abs());
+        let size = if rest.is_empty() { size } else { Rational::ONE };
+        let scale = &first.number / size.sqr();
+        let halved = first.factors.iter().map(|(factor, power)| (power % 2 == 0).then(|| (factor.clone(), power / 2)));
+        let x = Term { number: size, factors: halved.collect::<Option<_>>()? };
+        let y = middle.times(&x, -1).times(&Term::number(half() / &scale), 1);
+        let flip = Term::number(if y.number.is_negative() && x.level() < y.level() { -1 } else { 1 }.into());
+        (Term::number(scale.clone()).times(&y, 2) == *last).then(|| (scale, [x.times(&flip, 1), y.times(&flip, 1)]))
+    })
+}

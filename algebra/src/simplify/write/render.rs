@@ -1,0 +1,112 @@
+//! Items as formulas, with the last touches: tan θ, sin 2θ, one root sign for each product, no leading minus.
+
+use dashu_base::Abs;
+
+use super::layout::Item;
+use super::term::{ACCELERATION, Look, Place};
+use crate::{Formula, Function, Graph, Rational};
+
+/// A base and its exponent.
+type Raised = (Formula, i32);
+
+pub fn sum(graph: &Graph, items: &[Item]) -> Formula {
+    let mut terms: Vec<_> = items.iter().map(|item| product(graph, item)).collect();
+    let accelerates = |item: &Item| item.term.level() >= ACCELERATION;
+    if let Some(positive) = items.iter().position(|item| !item.term.is_negative())
+        && (!accelerates(&items[0]) || accelerates(&items[positive]))
+    {
+        terms[..=positive].rotate_right(1);
+    }
+    match terms.len() {
+        0 => Formula::Number(Rational::ZERO),
+        1 => terms.remove(0),
+        _ => Formula::Sum(terms),
+    }
+}
+
+pub fn product(graph: &Graph, item: &Item) -> Formula {
+    let plain = item.term.factors.iter().map(|(x, exponent)| (x.look.place.clone(), (x.formula.clone(), *exponent)));
+    let bracketed = item.sums.iter().map(|(items, exponent)| {
+        let formula = sum(graph, items);
+        (Look::of(graph, &formula).place, (formula, *exponent))
+    });
+    let mut placed: Vec<(Place, Raised)> = plain.chain(bracketed).collect();
+    placed.sort_by(|a, b| a.0.cmp(&b.0));
+    let (mut factors, mut number) = (placed.into_iter().map(|entry| entry.1).collect(), item.term.number.clone().abs());
+    join_waves(&mut factors, &mut number);
+    join_roots(&mut factors);
+    let magnitude = quotient(number, factors);
+    if item.term.is_negative() { Formula::Negative(Box::new(magnitude)) } else { magnitude }
+}
+
+fn quotient(number: Rational, factors: Vec<Raised>) -> Formula {
+    let angle = matches!(factors[..], [(Formula::Pi, 1)]) && !number.is_int();
+    let (above, below): (Vec<_>, Vec<_>) = factors.into_iter().filter(|x| x.1 != 0).partition(|x| x.1 > 0);
+    if below.is_empty() && !angle {
+        return multiplied(number, above);
+    }
+    // A measured value such as 9.81 is not taken apart.
+    let decimal = *number.denominator() > 16u8.into() && !angle;
+    let bottom = if decimal { Rational::ONE } else { number.denominator().clone().into() };
+    Formula::Quotient(Box::new(multiplied(number * &bottom, above)), Box::new(multiplied(bottom, below)))
+}
+
+fn multiplied(number: Rational, factors: Vec<Raised>) -> Formula {
+    let number = (!number.is_one() || factors.is_empty()).then_some(Formula::Number(number));
+    let mut factors: Vec<_> = number.into_iter().chain(factors.into_iter().map(power)).collect();
+    if factors.len() == 1 { factors.remove(0) } else { Formula::Product(factors) }
+}
+
+fn power((base, exponent): Raised) -> Formula {
+    let number = |value| Box::new(Formula::Number(value));
+    match (base, exponent.abs()) {
+        (base, 1) => base,
+        (Formula::Call(Function::Sqrt, radicand), n) => {
+            Formula::Power(radicand, number(Rational::from(n) / Rational::from(2)))
+        }
+        (base, n) => Formula::Power(Box::new(base), number(n.into())),
+    }
+}
+
+fn join_waves(factors: &mut Vec<Raised>, number: &mut Rational) {
+    for sine in 0..factors.len() {
+        let (Formula::Call(Function::Sin, angle), sines) = factors[sine].clone() else { continue };
+        let wanted = Formula::Call(Function::Cos, angle.clone());
+        let Some(cosine) = factors.iter().position(|factor| factor.0 == wanted) else { continue };
+        let (cosines, halved) = (factors[cosine].1, &*number / Rational::from(2));
+        if sines == -cosines {
+            (factors[sine].0, factors[cosine].1) = (Formula::Call(Function::Tan, angle), 0);
+        } else if (sines, cosines) == (1, 1) && halved.is_int() && matches!(*angle, Formula::Symbol(_)) {
+            let doubled = Formula::Product(vec![Formula::Number(2.into()), *angle]);
+            (factors[sine].0, factors[cosine].1) = (Formula::Call(Function::Sin, Box::new(doubled)), 0);
+            *number = halved;
+        }
+    }
+    factors.retain(|factor| factor.1 != 0);
+}
+
+/// √g / √l is √(g / l). Roots of sums stay apart, since their product reads worse.
+fn join_roots(factors: &mut Vec<Raised>) {
+    let radicand = |(base, exponent): &Raised| match base {
+        Formula::Call(Function::Sqrt, radicand) if exponent.abs() == 1 => Some((Formula::clone(radicand), *exponent)),
+        _ => None,
+    };
+    let mut radicands: Vec<_> = factors.iter().filter_map(radicand).collect();
+    if radicands.len() < 2 || radicands.iter().filter(|x| matches!(x.0, Formula::Sum(_))).count() > 1 {
+        return;
+    }
+    let side = if radicands.iter().all(|x| x.1 < 0) { -1 } else { 1 };
+    let (mut number, mut inside) = (Rational::ONE, Vec::new());
+    while let Some((formula, exponent)) = radicands.pop() {
+        match formula {
+            Formula::Number(value) if exponent == side => number *= value,
+            Formula::Product(parts) => radicands.extend(parts.into_iter().map(|part| (part, exponent))),
+            other => inside.insert(0, (other, exponent * side)),
+        }
+    }
+    let place = factors.iter().rposition(|factor| radicand(factor).is_some()).unwrap_or(0);
+    let later = factors.split_off(place + 1);
+    factors.retain(|factor| radicand(factor).is_none());
+    factors.push((Formula::Call(Function::Sqrt, Box::new(quotient(number, inside))), side));
+    factors.extend(later);
+}

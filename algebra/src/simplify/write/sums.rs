@@ -1,0 +1,82 @@
+//! Finding a written sum again in an expanded form, so that ½ k (r − l₀)² stays whole.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use super::Writer;
+use super::layout::{self, Item};
+use super::term::ACCELERATION;
+use crate::simplify::budget::Outcome;
+use crate::simplify::collections::aligned;
+use crate::simplify::normal::{Atom, Fraction, Polynomial, Wave};
+
+/// Past this a form is unreadable either way.
+const MOST_TERMS: usize = 300;
+/// How many written sums are divided by, and how many of those that divide something are laid out.
+const MOST_TRIALS: usize = 40;
+const MOST_LAYOUTS: usize = 8;
+
+impl Writer<'_> {
+    /// Replaces `best` by a shorter layout of `fraction` with sums kept whole, if there is one.
+    pub(super) fn keep_sums_whole(&mut self, fraction: &Fraction, best: &mut Vec<Item>) -> Outcome<()> {
+        if !(2..=MOST_TERMS).contains(&fraction.numerator.len()) {
+            return Ok(());
+        }
+        let mut current = fraction.clone();
+        for sum in self.promising_sums(&fraction.numerator)? {
+            let Some(gathered) = self.gather(&current.numerator, &sum)? else { continue };
+            let candidate = current.with_numerator(gathered);
+            let items = self.arrange(&candidate)?;
+            if layout::length(&items) < layout::length(best) {
+                (*best, current) = (items, candidate);
+            }
+        }
+        Ok(())
+    }
+
+    /// The written sums that divide a part of `polynomial`, those that save most terms first.
+    fn promising_sums(&mut self, polynomial: &Polynomial) -> Outcome<Vec<Rc<Polynomial>>> {
+        let degrees = self.ring.degrees(polynomial);
+        self.ring.meter.spend(self.ring.written_sums.items().len())?;
+        let fits = |sum: &&Rc<Polynomial>| {
+            sum.len() <= polynomial.len() && aligned(&degrees, &self.ring.degrees(sum)).all(|(_, a, b)| a >= b)
+        };
+        let mut sums: Vec<_> = self.ring.written_sums.items().iter().filter(fits).cloned().collect();
+        sums.sort_by_key(|sum| sum.len());
+        let mut promising = Vec::new();
+        for sum in sums.into_iter().take(MOST_TRIALS) {
+            if !self.accelerates(&sum)?
+                && let Some(gathered) = self.gather(polynomial, &sum)?
+            {
+                promising.push((gathered.len(), sum));
+            }
+        }
+        promising.sort_by_key(|(terms, sum)| (*terms, Reverse(sum.len())));
+        Ok(promising.into_iter().take(MOST_LAYOUTS).map(|entry| entry.1).collect())
+    }
+
+    fn accelerates(&mut self, sum: &Polynomial) -> Outcome<bool> {
+        let mut atoms = self.ring.degrees(sum).into_iter();
+        atoms.try_fold(false, |found, (atom, _)| Ok(found || self.atom(atom)?.level() >= ACCELERATION))
+    }
+
+    /// `polynomial` with `sum` as an atom in each part that it divides. A part shares all that `sum` does not hold.
+    fn gather(&mut self, polynomial: &Polynomial, sum: &Polynomial) -> Outcome<Option<Polynomial>> {
+        let (ring, waves) = (&mut self.ring, sum.has_waves());
+        let atoms = ring.degrees(sum);
+        ring.meter.spend(polynomial.len())?;
+        let parts = polynomial
+            .parts(|key| ((ring.outside(key.monomial, &atoms), if waves { Wave::ONE } else { key.wave }), key));
+        let (mut terms, mut found) = (Vec::new(), false);
+        for (_, mut part) in parts {
+            let count = if part.len() < sum.len() { 0 } else { ring.divide_out(&mut part, sum, i32::MAX)? };
+            if count > 0 {
+                let whole = ring.atom(Atom::Whole(sum.clone()));
+                let power = ring.power(&whole, count.unsigned_abs())?;
+                (part, found) = (ring.multiply_out(&part, &power)?, true);
+            }
+            terms.extend_from_slice(part.terms());
+        }
+        Ok((found && terms.len() < polynomial.len()).then(|| terms.into_iter().collect()))
+    }
+}

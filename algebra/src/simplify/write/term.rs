@@ -1,0 +1,213 @@
+//! Terms as a reader sees them, and the order in which a physicist writes their factors and themselves.
+
+use std::cmp::{Ordering, Reverse};
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use dashu_base::{Abs, Signed};
+
+use crate::simplify::collections::{aligned, content, merged, raised};
+use crate::{Formula, Function, Graph, Rational, Symbol};
+
+/// How quickly something changes: 0 for a constant, 1 for a coordinate, and one more for each derivative.
+pub type Level = u8;
+pub const CONSTANT: Level = 0;
+pub const POSITION: Level = 1;
+pub const RATE: Level = 2;
+pub const ACCELERATION: Level = 3;
+
+/// What a factor looks like, in the order of writing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shape {
+    Numeric,
+    Symbol,
+    Sum,
+    Function,
+    Wave,
+}
+
+/// A factor's place in a product: m l x sin θ θ'.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    tier: Level,
+    shape: Shape,
+    symbols: Vec<(Level, i8, Symbol)>,
+    function: Option<Function>,
+}
+
+/// What the order and the length of a formula follow from.
+#[derive(Clone, Debug)]
+pub struct Look {
+    pub level: Level,
+    pub place: Place,
+    /// About two for each symbol.
+    pub length: usize,
+}
+
+impl Look {
+    pub fn of(graph: &Graph, formula: &Formula) -> Self {
+        let (mut symbols, mut length, mut pending) = (Vec::new(), 0, vec![formula]);
+        while let Some(formula) = pending.pop() {
+            length += 1;
+            match formula {
+                Formula::Number(_) | Formula::Pi => {}
+                Formula::Symbol(symbol) => {
+                    let info = graph.info(*symbol);
+                    symbols.push((if info.constant { CONSTANT } else { POSITION + info.primes }, info.rank, *symbol));
+                    length += 1;
+                }
+                Formula::Negative(a) | Formula::Call(_, a) => pending.push(a),
+                Formula::Sum(parts) | Formula::Product(parts) => pending.extend(parts),
+                Formula::Quotient(a, b) | Formula::Power(a, b) | Formula::Call2(_, a, b) => pending.extend([&**a, b]),
+            }
+        }
+        symbols.sort_unstable();
+        symbols.dedup();
+        let level = symbols.last().map_or(CONSTANT, |symbol| symbol.0);
+        let function = if let Formula::Call(function, _) = formula { Some(*function) } else { None };
+        let shape = match (formula, function) {
+            (_, Some(Function::Sin | Function::Cos | Function::Tan)) => Shape::Wave,
+            _ if symbols.is_empty() => Shape::Numeric,
+            (Formula::Symbol(_), _) => Shape::Symbol,
+            // Among constants a sum stands where its first symbol would: (m₁ + m₂) g, but m (l₁ + l₂).
+            (Formula::Sum(_), _) if level == CONSTANT => Shape::Symbol,
+            (Formula::Sum(_), _) => Shape::Sum,
+            _ => Shape::Function,
+        };
+        let tier = if shape >= Shape::Function { level.max(POSITION) } else { level };
+        // sin(ω t) goes by t, and not by ω.
+        symbols.sort_by_key(|symbol| Reverse(symbol.0));
+        Self { level, place: Place { tier, shape, symbols, function }, length }
+    }
+}
+
+/// Something that is multiplied. There is one for each formula, and they are ordered as in a product.
+#[derive(Debug)]
+pub struct Factor {
+    pub id: usize,
+    pub formula: Formula,
+    pub look: Look,
+    /// The square of a root or a magnitude.
+    pub square: Option<Term>,
+}
+
+impl PartialEq for Factor {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Factor {}
+
+impl Hash for Factor {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+impl Ord for Factor {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self == other {
+            return Ordering::Equal;
+        }
+        (&self.look.place, self.look.length, self.id).cmp(&(&other.look.place, other.look.length, other.id))
+    }
+}
+
+impl PartialOrd for Factor {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Factors in order, with their exponents, which are negative below the line.
+pub type Factors = Vec<(Rc<Factor>, i32)>;
+
+/// A number times powers of factors.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Term {
+    pub number: Rational,
+    pub factors: Factors,
+}
+
+impl Term {
+    pub fn number(number: Rational) -> Self {
+        Self { number, factors: Vec::new() }
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.number.is_negative()
+    }
+
+    /// This term times a power of `other`.
+    pub fn times(&self, other: &Self, exponent: i32) -> Self {
+        let number = match exponent {
+            _ if other.number.is_one() => self.number.clone(),
+            1 => &self.number * &other.number,
+            _ => &self.number * raised(&other.number, exponent),
+        };
+        Self { number, factors: merged(&self.factors, &other.factors, |a, b| a + b * exponent) }
+    }
+
+    pub fn level(&self) -> Level {
+        self.factors.iter().map(|factor| factor.0.look.level).max().unwrap_or(CONSTANT)
+    }
+
+    /// The factors whose level is `wanted`.
+    pub fn select(&self, wanted: impl Fn(Level) -> bool) -> Factors {
+        self.factors.iter().filter(|factor| wanted(factor.0.look.level)).cloned().collect()
+    }
+
+    /// The same value with √p / p written as 1 / √p.
+    pub fn with_roots_below(mut self) -> Self {
+        for (root, _) in self.factors.clone() {
+            let Some(square) = root.square.as_ref().filter(|square| !square.factors.is_empty()) else { continue };
+            let below = |term: &Self| {
+                aligned(&square.factors, &term.factors).all(|(_, a, b)| a.is_none_or(|a| b.is_some_and(|b| a + b <= 0)))
+            };
+            while below(&self) {
+                self =
+                    self.times(square, 1).times(&Self { number: Rational::ONE, factors: vec![(root.clone(), 1)] }, -2);
+            }
+        }
+        self
+    }
+
+    /// Accelerations, then products of rates, then the rest from the simplest up.
+    fn rank(&self) -> impl Ord + use<> {
+        let part = |wanted: fn(Level) -> bool| {
+            let factors = self.select(wanted);
+            let degree: i32 = factors.iter().map(|factor| factor.1.abs()).sum();
+            (degree, factors.into_iter().map(|(factor, exponent)| (factor, Reverse(exponent))).collect::<Vec<_>>())
+        };
+        let (accelerations, rates) = (part(|level| level >= ACCELERATION), part(|level| level == RATE));
+        let slow = (part(|level| level == POSITION), part(|level| level == CONSTANT));
+        (Reverse(self.level().max(POSITION)), accelerations, Reverse(rates.0), rates.1, slow)
+    }
+}
+
+pub fn sort(terms: &mut [Term]) {
+    terms.sort_by_cached_key(Term::rank);
+}
+
+pub fn divided(terms: &[Term], divisor: &Term) -> Vec<Term> {
+    terms.iter().map(|term| term.times(divisor, -1)).collect()
+}
+
+/// The number worth taking out of a sum: the ½ of ½ a + b, but not the 0.01 of 0.35 a + 1.27 b.
+pub fn common_number(terms: &[Term]) -> Rational {
+    let size = content(terms.iter().map(|term| &term.number));
+    let matching = terms.iter().filter(|term| term.number.clone().abs() == size).count();
+    let plain = size.is_int() || matching == terms.len() || matching > 0 && *size.denominator() <= 4u8.into();
+    let size = if plain { size } else { Rational::ONE };
+    let negatives = terms.iter().filter(|term| term.is_negative()).count();
+    if 2 * negatives > terms.len() && terms[0].is_negative() { -size } else { size }
+}
+
+/// What all of `terms` have in common.
+pub fn common(terms: &[Term]) -> Term {
+    let shared = |a: &i32, b: &i32| if a.signum() == b.signum() { a.signum() * a.abs().min(b.abs()) } else { 0 };
+    let first = terms.first().map(|term| term.factors.clone()).unwrap_or_default();
+    let factors = terms.iter().skip(1).fold(first, |common, term| merged(&common, &term.factors, shared));
+    Term { number: common_number(terms), factors }
+}
