@@ -171,11 +171,11 @@ impl Ring<'_> {
         }
     }
 
-    /// `wave` with at most π/4 in its angle, or its exact value; `None` if it is as simple as it gets.
+    /// `wave` with less than π/2 in its angle, or its exact value; `None` if it is as simple as it gets.
     fn without_quarter_turns(&mut self, wave: Wave) -> Option<Polynomial> {
         let angle = self.angles.get(wave.angle);
         let (_, multiple) = angle.0.first().filter(|entry| entry.0 == Self::PI_BASE)?;
-        let quarters = (multiple / half() - half()).ceil();
+        let quarters = (multiple / half()).floor();
         if !quarters.is_zero() {
             let pi = Angle(vec![(Self::PI_BASE, half())]);
             let rest = angle.plus(&-Rational::from(quarters.clone()), &pi);
@@ -186,7 +186,8 @@ impl Ring<'_> {
         }
         let radicand: u8 = match as_small_integer(&(Rational::ONE / multiple)).filter(|_| angle.0.len() == 1)? {
             6 if wave.sine => return Some(Polynomial::number(half())),
-            6 => 3,
+            3 if !wave.sine => return Some(Polynomial::number(half())),
+            3 | 6 => 3,
             4 => 2,
             _ => return None,
         };

@@ -16,7 +16,7 @@ use dashu_base::Abs;
 use rustc_hash::FxHashMap;
 
 use super::budget::Outcome;
-use super::collections::{Id, content, merged};
+use super::collections::{Id, merged};
 use super::normal::{Atom, Fraction, Key, Polynomial, Powers, Ring, Wave, split_square};
 use crate::{Expr, Formula, Function, Rational};
 use layout::Item;
@@ -198,7 +198,7 @@ impl<'g> Writer<'g> {
             _ => false,
         };
         let lead = terms.iter().find(displacement).unwrap_or(&terms[0]);
-        let size = content(terms.iter().map(|term| &term.number));
+        let size = term::natural_size(&terms);
         let scale = if lead.is_negative() { -size } else { size };
         let items = layout::arrange(&term::divided(&terms, &Term::number(scale.clone())), &self.ring.meter)?;
         Ok((scale, render::sum(self.ring.graph, &items)))
@@ -206,14 +206,19 @@ impl<'g> Writer<'g> {
 
     /// An angle starts with its first variable, taken as positive: θ₁ − θ₂, ω t + φ.
     fn write_wave(&mut self, wave: Wave) -> Outcome<Term> {
-        let mut terms = Vec::new();
+        let (mut terms, mut angle) = (Vec::new(), Fraction::default());
         for (base, multiple) in &self.ring.angles.get(wave.angle).0 {
-            terms.extend(self.terms(&self.ring.bases[*base].scaled(multiple))?);
+            let part = self.ring.bases[*base].scaled(multiple);
+            terms.extend(self.terms(&part)?);
+            angle = self.ring.sum(&angle, &part)?;
         }
         term::sort(&mut terms);
         terms.sort_by_key(|term| (term.level() == CONSTANT, term.factors.iter().all(|x| x.0.formula == Formula::Pi)));
         let sign = Term::number(if terms[0].is_negative() { Rational::NEG_ONE } else { Rational::ONE });
-        let items = layout::arrange(&term::divided(&terms, &sign), &self.ring.meter)?;
+        let mut items = layout::arrange(&term::divided(&terms, &sign), &self.ring.meter)?;
+        if terms.iter().flat_map(|term| &term.factors).any(|factor| factor.1 > 1) {
+            self.keep_sums_whole(&angle.scaled(&sign.number), &mut items)?;
+        }
         let (function, sign) = if wave.sine { (Function::Sin, sign.number) } else { (Function::Cos, Rational::ONE) };
         self.factor(sign, Formula::Call(function, Box::new(render::sum(self.ring.graph, &items))), None)
     }

@@ -63,13 +63,18 @@ impl Writer<'_> {
     /// `polynomial` with `sum` as an atom in each part that it divides. A part shares all that `sum` does not hold.
     fn gather(&mut self, polynomial: &Polynomial, sum: &Polynomial) -> Outcome<Option<Polynomial>> {
         let (ring, waves) = (&mut self.ring, sum.has_waves());
-        let atoms = ring.degrees(sum);
+        // The square of a sum with a root in it has lost the root's square, so it is no longer a multiple of the sum.
+        let rooted = ring.degrees(sum).iter().any(|entry| matches!(ring.atoms[entry.0], Atom::Root(_)));
+        let square = if rooted { ring.multiply(sum, sum)? } else { Polynomial::default() };
+        let (divisor, power) = if square.len() < 2 { (sum, 1) } else { (&square, 2) };
+        let atoms = ring.degrees(divisor);
         ring.meter.spend(polynomial.len())?;
         let parts = polynomial
             .parts(|key| ((ring.outside(key.monomial, &atoms), if waves { Wave::ONE } else { key.wave }), key));
         let (mut terms, mut found) = (Vec::new(), false);
         for (_, mut part) in parts {
-            let count = if part.len() < sum.len() { 0 } else { ring.divide_out(&mut part, sum, i32::MAX)? };
+            let count =
+                if part.len() < sum.len() { 0 } else { power * ring.divide_out(&mut part, divisor, i32::MAX)? };
             if count > 0 {
                 let whole = ring.atom(Atom::Whole(sum.clone()));
                 let power = ring.power(&whole, count.unsigned_abs())?;

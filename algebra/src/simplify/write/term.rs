@@ -204,6 +204,18 @@ pub fn common_number(terms: &[Term]) -> Rational {
     if 2 * negatives > terms.len() && terms[0].is_negative() { -size } else { size }
 }
 
+/// What to divide a sum by to give it small whole coefficients, or else decimals and a 1.
+pub fn natural_size(terms: &[Term]) -> Rational {
+    let size = content(terms.iter().map(|term| &term.number));
+    let ratios = |size: &Rational| terms.iter().map(|term| (&term.number / size).abs()).collect::<Vec<_>>();
+    if ratios(&size).iter().all(|ratio| *ratio <= 16.into()) {
+        return size;
+    }
+    let shift = raised(&10.into(), 20);
+    let mut sizes = terms.iter().map(|term| term.number.clone().abs());
+    sizes.find(|size| ratios(size).iter().all(|ratio| (ratio * &shift).is_int())).unwrap_or(size)
+}
+
 /// What all of `terms` have in common.
 pub fn common(terms: &[Term]) -> Term {
     let shared = |a: &i32, b: &i32| if a.signum() == b.signum() { a.signum() * a.abs().min(b.abs()) } else { 0 };

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::Writer;
 use crate::Rational;
 use crate::simplify::budget::Outcome;
-use crate::simplify::collections::{Id, content};
+use crate::simplify::collections::{Id, content, half};
 use crate::simplify::normal::{Angle, Polynomial, Wave};
 
 /// Σ number · Π waveⁿ.
@@ -96,7 +96,13 @@ impl Writer<'_> {
         };
         let written = self.ring.written_angles.items().iter().map(|angle| &self.ring.angles[**angle]);
         let alone = Angle(vec![(base, if step.is_int() { Rational::ONE } else { step.clone() })]);
-        let candidates: Vec<_> = written.filter(|angle| fits(angle)).chain([&alone]).collect();
+        // cos(A + B) + cos(A − B) is 2 cos A cos B, even if neither A nor B was written.
+        let means = match &angles[..] {
+            [a, b] => vec![a.plus(&Rational::ONE, b).scaled(&half()), a.plus(&Rational::NEG_ONE, b).scaled(&half())],
+            _ => Vec::new(),
+        };
+        let means = means.iter().filter(|mean| mean.0.iter().all(|entry| entry.1.is_int()));
+        let candidates: Vec<_> = written.chain(means).filter(|angle| fits(angle)).chain([&alone]).collect();
         self.ring.meter.spend(2 * candidates.len() * angles.len())?;
         let left_behind = |candidate: &Angle| {
             let own = candidate.multiple_of(base);

@@ -1,0 +1,7 @@
+//! The algebra through its public API.
+
+mod derivatives;
+mod limits;
+mod simplifying;
+mod support;
+mod zeros;
