@@ -202,6 +202,12 @@ impl Sampler<'_> {
 }
 
 impl Graph {
+    /// `roots`, with 0 in place of each whose fingerprint shows that it vanishes.
+    pub fn without_hidden_zeros(&self, roots: &[Expr]) -> Vec<Expr> {
+        let prints = self.fingerprints(roots, 0);
+        roots.iter().zip(prints).map(|(&root, print)| if print.value == 0 { Expr::ZERO } else { root }).collect()
+    }
+
     /// The fingerprint of each root at the point that `seed` picks. Calls with one seed can be compared.
     pub fn fingerprints(&self, roots: &[Expr], seed: u64) -> Vec<Fingerprint> {
         let sampler = Sampler { graph: self, seed, pi_step: Sample::random(seed).angle };

@@ -67,6 +67,12 @@ pub struct Model {
     pub extra_potential: Expr,
     /// The part of `lagrangian` that is neither T nor −V.
     pub extra_lagrangian: Expr,
+    pub(crate) scope: crate::read::Scope,
+    /// The places of the coordinates whose rates a setting gave, and of the speeds that one did.
+    pub(crate) set_rates: Vec<usize>,
+    pub(crate) set_speeds: Vec<usize>,
+    /// Whether a constraint is redundant only because of the parameters' values, as in a parallelogram of three cranks.
+    pub(crate) special_geometry: bool,
 }
 
 impl Model {
@@ -162,6 +168,8 @@ pub struct Input {
     pub symbol: Symbol,
     /// Its value in time, parameters, coordinates, rates and first-order states; other inputs' laws are written out.
     pub law: Expr,
+    /// The same, with other inputs left as symbols.
+    pub own_law: Expr,
 }
 
 /// A generalized speed.
@@ -176,6 +184,8 @@ pub struct Speed {
     pub definition: Expr,
     /// The initial u in parameters, unless it follows from the initial rates.
     pub initial: Option<Expr>,
+    /// Where it is declared.
+    pub place: Place,
 }
 
 /// A first-order state beside the mechanics.

@@ -69,6 +69,10 @@ impl Space {
         self.time_derivatives(&[expr])[0]
     }
 
+    pub(crate) fn frame_count(&self) -> usize {
+        self.frames.borrow().len()
+    }
+
     /// The frame that `turn` makes of `parent`.
     pub(crate) fn turned(&self, parent: Frame, turn: &Turn) -> Frame {
         let graph = &self.graph;

@@ -1,0 +1,59 @@
+//! States on the constraints, in numbers: checking one, moving one there, and drawing random ones.
+
+mod assemble;
+mod project;
+mod rank;
+mod sample;
+
+use nalgebra::DMatrix;
+use qddot_algebra::{Expr, Graph, Undefined, Values};
+
+pub use assemble::Moved;
+pub(crate) use rank::independent_rows;
+
+use crate::Model;
+
+/// Why a sound model has no answer at some state.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct StateError(String);
+
+impl StateError {
+    /// An error with this explanation.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+}
+
+impl Model {
+    /// The coordinates less the constraints that are not redundant. Drives do not count.
+    pub fn degrees_of_freedom(&self) -> usize {
+        self.coordinates.len() - self.constraints.iter().filter(|constraint| !constraint.redundant).count()
+    }
+
+    /// The value of each of `exprs` at a state, or the reason why one has none.
+    pub fn evaluate(&self, exprs: &[Expr], values: &Values) -> Result<Vec<f64>, StateError> {
+        self.graph().evaluate(exprs, values).map_err(|cause| self.explain(cause, values))
+    }
+
+    fn explain(&self, cause: Undefined, values: &Values) -> StateError {
+        let Undefined::Symbol(symbol) = cause else {
+            return StateError(format!("the model is undefined at this state: {cause}"));
+        };
+        let name = self.graph().name(symbol);
+        let law = self.inputs.iter().find(|input| input.symbol == symbol).map(|input| input.law);
+        StateError(match law.map(|law| self.graph().evaluate(&[law], values)) {
+            Some(Err(Undefined::Symbol(inner))) => return self.explain(Undefined::Symbol(inner), values),
+            Some(Err(cause)) => format!("the law of the input `{name}` is undefined at this state: {cause}"),
+            _ if !self.speeds.is_empty() && self.rates().contains(&symbol) => {
+                format!("the speeds do not determine `{name}` at this state")
+            }
+            _ => format!("`{name}` has no finite value"),
+        })
+    }
+}
+
+pub(crate) fn matrix(graph: &Graph, rows: &[Vec<Expr>], values: &Values) -> Result<DMatrix<f64>, Undefined> {
+    let columns = rows.first().map_or(0, Vec::len);
+    Ok(DMatrix::from_row_slice(rows.len(), columns, &graph.evaluate(&rows.concat(), values)?))
+}

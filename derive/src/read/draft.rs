@@ -1,0 +1,118 @@
+//! A model's declarations as they were written, in TOML or URDF: parsed, with no name looked up yet.
+
+use std::path::PathBuf;
+
+use super::expression::Syntax;
+use crate::{Diagnostic, Place};
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub name: String,
+    pub description: String,
+    pub files: Vec<PathBuf>,
+    pub notes: Vec<Diagnostic>,
+    pub gravity: Option<VectorDraft>,
+    pub start_time: Option<Syntax>,
+    pub parameters: Vec<SymbolDraft>,
+    pub coordinates: Vec<SymbolDraft>,
+    pub inputs: Vec<SymbolDraft>,
+    pub speeds: Vec<SymbolDraft>,
+    pub states: Vec<SymbolDraft>,
+    pub definitions: Vec<(Name, Syntax)>,
+    pub outputs: Vec<SymbolDraft>,
+    pub bodies: Vec<BodyDraft>,
+    pub points: Vec<PointDraft>,
+    pub loads: Vec<LoadDraft>,
+    pub forces: Vec<(Name, Syntax)>,
+    pub drives: Vec<(Name, Syntax)>,
+    pub constraints: Vec<(Name, Syntax, Syntax)>,
+    pub kinetic: Vec<Syntax>,
+    pub potential: Vec<Syntax>,
+    pub dissipation: Vec<Syntax>,
+    pub lagrangian: Vec<Syntax>,
+    /// Laws that were set for the first or second derivative of an input: its place, the order and the law.
+    pub derivative_laws: Vec<(usize, u8, Syntax)>,
+    /// The places of the coordinates whose rates were set, and of the speeds that were.
+    pub set_rates: Vec<usize>,
+    pub set_speeds: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SymbolDraft {
+    pub name: Name,
+    pub value: Option<Syntax>,
+    pub rate: Option<Syntax>,
+    /// A speed's `equals`, or a state's `derivative`.
+    pub formula: Option<Syntax>,
+    pub fixed_value: bool,
+    pub fixed_rate: bool,
+    pub latex: Option<String>,
+    pub comment: String,
+}
+
+impl SymbolDraft {
+    pub fn new(name: Name) -> Self {
+        let (fixed_value, fixed_rate, comment) = Default::default();
+        Self { name, value: None, rate: None, formula: None, fixed_value, fixed_rate, latex: None, comment }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum VectorDraft {
+    Expression(Syntax),
+    /// Two or three, in the axes that the key implies.
+    Components(Vec<Syntax>, Place),
+}
+
+impl VectorDraft {
+    pub fn place(&self) -> &Place {
+        match self {
+            Self::Expression(Syntax { place, .. }) | Self::Components(_, place) => place,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum InertiaDraft {
+    OneValue(Syntax),
+    /// Entries of the tensor by row and column, in the axes that the rotation makes of the body's.
+    Entries(Vec<(usize, usize, Syntax)>, Option<Syntax>),
+}
+
+/// The names of the tensor's entries, with their rows and columns.
+pub const INERTIA_ENTRIES: [(&str, usize, usize); 6] =
+    [("xx", 0, 0), ("yy", 1, 1), ("zz", 2, 2), ("xy", 0, 1), ("xz", 0, 2), ("yz", 1, 2)];
+
+#[derive(Clone, Debug)]
+pub struct BodyDraft {
+    pub name: Name,
+    pub parent: Option<Name>,
+    pub origin: Option<VectorDraft>,
+    pub rotation: Option<Syntax>,
+    pub mass: Option<Syntax>,
+    pub center: Option<VectorDraft>,
+    pub inertia: Option<InertiaDraft>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PointDraft {
+    pub name: Name,
+    pub on: Option<Name>,
+    pub at: Option<VectorDraft>,
+    pub contact: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct LoadDraft {
+    pub name: Name,
+    pub is_torque: bool,
+    pub vector: Syntax,
+    pub on: Syntax,
+    pub against: Option<Syntax>,
+}

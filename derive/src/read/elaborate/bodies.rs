@@ -1,0 +1,305 @@
+//! Bodies and points: their axes, places, velocities and energies.
+
+use std::array::from_fn;
+
+use qddot_algebra::Expr;
+
+use super::functions::wrong_count;
+use super::{Attempt, Done, Elaborator, Holds, Item, Value};
+use crate::kinematics::{Matrix, ZERO, apply, axis, transpose};
+use crate::read::draft::{InertiaDraft, Name, VectorDraft};
+use crate::read::expression::{Kind, Syntax};
+use crate::read::limits;
+use crate::{Body, Frame, Motion, Site, Turn, Vector};
+
+impl Elaborator<'_> {
+    fn optional_body(&self, name: &Option<Name>) -> Attempt<Option<usize>> {
+        Ok(name.as_ref().map(|name| self.body_named(&name.text, &name.place)).transpose()?.flatten())
+    }
+
+    pub(super) fn parent(&self, body: usize) -> Attempt<Option<usize>> {
+        self.optional_body(&self.draft.bodies[body].parent)
+    }
+
+    fn axes(&self, body: Option<usize>) -> Attempt<(Frame, Vec<Turn>)> {
+        match body.map(|body| self.done(Item::Axes(body))).transpose()? {
+            Some(Done::Axes(frame, turns)) => Ok((frame, turns)),
+            _ => Ok((Frame::WORLD, Vec::new())),
+        }
+    }
+
+    pub(super) fn frame(&self, body: Option<usize>) -> Attempt<Frame> {
+        Ok(self.axes(body)?.0)
+    }
+
+    fn placed(&self, item: Option<Item>) -> Attempt<(Vector, Motion)> {
+        match item.map(|item| self.done(item)).transpose()? {
+            Some(Done::Placed(offset, motion)) => Ok((offset, motion)),
+            _ => Ok(Default::default()),
+        }
+    }
+
+    pub(super) fn origin_site(&self, body: Option<usize>) -> Attempt<Site> {
+        Ok(Site { body, at: Vector::default(), motion: self.placed(body.map(Item::Origin))?.1 })
+    }
+
+    pub(super) fn center_site(&self, body: usize) -> Attempt<Site> {
+        self.placed(Some(Item::Center(body))).map(|(at, motion)| Site { body: Some(body), at, motion })
+    }
+
+    /// The body, with its parent given by its place in the draft.
+    pub(super) fn body(&self, body: usize) -> Attempt<Body> {
+        match self.done(Item::Body(body))? {
+            Done::Body(body) => Ok(*body),
+            _ => unreachable!("a body gives a body"),
+        }
+    }
+
+    pub(super) fn place_axes(&self, body: usize) -> Attempt<Done> {
+        let parent = self.frame(self.parent(body)?)?;
+        let turns = self.turns(&self.draft.bodies[body].rotation)?;
+        if self.space.frame_count() + turns.len() > limits::TURNS {
+            let message = format!("the model has more rotations than the limit of {}", limits::TURNS);
+            return Err(self.draft.bodies[body].name.place.error(message).into());
+        }
+        Ok(Done::Axes(turns.iter().fold(parent, |frame, turn| self.space.turned(frame, turn)), turns))
+    }
+
+    fn turns(&self, rotation: &Option<Syntax>) -> Attempt<Vec<Turn>> {
+        let (mut turns, mut pending): (_, Vec<_>) = (Vec::new(), rotation.iter().collect());
+        while let Some(syntax) = pending.pop() {
+            match &syntax.kind {
+                Kind::Product(factors) if factors.iter().all(|factor| !factor.0) => {
+                    pending.extend(factors.iter().rev().map(|factor| &factor.1));
+                }
+                _ => turns.push(self.turn(syntax)?),
+            }
+        }
+        turns.retain(|turn| !matches!(turn, Turn::About { angle: Expr::ZERO, .. }));
+        Ok(turns)
+    }
+
+    fn turn(&self, syntax: &Syntax) -> Attempt<Turn> {
+        let graph = self.space.graph();
+        let variable = |syntax| self.scalar_holding(syntax, Holds::Geometry, "a rotation");
+        let constant = |syntax| self.scalar_holding(syntax, Holds::Constants, "an axis");
+        let (name, arguments) = match &syntax.kind {
+            Kind::Call(name, arguments) => (name.as_str(), &arguments[..]),
+            _ => ("", &[][..]),
+        };
+        match (name, arguments) {
+            ("Rx", [angle]) => Ok(Turn::about(graph, axis(0), variable(angle)?)),
+            ("Ry", [angle]) => Ok(Turn::about(graph, axis(1), variable(angle)?)),
+            ("Rz", [angle]) => Ok(Turn::about(graph, axis(2), variable(angle)?)),
+            ("Raxis", [x, y, z, angle]) => {
+                let direction = [constant(x)?, constant(y)?, constant(z)?];
+                if direction == ZERO {
+                    return Err(syntax.place.error("this axis is zero").help("give it a direction").into());
+                }
+                let square = graph.dot(&direction, &direction);
+                let is_unit = graph.all_vanish(&[graph.sub(square, Expr::ONE)]);
+                let length = if is_unit { Expr::ONE } else { graph.sqrt(square) };
+                Ok(Turn::about(graph, direction.map(|entry| graph.div(entry, length)), variable(angle)?))
+            }
+            ("quaternion", [w, x, y, z]) => {
+                Ok(Turn::Quaternion([variable(w)?, variable(x)?, variable(y)?, variable(z)?]))
+            }
+            ("Rx" | "Ry" | "Rz", _) => Err(wrong_count(name, 1, arguments.len(), &syntax.place).into()),
+            ("Raxis" | "quaternion", _) => Err(wrong_count(name, 4, arguments.len(), &syntax.place).into()),
+            _ => {
+                let advice =
+                    "write a product of `Rx(a)`, `Ry(a)`, `Rz(a)`, `Raxis(x, y, z, a)` and `quaternion(w, x, y, z)`";
+                Err(syntax.place.error("this is not a rotation").help(advice).into())
+            }
+        }
+    }
+
+    /// The vector at the key `what`. An array is in the axes of `body`.
+    fn geometry(&self, draft: &Option<VectorDraft>, body: Option<usize>, what: &str) -> Attempt<Vector> {
+        let vector = match draft {
+            None => return Ok(Vector::default()),
+            Some(VectorDraft::Expression(syntax)) => self.expect_vector(self.value(syntax)?, &syntax.place, what)?,
+            Some(VectorDraft::Components(written, _)) => {
+                let mut components = ZERO;
+                for (component, syntax) in components.iter_mut().zip(written) {
+                    *component = self.expect_scalar(self.value(syntax)?, &syntax.place, "a component")?;
+                }
+                Vector::new(self.frame(body)?, components)
+            }
+        };
+        draft.iter().try_for_each(|draft| self.check(&vector.scalars(), Holds::Geometry, what, draft.place()))?;
+        Ok(vector)
+    }
+
+    /// The same, by its components in the axes of `body`, where they must be constant.
+    fn fixed_vector(
+        &self,
+        draft: &Option<VectorDraft>,
+        body: Option<usize>,
+        what: &str,
+        help: &str,
+    ) -> Attempt<Vector> {
+        let (graph, frame) = (self.space.graph(), self.frame(body)?);
+        let components = self.space.components(&self.geometry(draft, body, what)?, frame);
+        let rates = self.space.time_derivatives(&components);
+        match draft {
+            Some(draft) if rates != ZERO && !graph.all_vanish(&self.untie_except(&rates, None)?) => {
+                let axes = body.map_or("world", |body| &self.draft.bodies[body].name.text);
+                Err(draft.place().error(format!("{what} is not constant in the axes of `{axes}`")).help(help).into())
+            }
+            _ => Ok(Vector::new(frame, components)),
+        }
+    }
+
+    pub(super) fn gravity_vector(&self) -> Attempt<Vector> {
+        self.fixed_vector(&self.draft.gravity, None, "`gravity`", "a field that varies belongs in `potential`")
+    }
+
+    pub(super) fn place_origin(&self, body: usize) -> Attempt<Done> {
+        let (space, parent) = (self.space, self.parent(body)?);
+        let (frame, base) = (self.frame(parent)?, self.origin_site(parent)?.motion);
+        let offset = self.geometry(&self.draft.bodies[body].origin, parent, "`origin`")?;
+        let velocity = space.add(&space.carried_into(&base.velocity, frame), &space.vector_derivative(&offset));
+        let position = self.shifted(&base.position, &offset);
+        Ok(Done::Placed(offset, Motion { position, velocity }))
+    }
+
+    fn shifted(&self, position: &Vector, offset: &Vector) -> Vector {
+        self.space.add(position, &Vector::new(Frame::WORLD, self.space.components(offset, Frame::WORLD)))
+    }
+
+    /// How the material of `body` moves, at `at` from its origin.
+    fn material_motion(&self, body: Option<usize>, at: &Vector) -> Attempt<Motion> {
+        let (space, frame, origin) = (self.space, self.frame(body)?, self.origin_site(body)?.motion);
+        let swing = space.cross(&space.spin(frame), at);
+        let velocity = if swing.parts().is_empty() {
+            origin.velocity
+        } else {
+            space.carried_into(&space.add(&origin.velocity, &swing), frame)
+        };
+        Ok(Motion { position: self.shifted(&origin.position, at), velocity })
+    }
+
+    pub(super) fn material_acceleration(&self, site: &Site) -> Attempt<Vector> {
+        let space = self.space;
+        let spin = space.spin(self.frame(site.body)?);
+        let of_origin = space.vector_derivative(&self.origin_site(site.body)?.motion.velocity);
+        let tangential = space.cross(&space.vector_derivative(&spin), &site.at);
+        Ok(space.add(&of_origin, &space.add(&tangential, &space.cross(&spin, &space.cross(&spin, &site.at)))))
+    }
+
+    pub(super) fn place_center(&self, body: usize) -> Attempt<Done> {
+        let help = "give it in the body's own axes; a mass that moves within a body is a body of its own";
+        let center = self.fixed_vector(&self.draft.bodies[body].center, Some(body), "`center`", help)?;
+        let motion = self.material_motion(Some(body), &center)?;
+        Ok(Done::Placed(center, motion))
+    }
+
+    pub(super) fn place_point(&self, point: usize) -> Attempt<Site> {
+        let draft = &self.draft.points[point];
+        let body = self.optional_body(&draft.on)?;
+        let at = if draft.contact {
+            self.geometry(&draft.at, body, "`at`")?
+        } else {
+            let help = "give it in those axes or, for a place that moves over the body, add `contact = true`";
+            self.fixed_vector(&draft.at, body, "`at`", help)?
+        };
+        Ok(Site { body, motion: self.material_motion(body, &at)?, at })
+    }
+
+    fn inertia(&self, body: usize, spin: [Expr; 3]) -> Attempt<Matrix> {
+        let (space, graph) = (self.space, self.space.graph());
+        let entry = |syntax| self.scalar_holding(syntax, Holds::Geometry, "`inertia`");
+        match &self.draft.bodies[body].inertia {
+            None => Ok([ZERO; 3]),
+            Some(InertiaDraft::OneValue(syntax)) => {
+                let value = entry(syntax)?;
+                if value != Expr::ZERO && spin.iter().filter(|&&component| component != Expr::ZERO).count() > 1 {
+                    let change = space.time_derivatives(&spin);
+                    if !graph.all_vanish(&crate::kinematics::cross(graph, spin, from_fn(|i| change[i]))) {
+                        let name = &self.draft.bodies[body].name.text;
+                        let message =
+                            format!("`{name}` turns about more than one direction, so one `inertia` is not enough");
+                        return Err(syntax.place.error(message).help("give its three moments, `[xx, yy, zz]`").into());
+                    }
+                }
+                Ok(from_fn(|row| axis(row).map(|one| graph.mul(one, value))))
+            }
+            Some(InertiaDraft::Entries(entries, rotation)) => {
+                let mut tensor = [ZERO; 3];
+                for (row, column, syntax) in entries {
+                    tensor[*row][*column] = entry(syntax)?;
+                    tensor[*column][*row] = tensor[*row][*column];
+                }
+                for turn in self.turns(rotation)?.iter().rev() {
+                    let matrix = turn.matrix(graph);
+                    let half = transpose(tensor.map(|row| apply(graph, &matrix, row)));
+                    tensor = from_fn(|i| from_fn(|j| graph.dot(&half[i.min(j)], &matrix[i.max(j)])));
+                }
+                Ok(tensor)
+            }
+        }
+    }
+
+    pub(super) fn weigh_body(&self, body: usize) -> Attempt<Body> {
+        self.need([Item::Axes(body), Item::Origin(body), Item::Center(body), Item::Gravity])?;
+        let (space, graph, draft) = (self.space, self.space.graph(), &self.draft.bodies[body]);
+        let (frame, turns) = self.axes(Some(body))?;
+        let (offset, origin_motion) = self.placed(Some(Item::Origin(body)))?;
+        let Site { at: center, motion: center_motion, .. } = self.center_site(body)?;
+        let mass =
+            draft.mass.as_ref().map_or(Ok(Expr::ZERO), |mass| self.scalar_holding(mass, Holds::Geometry, "`mass`"))?;
+        let spin = space.angular_velocity(frame);
+        let inertia = self.inertia(body, spin)?;
+
+        let Motion { position, velocity } = &center_motion;
+        let twice_kinetic =
+            [graph.mul(mass, space.dot(velocity, velocity)), graph.dot(&spin, &apply(graph, &inertia, spin))];
+        Ok(Body {
+            name: draft.name.text.clone(),
+            parent: self.parent(body)?,
+            kinetic: graph.sum(twice_kinetic.map(|term| graph.mul(graph.fraction(1, 2), term))),
+            potential: graph.neg(graph.mul(mass, space.dot(&self.gravity()?, position))),
+            center: space.components(&center, frame),
+            offset,
+            turns,
+            frame,
+            mass,
+            inertia,
+            origin_motion,
+            center_motion,
+        })
+    }
+
+    pub(super) fn gravity(&self) -> Attempt<Vector> {
+        match self.value_item(Item::Gravity)? {
+            Value::Vector(gravity) => Ok(gravity),
+            Value::Scalar(_) => unreachable!("gravity is a vector"),
+        }
+    }
+
+    pub(super) fn bodies(&self) -> Attempt<Vec<Body>> {
+        self.need((0..self.draft.bodies.len()).map(Item::Body))?;
+        (0..self.draft.bodies.len()).map(|body| self.body(body)).collect()
+    }
+
+    pub(super) fn extra_energy(&self, terms: &[Syntax]) -> Attempt<Expr> {
+        let terms: Attempt<Vec<_>> =
+            terms.iter().map(|term| self.scalar_holding(term, Holds::State, "an energy")).collect();
+        Ok(self.space.graph().sum(terms?))
+    }
+
+    pub(super) fn sum_energy(&self, energy: Item) -> Attempt<Done> {
+        let graph = self.space.graph();
+        let (terms, rest) = match energy {
+            Item::Kinetic => (&self.draft.kinetic, graph.sum(self.bodies()?.iter().map(|body| body.kinetic))),
+            Item::Potential => (&self.draft.potential, graph.sum(self.bodies()?.iter().map(|body| body.potential))),
+            _ => (
+                &self.draft.lagrangian,
+                graph.sub(self.scalar_item(Item::Kinetic)?, self.scalar_item(Item::Potential)?),
+            ),
+        };
+        let extra = self.extra_energy(terms)?;
+        Ok(Done::Energy(graph.add(rest, extra), extra))
+    }
+}

@@ -1,0 +1,236 @@
+//! Syntax to a scalar or a vector: names and operators.
+
+use qddot_algebra::{Expr, Sign, Spelling, SymbolInfo, Tape, Undefined, Values};
+
+use super::{Attempt, Done, Elaborator, Item, Meaning, RESERVED, Value};
+use crate::read::expression::{Kind, Syntax};
+use crate::read::limits;
+use crate::{Constant, Diagnostic, Place, Vector};
+
+impl Elaborator<'_> {
+    /// The value of a whole expression.
+    pub(super) fn value(&self, syntax: &Syntax) -> Attempt<Value> {
+        self.need(syntax.names().into_iter().filter_map(|name| match self.meaning(name)? {
+            Meaning::Definition(i) => Some(Item::Definition(i)),
+            Meaning::Output(i) => Some(Item::Output(i)),
+            Meaning::Point(i) => Some(Item::Point(i)),
+            _ => None,
+        }))?;
+        self.evaluate(syntax)
+    }
+
+    pub(super) fn evaluate(&self, syntax: &Syntax) -> Attempt<Value> {
+        let (graph, place) = (self.space.graph(), &syntax.place);
+        let value = match &syntax.kind {
+            Kind::Number(value) => Value::Scalar(graph.number(value.clone())),
+            Kind::Name(name, primes) => self.named(name, *primes, place)?,
+            Kind::Member(body, member) => Value::Vector(self.axis(body, member, place)?),
+            Kind::Call(function, arguments) => self.call(function, arguments, place)?,
+            Kind::Sum(terms) => self.sum(terms)?,
+            Kind::Product(factors) => self.product(factors)?,
+            Kind::Power(base, exponent) => Value::Scalar(graph.pow(self.scalar(base)?, self.scalar(exponent)?)),
+            Kind::Measured(constant) => Value::Scalar(self.anonymous(self.scalar(constant)?, place)?),
+        };
+        if graph.node_count() > limits::NODES {
+            let error =
+                place.error(format!("the model's expressions grow past the limit of {} nodes here", limits::NODES));
+            return Err(error.help("look for derivatives nested in derivatives").into());
+        }
+        if let Value::Scalar(expr) = value
+            && is_literal(syntax)
+        {
+            self.number_for(expr, &Values::default(), place)?;
+        }
+        Ok(value)
+    }
+
+    /// The value of a constant, which must be finite.
+    pub(super) fn number_for(&self, expr: Expr, values: &Values, place: &Place) -> Result<Option<f64>, Diagnostic> {
+        match Tape::new(self.space.graph(), &[expr]).evaluate(values) {
+            Ok(value) if value[0] == 0.0 && expr != Expr::ZERO && self.space.graph().as_number(expr).is_some() => {
+                Err(place.error("this constant is too small for a 64-bit float").help("choose other units"))
+            }
+            Ok(value) => Ok(Some(value[0])),
+            Err(Undefined::Symbol(_)) => Ok(None),
+            Err(cause) => {
+                let error = place.error(format!("this constant has no value: {cause}"));
+                Err(error.help("a constant must be a finite 64-bit float"))
+            }
+        }
+    }
+
+    pub(super) fn scalar(&self, syntax: &Syntax) -> Attempt<Expr> {
+        Ok(self.expect_scalar(self.evaluate(syntax)?, &syntax.place, "this operand")?)
+    }
+
+    pub(super) fn vector(&self, syntax: &Syntax) -> Attempt<Vector> {
+        Ok(self.expect_vector(self.evaluate(syntax)?, &syntax.place, "this operand")?)
+    }
+
+    pub(super) fn expect_scalar(&self, value: Value, place: &Place, what: &str) -> Result<Expr, Diagnostic> {
+        match value {
+            Value::Scalar(expr) => Ok(expr),
+            Value::Vector(_) => Err(place
+                .error(format!("{what} must be a scalar, but this is a vector"))
+                .help("take a component, as in `dot(v, world.y)`, or the length, `norm(v)`")),
+        }
+    }
+
+    pub(super) fn expect_vector(&self, value: Value, place: &Place, what: &str) -> Result<Vector, Diagnostic> {
+        match value {
+            Value::Vector(vector) => Ok(vector),
+            Value::Scalar(Expr::ZERO) => Ok(Vector::default()),
+            Value::Scalar(_) => Err(place
+                .error(format!("{what} must be a vector, but this is a scalar"))
+                .help("give it a direction, as in `\"-g*world.y\"`")),
+        }
+    }
+
+    fn sum(&self, terms: &[(bool, Syntax)]) -> Attempt<Value> {
+        let (space, graph) = (self.space, self.space.graph());
+        let mut sum = None;
+        for (subtract, syntax) in terms {
+            let term = self.scaled(graph.integer(if *subtract { -1 } else { 1 }), self.evaluate(syntax)?);
+            sum = Some(match (sum, term) {
+                (None | Some(Value::Scalar(Expr::ZERO)), only) | (Some(only), Value::Scalar(Expr::ZERO)) => only,
+                (Some(Value::Scalar(a)), Value::Scalar(b)) => Value::Scalar(graph.add(a, b)),
+                (Some(Value::Vector(a)), Value::Vector(b)) => Value::Vector(space.add(&a, &b)),
+                _ => {
+                    let error = syntax.place.error("a scalar and a vector cannot be added");
+                    return Err(error.help("give the scalar a direction, as in `l*world.x`").into());
+                }
+            });
+        }
+        Ok(sum.unwrap_or(Value::Scalar(Expr::ZERO)))
+    }
+
+    fn scaled(&self, factor: Expr, value: Value) -> Value {
+        match value {
+            Value::Scalar(expr) => Value::Scalar(self.space.graph().mul(factor, expr)),
+            Value::Vector(vector) => Value::Vector(self.space.scale(factor, &vector)),
+        }
+    }
+
+    fn product(&self, factors: &[(bool, Syntax)]) -> Attempt<Value> {
+        let graph = self.space.graph();
+        let (mut scalar, mut vector) = (Expr::ONE, None);
+        for (divide, syntax) in factors {
+            let refuse = |message: &str, help: &str| Err(syntax.place.error(message).help(help).into());
+            match (self.evaluate(syntax)?, divide) {
+                (Value::Scalar(Expr::ZERO), true) => return refuse("this divides by zero", "check the divisor"),
+                (Value::Scalar(divisor), true) => scalar = graph.div(scalar, divisor),
+                (Value::Scalar(factor), false) => scalar = graph.mul(scalar, factor),
+                (Value::Vector(_), true) => return refuse("a vector cannot divide", "divide by its length, `norm(v)`"),
+                (factor, false) if vector.is_none() => vector = Some(factor),
+                (_, false) => return refuse("`*` cannot join two vectors", "write `dot(a, b)` or `cross(a, b)`"),
+            }
+        }
+        Ok(vector.map_or(Value::Scalar(scalar), |vector| self.scaled(scalar, vector)))
+    }
+
+    fn named(&self, name: &str, primes: u8, place: &Place) -> Attempt<Value> {
+        let (graph, declared) = (self.space.graph(), self.declared);
+        let symbol = |symbol| Value::Scalar(graph.symbol(symbol));
+        let item = |item| self.scalar_item(item).map(Value::Scalar);
+        let value = match (self.meaning(name), name) {
+            (Some(Meaning::Parameter(_)), _) if primes > 0 => {
+                let error = place.error(format!("`{name}` is a parameter, so it has no rate"));
+                return Err(error.help("if it varies, declare it under [coordinates] or [inputs]").into());
+            }
+            (Some(Meaning::Parameter(i)), _) => symbol(declared.parameters[i]),
+            (Some(Meaning::Coordinate(i)), _) => symbol(declared.coordinates[0][i]),
+            (Some(Meaning::Input(i)), _) => symbol(declared.inputs[0][i]),
+            (Some(Meaning::State(i)), _) => symbol(declared.states[0][i]),
+            (Some(Meaning::Multiplier(i)), _) => symbol(declared.multipliers[i]),
+            (Some(Meaning::Speed(i)), _) => item(Item::Speed(i))?,
+            (Some(Meaning::Output(i)), _) => item(Item::Output(i))?,
+            (Some(Meaning::Definition(i)), _) => self.value_item(Item::Definition(i))?,
+            (Some(Meaning::Body(_) | Meaning::Point(_)), _) | (None, "world") => {
+                let error = place.error(format!("`{name}` is a body or a point, not a value"));
+                return Err(error.help(format!("use an axis, `{name}.x`, or its place, `pos({name})`")).into());
+            }
+            (None, "t") => symbol(declared.time),
+            (None, "pi" | "π") => Value::Scalar(Expr::PI),
+            (None, "deg") => Value::Scalar(graph.div(Expr::PI, graph.integer(180))),
+            (None, "gravity") => self.value_item(Item::Gravity)?,
+            (None, "kinetic") => item(Item::Kinetic)?,
+            (None, "potential") => item(Item::Potential)?,
+            (None, "lagrangian") => item(Item::Lagrangian)?,
+            (None, "energy") => {
+                Value::Scalar(graph.add(self.scalar_item(Item::Kinetic)?, self.scalar_item(Item::Potential)?))
+            }
+            (None, _) => return Err(self.unknown(name, place).into()),
+        };
+        (0..primes).try_fold(value, |value, _| self.time_derivative(&value))
+    }
+
+    pub(super) fn value_item(&self, item: Item) -> Attempt<Value> {
+        match self.done(item)? {
+            Done::Value(value) => Ok(value),
+            _ => unreachable!("{item:?} gives a value"),
+        }
+    }
+
+    pub(super) fn unknown(&self, name: &str, place: &Place) -> Diagnostic {
+        let error = place.error(format!("unknown name `{name}`"));
+        let known = self.declared.names.iter().map(|name| name.text.as_str());
+        let spelling = Spelling::of(name);
+        let undotted = ["_dot", "dot"].iter().find_map(|ending| name.strip_suffix(ending)).or(name.strip_prefix('d'));
+        match (known.clone().find(|other| Spelling::of(other) == spelling), undotted) {
+            (Some(other), _) => error.help(format!("did you mean `{other}`?")),
+            (_, Some(stem)) if matches!(self.meaning(stem), Some(Meaning::Coordinate(_))) => {
+                error.help(format!("the rate of `{stem}` is `{stem}'`"))
+            }
+            _ => error.suggest(name, known.chain(RESERVED), "declare it under [parameters], [coordinates] or [inputs]"),
+        }
+    }
+
+    pub(super) fn time_derivative(&self, value: &Value) -> Attempt<Value> {
+        if !self.draft.states.is_empty() {
+            let symbols = self.space.graph().symbols_in(&match value {
+                Value::Scalar(expr) => vec![*expr],
+                Value::Vector(vector) => vector.scalars(),
+            });
+            let states = self.declared.states[0].iter().enumerate();
+            self.need(
+                states.filter(|(_, state)| symbols.binary_search(state).is_ok()).map(|(i, _)| Item::StateRate(i)),
+            )?;
+        }
+        Ok(match value {
+            Value::Scalar(expr) => Value::Scalar(self.space.time_derivative(*expr)),
+            Value::Vector(vector) => Value::Vector(self.space.vector_derivative(vector)),
+        })
+    }
+
+    /// The symbol that stands for a URDF's number. Numbers of equal size share one, and 0 and ±1 need none.
+    fn anonymous(&self, value: Expr, place: &Place) -> Result<Expr, Diagnostic> {
+        let graph = self.space.graph();
+        let (negative, size) = graph.split_sign(value);
+        if size == Expr::ZERO || size == Expr::ONE {
+            return Ok(value);
+        }
+        let typical = self.number_for(size, &Values::default(), place)?.unwrap_or(1.0);
+        let (constants, symbols) = &mut *self.scope.constants.borrow_mut();
+        let symbol = *symbols.entry(size).or_insert_with(|| {
+            let mut info = SymbolInfo::constant(&typical.to_string());
+            let sign = if typical < 0.0 { Sign::Negative } else { Sign::Positive };
+            (info.rank, info.sign, info.typical) = (-2, Some(sign), Some(typical));
+            let symbol = graph.declare(info);
+            constants.push(Constant { symbol, value: size });
+            symbol
+        });
+        Ok(if negative { graph.neg(graph.symbol(symbol)) } else { graph.symbol(symbol) })
+    }
+}
+
+/// Whether the expression is made of numbers alone, and so has one value that can be checked now.
+fn is_literal(syntax: &Syntax) -> bool {
+    match &syntax.kind {
+        Kind::Number(_) => true,
+        Kind::Name(name, _) => ["pi", "π", "deg"].contains(&name.as_str()),
+        Kind::Member(..) | Kind::Measured(_) => false,
+        Kind::Call(_, arguments) => arguments.iter().all(is_literal),
+        Kind::Sum(parts) | Kind::Product(parts) => parts.iter().all(|part| is_literal(&part.1)),
+        Kind::Power(base, exponent) => is_literal(base) && is_literal(exponent),
+    }
+}

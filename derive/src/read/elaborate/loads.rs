@@ -1,0 +1,94 @@
+//! Loads, their generalized forces by virtual work, and what the joints carry.
+
+use qddot_algebra::Expr;
+
+use super::{Attempt, Done, Elaborator, Holds, Item};
+use crate::kinematics::apply;
+use crate::read::expression::Syntax;
+use crate::{Frame, Load, Site, Vector};
+
+impl Elaborator<'_> {
+    pub(super) fn apply_load(&self, load: usize) -> Attempt<Load> {
+        let draft = &self.draft.loads[load];
+        let what = if draft.is_torque { "`torque`" } else { "`force`" };
+        let vector = self.expect_vector(self.value(&draft.vector)?, &draft.vector.place, what)?;
+        self.check(&vector.scalars(), Holds::State, what, &draft.vector.place)?;
+        let site = |syntax: &Syntax| {
+            if draft.is_torque { self.origin_site(self.body_argument(syntax)?) } else { self.site(syntax) }
+        };
+        let on = site(&draft.on)?;
+        if let (true, None, Some(body)) = (draft.is_torque, &draft.against, on.body)
+            && let Some(parent) = self.parent(body)?
+        {
+            let parent = &self.draft.bodies[parent].name.text;
+            let error =
+                draft.name.place.error(format!("torque `{}` does not say what it acts against", draft.name.text));
+            let help = format!("add `against = \"{parent}\"` for a motor at the joint, or `against = \"world\"`");
+            return Err(error.help(help).into());
+        }
+        let against = draft.against.as_ref().map(site).transpose()?.unwrap_or_default();
+        Ok(Load { name: draft.name.text.clone(), is_torque: draft.is_torque, vector, on, against })
+    }
+
+    pub(super) fn loads(&self) -> Attempt<Vec<Load>> {
+        self.need((0..self.draft.loads.len()).map(Item::Load))?;
+        let load = |load| match self.done(Item::Load(load))? {
+            Done::Load(load) => Ok(*load),
+            _ => unreachable!("a load gives a load"),
+        };
+        (0..self.draft.loads.len()).map(load).collect()
+    }
+
+    /// For each coordinate, the load times the partial velocity of what it acts on, relative to what it acts against.
+    pub(super) fn virtual_work(&self, load: &Load) -> Attempt<Vec<Expr>> {
+        let (space, graph) = (self.space, self.space.graph());
+        let relative = if load.is_torque {
+            let (on, against) = (self.frame(load.on.body)?, self.frame(load.against.body)?);
+            // In one frame, the turning that the two bodies share cancels at once.
+            let frame = on.max(against);
+            Vector::new(frame, space.components(&space.sub(&space.spin(on), &space.spin(against)), frame))
+        } else {
+            space.sub(&load.on.motion.velocity, &load.against.motion.velocity)
+        };
+        let weights: Vec<_> = relative.parts().iter().flat_map(|part| space.components(&load.vector, part.0)).collect();
+        Ok(graph.without_hidden_zeros(&graph.weighted_gradient(
+            &relative.scalars(),
+            &weights,
+            &self.declared.coordinates[1],
+        )))
+    }
+
+    /// The force, and the torque about its origin, that `top` and all that hangs from it need from its parent.
+    pub(super) fn joint_load(&self, top: usize) -> Attempt<(Vector, Vector)> {
+        let (space, graph) = (self.space, self.space.graph());
+        let (bodies, loads, gravity) = (self.bodies()?, self.loads()?, self.gravity()?);
+        let is_carried =
+            |body: Option<usize>| std::iter::successors(body, |&body| bodies[body].parent).any(|body| body == top);
+        let in_world = |vector: &Vector| Vector::new(Frame::WORLD, space.components(vector, Frame::WORLD));
+        let (mut force, mut torque) = (Vector::default(), Vector::default());
+        let mut add = |site: &Site, vector: &Vector, is_torque: bool| {
+            let vector = in_world(vector);
+            if is_torque {
+                torque = space.add(&torque, &vector);
+            } else {
+                let arm = space.sub(&site.motion.position, &bodies[top].origin_motion.position);
+                (force, torque) = (space.add(&force, &vector), space.add(&torque, &space.cross(&arm, &vector)));
+            }
+        };
+        for (index, body) in bodies.iter().enumerate().filter(|&(index, _)| is_carried(Some(index))) {
+            let center = self.center_site(index)?;
+            let momentum = space.scale(body.mass, &center.motion.velocity);
+            let spin = Vector::new(body.frame, apply(graph, &body.inertia, space.angular_velocity(body.frame)));
+            add(&center, &space.sub(&space.vector_derivative(&momentum), &space.scale(body.mass, &gravity)), false);
+            add(&center, &space.vector_derivative(&spin), true);
+        }
+        for load in &loads {
+            for (site, sign) in
+                [(&load.on, -1), (&load.against, 1)].into_iter().filter(|(site, _)| is_carried(site.body))
+            {
+                add(site, &space.scale(graph.integer(sign), &load.vector), load.is_torque);
+            }
+        }
+        Ok((force, torque))
+    }
+}

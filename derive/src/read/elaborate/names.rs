@@ -1,0 +1,182 @@
+//! Declares every name once, and makes the symbols.
+
+use qddot_algebra::{Expr, Spelling, Symbol, SymbolInfo};
+use rustc_hash::FxHashMap;
+
+use crate::read::draft::{Draft, Name, SymbolDraft};
+use crate::read::expression::{is_name_part, is_name_start};
+use crate::read::limits;
+use crate::{Diagnostic, Space};
+
+pub const RESERVED: [&str; 10] =
+    ["t", "pi", "π", "deg", "world", "gravity", "energy", "kinetic", "potential", "lagrangian"];
+
+/// What a name stands for: the declaration at this place in its table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Meaning {
+    Parameter(usize),
+    Coordinate(usize),
+    Input(usize),
+    Speed(usize),
+    State(usize),
+    Multiplier(usize),
+    Output(usize),
+    Definition(usize),
+    Body(usize),
+    Point(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Declared {
+    pub meanings: FxHashMap<String, Meaning>,
+    /// The same names in the order of declaration, for suggestions that do not depend on hashing.
+    pub names: Vec<Name>,
+    pub time: Symbol,
+    pub parameters: Vec<Symbol>,
+    /// q, q' and q''.
+    pub coordinates: [Vec<Symbol>; 3],
+    /// w, w' and w''.
+    pub inputs: [Vec<Symbol>; 3],
+    pub speeds: [Vec<Symbol>; 2],
+    pub states: [Vec<Symbol>; 2],
+    pub multipliers: Vec<Symbol>,
+    pub outputs: Vec<Symbol>,
+}
+
+#[derive(Default)]
+struct Register {
+    meanings: FxHashMap<String, Meaning>,
+    names: Vec<Name>,
+    spellings: FxHashMap<Spelling, String>,
+}
+
+fn check_identifier(name: &Name) -> Result<(), Diagnostic> {
+    let text = &name.text;
+    if text.chars().count() > limits::NAME_CHARACTERS {
+        let message = format!("this name is longer than the limit of {} characters", limits::NAME_CHARACTERS);
+        return Err(name.place.error(message).help("shorten it"));
+    }
+    if text.starts_with(is_name_start) && text.chars().all(is_name_part) {
+        return Ok(());
+    }
+    let help = match text.strip_suffix('\'') {
+        Some(coordinate) => {
+            format!("give an initial rate with its coordinate: `{coordinate} = {{ value = 0, rate = 1 }}`")
+        }
+        None => "a name is letters, digits and `_`, and does not start with a digit".into(),
+    };
+    Err(name.place.error(format!("`{}` is not a name", text.escape_debug())).help(help))
+}
+
+impl Register {
+    fn add(&mut self, name: &Name, meaning: Meaning) -> Result<(), Diagnostic> {
+        check_identifier(name)?;
+        let text = &name.text;
+        if RESERVED.contains(&text.as_str()) {
+            return Err(name.place.error(format!("`{text}` is a reserved name")).help("choose another"));
+        }
+        if self.meanings.insert(text.clone(), meaning).is_some() {
+            let first = self.names.iter().find(|first| first.text == *text).unwrap_or(name);
+            let help =
+                format!("it is also on line {} of {}; rename one", first.place.line(), first.place.source.name());
+            return Err(name.place.error(format!("`{text}` is declared twice")).help(help));
+        }
+        self.names.push(name.clone());
+        if !matches!(meaning, Meaning::Body(_) | Meaning::Point(_))
+            && let Some(other) = self.spellings.insert(Spelling::of(text), text.clone())
+        {
+            let error = name.place.error(format!("`{other}` and `{text}` are two spellings of one symbol"));
+            return Err(error.help("they would print alike; rename one"));
+        }
+        Ok(())
+    }
+
+    fn add_all<'a>(
+        &mut self,
+        names: impl Iterator<Item = &'a Name>,
+        meaning: fn(usize) -> Meaning,
+    ) -> Result<(), Diagnostic> {
+        names.enumerate().try_for_each(|(place, name)| self.add(name, meaning(place)))
+    }
+}
+
+fn check_sizes(draft: &Draft, multipliers: &[Name]) -> Result<(), Diagnostic> {
+    let symbols = [&draft.parameters, &draft.coordinates, &draft.inputs, &draft.speeds, &draft.states, &draft.outputs];
+    let mut all = (symbols.into_iter().flatten().map(|symbol| &symbol.name))
+        .chain(draft.definitions.iter().map(|definition| &definition.0))
+        .chain(draft.bodies.iter().map(|body| &body.name))
+        .chain(draft.points.iter().map(|point| &point.name))
+        .chain(draft.loads.iter().map(|load| &load.name));
+    let excess = [
+        ("coordinates", limits::COORDINATES, draft.coordinates.get(limits::COORDINATES).map(|symbol| &symbol.name)),
+        ("constraints", limits::COORDINATES, multipliers.get(limits::COORDINATES)),
+        ("declarations", limits::NAMES, all.nth(limits::NAMES)),
+    ];
+    match excess.into_iter().find_map(|(what, limit, name)| Some((what, limit, name?))) {
+        Some((what, limit, name)) => {
+            Err(name.place.error(format!("the model has more {what} than the limit of {limit}")))
+        }
+        None => Ok(()),
+    }
+}
+
+impl Declared {
+    pub fn new(draft: &Draft, space: &Space) -> Result<Self, Diagnostic> {
+        let constrained = draft.constraints.iter().map(|c| &c.0).chain(draft.drives.iter().map(|drive| &drive.0));
+        let multiplier_names: Vec<_> =
+            constrained.map(|name| Name { text: format!("lambda_{}", name.text), place: name.place.clone() }).collect();
+        check_sizes(draft, &multiplier_names)?;
+
+        fn names(symbols: &[SymbolDraft]) -> impl Iterator<Item = &Name> {
+            symbols.iter().map(|symbol| &symbol.name)
+        }
+        let mut register = Register::default();
+        register.add_all(names(&draft.parameters), Meaning::Parameter)?;
+        register.add_all(names(&draft.coordinates), Meaning::Coordinate)?;
+        register.add_all(names(&draft.inputs), Meaning::Input)?;
+        register.add_all(names(&draft.speeds), Meaning::Speed)?;
+        register.add_all(names(&draft.states), Meaning::State)?;
+        register.add_all(multiplier_names.iter(), Meaning::Multiplier)?;
+        register.add_all(names(&draft.outputs), Meaning::Output)?;
+        register.add_all(draft.definitions.iter().map(|definition| &definition.0), Meaning::Definition)?;
+        register.add_all(draft.bodies.iter().map(|body| &body.name), Meaning::Body)?;
+        register.add_all(draft.points.iter().map(|point| &point.name), Meaning::Point)?;
+
+        let graph = space.graph();
+        let declare = |symbols: &[SymbolDraft], info: fn(&str) -> SymbolInfo| -> Vec<Symbol> {
+            let declare_one = |symbol: &SymbolDraft| {
+                let mut info = info(&symbol.name.text);
+                info.latex = symbol.latex.clone();
+                graph.declare(info)
+            };
+            symbols.iter().map(declare_one).collect()
+        };
+        let parameters = declare(&draft.parameters, SymbolInfo::constant);
+        let time = graph.declare(SymbolInfo::variable("t"));
+        space.set_rate(time, Expr::ONE);
+        Ok(Self {
+            meanings: register.meanings,
+            names: register.names,
+            time,
+            parameters,
+            coordinates: with_derivatives(space, declare(&draft.coordinates, SymbolInfo::variable)),
+            speeds: with_derivatives(space, declare(&draft.speeds, SymbolInfo::variable)),
+            inputs: with_derivatives(space, declare(&draft.inputs, SymbolInfo::variable)),
+            states: with_derivatives(space, declare(&draft.states, SymbolInfo::variable)),
+            multipliers: multiplier_names.iter().map(|name| graph.declare(SymbolInfo::variable(&name.text))).collect(),
+            outputs: declare(&draft.outputs, SymbolInfo::variable),
+        })
+    }
+}
+
+/// `symbols`, then their first derivatives, and so on.
+fn with_derivatives<const N: usize>(space: &Space, mut symbols: Vec<Symbol>) -> [Vec<Symbol>; N] {
+    let graph = space.graph();
+    std::array::from_fn(|order| {
+        for symbol in symbols.iter_mut().filter(|_| order > 0) {
+            let rate = graph.declare(graph.info(*symbol).derivative());
+            space.set_rate(std::mem::replace(symbol, rate), graph.symbol(rate));
+        }
+        symbols.clone()
+    })
+}

@@ -1,0 +1,142 @@
+//! A TOML value with its key and place, read as one of the things that a model file holds.
+
+use qddot_algebra::parse_decimal;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::draft::{Name, VectorDraft};
+use super::expression::{Syntax, Text, normalize, parse};
+use crate::{Diagnostic, Place, Source};
+
+#[derive(Clone)]
+pub struct Entry<'a> {
+    pub key: Name,
+    pub value: &'a DeValue<'a>,
+    pub place: Place,
+}
+
+/// A table whose keys are all known.
+pub struct Fields<'a>(Vec<Entry<'a>>);
+
+impl<'a> Fields<'a> {
+    pub fn new(entries: Vec<Entry<'a>>, known: &[&str]) -> Result<Self, Diagnostic> {
+        match entries.iter().find(|entry| !known.contains(&entry.key.text.as_str())) {
+            None => Ok(Self(entries)),
+            Some(Entry { key, .. }) => {
+                let choices = format!("the keys here are `{}`", known.join("`, `"));
+                Err(key.place.error(format!("unknown key `{}`", key.text)).suggest(&key.text, known.to_vec(), &choices))
+            }
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Entry<'a>> {
+        self.0.iter().find(|entry| entry.key.text == key)
+    }
+
+    /// What `reader` makes of the entry at `key`, if there is one.
+    pub fn read<T>(
+        &self,
+        key: &str,
+        reader: impl FnOnce(&Entry<'a>) -> Result<T, Diagnostic>,
+    ) -> Result<Option<T>, Diagnostic> {
+        self.get(key).map(reader).transpose()
+    }
+
+    /// What `reader` makes of each entry in the table at `key`.
+    pub fn read_each<T>(
+        &self,
+        key: &str,
+        reader: impl FnMut(&Entry<'a>) -> Result<T, Diagnostic>,
+    ) -> Result<Vec<T>, Diagnostic> {
+        self.read(key, Entry::entries)?.unwrap_or_default().iter().map(reader).collect()
+    }
+}
+
+/// The entries of `table`, in the file's order.
+pub fn entries<'a>(source: &Source, table: &'a DeTable<'a>) -> Vec<Entry<'a>> {
+    let entry = |(key, value): (&Spanned<std::borrow::Cow<str>>, &'a Spanned<DeValue<'a>>)| Entry {
+        key: Name { text: normalize(key.get_ref()), place: source.place(key.span()) },
+        value: value.get_ref(),
+        place: source.place(value.span()),
+    };
+    table.iter().map(entry).collect()
+}
+
+impl<'a> Entry<'a> {
+    pub fn expected(&self, what: &str) -> Diagnostic {
+        let found = self.value.type_str();
+        let article = if found.starts_with(['a', 'i']) { "an" } else { "a" };
+        self.place.error(format!("`{}` cannot be {article} {found}", self.key.text)).help(format!("it takes {what}"))
+    }
+
+    pub fn entries(&self) -> Result<Vec<Self>, Diagnostic> {
+        let table = self.value.as_table().ok_or_else(|| self.expected("a table"))?;
+        Ok(entries(&self.place.source, table))
+    }
+
+    pub fn fields(&self, known: &[&str]) -> Result<Fields<'a>, Diagnostic> {
+        Fields::new(self.entries()?, known)
+    }
+
+    /// The elements, if this is an array.
+    pub fn elements(&self) -> Option<Vec<Self>> {
+        let element = |value: &'a Spanned<DeValue<'a>>| Self {
+            key: self.key.clone(),
+            value: value.get_ref(),
+            place: self.place.source.place(value.span()),
+        };
+        Some(self.value.as_array()?.iter().map(element).collect())
+    }
+
+    pub fn boolean(&self) -> Result<bool, Diagnostic> {
+        self.value.as_bool().ok_or_else(|| self.expected("`true` or `false`"))
+    }
+
+    pub fn text(&self) -> Result<Text, Diagnostic> {
+        let content = self.value.as_str().ok_or_else(|| self.expected("text in quotes"))?;
+        let quoted = self.place.text();
+        let quote = if quoted.starts_with("\"\"\"") || quoted.starts_with("'''") { 3 } else { 1 };
+        let (start, end) = (self.place.span.start + quote, self.place.span.end - quote);
+        let verbatim = quoted[quote..quoted.len() - quote].ends_with(content);
+        let span = if verbatim { end - content.len()..end } else { start..end };
+        Ok(Text { content: content.into(), place: self.place.source.place(span) })
+    }
+
+    pub fn name(&self) -> Result<Name, Diagnostic> {
+        self.text().map(|text| Name { text: normalize(text.content.trim()), place: text.place })
+    }
+
+    pub fn expression(&self) -> Result<Syntax, Diagnostic> {
+        let digits = match self.value {
+            DeValue::String(_) => return parse(&self.text()?),
+            DeValue::Float(float) => float.as_str(),
+            DeValue::Integer(integer) if integer.radix() == 10 => integer.as_str(),
+            DeValue::Integer(_) => {
+                return Err(self.place.error("this number is not in base 10").help("write a decimal"));
+            }
+            _ => return Err(self.expected("a number, or an expression in quotes")),
+        };
+        let not_finite = || self.place.error(format!("`{}` is not a finite number", self.key.text)).help("give it one");
+        Ok(Syntax::number(parse_decimal(digits).ok_or_else(not_finite)?, &self.place))
+    }
+
+    pub fn vector(&self) -> Result<VectorDraft, Diagnostic> {
+        match self.elements() {
+            None => self.expression().map(VectorDraft::Expression),
+            Some(elements) if (2..=3).contains(&elements.len()) => {
+                let components = elements.iter().map(Entry::expression).collect::<Result<_, _>>()?;
+                Ok(VectorDraft::Components(components, self.place.clone()))
+            }
+            Some(elements) => {
+                let message = format!("`{}` has {} components", self.key.text, elements.len());
+                Err(self.place.error(message).help("a vector has two or three"))
+            }
+        }
+    }
+
+    /// The comment that follows the value on its line.
+    pub fn comment(&self) -> String {
+        let after = self.place.source.text()[self.place.span.end..].trim_start_matches([' ', '\t']);
+        after.strip_prefix('#').and_then(|comment| comment.lines().next()).unwrap_or_default().trim().into()
+    }
+}

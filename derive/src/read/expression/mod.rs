@@ -1,0 +1,75 @@
+//! The expression language of model files: text in, a [`Syntax`] tree with places out.
+
+mod parser;
+mod token;
+
+use qddot_algebra::Rational;
+
+pub use parser::{parse, parse_equation};
+pub use token::{is_name_part, is_name_start, normalize};
+
+use crate::Place;
+
+/// Text to parse, and where it stands.
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub content: String,
+    pub place: Place,
+}
+
+impl Text {
+    /// The place of a stretch of the content; of all of it, if escapes make the file's text differ.
+    fn place_of(&self, start: usize, end: usize) -> Place {
+        let origin = self.place.span.start;
+        let verbatim = self.place.span.len() == self.content.len();
+        if verbatim { self.place.source.place(origin + start..origin + end) } else { self.place.clone() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Syntax {
+    pub kind: Kind,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Number(Rational),
+    /// A name and its count of derivative marks.
+    Name(String, u8),
+    /// `body.member`.
+    Member(String, String),
+    Call(String, Vec<Syntax>),
+    /// Terms, each with whether it is subtracted.
+    Sum(Vec<(bool, Syntax)>),
+    /// Factors, each with whether it divides.
+    Product(Vec<(bool, Syntax)>),
+    Power(Box<Syntax>, Box<Syntax>),
+    /// A constant of a URDF file, which is to stand as an anonymous symbol.
+    Measured(Box<Syntax>),
+}
+
+impl Syntax {
+    pub fn new(kind: Kind, place: &Place) -> Self {
+        Self { kind, place: place.clone() }
+    }
+
+    pub fn number(value: impl Into<Rational>, place: &Place) -> Self {
+        Self::new(Kind::Number(value.into()), place)
+    }
+
+    /// Every name in the tree that is not a function's or a body's.
+    pub fn names(&self) -> Vec<&str> {
+        let (mut names, mut pending) = (Vec::new(), vec![self]);
+        while let Some(syntax) = pending.pop() {
+            match &syntax.kind {
+                Kind::Number(_) | Kind::Member(..) | Kind::Measured(_) => {}
+                Kind::Name(name, _) => names.push(name.as_str()),
+                Kind::Call(_, arguments) => pending.extend(arguments),
+                Kind::Sum(parts) | Kind::Product(parts) => pending.extend(parts.iter().map(|part| &part.1)),
+                Kind::Power(base, exponent) => pending.extend([&**base, &**exponent]),
+            }
+        }
+        names
+    }
+}

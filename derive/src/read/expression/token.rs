@@ -1,0 +1,112 @@
+//! Splits an expression into tokens, reading pasted signs as the ASCII ones they look like.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::Text;
+use crate::Diagnostic;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Token {
+    Number,
+    Name,
+    /// One of `+ - * / ^ ( ) , . = '`.
+    Mark(char),
+    /// A raised digit, as in x².
+    Raised(u8),
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Lexeme {
+    pub token: Token,
+    pub start: usize,
+    pub end: usize,
+}
+
+pub fn is_name_start(c: char) -> bool {
+    c == '_' || unicode_ident::is_xid_start(c)
+}
+
+/// Unicode lets `·` continue an identifier; here it multiplies.
+pub fn is_name_part(c: char) -> bool {
+    c != '·' && unicode_ident::is_xid_continue(c) || ('₀'..='₉').contains(&c)
+}
+
+/// One form for names that look alike: accents composed, lowered digits plain.
+pub fn normalize(name: &str) -> String {
+    let plain =
+        |c: char| if ('₀'..='₉').contains(&c) { char::from(b'0' + (c as u32 - '₀' as u32) as u8) } else { c };
+    name.nfc().map(plain).collect()
+}
+
+fn number_length(text: &str) -> usize {
+    let digits_from = |start: usize| start + text[start..].bytes().take_while(u8::is_ascii_digit).count();
+    let mut end = digits_from(0);
+    if text[end..].starts_with('.') {
+        end = digits_from(end + 1);
+    }
+    if text[end..].starts_with(['e', 'E']) {
+        let first_digit = end + 1 + usize::from(text[end + 1..].starts_with(['+', '-']));
+        if digits_from(first_digit) > first_digit {
+            end = digits_from(first_digit);
+        }
+    }
+    end
+}
+
+fn advice(c: char) -> &'static str {
+    match c {
+        '<' | '>' | '≤' | '≥' => {
+            "inequalities, and so contact, are not supported; `min`, `max` and `sign` can switch a force"
+        }
+        '[' | ']' | '{' | '}' => "group with parentheses; a vector's components go in a TOML array, outside the quotes",
+        '°' => "write an angle in degrees as `30*deg`",
+        '\\' => "write plain names, such as `theta`, not LaTeX",
+        '\u{fffd}' => "the file is not in UTF-8; save it as UTF-8",
+        _ => "the operators are `+ - * / ^`",
+    }
+}
+
+pub fn tokenize(text: &Text) -> Result<Vec<Lexeme>, Diagnostic> {
+    let (mut lexemes, mut start) = (Vec::new(), 0);
+    while let Some(c) = text.content[start..].chars().next() {
+        let rest = &text.content[start..];
+        let (mut length, mut copies) = (c.len_utf8(), 1);
+        let token = match c {
+            _ if c.is_whitespace() || c == '\u{200b}' => {
+                copies = 0;
+                Token::End
+            }
+            _ if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) => {
+                length = number_length(rest);
+                Token::Number
+            }
+            _ if is_name_start(c) => {
+                length = rest.find(|c| !is_name_part(c)).unwrap_or(rest.len());
+                Token::Name
+            }
+            '*' if rest.starts_with("**") => {
+                length = 2;
+                Token::Mark('^')
+            }
+            '+' | '-' | '*' | '/' | '^' | '(' | ')' | ',' | '.' | '=' | '\'' => Token::Mark(c),
+            '−' | '–' => Token::Mark('-'),
+            '·' | '⋅' | '∗' => Token::Mark('*'),
+            '′' | '’' => Token::Mark('\''),
+            '″' => {
+                copies = 2;
+                Token::Mark('\'')
+            }
+            '²' => Token::Raised(2),
+            '³' => Token::Raised(3),
+            _ => {
+                let message = format!("`{}` has no meaning in an expression", c.escape_debug());
+                return Err(text.place_of(start, start + length).error(message).help(advice(c)));
+            }
+        };
+        lexemes.extend(std::iter::repeat_n(Lexeme { token, start, end: start + length }, copies));
+        start += length;
+    }
+    lexemes.push(Lexeme { token: Token::End, start, end: start });
+    Ok(lexemes)
+}

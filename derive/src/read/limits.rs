@@ -1,0 +1,16 @@
+//! The sizes past which a model is refused.
+
+/// Parentheses, calls, signs and powers inside one another.
+pub const NESTING: usize = 100;
+/// Bytes in one expression.
+pub const EXPRESSION_BYTES: usize = 200_000;
+/// Characters in one name.
+pub const NAME_CHARACTERS: usize = 200;
+/// Generalized coordinates, and likewise constraints.
+pub const COORDINATES: usize = 500;
+/// Declarations of all kinds.
+pub const NAMES: usize = 5_000;
+/// Elementary rotations in all bodies.
+pub const TURNS: usize = 20_000;
+/// Nodes in the graph while reading. Repeated differentiation is what reaches it.
+pub const NODES: usize = 1_000_000;

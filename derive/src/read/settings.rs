@@ -1,0 +1,47 @@
+//! `NAME=VALUE` settings, which replace values in a [`Draft`] before anything is computed from them.
+
+use super::draft::{Draft, SymbolDraft};
+use super::expression::{Kind, Text, parse};
+use crate::{Diagnostic, Source};
+
+pub fn apply(draft: &mut Draft, setting: &str) -> Result<(), Diagnostic> {
+    let source = Source::new("--set", setting);
+    let part = |span: std::ops::Range<usize>| {
+        parse(&Text { content: setting[span.clone()].into(), place: source.place(span) })
+    };
+    let malformed = || source.place(0..setting.len()).error("a setting is NAME=VALUE").help("for example `--set m=2`");
+    let equals = setting.find('=').ok_or_else(malformed)?;
+    let (target, value) = (part(0..equals)?, part(equals + 1..setting.len())?);
+    let Kind::Name(name, primes) = &target.kind else { return Err(malformed()) };
+
+    let find = |symbols: &[SymbolDraft]| symbols.iter().position(|symbol| symbol.name.text == *name);
+    let slot = match primes {
+        0 if name == "t" => &mut draft.start_time,
+        0 if let Some(i) = find(&draft.parameters) => &mut draft.parameters[i].value,
+        0 if let Some(i) = find(&draft.coordinates) => &mut draft.coordinates[i].value,
+        0 if let Some(i) = find(&draft.inputs) => &mut draft.inputs[i].value,
+        0 if let Some(i) = find(&draft.states) => &mut draft.states[i].value,
+        0 if let Some(i) = find(&draft.speeds) => {
+            draft.set_speeds.push(i);
+            &mut draft.speeds[i].value
+        }
+        1 if let Some(i) = find(&draft.coordinates) => {
+            draft.set_rates.push(i);
+            &mut draft.coordinates[i].rate
+        }
+        1.. if let Some(i) = find(&draft.inputs) => {
+            draft.derivative_laws.push((i, *primes, value));
+            return Ok(());
+        }
+        _ => {
+            let tables = [&draft.parameters, &draft.coordinates, &draft.inputs, &draft.states, &draft.speeds];
+            let others = tables.into_iter().flatten().map(|symbol| symbol.name.text.as_str());
+            let error = target.place.error(format!("the model has no `{}` to set", target.place.text()));
+            let advice = "a parameter, coordinate, rate, speed, state, input or `t` can be set";
+            let known = others.clone().any(|other| other == name);
+            return Err(if known { error.help(advice) } else { error.suggest(name, others, advice) });
+        }
+    };
+    *slot = Some(value);
+    Ok(())
+}

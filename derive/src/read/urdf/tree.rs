@@ -1,0 +1,174 @@
+//! Links and joints as a tree in depth-first order, under names that expressions can use.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::element::Element;
+use crate::read::draft::Name;
+use crate::read::elaborate::RESERVED;
+use crate::read::expression::{is_name_part, is_name_start, normalize};
+use crate::read::limits;
+use crate::{Diagnostic, Place};
+
+#[derive(Clone)]
+pub struct Link<'a> {
+    pub name: Name,
+    pub element: Element<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum JointKind {
+    Fixed,
+    Turning,
+    Sliding,
+}
+
+#[derive(Clone)]
+pub struct Joint<'a> {
+    pub name: Name,
+    pub kind: JointKind,
+    pub parent: Name,
+    pub child: Link<'a>,
+    pub element: Element<'a>,
+    written_name: &'a str,
+}
+
+impl Joint<'_> {
+    pub fn moves(&self) -> bool {
+        self.kind != JointKind::Fixed
+    }
+}
+
+pub struct Tree<'a> {
+    pub root: Link<'a>,
+    pub joints: Vec<Joint<'a>>,
+}
+
+fn identifier(written: &str) -> String {
+    let name: String = normalize(written).chars().map(|c| if is_name_part(c) { c } else { '_' }).collect();
+    if name.starts_with(is_name_start) { name } else { format!("_{name}") }
+}
+
+/// The elements called `tag`, with their names, none of which may stand twice.
+fn named<'a>(robot: Element<'a>, tag: &'a str) -> Result<Vec<(&'a str, Place, Element<'a>)>, Diagnostic> {
+    let mut seen = FxHashSet::default();
+    let read = |element: Element<'a>| match element.attribute("name")? {
+        (_, place) if seen.len() == limits::NAMES => {
+            Err(place.error(format!("there are more {tag}s than the limit of {}", limits::NAMES)))
+        }
+        (name, place) if seen.insert(name) => Ok((name, place, element)),
+        (name, place) => Err(place.error(format!("there are two {tag}s called `{name}`")).help("rename one")),
+    };
+    robot.children(tag).map(read).collect()
+}
+
+fn kind(element: Element, name: &str) -> Result<JointKind, Diagnostic> {
+    match element.attribute("type")? {
+        ("fixed", _) => Ok(JointKind::Fixed),
+        ("revolute" | "continuous", _) => Ok(JointKind::Turning),
+        ("prismatic", _) => Ok(JointKind::Sliding),
+        (kind @ ("floating" | "planar"), place) => Err(place
+            .error(format!("joint `{name}` is {kind}, which is not supported"))
+            .help("replace it with a chain of prismatic and continuous joints through links without mass")),
+        (kind, place) => {
+            let error = place.error(format!("joint `{name}` has the unknown type `{kind}`"));
+            let kinds = ["fixed", "revolute", "continuous", "prismatic"];
+            Err(error.suggest(kind, kinds, "it is `revolute`, `continuous`, `prismatic` or `fixed`"))
+        }
+    }
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(robot: Element<'a>) -> Result<Self, Diagnostic> {
+        let (links, joints) = (named(robot, "link")?, named(robot, "joint")?);
+        let places: FxHashMap<_, _> = links.iter().enumerate().map(|(i, link)| (link.0, i)).collect();
+        let link_at = |joint: Element<'a>, end: &'a str| {
+            let (name, place) = joint.required_child(end)?.attribute("link")?;
+            let known = links.iter().map(|link| link.0);
+            let unknown =
+                || place.error(format!("there is no link `{name}`")).suggest(name, known, "add a `<link>` for it");
+            places.get(name).copied().ok_or_else(unknown)
+        };
+        let (mut branches, mut attachments) = (vec![Vec::new(); links.len()], vec![None; links.len()]);
+        for (index, (name, place, element)) in joints.iter().enumerate() {
+            let (parent, child) = (link_at(*element, "parent")?, link_at(*element, "child")?);
+            if let Some(first) = attachments[child].replace(name) {
+                let message =
+                    format!("link `{}` closes a loop: it is the child of `{first}` and of `{name}`", links[child].0);
+                return Err(place
+                    .error(message)
+                    .help("remove one joint, and close the loop with [constraints] in a model file"));
+            }
+            branches[parent].push((index, parent, child));
+        }
+        let root = only_root(robot, &links, &attachments)?;
+
+        let joint_names: FxHashSet<_> = joints.iter().map(|joint| identifier(joint.0)).collect();
+        let link = |index: usize| {
+            let (name, place) = (identifier(links[index].0), links[index].1.clone());
+            let is_world = index == root && name == "world";
+            let taken = !is_world && (joint_names.contains(&name) || RESERVED.contains(&name.as_str()));
+            Link { name: Name { text: if taken { name + "_link" } else { name }, place }, element: links[index].2 }
+        };
+        let (mut tree, mut reached) = (Self { root: link(root), joints: Vec::new() }, vec![false; links.len()]);
+        reached[root] = true;
+        let mut pending: Vec<_> = branches[root].iter().rev().collect();
+        while let Some(&(index, parent, child)) = pending.pop() {
+            let (written_name, place, element) = joints[index].clone();
+            let text = identifier(written_name);
+            let name = Name { text: if RESERVED.contains(&text.as_str()) { text + "_joint" } else { text }, place };
+            let kind = kind(element, written_name)?;
+            tree.joints.push(Joint {
+                name,
+                kind,
+                parent: link(parent).name,
+                child: link(child),
+                element,
+                written_name,
+            });
+            reached[child] = true;
+            pending.extend(branches[child].iter().rev());
+        }
+        match reached.iter().position(|&reached| !reached) {
+            Some(index) => Err(in_a_loop(links[index].0, &links[index].1)),
+            None => Ok(tree),
+        }
+    }
+
+    /// The joint that `follower` mimics.
+    pub fn leader(&self, follower: &Joint, mimic: Element) -> Result<&Joint<'a>, Diagnostic> {
+        let (name, place) = mimic.attribute("joint")?;
+        let moving = self.joints.iter().filter(|joint| joint.moves());
+        moving.clone().find(|joint| joint.written_name == name).ok_or_else(|| {
+            let error =
+                place.error(format!("joint `{}` mimics `{name}`, which is no moving joint", follower.written_name));
+            error.suggest(
+                name,
+                moving.map(|joint| joint.written_name),
+                "name a revolute, continuous or prismatic joint",
+            )
+        })
+    }
+}
+
+fn in_a_loop(name: &str, place: &Place) -> Diagnostic {
+    place.error(format!("link `{name}` hangs from a loop of joints")).help("a URDF file describes a tree with one root")
+}
+
+fn only_root(
+    robot: Element,
+    links: &[(&str, Place, Element)],
+    attachments: &[Option<&&str>],
+) -> Result<usize, Diagnostic> {
+    let mut roots = (0..links.len()).filter(|&link| attachments[link].is_none());
+    match (roots.next(), roots.next(), links.first()) {
+        (Some(root), None, _) => Ok(root),
+        (Some(first), Some(second), _) => {
+            let message = format!("link `{}` is a second root, beside `{}`", links[second].0, links[first].0);
+            Err(links[second].1.error(message).help("attach it with a joint, or remove it"))
+        }
+        (None, _, Some((name, place, _))) => Err(in_a_loop(name, place)),
+        (None, _, None) => {
+            Err(robot.place().error("the robot has no links").help("add `<link>` and `<joint>` elements"))
+        }
+    }
+}
