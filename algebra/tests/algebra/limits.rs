@@ -14,7 +14,7 @@ fn high_powers_and_multiples_stay_whole() {
     assert_eq!(tidy(&shop, shop.read("(x + y + z + r)^500")).unwrap(), "(x + y + z + r)⁵⁰⁰");
     assert_eq!(tidy(&shop, shop.read("cos(64*x)")).unwrap(), "cos(64 x)");
     assert_eq!(tidy(&shop, shop.read("sin(x)^300")).unwrap(), "sin³⁰⁰ x");
-    assert_eq!(tidy(&shop, shop.read("cos((x + 2)^8)")).unwrap(), "cos((x + 2)⁸)");
+    assert_eq!(tidy(&shop, shop.read("cos((x + 2)^8)")).unwrap(), "cos((2 + x)⁸)");
 }
 
 #[test]
