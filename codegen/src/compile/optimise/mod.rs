@@ -1,13 +1,36 @@
-//! Passes that make a program cheaper and keep its value.
+//! Passes that make a program cheaper and keep its value, up to rounding.
+
+mod divisions;
+mod expand;
+mod network;
+mod order;
+mod rebuild;
+mod regroup;
+mod residue;
+#[cfg(test)]
+mod tests;
 
 use super::Program;
 
-/// A program with the same outputs and no more operations. The work on parameters has not been hoisted yet.
+/// Sweeps stop once they have passed over this many steps in all, so a large program gets two and a small one more.
+const SWEPT_STEPS: usize = 16_000;
+const SWEEPS: std::ops::RangeInclusive<usize> = 2..=6;
+
+/// A program with the same outputs and fewer or quicker operations. The work on parameters has not been hoisted yet.
 pub(super) fn optimise(program: &Program) -> Program {
-    program.clone()
+    let cost = |program: &Program| program.running_counts().total();
+    let mut best = divisions::share_reciprocals(program);
+    for _ in 0..(SWEPT_STEPS / best.steps().len().max(1)).clamp(*SWEEPS.start(), *SWEEPS.end()) {
+        let before = cost(&best);
+        best = regroup::regroup(&best);
+        if cost(&best) >= before {
+            break;
+        }
+    }
+    divisions::drop_lone_reciprocals(&best)
 }
 
 /// The steps of a hoisted program in the order in which they are to run.
 pub(super) fn schedule(program: &Program) -> Program {
-    program.clone()
+    order::with_few_live_values(program)
 }
