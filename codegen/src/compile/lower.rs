@@ -1,7 +1,7 @@
 //! From a model's expressions to a [`Program`]. Tied parameters are written out, and numbers are folded in `f64`.
 
 use qddot_algebra::{Expr, Function, Node, Symbol, Tape};
-use qddot_derive::{Diagnostic, Model};
+use qddot_derive::{Diagnostic, Model, Pivot};
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
@@ -75,9 +75,27 @@ impl<'a> Lowering<'a> {
     /// # Panics
     /// If they hold a symbol that is neither an input nor a parameter or constant of the model.
     pub fn program(&self, roots: &[Expr]) -> Program {
+        self.guarded(roots, &[]).0
+    }
+
+    /// As [`Lowering::program`], with two more outputs for each pivot that can vanish.
+    pub fn guarded(&self, roots: &[Expr], pivots: &[Pivot]) -> (Program, Vec<Guard>) {
+        let tested = pivots.iter().flat_map(|pivot| [pivot.value, pivot.scale]);
         let mut builder = Builder::default();
-        let outputs = self.lower(&mut builder, roots);
-        with_reciprocals(&builder.finish(outputs))
+        let mut outputs = self.lower(&mut builder, &roots.iter().copied().chain(tested).collect::<Vec<_>>());
+        let mut guards = Vec::new();
+        for (pivot, &[value, scale]) in pivots.iter().zip(outputs.split_off(roots.len()).as_chunks().0) {
+            let numbers = builder.as_constant(value).zip(builder.as_constant(scale));
+            if numbers.is_some_and(|(value, scale)| value.abs() > Op::TOLERANCE * scale.abs()) {
+                continue;
+            }
+            // Nothing cancels in a pivot that is its own scale, so only zero fails.
+            let scale = if scale == value { builder.push(Op::Constant(0.0)) } else { scale };
+            let (size, tolerance) = (builder.push(Op::Call(Function::Abs, scale)), builder.push(Op::Tolerance(1.0)));
+            guards.push(Guard { name: pivot.name.clone(), pivot: outputs.len(), threshold: outputs.len() + 1 });
+            outputs.extend([builder.split_sign(value).1, builder.push(Op::Mul(size, tolerance))]);
+        }
+        (with_reciprocals(&builder.finish(outputs)), guards)
     }
 
     fn lower(&self, builder: &mut Builder, roots: &[Expr]) -> Vec<Id> {

@@ -1,0 +1,48 @@
+//! Picks the cheapest of a model's formulations that agrees with the definition.
+
+use qddot_derive::{Dynamics, Effort, Formulation, Model, Solution, WEIGHT_OF_A_CALL};
+
+use super::{Guard, Lowering, Program};
+
+/// A candidate that costs this many times the cheapest is not worth optimising.
+const OUT_OF_REACH: f64 = 1.35;
+
+/// The formulation that won, with the optimised program for the state's derivative.
+pub(super) struct Winner {
+    pub formulation: Formulation,
+    pub program: Program,
+    pub guards: Vec<Guard>,
+}
+
+/// Least operations first; ties go to fewer divisions, and then to the shorter critical path.
+fn rank(program: &Program) -> (usize, usize, usize) {
+    let counts = program.running_counts();
+    (counts.total() + WEIGHT_OF_A_CALL * (counts.sincos + counts.other), counts.div, program.depth())
+}
+
+/// The winner, and the name and operations of each candidate that came near it.
+pub(super) fn choose(dynamics: &Dynamics, lowering: &Lowering) -> (Winner, Vec<(String, usize)>) {
+    let lower = |formulation: Formulation| {
+        let (program, guards) = lowering.guarded(&formulation.solution.derivative, &formulation.solution.pivots);
+        Winner { formulation, program, guards }
+    };
+    let optimise = |plain: Winner| Winner { program: plain.program.optimised(), ..plain };
+    let mut candidates: Vec<_> = dynamics.formulations(Effort::Thorough).into_iter().map(lower).collect();
+    let least = candidates.iter().map(|candidate| rank(&candidate.program).0).min().unwrap_or(0);
+    candidates.retain(|candidate| rank(&candidate.program).0 as f64 <= OUT_OF_REACH * least as f64);
+    let mut candidates: Vec<_> = candidates.into_iter().map(optimise).collect();
+    candidates.sort_by_cached_key(|candidate| rank(&candidate.program));
+    let figures = |candidate: &Winner| (candidate.formulation.name.clone(), candidate.program.running_counts().total());
+    let mut table: Vec<_> = candidates.iter().map(figures).collect();
+    let failures = candidates.iter().take_while(|candidate| !dynamics.confirms(&candidate.formulation)).count();
+    table.drain(..failures);
+    let winner = candidates.into_iter().nth(failures).unwrap_or_else(|| optimise(lower(dynamics.literal())));
+    (winner, table)
+}
+
+/// A solution that is cheap to evaluate and quick to find, checked against the Euler–Lagrange equations.
+pub fn cheapest_solution(model: &Model) -> Solution {
+    let dynamics = model.dynamics();
+    let confirmed = dynamics.formulations(Effort::Quick).into_iter().find(|candidate| dynamics.confirms(candidate));
+    confirmed.unwrap_or_else(|| dynamics.literal()).solution
+}

@@ -1,0 +1,205 @@
+//! What each generated function computes, as expressions.
+
+use qddot_algebra::{Expr, Symbol};
+use qddot_derive::{BaseParameter, Diagnostic, Dynamics, Formulation, Model, Pivot};
+
+use super::{Extra, Port};
+
+/// A routine before it is lowered.
+#[derive(Clone, Default)]
+pub(super) struct Draft {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub results: Vec<Port>,
+    /// The entries of the results, end to end.
+    pub values: Vec<Expr>,
+    /// Whether it solves the equations of motion, and so fails where they are singular.
+    pub solves: bool,
+    pub takes_accelerations: bool,
+}
+
+impl Draft {
+    fn new(name: &'static str, summary: &'static str) -> Self {
+        Self { name, summary, ..Self::default() }
+    }
+
+    fn giving(mut self, port: Port, values: impl IntoIterator<Item = Expr>) -> Self {
+        self.results.push(port);
+        self.values.extend(values);
+        self
+    }
+
+    fn solving(self, solves: bool) -> Self {
+        Self { solves, ..self }
+    }
+}
+
+/// Writes the drafts for one model.
+pub(super) struct Author<'a> {
+    model: &'a Model,
+    dynamics: &'a Dynamics<'a>,
+    formulation: &'a Formulation,
+    /// Known once the regressor is written.
+    pub base_parameters: Vec<BaseParameter>,
+}
+
+impl<'a> Author<'a> {
+    pub fn new(model: &'a Model, dynamics: &'a Dynamics<'a>, formulation: &'a Formulation) -> Self {
+        Self { model, dynamics, formulation, base_parameters: Vec::new() }
+    }
+
+    /// The divisors that a routine must test.
+    pub fn pivots(&self, solves: bool) -> &'a [Pivot] {
+        if solves { &self.formulation.solution.pivots } else { &[] }
+    }
+
+    /// In the order of [`Compiled::routines`](super::Compiled::routines).
+    pub fn drafts(&mut self, with: &[Extra]) -> Result<Vec<Draft>, Diagnostic> {
+        let wanted =
+            |extra: &Extra| with.contains(extra) || *extra == Extra::MassMatrix && with.contains(&Extra::Momenta);
+        let extras: Vec<_> =
+            Extra::ALL.into_iter().filter(wanted).map(|extra| self.extra(extra)).collect::<Result<_, _>>()?;
+        let accelerations = self.accelerations();
+        let summary =
+            "The results of the other functions of the state at once, with the work that they share done once.";
+        let mut combined = Draft { name: "combined", summary, ..accelerations.clone() };
+        for extra in extras.iter().filter(|extra| !extra.takes_accelerations) {
+            combined.results.extend(extra.results.iter().cloned());
+            combined.values.extend(&extra.values);
+        }
+        let combined = Some(combined).filter(|combined| combined.results.len() > accelerations.results.len());
+        Ok([accelerations].into_iter().chain(self.constraints()).chain(extras).chain(combined).collect())
+    }
+
+    fn names(&self, symbols: impl IntoIterator<Item = Symbol>) -> Vec<String> {
+        symbols.into_iter().map(|symbol| self.model.graph().name(symbol)).collect()
+    }
+
+    fn accelerations(&self) -> Draft {
+        let model = self.model;
+        let second = match model.speeds.is_empty() {
+            true => model.accelerations(),
+            false => model.speeds.iter().map(|speed| speed.derivative).collect(),
+        };
+        Draft::new("accelerations", "The time derivative of the state, from the equations of motion.")
+            .giving(Port::vector("rates", self.names(model.rates())), self.formulation.solution.derivative.clone())
+            .giving(Port::vector("accelerations", self.names(second)), [])
+            .giving(Port::vector("state_rates", self.names(model.states.iter().map(|state| state.rate))), [])
+            .solving(true)
+    }
+
+    /// Each constraint on positions, and then, if the state holds the rates, each on rates.
+    fn constraints(&self) -> Option<Draft> {
+        let (model, width) = (self.model, self.model.state_symbols().len());
+        let active = model.constraints.iter().filter(|constraint| !constraint.redundant);
+        let on_positions = active.clone().filter_map(|constraint| Some((constraint, constraint.on_positions?, 0)));
+        let on_rates = active.map(|constraint| (constraint, constraint.on_rates, model.coordinates.len()));
+        let (mut labels, mut errors, mut gradients) = (Vec::new(), Vec::new(), Vec::new());
+        for (constraint, error, start) in on_positions.chain(on_rates.filter(|_| model.speeds.is_empty())) {
+            labels.push(constraint.name.clone());
+            errors.push(error);
+            let entry = |column: usize| constraint.row.get(column.wrapping_sub(start)).copied().unwrap_or(Expr::ZERO);
+            gradients.extend((0..width).map(entry));
+        }
+        let summary = "How far the state is from each constraint, and the direction in which that grows.";
+        let draft = Draft::new("constraints", summary).giving(Port::vector("errors", labels.clone()), errors);
+        (!labels.is_empty()).then(|| draft.giving(Port::matrix("gradients", labels, width), gradients))
+    }
+
+    fn extra(&mut self, extra: Extra) -> Result<Draft, Diagnostic> {
+        let (model, dynamics, solution) = (self.model, self.dynamics, &self.formulation.solution);
+        let coordinates = self.names(model.positions());
+        let vector = |name| Port::vector(name, coordinates.clone());
+        let square = Port::matrix(extra.name(), coordinates.clone(), coordinates.len());
+        let draft = |summary| Draft::new(extra.name(), summary);
+        let mut draft = match extra {
+            Extra::Energy => draft("The kinetic and the potential energy.")
+                .giving(Port::scalar("kinetic"), [model.kinetic])
+                .giving(Port::scalar("potential"), [model.potential]),
+            Extra::Outputs => {
+                let (symbols, values): (Vec<_>, Vec<_>) =
+                    model.outputs.iter().map(|output| (output.symbol, output.value)).unzip();
+                let solved = [model.accelerations(), model.multipliers()].concat();
+                let solves = model.graph().symbols_in(&values).iter().any(|symbol| solved.contains(symbol));
+                draft("The model's outputs.")
+                    .giving(Port::vector("outputs", self.names(symbols)), values)
+                    .solving(solves)
+            }
+            Extra::Multipliers => draft("λ of each constraint and drive, in `M q'' = f + Kᵀλ`.")
+                .giving(Port::vector("multipliers", self.names(model.multipliers())), solution.multipliers.clone())
+                .solving(true),
+            Extra::MassMatrix => draft("M in `M q'' + C q' + G = Q`.").giving(square, dynamics.mass_matrix().concat()),
+            Extra::Coriolis => draft("C in `M q'' + C q' + G = Q`, from the Christoffel symbols.")
+                .giving(square, dynamics.coriolis().concat()),
+            Extra::Gravity => {
+                draft("G = ∂V/∂q in `M q'' + C q' + G = Q`.").giving(vector("gravity"), dynamics.gravity())
+            }
+            Extra::InverseDynamics => {
+                let summary = "The generalized forces that give these accelerations, in place of the inputs that only apply forces.";
+                Draft {
+                    takes_accelerations: true,
+                    ..draft(summary).giving(vector("forces"), dynamics.inverse_dynamics())
+                }
+            }
+            Extra::Jacobians => self.jacobians(),
+            Extra::Regressor => self.regressor()?,
+            Extra::Momenta => {
+                let (momenta, rates) = self.momenta()?;
+                draft("The momenta ∂L/∂q', and their time derivatives.")
+                    .giving(vector("momenta"), momenta)
+                    .giving(vector("momentum_rates"), rates)
+            }
+        };
+        if draft.takes_accelerations {
+            let rates: Vec<_> = model.rates().into_iter().zip(solution.rates.iter().copied()).collect();
+            draft.values = model.graph().substitute(&draft.values, &rates);
+        } else {
+            draft.values = solution.apply(model, &draft.values);
+        }
+        Ok(draft)
+    }
+
+    fn jacobians(&self) -> Draft {
+        let (model, jacobians) = (self.model, self.dynamics.jacobians(self.formulation));
+        let (state, outputs) =
+            (self.names(model.state_symbols()), self.names(model.outputs.iter().map(|output| output.symbol)));
+        let (states, inputs) = (state.len(), model.inputs.len());
+        let summary = "The derivatives of the state's rate of change (a, b) and of the outputs (c, d), by the state and the inputs.";
+        Draft::new("jacobians", summary)
+            .giving(Port::matrix("a", state.clone(), states), jacobians.a.concat())
+            .giving(Port::matrix("b", state, inputs), jacobians.b.concat())
+            .giving(Port::matrix("c", outputs.clone(), states), jacobians.c.concat())
+            .giving(Port::matrix("d", outputs, inputs), jacobians.d.concat())
+            .solving(true)
+    }
+
+    fn regressor(&mut self) -> Result<Draft, Diagnostic> {
+        let regressor = self.dynamics.regressor()?;
+        let labels: Vec<_> = (1..=regressor.parameters.len()).map(|number| format!("base{number}")).collect();
+        self.base_parameters = regressor.described;
+        let draft =
+            Draft::new("regressor", "The matrix whose product with the base parameters is the inverse dynamics.")
+                .giving(
+                    Port::matrix("regressor", self.names(self.model.positions()), labels.len()),
+                    regressor.matrix.concat(),
+                )
+                .giving(Port::vector("base_parameters", labels), regressor.parameters);
+        Ok(Draft { takes_accelerations: true, ..draft })
+    }
+
+    fn momenta(&self) -> Result<(Vec<Expr>, Vec<Expr>), Diagnostic> {
+        let (model, graph) = (self.model, self.model.graph());
+        let obstacles =
+            [(model.constraints.len(), "constraints"), (model.drives.len(), "drives"), (model.speeds.len(), "speeds")];
+        if let Some((_, obstacle)) = obstacles.into_iter().find(|obstacle| obstacle.0 > 0) {
+            let error = Diagnostic::new(format!("`momenta` cannot be generated for a model with {obstacle}"));
+            return Err(
+                error.help("its motion is not that of free coordinates and their momenta; integrate it with RK4")
+            );
+        }
+        let equations = model.euler_lagrange();
+        let rate =
+            |i: usize| graph.add(graph.sub(equations.gradient[i], equations.damping[i]), model.coordinates[i].force);
+        Ok((equations.momenta.clone(), (0..model.coordinates.len()).map(rate).collect()))
+    }
+}

@@ -1,0 +1,126 @@
+//! The outward pass of the Newton–Euler recursion: how each link moves, and the force that this takes.
+//!
+//! Accelerations are classical, so no linear velocity is needed, and the world accelerates against gravity.
+
+use std::array::from_fn;
+
+use qddot_algebra::{Expr, Graph};
+
+use super::mass::Mass;
+use super::spatial::{Six, Triple, across, plus, plus_scaled};
+use super::tree::Link;
+
+/// The motion of a frame, in its own axes.
+#[derive(Clone, Copy)]
+pub(super) struct Motion {
+    angular_velocity: Triple,
+    angular_acceleration: Triple,
+    /// Of the origin.
+    pub acceleration: Triple,
+    /// The matrix that gives the acceleration of a point r, relative to the origin: α × r + ω × (ω × r).
+    field: [Triple; 3],
+}
+
+impl Motion {
+    pub fn of_world(graph: &Graph, gravity: Triple) -> Self {
+        let (rest, acceleration) = ([Expr::ZERO; 3], gravity.map(|entry| graph.neg(entry)));
+        Self { angular_velocity: rest, angular_acceleration: rest, acceleration, field: [rest; 3] }
+    }
+
+    /// From the motion of a link's parent to that of the place where its joint is.
+    pub fn at_joint(mut self, graph: &Graph, link: &Link) -> Self {
+        self.acceleration = plus(graph, self.acceleration, self.field.map(|row| graph.dot(&row, &link.offset)));
+        for turn in &link.turns {
+            for vector in [&mut self.angular_velocity, &mut self.angular_acceleration, &mut self.acceleration] {
+                *vector = turn.down(graph, *vector);
+            }
+        }
+        if !link.turns.is_empty() {
+            (0..3).for_each(|axis| self.fill_field(graph, axis));
+        }
+        self
+    }
+
+    /// From the motion at a link's joint to the link's, with the joint not accelerating.
+    pub fn across_joint(mut self, graph: &Graph, link: &Link, rate: Expr) -> Self {
+        let (z, (x, y)) = (link.axis, across(link.axis));
+        let axis_acceleration = self.field.map(|row| row[z]);
+        if link.slides {
+            let (w, twice) = (self.angular_velocity, graph.add(rate, rate));
+            let a = &mut self.acceleration;
+            *a = plus_scaled(graph, *a, link.position, axis_acceleration);
+            (a[x], a[y]) = (graph.add(a[x], graph.mul(twice, w[y])), graph.sub(a[y], graph.mul(twice, w[x])));
+            return self;
+        }
+        // The axis is fixed in both links, so its acceleration only turns; that gives α across it.
+        let turn = link.rotation();
+        let (column, mut w) = (turn.down(graph, axis_acceleration), turn.down(graph, self.angular_velocity));
+        w[z] = graph.add(w[z], rate);
+        let (xz, yz) = (graph.mul(w[x], w[z]), graph.mul(w[y], w[z]));
+        let alpha = &mut self.angular_acceleration;
+        (alpha[x], alpha[y]) = (graph.sub(yz, column[y]), graph.sub(column[x], xz));
+        (self.angular_velocity, self.acceleration) = (w, turn.down(graph, self.acceleration));
+        (0..3).for_each(|axis| self.fill_field(graph, axis));
+        (0..3).for_each(|row| self.field[row][z] = column[row]);
+        self
+    }
+
+    /// The acceleration along entry `freedom` of a six-vector.
+    pub fn along(&self, freedom: usize) -> Expr {
+        if freedom < 3 { self.angular_acceleration[freedom] } else { self.acceleration[freedom - 3] }
+    }
+
+    pub fn set_along(&mut self, graph: &Graph, freedom: usize, acceleration: Expr) {
+        if freedom < 3 {
+            let diagonal = self.field[freedom][freedom];
+            self.angular_acceleration[freedom] = acceleration;
+            self.fill_field(graph, freedom);
+            self.field[freedom][freedom] = diagonal;
+        } else {
+            self.acceleration[freedom - 3] = acceleration;
+        }
+    }
+
+    /// Computes the three entries of the field that belong to `axis`.
+    fn fill_field(&mut self, graph: &Graph, axis: usize) {
+        let ((x, y), w, alpha) = (across(axis), self.angular_velocity, self.angular_acceleration[axis]);
+        let product = graph.mul(w[x], w[y]);
+        (self.field[x][y], self.field[y][x]) = (graph.sub(product, alpha), graph.add(product, alpha));
+        self.field[axis][axis] = graph.neg(graph.dot(&[w[x], w[y]], &[w[x], w[y]]));
+    }
+
+    /// The moment and the force that move `mass` so: ∫ r × a dm and ∫ a dm.
+    pub fn wrench(&self, graph: &Graph, mass: &Mass) -> Six {
+        let (Mass { total, first, second }, field, a) = (*mass, self.field, self.acceleration);
+        let moment = |z: usize| {
+            let (x, y) = across(z);
+            let gaining = [(second[x][x], field[y][x]), (second[x][z], field[y][z]), (first[x], a[y])];
+            let losing = [(second[y][y], field[x][y]), (second[y][z], field[x][z]), (first[y], a[x])];
+            let skew = (second[x][y], graph.sub(field[y][y], field[x][x]));
+            combination(graph, gaining.into_iter().chain(losing.map(|(c, term)| (graph.neg(c), term))).chain([skew]))
+        };
+        let force = |row: usize| combination(graph, first.into_iter().zip(field[row]).chain([(total, a[row])]));
+        from_fn(|entry| if entry < 3 { moment(entry) } else { force(entry - 3) })
+    }
+}
+
+/// Σ constant · term, with one product for each different term or constant.
+fn combination(graph: &Graph, terms: impl Iterator<Item = (Expr, Expr)>) -> Expr {
+    let by_term = gathered(graph, terms.map(|(constant, term)| (term, constant)));
+    let by_constant = gathered(graph, by_term.into_iter().map(|(term, constant)| (constant, term)));
+    graph.sum(by_constant.into_iter().map(|(constant, term)| graph.mul(constant, term)))
+}
+
+/// Products, with the second factors summed of those whose first are the same but for sign.
+fn gathered(graph: &Graph, products: impl Iterator<Item = (Expr, Expr)>) -> Vec<(Expr, Expr)> {
+    let mut gathered: Vec<(Expr, Expr)> = Vec::new();
+    for (first, second) in products.filter(|&(first, second)| first != Expr::ZERO && second != Expr::ZERO) {
+        let (negative, first) = graph.split_sign(first);
+        let second = if negative { graph.neg(second) } else { second };
+        match gathered.iter_mut().find(|product| product.0 == first) {
+            Some(product) => product.1 = graph.add(product.1, second),
+            None => gathered.push((first, second)),
+        }
+    }
+    gathered
+}

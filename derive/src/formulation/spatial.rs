@@ -1,0 +1,176 @@
+//! Six-vectors and 6×6 inertias, carried between frames one elementary step at a time.
+//!
+//! Entries 0 to 2 are angular and 3 to 5 linear. Nothing here knows that an inertia is rigid or a motion planar:
+//! the graph drops products with zero and shares equal entries, which leaves just the work that each case needs.
+
+use std::array::from_fn;
+
+use qddot_algebra::{Expr, Graph};
+
+pub(super) type Triple = [Expr; 3];
+pub(super) type Six = [Expr; 6];
+
+/// The other two axes, so that (`axis`, first, second) is right-handed.
+pub(super) fn across(axis: usize) -> (usize, usize) {
+    ((axis + 1) % 3, (axis + 2) % 3)
+}
+
+/// A turn about one of the axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Rotation {
+    pub axis: usize,
+    pub angle: Expr,
+}
+
+impl Rotation {
+    pub fn inverse(self, graph: &Graph) -> Self {
+        Self { angle: graph.neg(self.angle), ..self }
+    }
+
+    /// From components in the turned axes to those in the old.
+    pub fn up(self, graph: &Graph, vector: Triple) -> Triple {
+        self.plane(graph).turned(vector)
+    }
+
+    /// From components in the old axes to those in the turned.
+    pub fn down(self, graph: &Graph, vector: Triple) -> Triple {
+        self.inverse(graph).up(graph, vector)
+    }
+
+    /// As [`Rotation::up`], for both indices of a tensor.
+    pub fn tensor_up(self, graph: &Graph, tensor: [Triple; 3]) -> [Triple; 3] {
+        self.plane(graph).turned_tensor(tensor)
+    }
+
+    fn plane(self, graph: &Graph) -> Plane<'_> {
+        Plane { graph, axis: self.axis, sin: graph.sin(self.angle), cos: graph.cos(self.angle) }
+    }
+}
+
+struct Plane<'a> {
+    graph: &'a Graph,
+    axis: usize,
+    sin: Expr,
+    cos: Expr,
+}
+
+impl Plane<'_> {
+    fn turned(&self, mut vector: Triple) -> Triple {
+        let (&Self { graph, sin, cos, .. }, (x, y)) = (self, across(self.axis));
+        (vector[x], vector[y]) = (
+            graph.sub(graph.mul(cos, vector[x]), graph.mul(sin, vector[y])),
+            graph.add(graph.mul(sin, vector[x]), graph.mul(cos, vector[y])),
+        );
+        vector
+    }
+
+    /// Only the symmetric, traceless part of the block in the plane changes, and it turns by twice the angle.
+    fn turned_tensor(&self, old: [Triple; 3]) -> [Triple; 3] {
+        let (&Self { graph, sin, cos, axis }, (x, y)) = (self, across(self.axis));
+        let (sin_sin, sin_cos) = (graph.mul(sin, sin), graph.mul(sin, cos));
+        let (gap, sum) = (graph.sub(old[y][y], old[x][x]), graph.add(old[x][y], old[y][x]));
+        let stretch = graph.sub(graph.mul(sin_sin, gap), graph.mul(sin_cos, sum));
+        let shear = graph.add(graph.mul(sin_sin, sum), graph.mul(sin_cos, gap));
+        let (mut new, column) = (old, self.turned(old.map(|row| row[axis])));
+        new[axis] = self.turned(old[axis]);
+        (new[x][axis], new[y][axis]) = (column[x], column[y]);
+        (new[x][x], new[y][y]) = (graph.add(old[x][x], stretch), graph.sub(old[y][y], stretch));
+        (new[x][y], new[y][x]) = (graph.sub(old[x][y], shear), graph.sub(old[y][x], shear));
+        new
+    }
+}
+
+/// From one frame to the next.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Step {
+    Turn(Rotation),
+    Shift { axis: usize, distance: Expr },
+}
+
+impl Step {
+    /// A force and its moment, from the new frame to the old.
+    pub fn force_up(self, graph: &Graph, mut force: Six) -> Six {
+        match self {
+            Self::Turn(rotation) => both_halves(force, &rotation.plane(graph)),
+            Self::Shift { axis, distance } => {
+                for (angular, linear, arm) in levers(graph, axis, distance) {
+                    force[angular] = graph.add(force[angular], graph.mul(arm, force[linear]));
+                }
+                force
+            }
+        }
+    }
+
+    /// An acceleration from rest, from the old frame to the new.
+    pub fn motion_down(self, graph: &Graph, mut motion: Six) -> Six {
+        match self {
+            Self::Turn(rotation) => both_halves(motion, &rotation.inverse(graph).plane(graph)),
+            Self::Shift { axis, distance } => {
+                for (angular, linear, arm) in levers(graph, axis, distance) {
+                    motion[linear] = graph.add(motion[linear], graph.mul(arm, motion[angular]));
+                }
+                motion
+            }
+        }
+    }
+
+    /// A symmetric inertia, from the new frame to the old.
+    pub fn inertia_up(self, graph: &Graph, inertia: &mut [Six; 6]) {
+        match self {
+            Self::Turn(rotation) => {
+                let plane = rotation.plane(graph);
+                for (top, left) in [(0, 0), (0, 3), (3, 3)] {
+                    let block = plane.turned_tensor(from_fn(|i| from_fn(|j| inertia[top + i][left + j])));
+                    for (i, j) in (0..9).map(|entry| (entry / 3, entry % 3)) {
+                        (inertia[top + i][left + j], inertia[left + j][top + i]) = (block[i][j], block[i][j]);
+                    }
+                }
+            }
+            Self::Shift { axis, distance } => {
+                for (angular, linear, arm) in levers(graph, axis, distance) {
+                    add_row_and_column(graph, inertia, angular, linear, arm);
+                }
+            }
+        }
+    }
+}
+
+fn both_halves([a, b, c, d, e, f]: Six, plane: &Plane) -> Six {
+    let ([a, b, c], [d, e, f]) = (plane.turned([a, b, c]), plane.turned([d, e, f]));
+    [a, b, c, d, e, f]
+}
+
+/// The moments that a shift gives to forces: (the moment's entry, the force's entry, the arm).
+fn levers(graph: &Graph, axis: usize, distance: Expr) -> [(usize, usize, Expr); 2] {
+    let (x, y) = across(axis);
+    [(x, 3 + y, graph.neg(distance)), (y, 3 + x, distance)]
+}
+
+/// Adds `factor` times row and column `source` to row and column `target`.
+fn add_row_and_column(graph: &Graph, matrix: &mut [Six; 6], target: usize, source: usize, factor: Expr) {
+    let before = matrix[target][source];
+    for other in (0..6).filter(|&other| other != target) {
+        let entry = graph.add(matrix[target][other], graph.mul(factor, matrix[source][other]));
+        (matrix[target][other], matrix[other][target]) = (entry, entry);
+    }
+    let growth = match matrix[target][source] {
+        after if after == before => graph.mul(graph.add(factor, factor), before),
+        after => graph.mul(factor, graph.add(before, after)),
+    };
+    matrix[target][target] = graph.add(matrix[target][target], growth);
+}
+
+/// a + b, entry by entry.
+pub(super) fn plus<const N: usize>(graph: &Graph, a: [Expr; N], b: [Expr; N]) -> [Expr; N] {
+    from_fn(|i| graph.add(a[i], b[i]))
+}
+
+/// a + `factor` b, entry by entry.
+pub(super) fn plus_scaled<const N: usize>(graph: &Graph, a: [Expr; N], factor: Expr, b: [Expr; N]) -> [Expr; N] {
+    from_fn(|i| graph.add(a[i], graph.mul(factor, b[i])))
+}
+
+/// The vector with one entry.
+pub(super) fn along<const N: usize>(axis: usize, length: Expr) -> [Expr; N] {
+    from_fn(|i| if i == axis { length } else { Expr::ZERO })
+}

@@ -1,0 +1,106 @@
+//! Sparse symmetric equations, solved by eliminating one unknown at a time (LDLᵀ).
+
+use std::collections::BTreeMap;
+
+use qddot_algebra::{Expr, Graph};
+
+/// A symmetric matrix that stores the entries that are not plainly zero.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Symmetric(Vec<BTreeMap<usize, Expr>>);
+
+impl Symmetric {
+    pub fn zero(size: usize) -> Self {
+        Self(vec![BTreeMap::new(); size])
+    }
+
+    pub fn get(&self, row: usize, column: usize) -> Expr {
+        self.0[row].get(&column).copied().unwrap_or(Expr::ZERO)
+    }
+
+    /// Sets an entry and its mirror image.
+    pub fn set(&mut self, row: usize, column: usize, entry: Expr) {
+        for (row, column) in [(row, column), (column, row)] {
+            match entry {
+                Expr::ZERO => self.0[row].remove(&column),
+                _ => self.0[row].insert(column, entry),
+            };
+        }
+    }
+
+    /// Adds to an entry and to its mirror image.
+    pub fn add(&mut self, graph: &Graph, row: usize, column: usize, amount: Expr) {
+        if amount != Expr::ZERO {
+            self.set(row, column, graph.add(self.get(row, column), amount));
+        }
+    }
+
+    /// The entries of a row, but for the diagonal one.
+    pub fn neighbours(&self, row: usize) -> impl Iterator<Item = (usize, Expr)> {
+        self.0[row].iter().map(|(&column, &entry)| (column, entry)).filter(move |entry| entry.0 != row)
+    }
+
+    /// The entries on and below the diagonal, as (row, column, entry).
+    pub fn lower(&self) -> impl Iterator<Item = (usize, usize, Expr)> {
+        let rows = self.0.iter().enumerate();
+        rows.flat_map(|(row, entries)| entries.range(..=row).map(move |(&column, &entry)| (row, column, entry)))
+    }
+
+    /// Takes `unknown` out of the other equations.
+    pub fn eliminate(&mut self, graph: &Graph, unknown: usize) -> Elimination {
+        let (pivot, row): (_, Vec<_>) = (self.get(unknown, unknown), self.neighbours(unknown).collect());
+        let gains: Vec<_> = row.iter().map(|&(other, entry)| (other, graph.div(entry, pivot))).collect();
+        for (place, &(other, gain)) in gains.iter().enumerate() {
+            self.set(unknown, other, Expr::ZERO);
+            for &(column, entry) in &row[..=place] {
+                self.add(graph, other, column, graph.neg(graph.mul(gain, entry)));
+            }
+        }
+        Elimination { unknown, pivot, gains }
+    }
+
+    /// Eliminates all of `unknowns`, each time one with the fewest neighbours; of those, the last in the list.
+    pub fn factor(mut self, graph: &Graph, mut unknowns: Vec<usize>) -> Factors {
+        let mut eliminations = Vec::new();
+        while let Some(place) = (0..unknowns.len()).rev().min_by_key(|&place| self.0[unknowns[place]].len()) {
+            eliminations.push(self.eliminate(graph, unknowns.remove(place)));
+        }
+        Factors(eliminations)
+    }
+}
+
+/// An equation, as it stood when its unknown was taken out of the others.
+#[derive(Clone, Debug)]
+pub(super) struct Elimination {
+    pub unknown: usize,
+    pub pivot: Expr,
+    /// The other unknowns' coefficients, over the pivot.
+    pub gains: Vec<(usize, Expr)>,
+}
+
+impl Elimination {
+    /// Does to the right sides what the elimination did to the matrix.
+    pub fn reduce(&self, graph: &Graph, sides: &mut [Expr]) {
+        for &(other, gain) in &self.gains {
+            sides[other] = graph.sub(sides[other], graph.mul(gain, sides[self.unknown]));
+        }
+    }
+
+    /// Replaces the unknown's right side by its value, once those of its neighbours have been.
+    pub fn substitute(&self, graph: &Graph, values: &mut [Expr]) {
+        let alone = graph.div(values[self.unknown], self.pivot);
+        let terms = self.gains.iter().map(|&(other, gain)| graph.mul(gain, values[other]));
+        values[self.unknown] = terms.fold(alone, |rest, term| graph.sub(rest, term));
+    }
+}
+
+/// Eliminations in their order.
+#[derive(Clone, Debug)]
+pub(super) struct Factors(pub Vec<Elimination>);
+
+impl Factors {
+    /// Replaces right sides by the values of the unknowns.
+    pub fn solve(&self, graph: &Graph, sides: &mut [Expr]) {
+        self.0.iter().for_each(|elimination| elimination.reduce(graph, sides));
+        self.0.iter().rev().for_each(|elimination| elimination.substitute(graph, sides));
+    }
+}
