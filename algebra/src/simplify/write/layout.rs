@@ -3,13 +3,13 @@
 use dashu_base::{Abs, Signed};
 
 use super::term::{self, ACCELERATION, CONSTANT, Factors, Level, POSITION, RATE, Term};
-use crate::Rational;
 use crate::simplify::budget::{Meter, Outcome};
-use crate::simplify::collections::{grouped, half};
+use crate::simplify::collections::{grouped, half, merged};
 use crate::simplify::normal::split_square;
+use crate::{Formula, Rational};
 
 /// A term times powers of bracketed sums.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Item {
     pub term: Term,
     pub sums: Vec<(Vec<Item>, i32)>,
@@ -25,21 +25,51 @@ impl From<Term> for Item {
 const COLLECTED: [fn(Level) -> bool; 4] =
     [|level| level >= RATE, |level| level >= POSITION, |level| level == POSITION, |level| level == CONSTANT];
 
-/// How hard a sum is to read: its length, with a charge for brackets within brackets.
+impl Item {
+    fn varies(&self) -> bool {
+        self.term.level() > CONSTANT || self.inner().any(Self::varies)
+    }
+
+    fn inner(&self) -> impl Iterator<Item = &Self> {
+        self.sums.iter().flat_map(|sum| &sum.0)
+    }
+
+    fn divides(&self) -> bool {
+        self.term.factors.iter().any(|factor| factor.1 < 0)
+    }
+
+    fn holds_quotient(&self) -> bool {
+        self.inner().any(|item| item.divides() || item.holds_quotient())
+    }
+
+    /// About two for each symbol, and more for what a textbook avoids.
+    fn length(&self) -> usize {
+        let Term { number, factors } = &self.term;
+        let bare = factors.is_empty() && self.sums.is_empty();
+        let number = if number.is_int() { usize::from(bare || !number.clone().abs().is_one()) } else { 2 };
+        let symbols: usize = factors.iter().map(|(factor, power)| factor.look.length + usize::from(*power != 1)).sum();
+        let left_inside = |factor| self.inner().any(|item| item.term.factors.iter().any(|other| other.0 == factor));
+        let split_powers = factors.iter().filter(|factor| left_inside(factor.0.clone())).count();
+        let stacked = self.divides() && self.holds_quotient();
+        let brackets: usize = self.sums.iter().map(|(sum, _)| length(sum) + bracket_length(sum)).sum();
+        number + symbols + brackets + 4 * split_powers + 12 * usize::from(stacked)
+    }
+}
+
+/// Brackets round a constant or round r − l₀ are nearly free. Others are not, least of all when nested.
+fn bracket_length(sum: &[Item]) -> usize {
+    let nested = sum.iter().filter(|item| !item.sums.is_empty());
+    let charge = |item: &Item| if item.inner().any(Item::varies) { 6 } else { 2 };
+    let idle =
+        |item: &&Item| matches!(&item.term.factors[..], [(factor, 1)] if matches!(factor.formula, Formula::Sum(_)));
+    let idle_brackets = sum.iter().filter(|item| item.sums.is_empty()).filter(idle).count();
+    let simple = sum.iter().all(|item| item.term.factors.len() <= 1) || !sum.iter().any(Item::varies);
+    (if simple { 1 } else { 3 }) + nested.map(charge).sum::<usize>().min(12) + 8 * idle_brackets
+}
+
+/// How hard a sum is to read.
 pub fn length(items: &[Item]) -> usize {
-    let item = |item: &Item| {
-        let number = &item.term.number;
-        let number = if number.is_int() { usize::from(!number.clone().abs().is_one()) } else { 2 };
-        let factors =
-            item.term.factors.iter().map(|(factor, exponent)| factor.look.length + usize::from(*exponent != 1));
-        let sums = item.sums.iter().map(|(sum, _)| {
-            let nested = sum.iter().filter(|item| !item.sums.is_empty()).count();
-            1 + length(sum) + 4 * nested.min(2)
-        });
-        let bare = item.term.factors.is_empty() && item.sums.is_empty();
-        number.max(usize::from(bare)) + factors.sum::<usize>() + sums.sum::<usize>()
-    };
-    items.iter().map(item).sum()
+    items.iter().map(Item::length).sum()
 }
 
 fn flat(terms: &[Term]) -> Vec<Item> {
@@ -69,11 +99,19 @@ fn block(terms: &[Term], meter: &Meter) -> Outcome<Vec<Item>> {
         return Ok(flat(terms));
     }
     let (common, whole) = (term::common(terms), product(terms, meter)?);
-    if common.factors.iter().any(|factor| factor.1 < 0 && factor.0.look.length > 2) {
+    if common.factors.iter().any(|factor| factor.1 < 0 && factor.0.look.length > 2) && !whole.holds_quotient() {
         return Ok(vec![whole]);
     }
     let factored = !common.factors.is_empty() || !matches!(whole.sums[..], [(_, 1)]);
     Ok(shortest([sum(terms, meter)?].into_iter().chain(factored.then(|| vec![whole]))))
+}
+
+/// `terms` as one item, over their least common denominator.
+pub fn quotient(terms: &[Term], meter: &Meter) -> Outcome<Item> {
+    let factors = terms.iter().fold(Factors::new(), |below, term| merged(&below, &term.factors, |a, b| *a.min(b)));
+    let below = Term { number: Rational::ONE, factors };
+    let above = product(&term::divided(terms, &below), meter)?;
+    Ok(Item { term: above.term.times(&below, 1), ..above })
 }
 
 /// `terms` as one item.
@@ -92,7 +130,13 @@ pub fn product(terms: &[Term], meter: &Meter) -> Outcome<Item> {
         a.sums.extend(b.sums);
         return Ok(Item { term: common.times(&a.term, 1).times(&b.term, 1), sums: a.sums });
     }
-    Ok(Item { term: common, sums: vec![(sum(&rest, meter)?, 1)] })
+    let mut inner = sum(&rest, meter)?;
+    let mut shared = Vec::new();
+    if inner.iter().all(|item| item.sums == inner[0].sums) {
+        inner.iter_mut().for_each(|item| shared = std::mem::take(&mut item.sums));
+    }
+    shared.insert(0, (inner, 1));
+    Ok(Item { term: common, sums: shared })
 }
 
 /// `terms` as two or more items.
@@ -158,8 +202,9 @@ fn two_factors(terms: &[Term], collected: fn(Level) -> bool) -> Option<[Vec<Term
     let rows = (terms.len() >= 4).then(|| rows(terms, collected)).filter(|rows| rows.len() > 1)?;
     let first = coefficient(terms, &rows[0].1, collected);
     let alike = first.len() > 1 && rows.iter().all(|row| coefficient(terms, &row.1, collected) == first);
-    let leading = |(factors, row): (Factors, Vec<usize>)| Term { number: terms[row[0]].number.clone(), factors };
-    alike.then(|| [first, rows.into_iter().map(leading).collect()])
+    let size = alike.then(|| term::natural_size(&first))?;
+    let leading = |(factors, row): (Factors, Vec<usize>)| Term { number: &terms[row[0]].number * &size, factors };
+    Some([term::divided(&first, &Term::number(size.clone())), rows.into_iter().map(leading).collect()])
 }
 
 /// Takes the terms that hold the factor which saves most, then does the same with the rest.

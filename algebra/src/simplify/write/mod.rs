@@ -50,7 +50,7 @@ impl<'g> Writer<'g> {
     pub fn formula(&mut self, fraction: &Fraction) -> Outcome<Formula> {
         let mut items = self.arrange(fraction)?;
         // Out of budget, the search leaves the best layout that it has found, which is right as it stands.
-        let _ = self.keep_sums_whole(fraction, &mut items);
+        let _ = self.keep_sums_whole(fraction, fraction.numerator.len(), &mut items);
         Ok(render::sum(self.ring.graph, &items))
     }
 
@@ -74,7 +74,7 @@ impl<'g> Writer<'g> {
             return Ok(items);
         }
         let together = self.terms(fraction)?;
-        let quotient = vec![layout::product(&together, &self.ring.meter)?];
+        let quotient = vec![layout::quotient(&together, &self.ring.meter)?];
         Ok(if layout::length(&quotient) <= layout::length(&items) { quotient } else { items })
     }
 
@@ -200,7 +200,8 @@ impl<'g> Writer<'g> {
         let lead = terms.iter().find(displacement).unwrap_or(&terms[0]);
         let size = term::natural_size(&terms);
         let scale = if lead.is_negative() { -size } else { size };
-        let items = layout::arrange(&term::divided(&terms, &Term::number(scale.clone())), &self.ring.meter)?;
+        let mut items = layout::arrange(&term::divided(&terms, &Term::number(scale.clone())), &self.ring.meter)?;
+        self.keep_sums_whole(&sum.scaled(&(Rational::ONE / &scale)).into(), sum.len() - 1, &mut items)?;
         Ok((scale, render::sum(self.ring.graph, &items)))
     }
 
@@ -217,7 +218,7 @@ impl<'g> Writer<'g> {
         let sign = Term::number(if terms[0].is_negative() { Rational::NEG_ONE } else { Rational::ONE });
         let mut items = layout::arrange(&term::divided(&terms, &sign), &self.ring.meter)?;
         if terms.iter().flat_map(|term| &term.factors).any(|factor| factor.1 > 1) {
-            self.keep_sums_whole(&angle.scaled(&sign.number), &mut items)?;
+            self.keep_sums_whole(&angle.scaled(&sign.number), angle.numerator.len() - 1, &mut items)?;
         }
         let (function, sign) = if wave.sine { (Function::Sin, sign.number) } else { (Function::Cos, Rational::ONE) };
         self.factor(sign, Formula::Call(function, Box::new(render::sum(self.ring.graph, &items))), None)

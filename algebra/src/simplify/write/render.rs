@@ -3,7 +3,7 @@
 use dashu_base::Abs;
 
 use super::layout::Item;
-use super::term::{ACCELERATION, Look, Place};
+use super::term::{ACCELERATION, CONSTANT, Look, Place};
 use crate::{Formula, Function, Graph, Rational};
 
 /// A base and its exponent.
@@ -15,12 +15,54 @@ pub fn sum(graph: &Graph, items: &[Item]) -> Formula {
     if let Some(positive) = items.iter().position(|item| !item.term.is_negative())
         && (!accelerates(&items[0]) || accelerates(&items[positive]))
     {
-        terms[..=positive].rotate_right(1);
+        let constant = |item: &Item| item.term.level() == CONSTANT && item.sums.is_empty();
+        // x + y − 1, and not x − 1 + y.
+        if items[..positive].iter().all(constant) && !constant(&items[positive]) {
+            terms.rotate_left(positive);
+        } else {
+            terms[..=positive].rotate_right(1);
+        }
+    }
+    if let Some(first) = terms.first_mut() {
+        absorb_minus(first);
     }
     match terms.len() {
         0 => Formula::Number(Rational::ZERO),
         1 => terms.remove(0),
         _ => Formula::Sum(terms),
+    }
+}
+
+/// −k (a − b) is k (b − a).
+fn absorb_minus(term: &mut Formula) {
+    let Formula::Negative(magnitude) = term else { return };
+    let above = match &mut **magnitude {
+        Formula::Quotient(above, _) => &mut **above,
+        other => other,
+    };
+    let factors = match above {
+        Formula::Product(factors) => &mut factors[..],
+        other => std::slice::from_mut(other),
+    };
+    let negative = |term: &Formula| matches!(term, Formula::Negative(_));
+    let Some(terms) = factors.iter_mut().find_map(|factor| match factor {
+        Formula::Sum(terms) if 2 * terms.iter().filter(|term| negative(term)).count() >= terms.len() => Some(terms),
+        _ => None,
+    }) else {
+        return;
+    };
+    let first = terms.iter().position(negative).unwrap_or(0);
+    terms[..=first].rotate_right(1);
+    for term in terms {
+        *term = negated(term.clone());
+    }
+    *term = negated(term.clone());
+}
+
+fn negated(formula: Formula) -> Formula {
+    match formula {
+        Formula::Negative(magnitude) => *magnitude,
+        other => Formula::Negative(Box::new(other)),
     }
 }
 

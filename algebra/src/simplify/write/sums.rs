@@ -17,13 +17,13 @@ const MOST_TRIALS: usize = 40;
 const MOST_LAYOUTS: usize = 8;
 
 impl Writer<'_> {
-    /// Replaces `best` by a shorter layout of `fraction` with sums kept whole, if there is one.
-    pub(super) fn keep_sums_whole(&mut self, fraction: &Fraction, best: &mut Vec<Item>) -> Outcome<()> {
+    /// Replaces `best` by a shorter layout of `fraction` with sums of up to `longest` terms kept whole, if there is one.
+    pub(super) fn keep_sums_whole(&mut self, fraction: &Fraction, longest: usize, best: &mut Vec<Item>) -> Outcome<()> {
         if !(2..=MOST_TERMS).contains(&fraction.numerator.len()) {
             return Ok(());
         }
         let mut current = fraction.clone();
-        for sum in self.promising_sums(&fraction.numerator)? {
+        for sum in self.promising_sums(&fraction.numerator, longest)? {
             let Some(gathered) = self.gather(&current.numerator, &sum)? else { continue };
             let candidate = current.with_numerator(gathered);
             let items = self.arrange(&candidate)?;
@@ -34,15 +34,15 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// The written sums that divide a part of `polynomial`, those that save most terms first.
-    fn promising_sums(&mut self, polynomial: &Polynomial) -> Outcome<Vec<Rc<Polynomial>>> {
+    /// The written sums that divide a part of `polynomial`, and save most terms.
+    fn promising_sums(&mut self, polynomial: &Polynomial, longest: usize) -> Outcome<Vec<Rc<Polynomial>>> {
         let degrees = self.ring.degrees(polynomial);
         self.ring.meter.spend(self.ring.written_sums.items().len())?;
         let fits = |sum: &&Rc<Polynomial>| {
-            sum.len() <= polynomial.len() && aligned(&degrees, &self.ring.degrees(sum)).all(|(_, a, b)| a >= b)
+            sum.len() <= longest && aligned(&degrees, &self.ring.degrees(sum)).all(|(_, a, b)| a >= b)
         };
         let mut sums: Vec<_> = self.ring.written_sums.items().iter().filter(fits).cloned().collect();
-        sums.sort_by_key(|sum| sum.len());
+        sums.sort_by_key(|sum| (sum.has_waves(), sum.len()));
         let mut promising = Vec::new();
         for sum in sums.into_iter().take(MOST_TRIALS) {
             if !self.accelerates(&sum)?
@@ -51,8 +51,11 @@ impl Writer<'_> {
                 promising.push((gathered.len(), sum));
             }
         }
-        promising.sort_by_key(|(terms, sum)| (*terms, Reverse(sum.len())));
-        Ok(promising.into_iter().take(MOST_LAYOUTS).map(|entry| entry.1).collect())
+        promising.sort_by_key(|entry| entry.0);
+        promising.truncate(MOST_LAYOUTS);
+        // Taking q₁' + q₂' first would hide q₁' + q₂' + q₃'.
+        promising.sort_by_key(|entry| Reverse(entry.1.len()));
+        Ok(promising.into_iter().map(|entry| entry.1).collect())
     }
 
     fn accelerates(&mut self, sum: &Polynomial) -> Outcome<bool> {

@@ -198,7 +198,9 @@ pub fn divided(terms: &[Term], divisor: &Term) -> Vec<Term> {
 pub fn common_number(terms: &[Term]) -> Rational {
     let size = content(terms.iter().map(|term| &term.number));
     let matching = terms.iter().filter(|term| term.number.clone().abs() == size).count();
-    let plain = size.is_int() || matching == terms.len() || matching > 0 && *size.denominator() <= 4u8.into();
+    let plain = size.is_int()
+        || matching == terms.len()
+        || matching > 0 && u8::try_from(size.denominator()).is_ok_and(|parts| matches!(parts, 2 | 3 | 4 | 6 | 12));
     let size = if plain { size } else { Rational::ONE };
     let negatives = terms.iter().filter(|term| term.is_negative()).count();
     if 2 * negatives > terms.len() && terms[0].is_negative() { -size } else { size }
