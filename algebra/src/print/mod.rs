@@ -40,7 +40,6 @@ impl Notation {
 
 /// A stretch of a printed formula that a line break must not split.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Piece {
     /// The text. Every piece but the first opens with a space and a plus or minus sign.
     pub text: String,

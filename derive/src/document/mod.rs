@@ -1,1 +1,181 @@
-//! The equations, and the steps to them, written out.
+//! Equations for people to read. Expressions go in, with the words that belong to them, and a document comes out in
+//! one of several formats.
+//!
+//! Every statement in a derivation is an identity, holds along the motion, or defines one new name, and all else is
+//! marked as prose. So a derivation can itself be checked as if it had been written by hand.
+
+mod block;
+mod derivation;
+mod matrix;
+mod names;
+mod render;
+mod short;
+mod writer;
+
+use qddot_algebra::{Expr, Formula, Notation, Printer, Spelling, Symbol};
+
+use crate::Model;
+use block::{Block, Phrase, Role, Statement};
+pub use derivation::{Derivation, Form};
+use matrix::Entries;
+use names::{Kind, Label, Names};
+pub use render::{Inline, Part};
+use writer::Writer;
+
+/// How a document is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Plain text, with Greek letters and raised powers.
+    #[default]
+    Text,
+    /// Plain text in the syntax of a model file.
+    Ascii,
+    /// LaTeX to include in a document that loads `amsmath`. It fits the text of the `article` class.
+    Latex,
+    /// A whole LaTeX document.
+    Standalone,
+    /// Markdown, with LaTeX between dollar signs.
+    Markdown,
+    /// A Python script.
+    Sympy,
+}
+
+impl Format {
+    fn notation(self) -> Notation {
+        match self {
+            Self::Text => Notation::Unicode,
+            Self::Ascii => Notation::Text,
+            Self::Latex | Self::Standalone | Self::Markdown => Notation::Latex,
+            Self::Sympy => Notation::Sympy,
+        }
+    }
+
+    fn is_plain(self) -> bool {
+        self.notation() != Notation::Latex
+    }
+
+    /// The width of the page, in the unit of [`Notation::width`].
+    fn width(self) -> f64 {
+        match self {
+            Self::Text | Self::Ascii | Self::Sympy => 110.0,
+            Self::Latex => 34.0,
+            Self::Markdown => 42.0,
+            Self::Standalone => 45.0,
+        }
+    }
+}
+
+/// Headings, prose and statements about one model. [`to_string`](ToString::to_string) gives the text.
+///
+/// Expressions are simplified as they are added. One that stays too long is written in named terms.
+///
+/// ```
+/// use qddot_derive::{Document, Format, Model};
+///
+/// let toml = "parameters = ['m', 'k']\ncoordinates = ['x']\nenergy.kinetic = \"m*x'^2/2\"";
+/// let model = Model::parse("spring", toml, &[])?;
+/// let mut document = Document::new(&model, Format::Text);
+/// document.prose("The natural frequency:");
+/// document.define("omega", model.parse_scalar("example", "sqrt(k/m)")?);
+/// assert!(document.to_string().starts_with("# The natural frequency:\n\nω = sqrt("));
+/// # Ok::<(), qddot_derive::Diagnostic>(())
+/// ```
+pub struct Document<'m> {
+    model: &'m Model,
+    format: Format,
+    writer: Writer<'m>,
+    blocks: Vec<Block>,
+}
+
+impl<'m> Document<'m> {
+    /// An empty document.
+    pub fn new(model: &'m Model, format: Format) -> Self {
+        Self::with_numbers(model, format, &[])
+    }
+
+    /// An empty document that shows each of `folded` by its value, as it does a URDF's numbers.
+    fn with_numbers(model: &'m Model, format: Format, folded: &[(Symbol, Expr)]) -> Self {
+        let constants = model.constants.iter().map(|constant| (constant.symbol, constant.value));
+        let numbers: Vec<_> = constants.chain(folded.iter().copied()).collect();
+        let printer = Printer::new(model.graph(), format.notation());
+        let names = Names::new(model, if numbers.is_empty() { printer } else { printer.with_decimals() });
+        Self { model, format, writer: Writer::new(model.graph(), names, &numbers), blocks: Vec::new() }
+    }
+
+    /// Adds the title.
+    pub fn title(&mut self, words: &str) {
+        self.blocks.push(Block::Heading(1, words.into()));
+    }
+
+    /// Starts a section.
+    pub fn heading(&mut self, words: &str) {
+        self.blocks.push(Block::Heading(2, words.into()));
+    }
+
+    /// Adds a paragraph of plain text.
+    pub fn prose(&mut self, words: &str) {
+        self.say(words);
+    }
+
+    /// Adds `left` = `right`.
+    pub fn equation(&mut self, left: Expr, right: Expr) {
+        self.equations("equations", &[left], &[right]);
+    }
+
+    /// Adds the definition of a new symbol, called `name` unless that is taken.
+    pub fn define(&mut self, name: &str, value: Expr) -> Symbol {
+        let (symbol, value) = (self.declare(name, Kind::Scalar), self.writer.write(value));
+        self.state(vec![Statement::definition(symbol, value)]);
+        symbol
+    }
+
+    /// Adds the definition of a new matrix, called `name` unless that is taken. If it is too wide for the page, its
+    /// entries are listed.
+    pub fn matrix(&mut self, name: &str, rows: &[Vec<Expr>]) -> Symbol {
+        let symbol = self.declare(name, Kind::Array);
+        self.show_matrix(symbol, Entries::called(&[&Spelling::of(name).stem]), rows);
+        symbol
+    }
+
+    /// `expr` on one line in the notation of the format, if it has a closed form that is short enough to read.
+    pub fn inline(&mut self, expr: Expr) -> Option<String> {
+        self.writer.closed(expr).map(|formula| self.printer().print(&formula))
+    }
+
+    fn printer(&self) -> &Printer<'m> {
+        &self.writer.names.printer
+    }
+
+    fn declare(&mut self, name: &str, kind: Kind) -> Symbol {
+        let Spelling { stem, subscript, .. } = Spelling::of(name);
+        let subscript: Vec<_> = subscript.split('_').filter(|part| !part.is_empty()).map(Label::word).collect();
+        self.writer.names.declare(&stem, &subscript, kind)
+    }
+
+    fn say(&mut self, words: impl Into<Phrase>) {
+        self.blocks.push(Block::Prose(words.into()));
+    }
+
+    /// Adds statements, after the terms that were named in writing them. They join the group before if it is of
+    /// their kind.
+    fn state(&mut self, statements: Vec<Statement>) {
+        let is_equation = |statement: &Statement| matches!(statement.role, Role::Equation(_));
+        for statement in std::mem::take(&mut self.writer.pending).into_iter().chain(statements) {
+            match self.blocks.last_mut() {
+                Some(Block::Statements(group)) if is_equation(&group[0]) == is_equation(&statement) => {
+                    group.push(statement);
+                }
+                _ => self.blocks.push(Block::Statements(vec![statement])),
+            }
+        }
+    }
+
+    /// Adds an equation for each pair of `left` and `right`, which a script keeps in `list`.
+    fn equations(&mut self, list: &'static str, left: &[Expr], right: &[Expr]) {
+        let mut left = self.writer.write_all(&[left, right].concat());
+        let right = left.split_off(right.len());
+        let equation = |(left, right): (Formula, Formula)| Statement::new(Role::Equation(list), left, [right.into()]);
+        self.state(left.into_iter().zip(right).map(equation).collect());
+    }
+}

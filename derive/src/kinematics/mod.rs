@@ -9,5 +9,5 @@ mod vector;
 
 pub use space::{Frame, Space};
 pub use turn::Turn;
-pub(crate) use turn::{Matrix, ZERO, apply, axis, cross, transpose};
+pub(crate) use turn::{Matrix, Triple, ZERO, apply, axis, cross, transpose};
 pub use vector::Vector;

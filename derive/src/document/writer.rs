@@ -1,0 +1,259 @@
+//! From expressions to formulas that can be read: in closed form while that is short, and otherwise in named terms,
+//! whose total length is in proportion to the graph.
+
+use qddot_algebra::{Budget, Expr, Formula, Function, Graph, Node, Simplifier, Symbol, SymbolInfo, Tape};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::block::{Role, Statement, edit, parts, size};
+use super::names::{Kind, Label, Names};
+use super::short::ShortNames;
+
+/// The most symbols in one closed formula: about half a page.
+const MOST_SYMBOLS: usize = 900;
+/// A part with more symbols than this gets a name, so a named term fills at most a line or two.
+const TERM_SYMBOLS: usize = 14;
+/// Once the simplifier has given up on a model, it is only asked about expressions with fewer nodes than this.
+const FEW_NODES: usize = 250;
+/// In named terms, a product of a file's numbers is left as a product if its value has more digits than this.
+const MOST_DIGITS: usize = 10;
+
+pub(super) struct Writer<'m> {
+    graph: &'m Graph,
+    pub names: Names<'m>,
+    pub short: Option<ShortNames>,
+    simplifier: Simplifier<'m>,
+    /// Whether the model is past the simplifier's budget.
+    pub is_large: bool,
+    /// Symbols to be shown as numbers, each with its sign times a stand-in for its magnitude.
+    stand_ins: Vec<(Symbol, Expr)>,
+    magnitudes: FxHashMap<Symbol, Expr>,
+    /// Expressions that have a name.
+    known: FxHashMap<Expr, Expr>,
+    term_stem: &'static str,
+    term_count: usize,
+    /// Definitions that have to be shown before the formulas that were last written.
+    pub pending: Vec<Statement>,
+}
+
+impl<'m> Writer<'m> {
+    pub fn new(graph: &'m Graph, names: Names<'m>, numbers: &[(Symbol, Expr)]) -> Self {
+        let mut magnitudes = FxHashMap::default();
+        let mut stand_in = |value: Expr| match graph.split_sign(value) {
+            (negative, magnitude) if graph.as_number(value).is_some() && magnitude > Expr::ONE => {
+                let mut info = SymbolInfo::constant("number");
+                info.rank = i8::MIN;
+                let symbol = graph.declare(info);
+                magnitudes.insert(symbol, magnitude);
+                if negative { graph.neg(graph.symbol(symbol)) } else { graph.symbol(symbol) }
+            }
+            _ => value,
+        };
+        let stand_ins = numbers.iter().map(|&(symbol, value)| (symbol, stand_in(value))).collect();
+        let first_numbers: Vec<_> = (0..30).map(|place| vec![Label::number(place)]).collect();
+        Self {
+            graph,
+            term_stem: names.stem(&["z", "Z", "zeta", "xi"], &first_numbers, Kind::Scalar),
+            names,
+            short: None,
+            simplifier: Simplifier::new(graph, Budget::default()),
+            is_large: false,
+            stand_ins,
+            magnitudes,
+            known: FxHashMap::default(),
+            term_count: 0,
+            pending: Vec::new(),
+        }
+    }
+
+    /// From now on, spends little on looking for closed forms.
+    pub fn expect_large(&mut self) {
+        if !std::mem::replace(&mut self.is_large, true) {
+            self.simplifier = Simplifier::new(self.graph, Budget::quick());
+        }
+    }
+
+    /// From now on, closed forms are reduced by `expr` = 0.
+    pub fn assume_zero(&mut self, expr: Expr) {
+        // Without the assumption formulas are longer, but as true.
+        self.simplifier.assume_zero(expr).ok();
+    }
+
+    fn with_stand_ins(&self, roots: &[Expr]) -> Vec<Expr> {
+        if self.stand_ins.is_empty() { roots.to_vec() } else { self.graph.substitute(roots, &self.stand_ins) }
+    }
+
+    fn with_numbers(&self, expr: Expr) -> Expr {
+        let magnitude = |expr| match self.graph.node(expr) {
+            Node::Symbol(symbol) => self.magnitudes.get(&symbol).copied(),
+            _ => None,
+        };
+        if self.magnitudes.is_empty() { expr } else { self.graph.rewrite(&[expr], magnitude)[0] }
+    }
+
+    /// `expr` simplified, if the result is short enough to read. No name is introduced.
+    pub fn closed(&mut self, expr: Expr) -> Option<Formula> {
+        if self.is_large && !has_few_nodes(self.graph, expr) {
+            return None;
+        }
+        let expr = self.with_numbers(self.with_stand_ins(&[expr])[0]);
+        let most = if self.is_large { 4 * TERM_SYMBOLS } else { MOST_SYMBOLS };
+        self.simplifier.tidy(expr).ok().filter(|formula| size(formula) <= most)
+    }
+
+    /// Whether each of `roots` has a [closed](Self::closed) form.
+    pub fn are_closed(&mut self, roots: &[Expr]) -> bool {
+        roots.iter().all(|&root| self.closed(root).is_some())
+    }
+
+    /// `expr` rebuilt from its closed form if it has one, so that what cancels in it is gone.
+    pub fn simplified(&mut self, expr: Expr) -> Expr {
+        self.closed(expr).map_or(expr, |formula| formula.to_expr(self.graph))
+    }
+
+    pub fn write(&mut self, expr: Expr) -> Formula {
+        self.write_all(&[expr]).remove(0)
+    }
+
+    /// A formula for each of `roots`. The terms that they need are added to [`pending`](Self::pending).
+    pub fn write_all(&mut self, roots: &[Expr]) -> Vec<Formula> {
+        let tries_closed = !self.is_large || self.known.is_empty() || !self.mentions_known(roots);
+        let closed: Vec<_> = roots.iter().map(|&root| tries_closed.then(|| self.closed(root)).flatten()).collect();
+        let open: Vec<_> = roots.iter().zip(&closed).filter(|pair| pair.1.is_none()).map(|pair| *pair.0).collect();
+        let mut in_terms = self.in_terms(&self.with_stand_ins(&open), &FxHashMap::default()).into_iter();
+        let formula = |closed: Option<Formula>| match closed {
+            Some(formula) => self.finish(formula),
+            None => self.small(in_terms.next().expect("there is one for each root that is not closed")),
+        };
+        closed.into_iter().map(formula).collect()
+    }
+
+    fn mentions_known(&self, roots: &[Expr]) -> bool {
+        Tape::new(self.graph, &self.with_stand_ins(roots)).exprs().iter().any(|expr| self.known.contains_key(expr))
+    }
+
+    /// From now on, named terms use `name` where `expr` occurs.
+    pub fn remember(&mut self, name: Expr, expr: Expr) {
+        let (negative, magnitude) = self.graph.split_sign(self.with_stand_ins(&[expr])[0]);
+        if self.graph.node(magnitude).operands().next().is_some() {
+            self.known.insert(magnitude, if negative { self.graph.neg(name) } else { name });
+        }
+    }
+
+    /// The definitions, for each group of `quantities`, of those that `roots` are built from. Later formulas use them.
+    pub fn introduce(&mut self, groups: &[Vec<(Symbol, Expr)>], roots: &[Expr]) -> Vec<Vec<Statement>> {
+        let used = Tape::new(self.graph, &self.with_stand_ins(roots));
+        let used: FxHashSet<_> = used.exprs().iter().copied().collect();
+        let introduce = |group: &Vec<(Symbol, Expr)>| {
+            let values = self.with_stand_ins(&group.iter().map(|quantity| quantity.1).collect::<Vec<_>>());
+            let (mut wanted, mut order) = (FxHashMap::default(), Vec::new());
+            for (&(name, _), value) in group.iter().zip(values) {
+                let (negative, magnitude) = self.graph.split_sign(value);
+                if used.contains(&magnitude) && !wanted.contains_key(&magnitude) {
+                    wanted.insert(magnitude, (name, negative));
+                    order.push(magnitude);
+                }
+            }
+            self.in_terms(&order, &wanted);
+            std::mem::take(&mut self.pending)
+        };
+        groups.iter().map(introduce).collect()
+    }
+
+    /// `roots` with a name for each part that is long or is used often. A part in `wanted` gets the name given there,
+    /// which may stand for its negative.
+    fn in_terms(&mut self, roots: &[Expr], wanted: &FxHashMap<Expr, (Symbol, bool)>) -> Vec<Expr> {
+        let (graph, tape) = (self.graph, Tape::new(self.graph, roots));
+        let mut uses = vec![0usize; tape.steps().len()];
+        tape.roots().iter().for_each(|&root| uses[root] += 1);
+        for (place, step) in tape.steps().iter().enumerate().rev() {
+            if uses[place] > 0 && !self.known.contains_key(&tape.exprs()[place]) {
+                let share = if matches!(step, Node::Neg(_)) { uses[place] } else { 1 };
+                step.operands().for_each(|&operand| uses[operand] += share);
+            }
+        }
+        let is_root: FxHashSet<_> = roots.iter().map(|&root| graph.split_sign(root).1).collect();
+        let mut uses = uses.into_iter();
+        let written = tape.fold(|expr, node: Node<&(Expr, usize)>| {
+            let uses = uses.next().unwrap_or_default();
+            if uses == 0 || self.known.contains_key(&expr) {
+                return (self.known.get(&expr).copied().unwrap_or(expr), 1);
+            }
+            let (value, size) = (graph.build(node.map(|operand| operand.0)), self.size_of(&node));
+            let is_worth_a_name = (uses - 1) * (size - 1) >= 4 || size > TERM_SYMBOLS && !is_root.contains(&expr);
+            let (name, negative) = match wanted.get(&expr) {
+                _ if size == 1 || matches!(node, Node::Neg(_)) => return (value, size),
+                Some(&name) => name,
+                None if is_worth_a_name => (self.next_term(), false),
+                None => return (value, size),
+            };
+            let signed = |expr| if negative { graph.neg(expr) } else { expr };
+            let formula = self.small(signed(value));
+            self.pending.push(Statement::new(Role::Term, name, [formula.into()]));
+            self.known.insert(expr, signed(graph.symbol(name)));
+            (signed(graph.symbol(name)), 1)
+        });
+        written.into_iter().map(|(expr, _size)| expr).collect()
+    }
+
+    fn size_of(&self, node: &Node<&(Expr, usize)>) -> usize {
+        let operands: usize = node.operands().map(|operand| operand.1).sum();
+        match node {
+            Node::Neg(_) => operands,
+            Node::Call(Function::Sin | Function::Cos, angle) if self.graph.node(angle.0).operands().count() == 0 => 1,
+            Node::Call(..) => operands + 1,
+            _ => operands.max(1),
+        }
+    }
+
+    fn next_term(&mut self) -> Symbol {
+        loop {
+            let number = [Label::number(self.term_count)];
+            self.term_count += 1;
+            if self.names.is_free(self.term_stem, &number, Kind::Scalar) {
+                return self.names.declare(self.term_stem, &number, Kind::Scalar);
+            }
+        }
+    }
+
+    /// The formula of an expression that [`in_terms`](Self::in_terms) has made small.
+    fn small(&mut self, expr: Expr) -> Formula {
+        let literal = |expr| self.graph.formula(expr).expect("named terms keep an expression small");
+        let mut formula = literal(self.with_numbers(expr));
+        if has_long_number(&formula) {
+            formula = literal(expr);
+            edit(&mut formula, &mut |part| {
+                if let Formula::Symbol(symbol) = part
+                    && let Some(&magnitude) = self.magnitudes.get(symbol)
+                {
+                    *part = literal(magnitude);
+                }
+            });
+        }
+        self.finish(formula)
+    }
+
+    /// `formula` with short names for its sines and cosines, if they are wanted.
+    pub fn finish(&mut self, mut formula: Formula) -> Formula {
+        if let Some(short) = &mut self.short {
+            edit(&mut formula, &mut |part| short.shorten(part, &mut self.names));
+        }
+        formula
+    }
+}
+
+fn has_few_nodes(graph: &Graph, expr: Expr) -> bool {
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![expr]);
+    while let Some(expr) = pending.pop().filter(|_| seen.len() < FEW_NODES) {
+        if seen.insert(expr) {
+            pending.extend(graph.node(expr).operands());
+        }
+    }
+    seen.len() < FEW_NODES
+}
+
+fn has_long_number(formula: &Formula) -> bool {
+    match formula {
+        Formula::Number(value) => value.numerator().to_string().len() > MOST_DIGITS,
+        _ => parts(formula).into_iter().any(has_long_number),
+    }
+}
