@@ -1,1 +1,6 @@
-//! Evaluates, integrates, balances and linearizes a qddot model.
+//! Numbers on the host: evaluates, integrates, balances and linearizes a qddot model.
+
+mod evaluate;
+mod regular;
+
+pub use evaluate::{Evaluation, evaluate};

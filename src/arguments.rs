@@ -1,0 +1,75 @@
+//! The arguments that every command on a model takes.
+
+use std::path::{Path, PathBuf};
+
+use qddot_algebra::Values;
+use qddot_derive::{Diagnostic, Model};
+
+use crate::failure::Failure;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct ModelArguments {
+    /// A model file, in TOML or URDF
+    pub model: PathBuf,
+    /// Set a parameter, coordinate, rate ("theta'=0.5"), speed, state, input or t; may be repeated
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub set: Vec<String>,
+    /// Move the state the least distance that satisfies the constraints
+    #[arg(long)]
+    pub assemble: bool,
+    /// Write to this file, which appears whole or not at all
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+/// Refuses to write `output` over `input`.
+pub fn protect(input: &Path, output: Option<&Path>) -> Result<(), Failure> {
+    match output {
+        Some(output)
+            if output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output)) =>
+        {
+            let error = Diagnostic::new(format!("the output would replace {}, which is an input", input.display()));
+            Err(error.help("choose another name for it").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+impl ModelArguments {
+    /// Reads the model and shows its notes.
+    pub fn load(&self) -> Result<Model, Failure> {
+        let model = Model::load(&self.model, &self.set.iter().map(String::as_str).collect::<Vec<_>>())?;
+        model.files.iter().try_for_each(|file| protect(file, self.output.as_deref()))?;
+        model.notes.iter().for_each(output::tell);
+        Ok(model)
+    }
+
+    /// The model's initial state, assembled if that was asked for.
+    pub fn initial_state(&self, model: &Model) -> Result<Values, Failure> {
+        if self.assemble { self.assembled_state(model) } else { Ok(model.initial_values()?) }
+    }
+
+    /// The model's initial state, moved onto the constraints with a note of what moved.
+    pub fn assembled_state(&self, model: &Model) -> Result<Values, Failure> {
+        let mut values = model.initial_values()?;
+        let moves: Vec<_> = (model.assemble(&mut values)?.iter())
+            .map(|moved| {
+                let (from, to) = (output::number(moved.from), output::number(moved.to));
+                format!("{} from {from} to {to}", model.graph().name(moved.symbol))
+            })
+            .collect();
+        if !moves.is_empty() {
+            output::note(format!("to satisfy the constraints, moved {}", moves.join(", ")));
+        }
+        Ok(values)
+    }
+
+    /// Writes the command's result.
+    pub fn write(&self, text: &str) -> Result<(), Failure> {
+        match &self.output {
+            Some(path) => output::write_file(path, text),
+            None => output::write_stdout(text),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Results to standard output or to a file that appears whole, and remarks to standard error.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use qddot_derive::Diagnostic;
+use tempfile::NamedTempFile;
+
+use crate::failure::Failure;
+
+/// Shows an error, a warning or a note, in colour on a terminal.
+pub fn tell(remark: &Diagnostic) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{}", remark.styled());
+}
+
+pub fn note(text: impl Into<String>) {
+    tell(&Diagnostic::new(text).into_note());
+}
+
+/// The failure for an error in writing to `path`, or to standard output. A reader that has seen enough is no fault.
+pub fn write_failure(path: Option<&Path>, error: &io::Error) -> Failure {
+    match (error.kind(), path) {
+        (io::ErrorKind::BrokenPipe, _) => Failure::Reported(0),
+        (kind, Some(path)) => Diagnostic::new(format!("cannot write {}: {kind}", path.display())).into(),
+        (kind, None) => Diagnostic::new(format!("cannot write to standard output: {kind}")).into(),
+    }
+}
+
+pub fn write_stdout(text: &str) -> Result<(), Failure> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(|error| write_failure(None, &error))
+}
+
+/// A temporary file beside `path`, and the name to persist it under. `None` if `path` is a device or a pipe.
+pub fn stand_in(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    // Through a symbolic link, the file that it points at is the one to replace.
+    let target = path.canonicalize().unwrap_or_else(|_| path.into());
+    let existing = target.metadata().ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return Ok(None);
+    }
+    let folder = target.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."));
+    let file = tempfile::Builder::new().prefix(".qddot-").make_in(folder, |path| std::fs::File::create_new(path))?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    Ok(Some((file, target)))
+}
+
+/// Writes the whole of `bytes` to `path`, or leaves it as it was.
+pub fn write_file(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    let write = || match stand_in(path)? {
+        Some((mut file, target)) => {
+            file.write_all(bytes.as_ref())?;
+            file.persist(target).map(drop).map_err(|failure| failure.error)
+        }
+        None => std::fs::write(path, &bytes),
+    };
+    write().map_err(|error| write_failure(Some(path), &error))
+}
+
+/// A number for people: up to ten significant digits, with an exponent only where it helps.
+pub fn number(value: f64) -> String {
+    let rounded: f64 = format!("{value:.9e}").parse().unwrap_or(value) + 0.0;
+    if rounded == 0.0 || (1e-4..1e10).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
+}
+
+/// Lines of `name = value`, with the signs lined up.
+pub fn listing(values: &[(String, f64)]) -> String {
+    let width = values.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+    values.iter().map(|(name, value)| format!("{name:width$} = {}\n", number(*value))).collect()
+}
+
+/// A matrix with a label on each row and column, indented.
+pub fn table(row_labels: &[String], column_labels: &[String], rows: &[Vec<f64>]) -> String {
+    let heading = std::iter::once(String::new()).chain(column_labels.iter().cloned()).collect();
+    let labelled = row_labels.iter().zip(rows).map(|(label, row)| {
+        std::iter::once(label.clone()).chain(row.iter().map(|&value| number(value))).collect::<Vec<_>>()
+    });
+    let cells: Vec<Vec<String>> = std::iter::once(heading).chain(labelled).collect();
+    let width = |column: usize| cells.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..=column_labels.len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let entries: String =
+            row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")).collect();
+        format!("  {:width$}{entries}\n", row[0], width = widths[0])
+    };
+    cells.iter().map(line).collect()
+}
+
+/// One line of JSON.
+pub fn json(value: &serde_json::Value) -> String {
+    format!("{value}\n")
+}
+
+/// Names and numbers as a JSON object.
+pub fn json_object(values: &[(String, f64)]) -> serde_json::Value {
+    values.iter().map(|(name, value)| (name.clone(), serde_json::Value::from(value + 0.0))).collect()
+}
