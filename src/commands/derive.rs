@@ -1,4 +1,7 @@
-//! `qddot derive`.
+//! `qddot derive`: the equations of motion, typeset.
+
+use clap::ValueEnum;
+use qddot_derive::{Derivation, Diagnostic, Document, Form, Format};
 
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
@@ -7,9 +10,101 @@ use crate::failure::Failure;
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
+    #[command(flatten)]
+    format: FormatArguments,
+    /// How the equations are arranged
+    #[arg(long, value_enum, default_value_t)]
+    form: FormName,
+    /// Show the worked solution that leads to the equations
+    #[arg(long)]
+    steps: bool,
+    /// Write sines and cosines as s1, c1, s12, ...
+    #[arg(long)]
+    short: bool,
+    /// Show parameters by their values
+    #[arg(long)]
+    fold: bool,
+}
+
+/// The arguments of every command that prints formulas.
+#[derive(clap::Args)]
+pub struct FormatArguments {
+    /// How formulas are written
+    #[arg(long, value_enum)]
+    format: Option<FormatName>,
+    /// Write a whole LaTeX document, ready for pdflatex
+    #[arg(long, conflicts_with = "ascii")]
+    standalone: bool,
+    /// Write text in the syntax of a model file, as in m*l^2*theta''
+    #[arg(long)]
+    ascii: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatName {
+    /// Plain text
+    Text,
+    /// LaTeX to include in a document that loads amsmath
+    #[value(alias = "tex")]
+    Latex,
+    /// Markdown, with LaTeX between dollar signs
+    #[value(alias = "md")]
+    Markdown,
+    /// A Python script that builds the formulas in SymPy
+    #[value(alias = "python")]
+    Sympy,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum FormName {
+    /// One equation for each coordinate or speed
+    #[default]
+    Equations,
+    /// M q'' = f
+    Matrices,
+    /// M q'' + C q' + G = Q
+    Manipulator,
+    /// q'' = ...
+    Solved,
+}
+
+impl FormatArguments {
+    /// The format that was asked for, if any was.
+    pub fn format(&self) -> Result<Option<Format>, Failure> {
+        let misplaced = |flag: &str, format: &str| {
+            let error = Diagnostic::new(format!("`{flag}` does not apply to this format"));
+            Err(error.help(format!("use it with `--format {format}`, or leave it out")).into())
+        };
+        Ok(Some(match self.format {
+            None | Some(FormatName::Latex) if self.standalone => Format::Standalone,
+            None | Some(FormatName::Text) if self.ascii => Format::Ascii,
+            _ if self.standalone => return misplaced("--standalone", "latex"),
+            _ if self.ascii => return misplaced("--ascii", "text"),
+            None => return Ok(None),
+            Some(FormatName::Text) => Format::Text,
+            Some(FormatName::Latex) => Format::Latex,
+            Some(FormatName::Markdown) => Format::Markdown,
+            Some(FormatName::Sympy) => Format::Sympy,
+        }))
+    }
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
-    arguments.model.load()?;
-    Err(qddot_derive::Diagnostic::new("this command is not built yet").into())
+    let of_file = || match arguments.model.output.as_ref()?.extension()?.to_str()? {
+        "tex" => Some(Format::Latex),
+        "md" => Some(Format::Markdown),
+        "py" => Some(Format::Sympy),
+        _ => None,
+    };
+    let format = arguments.format.format()?.or_else(of_file).unwrap_or_default();
+    let mut options = Derivation::default();
+    (options.steps, options.short, options.fold) = (arguments.steps, arguments.short, arguments.fold);
+    options.form = match arguments.form {
+        FormName::Equations => Form::Equations,
+        FormName::Matrices => Form::Matrices,
+        FormName::Manipulator => Form::Manipulator,
+        FormName::Solved => Form::Solved,
+    };
+    let model = arguments.model.load()?;
+    arguments.model.write(&Document::derivation(&model, format, &options)?.to_string())
 }
