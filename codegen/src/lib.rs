@@ -1,5 +1,18 @@
 //! Generates Rust and C for a qddot model's equations of motion, from a build script too.
+//!
+//! ```no_run
+//! // build.rs
+//! fn main() -> Result<(), qddot_codegen::Diagnostic> {
+//!     qddot_codegen::Generator::new().build("double_pendulum.toml")?;
+//!     Ok(())
+//! }
+//! ```
+//!
+//! The program then takes the module in with `include!(concat!(env!("OUT_DIR"), "/double_pendulum.rs"))`.
 
 mod compile;
+mod emit;
 
 pub use compile::*;
+pub use emit::{CFiles, Code, Generator, Precision, SingleError};
+pub use qddot_derive::{Diagnostic, Model};

@@ -19,14 +19,19 @@ pub use step::{Constrained, DormandPrince, Mechanical, StepError, System, matrix
 #[cfg(feature = "wide")]
 pub use wide;
 
-macro_rules! sources {
-    ($($path:literal)*) => { &[$(($path, include_str!($path))),*] };
-}
-
-/// This crate's files by their paths under `src/`, which the generator writes beside its output.
+/// What the generator copies from this crate. It is no part of the API.
 #[doc(hidden)]
-pub const SOURCES: &[(&str, &str)] = sources!(
-    "lib.rs" "number/mod.rs" "number/checked.rs" "number/cortex_m.rs" "number/elementary.rs" "number/float.rs"
-    "number/host.rs" "number/lanes.rs" "number/portable.rs" "number/scalar.rs" "number/trigonometry.rs"
-    "step/mod.rs" "step/dormand_prince.rs" "step/project.rs" "step/rk4.rs" "step/symplectic.rs"
-);
+pub mod embedded {
+    pub use crate::number::trigonometry::{DOUBLE, SINGLE, Tables};
+
+    macro_rules! sources {
+        ($($path:literal)*) => { &[$(($path, include_str!($path))),*] };
+    }
+
+    /// This crate's files by their paths under `src/`.
+    pub const SOURCES: &[(&str, &str)] = sources!(
+        "lib.rs" "number/mod.rs" "number/checked.rs" "number/cortex_m.rs" "number/elementary.rs" "number/float.rs"
+        "number/host.rs" "number/lanes.rs" "number/portable.rs" "number/scalar.rs" "number/trigonometry.rs"
+        "step/mod.rs" "step/dormand_prince.rs" "step/project.rs" "step/rk4.rs" "step/symplectic.rs"
+    );
+}

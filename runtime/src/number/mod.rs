@@ -8,7 +8,7 @@ mod float;
 #[cfg(feature = "wide")]
 pub(crate) mod lanes;
 pub(crate) mod scalar;
-mod trigonometry;
+pub(crate) mod trigonometry;
 
 core::cfg_select! {
     // Of Arm's profiles, only M lacks 64-bit atomics, and all of its floating-point units can fuse.

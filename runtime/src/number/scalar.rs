@@ -34,6 +34,9 @@ pub trait Scalar:
     /// The gap between 1 and the next number.
     const EPSILON: f64;
 
+    /// A pivot smaller than this share of its scale is taken for zero, and its state for singular.
+    const TOLERANCE: f64 = (8.0 * Self::EPSILON).max(1e-13);
+
     /// The number nearest to `value`, in every lane.
     fn constant(value: f64) -> Self;
 
@@ -112,7 +115,7 @@ pub trait Scalar:
     /// Whether `self` stands clear of the rounding errors of terms as large as `scale`, so that it can be divided by.
     #[inline(always)]
     fn is_significant(self, scale: Self) -> Self::Mask {
-        (scale.abs() * Self::constant(const { 64.0 * Self::EPSILON })).is_below(self.abs())
+        (scale.abs() * Self::constant(Self::TOLERANCE)).is_below(self.abs())
     }
 
     /// −1, 0 or 1.

@@ -6,20 +6,21 @@
 use super::scalar::Scalar;
 
 /// The numbers that depend on the precision.
-pub(crate) struct Tables<F: 'static> {
+pub struct Tables<F: 'static> {
     /// Adding this rounds to a whole number, which is then the low bits of the sum.
-    pub(crate) rounder: F,
+    pub rounder: F,
     /// π/2 as a sum.
-    quarter_fused: &'static [F],
+    pub quarter_fused: &'static [F],
     /// The same, in parts so short that their multiples are exact without a fused instruction.
-    quarter_plain: &'static [F],
+    pub quarter_plain: &'static [F],
     /// (sin r − r)/r³ in powers of r², fitted by Remez's algorithm.
-    sine: &'static [F],
+    pub sine: &'static [F],
     /// (cos r − 1)/r², likewise.
-    cosine: &'static [F],
+    pub cosine: &'static [F],
 }
 
-pub(crate) const SINGLE: Tables<f32> = Tables {
+/// The tables for `f32`.
+pub const SINGLE: Tables<f32> = Tables {
     rounder: (3_u32 << 22) as f32,
     quarter_fused: &[core::f32::consts::FRAC_PI_2, -4.371139e-8, -1.7151245e-15],
     quarter_plain: &[1.5703125, 4.837513e-4, 7.5495336e-8, 2.563283e-12, 6.123234e-17],
@@ -27,7 +28,8 @@ pub(crate) const SINGLE: Tables<f32> = Tables {
     cosine: &[-0.49999884, 4.1655686e-2, -1.3590625e-3],
 };
 
-pub(crate) const DOUBLE: Tables<f64> = Tables {
+/// The tables for `f64`.
+pub const DOUBLE: Tables<f64> = Tables {
     rounder: (3_u64 << 51) as f64,
     quarter_fused: &[core::f64::consts::FRAC_PI_2, 6.123233995736766e-17, -1.4973849048591698e-33],
     quarter_plain: &[1.5707963267341256, 6.077100506303966e-11, 2.0222662487959506e-21],

@@ -11,7 +11,7 @@ use crate::{Checked, Mask, Scalar};
 /// A `Model` generated with `momenta` is one.
 pub trait Mechanical<T: Scalar, const N: usize, const Q: usize>: System<T, N> {
     /// The momenta p = ∂L/∂q', and their rates p' = ∂L/∂q + Q − ∂D/∂q'.
-    fn momenta(&self, t: T, state: &Self::State, inputs: &Self::Inputs) -> Checked<([T; Q], [T; Q]), T::Mask>;
+    fn momenta(&self, t: T, state: &Self::State, inputs: &Self::Inputs) -> Checked<[[T; Q]; 2], T::Mask>;
 
     /// M = ∂p/∂q'.
     fn mass_matrix(&self, t: T, state: &Self::State, inputs: &Self::Inputs) -> Checked<[[T; Q]; Q], T::Mask>;
@@ -33,7 +33,7 @@ pub fn symplectic<T: Scalar, S: Mechanical<T, N, Q>, const N: usize, const Q: us
     const { assert!(2 * Q <= N, "the state must hold the coordinates and their rates") };
     let (start, half): ([T; N], T) = ((*state).into(), dt * T::constant(0.5));
     let inputs = law(t, state);
-    let ((before, _), has_momenta) = system.momenta(t, state, &inputs).into_parts();
+    let ([before, _], has_momenta) = system.momenta(t, state, &inputs).into_parts();
     let (mass, has_mass) = system.mass_matrix(t, state, &inputs).into_parts();
     let mass = Factors::of(mass);
 
@@ -43,7 +43,7 @@ pub fn symplectic<T: Scalar, S: Mechanical<T, N, Q>, const N: usize, const Q: us
             x[i] = start[i].add_product(half, x[Q + i]);
         }
         let state = (*x).into();
-        let ((momenta, rates), valid) = system.momenta(t + half, &state, &law(t + half, &state)).into_parts();
+        let ([momenta, rates], valid) = system.momenta(t + half, &state, &law(t + half, &state)).into_parts();
         after = core::array::from_fn(|i| before[i].add_product(dt, rates[i]));
         if 2 * Q < N {
             let (slope, _) = slope(system, &mut law, t + half, *x);
@@ -60,7 +60,7 @@ pub fn symplectic<T: Scalar, S: Mechanical<T, N, Q>, const N: usize, const Q: us
     });
     let found_end = iterate(&mut end, Q, |x| {
         let state = (*x).into();
-        let ((momenta, _), valid) = system.momenta(t + dt, &state, &law(t + dt, &state)).into_parts();
+        let ([momenta, _], valid) = system.momenta(t + dt, &state, &law(t + dt, &state)).into_parts();
         mass.correct(x, core::array::from_fn(|i| after[i] - momenta[i]));
         valid
     });

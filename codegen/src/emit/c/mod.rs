@@ -1,0 +1,138 @@
+//! The C99 back end: a header and a source file, which need only `<math.h>`.
+
+mod body;
+mod header;
+mod support;
+
+use body::Body;
+
+use super::interface::{Function, Interface, Kind};
+use super::listing::Listing;
+use super::names::{Language, ascii, wrapped};
+use super::{Code, Precision};
+
+/// The words that functions use for themselves: arguments, results, and the functions that they call.
+const TAKEN: &str = "p t model state inputs accelerations parameters carried regular result mul_add sin_cos sign \
+    lesser greater asin acos atan atan2 sinh cosh tanh exp log sqrt fabs pow asinf acosf atanf atan2f sinhf coshf \
+    tanhf expf logf sqrtf fabsf powf isfinite angles sines cosines";
+
+/// Generated C.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CFiles {
+    /// The declarations, which C++ can include too.
+    pub header: String,
+    /// The definitions.
+    pub source: String,
+}
+
+/// Without `header_name`, the source holds the header's text and does not include it.
+pub(super) fn files(code: &Code, header_name: Option<&str>) -> CFiles {
+    let stem = header_name.map_or(&*code.model.name, |name| name.strip_suffix(".h").unwrap_or(name));
+    let interface = Interface::new(code, Language::C, TAKEN);
+    let printer = Printer { prefix: ascii(stem).to_lowercase(), precision: code.generator.precision, interface };
+    let (heading, declarations) = (comment_block(&printer.interface.heading()), printer.declarations());
+    let opening = header_name.map_or(declarations.clone(), |name| format!("#include \"{name}\"\n"));
+    let definitions = printer.definitions();
+    let source = format!("{heading}\n{opening}\n{}{definitions}", support::needed_by(&definitions, &printer));
+    CFiles { header: format!("{heading}\n{declarations}"), source }
+}
+
+struct Printer<'a> {
+    interface: Interface<'a>,
+    /// What every public name starts with.
+    prefix: String,
+    precision: Precision,
+}
+
+impl Printer<'_> {
+    fn real(&self) -> &'static str {
+        if self.precision == Precision::Single { "float" } else { "double" }
+    }
+
+    /// What ends a literal, and the name of a function of `<math.h>`.
+    fn suffix(&self) -> &'static str {
+        if self.precision == Precision::Single { "f" } else { "" }
+    }
+
+    fn number(&self, value: f64) -> String {
+        match self.precision {
+            Precision::Single if (value as f32).is_infinite() => format!("{}HUGE_VALF", if value < 0.0 { "-" } else { "" }),
+            Precision::Single => format!("{:?}f", value as f32),
+            Precision::Double => format!("{value:?}"),
+        }
+    }
+
+    fn definitions(&self) -> String {
+        let (interface, prefix, real) = (&self.interface, &self.prefix, self.real());
+        let mut text = String::new();
+        for (declaration, _, values) in self.constants() {
+            text += &format!("{declaration} = {{\n");
+            text.extend(values.iter().map(|value| format!("    {value},\n")));
+            text += "};\n\n";
+        }
+        let prepare = self.body(&interface.prepare, "prepare");
+        let targets: Vec<_> = (0..interface.prepare.results.len()).map(|i| format!("model->prepared[{i}]")).collect();
+        let arguments = if interface.parameters.is_empty() { &[][..] } else { &["parameters"] };
+        let filler = if targets.is_empty() { format!("    model->prepared[0] = {};\n", self.number(0.0)) } else { String::new() };
+        text += &format!("{}{} {{\n{}{filler}}}\n", prepare.parts(), self.prepare_signature(), prepare.statements(arguments, &targets));
+        for function in &interface.functions {
+            let body = self.body(&function.listing, public_name(function));
+            let arguments = &["model", "t", "state", "inputs", "accelerations"][..1 + function.routine.arguments.len()];
+            let arguments = [arguments, if targets_of(function).is_empty() { &["result"] } else { &[] }].concat();
+            let statements = body.statements(&arguments, &targets_of(function));
+            text += &format!("\n{}{} {{\n{statements}    return regular;\n}}\n", body.parts(), self.signature(function));
+        }
+        let (range, signature) = (interface.accelerations(), self.accelerations_signature());
+        let size = interface.state.len();
+        text += &format!("\n{signature} {{\n    {real} derivative[{size}];\n");
+        text += &format!("    const bool valid = {prefix}_derivative(model, t, state, inputs, derivative);\n");
+        text += &format!("    for (int i = 0; i < {}; ++i) result[i] = derivative[{} + i];\n", range.len(), range.start);
+        text + "    return valid;\n}\n"
+    }
+
+    fn body<'a>(&'a self, listing: &'a Listing, name: &'a str) -> Body<'a> {
+        Body::new(self, listing, name)
+    }
+}
+
+fn public_name<'a>(function: &Function<'a>) -> &'a str {
+    if function.routine.name == "accelerations" { "derivative" } else { function.routine.name }
+}
+
+/// Where each entry of a function's results goes.
+fn targets_of(function: &Function) -> Vec<String> {
+    let targets = function.pieces.iter().flat_map(|piece| {
+        let whole = if function.pieces.len() > 1 { format!("result->{}", piece.name) } else { "result".into() };
+        (0..piece.range.len()).map(move |place| match piece.kind {
+            Kind::Scalar if function.pieces.len() > 1 => whole.clone(),
+            Kind::Matrix(_, columns) => format!("{whole}[{}][{}]", place / columns, place % columns),
+            _ => format!("{whole}[{place}]"),
+        })
+    });
+    targets.collect()
+}
+
+/// `text` such that it neither ends a comment, nor opens one, nor holds a trigraph.
+fn harmless(text: &str) -> String {
+    let mut safe = String::new();
+    for character in text.chars() {
+        if matches!((safe.chars().next_back(), character), (Some('*'), '/') | (Some('/'), '*') | (Some('?'), '?')) {
+            safe.push(' ');
+        }
+        safe.push(character);
+    }
+    safe
+}
+
+fn comment_block(lines: &[String]) -> String {
+    if let [line] = lines {
+        return format!("/* {} */\n", harmless(line));
+    }
+    let lines: String = lines.iter().map(|line| format!(" * {}", harmless(line)).trim_end().to_owned() + "\n").collect();
+    format!("/*\n{lines} */\n")
+}
+
+fn comment(text: &str) -> String {
+    comment_block(&wrapped(text, 110))
+}

@@ -1,0 +1,195 @@
+//! `Model`, its methods, and its part in the runtime's traits.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::body::Body;
+use super::types::{fields, result_name, type_of};
+use super::{Printer, docs, ident, index};
+use crate::emit::interface::{Function, Kind, Piece};
+
+impl Printer<'_> {
+    pub(super) fn functions(&self) -> Vec<TokenStream> {
+        let interface = &self.interface;
+        let prepare = Body { printer: self, listing: &interface.prepare, name: "prepare", accelerations: 0 };
+        let bodies: Vec<_> = interface.functions.iter().map(|function| self.body(function)).collect();
+        let methods = interface.functions.iter().zip(&bodies).map(|(function, body)| self.method(function, body));
+        let (scalar, prepared, new) = (self.default_scalar(), index(interface.prepare.results.len()), self.constructor(&prepare));
+        let about = docs([
+            "The equations of motion, with all the work on parameters alone already done.",
+            "Every function takes the time, the state and the inputs, whether it depends on them or not.",
+        ]);
+        let mut items = vec![
+            quote! {
+                #about
+                #[derive(Clone, Copy, Debug)]
+                #[allow(dead_code)]
+                pub struct Model<T = #scalar> { prepared: [T; #prepared] }
+            },
+            quote! {
+                #[allow(dead_code)]
+                impl<T: Scalar> Model<T> { #new #(#methods)* }
+            },
+        ];
+        if interface.parameters.iter().all(|parameter| parameter.value.is_some()) {
+            let defaults = (!interface.parameters.is_empty()).then(|| quote!(&Parameters::default()));
+            items.push(quote!(impl<T: Scalar> Default for Model<T> { fn default() -> Self { Self::new(#defaults) } }));
+        }
+        if self.has_runtime() {
+            items.extend(self.traits());
+        }
+        items.extend([&prepare].into_iter().chain(&bodies).flat_map(Body::parts));
+        items
+    }
+
+    fn body<'a>(&'a self, function: &'a Function) -> Body<'a> {
+        let accelerations = function.takes_accelerations().unwrap_or(0);
+        Body { printer: self, listing: &function.listing, name: function.routine.name, accelerations }
+    }
+
+    fn constructor(&self, body: &Body) -> TokenStream {
+        let (statements, waiver) = (body.statements(), body.waiver());
+        let results = body.listing.results.iter().map(|term| body.term(term));
+        let (about, argument) = if self.interface.parameters.is_empty() {
+            ("The model, whose numbers are all in the code.", None)
+        } else {
+            ("The model with these parameters.", Some(argument(body, "parameters")))
+        };
+        let about = docs([about]);
+        quote! {
+            #about
+            #waiver
+            pub fn new(#argument) -> Self { #statements Self { prepared: [#(#results),*] } }
+        }
+    }
+
+    fn method(&self, function: &Function, body: &Body) -> TokenStream {
+        let sources = ["t", "state", "inputs", "accelerations"];
+        let arguments = sources[..function.routine.arguments.len()].iter().map(|source| argument(body, source));
+        let (kind, value) = match &function.pieces[..] {
+            [piece] => (type_of(piece.kind), self.value(piece, body)),
+            pieces => {
+                let name = result_name(function);
+                let fields = pieces.iter().map(|piece| field(piece.name, self.value(piece, body)));
+                (quote!(#name<T>), quote!(#name { #(#fields),* }))
+            }
+        };
+        let (statements, waiver) = (body.statements(), body.waiver());
+        let finite = function.listing.finite.iter().map(|term| body.term(term));
+        let valid = if body.is_guarded() { quote!(regular & finite) } else { quote!(finite) };
+        let rest = quote! {
+            (&self, #(#arguments),*) -> Checked<#kind, T::Mask> {
+                #statements
+                let finite = T::all_finite([#(#finite),*]);
+                Checked::new(#value, #valid)
+            }
+        };
+        if function.routine.name == "accelerations" {
+            let entrances = self.motion_entrances(function, body);
+            return quote!(#entrances #[inline(always)] #waiver fn motion #rest);
+        }
+        let (name, about) = (ident(function.routine.name), docs(self.about(function)));
+        quote!(#about #waiver pub fn #name #rest)
+    }
+
+    fn about(&self, function: &Function) -> Vec<String> {
+        let mut paragraphs = vec![function.routine.summary.to_owned()];
+        if function.routine.name == "regressor" {
+            let columns = self.interface.base_parameters().into_iter().enumerate();
+            paragraphs.extend(columns.map(|(column, (formula, _))| format!("Column {column} belongs to {formula}.")));
+        }
+        paragraphs.push(function.cost());
+        paragraphs
+    }
+
+    /// `accelerations` and `derivative`, which each get a copy of one body and keep what they need of it.
+    fn motion_entrances(&self, function: &Function, body: &Body) -> TokenStream {
+        let interface = &self.interface;
+        let arguments = ["t", "state", "inputs"].map(|source| body.declaration(source));
+        let (fields, count) = (fields(&interface.state[interface.accelerations()]), index(interface.accelerations().len()));
+        let about = docs([format!("The accelerations: {}.", interface.acceleration_names()), function.cost()]);
+        let derivative = if fields.is_empty() { quote!(_) } else { quote!(derivative) };
+        quote! {
+            #about
+            pub fn accelerations(&self, #(#arguments),*) -> Checked<[T; #count], T::Mask> {
+                let (#derivative, valid) = self.motion(t, state, inputs).into_parts();
+                Checked::new([#(derivative.#fields),*], valid)
+            }
+            #[doc = " The derivative of the state: each field holds the rate of change of what it names."]
+            pub fn derivative(&self, #(#arguments),*) -> Checked<State<T>, T::Mask> {
+                self.motion(t, state, inputs)
+            }
+        }
+    }
+
+    fn value(&self, piece: &Piece, body: &Body) -> TokenStream {
+        let terms: Vec<_> = body.listing.results[piece.range.clone()].iter().map(|term| body.term(term)).collect();
+        let (name, entries) = match piece.kind {
+            Kind::Scalar => return quote!(#(#terms)*),
+            Kind::Vector(_) => return quote!([#(#terms),*]),
+            Kind::Matrix(rows, columns) => {
+                let rows = (0..rows).map(|row| &terms[row * columns..][..columns]).map(|row| quote!([#(#row),*]));
+                return quote!([#(#rows),*]);
+            }
+            Kind::State => (quote!(State), &self.interface.state),
+            Kind::Outputs => (quote!(Outputs), &self.interface.outputs),
+            Kind::Multipliers => (quote!(Multipliers), &self.interface.multipliers),
+        };
+        let fields = entries.iter().zip(terms).map(|(entry, term)| field(&entry.identifier, term));
+        quote!(#name { #(#fields),* })
+    }
+
+    fn traits(&self) -> Vec<TokenStream> {
+        let interface = &self.interface;
+        let (size, coordinates) = (index(interface.state.len()), index(interface.code.model.coordinates.len()));
+        let inputs = if interface.inputs.is_empty() { quote!(Inputs) } else { quote!(Inputs<T>) };
+        let arguments = quote!(&self, t: T, state: &State<T>, inputs: &#inputs);
+        let mut items = vec![quote! {
+            impl<T: Scalar> qddot_runtime::System<T, #size> for Model<T> {
+                type State = State<T>;
+                type Inputs = #inputs;
+                #[inline]
+                fn derivative(#arguments) -> Checked<State<T>, T::Mask> { Model::derivative(self, t, state, inputs) }
+            }
+        }];
+        items.extend(interface.function("constraints").map(|constraints| {
+            let count = index(constraints.pieces[0].range.len());
+            quote! {
+                impl<T: Scalar> qddot_runtime::Constrained<T, #size, #count> for Model<T> {
+                    fn constraints(#arguments) -> Checked<[(T, [T; #size]); #count], T::Mask> {
+                        let (found, valid) = Model::constraints(self, t, state, inputs).into_parts();
+                        Checked::new(core::array::from_fn(|i| (found.errors[i], found.gradients[i])), valid)
+                    }
+                }
+            }
+        }));
+        items.extend(interface.function("momenta").map(|_| {
+            quote! {
+                impl<T: Scalar> qddot_runtime::Mechanical<T, #size, #coordinates> for Model<T> {
+                    #[inline]
+                    fn momenta(#arguments) -> Checked<[[T; #coordinates]; 2], T::Mask> {
+                        let (found, valid) = Model::momenta(self, t, state, inputs).into_parts();
+                        Checked::new([found.momenta, found.momentum_rates], valid)
+                    }
+                    #[inline]
+                    fn mass_matrix(#arguments) -> Checked<[[T; #coordinates]; #coordinates], T::Mask> {
+                        Model::mass_matrix(self, t, state, inputs)
+                    }
+                }
+            }
+        }));
+        items
+    }
+}
+
+/// An argument, marked as unused if it is.
+fn argument(body: &Body, source: &str) -> TokenStream {
+    body.declaration(&format!("{}{source}", if body.reads(source) { "" } else { "_" }))
+}
+
+/// A field of a structure's literal, in the short form if it can be.
+fn field(name: &str, value: TokenStream) -> TokenStream {
+    let (mut tokens, name) = (value.clone().into_iter(), ident(name));
+    let is_name = matches!((tokens.next(), tokens.next()), (Some(proc_macro2::TokenTree::Ident(only)), None) if only == name);
+    if is_name { value } else { quote!(#name: #value) }
+}
