@@ -49,7 +49,7 @@ fn accelerations<T: Scalar<Mask = bool> + Into<f64>>(code: &Code, sample: &Value
     let prepared = run(&code.compiled.prepare, &code.compiled.parameters.iter().map(own).collect::<Vec<_>>(), &[]);
     let symbols = [model.time].into_iter().chain(model.state_symbols()).chain(model.inputs.iter().map(|input| input.symbol));
     let outputs = run(&routine.program, &prepared, &symbols.map(|symbol| T::constant(sample[symbol])).collect::<Vec<_>>());
-    let regular = routine.guards.iter().all(|guard| outputs[guard.threshold].is_below(outputs[guard.pivot].abs()));
+    let regular = routine.guards.iter().all(|guard| outputs[guard.pivot].exceeds_in_size(outputs[guard.threshold]));
     let wanted = outputs.iter().skip(routine.results[0].len()).take(routine.results[1].len());
     let accelerations: Vec<f64> = wanted.map(|&value| value.into()).collect();
     (regular && accelerations.iter().all(|value| value.is_finite())).then_some(accelerations)

@@ -112,10 +112,16 @@ pub trait Scalar:
         zero_or_nan.is_below(Self::constant(1.0))
     }
 
+    /// Whether |`self`| > `threshold`; false if either is NaN.
+    #[inline(always)]
+    fn exceeds_in_size(self, threshold: Self) -> Self::Mask {
+        threshold.is_below(self.abs())
+    }
+
     /// Whether `self` stands clear of the rounding errors of terms as large as `scale`, so that it can be divided by.
     #[inline(always)]
     fn is_significant(self, scale: Self) -> Self::Mask {
-        (scale.abs() * Self::constant(Self::TOLERANCE)).is_below(self.abs())
+        self.exceeds_in_size(scale.abs() * Self::constant(Self::TOLERANCE))
     }
 
     /// −1, 0 or 1.

@@ -121,10 +121,7 @@ impl Body<'_> {
                 let angles = angles.iter().map(|(angle, ..)| self.term(angle));
                 quote!(let ([#(#sines),*], [#(#cosines),*]) = T::sin_cos_each([#(#angles),*]);)
             }
-            Statement::Guard(pivot, threshold) => {
-                let (pivot, threshold) = (self.operand(pivot, Term::ATOM), self.operand(threshold, Term::ATOM));
-                require(quote!(#threshold.is_below(#pivot.abs())), guarded)
-            }
+            Statement::Guard(pivot, threshold) => require(self.method(pivot, "exceeds_in_size", [threshold]), guarded),
             Statement::Carry(slot, id) => {
                 let (slot, name) = (index(*slot), variable(*id));
                 quote!(carried[#slot] = #name;)

@@ -1,0 +1,145 @@
+//! Generates each model's code with every function that it can have, and adapters through which the suite calls it.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use qddot_codegen::{Code, Extra, Generator, Model, Port, Precision, Routine, Shape};
+
+/// One model with one set of options.
+struct Case {
+    name: String,
+    path: PathBuf,
+    with: Vec<Extra>,
+    fold: bool,
+    single_file: bool,
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    let with_c = std::env::var_os("CARGO_FEATURE_C").is_some();
+    let (mut modules, mut entries) = (String::new(), String::new());
+    for case in cases()? {
+        let Case { name, path, with, fold, single_file } = &case;
+        let model = Model::load(path, &[])?;
+        let generator = Generator::new().with(with.iter().copied()).fold(*fold).single_file(*single_file);
+        let code = generator.generate(&model)?;
+        std::fs::write(out.join(format!("{name}.rs")), code.rust())?;
+        modules += &format!("/// Generated.\npub mod {name} {{ include!(\"{name}.rs\"); }}\n");
+        let mut back_ends = rust_back_ends(&case, &code);
+        if with_c && !single_file {
+            back_ends += &c_back_end(&out, &format!("{name}_f64"), "f64", &code)?;
+            back_ends += &c_back_end(&out, &format!("{name}_f32"), "f32", &generator.precision(Precision::Single).generate(&model)?)?;
+        }
+        let with: Vec<_> = with.iter().map(|extra| extra.name()).collect();
+        entries += &format!("Case {{ name: {name:?}, path: {path:?}, with: &{with:?}, fold: {fold}, {back_ends}] }},\n");
+    }
+    std::fs::write(out.join("modules.rs"), modules)?;
+    std::fs::write(out.join("cases.rs"), format!("&[{entries}]"))?;
+    Ok(())
+}
+
+fn cases() -> Result<Vec<Case>, Box<dyn Error>> {
+    let mut cases = Vec::new();
+    // A packaged copy of this crate has no gallery beside it.
+    for folder in ["../../models", "models"].map(Path::new).into_iter().filter(|folder| folder.exists()) {
+        println!("cargo::rerun-if-changed={}", folder.display());
+        let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
+        paths.sort();
+        for path in paths {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let with = extras(&Model::load(&path, &[])?)?;
+            if folder == Path::new("models") {
+                cases.push(Case { name: format!("{name}_alone"), path: path.clone(), with: with.clone(), fold: true, single_file: true });
+            }
+            cases.push(Case { name, path, with, fold: false, single_file: false });
+        }
+    }
+    Ok(cases)
+}
+
+/// The functions that `model` can have. A large model gets few, so that the suite compiles quickly.
+fn extras(model: &Model) -> Result<Vec<Extra>, Box<dyn Error>> {
+    let is_large = Generator::new().generate(model)?.compiled().routines[0].program.counts().total() > 300;
+    let wanted = |extra: &Extra| !is_large || matches!(extra, Extra::Multipliers);
+    Ok(Extra::ALL.into_iter().filter(wanted).filter(|&extra| Generator::new().with([extra]).generate(model).is_ok()).collect())
+}
+
+/// The last fields of a `Case`, with its list of back ends left open.
+fn rust_back_ends(case: &Case, code: &Code) -> String {
+    let (name, compiled) = (&case.name, code.compiled());
+    let scalar = if case.single_file { "module::Scalar" } else { "qddot_runtime::Scalar" };
+    let (inputs, parameters) = (compiled.routines[0].arguments[2].len(), compiled.parameters.len());
+    let model = if parameters == 0 { "module::Model::new()" } else { "module::Model::default()" };
+    let size = compiled.routines[0].arguments[1].len();
+    let adapter = |function: &str, routines: &[Routine]| {
+        let arms: String = routines.iter().map(arm).collect();
+        format!(
+            "fn {function}<T: {scalar}>(routine: &str, x: &[T], start: &mut dyn FnMut()) -> (Vec<T>, T::Mask) {{
+                let model: module::Model<T> = {model};
+                let (t, state) = (x[0], &array::<T, {size}>(&x[1..]).into());
+                let inputs = &array::<T, {inputs}>(&x[1 + {size}..]).into();
+                start();
+                match routine {{ {arms} _ => panic!(\"no routine is called {{routine}}\") }}
+            }}"
+        )
+    };
+    let (all, first) = (adapter("call", &compiled.routines), adapter("derivative", &compiled.routines[..1]));
+    let mut list = format!("{{ {all} BackEnd::Double(\"Rust\", call) }}, {{ {all} BackEnd::Single(\"Rust\", call) }},");
+    if !case.single_file {
+        list += &format!("{{ {first} BackEnd::Lanes(derivative) }}, {{ {all} BackEnd::Counted(call) }},");
+    }
+    let fields = format!("initial: || module::State::<f64>::initial().to_array().into(), back_ends: &[{list}");
+    fields.replace("module::", &format!("qddot_generated_tests::{name}::"))
+}
+
+/// The arm of a `match` that calls a routine and lays its results end to end.
+fn arm(routine: &Routine) -> String {
+    let field = |port: &Port| {
+        let value = if routine.results.len() == 1 { "found".into() } else { format!("found.{}", port.name) };
+        match (port.name, &port.shape) {
+            ("accelerations" | "state_rates", _) => String::new(),
+            ("rates", _) if routine.name == "accelerations" => "&found.to_array()[..],".into(),
+            ("rates", _) => "&found.derivative.to_array()[..],".into(),
+            ("outputs" | "multipliers", _) if port.len() > 0 => format!("&{value}.to_array()[..],"),
+            (_, Shape::Scalar) => format!("&[{value}][..],"),
+            (_, Shape::Vector(_)) => format!("&{value}[..],"),
+            (_, Shape::Matrix(..)) => format!("{value}.as_flattened(),"),
+        }
+    };
+    let last = routine.arguments.get(3).map(|port| format!(", &array(&x[x.len() - {}..])", port.len()));
+    let (name, fields) = (routine.name, routine.results.iter().map(field).collect::<String>());
+    let call = format!("model.{}(t, state, inputs{})", public_name(routine), last.unwrap_or_default());
+    format!("{name:?} => {{ let (found, valid) = {call}.into_parts(); ([{fields}].concat(), valid) }}")
+}
+
+fn public_name(routine: &Routine) -> &str {
+    if routine.name == "accelerations" { "derivative" } else { routine.name }
+}
+
+/// Compiles the C, with one more function that calls a routine by its name, and gives the `BackEnd` for it.
+fn c_back_end(out: &Path, name: &str, float: &str, code: &Code) -> Result<String, Box<dyn Error>> {
+    let (files, compiled) = (code.c(Some(&format!("{name}.h"))), code.compiled());
+    let real = if float == "f32" { "float" } else { "double" };
+    let defaults = if compiled.parameters.is_empty() { String::new() } else { format!(", &{name}_default_parameters") };
+    let mut adapter = format!(
+        "#include <string.h>\nbool {name}(const char *routine, const {real} *x, void *result) {{
+        {name}_model model;\n{name}_prepare(&model{defaults});\n"
+    );
+    for routine in &compiled.routines {
+        let starts = routine.arguments.iter().scan(0, |start, port| Some(std::mem::replace(start, *start + port.len())));
+        let arguments: String = starts.skip(1).map(|start| format!("x + {start}, ")).collect();
+        let call = format!("{name}_{}(&model, x[0], {arguments}result)", public_name(routine));
+        adapter += &format!("if (!strcmp(routine, {:?})) return {call};\n", routine.name);
+    }
+    let (source, object) = (out.join(format!("{name}.c")), out.join(format!("{name}.o")));
+    std::fs::write(out.join(format!("{name}.h")), files.header)?;
+    std::fs::write(&source, files.source + &adapter + "return false;\n}\n")?;
+    let flags = "-std=c99 -O1 -fPIC -Wall -Wextra -Werror -pedantic -Wconversion -Wdouble-promotion -Wshadow -c -o";
+    if !Command::new("cc").args(flags.split(' ')).arg(&object).arg(&source).status()?.success() {
+        return Err(format!("{} does not compile", source.display()).into());
+    }
+    println!("cargo::rustc-link-arg-tests={}\ncargo::rustc-link-arg-tests=-lm", object.display());
+    Ok(format!("c_back_end!({}, {name}, {float}),", if float == "f32" { "Single" } else { "Double" }))
+}

@@ -1,0 +1,128 @@
+//! Compiled code against the interpreter, and against the evaluator, which solves the literal equations in numbers.
+
+use qddot_algebra::Values;
+use qddot_codegen::{Compiled, Model, Routine};
+use qddot_runtime::Lanes;
+use qddot_runtime::wide::f64x4;
+
+use crate::{BackEnd, CASES, Case, counting};
+
+#[test]
+fn every_back_end_and_scalar_agrees_on_every_model() {
+    assert!(CASES.len() > 20, "the gallery was not found");
+    for case in CASES {
+        let (model, compiled) = case.load();
+        let states = states(&model);
+        assert_eq!((case.initial)(), states[0].of(&model.state_symbols()), "{}", case.name);
+        assert!(states.len() > 2, "{}: too few states", case.name);
+        for values in &states[1..] {
+            for routine in &compiled.routines {
+                agrees_with_the_interpreter(case, &model, &compiled, routine, values);
+            }
+            agrees_with_the_evaluator(case, &model, &compiled, values);
+        }
+        flags_every_entry_that_is_not_finite(case, &model, &compiled.routines[0], &states[1]);
+        counting::finds_the_counts_true(case, &compiled, |routine| arguments(&model, routine, &states[1]));
+    }
+}
+
+/// The initial state, then random ones. All have the default parameters, and are on the constraints.
+fn states(model: &Model) -> Vec<Values> {
+    let mut initial = model.initial_values().unwrap();
+    model.assemble(&mut initial).unwrap();
+    let parameters: Vec<_> = model.parameters.iter().map(|parameter| parameter.symbol).collect();
+    let mut states = model.sample_states(4, 7);
+    states.retain_mut(|values| {
+        values.assign(&parameters, &initial.of(&parameters));
+        model.assemble(values).is_ok()
+    });
+    [vec![initial], states].concat()
+}
+
+fn arguments(model: &Model, routine: &Routine, values: &Values) -> Vec<f64> {
+    let inputs = model.inputs.iter().map(|input| input.symbol).collect();
+    let accelerations = (0..routine.arguments.get(3).map_or(0, |port| port.len())).map(|i| 0.7 - 0.3 * i as f64);
+    values.of(&[vec![model.time], model.state_symbols(), inputs].concat()).into_iter().chain(accelerations).collect()
+}
+
+/// Each back end's name, tolerance, results and verdict.
+fn results(case: &Case, routine: &str, x: &[f64]) -> Vec<(String, f64, Vec<f64>, bool)> {
+    let run = |back_end: &BackEnd| match back_end {
+        BackEnd::Double(language, call) => {
+            let (found, valid) = call(routine, x, &mut || ());
+            Some((format!("{language} f64"), 1e-10, found, valid))
+        }
+        BackEnd::Single(language, call) => {
+            let (found, valid) = call(routine, &x.iter().map(|&x| x as f32).collect::<Vec<_>>(), &mut || ());
+            Some((format!("{language} f32"), 2e-3, found.into_iter().map(f64::from).collect(), valid))
+        }
+        BackEnd::Lanes(call) if routine == "accelerations" => {
+            // The neighbours are another state and a broken one, neither of which may leak.
+            let lanes: Vec<_> = x.iter().map(|&x| f64x4::from_array([0.9 * x, x, f64::NAN, x])).collect();
+            let (found, valid) = call(routine, &lanes, &mut || ());
+            assert!(!valid.lane(2), "{}", case.name);
+            Some(("lanes".into(), 1e-10, found.into_iter().map(|lanes| lanes.lane(1)).collect(), valid.lane(1)))
+        }
+        _ => None,
+    };
+    case.back_ends.iter().filter_map(run).collect()
+}
+
+fn assert_all_give(case: &Case, routine: &str, x: &[f64], expected: &[f64]) {
+    let size = expected.iter().fold(1.0, |size: f64, value| size.max(value.abs()));
+    for (back_end, tolerance, found, valid) in results(case, routine, x) {
+        let what = format!("{} {routine} in {back_end} at {x:?}", case.name);
+        assert!(valid && found.len() >= expected.len(), "{what}");
+        for (place, (found, expected)) in found.iter().zip(expected).enumerate() {
+            assert!((found - expected).abs() <= tolerance * size, "{what}: entry {place} is {found}, not {expected}");
+        }
+    }
+}
+
+fn agrees_with_the_interpreter(case: &Case, model: &Model, compiled: &Compiled, routine: &Routine, values: &Values) {
+    let x = arguments(model, routine, values);
+    let outputs = routine.program.evaluate(&compiled.prepare.evaluate(&values.of(&compiled.parameters), &[]), &x);
+    assert_all_give(case, routine.name, &x, &outputs[..routine.results.iter().map(|port| port.len()).sum()]);
+}
+
+fn agrees_with_the_evaluator(case: &Case, model: &Model, compiled: &Compiled, values: &Values) {
+    let evaluation = qddot_simulate::evaluate(model, values).unwrap();
+    for routine in &compiled.routines {
+        let expected = match routine.name {
+            "accelerations" => EVAL_DERIVATIVE,
+            "multipliers" => EVAL_MULTIPLIERS,
+            "outputs" => EVAL_OUTPUTS,
+            "energy" => vec![evaluation.kinetic, evaluation.potential],
+            _ => continue,
+        };
+        assert_all_give(case, routine.name, &arguments(model, routine, values), &expected);
+    }
+}
+
+fn flags_every_entry_that_is_not_finite(case: &Case, model: &Model, routine: &Routine, values: &Values) {
+    for place in 1..=model.state_symbols().len() {
+        for broken in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
+            let mut x = arguments(model, routine, values);
+            x[place] = broken;
+            for (back_end, _, _, valid) in results(case, routine.name, &x) {
+                assert!(!valid, "{} in {back_end} takes {x:?} for valid", case.name);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_singular_state_is_invalid_in_every_back_end() {
+    // At the pole, the azimuth moves no mass; a rod of no length has no direction.
+    for (name, x) in [("spherical_pendulum", [0.0, 0.0, 0.3, 0.2, 0.1]), ("cartesian_pendulum", [0.0; 5])] {
+        let case = CASES.iter().find(|case| case.name == name).unwrap();
+        for (back_end, _, _, valid) in results(case, "accelerations", &x) {
+            assert!(!valid, "{name} in {back_end}");
+        }
+    }
+}
+
+#[test]
+fn a_long_function_is_cut_into_parts() {
+    assert!(include_str!(concat!(env!("OUT_DIR"), "/long_arm.rs")).contains("fn accelerations_part_1"));
+}
