@@ -102,7 +102,7 @@ fn arm(routine: &Routine) -> String {
             ("accelerations" | "state_rates", _) => String::new(),
             ("rates", _) if routine.name == "accelerations" => "&found.to_array()[..],".into(),
             ("rates", _) => "&found.derivative.to_array()[..],".into(),
-            ("outputs" | "multipliers", _) if port.len() > 0 => format!("&{value}.to_array()[..],"),
+            ("outputs" | "multipliers", _) if !port.is_empty() => format!("&{value}.to_array()[..],"),
             (_, Shape::Scalar) => format!("&[{value}][..],"),
             (_, Shape::Vector(_)) => format!("&{value}[..],"),
             (_, Shape::Matrix(..)) => format!("{value}.as_flattened(),"),

@@ -32,7 +32,9 @@ impl SingleError {
         let error_at = |sample: &Values| {
             let (exact, rounded) = (accelerations::<f64>(code, sample)?, accelerations::<f32>(code, sample));
             let size = exact.iter().fold(f64::MIN_POSITIVE, |size, value| size.max(value.abs()));
-            Some(rounded.map(|rounded| exact.iter().zip(rounded).map(|(a, b)| (a - b).abs() / size).fold(0.0, f64::max)))
+            Some(
+                rounded.map(|rounded| exact.iter().zip(rounded).map(|(a, b)| (a - b).abs() / size).fold(0.0, f64::max)),
+            )
         };
         let found: Vec<_> = code.model.sample_states(SAMPLES, 0).iter().filter_map(error_at).collect();
         let mut errors: Vec<_> = found.iter().map(|error| error.map_or(1.0, |error| error.min(1.0))).collect();
@@ -45,10 +47,13 @@ impl SingleError {
 /// The accelerations at a sampled state and the model's own parameters, if the state is valid in `T`.
 fn accelerations<T: Scalar<Mask = bool> + Into<f64>>(code: &Code, sample: &Values) -> Option<Vec<f64>> {
     let (model, routine) = (code.model, &code.compiled.routines[0]);
-    let own = |&symbol| T::constant(Some(code.values[symbol]).filter(|value| value.is_finite()).unwrap_or(sample[symbol]));
+    let own =
+        |&symbol| T::constant(Some(code.values[symbol]).filter(|value| value.is_finite()).unwrap_or(sample[symbol]));
     let prepared = run(&code.compiled.prepare, &code.compiled.parameters.iter().map(own).collect::<Vec<_>>(), &[]);
-    let symbols = [model.time].into_iter().chain(model.state_symbols()).chain(model.inputs.iter().map(|input| input.symbol));
-    let outputs = run(&routine.program, &prepared, &symbols.map(|symbol| T::constant(sample[symbol])).collect::<Vec<_>>());
+    let symbols =
+        [model.time].into_iter().chain(model.state_symbols()).chain(model.inputs.iter().map(|input| input.symbol));
+    let outputs =
+        run(&routine.program, &prepared, &symbols.map(|symbol| T::constant(sample[symbol])).collect::<Vec<_>>());
     let regular = routine.guards.iter().all(|guard| outputs[guard.pivot].exceeds_in_size(outputs[guard.threshold]));
     let wanted = outputs.iter().skip(routine.results[0].len()).take(routine.results[1].len());
     let accelerations: Vec<f64> = wanted.map(|&value| value.into()).collect();

@@ -80,7 +80,11 @@ impl<'a> Code<'a> {
             invalid => format!("it is singular or overflows at {invalid} of {} sampled states", error.states),
         };
         let warning = Diagnostic::new(format!("this model is ill-conditioned in f32: {finding}"));
-        Some(warning.help("use f64, or units and coordinates in which masses and lengths are of like size").into_warning())
+        Some(
+            warning
+                .help("use f64, or units and coordinates in which masses and lengths are of like size")
+                .into_warning(),
+        )
     }
 }
 

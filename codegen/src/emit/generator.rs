@@ -91,7 +91,8 @@ impl Generator {
             println!("cargo::warning={}: {}", model_file.display(), super::names::one_line(warning.message()));
         }
         let path = Path::new(&folder).join(model_file.file_name().unwrap_or_default()).with_extension("rs");
-        std::fs::write(&path, code.rust()).map_err(|error| Diagnostic::new(format!("cannot write {}: {error}", path.display())))?;
+        std::fs::write(&path, code.rust())
+            .map_err(|error| Diagnostic::new(format!("cannot write {}: {error}", path.display())))?;
         Ok(path)
     }
 }

@@ -158,15 +158,20 @@ impl<'a> Interface<'a> {
         lines
     }
 
-    /// A sentence on each base parameter, in the order of the regressor's columns.
-    pub(super) fn base_parameters(&self) -> Vec<(String, Option<f64>)> {
-        let graph = self.code.model.graph();
-        let describe = |base: &crate::BaseParameter| {
-            let formula = graph.formula(self.code.model.with_constants(&[base.formula])[0]);
-            let text = formula.map(|formula| formula.text(graph)).filter(|text| text.len() <= 400);
-            (text.map_or("a long sum".into(), |text| format!("`{text}`")), base.value)
-        };
-        self.code.compiled.base_parameters.iter().map(describe).collect()
+    /// The paragraphs that document a function.
+    pub(super) fn about(&self, function: &Function) -> Vec<String> {
+        let (model, graph) = (self.code.model, self.code.model.graph());
+        let mut paragraphs = vec![function.routine.summary.to_owned()];
+        if function.routine.name == "regressor" {
+            let formulas: Vec<_> = self.code.compiled.base_parameters.iter().map(|base| base.formula).collect();
+            // A URDF's numbers have no names, so its base parameters are known by their values alone.
+            for (column, formula) in formulas.into_iter().enumerate().filter(|_| model.constants.is_empty()) {
+                let text = graph.formula(formula).map(|formula| formula.text(graph)).filter(|text| text.len() <= 400);
+                paragraphs.extend(text.map(|text| format!("Base parameter {column} is `{text}`.")));
+            }
+        }
+        paragraphs.push(function.cost());
+        paragraphs
     }
 }
 
@@ -194,8 +199,8 @@ fn pieces(routine: &Routine) -> Vec<Piece> {
         let range = start..start + port.len();
         let (name, kind) = match (port.name, &port.shape) {
             ("rates" | "accelerations" | "state_rates", _) => ("derivative", Kind::State),
-            ("outputs", _) if port.len() > 0 => (port.name, Kind::Outputs),
-            ("multipliers", _) if port.len() > 0 => (port.name, Kind::Multipliers),
+            ("outputs", _) if !port.is_empty() => (port.name, Kind::Outputs),
+            ("multipliers", _) if !port.is_empty() => (port.name, Kind::Multipliers),
             (name, Shape::Scalar) => (name, Kind::Scalar),
             (name, &Shape::Vector(length)) => (name, Kind::Vector(length)),
             (name, &Shape::Matrix(rows, columns)) => (name, Kind::Matrix(rows, columns)),
@@ -241,6 +246,8 @@ pub(super) fn meaning(piece: &str) -> &'static str {
         "b" => "B = ∂x'/∂u for the inputs u, as rows.",
         "c" => "C = ∂y/∂x for the outputs y, as rows.",
         "d" => "D = ∂y/∂u, as rows.",
+        "regressor" => "Y, as rows.",
+        "base_parameters" => "The values that Y's columns multiply, for this model's parameters.",
         "momenta" => "p = ∂L/∂q'.",
         "momentum_rates" => "p' = ∂L/∂q − ∂D/∂q' + Q.",
         "errors" => "How far each constraint is from being met, first in positions and then in rates.",

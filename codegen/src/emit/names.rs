@@ -109,7 +109,10 @@ fn spell(character: char) -> String {
 
 /// `text` on one line, without the characters that could end a comment or hide what follows.
 pub(super) fn one_line(text: &str) -> String {
-    let hides = |c: char| c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{ad}');
+    let hides = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{ad}')
+    };
     text.replace(hides, " ").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -119,7 +122,10 @@ pub(super) fn wrapped(text: &str, width: usize) -> Vec<String> {
     for word in one_line(text).split(' ') {
         match lines.last_mut() {
             // Markdown would read a line that starts with a sign or a number as an item of a list.
-            Some(line) if line.chars().count() + word.chars().count() < width || !word.starts_with(|c: char| c.is_alphabetic() || c == '`') => {
+            Some(line)
+                if line.chars().count() + word.chars().count() < width
+                    || !word.starts_with(|c: char| c.is_alphabetic() || c == '`') =>
+            {
                 line.push(' ');
                 line.push_str(word);
             }

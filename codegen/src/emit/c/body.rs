@@ -33,12 +33,15 @@ impl<'a> Body<'a> {
         lines.extend((self.name != "prepare").then(|| "bool regular = true;".to_owned()));
         lines.extend((!listing.parts.is_empty()).then(|| format!("{real} carried[{}];", listing.slots.max(1))));
         for (place, part) in listing.parts.iter().enumerate() {
-            let call = format!("{}({}carried);", self.part_name(place), self.part_sources(part, |name| format!("{name}, ")));
+            let call =
+                format!("{}({}carried);", self.part_name(place), self.part_sources(part, |name| format!("{name}, ")));
             lines.push(if has_guard(part) { format!("regular &= {call}") } else { call });
         }
         lines.extend(listing.statements.iter().flat_map(|statement| self.statement(statement)));
         lines.extend(listing.finite.iter().map(|term| format!("regular &= isfinite({}) != 0;", self.term(term))));
-        lines.extend(targets.iter().zip(&listing.results).map(|(target, term)| format!("{target} = {};", self.term(term))));
+        lines.extend(
+            targets.iter().zip(&listing.results).map(|(target, term)| format!("{target} = {};", self.term(term))),
+        );
         indented(lines)
     }
 
@@ -56,7 +59,10 @@ impl<'a> Body<'a> {
                 lines = [vec!["bool regular = true;".into()], lines, vec!["return regular;".into()]].concat();
             }
             let (returns, name) = (if has_guard(part) { "bool" } else { "void" }, self.part_name(place));
-            format!("QDDOT_APART static {returns} {name}({arguments}{real} *restrict carried) {{\n{}}}\n\n", indented(lines))
+            format!(
+                "QDDOT_APART static {returns} {name}({arguments}{real} *restrict carried) {{\n{}}}\n\n",
+                indented(lines)
+            )
         };
         self.listing.parts.iter().enumerate().map(part).collect()
     }
@@ -80,7 +86,10 @@ impl<'a> Body<'a> {
         match statement {
             Statement::Let(id, term) => vec![format!("const {real} {} = {};", name(*id), self.term(term))],
             Statement::SinCos(angles) => {
-                let wanted = angles.iter().enumerate().flat_map(|(at, &(_, sin, cos))| [(sin, "sines", at), (cos, "cosines", at)]);
+                let wanted = angles
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(at, &(_, sin, cos))| [(sin, "sines", at), (cos, "cosines", at)]);
                 let wanted: Vec<_> = wanted.filter_map(|(id, array, at)| Some((name(id?), array, at))).collect();
                 let (count, angles) = (angles.len(), self.list(angles.iter().map(|(angle, ..)| angle)));
                 let mut lines = vec![
@@ -107,7 +116,11 @@ impl<'a> Body<'a> {
             Term::Neg(inner) => format!("-{}", self.operand(inner, Term::PRODUCT)),
             Term::Binary(operator, operands) => {
                 let (precedence, sign) = (operator.precedence(), operator.symbol());
-                format!("{} {sign} {}", self.operand(&operands[0], precedence), self.operand(&operands[1], precedence + 1))
+                format!(
+                    "{} {sign} {}",
+                    self.operand(&operands[0], precedence),
+                    self.operand(&operands[1], precedence + 1)
+                )
             }
             Term::Fused(fusion, operands) => {
                 let [a, b, c] = &**operands;
@@ -143,7 +156,9 @@ impl<'a> Body<'a> {
         let (printer, source) = (self.printer, self.source(leaf).unwrap_or_default());
         match leaf {
             Leaf::Number(value) => printer.number(value),
-            Leaf::Tolerance(factor) if printer.precision == Precision::Single => printer.number(factor * f32::TOLERANCE),
+            Leaf::Tolerance(factor) if printer.precision == Precision::Single => {
+                printer.number(factor * f32::TOLERANCE)
+            }
             Leaf::Tolerance(factor) => printer.number(factor * f64::TOLERANCE),
             Leaf::Variable(id) => self.listing.name(id).into(),
             Leaf::Parameter(place) => format!("parameters->{}", printer.interface.parameters[place].identifier),

@@ -12,7 +12,8 @@ impl Printer<'_> {
             "#ifdef __cplusplus\nextern \"C\" {\n#endif\n".into(),
         ];
         if !interface.parameters.is_empty() {
-            let fields: String = interface.parameters.iter().map(|entry| line(format!("{real} {};", entry.identifier), entry)).collect();
+            let fields: String =
+                interface.parameters.iter().map(|entry| line(format!("{real} {};", entry.identifier), entry)).collect();
             let about = comment("The model's parameters. Those that are tied to others are computed from these.");
             blocks.push(format!("{about}typedef struct {{\n{fields}}} {prefix}_parameters;\n"));
         }
@@ -24,12 +25,22 @@ impl Printer<'_> {
         if interface.function("multipliers").is_some() {
             blocks.push(self.indices("MULTIPLIER", "MULTIPLIERS", "the multipliers", &interface.multipliers));
         }
-        blocks.extend(self.constants().into_iter().map(|(declaration, about, _)| format!("{}extern {declaration};\n", comment(&about))));
+        blocks.extend(
+            self.constants()
+                .into_iter()
+                .map(|(declaration, about, _)| format!("{}extern {declaration};\n", comment(&about))),
+        );
         let about = comment("All that depends on the parameters alone.");
         let prepared = interface.prepare.results.len().max(1);
         blocks.push(format!("{about}typedef struct {{\n    {real} prepared[{prepared}];\n}} {prefix}_model;\n"));
-        blocks.push(format!("{}{};\n", comment("Fills the model, which the other functions then only read."), self.prepare_signature()));
-        blocks.push(comment("Each function below returns false if the state is singular or not finite; its result then means nothing."));
+        blocks.push(format!(
+            "{}{};\n",
+            comment("Fills the model, which the other functions then only read."),
+            self.prepare_signature()
+        ));
+        blocks.push(comment(
+            "Each function below returns false if the state is singular or not finite; its result then means nothing.",
+        ));
         let about = comment(&format!("The accelerations: {}.", interface.acceleration_names()));
         blocks.push(format!("{about}{};\n", self.accelerations_signature()));
         blocks.extend(interface.functions.iter().map(|function| self.declaration(function)));
@@ -39,15 +50,18 @@ impl Printer<'_> {
 
     fn indices(&self, one: &str, count: &str, what: &str, entries: &[Entry]) -> String {
         let prefix = self.prefix.to_uppercase();
-        let places: String = entries.iter().map(|entry| line(format!("{prefix}_{one}_{},", entry.identifier), entry)).collect();
-        format!("{}enum {{\n{places}    {prefix}_{count}\n}};\n", comment(&format!("The order and number of the entries of {what}.")))
+        let places: String =
+            entries.iter().map(|entry| line(format!("{prefix}_{one}_{},", entry.identifier), entry)).collect();
+        format!(
+            "{}enum {{\n{places}    {prefix}_{count}\n}};\n",
+            comment(&format!("The order and number of the entries of {what}."))
+        )
     }
 
     /// Each constant's declaration, meaning and values.
     pub(super) fn constants(&self) -> Vec<(String, String, Vec<String>)> {
         let (interface, prefix, real) = (&self.interface, &self.prefix, self.real());
-        let (bases, size) = (interface.base_parameters(), interface.state.len());
-        let formulas = bases.iter().map(|base| base.0.as_str()).collect::<Vec<_>>().join(", ");
+        let size = interface.state.len();
         let of = |entries: &[Entry]| entries.iter().map(|entry| entry.value).collect::<Option<Vec<_>>>();
         let constants = [
             (
@@ -60,11 +74,6 @@ impl Printer<'_> {
                 "The model's initial state at its default parameters, on any constraints.".to_owned(),
                 of(&interface.state),
             ),
-            (
-                format!("const {real} {prefix}_base_parameters[{}]", bases.len()),
-                format!("What the regressor's columns belong to, at the model's own values: {formulas}."),
-                bases.iter().map(|base| base.1).collect(),
-            ),
         ];
         let printed = constants.into_iter().filter_map(|(declaration, about, values)| {
             let values = values.filter(|values| !values.is_empty())?;
@@ -75,12 +84,13 @@ impl Printer<'_> {
 
     fn declaration(&self, function: &Function) -> String {
         let name = public_name(function);
-        let summary = if name == "derivative" { meaning(name) } else { function.routine.summary };
-        let declaration = format!("{}{};\n", comment(&format!("{summary} {}", function.cost())), self.signature(function));
+        let declaration =
+            format!("{}{};\n", comment(&self.interface.about(function).join(" ")), self.signature(function));
         if function.pieces.len() == 1 {
             return declaration;
         }
-        let field = |piece: &Piece| format!("    {}; {}", self.variable(piece, piece.name), comment(meaning(piece.name)));
+        let field =
+            |piece: &Piece| format!("    {}; {}", self.variable(piece, piece.name), comment(meaning(piece.name)));
         let fields: String = function.pieces.iter().filter(|piece| !piece.range.is_empty()).map(field).collect();
         format!("typedef struct {{\n{fields}}} {}_{name}_result;\n\n{declaration}", self.prefix)
     }
@@ -97,8 +107,11 @@ impl Printer<'_> {
 
     pub(super) fn prepare_signature(&self) -> String {
         let prefix = &self.prefix;
-        let parameters =
-            if self.interface.parameters.is_empty() { String::new() } else { format!(", const {prefix}_parameters *parameters") };
+        let parameters = if self.interface.parameters.is_empty() {
+            String::new()
+        } else {
+            format!(", const {prefix}_parameters *parameters")
+        };
         format!("void {prefix}_prepare({prefix}_model *model{parameters})")
     }
 
@@ -109,12 +122,16 @@ impl Printer<'_> {
             [piece] => self.variable(piece, "result"),
             _ => format!("{}_{name}_result *result", self.prefix),
         };
-        let accelerations = function.takes_accelerations().map(|count| format!("const {real} accelerations[{count}], "));
+        let accelerations =
+            function.takes_accelerations().map(|count| format!("const {real} accelerations[{count}], "));
         self.any_signature(name, &(accelerations.unwrap_or_default() + &result))
     }
 
     pub(super) fn accelerations_signature(&self) -> String {
-        self.any_signature("accelerations", &format!("{} result[{}]", self.real(), self.interface.accelerations().len().max(1)))
+        self.any_signature(
+            "accelerations",
+            &format!("{} result[{}]", self.real(), self.interface.accelerations().len().max(1)),
+        )
     }
 
     fn any_signature(&self, name: &str, rest: &str) -> String {
@@ -123,7 +140,9 @@ impl Printer<'_> {
             0 => "*inputs".into(),
             count => format!("inputs[{count}]"),
         };
-        format!("bool {prefix}_{name}(\n    const {prefix}_model *model, {real} t, const {real} state[{size}], const {real} {inputs}, {rest})")
+        format!(
+            "bool {prefix}_{name}(\n    const {prefix}_model *model, {real} t, const {real} state[{size}], const {real} {inputs}, {rest})"
+        )
     }
 }
 
@@ -131,5 +150,9 @@ impl Printer<'_> {
 fn line(code: String, entry: &Entry) -> String {
     let name = (entry.name != entry.identifier).then_some(entry.name.as_str());
     let remarks: Vec<_> = name.into_iter().chain([entry.comment.as_str()]).filter(|text| !text.is_empty()).collect();
-    if remarks.is_empty() { format!("    {code}\n") } else { format!("    {code} /* {} */\n", harmless(&remarks.join(": "))) }
+    if remarks.is_empty() {
+        format!("    {code}\n")
+    } else {
+        format!("    {code} /* {} */\n", harmless(&remarks.join(": ")))
+    }
 }

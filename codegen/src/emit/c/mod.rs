@@ -57,7 +57,9 @@ impl Printer<'_> {
 
     fn number(&self, value: f64) -> String {
         match self.precision {
-            Precision::Single if (value as f32).is_infinite() => format!("{}HUGE_VALF", if value < 0.0 { "-" } else { "" }),
+            Precision::Single if (value as f32).is_infinite() => {
+                format!("{}HUGE_VALF", if value < 0.0 { "-" } else { "" })
+            }
             Precision::Single => format!("{:?}f", value as f32),
             Precision::Double => format!("{value:?}"),
         }
@@ -74,20 +76,31 @@ impl Printer<'_> {
         let prepare = self.body(&interface.prepare, "prepare");
         let targets: Vec<_> = (0..interface.prepare.results.len()).map(|i| format!("model->prepared[{i}]")).collect();
         let arguments = if interface.parameters.is_empty() { &[][..] } else { &["parameters"] };
-        let filler = if targets.is_empty() { format!("    model->prepared[0] = {};\n", self.number(0.0)) } else { String::new() };
-        text += &format!("{}{} {{\n{}{filler}}}\n", prepare.parts(), self.prepare_signature(), prepare.statements(arguments, &targets));
+        let filler = if targets.is_empty() {
+            format!("    model->prepared[0] = {};\n", self.number(0.0))
+        } else {
+            String::new()
+        };
+        text += &format!(
+            "{}{} {{\n{}{filler}}}\n",
+            prepare.parts(),
+            self.prepare_signature(),
+            prepare.statements(arguments, &targets)
+        );
         for function in &interface.functions {
             let body = self.body(&function.listing, public_name(function));
             let arguments = &["model", "t", "state", "inputs", "accelerations"][..1 + function.routine.arguments.len()];
             let arguments = [arguments, if targets_of(function).is_empty() { &["result"] } else { &[] }].concat();
             let statements = body.statements(&arguments, &targets_of(function));
-            text += &format!("\n{}{} {{\n{statements}    return regular;\n}}\n", body.parts(), self.signature(function));
+            text +=
+                &format!("\n{}{} {{\n{statements}    return regular;\n}}\n", body.parts(), self.signature(function));
         }
         let (range, signature) = (interface.accelerations(), self.accelerations_signature());
         let size = interface.state.len();
         text += &format!("\n{signature} {{\n    {real} derivative[{size}];\n");
         text += &format!("    const bool valid = {prefix}_derivative(model, t, state, inputs, derivative);\n");
-        text += &format!("    for (int i = 0; i < {}; ++i) result[i] = derivative[{} + i];\n", range.len(), range.start);
+        text +=
+            &format!("    for (int i = 0; i < {}; ++i) result[i] = derivative[{} + i];\n", range.len(), range.start);
         text + "    return valid;\n}\n"
     }
 
@@ -129,7 +142,8 @@ fn comment_block(lines: &[String]) -> String {
     if let [line] = lines {
         return format!("/* {} */\n", harmless(line));
     }
-    let lines: String = lines.iter().map(|line| format!(" * {}", harmless(line)).trim_end().to_owned() + "\n").collect();
+    let lines: String =
+        lines.iter().map(|line| format!(" * {}", harmless(line)).trim_end().to_owned() + "\n").collect();
     format!("/*\n{lines} */\n")
 }
 

@@ -38,7 +38,8 @@ const SIGN: &str = "static inline $real sign($real x) { return x > 0 ? 1.0$f : x
 const LESSER: &str = "static inline $real lesser($real a, $real b) { return a < b || isnan(a) ? a : b; }\n\n";
 const GREATER: &str = "static inline $real greater($real a, $real b) { return a > b || isnan(a) ? a : b; }\n\n";
 
-const SIN_COS: &str = "/* Within 3 units in the last place up to $range rad. The angle is k pi/2 + r, with |r| <= pi/4. */
+const SIN_COS: &str =
+    "/* Within 3 units in the last place up to $range rad. The angle is k pi/2 + r, with |r| <= pi/4. */
 static inline void sin_cos($real angle, $real *sine, $real *cosine) {
     union { $real value; $bits bits; } quarters, s, c;
     quarters.value = mul_add(angle, $turns, $rounder);
@@ -76,12 +77,15 @@ pub(super) fn needed_by(definitions: &str, printer: &Printer) -> String {
     ];
     let needed = pieces.iter().filter(|(uses, _)| uses.iter().any(|call| definitions.contains(call)));
     let text: String = [OPENING].into_iter().chain(needed.map(|piece| piece.1)).collect();
-    text.replace("$real", printer.real()).replace("$f", printer.suffix()).replace("$F", &printer.suffix().to_uppercase())
+    text.replace("$real", printer.real())
+        .replace("$f", printer.suffix())
+        .replace("$F", &printer.suffix().to_uppercase())
 }
 
 fn sin_cos<F: Copy + Into<f64>>(tables: &Tables<F>, printer: &Printer) -> String {
     let (number, width) = (|value: &F| printer.number((*value).into()), 8 * size_of::<F>());
-    let reduction = |parts: &[F]| parts.iter().map(|part| format!("    r = mul_add(-k, {}, r);\n", number(part))).collect();
+    let reduction =
+        |parts: &[F]| parts.iter().map(|part| format!("    r = mul_add(-k, {}, r);\n", number(part))).collect();
     let horner = |sum: &str, coefficients: &[F]| {
         let step = |(place, coefficient)| match place {
             0 => format!("    {sum} = {};\n", number(coefficient)),

@@ -215,7 +215,8 @@ impl<'a> Lister<'a> {
         let Some(reader) = self.sole_reader[id.index()] else { return false };
         let in_a_sum = matches!(self.program.op(reader), Op::Add(..) | Op::Sub(..));
         let near = reader.index() - id.index() <= REACH && self.program.name(id).is_none();
-        let largest = if in_a_sum || matches!(self.program.op(reader), Op::MulAdd(.., last) if last == id) { 3 } else { 1 };
+        let largest =
+            if in_a_sum || matches!(self.program.op(reader), Op::MulAdd(.., last) if last == id) { 3 } else { 1 };
         in_a_sum && matches!(self.program.op(id), Op::Mul(..)) || near && term.size() <= largest
     }
 

@@ -99,7 +99,8 @@ impl Term {
 
     /// How many instructions it takes, negations apart.
     pub(super) fn size(&self) -> usize {
-        usize::from(!matches!(self, Self::Leaf(_) | Self::Neg(_))) + self.operands().iter().map(Self::size).sum::<usize>()
+        usize::from(!matches!(self, Self::Leaf(_) | Self::Neg(_)))
+            + self.operands().iter().map(Self::size).sum::<usize>()
     }
 
     pub(super) fn collect_leaves(&self, found: &mut Vec<Leaf>) {

@@ -63,7 +63,8 @@ impl Body<'_> {
             let about = docs([format!("Part {} of `{}`.", place + 1, self.name)]);
             let (shorthand, waiver) = (shorthand(&leaves), waiver(&leaves));
             let arguments = self.part_sources(part).map(|source| self.declaration(source));
-            let statements: TokenStream = part.iter().map(|statement| self.statement(statement, &mut guarded)).collect();
+            let statements: TokenStream =
+                part.iter().map(|statement| self.statement(statement, &mut guarded)).collect();
             let (returns, result) = if guarded { (quote!(-> T::Mask), quote!(regular)) } else { (quote!(), quote!()) };
             let lints = guarded.then(|| quote!(#[allow(clippy::let_and_return)]));
             quote! {
@@ -138,7 +139,8 @@ impl Body<'_> {
             }
             Term::Binary(operator, operands) => {
                 let (precedence, sign) = (operator.precedence(), Punct::new(operator.symbol(), Spacing::Alone));
-                let (left, right) = (self.operand(&operands[0], precedence), self.operand(&operands[1], precedence + 1));
+                let (left, right) =
+                    (self.operand(&operands[0], precedence), self.operand(&operands[1], precedence + 1));
                 quote!(#left #sign #right)
             }
             Term::Fused(fusion, operands) => {
@@ -200,11 +202,17 @@ impl Body<'_> {
 
 /// Adds a condition to the variable `regular`, which the first condition declares.
 fn require(condition: TokenStream, guarded: &mut bool) -> TokenStream {
-    if std::mem::replace(guarded, true) { quote!(let regular = regular & #condition;) } else { quote!(let regular = #condition;) }
+    if std::mem::replace(guarded, true) {
+        quote!(let regular = regular & #condition;)
+    } else {
+        quote!(let regular = #condition;)
+    }
 }
 
 fn numbers(leaves: &[Leaf]) -> impl Iterator<Item = f64> {
-    leaves.iter().filter_map(|leaf| if let Leaf::Number(value) | Leaf::Tolerance(value) = *leaf { Some(value) } else { None })
+    leaves
+        .iter()
+        .filter_map(|leaf| if let Leaf::Number(value) | Leaf::Tolerance(value) = *leaf { Some(value) } else { None })
 }
 
 fn shorthand(leaves: &[Leaf]) -> TokenStream {

@@ -14,7 +14,8 @@ impl Printer<'_> {
         let prepare = Body { printer: self, listing: &interface.prepare, name: "prepare", accelerations: 0 };
         let bodies: Vec<_> = interface.functions.iter().map(|function| self.body(function)).collect();
         let methods = interface.functions.iter().zip(&bodies).map(|(function, body)| self.method(function, body));
-        let (scalar, prepared, new) = (self.default_scalar(), index(interface.prepare.results.len()), self.constructor(&prepare));
+        let (scalar, prepared, new) =
+            (self.default_scalar(), index(interface.prepare.results.len()), self.constructor(&prepare));
         let about = docs([
             "The equations of motion, with all the work on parameters alone already done.",
             "Every function takes the time, the state and the inputs, whether it depends on them or not.",
@@ -88,25 +89,16 @@ impl Printer<'_> {
             let entrances = self.motion_entrances(function, body);
             return quote!(#entrances #[inline(always)] #waiver fn motion #rest);
         }
-        let (name, about) = (ident(function.routine.name), docs(self.about(function)));
+        let (name, about) = (ident(function.routine.name), docs(self.interface.about(function)));
         quote!(#about #waiver pub fn #name #rest)
-    }
-
-    fn about(&self, function: &Function) -> Vec<String> {
-        let mut paragraphs = vec![function.routine.summary.to_owned()];
-        if function.routine.name == "regressor" {
-            let columns = self.interface.base_parameters().into_iter().enumerate();
-            paragraphs.extend(columns.map(|(column, (formula, _))| format!("Column {column} belongs to {formula}.")));
-        }
-        paragraphs.push(function.cost());
-        paragraphs
     }
 
     /// `accelerations` and `derivative`, which each get a copy of one body and keep what they need of it.
     fn motion_entrances(&self, function: &Function, body: &Body) -> TokenStream {
         let interface = &self.interface;
         let arguments = ["t", "state", "inputs"].map(|source| body.declaration(source));
-        let (fields, count) = (fields(&interface.state[interface.accelerations()]), index(interface.accelerations().len()));
+        let (fields, count) =
+            (fields(&interface.state[interface.accelerations()]), index(interface.accelerations().len()));
         let about = docs([format!("The accelerations: {}.", interface.acceleration_names()), function.cost()]);
         let derivative = if fields.is_empty() { quote!(_) } else { quote!(derivative) };
         quote! {
@@ -190,6 +182,7 @@ fn argument(body: &Body, source: &str) -> TokenStream {
 /// A field of a structure's literal, in the short form if it can be.
 fn field(name: &str, value: TokenStream) -> TokenStream {
     let (mut tokens, name) = (value.clone().into_iter(), ident(name));
-    let is_name = matches!((tokens.next(), tokens.next()), (Some(proc_macro2::TokenTree::Ident(only)), None) if only == name);
+    let is_name =
+        matches!((tokens.next(), tokens.next()), (Some(proc_macro2::TokenTree::Ident(only)), None) if only == name);
     if is_name { value } else { quote!(#name: #value) }
 }

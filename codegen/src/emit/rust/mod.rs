@@ -59,7 +59,9 @@ impl Printer<'_> {
 /// Formats items, with a blank line after each function.
 fn pretty(items: TokenStream) -> String {
     let file = syn::parse2(items).expect("the back end writes valid Rust");
-    prettyplease::unparse(&file).replace("\n    }\n    ///", "\n    }\n\n    ///").replace("\n    }\n    #[", "\n    }\n\n    #[")
+    prettyplease::unparse(&file)
+        .replace("\n    }\n    ///", "\n    }\n\n    ///")
+        .replace("\n    }\n    #[", "\n    }\n\n    #[")
         .replace(";\n    #[inline]\n    fn", ";\n\n    #[inline]\n    fn")
 }
 
@@ -92,8 +94,27 @@ fn escaped(text: &str) -> String {
 fn constants_waiver(mut numbers: impl Iterator<Item = f64>) -> TokenStream {
     use std::f64::consts::*;
     const KNOWN: [f64; 21] = [
-        E, FRAC_1_PI, FRAC_1_SQRT_2, FRAC_2_PI, FRAC_2_SQRT_PI, FRAC_PI_2, FRAC_PI_3, FRAC_PI_4, FRAC_PI_6, FRAC_PI_8,
-        LN_2, LN_10, LOG2_10, LOG2_E, LOG10_2, LOG10_E, PI, SQRT_2, TAU, EULER_GAMMA, GOLDEN_RATIO,
+        E,
+        FRAC_1_PI,
+        FRAC_1_SQRT_2,
+        FRAC_2_PI,
+        FRAC_2_SQRT_PI,
+        FRAC_PI_2,
+        FRAC_PI_3,
+        FRAC_PI_4,
+        FRAC_PI_6,
+        FRAC_PI_8,
+        LN_2,
+        LN_10,
+        LOG2_10,
+        LOG2_E,
+        LOG10_2,
+        LOG10_E,
+        PI,
+        SQRT_2,
+        TAU,
+        EULER_GAMMA,
+        GOLDEN_RATIO,
     ];
     let looks_known = numbers.any(|number| KNOWN.iter().any(|known| (number.abs() / known - 1.0).abs() < 2e-3));
     if looks_known { quote!(#[allow(clippy::approx_constant)]) } else { quote!() }

@@ -41,7 +41,8 @@ pub(in crate::emit) fn files(code: &Code, folder_name: &str, own_workspace: bool
     let mut files = Vec::new();
     if !code.generator.single_file {
         // Cargo refuses two packages of one name and version, so each crate's copy has a name of its own.
-        manifest += &format!("\n[dependencies]\nqddot-runtime = {{ package = \"{name}-runtime\", path = \"runtime\" }}\n");
+        manifest +=
+            &format!("\n[dependencies]\nqddot-runtime = {{ package = \"{name}-runtime\", path = \"runtime\" }}\n");
         library += "pub use qddot_runtime as runtime;\n\n";
         files.push(("runtime/Cargo.toml".into(), package(&format!("{name}-runtime")) + RUNTIME_MANIFEST));
         files.extend(SOURCES.iter().map(|&(path, text)| (PathBuf::from("runtime/src").join(path), text.to_owned())));
@@ -70,7 +71,10 @@ wide = { version = "1.8", default-features = false, optional = true }
 
 fn package(name: &str) -> String {
     let rust = env!("CARGO_PKG_RUST_VERSION");
-    format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\nrust-version = \"{rust}\"\n")
+    let mark = Code::MARK;
+    format!(
+        "# {mark}.\n\n[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\nrust-version = \"{rust}\"\n"
+    )
 }
 
 /// The folder's name, made fit for a package that Rust code can name.

@@ -24,7 +24,6 @@ impl Printer<'_> {
             items.extend(self.vector("Multipliers", about, &interface.multipliers, None));
         }
         items.extend(interface.functions.iter().filter(|function| function.pieces.len() > 1).map(|f| self.results(f)));
-        items.extend(self.base_parameters());
         items
     }
 
@@ -68,9 +67,19 @@ impl Printer<'_> {
                 #[derive(Clone, Copy, Debug, Default, PartialEq)]
                 pub struct Inputs;
             };
-            return vec![structure, quote!(impl<T> From<[T; 0]> for Inputs { fn from(_: [T; 0]) -> Self { Self } })];
+            return vec![
+                structure,
+                quote!(
+                    impl<T> From<[T; 0]> for Inputs {
+                        fn from(_: [T; 0]) -> Self {
+                            Self
+                        }
+                    }
+                ),
+            ];
         }
-        let mut items = self.vector("Inputs", "What acts on the model from outside. The default is zero.", entries, None);
+        let mut items =
+            self.vector("Inputs", "What acts on the model from outside. The default is zero.", entries, None);
         let length = index(entries.len());
         items.push(quote! {
             impl<T: Scalar> Default for Inputs<T> {
@@ -88,7 +97,8 @@ impl Printer<'_> {
             docs([format!("`{}`{value}{comment}", entry.name)])
         });
         let has_capitals = entries.iter().any(|entry| entry.identifier.contains(char::is_uppercase));
-        let waiver = if has_capitals { quote!(#[allow(dead_code, non_snake_case)]) } else { quote!(#[allow(dead_code)]) };
+        let waiver =
+            if has_capitals { quote!(#[allow(dead_code, non_snake_case)]) } else { quote!(#[allow(dead_code)]) };
         quote! {
             #about
             #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,7 +110,8 @@ impl Printer<'_> {
 
     /// A structure that converts to and from arrays and vectors, in the order of its fields.
     fn vector(&self, name: &str, about: &str, entries: &[Entry], more: Option<TokenStream>) -> Vec<TokenStream> {
-        let structure = self.structure(name, &format!("{about} As an array, it has the order of its fields."), entries, None);
+        let structure =
+            self.structure(name, &format!("{about} As an array, it has the order of its fields."), entries, None);
         let (name, fields, length) = (ident(name), fields(entries), index(entries.len()));
         let (places, names) = ((0..entries.len()).map(index), entries.iter().map(|entry| &entry.name));
         let vectors = self.has_runtime().then(|| {
@@ -156,19 +167,6 @@ impl Printer<'_> {
             #[allow(dead_code)]
             pub struct #name<T = #scalar> { #(#fields,)* }
         }
-    }
-
-    fn base_parameters(&self) -> Option<TokenStream> {
-        let bases = self.interface.base_parameters();
-        let values = bases.iter().map(|base| base.1).collect::<Option<Vec<_>>>().filter(|values| !values.is_empty())?;
-        let (length, waiver) = (index(values.len()), constants_waiver(values.iter().copied()));
-        let values = values.into_iter().map(number);
-        Some(quote! {
-            #[doc = " The base parameters, one for each column of [`Model::regressor`], at the model's own values."]
-            #[allow(dead_code)]
-            #waiver
-            pub const BASE_PARAMETERS: [f64; #length] = [#(#values),*];
-        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Compiled code against the interpreter, and against the evaluator, which solves the literal equations in numbers.
 
-use qddot_algebra::Values;
+use qddot_algebra::{Symbol, Values};
 use qddot_codegen::{Compiled, Model, Routine};
 use qddot_runtime::Lanes;
 use qddot_runtime::wide::f64x4;
@@ -89,14 +89,20 @@ fn agrees_with_the_evaluator(case: &Case, model: &Model, compiled: &Compiled, va
     let evaluation = qddot_simulate::evaluate(model, values).unwrap();
     for routine in &compiled.routines {
         let expected = match routine.name {
-            "accelerations" => EVAL_DERIVATIVE,
-            "multipliers" => EVAL_MULTIPLIERS,
-            "outputs" => EVAL_OUTPUTS,
+            "accelerations" => evaluation.values.of(&derivatives(model)),
+            "multipliers" => evaluation.values.of(&model.multipliers()),
+            "outputs" => model.outputs.iter().map(|output| evaluation.values[output.symbol]).collect(),
             "energy" => vec![evaluation.kinetic, evaluation.potential],
             _ => continue,
         };
         assert_all_give(case, routine.name, &arguments(model, routine, values), &expected);
     }
+}
+
+fn derivatives(model: &Model) -> Vec<Symbol> {
+    let of_speeds = model.speeds.iter().map(|speed| speed.derivative).collect();
+    let second = if model.speeds.is_empty() { model.accelerations() } else { of_speeds };
+    [model.rates(), second, model.states.iter().map(|state| state.rate).collect()].concat()
 }
 
 fn flags_every_entry_that_is_not_finite(case: &Case, model: &Model, routine: &Routine, values: &Values) {
