@@ -1,15 +1,216 @@
-//! `qddot generate`.
+//! `qddot generate`: source code for a model, or figures about it.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use qddot_codegen::{Code, Counts, Extra, Generator, Precision};
+use qddot_derive::Diagnostic;
+use serde_json::{Map, Value, json};
 
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
+use crate::output::{self, write_file};
 
+/// Generate Rust or C for the equations of motion
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  qddot generate models/double_pendulum.toml -o pendulum.rs
+  qddot generate models/cart_pole.toml --with jacobians,energy --crate dynamics
+  qddot generate models/cart_pole.toml --lang c --scalar f32 --fold -o cart_pole.c")]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
+    /// The language [default: c if the output is FILE.c, else rust]. With C, `-o x.c` also writes x.h
+    #[arg(long, value_enum)]
+    lang: Option<Language>,
+    /// The type that C computes in, and that Rust's generic types have by default
+    #[arg(long, value_enum, default_value = "f64")]
+    scalar: Scalar,
+    /// More functions than the accelerations, separated by commas
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = extra_parser())]
+    with: Vec<Extra>,
+    /// Put the parameters' values into the code
+    #[arg(long)]
+    fold: bool,
+    /// Write Rust that depends on no crate, without integrators or SIMD lanes
+    #[arg(long)]
+    single_file: bool,
+    /// Write a crate into DIR, with its own copy of the runtime
+    #[arg(long = "crate", value_name = "DIR", conflicts_with_all = ["output", "stats"])]
+    crate_folder: Option<PathBuf>,
+    /// Print operation counts and the error of f32 in place of the source
+    #[arg(long)]
+    stats: bool,
+    /// Print the figures as JSON
+    #[arg(long, requires = "stats")]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Language {
+    Rust,
+    C,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Scalar {
+    F32,
+    F64,
+}
+
+fn extra_parser() -> impl TypedValueParser<Value = Extra> {
+    PossibleValuesParser::new(Extra::ALL.map(Extra::name)).try_map(|name| name.parse::<Extra>())
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
-    arguments.model.load()?;
-    Err(qddot_derive::Diagnostic::new("this command is not built yet").into())
+    let output = arguments.model.output.as_deref();
+    let named_for_c = output.and_then(Path::extension).is_some_and(|extension| extension == "c");
+    let language = arguments.lang.unwrap_or(if named_for_c { Language::C } else { Language::Rust });
+    if language == Language::C && (arguments.crate_folder.is_some() || arguments.single_file) {
+        let error = Diagnostic::new("`--crate` and `--single-file` are for Rust");
+        return Err(error.help("C never needs a library: write it with `-o NAME.c`").into());
+    }
+    let model = arguments.model.load()?;
+    let code = Generator::new()
+        .with(arguments.with.iter().copied())
+        .fold(arguments.fold)
+        .precision(if arguments.scalar == Scalar::F32 { Precision::Single } else { Precision::Double })
+        .single_file(arguments.single_file)
+        .generate(&model)?;
+    let not_yet_measured = arguments.stats && arguments.scalar == Scalar::F64;
+    for warning in code.warnings().iter().chain(&not_yet_measured.then(|| code.single_warning()).flatten()) {
+        output::tell(warning);
+    }
+    match (language, &arguments.crate_folder, output) {
+        _ if arguments.json => arguments.model.write(&output::json(&figures(&code))),
+        _ if arguments.stats => arguments.model.write(&table(&code)),
+        (Language::Rust, Some(folder), _) => write_crate(&code, folder),
+        (Language::Rust, None, _) => arguments.model.write(&code.rust()),
+        (Language::C, _, Some(path)) => write_c(&code, path),
+        (Language::C, _, None) => arguments.model.write(&code.c(None).source),
+    }
+}
+
+fn write_c(code: &Code, path: &Path) -> Result<(), Failure> {
+    let (source, header) = match path.extension() {
+        Some(extension) if extension == "h" => (path.with_extension("c"), path.to_owned()),
+        _ => (path.to_owned(), path.with_extension("h")),
+    };
+    let includable = |name: &&str| !name.contains(|c: char| c.is_control() || "\"\\?".contains(c));
+    let name = header.file_name().and_then(|name| name.to_str()).filter(includable).ok_or_else(|| {
+        Diagnostic::new(format!("C cannot include a header called {}", header.display())).help("choose a plainer name")
+    })?;
+    refuse_to_replace(if source == path { &header } else { &source })?;
+    let files = code.c(Some(name));
+    write_file(&header, files.header)?;
+    write_file(&source, files.source)
+}
+
+/// Fails if `path`, which the user did not name, holds something that was not generated.
+fn refuse_to_replace(path: &Path) -> Result<(), Diagnostic> {
+    match std::fs::read(path) {
+        Ok(bytes) if !String::from_utf8_lossy(&bytes).contains(Code::MARK) => {
+            let error = Diagnostic::new(format!("{} exists, and qddot did not write it", path.display()));
+            Err(error.help("move it away, or generate somewhere else"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn write_crate(code: &Code, folder: &Path) -> Result<(), Failure> {
+    let cannot = |path: &Path, error| Diagnostic::new(format!("cannot create {}: {error}", path.display()));
+    let (manifest, library) = (folder.join("Cargo.toml"), folder.join("src/lib.rs"));
+    if library.exists() {
+        refuse_to_replace(&library)?;
+    } else {
+        [&manifest, &folder.join("runtime/Cargo.toml")].into_iter().try_for_each(|path| refuse_to_replace(path))?;
+    }
+    let whole = std::fs::create_dir_all(folder).and_then(|()| folder.canonicalize()).map_err(|e| cannot(folder, e))?;
+    let name = whole.file_name().unwrap_or_default().to_string_lossy();
+    for (path, text) in code.rust_crate(&name, is_stranger_in_workspace(&whole)) {
+        let path = folder.join(path);
+        // A manifest may have been edited. It is kept unless the need for the runtime has changed.
+        let still_serves = |old: String| old.contains("qddot-runtime") == text.contains("qddot-runtime");
+        if path == manifest && std::fs::read_to_string(&path).is_ok_and(still_serves) {
+            continue;
+        }
+        let parent = path.parent().unwrap_or(folder);
+        std::fs::create_dir_all(parent).map_err(|error| cannot(parent, error))?;
+        write_file(&path, text)?;
+    }
+    Ok(())
+}
+
+/// Whether a workspace above `folder` does not mention it, so that Cargo would refuse to build a package there.
+fn is_stranger_in_workspace(folder: &Path) -> bool {
+    let verdict = |root: &Path| {
+        let manifest: toml::Table = std::fs::read_to_string(root.join("Cargo.toml")).ok()?.parse().ok()?;
+        let workspace = manifest.get("workspace")?;
+        let members = workspace.get("members").and_then(toml::Value::as_array).into_iter().flatten();
+        let tables = [manifest.get("dependencies"), workspace.get("dependencies")];
+        let dependencies = tables.into_iter().flatten().filter_map(toml::Value::as_table).flat_map(toml::Table::values);
+        let mut paths = members.chain(dependencies.filter_map(|it| it.get("path"))).filter_map(toml::Value::as_str);
+        Some(!paths.any(|path| root.join(path) == folder || root.join(path) == folder.with_file_name("*")))
+    };
+    folder.ancestors().skip(1).find_map(verdict).unwrap_or(false)
+}
+
+/// Each function's name and counts, `prepare` last.
+fn operations(code: &Code) -> Vec<(&'static str, [(&'static str, usize); 7])> {
+    let columns = |counts: Counts| {
+        let Counts { add, mul, div, sqrt, sincos, other, .. } = counts;
+        [
+            ("add", add),
+            ("mul", mul),
+            ("div", div),
+            ("sqrt", sqrt),
+            ("total", counts.total()),
+            ("sincos", sincos),
+            ("other", other),
+        ]
+    };
+    let routines = code.compiled().routines.iter().map(|routine| (routine.name, &routine.program));
+    routines
+        .chain([("prepare", &code.compiled().prepare)])
+        .map(|(name, program)| (name, columns(program.counts())))
+        .collect()
+}
+
+fn figures(code: &Code) -> Value {
+    let counts = |columns: [(&str, usize); 7]| {
+        let kinds = columns.into_iter().filter(|column| column.0 != "total");
+        Value::Object(kinds.map(|(kind, count)| (kind.into(), count.into())).collect())
+    };
+    let operations: Map<_, _> =
+        operations(code).into_iter().map(|(name, columns)| (name.into(), counts(columns))).collect();
+    let candidates: Map<_, _> =
+        code.compiled().candidates.iter().map(|(name, count)| (name.clone(), json!(count))).collect();
+    let single = code.single_error().map(|error| {
+        json!({
+            "states": error.states, "invalid": error.invalid, "median": error.median, "worst": error.worst,
+            "ill_conditioned": error.is_ill_conditioned(),
+        })
+    });
+    json!({"formulation": code.compiled().formulation, "candidates": candidates, "operations": operations, "f32_error": single})
+}
+
+fn table(code: &Code) -> String {
+    let (rows, compiled) = (operations(code), code.compiled());
+    let row =
+        |name: &str, cells: [String; 7]| format!("{name:<17}{}\n", cells.map(|cell| format!("{cell:>8}")).concat());
+    let mut text = row("function", rows[0].1.map(|column| column.0.into()));
+    text.extend(rows.iter().map(|(name, columns)| row(name, columns.map(|column| column.1.to_string()))));
+    text += &format!("\nformulation: {}\n", compiled.formulation);
+    let candidates: Vec<_> = compiled.candidates.iter().map(|(name, count)| format!("{name} {count}")).collect();
+    if candidates.len() > 1 {
+        text += &format!("candidates, in operations: {}\n", candidates.join("; "));
+    }
+    text + &match code.single_error() {
+        Some(error) => format!(
+            "relative error of the accelerations in f32, over {} states: median {:.1e}, worst {:.1e}\n",
+            error.states, error.median, error.worst
+        ),
+        None => "the error of f32 is unknown: no regular state was found\n".into(),
+    }
 }
