@@ -2,5 +2,7 @@
 
 mod evaluate;
 mod regular;
+mod run;
 
 pub use evaluate::{Evaluation, evaluate};
+pub use run::*;

@@ -1,0 +1,239 @@
+//! The equations of one run, in numbers: slopes, rows, and projection onto the constraints.
+//!
+//! The compiled closed form serves wherever the constraints have full rank. Near a pose where they lose it, as when a
+//! linkage lies flat, M q'' = f + Kᵀλ is solved here instead, without the rows of K that have all but vanished. Inertia
+//! then carries the mechanism through that instant, along the branch that it came on.
+
+use super::Simulation;
+use super::control::Stall;
+use super::function::Caller;
+use super::rows::{Rows, dot};
+
+/// A row that has shrunk to this share of its usual size is near enough to vanishing to need the careful solve.
+const NEAR: f64 = 0.05;
+
+/// Below this share it is left out. Rounding errors grow as its inverse square; the error of leaving out, as its square.
+const VANISHED: f64 = 1e-4;
+
+/// A row that stays vanished for this many steps is not passing through zero. It is small, and counts again.
+const LONGEST_PASSAGE: u32 = 500;
+
+const MOST_NEWTON_ROUNDS: usize = 12;
+
+pub(super) struct Dynamics<'s> {
+    simulation: &'s Simulation,
+    slope: Caller<'s, f64>,
+    row: Caller<'s, f64>,
+    keeper: Option<Keeper<'s>>,
+    /// The first finite point without a finite slope since this was cleared.
+    pub undefined: Option<Vec<f64>>,
+}
+
+impl<'s> Dynamics<'s> {
+    pub fn new(simulation: &'s Simulation) -> Self {
+        let keeper = simulation.closure.as_ref().map(|closure| Keeper::new(simulation, closure.function.caller()));
+        Self { simulation, slope: simulation.slope.caller(), row: simulation.row.caller(), keeper, undefined: None }
+    }
+
+    /// Forgets the last run.
+    pub fn restart(&mut self, point: &[f64]) {
+        self.undefined = None;
+        if let Some(keeper) = &mut self.keeper {
+            keeper.restart(point);
+        }
+    }
+
+    /// Whether the closed form cannot be trusted for the next step.
+    pub fn is_near_rank_loss(&self) -> bool {
+        self.keeper.as_ref().is_some_and(|keeper| keeper.near)
+    }
+
+    /// d/dt of the integrated values.
+    pub fn slope(&mut self, point: &[f64], slope: &mut [f64]) {
+        match self.keeper.as_mut().filter(|keeper| keeper.near) {
+            Some(keeper) => slope.copy_from_slice(&keeper.solve(point)[..slope.len()]),
+            None => self.slope.call_into(point, slope),
+        }
+        if !slope.iter().sum::<f64>().is_finite() && self.undefined.is_none() && point.iter().all(|x| x.is_finite()) {
+            self.undefined = Some(point.to_vec());
+        }
+    }
+
+    /// The columns, then Jacobi's integral, the work supplied and the energy dissipated.
+    pub fn row(&mut self, point: &[f64]) -> &[f64] {
+        match self.keeper.as_mut().filter(|keeper| keeper.near) {
+            Some(keeper) => &keeper.solve(point)[self.simulation.integrated..],
+            None => self.row.call(point),
+        }
+    }
+
+    /// The closed form's least pivot beside its scale, with its place among the pivots.
+    pub fn weakest_pivot(&mut self, point: &[f64]) -> Option<(usize, f64)> {
+        let pivots = self.slope.call(point)[self.simulation.integrated..].chunks(2);
+        let shares = pivots.map(|pair| if pair[0] == 0.0 { 0.0 } else { (pair[0] / pair[1]).abs() });
+        shares.enumerate().filter(|pivot| !pivot.1.is_nan()).min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// Moves `point` onto the constraints, and returns the largest error that is left in any.
+    pub fn project(&mut self, point: &mut [f64]) -> Result<f64, Stall> {
+        self.keeper.as_mut().map_or(Ok(0.0), |keeper| keeper.project(point))
+    }
+
+    /// Takes note of the rank at the point that was last projected, from which a step is about to start.
+    pub fn begin_step(&mut self) {
+        if let Some(keeper) = &mut self.keeper {
+            keeper.begin_step();
+        }
+    }
+}
+
+/// The rows of K that positions, or rates, must meet.
+struct Level {
+    chosen: Vec<usize>,
+    rows: Rows,
+    /// The largest that each of the rows' sizes has been.
+    usual: Vec<f64>,
+}
+
+impl Level {
+    fn shares(&self) -> impl Iterator<Item = f64> {
+        self.rows.sizes().zip(&self.usual).map(|(size, usual)| size / usual)
+    }
+
+    fn rank(&self, vanished: f64) -> usize {
+        self.shares().take_while(|&share| share > vanished).count()
+    }
+
+    fn note_sizes(&mut self) {
+        self.usual.iter_mut().zip(self.rows.sizes()).for_each(|(usual, size)| *usual = size.max(*usual));
+    }
+}
+
+struct Keeper<'s> {
+    simulation: &'s Simulation,
+    /// To the errors on positions, those on rates, K by rows, and the error of every constraint as it was written.
+    closure: Caller<'s, f64>,
+    /// To M, f and the b of K q'' = b; and from a point, q'' and λ to the slope and the row.
+    careful: Option<[Caller<'s, f64>; 2]>,
+    positions: Level,
+    rates: Level,
+    scales: Vec<f64>,
+    near: bool,
+    vanished: f64,
+    last_share: f64,
+    passage: u32,
+}
+
+impl<'s> Keeper<'s> {
+    fn new(simulation: &'s Simulation, closure: Caller<'s, f64>) -> Self {
+        let on_positions = simulation.closure.as_ref().map_or(&[][..], |closure| &closure.on_positions);
+        let level = |chosen: Vec<_>| Level { usual: vec![0.0; chosen.len()], chosen, rows: Rows::default() };
+        Self {
+            simulation,
+            closure,
+            careful: None,
+            positions: level((0..on_positions.len()).filter(|&row| on_positions[row]).collect()),
+            rates: level((0..on_positions.len()).collect()),
+            scales: vec![1.0; on_positions.len()],
+            near: false,
+            vanished: VANISHED,
+            last_share: 1.0,
+            passage: 0,
+        }
+    }
+
+    fn restart(&mut self, point: &[f64]) {
+        let (n, count) = (self.simulation.coordinate_count, self.scales.len());
+        let matrix = &self.closure.call(point)[2 * count..][..count * n];
+        for (scale, row) in self.scales.iter_mut().zip(matrix.chunks(n)) {
+            *scale = Some(dot(row, row).sqrt()).filter(|&length| length > 0.0).unwrap_or(1.0);
+        }
+        for level in [&mut self.positions, &mut self.rates] {
+            level.rows.factor(matrix, n, &level.chosen, &self.scales);
+            // A run may start at the very pose, where the usual size is not to be seen.
+            level.usual.iter_mut().zip(level.rows.sizes()).for_each(|(usual, size)| {
+                *usual = if size < 1e-9 { 0.1 } else { size };
+            });
+        }
+        (self.near, self.vanished, self.last_share, self.passage) = (false, VANISHED, 1.0, 0);
+        self.begin_step();
+    }
+
+    fn begin_step(&mut self) {
+        // The closed form for speeds has no q'' for the careful solve to replace.
+        if self.simulation.in_speeds {
+            return;
+        }
+        self.positions.note_sizes();
+        self.rates.note_sizes();
+        let share = self.rates.shares().fold(1.0, f64::min);
+        let fall = (self.last_share - share).abs();
+        let fixed = self.simulation.grid.is_some() && self.last_share < 1.0;
+        // A fixed step cannot shrink to resolve the pose, so its stages must keep further from it.
+        self.vanished = if fixed { self.vanished.max(fall / 4.0).min(NEAR) } else { VANISHED };
+        self.near = share < NEAR || (fixed && share < 3.0 * fall);
+        if !self.near {
+            self.vanished = VANISHED;
+        }
+        self.last_share = share;
+        self.passage = if share <= VANISHED { self.passage + 1 } else { 0 };
+        if self.passage > LONGEST_PASSAGE {
+            for level in [&mut self.positions, &mut self.rates] {
+                level.usual.iter_mut().zip(level.rows.sizes()).for_each(|(usual, size)| *usual = size.max(1e-9));
+            }
+        }
+    }
+
+    /// The slope and the row, by the solve that reveals rank.
+    fn solve(&mut self, point: &[f64]) -> &[f64] {
+        let (simulation, n, count) = (self.simulation, self.simulation.coordinate_count, self.scales.len());
+        let [terms, given] = self.careful.get_or_insert_with(|| simulation.careful().each_ref().map(|f| f.caller()));
+        let Level { rows, chosen, .. } = &mut self.rates;
+        rows.factor(&self.closure.call(point)[2 * count..], n, chosen, &self.scales);
+        let (mass, rest) = terms.call(point).split_at(n * n);
+        let solved = self.rates.rows.solve(self.rates.rank(self.vanished), mass, &rest[..n], &rest[n..]);
+        let (accelerations, multipliers) = solved.unwrap_or_else(|| (vec![f64::NAN; n], vec![f64::NAN; count]));
+        given.call(&[point, &accelerations, &multipliers].concat())
+    }
+
+    /// The change in `level`'s values that cancels `errors`. Near a loss of rank it is the change that an impulse of the
+    /// constraints would make, which restores just what was left out on the way through.
+    fn correction(careful: Option<&[f64]>, level: &Level, vanished: f64, errors: &[f64]) -> Vec<f64> {
+        let (rank, rows) = (level.rank(vanished), &level.rows);
+        let by_impulse = careful.and_then(|mass| rows.solve(rank, mass, &vec![0.0; mass.len().isqrt()], errors));
+        by_impulse.map_or_else(|| rows.shortest(rank, errors), |solved| solved.0)
+    }
+
+    fn project(&mut self, point: &mut [f64]) -> Result<f64, Stall> {
+        let (n, count) = (self.simulation.coordinate_count, self.scales.len());
+        let careful = self.careful.as_mut().filter(|_| self.near);
+        let mass = careful.map(|[terms, _]| &terms.call(point)[..n * n]);
+        let largest = |values: &[f64]| values.iter().fold(0.0, |largest: f64, value| value.abs().max(largest));
+        let mut last_move = f64::INFINITY;
+        for round in 0..MOST_NEWTON_ROUNDS {
+            if self.positions.chosen.is_empty() {
+                break;
+            }
+            let results = self.closure.call(point);
+            self.positions.rows.factor(&results[2 * count..], n, &self.positions.chosen, &self.scales);
+            let correction = Self::correction(mass, &self.positions, self.vanished, &results[..count]);
+            point[1..=n].iter_mut().zip(&correction).for_each(|(value, change)| *value -= change);
+            let (moved, size) = (largest(&correction), largest(&point[1..=n]));
+            // Newton's method doubles the digits, so what is left after a move this small is rounding.
+            if moved <= 1e-9 * size.min(1.0) || (moved > last_move / 2.0 && moved <= 1e-9 * size.max(1.0)) {
+                break;
+            }
+            if round + 1 == MOST_NEWTON_ROUNDS || !moved.is_finite() {
+                return Err(Stall::Broken);
+            }
+            last_move = moved;
+        }
+        if !self.simulation.in_speeds {
+            let results = self.closure.call(point);
+            self.rates.rows.factor(&results[2 * count..], n, &self.rates.chosen, &self.scales);
+            let correction = Self::correction(mass, &self.rates, self.vanished, &results[count..2 * count]);
+            point[1 + n..=2 * n].iter_mut().zip(&correction).for_each(|(value, change)| *value -= change);
+        }
+        Ok(largest(&self.closure.call(point)[(2 + n) * count..]))
+    }
+}
