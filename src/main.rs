@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod failure;
 mod output;
+mod picture;
 
 use std::process::ExitCode;
 

@@ -1,0 +1,114 @@
+//! A sweep's result as a curve over one axis, or as a map in colours over two.
+
+use std::fmt::Write;
+
+use qddot_simulate::Axis;
+
+use super::chart::{Scale, axes, chart, image, sheet, text};
+use super::{bounds, rounded};
+
+const SIDE: f64 = 512.0;
+const CORNER: [f64; 2] = [76.0, 12.0];
+const LEVELS: usize = 96;
+
+/// From dark to light, so that it reads in grey too.
+const RAMP: [[f64; 3]; 6] =
+    [[24., 20., 70.], [84., 40., 135.], [170., 55., 125.], [232., 100., 80.], [250., 175., 70.], [252., 240., 170.]];
+
+const UNSTOPPED: &str = "#e4e7eb";
+const FAILED: &str = "#00c2a8";
+
+/// An SVG image of `values`, in the sweep's order. A failed run's is NaN, and one that never stopped is infinite.
+pub fn sweep_plot(heading: &str, swept: &[(String, Axis)], quantity: &str, values: &[f64]) -> String {
+    match swept {
+        [across, up] => map(heading, [across, up], quantity, values),
+        _ => {
+            let (name, axis) = &swept[0];
+            let across: Vec<_> = (0..axis.count).map(|place| axis.value(place)).collect();
+            sheet(heading, &[chart("Sweep", (name, &across), &[(quantity.into(), values.to_vec())], 0)])
+        }
+    }
+}
+
+fn shade(level: usize) -> String {
+    let along = (level as f64 + 0.5) / LEVELS as f64 * (RAMP.len() - 1) as f64;
+    let (below, share) = (along as usize, along.fract());
+    let [r, g, b] = [0, 1, 2].map(|i| (RAMP[below][i] * (1.0 - share) + RAMP[below + 1][i] * share) as u8);
+    format!("#{r:02x}{g:02x}{b:02x}")
+}
+
+fn map(heading: &str, swept: [&(String, Axis); 2], quantity: &str, values: &[f64]) -> String {
+    let (low, high) = bounds(values.iter().copied());
+    let logarithmic = low > 0.0 && high > 20.0 * low;
+    let warp = |value: f64| if logarithmic { value.ln() } else { value };
+    let [left, top] = CORNER;
+    let bar = Scale::new((warp(low), warp(high)), 0.0, (0.0, LEVELS as f64));
+    let level = |&value: &f64| match value {
+        _ if value.is_nan() => LEVELS + 1,
+        f64::INFINITY => LEVELS,
+        _ => (bar.at(warp(value)) as usize).min(LEVELS - 1),
+    };
+    let levels: Vec<_> = values.iter().map(level).collect();
+    let scale = |axis: Axis, pixels| {
+        let half_cell =
+            if axis.from == axis.to { 0.5 } else { (axis.to - axis.from) / (2 * axis.count.max(2) - 2) as f64 };
+        Scale { values: (axis.from - half_cell, axis.to + half_cell), pixels }
+    };
+    let (across, up) = (scale(swept[0].1, (left, left + SIDE)), scale(swept[1].1, (top + SIDE, top)));
+    let mut body = axes(&across, &up, swept.map(|axis| axis.0.as_str())) + &cells(&levels, swept[1].1.count as usize);
+
+    let (x, height) = (left + SIDE + 24.0, SIDE - 90.0);
+    if low <= high {
+        body += &text("t", [x, top + 12.0], quantity);
+        let bar = Scale { pixels: (top + 26.0 + height, top + 26.0), ..bar };
+        for level in 0..LEVELS {
+            let (cell, fill) = (height / LEVELS as f64, shade(level));
+            let y = bar.pixels.0 - cell * (level + 1) as f64;
+            let _ = write!(
+                body,
+                "<rect x=\"{x}\" y=\"{y:.1}\" width=\"16\" height=\"{:.1}\" fill=\"{fill}\"/>",
+                cell + 0.6
+            );
+        }
+        let ticks = if logarithmic { decades(low, high, &bar) } else { bar.ticks(45.0) };
+        body.extend(ticks.iter().map(|(y, label)| text("", [x + 22.0, y + 4.0], label)));
+    }
+    for (level, fill, label, y) in [(LEVELS, UNSTOPPED, "never stopped", 44.0), (LEVELS + 1, FAILED, "failed", 20.0)] {
+        if levels.contains(&level) {
+            let y = top + SIDE - y;
+            let _ = write!(body, "<rect x=\"{x}\" y=\"{y}\" width=\"16\" height=\"16\" fill=\"{fill}\"/>");
+            body += &text("", [x + 22.0, y + 12.0], label);
+        }
+    }
+    image(heading, [x + 130.0, top + SIDE + 48.0], &body)
+}
+
+/// Ticks for a logarithmic scale.
+fn decades(low: f64, high: f64, bar: &Scale) -> Vec<(f64, String)> {
+    let powers = low.log10().floor() as i32..=high.log10().ceil() as i32;
+    let digits: &[f64] = if high < 1e4 * low { &[1.0, 2.0, 5.0] } else { &[1.0] };
+    let stride = 1 + powers.clone().count() / 16;
+    let values = powers.step_by(stride).flat_map(|power| digits.iter().map(move |digit| digit * 10_f64.powi(power)));
+    values.filter(|value| (low..=high).contains(value)).map(|value| (bar.at(value.ln()), rounded(value, 2))).collect()
+}
+
+/// A path for each colour, of strokes along the stretches of a column that have it.
+fn cells(levels: &[usize], rows: usize) -> String {
+    let mut paths = vec![String::new(); LEVELS + 2];
+    for (x, column) in levels.chunks(rows).enumerate() {
+        let mut y = 0;
+        for stretch in column.chunk_by(|a, b| a == b) {
+            let _ = write!(paths[stretch[0]], "M{x} {y}v{}", stretch.len());
+            y += stretch.len();
+        }
+    }
+    let (width, height) = (SIDE * rows as f64 / levels.len() as f64, SIDE / rows as f64);
+    let (left, bottom) = (CORNER[0] + width / 2.0, CORNER[1] + SIDE);
+    let mut cells =
+        format!("<g shape-rendering=\"crispEdges\" transform=\"matrix({width} 0 0 -{height} {left} {bottom})\">");
+    let strokes = (0..LEVELS).map(shade).chain([UNSTOPPED.into(), FAILED.into()]);
+    for (stroke, data) in strokes.zip(paths).filter(|path| !path.1.is_empty()) {
+        let _ = writeln!(cells, "<path stroke=\"{stroke}\" d=\"{data}\"/>");
+    }
+    cells + "</g>"
+}

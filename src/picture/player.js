@@ -1,0 +1,192 @@
+// Plays the scene: the camera, the ground, the order of drawing, and the controls. Lengths are in mechanism sizes.
+
+const element = (id) => document.getElementById(id);
+const scene = JSON.parse(element("scene").textContent);
+const { times } = scene;
+const [start, span] = [times[0], times.at(-1) - times[0]];
+
+const tracks = scene.tracks.map((changes) => {
+  let point = [0, 0, 0];
+  const next = (_, frame) => (point = add(point, changes.slice(3 * frame, 3 * frame + 3), 1 / scene.resolution));
+  return Array.from({ length: changes.length / 3 }, next);
+});
+
+// A frame may be a fraction. A direction keeps its length between two frames, however fast it turns.
+function sample(track, frame, isDirection) {
+  const at = (whole) => track[Math.min(whole, track.length - 1)];
+  const [from, to] = [at(Math.floor(frame)), at(Math.floor(frame) + 1)];
+  const between = add(from, add(to, from, -1), frame % 1);
+  return isDirection ? scaled(unit(between), Math.hypot(...from)) : between;
+}
+
+function pose(frame) {
+  const hasEnds = (shape) => ["rod", "spring", "rail"].includes(shape.kind);
+  const points = (shape) => shape.tracks.map((track, i) => sample(tracks[track], frame, i > 0 && !hasEnds(shape)));
+  return scene.shapes.map((shape) => ({ shape, points: points(shape) }));
+}
+
+function frameAt(time) {
+  const next = times.findIndex((other) => other > time);
+  return next < 1 ? times.length - 1 : next - 1 + (time - times[next - 1]) / (times[next] - times[next - 1]);
+}
+
+const range = (values) => values.reduce(([low, high], x) => [Math.min(low, x), Math.max(high, x)], [Infinity, -Infinity]);
+const middle = (points) => [0, 1, 2].map((i) => range(points.map((point) => point[i]))).map(([a, b]) => (a + b) / 2);
+const extent = (parts) => parts.flatMap(({ shape, points }) => outline(shape.kind, points));
+const moving = (parts) => parts.filter(({ shape }) => shape.kind !== "rail");
+const anchor = (parts) => scaled(moving(parts).reduce((sum, part) => add(sum, part.points[0]), [0, 0, 0]), 1 / moving(parts).length);
+
+// The camera stands still if the whole motion fits in a picture, and otherwise goes along.
+const poses = Array.from({ length: 241 }, (_, i) => pose((i * (times.length - 1)) / 240));
+const everywhere = poses.flatMap(extent);
+const reach = Math.max(...[0, 1, 2].map((i) => range(everywhere.map((point) => point[i]))).map(([a, b]) => b - a));
+const follows = reach > 6 && !scene.shapes.some((shape) => ["pivot", "label"].includes(shape.kind));
+const framed = follows ? poses.flatMap((parts) => extent(moving(parts)).map((point) => add(point, anchor(parts), -1))) : everywhere;
+const floor = scene.ground ?? range(everywhere.map((point) => point[1]))[0] - 0.04;
+const camera = { turn: scene.planar ? 0 : -0.6, tilt: scene.planar ? 0 : 0.35, zoom: 1 };
+
+function turned([x, y, z], { turn, tilt }) {
+  const depth = z * Math.cos(turn) - x * Math.sin(turn);
+  return [x * Math.cos(turn) + z * Math.sin(turn), y * Math.cos(tilt) - depth * Math.sin(tilt), depth * Math.cos(tilt) + y * Math.sin(tilt)];
+}
+
+const focus = middle(framed);
+const seen = framed.map((point) => turned(add(point, focus, -1), camera));
+const halfSize = [0, 1].map((i) => Math.max(...range(seen.map((point) => point[i])).map(Math.abs)) + (follows ? 0.3 : 0.13));
+
+function makeView(parts, width, height) {
+  const centre = follows ? add(focus, anchor(parts)) : focus;
+  const zoom = (camera.zoom * Math.min(width / halfSize[0], height / halfSize[1])) / 2;
+  const turn = (vector) => turned(vector, camera);
+  const project = (point) => {
+    const [x, y, depth] = turn(add(point, centre, -1));
+    return [width / 2 + zoom * x, height / 2 - zoom * y, depth];
+  };
+  return { centre, zoom, turn, project, width, height, flat: scene.planar };
+}
+
+// Lines at round distances: behind a plane mechanism, and on the floor under one in space.
+function drawGrid(pen, view) {
+  const rough = (55 / view.zoom) * scene.size;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const round = [1, 2, 5, 10].map((digit) => digit * power).find((length) => length >= rough);
+  const [step, radius] = [round / scene.size, (0.62 * Math.max(view.width, view.height)) / view.zoom];
+  const other = view.flat ? 1 : 2;
+  const base = view.flat ? view.centre : [view.centre[0], floor, view.centre[2]];
+  for (const [axis, along] of [[0, other], [other, 0]]) {
+    const first = Math.ceil((base[axis] - radius) / step);
+    for (let line = 0; line <= (2 * radius) / step; line++) {
+      const ends = [-radius, radius].map((end) => base.with(axis, (first + line) * step).with(along, base[along] + end));
+      stroke(pen, ends.map(view.project), view.flat ? "#eef1f4" : "#dde2e8", 1);
+    }
+  }
+  if (!view.flat) fade(pen, view, view.project(base));
+  if (view.flat && scene.ground !== null) {
+    stroke(pen, [-radius, radius].map((end) => view.project([base[0] + end, floor, 0])), "#9aa5b1", 2);
+  }
+  if (scene.shapes.some((shape) => shape.kind === "label")) return;
+  Object.assign(pen, { fillStyle: "#7b8794", font: "12px system-ui, sans-serif", textAlign: "left" });
+  pen.fillText(`grid ${Number(round.toPrecision(2))}`, 14, view.height - 12);
+}
+
+function fade(pen, view, [x, y]) {
+  const radius = 0.6 * view.width;
+  pen.save();
+  pen.transform(1, 0, 0, Math.max(Math.abs(Math.sin(camera.tilt)), 0.02), x, y);
+  pen.fillStyle = pen.createRadialGradient(0, 0, 0.35 * radius, 0, 0, radius);
+  pen.fillStyle.addColorStop(0, "#ffffff00");
+  pen.fillStyle.addColorStop(1, "#ffffff");
+  pen.fillRect(-2 * radius, -2 * radius, 4 * radius, 4 * radius);
+  pen.restore();
+}
+
+function drawShadows(pen, view, parts) {
+  for (const { shape, points } of parts) {
+    const line = outline(shape.kind, points).map((point) => view.project(point.with(1, floor)));
+    line.push(add(line.at(-1), [0.01, 0, 0]));
+    stroke(pen, line, "#dfe4ea", Math.max(2 * shape.radius * view.zoom * (shape.kind === "ball" ? 0.7 : 1), 2));
+  }
+}
+
+// The whole path so far is faint, and its last stretch is strong.
+function drawTraces(pen, view, frame) {
+  for (const track of scene.traces.map((place) => tracks[place])) {
+    const path = [...track.slice(0, Math.floor(frame) + 1), sample(track, frame)].map(view.project);
+    stroke(pen, path, "#c3cedb", 1.2);
+    for (const share of [0.1, 0.06, 0.03]) stroke(pen, path.slice(-Math.ceil(share * times.length)), "#48658155", 1.8);
+  }
+}
+
+function drawParts(pen, view, parts) {
+  const layer = { rail: -3, pivot: -2, disc: -1, wheel: -1, block: -1, ball: 1, mark: 2, pin: 3 };
+  const lead = { pin: 0.06, ball: 0.03, pivot: -0.1, wheel: -0.3, rail: -Infinity };
+  const depth = ({ shape, points }) => {
+    if (view.flat) return layer[shape.kind] ?? 0;
+    const place = shape.kind === "rod" ? scaled(add(...points), 0.5) : points[0];
+    return view.project(place)[2] + (lead[shape.kind] ?? 0);
+  };
+  for (const { shape, points } of parts.toSorted((a, b) => depth(a) - depth(b) || 0)) {
+    const colour = shape.colour === null ? "#7b8794" : scene.colours[shape.colour % scene.colours.length];
+    DRAW[shape.kind](pen, view, points, colour, shape.radius * view.zoom, shape);
+  }
+}
+
+const [canvas, slider, button, speed] = ["stage", "time", "play", "speed"].map(element);
+
+function draw() {
+  const time = start + span * slider.valueAsNumber;
+  const [width, height, density] = [canvas.clientWidth, canvas.clientHeight, window.devicePixelRatio];
+  Object.assign(canvas, { width: width * density, height: height * density });
+  const pen = Object.assign(canvas.getContext("2d"), { lineCap: "round", lineJoin: "round" });
+  pen.scale(density, density);
+  const frame = frameAt(time);
+  const parts = pose(frame);
+  const view = makeView(parts, width, height);
+  drawGrid(pen, view);
+  if (!view.flat) drawShadows(pen, view, parts);
+  drawTraces(pen, view, frame);
+  drawParts(pen, view, parts);
+  element("clock").value = `t = ${time.toFixed(Math.min(Math.max(3 - Math.floor(Math.log10(span || 1)), 0), 20))}`;
+}
+
+let request = null;
+
+function play(on) {
+  cancelAnimationFrame(request);
+  request = null;
+  button.textContent = on ? "Pause" : "Play";
+  let last = null;
+  const tick = (now) => {
+    const share = ((now - (last ?? now)) / 1000) * (Number(speed.value) / (span || 1));
+    slider.value = (slider.valueAsNumber + share) % 1;
+    last = now;
+    draw();
+    request = requestAnimationFrame(tick);
+  };
+  if (on) request = requestAnimationFrame(tick);
+}
+
+// Real time, unless the run would then be over in a blink or last for many minutes.
+const usual = span > 0 && (span < 0.5 || span > 200) ? 10 ** Math.round(Math.log10(span / 10)) : 1;
+for (const factor of [0.1, 0.25, 0.5, 1, 2, 5]) {
+  const value = Number((factor * usual).toPrecision(2));
+  speed.add(new Option(`${value}×`, value, false, factor === 1));
+}
+
+button.onclick = () => play(request === null);
+slider.oninput = () => (play(false), draw());
+window.onresize = draw;
+canvas.onpointermove = (event) => {
+  if (scene.planar || !event.buttons) return;
+  camera.turn += event.movementX / 150;
+  camera.tilt = Math.min(Math.max(camera.tilt + event.movementY / 150, 0), Math.PI / 2);
+  draw();
+};
+canvas.onwheel = (event) => {
+  if (!event.ctrlKey) return;
+  event.preventDefault();
+  camera.zoom = Math.min(Math.max(camera.zoom * Math.exp(-event.deltaY / 400), 0.05), 20);
+  draw();
+};
+draw();
+play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
