@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use qddot_algebra::Values;
+use qddot_algebra::{Symbol, Values};
 use qddot_derive::{Diagnostic, Model};
 
 use crate::failure::Failure;
@@ -34,6 +34,32 @@ pub fn protect(input: &Path, output: Option<&Path>) -> Result<(), Failure> {
         }
         _ => Ok(()),
     }
+}
+
+/// The one of `choices` that each of `names` is. `kinds` says what they are.
+pub fn symbols_named(
+    model: &Model,
+    names: &[String],
+    choices: &[Symbol],
+    kinds: &str,
+) -> Result<Vec<Symbol>, Diagnostic> {
+    let known: Vec<_> = choices.iter().map(|&symbol| model.graph().name(symbol)).collect();
+    let mut symbols = Vec::new();
+    for name in names.iter().map(|name| name.trim().replace(['′', '’'], "'")) {
+        let Some(place) = known.iter().position(|known| *known == name) else {
+            let error = Diagnostic::new(format!("`{name}` is not {kinds} of the model"));
+            return Err(error.suggest(
+                &name,
+                known.iter().map(String::as_str),
+                &format!("choose among {}", known.join(", ")),
+            ));
+        };
+        if symbols.contains(&choices[place]) {
+            return Err(Diagnostic::new(format!("`{name}` is named twice")).help("name it once"));
+        }
+        symbols.push(choices[place]);
+    }
+    Ok(symbols)
 }
 
 impl ModelArguments {

@@ -53,7 +53,7 @@ impl SymbolInfo {
 
     /// The symbol for this one's time derivative.
     pub fn derivative(&self) -> Self {
-        Self { primes: self.primes + 1, latex: self.latex.clone(), ..Self::variable(&self.name) }
+        Self { primes: self.primes.saturating_add(1), latex: self.latex.clone(), ..Self::variable(&self.name) }
     }
 
     /// The name with its marks, such as `theta''`.

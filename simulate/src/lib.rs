@@ -1,8 +1,16 @@
 //! Numbers on the host: evaluates, integrates, balances and linearizes a qddot model.
 
+mod check;
+mod eliminate;
+mod equilibrium;
 mod evaluate;
+mod linear;
+mod newton;
 mod regular;
 mod run;
 
+pub use check::{Check, Conserved, Obstruction, check, constraint_rank};
+pub use equilibrium::{Equilibrium, equilibrium};
 pub use evaluate::{Evaluation, evaluate};
+pub use linear::{Linear, LinearFormulas, LinearizeError, Mode, linearize, linearize_in_formulas};
 pub use run::*;

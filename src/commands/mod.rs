@@ -1,8 +1,14 @@
 //! One module for each command, with its arguments and its `run`.
 
+mod check;
+mod completions;
 mod derive;
+mod equilibrium;
 mod eval;
 mod generate;
+mod linearize;
+mod new;
+mod schema;
 mod simulate;
 mod verify;
 
@@ -12,11 +18,17 @@ use crate::failure::Failure;
 #[derive(clap::Parser)]
 #[command(name = "qddot", version)]
 pub enum Command {
+    New(new::Arguments),
     Derive(derive::Arguments),
     Eval(eval::Arguments),
     Generate(generate::Arguments),
     Simulate(simulate::Arguments),
     Verify(verify::Arguments),
+    Check(check::Arguments),
+    Equilibrium(equilibrium::Arguments),
+    Linearize(linearize::Arguments),
+    Schema(schema::Arguments),
+    Completions(completions::Arguments),
 }
 
 impl Command {
@@ -27,6 +39,12 @@ impl Command {
             Self::Generate(arguments) => generate::run(arguments),
             Self::Simulate(arguments) => simulate::run(arguments),
             Self::Verify(arguments) => verify::run(arguments),
+            Self::Check(arguments) => check::run(arguments),
+            Self::Equilibrium(arguments) => equilibrium::run(arguments),
+            Self::Linearize(arguments) => linearize::run(arguments),
+            Self::New(arguments) => new::run(arguments),
+            Self::Schema(arguments) => schema::run(arguments),
+            Self::Completions(arguments) => completions::run(arguments),
         }
     }
 }

@@ -130,6 +130,20 @@ impl<'m> Document<'m> {
         symbol
     }
 
+    /// Adds the definition of a new symbol by its square.
+    pub fn define_square(&mut self, name: &str, value: Expr) {
+        let (graph, symbol) = (self.model.graph(), self.declare(name, Kind::Scalar));
+        self.equation(graph.powi(graph.symbol(symbol), 2), value);
+    }
+
+    /// Adds `symbol` = `value`, to ten digits.
+    pub fn value(&mut self, symbol: Symbol, value: f64) {
+        let digits = qddot_algebra::parse_decimal(&format!("{:.9e}", value.abs())).unwrap_or_default();
+        let size = Formula::Number(digits);
+        let value = if value < 0.0 { Formula::Negative(Box::new(size)) } else { size };
+        self.state(vec![Statement::new(Role::Equation("values"), symbol, [value.into()])]);
+    }
+
     /// Adds the definition of a new matrix, called `name` unless that is taken. If it is too wide for the page, its
     /// entries are listed.
     pub fn matrix(&mut self, name: &str, rows: &[Vec<Expr>]) -> Symbol {

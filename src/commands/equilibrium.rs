@@ -1,0 +1,81 @@
+//! `qddot equilibrium`.
+
+use qddot_algebra::{Expr, Symbol};
+use qddot_derive::{Document, Format, Model};
+use qddot_simulate::{Equilibrium, equilibrium};
+use serde_json::{Value, json};
+
+use super::derive::FormatArguments;
+use crate::arguments::{ModelArguments, symbols_named};
+use crate::failure::Failure;
+use crate::output;
+
+/// Find a state of rest by virtual work, in formulas and in numbers
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  qddot equilibrium lever.toml --solve B")]
+pub struct Arguments {
+    #[command(flatten)]
+    model: ModelArguments,
+    /// The unknowns: coordinates, parameters, inputs or first-order states [default: the coordinates and those states]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    solve: Vec<String>,
+    #[command(flatten)]
+    format: FormatArguments,
+    /// Print JSON
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+}
+
+pub fn run(arguments: Arguments) -> Result<(), Failure> {
+    let model = arguments.model.load()?;
+    let state: Vec<_> = model.positions().into_iter().chain(model.states.iter().map(|state| state.symbol)).collect();
+    let others = model.parameters.iter().map(|p| p.symbol).chain(model.inputs.iter().map(|input| input.symbol));
+    let choices: Vec<_> = state.iter().copied().chain(others).collect();
+    let named =
+        symbols_named(&model, &arguments.solve, &choices, "a coordinate, parameter, input or first-order state")?;
+    let unknowns = if named.is_empty() { state } else { named };
+
+    let without_value = model.parameters.iter().filter(|p| p.value.is_none() && unknowns.contains(&p.symbol));
+    let guesses: Vec<_> = without_value.map(|parameter| (parameter.symbol, 1.0)).collect();
+    let guess = if guesses.is_empty() {
+        arguments.model.initial_state(&model)?
+    } else {
+        model.initial_values_with(&guesses)?
+    };
+    let rest = equilibrium(&model, &guess, &unknowns)?;
+
+    let name = |&symbol: &Symbol| model.graph().name(symbol);
+    let undetermined: Vec<_> = rest.undetermined.iter().map(name).collect();
+    if !undetermined.is_empty() {
+        output::note(format!(
+            "the conditions do not fix {}; this is the solution nearest the guess",
+            undetermined.join(", ")
+        ));
+    }
+    let values: Vec<_> = rest.values.iter().map(|(symbol, value)| (name(symbol), *value)).collect();
+    if !arguments.json {
+        return arguments.model.write(&report(&model, &rest, arguments.format.format()?.unwrap_or_default()));
+    }
+    let mut formulas = Document::new(&model, Format::Ascii);
+    let closed_form: Value =
+        rest.closed_form.iter().map(|(symbol, value)| (name(symbol), Value::from(formulas.inline(*value)))).collect();
+    let result =
+        json!({ "values": output::json_object(&values), "formulas": closed_form, "undetermined": undetermined });
+    arguments.model.write(&output::json(&result))
+}
+
+fn report(model: &Model, rest: &Equilibrium, format: Format) -> String {
+    let (graph, mut document) = (model.graph(), Document::new(model, format));
+    document.heading("Conditions");
+    document.prose("At rest the forces do no virtual work, so the generalized force on each coordinate vanishes.");
+    for &condition in rest.forces.iter().chain(&rest.other_conditions).filter(|&&condition| condition != Expr::ZERO) {
+        document.equation(condition, Expr::ZERO);
+    }
+    if !rest.closed_form.is_empty() {
+        document.heading("In closed form");
+        rest.closed_form.iter().for_each(|&(symbol, value)| document.equation(graph.symbol(symbol), value));
+    }
+    document.heading("In numbers");
+    rest.values.iter().for_each(|&(symbol, value)| document.value(symbol, value));
+    document.to_string()
+}

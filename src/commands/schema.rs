@@ -1,0 +1,14 @@
+//! `qddot schema`.
+
+use crate::failure::Failure;
+use crate::output;
+
+/// Print the JSON Schema of a model file, for editors
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  qddot schema > qddot.schema.json\n\
+                        and start a model file with the line `#:schema ./qddot.schema.json`")]
+pub struct Arguments {}
+
+pub fn run(Arguments {}: Arguments) -> Result<(), Failure> {
+    output::write_stdout(include_str!("../../docs/model.schema.json"))
+}
