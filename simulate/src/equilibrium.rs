@@ -1,6 +1,6 @@
 //! Statics: the conditions for rest by virtual work, solved in formulas where they are linear, and in numbers.
 
-use qddot_algebra::{Expr, Symbol, Values};
+use qddot_algebra::{Budget, Expr, Formula, Simplifier, Symbol, Values};
 use qddot_derive::{Model, StateError};
 
 use crate::eliminate::reduce;
@@ -10,10 +10,9 @@ use crate::newton::{Problem, Root};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Equilibrium {
-    /// For each coordinate, the sum of the generalized forces on it at rest, which must vanish.
-    pub forces: Vec<Expr>,
-    /// What else must vanish: the constraints on positions, commanded accelerations, and the unknown states' rates.
-    pub other_conditions: Vec<Expr>,
+    /// The two sides of each condition for rest. The generalized forces on each coordinate balance; then come the
+    /// constraints, the commanded accelerations and the rates of the unknown first-order states.
+    pub conditions: Vec<(Expr, Expr)>,
     /// Each unknown or multiplier in which the conditions are linear, in terms of the rest.
     pub closed_form: Vec<(Symbol, Expr)>,
     /// The unknowns, and then the multipliers.
@@ -72,8 +71,7 @@ pub fn equilibrium(model: &Model, guess: &Values, unknowns: &[Symbol]) -> Result
     Ok(Equilibrium {
         closed_form: closed_form(model, &symbolic, &determined, &values),
         values: [unknowns, &model.multipliers()].concat().into_iter().map(|symbol| (symbol, values[symbol])).collect(),
-        forces,
-        other_conditions: others,
+        conditions: balances(model, &conditions, &all, &values),
         undetermined,
     })
 }
@@ -104,6 +102,38 @@ fn expand(model: &Model, exprs: &[Expr], unknowns: &[Symbol], wanted: impl Fn(Ex
         Some(graph.substitute(exprs, &replacements)).filter(|next| next != exprs)
     });
     steps.last().unwrap_or_default()
+}
+
+/// Each condition with its opposing terms on opposite sides, less the factors that all share and that are only given.
+fn balances(model: &Model, conditions: &[Expr], unknowns: &[Symbol], solution: &Values) -> Vec<(Expr, Expr)> {
+    let (graph, mut simplifier) = (model.graph(), Simplifier::new(model.graph(), Budget::quick()));
+    let factors = |term: &Formula| match term {
+        Formula::Product(factors) => factors.clone(),
+        _ => vec![term.clone()],
+    };
+    let is_given = |factor: &Formula| {
+        let factor = factor.to_expr(graph);
+        let varies = graph.mentions(model.with_laws(&model.with_ties(&[factor]))[0], unknowns)
+            || graph.mentions(factor, unknowns);
+        !varies && graph.evaluate(&[factor], solution).is_ok_and(|value| value[0].abs() > 1e-12)
+    };
+    let balance = |&condition: &Expr| {
+        let Ok(terms) = simplifier.terms(condition) else { return (condition, Expr::ZERO) };
+        let signed = |term: Formula| match term {
+            Formula::Negative(size) => (true, factors(&size)),
+            _ => (false, factors(&term)),
+        };
+        let terms: Vec<_> = terms.into_iter().map(signed).collect();
+        let cancels =
+            |factor: &Formula| terms.len() > 1 && terms.iter().all(|term| term.1.contains(factor)) && is_given(factor);
+        let side = |negative: bool| {
+            let kept =
+                |factors: &[Formula]| graph.product(factors.iter().filter(|f| !cancels(f)).map(|f| f.to_expr(graph)));
+            graph.sum(terms.iter().filter(|term| term.0 == negative).map(|term| kept(&term.1)))
+        };
+        if side(false) == Expr::ZERO { (side(true), Expr::ZERO) } else { (side(false), side(true)) }
+    };
+    conditions.iter().map(balance).filter(|(left, right)| left != right).collect()
 }
 
 fn closed_form(model: &Model, conditions: &[Expr], unknowns: &[Symbol], solution: &Values) -> Vec<(Symbol, Expr)> {

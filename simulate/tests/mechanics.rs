@@ -190,6 +190,9 @@ fn statics_by_virtual_work() {
     };
     let lever = gallery("lever", &[]);
     assert_formula(&lever, solve(&lever, &["B"]).unwrap().closed_form[0].1, "A*a/b");
+    let (left, right) = solve(&lever, &["B"]).unwrap().conditions[0];
+    assert_formula(&lever, left, "A*a");
+    assert_formula(&lever, right, "B*b");
     let tackle = gallery("block_and_tackle", &[]);
     assert_formula(&tackle, solve(&tackle, &["P"]).unwrap().closed_form[0].1, "m*g/(2*n)");
     assert!(solve(&tackle, &["p", "q"]).unwrap_err().to_string().contains("no equilibrium"));
@@ -256,7 +259,7 @@ fn the_bicycle_has_its_published_eigenvalues_and_critical_speeds() {
         (10.0, [-3.72016840437287, 10.90681139476287, 0.16105338653172, -24.62459635017404]),
     ] {
         let mut published = [[weave, -wobble], [weave, wobble], [capsize, 0.0], [castering, 0.0]];
-        published.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        published.sort_by(|a, b| f64::total_cmp(&a[0], &b[0]));
         assert_close(&eigenvalues(v).concat(), &published.concat(), 1e-12);
     }
     let (slow, fast) = (3.13164324790656, 5.53094371765393);

@@ -1,6 +1,6 @@
 //! `qddot equilibrium`.
 
-use qddot_algebra::{Expr, Symbol};
+use qddot_algebra::Symbol;
 use qddot_derive::{Document, Format, Model};
 use qddot_simulate::{Equilibrium, equilibrium};
 use serde_json::{Value, json};
@@ -67,10 +67,8 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
 fn report(model: &Model, rest: &Equilibrium, format: Format) -> String {
     let (graph, mut document) = (model.graph(), Document::new(model, format));
     document.heading("Conditions");
-    document.prose("At rest the forces do no virtual work, so the generalized force on each coordinate vanishes.");
-    for &condition in rest.forces.iter().chain(&rest.other_conditions).filter(|&&condition| condition != Expr::ZERO) {
-        document.equation(condition, Expr::ZERO);
-    }
+    document.prose("At rest the forces do no virtual work, so on each coordinate they balance.");
+    rest.conditions.iter().for_each(|&(left, right)| document.equation(left, right));
     if !rest.closed_form.is_empty() {
         document.heading("In closed form");
         rest.closed_form.iter().for_each(|&(symbol, value)| document.equation(graph.symbol(symbol), value));

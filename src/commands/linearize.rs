@@ -171,8 +171,9 @@ fn in_formulas(model: &Model, linear: &LinearFormulas, format: Format) -> String
     };
     let of_states = linear.states.iter().map(rate).zip(linear.a.iter().zip(&linear.b));
     let of_outputs = model.outputs.iter().map(|output| graph.symbol(output.symbol)).zip(linear.c.iter().zip(&linear.d));
-    for (left, (by_states, by_inputs)) in of_states.chain(of_outputs) {
-        let right = graph.dot(&[&by_states[..], by_inputs].concat(), &deviations);
+    let drifts = linear.residual.iter().copied().chain(std::iter::repeat(Expr::ZERO));
+    for ((left, (by_states, by_inputs)), drift) in of_states.chain(of_outputs).zip(drifts) {
+        let right = graph.add(graph.dot(&[&by_states[..], by_inputs].concat(), &deviations), drift);
         if left != right {
             document.equation(left, right);
         }

@@ -28,6 +28,8 @@ pub struct LinearFormulas {
     pub c: Matrix,
     /// D.
     pub d: Matrix,
+    /// x' at the state itself; zero at an equilibrium.
+    pub residual: Vec<Expr>,
     /// Each ω², if the motions are undamped and no more than two of them are coupled.
     pub squared_frequencies: Vec<Expr>,
 }
@@ -76,6 +78,7 @@ pub fn linearize_in_formulas(
     let a: Matrix = columns(&whole[..kept], of_states.clone());
     Ok(LinearFormulas {
         squared_frequencies: squared_frequencies(model, &numbers.states, &a, &values),
+        residual: at(vec![plan.targets[..kept].to_vec()], &point).concat(),
         states: numbers.states,
         b: columns(&whole[..kept], of_inputs.clone()),
         c: columns(&whole[chosen..], of_states),
