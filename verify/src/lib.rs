@@ -1,1 +1,98 @@
 //! Checks a hand derivation against a qddot model, and names the wrong term.
+//!
+//! The derivation may be plain text, LaTeX or Markdown. Each statement in it is judged against the model, and never
+//! against the writer's earlier lines.
+//!
+//! ```
+//! use qddot_derive::{Model, Source};
+//! use qddot_verify::{Options, Outcome, Slip, verify};
+//!
+//! let pendulum = r#"
+//!     parameters = ["m", "l", "g"]
+//!     coordinates = ["theta"]
+//!     energy = { kinetic = "m*l^2*theta'^2/2", potential = "-m*g*l*cos(theta)" }
+//! "#;
+//! let model = Model::parse("pendulum", pendulum, &[])?;
+//! let work = Source::new("work.md", r"Hence $\ddot\theta = \frac{g}{l}\sin\theta$.");
+//!
+//! let report = verify(&model, &work, Options::default())?;
+//! assert_eq!(report.outcome, Outcome::Wrong);
+//! assert_eq!(report.lines[0].slip, Some(Slip::Sign));
+//! assert_eq!(report.lines[0].correction.as_deref(), Some("theta'' = -g/l*sin(theta)"));
+//! # Ok::<(), qddot_derive::Diagnostic>(())
+//! ```
+
+mod explain;
+mod judge;
+mod parse;
+mod read;
+mod render;
+mod report;
+mod review;
+mod syntax;
+
+use std::path::Path;
+
+use qddot_derive::{Diagnostic, Model, Source};
+
+pub use report::{Basis, Counterexample, Line, Mark, Outcome, Proof, Report, Slip, Verdict};
+
+/// The size of the largest derivation that is read.
+const MOST_BYTES: usize = 4 << 20;
+
+/// How a derivation is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// One statement a line, with `#` comments.
+    Text,
+    /// A document or a fragment, whose prose is skipped.
+    Latex,
+    /// Prose, with mathematics between dollar signs.
+    Markdown,
+}
+
+impl Format {
+    /// The format that the extension of `name` stands for, or else plain text.
+    fn of(name: &str) -> Self {
+        match &*Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+            "tex" | "latex" | "ltx" => Self::Latex,
+            "md" | "markdown" | "qmd" | "rmd" => Self::Markdown,
+            _ => Self::Text,
+        }
+    }
+}
+
+/// How to read and judge.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// By default, what the extension of the source's name says.
+    pub format: Option<Format>,
+    /// Whether parameters take their values, and decimals are judged to the digits written.
+    pub fold: bool,
+}
+
+/// Judges every statement of `derivation` against `model`.
+///
+/// # Errors
+///
+/// If the derivation is larger than 4 MiB, or if [`Options::fold`] needs a value that the model lacks. A statement
+/// that cannot be read is no error: the report says so, and the others are still judged.
+pub fn verify(model: &Model, derivation: &Source, options: Options) -> Result<Report, Diagnostic> {
+    if derivation.text().len() > MOST_BYTES {
+        let message = format!("{} is larger than the limit of {} MiB", derivation.name(), MOST_BYTES >> 20);
+        return Err(Diagnostic::new(message).help("check it in parts"));
+    }
+    if options.fold {
+        model.initial_values()?;
+    }
+    // A carriage return alone also ends a line. The places of all else stay as they are.
+    let source = match derivation.text() {
+        text if text.contains('\r') && !text.contains('\n') => Source::new(derivation.name(), text.replace('\r', "\n")),
+        _ => derivation.clone(),
+    };
+    let format = options.format.unwrap_or_else(|| Format::of(source.name()));
+    // The work grows the graph, and the caller's model may have a whole class's derivations to serve.
+    Ok(review::review(&model.clone(), source, format, options.fold))
+}

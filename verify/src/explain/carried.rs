@@ -1,0 +1,134 @@
+//! Whether a wrong line only carries an earlier slip forward: whether it would be right if that line were.
+
+use qddot_algebra::Expr;
+
+use crate::Basis;
+use crate::judge::{Judge, PLAIN_POINTS, Planes, differences, solve};
+use crate::read::Relation;
+use crate::review::{Judged, Standing};
+use crate::syntax::{Energy, Link, Role, Syntax};
+
+/// How many earlier wrong lines are looked at.
+const MOST_EARLIER: usize = 12;
+/// The most equations that are solved again under the writer's slip.
+const MOST_UNKNOWNS: usize = 12;
+
+pub(super) struct Carrier<'a, 'm> {
+    pub syntax: &'a Syntax<'m>,
+    pub judge: &'a Judge<'m>,
+}
+
+impl Carrier<'_, '_> {
+    /// The place among `earlier` of the line whose slip `link` carries.
+    pub fn source(&self, link: Link, earlier: &[Judged]) -> Option<usize> {
+        let wrong = |(place, judged): (usize, &Judged)| match judged.standing {
+            Standing::Wrong(link) if link.relation == Relation::Equal => Some((place, link)),
+            _ => None,
+        };
+        let suspects: Vec<_> = earlier.iter().enumerate().rev().filter_map(wrong).take(MOST_EARLIER).collect();
+        let errors = self.errors(link);
+        let alone = suspects.iter().find(|&&(_, suspect)| {
+            let traces = self.traces(suspect);
+            errors.iter().all(|&error| traces.iter().any(|&trace| self.is_multiple(error, &[trace])))
+                || self.follows(&errors, &[suspect])
+        });
+        let together = || {
+            let (recent, last) = (&suspects[..suspects.len().min(3)], suspects.get(..2).map(|_| suspects[0].0)?);
+            let traces: Vec<_> = recent.iter().flat_map(|&(_, suspect)| self.errors(suspect)).take(3).collect();
+            let latest = |energy| {
+                suspects.iter().map(|&(_, suspect)| suspect).find(|&suspect| self.energy(suspect) == Some(energy))
+            };
+            let energies: Vec<_> = [Energy::Kinetic, Energy::Potential].into_iter().filter_map(latest).collect();
+            let follows = errors.iter().all(|&error| self.is_multiple(error, &traces))
+                || energies.len() == 2 && self.follows(&errors, &energies);
+            follows.then_some(last)
+        };
+        alone.map(|&(place, _)| place).or_else(together).filter(|_| !errors.is_empty())
+    }
+
+    /// The entries of left less right that are not zero along the motion.
+    fn errors(&self, link: Link) -> Vec<Expr> {
+        let mut errors =
+            differences(self.syntax.graph(), &[link.left, link.right].map(|side| self.syntax.value(side).clone()));
+        errors.retain(|&error| self.judge.is_refuted(error, Basis::Motion));
+        errors
+    }
+
+    fn energy(&self, link: Link) -> Option<Energy> {
+        if let Some((Role::Energy(energy), 0)) = self.syntax.role(link.left) { Some(energy) } else { None }
+    }
+
+    /// The error of `link`, and what the steps of a derivation make of it.
+    fn traces(&self, link: Link) -> Vec<Expr> {
+        let (model, graph, mut traces) = (self.syntax.model, self.syntax.graph(), self.errors(link));
+        let Some(&error) = traces.first() else { return traces };
+        if self.energy(link).is_some() {
+            traces.extend(graph.gradient(error, &[model.positions(), model.rates()].concat()));
+        }
+        if !graph.mentions(error, &self.judge.world.unknowns) {
+            traces.extend(model.space.time_derivatives(&traces));
+        }
+        if self.energy(link).is_some() {
+            traces.extend(self.judge.lagrange(error));
+        }
+        traces
+    }
+
+    /// Whether `error` is a sum of `traces`, with coefficients that do not depend on the state.
+    fn is_multiple(&self, error: Expr, traces: &[Expr]) -> bool {
+        let points = self.judge.world.points(Basis::Motion, &[traces, &[error]].concat());
+        let values = |expr| {
+            points
+                .iter()
+                .take(PLAIN_POINTS)
+                .map(|point| point.rough(expr))
+                .map(|rough| if rough.may_be_zero() { 0.0 } else { rough.value })
+                .collect::<Vec<_>>()
+        };
+        let (mut span, error) = (Planes::default(), values(error));
+        let count = traces.iter().filter(|&&trace| span.add(values(trace), 0.0)).count();
+        count > 0
+            && error.iter().all(|value| value.is_finite())
+            && error.iter().filter(|&&value| value != 0.0).count() > count + 1
+            && !span.add(error, 0.0)
+    }
+
+    /// Whether `errors` vanish along the motion that the writer would get from `suspects`.
+    fn follows(&self, errors: &[Expr], suspects: &[Link]) -> bool {
+        let (world, graph) = (&self.judge.world, self.syntax.graph());
+        let moves = |&error: &Expr| graph.mentions(error, &world.unknowns);
+        if world.unknowns.len() > MOST_UNKNOWNS || !errors.iter().all(moves) {
+            return false;
+        }
+        let (mut equations, mut stated) = (world.equations.clone(), Vec::new());
+        for &suspect in suspects {
+            match (self.energy(suspect), &self.errors(suspect)[..]) {
+                (Some(energy @ (Energy::Kinetic | Energy::Potential | Energy::Lagrangian)), &[error]) => {
+                    let change =
+                        self.judge.lagrange(if energy == Energy::Potential { error } else { graph.neg(error) });
+                    equations
+                        .iter_mut()
+                        .zip(change)
+                        .for_each(|(equation, change)| *equation = graph.add(*equation, change));
+                }
+                (_, errors) => stated.extend(errors.iter().copied().filter(moves)),
+            }
+        }
+        if stated.is_empty() && equations == world.equations {
+            return false;
+        }
+        // A stated equation takes the place of one of the model's, and which one is not known.
+        let without = |left_out: usize| {
+            [&stated[..], &equations[..left_out], equations.get(left_out + 1..).unwrap_or_default()].concat()
+        };
+        let choices = if stated.is_empty() { equations.len()..equations.len() + 1 } else { 0..equations.len() };
+        choices.map(without).any(|equations| {
+            let solution = solve(graph, &equations, &world.unknowns, |entry| {
+                world.typical().is_some_and(|point| point.rough(entry).is_clearly_nonzero())
+            });
+            let left = graph.substitute(errors, &solution);
+            let defined = world.typical().is_some_and(|point| left.iter().all(|&rest| point.value(rest).is_finite()));
+            defined && !left.iter().any(|&rest| self.judge.is_refuted(rest, Basis::Motion))
+        })
+    }
+}

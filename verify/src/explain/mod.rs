@@ -1,0 +1,261 @@
+//! What a tutor would say of each line: the edit that mends it, where the slip came from, and a state that shows it.
+
+mod carried;
+mod convention;
+mod dimension;
+mod edits;
+mod evidence;
+mod missing;
+mod notes;
+mod screen;
+mod search;
+
+use std::cell::Cell;
+
+use qddot_algebra::{Expr, Function};
+use rustc_hash::FxHashSet;
+
+use crate::judge::{Judge, Sides};
+use crate::parse::Scope;
+use crate::read::{Relation, Span};
+use crate::review::{Judged, Standing};
+use crate::syntax::{Form, Id, Link, Names, Role, Syntax};
+use crate::{Basis, Counterexample, Slip};
+use dimension::Dimensions;
+use edits::{Edit, Wording, Workshop};
+use screen::Screen;
+use search::{Mend, Search};
+
+/// The work that the searches for edits may take, in operations: for a file, and for one line of it.
+const SEARCH_BUDGET: usize = 150_000_000;
+const LINE_BUDGET: usize = 25_000_000;
+/// How many wrong lines get more than a counterexample.
+const MOST_EXPLAINED: usize = 100;
+/// How many of the writer's latest names and angles an edit may bring in.
+const MOST_OFFERED: usize = 24;
+
+#[derive(Default)]
+pub(crate) struct Explanation {
+    pub headline: String,
+    pub remarks: Vec<String>,
+    pub marks: Vec<(Span, String)>,
+    pub slip: Option<Slip>,
+    pub correction: Option<String>,
+    pub mended: Option<String>,
+    pub counterexample: Option<Counterexample>,
+    pub carried_from: Option<usize>,
+    pub definition_line: Option<usize>,
+    pub convention: Option<String>,
+    pub notes: Vec<String>,
+}
+
+impl Explanation {
+    /// The first thing said is the headline.
+    fn say(&mut self, sentence: String) {
+        if self.headline.is_empty() { self.headline = sentence } else { self.remarks.push(sentence) }
+    }
+}
+
+pub(crate) struct Tutor<'a, 'm> {
+    shop: Workshop<'a, 'm>,
+    scope: &'a Scope,
+    judge: &'a Judge<'m>,
+    work: &'a [Judged],
+    budget: Cell<usize>,
+    dimensions: Option<Dimensions<'m>>,
+}
+
+impl<'a, 'm> Tutor<'a, 'm> {
+    pub fn new(syntax: &'a mut Syntax<'m>, scope: &'a Scope, judge: &'a Judge<'m>, work: &'a [Judged]) -> Self {
+        let wrong = work.iter().filter_map(|judged| {
+            if let Standing::Wrong(link) = judged.standing { Some([link.left, link.right]) } else { None }
+        });
+        let all = work.iter().flat_map(|judged| &judged.statement.links).map(|link| [link.left, link.right]);
+        let nodes = [syntax.reach(wrong.flatten(), true), syntax.reach(all.flatten(), false)].concat();
+        let mut seen = FxHashSet::default();
+        let angle = |&id: &Id| {
+            if let Form::Call(Function::Sin | Function::Cos, angle) = *syntax.form(id) { Some(angle) } else { None }
+        };
+        let angles = nodes
+            .iter()
+            .filter_map(angle)
+            .filter(|&angle| seen.insert(syntax.scalar(angle)))
+            .take(MOST_OFFERED)
+            .collect();
+        let own = scope.own.iter().filter(|&&name| !matches!(syntax.role(name), Some((Role::Time, _))));
+        let names: Vec<_> = own.chain(scope.defined.iter().rev().take(MOST_OFFERED)).copied().collect();
+        Self {
+            shop: Workshop::new(syntax, &names, angles),
+            scope,
+            judge,
+            work,
+            budget: Cell::new(SEARCH_BUDGET),
+            dimensions: None,
+        }
+    }
+
+    /// An explanation for each statement, and remarks on the whole.
+    pub fn explain(mut self) -> (Vec<Explanation>, Vec<String>) {
+        let convention =
+            convention::Conventions { syntax: self.shop.syntax, scope: self.scope, judge: self.judge }.best(self.work);
+        let (mut told, mut wrong) = (Vec::<Explanation>::new(), 0);
+        for (place, judged) in self.work.iter().enumerate() {
+            let mut explanation = Explanation::default();
+            if let Standing::Wrong(link) = judged.standing {
+                explanation.convention =
+                    convention.as_ref().filter(|(_, lines)| lines.contains(&place)).map(|(words, _)| words.clone());
+                wrong += 1;
+                self.wrong_line(link, &told, wrong <= MOST_EXPLAINED, &mut explanation);
+            }
+            told.push(explanation);
+        }
+        let noter = notes::Noter::new(self.shop.syntax, self.scope, self.judge, self.work);
+        told.iter_mut().zip(self.work).for_each(|(explanation, judged)| explanation.notes = noter.notes(judged));
+        let several = convention.filter(|(_, lines)| lines.len() > 1);
+        let note = several
+            .map(|(words, lines)| format!("{} of the {wrong} wrong statements would be right if {words}", lines.len()));
+        (told, note.into_iter().collect())
+    }
+
+    fn wrong_line(&mut self, link: Link, earlier: &[Explanation], in_full: bool, told: &mut Explanation) {
+        let sides = [link.left, link.right].map(|side| self.shop.syntax.value(side).clone());
+        told.counterexample = evidence::counterexample(self.judge, &sides);
+        if in_full {
+            self.diagnose(link, &sides, earlier, told);
+        }
+        if told.headline.is_empty() || in_full && told.slip.is_none() && told.convention.is_none() {
+            told.say(self.without_mend(link));
+        }
+    }
+
+    fn diagnose(&mut self, link: Link, sides: &Sides, earlier: &[Explanation], told: &mut Explanation) {
+        let screen = Screen::new(self.judge, self.shop.syntax, link, &self.budget, LINE_BUDGET);
+        let mend = screen.and_then(|screen| Search::new(&mut self.shop, screen, self.judge, self.work).run());
+        let (syntax, judge) = (&*self.shop.syntax, self.judge);
+        let at_defaults = evidence::holds_at_defaults(judge, syntax, link, sides);
+        if at_defaults {
+            told.say("it holds only at the parameters' default values, which `--fold` would put in".into());
+        }
+        let is_plain_slip = mend.as_ref().is_some_and(|mend| mend.cost <= 12);
+        if !is_plain_slip && evidence::holds_for_small_motions(judge, syntax, link, sides) {
+            told.say("it holds only for small motions, so it needs `≈` for `=`".into());
+            let approximate = Link { relation: Relation::Approximate, ..link };
+            told.slip = Some(Slip::Approximation);
+            [told.mended, told.correction] =
+                [Names::Kept, Names::WrittenOut].map(|names| syntax.print_link(approximate, &[], names));
+        } else if let Some(mend) = &mend {
+            self.tell_mend(link, mend, told);
+        }
+        if !at_defaults && evidence::holds_under_laws(judge, sides) {
+            told.say("it holds only while the inputs follow the model's laws, and here they are free".into());
+        }
+        if let Some(source) = (carried::Carrier { syntax, judge }).source(link, &self.work[..earlier.len()]) {
+            let line = earlier[source].carried_from.unwrap_or(self.work[source].line);
+            let line =
+                earlier[source].definition_line.filter(|_| earlier[source].carried_from.is_none()).unwrap_or(line);
+            if told.definition_line != Some(line) {
+                told.carried_from = Some(line);
+                told.say(format!("it only carries forward the slip of line {line}"));
+            }
+        }
+        if let Some(convention) = &told.convention {
+            told.say(format!("it would be right if {convention}"));
+        }
+        if !judge.fold && !at_defaults {
+            let dimensions = self.dimensions.get_or_insert_with(|| Dimensions::new(&judge.world));
+            if let Some(term) = dimensions.misfit(syntax, link, mend.map(|mend| mend.edits[0].site)) {
+                let term = if let Form::Negative(inner) = *syntax.form(term) { inner } else { term };
+                told.say(format!("the dimensions of `{}` cannot match its neighbours'", syntax.brief(term)));
+                if told.marks.is_empty() {
+                    told.marks.push((syntax.span(term), "this term has other dimensions".into()));
+                }
+            }
+        }
+    }
+
+    fn tell_mend(&self, link: Link, mend: &Mend, told: &mut Explanation) {
+        let (syntax, changes) = (&*self.shop.syntax, mend.changes());
+        let (sentences, labels): (Vec<_>, Vec<_>) = mend.edits.iter().map(|edit| words(syntax, edit)).unzip();
+        told.marks = mend.edits.iter().map(|edit| syntax.span(edit.site)).zip(labels).collect();
+        told.slip = Some(if let [only] = mend.edits[..] { only.slip } else { Slip::Several });
+        told.correction = syntax.print_link(link, &changes, Names::WrittenOut);
+        let holds_the_slip = |judged: &&Judged| {
+            let body = judged.statement.defines.into_iter().flat_map(|name| syntax.form(name).operands());
+            syntax.reach(body, false).contains(&mend.edits[0].site)
+        };
+        let sentence = sentences.join(", and ");
+        match self.work.iter().find(holds_the_slip) {
+            Some(Judged { line, statement, .. }) => {
+                let name = statement.defines.and_then(|name| syntax.label(name)).unwrap_or_default();
+                told.say(format!("in the definition of `{name}` on line {line}, {sentence}"));
+                told.definition_line = Some(*line);
+                told.mended = syntax.print_statement(statement, &changes, Names::Kept);
+            }
+            None => {
+                told.say(sentence);
+                told.mended = syntax.print_link(link, &changes, Names::Kept);
+            }
+        }
+    }
+
+    fn without_mend(&self, link: Link) -> String {
+        let (syntax, world) = (&*self.shop.syntax, &self.judge.world);
+        let is_named = syntax.role(link.left).is_some() || syntax.differentiates_built_in(link.left);
+        let truth = syntax.scalar(link.left).filter(|_| is_named).map(|value| match syntax.role(link.left) {
+            Some((Role::Coordinate | Role::Multiplier, _)) => syntax.graph().substitute(&[value], world.solution())[0],
+            _ => value,
+        });
+        let text = |value: Expr| Some(self.judge.prover.tidy(world, value, Basis::Identity)?.text(syntax.graph()));
+        match truth.and_then(text).filter(|text| text.len() <= 300 && *text != syntax.brief(link.left)) {
+            Some(text) => format!("no small edit mends it: the model has `{} = {text}`", syntax.brief(link.left)),
+            None => "its sides differ, and no small edit mends it".into(),
+        }
+    }
+}
+
+/// An edit as a sentence, and as a label for the place where it is made.
+fn words(syntax: &Syntax, edit: &Edit) -> (String, String) {
+    let (negative, unsigned) =
+        if let Form::Negative(inner) = *syntax.form(edit.site) { (true, inner) } else { (false, edit.site) };
+    let (old, new) = (syntax.brief(unsigned), syntax.brief(edit.new));
+    let (sentence, label) = match edit.wording {
+        Wording::Negate => {
+            (format!("the sign of `{old}` is wrong"), format!("this should be {}", if negative { "+" } else { "−" }))
+        }
+        Wording::Remove if edit.slip == Slip::Extra => {
+            (format!("the term `{old}` is extra"), "take this term out".into())
+        }
+        Wording::Remove => (format!("the factor `{old}` is extra"), "take this factor out".into()),
+        Wording::Replace if edit.slip == Slip::Bracket => {
+            (format!("a bracket is misplaced: `{old}` should be `{new}`"), format!("should be {new}"))
+        }
+        Wording::Replace if new == "1" => (format!("the factor `{old}` is extra"), "take this factor out".into()),
+        Wording::Replace => (format!("`{old}` should be `{new}`"), format!("should be {new}")),
+        Wording::Multiply(by) => {
+            let by = syntax.brief(by);
+            (format!("`{old}` lacks a factor `{by}`"), format!("multiply this by {by}"))
+        }
+        Wording::Divide(by) => {
+            let by = syntax.brief(by);
+            (
+                format!(
+                    "`{old}` lacks a factor `1/{}`",
+                    if by.contains(['*', ' ']) { format!("({by})") } else { by.clone() }
+                ),
+                format!("divide this by {by}"),
+            )
+        }
+        Wording::Add(term) => {
+            let (text, several) = (syntax.brief(term), matches!(syntax.form(term), Form::Sum(_)));
+            (
+                if several {
+                    format!("the terms `{text}` are missing")
+                } else {
+                    format!("the term `{text}` is missing")
+                },
+                format!("add {text}"),
+            )
+        }
+    };
+    (sentence, label)
+}

@@ -1,0 +1,293 @@
+//! Finds the smallest edit that mends a wrong relation. Candidates are screened in `f64`, and the judge confirms.
+
+use qddot_algebra::{Expr, Function};
+use rustc_hash::FxHashSet;
+
+use super::edits::{Edit, Position, Workshop};
+use super::missing::missing_terms;
+use super::screen::{Screen, Site};
+use crate::judge::{Finding, Judge, differences};
+use crate::review::{Judged, Standing};
+use crate::syntax::{Form, Id, Link, Names, Role, Syntax};
+use crate::{Basis, Slip};
+
+/// An edit that costs no more than this ends the search.
+const CONVINCING: u32 = 14;
+/// How many of one stage's candidates go before the judge.
+const MOST_CONFIRMED: usize = 8;
+/// The most names and brackets that a missing factor is looked for among.
+const MOST_PIECES: usize = 80;
+
+/// Edits that mend a relation together.
+#[derive(Clone)]
+pub(super) struct Mend {
+    pub edits: Vec<Edit>,
+    pub cost: u32,
+}
+
+impl Mend {
+    pub fn changes(&self) -> Vec<(Id, Id)> {
+        self.edits.iter().map(|edit| (edit.site, edit.new)).collect()
+    }
+}
+
+pub(super) struct Search<'a, 'w, 'm> {
+    pub shop: &'a mut Workshop<'w, 'm>,
+    pub screen: Screen<'a, 'm>,
+    pub judge: &'a Judge<'m>,
+    pub work: &'a [Judged],
+    /// What a term may lack as a factor, with values.
+    pieces: Vec<(Id, f64)>,
+    /// The likely edits that did not mend it alone, each with the change that it makes to the screen's number.
+    near: Vec<(f64, Edit)>,
+    best: Option<Mend>,
+}
+
+/// Whether `id` names what the line is about, as `T`, `θ''` and `∂L/∂θ` do.
+fn is_subject(syntax: &Syntax, id: Id) -> bool {
+    match *syntax.form(id) {
+        Form::Rate(of) | Form::Partial(of, _) => is_subject(syntax, of),
+        Form::Use { .. } => true,
+        _ => syntax.differentiates_built_in(id) && !matches!(syntax.form(id), Form::Matrix { .. } | Form::Product(_)),
+    }
+}
+
+impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
+    pub fn new(
+        shop: &'a mut Workshop<'w, 'm>,
+        screen: Screen<'a, 'm>,
+        judge: &'a Judge<'m>,
+        work: &'a [Judged],
+    ) -> Self {
+        Self { shop, screen, judge, work, pieces: Vec::new(), near: Vec::new(), best: None }
+    }
+
+    pub fn run(mut self) -> Option<Mend> {
+        let (syntax, link) = (&*self.shop.syntax, self.screen.link);
+        let is_written = |id: &Id| {
+            !matches!(syntax.form(*id), Form::Known { .. } | Form::Definition { .. })
+                && !syntax.span(*id).range().is_empty()
+        };
+        let own: Vec<_> = syntax.reach([link.left, link.right], false).into_iter().filter(is_written).collect();
+        let mut defined: Vec<_> =
+            syntax.reach([link.left, link.right], true).into_iter().rev().filter(is_written).collect();
+        defined.retain(|id| own.binary_search(id).is_err());
+        self.gather_pieces(&own);
+        for (sites, likely) in [(&own, true), (&defined, true), (&own, false), (&defined, false)] {
+            let hits = sites.iter().flat_map(|&id| self.hits_at(id, likely)).map(|edit| vec![edit]).collect();
+            self.confirm(hits);
+            if self.cost() <= CONVINCING {
+                return self.best;
+            }
+        }
+        if self.cost() > 19 {
+            let hits = missing_terms(self.shop, &self.screen, self.judge, &[own, defined].concat());
+            self.confirm(hits.into_iter().map(|edit| vec![edit]).collect());
+        }
+        if self.cost() > 23 {
+            let pairs = self.pairs();
+            self.confirm(pairs);
+        }
+        self.best
+    }
+
+    fn cost(&self) -> u32 {
+        self.best.as_ref().map_or(u32::MAX, |best| best.cost)
+    }
+
+    fn gather_pieces(&mut self, own: &[Id]) {
+        let shop = &mut *self.shop;
+        let brackets: Vec<_> = own
+            .iter()
+            .copied()
+            .filter(|&id| matches!(shop.syntax.form(id), Form::Sum(terms) if terms.len() <= 3))
+            .collect();
+        let mut pieces = Vec::new();
+        for name in shop.names() {
+            pieces.extend([shop.used(name, 0), shop.used(name, 1)].into_iter().flatten());
+        }
+        for angle in shop.angles.clone() {
+            pieces.extend(
+                [Function::Sin, Function::Cos]
+                    .into_iter()
+                    .filter_map(|function| shop.syntax.make(Form::Call(function, angle))),
+            );
+        }
+        let mut seen = FxHashSet::default();
+        let valued =
+            |id| Some((id, self.screen.point().value(shop.syntax.scalar(id).filter(|&value| seen.insert(value))?)));
+        self.pieces =
+            pieces.into_iter().take(MOST_PIECES).chain(brackets.into_iter().take(20)).filter_map(valued).collect();
+    }
+
+    fn position(&self, id: Id) -> Position {
+        match self.screen.parents(id).first().map(|&parent| self.shop.syntax.form(parent)) {
+            None | Some(Form::Sum(_) | Form::Matrix { .. } | Form::Definition { .. } | Form::Call(..)) => {
+                Position::Term
+            }
+            Some(Form::Product(_) | Form::Quotient(..)) => Position::Factor,
+            Some(&Form::Power(_, exponent)) if exponent == id => Position::Exponent,
+            Some(_) => Position::Other,
+        }
+    }
+
+    /// The edits at `id` that pass the screen.
+    fn hits_at(&mut self, id: Id, likely: bool) -> Vec<Edit> {
+        if self.screen.is_spent() {
+            return Vec::new();
+        }
+        let (site, position) = (self.screen.site(self.shop.syntax, id), self.position(id));
+        let mut edits = if likely { self.shop.likely(id, position) } else { self.shop.unlikely(id, position) };
+        if likely {
+            edits.extend(self.solved(&site, position));
+        }
+        let (syntax, surcharge) = (&*self.shop.syntax, self.surcharge(&site));
+        edits.retain_mut(|edit| {
+            edit.cost += surcharge;
+            let number = self.screen.with(syntax, &site, syntax.value(edit.new));
+            if edit.cost <= CONVINCING && number.is_finite() {
+                self.near.push((number - self.screen.unedited, *edit));
+            }
+            self.screen.passes(number)
+        });
+        edits
+    }
+
+    /// The edits that multiply `site` by just the factor that it needs.
+    fn solved(&mut self, site: &Site, position: Position) -> Vec<Edit> {
+        let (syntax, graph) = (&*self.shop.syntax, self.shop.syntax.graph());
+        let is_number = matches!(syntax.form(site.id), Form::Number { .. });
+        if position != Position::Term && !is_number {
+            return Vec::new();
+        }
+        let at = |change: &dyn Fn(Expr) -> Expr| self.screen.with(syntax, site, &syntax.value(site.id).map(change));
+        let (at_zero, negated) = (at(&|_| Expr::ZERO), at(&|entry| graph.neg(entry)));
+        let of_denominator =
+            || Some(-0.5 * (self.screen.unedited - negated) / (0.5 * (self.screen.unedited + negated)));
+        let Some(factor) = (if at_zero.is_finite() { self.screen.factor(at_zero, negated) } else { of_denominator() })
+        else {
+            return Vec::new();
+        };
+        let mut edits = self.shop.renumbered(site.id, factor, self.judge.fold);
+        if position == Position::Term {
+            self.screen.spend(self.pieces.len().pow(2) / 8);
+            edits.extend(self.shop.scaled(site.id, factor, &self.pieces));
+        }
+        edits
+    }
+
+    /// People get the working wrong, and seldom what the line is about or how it starts.
+    fn surcharge(&self, site: &Site) -> u32 {
+        let (syntax, link) = (&*self.shop.syntax, self.screen.link);
+        let is_under = |side: Id| site.id == side || site.above.contains(&side);
+        if site.above.iter().any(|&id| matches!(syntax.form(id), Form::Definition { .. })) {
+            return 2;
+        }
+        let leads = |id: Id| id == site.id || matches!(syntax.form(id), Form::Sum(terms) if terms[0] == site.id);
+        match [link.left, link.right].map(|side| is_under(side) && is_subject(syntax, side)) {
+            [true, _] => 15,
+            [_, true] if !is_subject(syntax, link.left) => 5,
+            _ if leads(link.left) && !matches!(syntax.form(site.id), Form::Negative(_)) => 2,
+            _ => 0,
+        }
+    }
+
+    /// Two likely edits whose effects add up to a mend.
+    fn pairs(&mut self) -> Vec<Vec<Edit>> {
+        self.near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (near, tolerance) = (&self.near, 1e-9 * self.screen.unedited.abs());
+        let partners = |&(change, first): &(f64, Edit)| {
+            let wanted = -self.screen.unedited - change;
+            let from = near.partition_point(|&(other, _)| other < wanted - tolerance);
+            let matching = near[from..].iter().take(20).take_while(move |&&(other, _)| other <= wanted + tolerance);
+            matching.filter(move |(_, second)| first.site < second.site).map(move |&(_, second)| vec![first, second])
+        };
+        let apart = |pair: &Vec<Edit>| !self.screen.site(self.shop.syntax, pair[0].site).above.contains(&pair[1].site);
+        near.iter().flat_map(partners).take(200).filter(apart).collect()
+    }
+
+    fn confirm(&mut self, hits: Vec<Vec<Edit>>) {
+        let priced = |edits: Vec<Edit>| Mend { cost: edits.iter().map(|edit| edit.cost + 4).sum::<u32>() - 4, edits };
+        let mut mends: Vec<_> = hits.into_iter().map(priced).collect();
+        mends.sort_by_key(|mend| mend.cost);
+        for mut mend in mends.into_iter().take(if self.judge.fold { 4 * MOST_CONFIRMED } else { MOST_CONFIRMED }) {
+            if mend.cost >= self.cost().saturating_add(8) {
+                break;
+            }
+            let Some(adjustment) = self.adjustment(&mend) else { continue };
+            mend.cost = mend.cost.saturating_add_signed(adjustment);
+            if mend.cost < self.cost()
+                && matches!(self.judge.judge(self.shop.syntax, self.screen.link, &mend.changes()), Finding::Holds(_))
+            {
+                self.best = Some(mend);
+            }
+        }
+    }
+
+    /// What the mended line and the other lines say for or against `mend`. `None` rules it out.
+    fn adjustment(&self, mend: &Mend) -> Option<i32> {
+        let (syntax, link, changes) = (&*self.shop.syntax, self.screen.link, mend.changes());
+        let (world, sides) = (&self.judge.world, syntax.sides(link, &changes)?);
+        let [left, right] = [link.left, link.right].map(|side| syntax.print(side, &changes, Names::Kept));
+        let point = world.points(Basis::Identity, &[]).last()?;
+        let residuals = differences(syntax.graph(), &sides);
+        let is_identity = residuals.iter().all(|&residual| point.rough(residual).may_be_zero());
+        let nodes = syntax.reach([link.left, link.right], false);
+        let speaks_of_a_name = nodes.iter().any(|&id| match syntax.form(id) {
+            Form::Known { role, .. } => !matches!(
+                role,
+                Role::Parameter | Role::Coordinate | Role::Signal | Role::Multiplier | Role::Time | Role::Constant
+            ),
+            form => matches!(form, Form::Definition { .. } | Form::Rate(_) | Form::Partial(..)),
+        });
+        let had_accelerations = [link.left, link.right]
+            .iter()
+            .flat_map(|&side| syntax.value(side).entries())
+            .any(|&entry| syntax.graph().mentions(entry, &world.unknowns));
+        // An equation of motion is not mended by making it say nothing.
+        if left.is_some() && left == right || is_identity && had_accelerations && !speaks_of_a_name {
+            return None;
+        }
+        let is_unscaled = |&residual: &Expr| {
+            world
+                .equations
+                .iter()
+                .any(|&equation| (point.value(residual).abs() / point.value(equation).abs() - 1.0).abs() < 1e-9)
+        };
+        let natural = is_identity && speaks_of_a_name || residuals.iter().all(is_unscaled);
+        let leaves_zero = mend.edits.iter().any(|edit| edit.slip == Slip::Extra && edit.site == link.left);
+        Some(self.on_other_lines(mend)? - 3 * i32::from(natural) + 8 * i32::from(leaves_zero))
+    }
+
+    /// An edit to a definition must break no line that is right, and gains by each other wrong one that it mends.
+    fn on_other_lines(&self, mend: &Mend) -> Option<i32> {
+        let (syntax, own, changes) = (&*self.shop.syntax, self.screen.link, mend.changes());
+        if changes.iter().all(|(site, _)| syntax.reach([own.left, own.right], false).contains(site))
+            && self
+                .work
+                .iter()
+                .all(|other| other.statement.links.iter().all(|link| link.left != own.left || link.right == own.right))
+        {
+            return Some(0);
+        }
+        let is_touched = |link: &Link| {
+            link.right != own.right
+                && syntax
+                    .reach([link.left, link.right], true)
+                    .iter()
+                    .any(|id| changes.iter().any(|(site, _)| site == id))
+        };
+        let holds = |link| matches!(self.judge.judge(syntax, link, &changes), Finding::Holds(_));
+        let mut gain = 0;
+        for other in self.work.iter().take(400) {
+            match other.standing {
+                Standing::Correct(_) if !other.statement.links.iter().copied().filter(is_touched).all(holds) => {
+                    return None;
+                }
+                Standing::Wrong(link) if gain > -8 && is_touched(&link) && holds(link) => gain -= 4,
+                _ => {}
+            }
+        }
+        Some(gain)
+    }
+}

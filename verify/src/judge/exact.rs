@@ -1,0 +1,122 @@
+//! Proofs: a difference is reduced to zero in exact arithmetic, under a budget.
+//!
+//! Along the motion, a multiple of each of the model's equations is taken off first. Numbers only choose which
+//! equations; whatever they choose, a remainder that reduces to zero is a proof.
+
+use std::cell::{Cell, RefCell};
+
+use qddot_algebra::{Budget, Expr, Formula, OverBudget, Simplifier, Tape};
+
+use super::linear::{Planes, eliminate, norm};
+use super::world::World;
+use crate::Basis;
+
+/// The most equations that one statement is tried as a combination of.
+const MOST_COMBINED: usize = 6;
+/// After this many attempts have run out of budget, only small expressions are tried.
+const MOST_FAILURES: usize = 4;
+const SMALL: usize = 300;
+
+pub(crate) struct Prover<'m> {
+    free: RefCell<Simplifier<'m>>,
+    /// One that takes the constraints to hold, made when it is first needed.
+    constrained: RefCell<Option<Simplifier<'m>>>,
+    fold: bool,
+    failures: Cell<usize>,
+}
+
+fn simplifier<'m>(world: &World<'m>) -> Simplifier<'m> {
+    Simplifier::new(world.graph(), Budget::default().with_work(400_000))
+}
+
+impl<'m> Prover<'m> {
+    pub fn new(world: &World<'m>, fold: bool) -> Self {
+        Self { free: RefCell::new(simplifier(world)), constrained: RefCell::new(None), fold, failures: Cell::new(0) }
+    }
+
+    fn written_out(&self, world: &World, expr: Expr) -> Expr {
+        let model = world.model;
+        let folded = self.fold.then(|| model.with_values(&[expr]).ok()).flatten();
+        folded.unwrap_or_else(|| model.with_constants(&model.with_ties(&[expr])))[0]
+    }
+
+    fn attempt<T>(
+        &self,
+        world: &World<'m>,
+        expr: Expr,
+        basis: Basis,
+        job: impl Fn(&mut Simplifier<'m>, Expr) -> Result<T, OverBudget>,
+    ) -> Option<T> {
+        let failures = self.failures.get();
+        if failures >= 8 * MOST_FAILURES
+            || failures >= MOST_FAILURES && Tape::new(world.graph(), &[expr]).steps().len() > SMALL
+        {
+            return None;
+        }
+        let expr = self.written_out(world, expr);
+        let outcome = if basis == Basis::Identity || world.model.constraints.is_empty() {
+            job(&mut self.free.borrow_mut(), expr)
+        } else {
+            job(self.constrained.borrow_mut().get_or_insert_with(|| self.on_constraints(world)), expr)
+        };
+        self.failures.set(failures + usize::from(outcome.is_err()));
+        outcome.ok()
+    }
+
+    fn on_constraints(&self, world: &World<'m>) -> Simplifier<'m> {
+        let (constraints, mut simplifier) = (&world.model.constraints, simplifier(world));
+        for zero in constraints.iter().filter_map(|c| c.on_positions).chain(constraints.iter().map(|c| c.on_rates)) {
+            // One that is too large to be assumed only leaves more to the numbers.
+            simplifier.assume_zero(self.written_out(world, zero)).ok();
+        }
+        simplifier
+    }
+
+    pub fn proves(&self, world: &World<'m>, residual: Expr, basis: Basis) -> bool {
+        let is_zero =
+            |expr, basis| expr == Expr::ZERO || self.attempt(world, expr, basis, Simplifier::is_zero) == Some(true);
+        if basis == Basis::Identity {
+            return is_zero(residual, basis);
+        }
+        let Some(rest) = remainder(world, residual) else { return false };
+        let off_constraints =
+            world.points(Basis::Identity, &[]).last().is_some_and(|point| point.rough(rest).may_be_zero());
+        is_zero(rest, if off_constraints { Basis::Identity } else { basis })
+    }
+
+    /// `expr` as a textbook would print it, in the names that it has.
+    pub fn tidy(&self, world: &World<'m>, expr: Expr, basis: Basis) -> Option<Formula> {
+        self.attempt(world, expr, basis, Simplifier::tidy)
+    }
+}
+
+/// `residual`, less the combination of the model's equations that has the same accelerations and multipliers.
+pub(crate) fn remainder(world: &World, residual: Expr) -> Option<Expr> {
+    let graph = world.graph();
+    if !graph.mentions(residual, &world.unknowns) {
+        return Some(residual);
+    }
+    let (point, jacobian, wanted) = (world.typical()?, world.jacobian(), graph.gradient(residual, &world.unknowns));
+    let numbers = |row: &[Expr]| row.iter().map(|&entry| point.value(entry)).collect::<Vec<_>>();
+    let (rows, target) = (jacobian.iter().map(|row| numbers(row)).collect::<Vec<_>>(), numbers(&wanted));
+    let mut planes = Planes::default();
+    for (column, &target) in target.iter().enumerate() {
+        planes.add(rows.iter().map(|row| row[column] / norm(row)).collect(), target);
+    }
+    let shares = planes.nearest(vec![0.0; rows.len()]);
+    let used: Vec<_> = (0..rows.len()).filter(|&row| shares[row].abs() > 1e-8 * norm(&target)).collect();
+    if used.len() > MOST_COMBINED {
+        return None;
+    }
+    let condition =
+        |(column, &wanted): (usize, &Expr)| used.iter().map(|&row| jacobian[row][column]).chain([wanted]).collect();
+    let mut conditions: Vec<Vec<_>> = wanted.iter().enumerate().map(condition).collect();
+    // The shortest pivots give the shortest weights.
+    conditions.sort_by_cached_key(|row| Tape::new(graph, row).steps().len());
+    let pivots = eliminate(graph, &mut conditions, used.len(), |entry| point.rough(entry).is_clearly_nonzero());
+    let taken = used
+        .iter()
+        .zip(pivots)
+        .filter_map(|(&row, pivot)| Some(graph.mul(conditions[pivot?][used.len()], world.equations[row])));
+    Some(graph.sub(residual, graph.sum(taken)))
+}

@@ -1,0 +1,304 @@
+//! Whether the two sides of a relation are equal, on what basis and with what proof.
+//!
+//! A difference is first tried in `f64`, where anything far above rounding error refutes it. What survives is proved
+//! exactly or, failing that, tried again in high precision.
+
+mod complete;
+mod exact;
+mod linear;
+mod point;
+mod rounding;
+mod series;
+mod surface;
+mod world;
+
+use qddot_algebra::{Expr, Graph, Rational, Symbol, SymbolInfo};
+use qddot_derive::{EulerLagrange, Model};
+use rustc_hash::FxHashSet;
+
+pub(crate) use complete::undetermined;
+pub(crate) use exact::{Prover, remainder};
+pub(crate) use linear::{Planes, solve};
+pub(crate) use point::Point;
+pub(crate) use world::{PLAIN_POINTS, World};
+
+use crate::read::Relation;
+use crate::syntax::{Changes, Energy, Form, Id, Link, Role, Syntax, Value};
+use crate::{Basis, Proof};
+use series::{MOST_ORDER, Series};
+
+/// How many points must give a difference a value before it counts as zero.
+const LEAST_DEFINED: usize = 4;
+
+pub(crate) type Sides = [Value<Expr>; 2];
+
+/// The sense in which two sides agree.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Sense {
+    Equal,
+    UpToConstant,
+    UpToTotalDerivative,
+    /// Through this order of their series.
+    Order(u32),
+}
+
+/// Expressions that all vanish if a relation holds in some sense.
+pub(crate) struct Claim {
+    pub sense: Sense,
+    pub residuals: Vec<Expr>,
+    /// The bases to try them on, and what each then means.
+    bases: &'static [(Basis, Basis)],
+}
+
+const EITHER: &[(Basis, Basis)] = &[(Basis::Identity, Basis::Identity), (Basis::Motion, Basis::Motion)];
+const IDENTITY: &[(Basis, Basis)] = &[EITHER[0]];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Holding {
+    pub basis: Basis,
+    pub proof: Proof,
+    pub sense: Sense,
+    /// If it holds only to the digits written: the differences, with the decimals' true values.
+    pub rounded: Option<Vec<Expr>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Finding {
+    Holds(Holding),
+    Fails,
+    /// It cannot be judged, for this reason.
+    Undefined(&'static str),
+}
+
+pub(crate) struct Judge<'m> {
+    pub world: World<'m>,
+    pub prover: Prover<'m>,
+    pub fold: bool,
+    scale: Symbol,
+}
+
+/// Left less right, entry by entry.
+pub(crate) fn differences(graph: &Graph, [left, right]: &Sides) -> Vec<Expr> {
+    left.zip(right, Expr::ZERO, |left, right| graph.sub(left, right))
+        .map_or(vec![Expr::ONE], |value| value.entries().to_vec())
+}
+
+impl Syntax<'_> {
+    /// The values of the two sides, once `changes` are made.
+    pub fn sides(&self, link: Link, changes: &Changes) -> Option<Sides> {
+        let nodes = if changes.is_empty() { Vec::new() } else { self.reach([link.left, link.right], true) };
+        self.revalue(link, &nodes, changes.iter().map(|&(old, new)| (old, self.value(new).clone())).collect())
+    }
+
+    /// The energy that one side of `link` names, if its zero is a matter of choice.
+    pub fn named_energy(&self, link: Link) -> Option<Energy> {
+        [link.left, link.right].into_iter().find_map(|side| match self.role(side)? {
+            (Role::Energy(energy), 0) if energy != Energy::Kinetic => Some(energy),
+            _ => None,
+        })
+    }
+}
+
+impl<'m> Judge<'m> {
+    pub fn new(model: &'m Model, equations: &EulerLagrange, fold: bool) -> Self {
+        let world = World::new(model, equations, fold);
+        Self { prover: Prover::new(&world, fold), world, fold, scale: series::scale_symbol(model.graph()) }
+    }
+
+    /// The verdict on `link`, once `changes` are made.
+    pub fn judge(&self, syntax: &Syntax, link: Link, changes: &Changes) -> Finding {
+        let Some(sides) = syntax.sides(link, changes) else { return Finding::Fails };
+        match self.judge_sides(syntax, link, &sides) {
+            Finding::Fails if self.fold => {
+                self.to_the_digits(syntax, link, changes, usize::MAX).map_or(Finding::Fails, Finding::Holds)
+            }
+            finding => finding,
+        }
+    }
+
+    pub fn judge_sides(&self, syntax: &Syntax, link: Link, sides: &Sides) -> Finding {
+        let mut finding = Finding::Fails;
+        for claim in self.claims(syntax, link, sides) {
+            match claim.map_or_else(Finding::Undefined, |claim| self.test(&claim)) {
+                Finding::Fails if link.relation == Relation::Approximate => finding = Finding::Fails,
+                Finding::Fails => {}
+                holds @ Finding::Holds(_) => return holds,
+                undefined => finding = undefined,
+            }
+        }
+        finding
+    }
+
+    /// Each sense in which `link` may hold, the strictest first.
+    pub fn claims<'a>(
+        &'a self,
+        syntax: &Syntax,
+        link: Link,
+        sides: &'a Sides,
+    ) -> impl Iterator<Item = Result<Claim, &'static str>> {
+        let (energy, differences) = (syntax.named_energy(link), differences(self.world.graph(), sides));
+        let (first, approximate) = (differences[0], link.relation == Relation::Approximate);
+        let mut plain = Some(Claim { sense: Sense::Equal, residuals: differences, bases: EITHER });
+        (0..5).filter_map(move |step| match step {
+            0 => plain.take().map(Ok),
+            1 if energy.is_some() => Some(Ok(self.constant(first))),
+            2 if energy == Some(Energy::Lagrangian) => Some(Ok(self.total_derivative(first))),
+            3 | 4 if approximate => self.truncated(sides, energy.is_some(), step == 4).transpose(),
+            _ => None,
+        })
+    }
+
+    fn variables_in(&self, expr: Expr) -> Vec<Symbol> {
+        let graph = self.world.graph();
+        graph.symbols_in(&[expr]).into_iter().filter(|&symbol| !graph.info(symbol).constant).collect()
+    }
+
+    fn constant(&self, difference: Expr) -> Claim {
+        let (model, variables) = (self.world.model, self.variables_in(difference));
+        // A function of the coordinates alone may be constant on the constraints. With rates it could be conserved.
+        if variables.iter().all(|variable| model.positions().contains(variable)) {
+            return Claim {
+                sense: Sense::UpToConstant,
+                residuals: vec![model.space.time_derivative(difference)],
+                bases: EITHER,
+            };
+        }
+        Claim { sense: Sense::UpToConstant, residuals: model.graph().gradient(difference, &variables), bases: IDENTITY }
+    }
+
+    /// A total derivative adds nothing to Lagrange's equations.
+    fn total_derivative(&self, difference: Expr) -> Claim {
+        let model = self.world.model;
+        let states: Vec<_> = model.states.iter().map(|state| state.symbol).collect();
+        let strangers = model.graph().gradient(difference, &[self.world.unknowns.clone(), states].concat());
+        Claim {
+            sense: Sense::UpToTotalDerivative,
+            residuals: [self.lagrange(difference), strangers].concat(),
+            bases: IDENTITY,
+        }
+    }
+
+    /// d/dt ∂L/∂q' − ∂L/∂q for each coordinate.
+    pub fn lagrange(&self, lagrangian: Expr) -> Vec<Expr> {
+        let (model, graph) = (self.world.model, self.world.graph());
+        let rates = model.space.time_derivatives(&graph.gradient(lagrangian, &model.rates()));
+        rates
+            .into_iter()
+            .zip(graph.gradient(lagrangian, &model.positions()))
+            .map(|(rate, slope)| graph.sub(rate, slope))
+            .collect()
+    }
+
+    fn truncated(&self, sides: &Sides, skip_constant: bool, along_motion: bool) -> Result<Option<Claim>, &'static str> {
+        let (graph, series) = (self.world.graph(), Series { world: &self.world, scale: self.scale });
+        let Ok(pairs) = sides[0].zip(&sides[1], Expr::ZERO, |left, right| [left, right]) else { return Ok(None) };
+        let order = pairs.entries().iter().map(|&pair| series.order(pair)).max().unwrap_or(0);
+        let mut residuals = Vec::new();
+        for &[left, right] in pairs.entries() {
+            let mut difference = graph.sub(left, right);
+            if along_motion {
+                let moves = graph.mentions(difference, &self.world.unknowns);
+                difference = match series.along_motion(difference) {
+                    Some(reduced) => reduced,
+                    None if moves => return Err("this model's constraints give no series about q = q' = 0"),
+                    None => return Ok(None),
+                };
+            }
+            let terms = (order <= MOST_ORDER).then(|| series.terms(difference, order)).flatten();
+            residuals.push(
+                graph.sum(terms.ok_or("this series is too long to compare")?.into_iter().skip(skip_constant.into())),
+            );
+        }
+        let bases = if along_motion { &[(Basis::Identity, Basis::Motion)] } else { IDENTITY };
+        Ok(Some(Claim { sense: Sense::Order(order), residuals, bases }))
+    }
+
+    fn test(&self, claim: &Claim) -> Finding {
+        let mut holding = Holding { basis: Basis::Identity, proof: Proof::Exact, sense: claim.sense, rounded: None };
+        let refuted = |residual: &Expr| claim.bases.iter().all(|&(on, _)| self.is_refuted(*residual, on));
+        if claim.residuals.iter().any(refuted) {
+            return Finding::Fails;
+        }
+        for &residual in &claim.residuals {
+            let mut outcomes = Vec::new();
+            let found = claim.bases.iter().find_map(|&(on, basis)| {
+                let outcome = self.vanishes(residual, on);
+                outcomes.push(outcome);
+                Some((basis, outcome??))
+            });
+            match found {
+                Some((basis, proof)) => {
+                    (holding.basis, holding.proof) = (holding.basis.max(basis), holding.proof.max(proof))
+                }
+                None if outcomes.last().is_some_and(Option::is_some) => return Finding::Fails,
+                None => return Finding::Undefined("this has no value at the states that were tried"),
+            }
+        }
+        Finding::Holds(Holding { basis: holding.basis.max(claim.bases[0].1), ..holding })
+    }
+
+    pub fn is_refuted(&self, residual: Expr, basis: Basis) -> bool {
+        residual != Expr::ZERO
+            && self
+                .world
+                .points(basis, &[residual])
+                .iter()
+                .rev()
+                .any(|point| point.rough(residual).is_clearly_nonzero())
+    }
+
+    /// The proof that `residual` is zero; `Some(None)` if it is not, and `None` if it has too few values to tell.
+    fn vanishes(&self, residual: Expr, basis: Basis) -> Option<Option<Proof>> {
+        if self.is_refuted(residual, basis) {
+            return Some(None);
+        }
+        let points = self.world.points(basis, &[residual]);
+        if points.iter().any(|point| point.value(residual).is_finite())
+            && self.prover.proves(&self.world, residual, basis)
+        {
+            return Some(Some(Proof::Exact));
+        }
+        // A large model's values are slow to work out and take room to remember.
+        let (wanted, mut defined) = (if self.world.graph().node_count() > 100_000 { 6 } else { 16 }, 0);
+        for vanishes in points.iter().rev().filter_map(|point| point.vanishes(residual)).take(wanted) {
+            if !vanishes {
+                return Some(None);
+            }
+            defined += 1;
+        }
+        (defined >= LEAST_DEFINED).then_some(Some(Proof::Numeric))
+    }
+
+    /// Whether `link` holds at the first `count` points if its decimals were rounded.
+    pub fn to_the_digits(&self, syntax: &Syntax, link: Link, changes: &Changes, count: usize) -> Option<Holding> {
+        let graph = self.world.graph();
+        let (old, new): (Vec<Id>, Vec<Id>) = changes.iter().copied().unzip();
+        let nodes = syntax.reach([link.left, link.right].into_iter().chain(new), true);
+        let exponents: FxHashSet<_> = nodes
+            .iter()
+            .filter_map(|&id| if let Form::Power(_, exponent) = syntax.form(id) { Some(*exponent) } else { None })
+            .collect();
+        let mut shifts = Vec::new();
+        let mut shifted = |id: Id| {
+            let &Form::Number { value, slack, .. } = syntax.form(id) else { return None };
+            let slack = Rational::try_from(slack).ok().filter(|slack| !slack.is_zero() && !exponents.contains(&id))?;
+            shifts.push(graph.declare(SymbolInfo::constant("δ")));
+            Some((id, Value::Scalar(graph.add(value, graph.mul(graph.number(slack), graph.symbol(*shifts.last()?))))))
+        };
+        let mut changed: rustc_hash::FxHashMap<_, _> =
+            nodes.iter().copied().filter(|id| !old.contains(id)).filter_map(&mut shifted).collect();
+        for &(old, new) in changes {
+            let [value, _] = syntax.revalue(Link { left: new, ..link }, &syntax.reach([new], true), changed.clone())?;
+            changed.insert(old, value);
+        }
+        let sides = syntax.revalue(link, &nodes, changed).filter(|_| !shifts.is_empty())?;
+        self.claims(syntax, link, &sides).flatten().find_map(|claim| {
+            claim.bases.iter().find_map(|&(on, basis)| {
+                let points = self.world.points(on, &claim.residuals);
+                let fitted = rounding::fit(graph, &claim.residuals, &shifts, &points[..count.min(points.len())])?;
+                let rounded = Some(graph.substitute(&claim.residuals, &fitted));
+                Some(Holding { basis, proof: Proof::Numeric, sense: claim.sense, rounded })
+            })
+        })
+    }
+}

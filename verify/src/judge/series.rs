@@ -1,0 +1,112 @@
+//! Approximations: the Taylor series of a difference about q = q' = 0, cut at the order that counts.
+
+use qddot_algebra::{Expr, Function, Graph, Node, Symbol, SymbolInfo, Tape};
+
+use super::linear::solve;
+use super::world::World;
+use crate::Basis;
+
+/// The highest order that is compared.
+pub(super) const MOST_ORDER: u32 = 12;
+/// How many nodes one expansion may build.
+const MOST_NODES: usize = 400_000;
+
+pub(super) struct Series<'a, 'm> {
+    pub world: &'a World<'m>,
+    /// The factor by which everything small is scaled.
+    pub scale: Symbol,
+}
+
+pub(super) fn scale_symbol(graph: &Graph) -> Symbol {
+    graph.declare(SymbolInfo::variable("ε"))
+}
+
+impl Series<'_, '_> {
+    fn is_small(&self, symbol: Symbol) -> bool {
+        let model = self.world.model;
+        !model.graph().info(symbol).constant && symbol != model.time && !model.multipliers().contains(&symbol)
+    }
+
+    /// The degree of `expr` in the small quantities, if it is written as a polynomial in them.
+    fn degree(&self, expr: Expr) -> Option<u32> {
+        let (graph, multipliers) = (self.world.graph(), self.world.model.multipliers());
+        let degrees = Tape::new(graph, &[expr]).fold(|expr, node: Node<&Option<u32>>| match node {
+            Node::Symbol(symbol) => (!multipliers.contains(&symbol)).then(|| u32::from(self.is_small(symbol))),
+            _ if node.operands().all(|&&degree| degree == Some(0)) => Some(0),
+            Node::Neg(&a) | Node::Div(&a, Some(0)) => a,
+            Node::Add(&a, &b) | Node::Sub(&a, &b) => Some(a?.max(b?)),
+            Node::Mul(&a, &b) => Some(a?.saturating_add(b?)),
+            Node::Pow(&a, _) if let Node::Pow(_, power) = graph.node(expr) => {
+                Some(a?.saturating_mul(graph.as_integer(power)?.try_into().ok()?))
+            }
+            _ => None,
+        });
+        degrees[0]
+    }
+
+    /// The order through which two sides must agree. If neither is a polynomial, it is that of the leading term.
+    pub fn order(&self, sides: [Expr; 2]) -> u32 {
+        let leading = || {
+            let point = self.world.points(Basis::Identity, &[]).last()?;
+            let terms = sides.map(|side| self.terms(side, 4).unwrap_or_default());
+            (0..=4).find(|&order| {
+                terms
+                    .iter()
+                    .filter_map(|terms| terms.get(order as usize))
+                    .any(|&term| point.rough(term).is_clearly_nonzero())
+            })
+        };
+        self.degree(sides[0]).max(self.degree(sides[1])).unwrap_or_else(|| leading().unwrap_or(1).max(1))
+    }
+
+    /// The terms of `expr` of each order, from 0 through `order`.
+    pub fn terms(&self, expr: Expr, order: u32) -> Option<Vec<Expr>> {
+        let (graph, limit) = (self.world.graph(), self.world.graph().node_count() + MOST_NODES);
+        let (mut derivative, mut terms) = (self.scaled(expr), Vec::new());
+        for step in 0..=order {
+            if step > 0 {
+                derivative = graph.div(graph.derivative(derivative, self.scale), graph.integer(step.into()));
+            }
+            terms.push(self.at_rest(derivative));
+            if graph.node_count() > limit {
+                return None;
+            }
+        }
+        Some(terms)
+    }
+
+    fn at_rest(&self, scaled: Expr) -> Expr {
+        self.world.graph().substitute(&[scaled], &[(self.scale, Expr::ZERO)])[0]
+    }
+
+    fn scaled(&self, expr: Expr) -> Expr {
+        let graph = self.world.graph();
+        let scaled = Tape::new(graph, &[expr]).fold(|expr, node: Node<&Expr>| match (&node, graph.node(expr)) {
+            (&Node::Symbol(symbol), _) if self.is_small(symbol) => graph.mul(graph.symbol(self.scale), expr),
+            // A small quantity keeps its sign, however small it is.
+            (Node::Call(Function::Sign, a), _) if self.at_rest(**a) == Expr::ZERO => expr,
+            (Node::Call(Function::Abs, a), Node::Call(_, unscaled)) if self.at_rest(**a) == Expr::ZERO => {
+                graph.mul(graph.call(Function::Sign, unscaled), **a)
+            }
+            _ => graph.build(node.map(|&&operand| operand)),
+        });
+        scaled[0]
+    }
+
+    /// `expr` in independent coordinates and rates. `None` if a constraint on positions cannot be solved for one.
+    pub fn along_motion(&self, expr: Expr) -> Option<Expr> {
+        let (world, model, graph) = (self.world, self.world.model, self.world.graph());
+        let on_positions: Vec<_> = model.constraints.iter().filter_map(|constraint| constraint.on_positions).collect();
+        let on_rates: Vec<_> = model.constraints.iter().map(|constraint| constraint.on_rates).collect();
+        let positions = model.positions();
+        if graph.jacobian(&on_positions, &positions).concat().into_iter().any(|slope| graph.mentions(slope, &positions))
+        {
+            return None;
+        }
+        let solved = |equations: &[Expr], unknowns: &[Symbol]| {
+            solve(graph, equations, unknowns, |entry| world.is_nonzero(entry))
+        };
+        let steps = [world.solution(), &solved(&on_rates, &model.rates()), &solved(&on_positions, &positions)];
+        Some(steps.into_iter().fold(expr, |expr, step| graph.substitute(&[expr], step)[0]))
+    }
+}

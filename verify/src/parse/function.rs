@@ -1,0 +1,162 @@
+//! Functions, with brackets or without.
+
+use qddot_algebra::{BinaryFunction, Expr, Function};
+
+use super::expression::{Parsed, Parser};
+use crate::read::{Bracket, Fault, Gap, Kind, Span};
+use crate::syntax::{Form, Id, Role};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Callee {
+    Plain(Function),
+    /// sec, csc and cot.
+    Reciprocal(Function),
+    Binary(BinaryFunction),
+    Power,
+    Dot,
+    Cross,
+    Norm,
+    Rate,
+    Partial,
+}
+
+impl Callee {
+    pub fn named(name: &str) -> Option<Self> {
+        let usual = match name {
+            "sec" => return Some(Self::Reciprocal(Function::Cos)),
+            "csc" | "cosec" => return Some(Self::Reciprocal(Function::Sin)),
+            "cot" => return Some(Self::Reciprocal(Function::Tan)),
+            "pow" => return Some(Self::Power),
+            "dot" => return Some(Self::Dot),
+            "cross" => return Some(Self::Cross),
+            "norm" | "abs" | "Abs" => return Some(Self::Norm),
+            "dt" => return Some(Self::Rate),
+            "diff" => return Some(Self::Partial),
+            "ln" => "log",
+            "sgn" => "sign",
+            "Sin" => "sin",
+            "Cos" => "cos",
+            "Tan" => "tan",
+            "Sqrt" => "sqrt",
+            "arcsin" => "asin",
+            "arccos" => "acos",
+            "arctan" => "atan",
+            "arctan2" => "atan2",
+            _ => name,
+        };
+        let plain =
+            Function::NAMED.iter().find(|(known, _)| *known == usual).map(|&(_, function)| Self::Plain(function));
+        plain.or_else(|| BinaryFunction::NAMED.iter().find(|(known, _)| *known == usual).map(|&(_, f)| Self::Binary(f)))
+    }
+
+    pub fn goes_without_brackets(self) -> bool {
+        matches!(self, Self::Plain(_) | Self::Reciprocal(_))
+    }
+
+    fn inverse(self) -> Option<Self> {
+        match self {
+            Self::Plain(Function::Sin) => Some(Self::Plain(Function::Asin)),
+            Self::Plain(Function::Cos) => Some(Self::Plain(Function::Acos)),
+            Self::Plain(Function::Tan) => Some(Self::Plain(Function::Atan)),
+            _ => None,
+        }
+    }
+}
+
+impl Parser<'_, '_> {
+    /// What follows the name of `callee`, which began at `start`.
+    pub fn call(&mut self, mut callee: Callee, start: Span) -> Parsed {
+        let mut exponent = None;
+        if self.eat(&Kind::Operator('^')) {
+            exponent = Some(self.signed(Self::primary)?);
+        }
+        let minus_one = self.syntax.graph().integer(-1);
+        if let Some(inverse) =
+            callee.inverse().filter(|_| exponent.and_then(|id| self.syntax.scalar(id)) == Some(minus_one))
+        {
+            (callee, exponent) = (inverse, None);
+        }
+        let takes_one = matches!(callee, Callee::Plain(Function::Sqrt) | Callee::Norm);
+        let arguments = match self.peek() {
+            Some(Kind::Open(Bracket::Argument)) if !takes_one && !self.sees_bracket_in_braces() => {
+                vec![self.bare_argument(start)?]
+            }
+            Some(Kind::Open(Bracket::Argument)) if !takes_one => {
+                let inner = self.bracketed()?;
+                self.within(inner, Self::rows)?.concat()
+            }
+            Some(Kind::Open(_)) => self.rows()?.concat(),
+            _ if takes_one => vec![self.radicand(start)?],
+            _ => vec![self.signed(|parser| parser.bare_argument(start))?],
+        };
+        let value = self.apply(callee, &arguments, start)?;
+        exponent.map_or(Ok(value), |exponent| self.node(Form::Power(value, exponent), start))
+    }
+
+    /// Whether `{(…)}` comes next.
+    fn sees_bracket_in_braces(&self) -> bool {
+        use super::expression::bracket_length;
+        bracket_length(&self.rest[1..]) + 2 == bracket_length(self.rest)
+    }
+
+    fn apply(&mut self, callee: Callee, arguments: &[Id], start: Span) -> Parsed {
+        let form = match (callee, arguments) {
+            (Callee::Plain(function), &[a]) => Form::Call(function, a),
+            (Callee::Reciprocal(function), &[a]) => {
+                Form::Quotient(self.syntax.whole_number(1), self.node(Form::Call(function, a), start)?)
+            }
+            (Callee::Binary(function), &[a, b]) => Form::Call2(function, a, b),
+            (Callee::Power, &[a, b]) => Form::Power(a, b),
+            (Callee::Dot, &[a, b]) => Form::Product(vec![a, b]),
+            (Callee::Cross, &[a, b]) => Form::Cross(a, b),
+            (Callee::Norm, &[a]) => return self.magnitude(a, start),
+            (Callee::Rate, &[a]) => Form::Rate(self.as_lagrangian(a)?),
+            (Callee::Partial, &[a, variable]) => return self.partial(a, variable, start),
+            _ => return Err(Fault::new(start.to(self.last), "this function takes another number of arguments")),
+        };
+        self.node(form, start)
+    }
+
+    fn radicand(&mut self, start: Span) -> Parsed {
+        let first = self.primary()?;
+        if self.starts_factor() && self.rest[0].gap < Gap::Space && !self.sees_function() {
+            let (first, next) = (self.quoted(first), self.primary().map(|next| self.quoted(next))?);
+            let (both, one) = (format!("sqrt({first}*{next})"), format!("sqrt({first})*{next}"));
+            return Err(Fault::ambiguous(start.to(self.last), &both, &one));
+        }
+        Ok(first)
+    }
+
+    /// A number, if there is one, one name and a trailing `t`.
+    fn bare_argument(&mut self, function: Span) -> Parsed {
+        let start = self.here();
+        let mut factors = vec![self.marked()?];
+        while factors.last().is_some_and(|&last| self.is_numeral(last)) && self.starts_factor() && !self.sees_function()
+        {
+            factors.push(self.marked()?);
+        }
+        let last = factors[factors.len() - 1];
+        let is_time = |parser: &Self, id| parser.syntax.role(id) == Some((Role::Time, 0));
+        if matches!(self.syntax.form(last), Form::Use { .. })
+            && self.sees_name().is_some_and(|name| is_time(self, name))
+        {
+            factors.push(self.primary()?);
+        }
+        let argument = self.multiplied(factors, start)?;
+        let operator = if self.sees("^") { "^" } else { "*" };
+        if self.sees("^") || self.sees("*") && matches!(self.syntax.form(argument), Form::Number { .. }) {
+            self.advance(1);
+            let (argument, next) = (self.quoted(argument), self.signed(Self::primary).map(|next| self.quoted(next))?);
+            let (outside, inside) =
+                (format!("…({argument}){operator}{next}"), format!("…({argument}{operator}{next})"));
+            return Err(Fault::ambiguous(function.to(self.last), &outside, &inside));
+        }
+        Ok(argument)
+    }
+
+    /// Whether `id` is made of numbers and π alone, and is no angle in degrees.
+    fn is_numeral(&self, id: Id) -> bool {
+        let graph = self.syntax.graph();
+        self.syntax.scalar(id).is_some_and(|value| value == Expr::PI || graph.as_number(value).is_some())
+    }
+}

@@ -1,0 +1,293 @@
+//! LaTeX's commands and environments.
+
+use super::{Lexer, span_of};
+use crate::read::passages::listed;
+use crate::read::symbols::{self, Action};
+use crate::read::tex::{Cursor, Raw};
+use crate::read::token::{Bracket, Break, Fault, Gap, Kind, Span, Style, Token};
+
+const MATRICES: &str = "matrix bmatrix pmatrix Bmatrix smallmatrix bsmallmatrix psmallmatrix";
+const WITH_COLUMNS: &str = "array alignat alignedat IEEEeqnarray empheq";
+
+/// Whether `command` dresses a name.
+pub(super) fn takes_a_name(command: &str) -> bool {
+    use Action::{Accent, Dots, Style, Text, Upright};
+    matches!(symbols::command(command), Dots(_) | Style(_) | Accent(_) | Upright | Text)
+}
+
+fn is_name(tokens: &[Token]) -> bool {
+    let in_name = |token: &Token| token.kind.starts_name() || token.kind.is_attachment();
+    tokens.first().is_some_and(|first| first.kind.starts_name()) && tokens.iter().all(in_name)
+}
+
+/// Whether the environment that starts at `cursor` holds equations, and so only lays them out.
+fn holds_a_relation(mut cursor: Cursor) -> bool {
+    while let Some(raw) = cursor.next() {
+        match raw.command() {
+            Some("begin" | "end") => return false,
+            Some("approx" | "equiv" | "simeq") => return true,
+            _ if raw.is('=') || raw.is('≈') => return true,
+            _ => {}
+        }
+    }
+    false
+}
+
+impl Lexer {
+    pub(super) fn command(&mut self, name: &str, span: Span, cursor: &mut Cursor) {
+        match symbols::command(name) {
+            Action::Emit(Kind::Word(word)) if self.typeset && word.ends_with("elta") => {
+                // The space in `\Delta x` only ends the command.
+                self.push(Kind::Word(word), span);
+                cursor.skip_blanks();
+            }
+            Action::Emit(kind) => self.push(kind, span),
+            Action::Space(gap) => self.gap = if self.gap >= gap { Gap::Wide } else { gap },
+            Action::Ignore => self.widen(Gap::Seam),
+            Action::DropArgument => {
+                cursor.eat('*');
+                cursor.option();
+                cursor.argument();
+            }
+            Action::Unwrap(dropped) => {
+                (0..dropped).for_each(|_| _ = cursor.argument());
+                let (argument, _) = self.argument(span, cursor);
+                self.all(argument);
+            }
+            Action::Dots(count) => self.dots(count, span, cursor),
+            Action::Style(style) => self.styled(style, span, cursor),
+            Action::Accent(ending) => self.accented(ending, span, cursor),
+            Action::Upright => {
+                cursor.eat('*');
+                let (argument, whole) = self.argument(span, cursor);
+                self.upright(argument, span.to(whole));
+            }
+            Action::Text => self.text(span, cursor),
+            Action::Other => self.structure(name, span, cursor),
+        }
+    }
+
+    fn structure(&mut self, name: &str, span: Span, cursor: &mut Cursor) {
+        match name {
+            "frac" | "dfrac" | "tfrac" | "cfrac" | "nicefrac" | "sfrac" | "flatfrac" => {
+                self.push(Kind::Fraction, span);
+                (0..2).for_each(|_| self.enclosed_argument(span, cursor));
+            }
+            "sqrt" => self.root(span, cursor),
+            "abs" | "norm" => {
+                self.push(Kind::Function("abs".into()), span);
+                self.enclosed_argument(span, cursor);
+            }
+            "dv" | "odv" => self.derivative(&Kind::Letter('d'), span, cursor),
+            "pdv" => self.derivative(&Kind::Partial, span, cursor),
+            "left" | "right" => _ = cursor.eat('.'),
+            "not" => {
+                cursor.argument();
+                self.push(Kind::Break(Break::Stop), span);
+            }
+            "_" => self.subscript(span, cursor),
+            "\\" => {
+                let is_length = |raw: &[Raw]| raw.iter().rev().take(2).filter_map(Raw::char).collect::<String>();
+                let mut ahead = Cursor(&cursor.0[..cursor.0.len().min(16)]);
+                if ahead.option().is_some_and(|length| listed("tp mm mc xe me ni", &is_length(length))) {
+                    cursor.option();
+                }
+                self.push(Kind::Break(Break::Row), span);
+            }
+            "hspace" => {
+                cursor.eat('*');
+                cursor.argument();
+                self.push(Kind::Break(Break::Quad), span);
+            }
+            "underbrace" | "overbrace" | "underbracket" | "overbracket" => {
+                let (argument, _) = self.argument(span, cursor);
+                self.all(argument);
+                if cursor.eat(if name.starts_with("under") { '_' } else { '^' }) {
+                    self.argument(span, cursor);
+                }
+                self.widen(Gap::Seam);
+            }
+            "begin" => self.begin(span, cursor),
+            "end" => self.end(span, cursor),
+            _ => {
+                let help = match name {
+                    "input" | "include" => "other files are never opened; paste the text in",
+                    "pm" | "mp" => "write each sign's case as a statement of its own",
+                    "sum" | "dots" | "cdots" | "ldots" => "write the terms out",
+                    _ => "define it in this file with `\\newcommand`",
+                };
+                self.fail(Fault::new(span, format!("the command `\\{name}` is not read")).help(help));
+            }
+        }
+    }
+
+    fn root(&mut self, span: Span, cursor: &mut Cursor) {
+        let Some(index) = cursor.option() else {
+            self.push(Kind::Function("sqrt".into()), span);
+            return self.enclosed_argument(span, cursor);
+        };
+        self.enclosed_argument(span, cursor);
+        self.attach(Kind::Operator('^'), span);
+        self.enclose(span, |lexer| {
+            lexer.push(Kind::Fraction, span);
+            lexer.enclose(span, |lexer| lexer.push(Kind::Digit('1'), span));
+            lexer.enclose(span, |lexer| lexer.all(index));
+        });
+    }
+
+    /// `\dv[2]{x}{t}`, `\dv{t}` and `\pdv{L}{x}`, as the fractions that they print.
+    fn derivative(&mut self, sign: &Kind, span: Span, cursor: &mut Cursor) {
+        let order = cursor.option();
+        let power = |lexer: &mut Self| {
+            if let Some(order) = order {
+                lexer.raise(span, |lexer| lexer.enclose(span, |lexer| lexer.all(order)));
+            }
+        };
+        let (first, mut whole) = self.argument(span, cursor);
+        let (mut function, mut variable) = (None, first);
+        if cursor.0.first().is_some_and(|next| next.is('{')) {
+            function = Some(first).filter(|first| !first.is_empty());
+            (variable, whole) = self.argument(span, cursor);
+        }
+        self.push(Kind::Fraction, span);
+        self.enclose(span, |lexer| {
+            lexer.push(sign.clone(), span);
+            power(lexer);
+            function.into_iter().for_each(|raw| lexer.enclose(span_of(raw, span), |lexer| lexer.all(raw)));
+        });
+        self.enclose(whole, |lexer| {
+            lexer.push(sign.clone(), span);
+            lexer.all(variable);
+            power(lexer);
+        });
+    }
+
+    /// Adds `name`, which a command has dressed, so that it runs into neither neighbour.
+    fn dressed(&mut self, name: Vec<Token>, span: Span) {
+        let after_delta =
+            matches!(self.tokens.last(), Some(Token { kind: Kind::Word(word), .. }) if word.ends_with("elta"));
+        self.widen(if after_delta { Gap::None } else { Gap::Seam });
+        name.into_iter().for_each(|token| self.push(token.kind, span));
+        self.widen(Gap::Seam);
+    }
+
+    fn dots(&mut self, count: u8, span: Span, cursor: &mut Cursor) {
+        let (argument, whole) = self.argument(span, cursor);
+        let (mut inner, span) = (self.aside(argument), span.to(whole));
+        let power = inner.iter().position(|token| token.kind == Kind::Operator('^'));
+        if is_name(&inner) {
+            inner.push(Token { kind: Kind::Marks(count), span, gap: Gap::None });
+            self.dressed(inner, span);
+        } else if power.is_some_and(|power| is_name(&inner[..power])) {
+            let fault = Fault::new(span, "this can be read as a power of the rate or as the rate of a power");
+            self.fail(fault.help("write `\\dot{x}^2` or `\\frac{d}{dt}(x^2)`"));
+        } else {
+            self.enclose(span, |lexer| lexer.tokens.extend(inner));
+            self.attach(Kind::Marks(count), span);
+        }
+    }
+
+    fn styled(&mut self, style: Style, span: Span, cursor: &mut Cursor) {
+        let (argument, whole) = self.argument(span, cursor);
+        let (mut inner, span) = (self.aside(argument), span.to(whole));
+        if !is_name(&inner) {
+            self.widen(Gap::Seam);
+            if let Some(first) = inner.first_mut() {
+                first.gap = std::mem::take(&mut self.gap);
+            }
+            return self.tokens.extend(inner);
+        }
+        match inner[0].kind {
+            Kind::Letter(letter)
+                if style == Style::Script
+                    && let Some(energy) = symbols::script_energy(letter) =>
+            {
+                inner[0].kind = Kind::Word(energy.into());
+            }
+            _ => inner.push(Token { kind: Kind::Style(style), span, gap: Gap::None }),
+        }
+        self.dressed(inner, span);
+    }
+
+    fn accented(&mut self, ending: &str, span: Span, cursor: &mut Cursor) {
+        let (argument, whole) = self.argument(span, cursor);
+        let (mut inner, span) = (self.aside(argument), span.to(whole));
+        let word = match inner.first().map(|first| &first.kind) {
+            Some(Kind::Letter(letter)) if is_name(&inner) => format!("{letter}{ending}"),
+            Some(Kind::Word(word)) if is_name(&inner) => format!("{word}{ending}"),
+            _ => return self.fail(Fault::new(span, "this accent is read only over a name")),
+        };
+        inner[0].kind = Kind::Word(word.into());
+        self.dressed(inner, span);
+    }
+
+    fn upright(&mut self, argument: &[Raw], span: Span) {
+        let inner = self.aside(argument);
+        if is_name(&inner) && inner.iter().skip(1).all(|token| token.gap == Gap::None) {
+            return self.dressed(inner, span);
+        }
+        self.widen(Gap::Seam);
+        self.tokens.extend(inner);
+    }
+
+    /// `\text{…}` is a name if it is one word that takes part in a formula, and otherwise prose.
+    fn text(&mut self, span: Span, cursor: &mut Cursor) {
+        let (argument, whole) = self.argument(span, cursor);
+        let letter =
+            |raw: &Raw| raw.char().filter(|c| c.is_alphanumeric()).or((raw.command() == Some("_")).then_some('_'));
+        let word: Option<String> = argument.iter().map(letter).collect();
+        let apart_before = self.tokens.last().is_none_or(|last| matches!(last.kind, Kind::Break(_)));
+        let mut ahead = *cursor;
+        ahead.eat('&');
+        let goes_on = ahead.peek().is_some_and(|next| {
+            next.char().is_some_and(|c| "=_^+-(".contains(c)) || matches!(next.command(), Some("approx" | "left"))
+        });
+        let in_subscript = self.tokens.is_empty() && self.depth > 1 && cursor.0.is_empty();
+        match word {
+            _ if argument.iter().all(Raw::is_blank) => self.widen(Gap::Space),
+            _ if in_subscript => self.upright(argument, span.to(whole)),
+            Some(word) if !symbols::is_connective(&word) && (goes_on || !apart_before) => {
+                self.upright(argument, span.to(whole));
+            }
+            _ => self.push(Kind::Break(Break::Prose), span.to(whole)),
+        }
+    }
+
+    fn begin(&mut self, span: Span, cursor: &mut Cursor) {
+        let name = cursor.word();
+        let is_matrix = (listed(MATRICES, &name) || name == "array") && !holds_a_relation(*cursor);
+        if listed(WITH_COLUMNS, &name) {
+            cursor.option();
+            cursor.argument();
+        } else if ["[t]", "[b]", "[c]"].iter().any(|position| super::starts_with(cursor.0, position)) {
+            cursor.option();
+        }
+        let last = self.tokens.last().map(|token| &token.kind);
+        let as_value = last.is_some_and(|kind| !matches!(kind, Kind::Break(_) | Kind::Open(_)));
+        if is_matrix {
+            self.push(Kind::Open(Bracket::Matrix), span);
+        } else if name.ends_with("matrix") && !listed(MATRICES, &name) || name.ends_with("cases") && as_value {
+            self.fail(Fault::new(span, format!("the environment `{name}` is not read inside a statement")));
+        } else {
+            // A brace that gathers several equations is dressing.
+            self.tokens.pop_if(|token| token.kind == Kind::Open(Bracket::Curly));
+            self.push(Kind::Break(Break::Row), span);
+        }
+        self.environments.push(is_matrix);
+    }
+
+    fn end(&mut self, span: Span, cursor: &mut Cursor) {
+        let before = cursor.0;
+        cursor.word();
+        let span = span_of(&before[..before.len() - cursor.0.len()], span);
+        if self.environments.pop() == Some(true) {
+            return self.push(Kind::Close(Bracket::Matrix), span);
+        }
+        self.push(Kind::Break(Break::Row), span);
+        let mut ahead = *cursor;
+        let mut next = || ahead.argument().and_then(|raw| raw.first()?.command());
+        if cursor.peek().and_then(Raw::command) == Some("right") && (next(), next()) == (Some("right"), Some("}")) {
+            *cursor = ahead;
+        }
+    }
+}

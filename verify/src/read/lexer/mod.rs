@@ -1,0 +1,306 @@
+//! From characters and commands to tokens: dressing is dropped, and each idea is left with one notation.
+//!
+//! Dots follow their letter, a subscript comes before a superscript, and braces that only group are gone, so that
+//! what is judged is what the page shows.
+
+mod commands;
+
+use std::rc::Rc;
+
+use unicode_normalization::char::decompose_canonical;
+
+use super::symbols::{self, LIGATURES};
+use super::tex::{Atom, Cursor, MOST_PER_MACRO, Raw};
+use super::token::{Bracket, Break, Fault, Gap, Kind, MOST_NESTING, Span, Style, Token};
+
+struct Lexer {
+    tokens: Vec<Token>,
+    /// Whether this is TeX, where a line's end is a space and braces cannot be seen.
+    typeset: bool,
+    /// The gap that the next token gets.
+    gap: Gap,
+    depth: usize,
+    /// The tokens of the latest superscript.
+    superscript: std::ops::Range<usize>,
+    /// For each open environment, whether it is a matrix.
+    environments: Vec<bool>,
+}
+
+pub(super) fn lex(raw: &[Raw], typeset: bool) -> Vec<Token> {
+    let mut lexer =
+        Lexer { tokens: Vec::new(), typeset, gap: Gap::None, depth: 0, superscript: 0..0, environments: Vec::new() };
+    lexer.all(raw);
+    lexer.tokens
+}
+
+fn span_of(raw: &[Raw], otherwise: Span) -> Span {
+    raw.iter().filter(|raw| !raw.is_blank()).map(|raw| raw.span).fold(otherwise, Span::to)
+}
+
+fn starts_with(raw: &[Raw], text: &str) -> bool {
+    raw.len() >= text.len() && text.chars().zip(raw).all(|(c, raw)| raw.is(c))
+}
+
+impl Lexer {
+    fn push(&mut self, kind: Kind, span: Span) {
+        self.tokens.push(Token { kind, span, gap: std::mem::take(&mut self.gap) });
+    }
+
+    /// Adds something that belongs to the token before it, whatever space lies between.
+    fn attach(&mut self, kind: Kind, span: Span) {
+        self.gap = Gap::None;
+        self.push(kind, span);
+    }
+
+    fn fail(&mut self, fault: Fault) {
+        let span = fault.span;
+        self.push(Kind::Fault(Rc::new(fault)), span);
+    }
+
+    fn widen(&mut self, gap: Gap) {
+        self.gap = self.gap.max(gap);
+    }
+
+    fn all(&mut self, raw: &[Raw]) {
+        if self.depth > MOST_NESTING {
+            return raw.first().map_or((), |first| self.fail(Fault::too_deep(first.span)));
+        }
+        self.depth += 1;
+        let mut cursor = Cursor(raw);
+        while !cursor.0.is_empty() {
+            self.step(&mut cursor);
+        }
+        self.depth -= 1;
+    }
+
+    fn step(&mut self, cursor: &mut Cursor) {
+        let rest = cursor.0;
+        if let Some(&(typed, meant)) = LIGATURES.iter().find(|(typed, _)| starts_with(rest, typed)) {
+            cursor.0 = &rest[typed.len()..];
+            return self.character(meant, rest[0].span.to(rest[typed.len() - 1].span), cursor);
+        }
+        if !self.typeset && self.plain_word(cursor) {
+            return;
+        }
+        let Some(Raw { atom, span }) = cursor.next() else { return };
+        match atom {
+            Atom::Char(c) => self.character(*c, *span, cursor),
+            Atom::Command(name) | Atom::Frozen(name) => self.command(name, *span, cursor),
+            Atom::Runaway => {
+                let message = format!("this macro expands past the limit of {MOST_PER_MACRO} tokens");
+                self.fail(Fault::past_limit(*span, message).help("does it use itself?"));
+            }
+        }
+    }
+
+    /// Takes a word such as "so", or the `np.` of `np.sin`.
+    fn plain_word(&mut self, cursor: &mut Cursor) -> bool {
+        let last = self.tokens.last().map(|token| &token.kind);
+        if self.gap == Gap::None && last.is_some_and(|kind| kind.starts_name() || kind.is_attachment()) {
+            return false;
+        }
+        let modules = ["np.", "numpy.", "math.", "sp.", "sympy.", "sm.", "Math."];
+        if let Some(module) = modules.into_iter().find(|module| starts_with(cursor.0, module)) {
+            cursor.0 = &cursor.0[module.len()..];
+            return true;
+        }
+        let letters = cursor.0.iter().map_while(|raw| raw.char().filter(|c| c.is_ascii_alphabetic() || *c == '.'));
+        let word: String = letters.take(12).collect();
+        let ends = cursor.0.get(word.len()).is_none_or(|next| next.is_blank() || next.is(','));
+        let found = ends && word.len() > 1 && symbols::is_connective(&word);
+        if found {
+            self.push(Kind::Break(Break::Prose), cursor.0[0].span);
+            cursor.0 = &cursor.0[word.len()..];
+        }
+        found
+    }
+
+    fn character(&mut self, c: char, span: Span, cursor: &mut Cursor) {
+        match c {
+            '\n' if !self.typeset => self.push(Kind::Break(Break::Row), span),
+            '\t' => self.widen(Gap::Wide),
+            '~' if self.typeset => self.widen(Gap::Space),
+            _ if c.is_whitespace() => self.gap = if self.gap >= Gap::Space { Gap::Wide } else { Gap::Space },
+            '$' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2062}' | '\u{feff}' | '\u{ad}' => {}
+            '{' if self.typeset => match cursor.until('{', '}') {
+                Some(inner) => self.group(inner, span),
+                None => self.fail(Fault { hides_text: true, ..Fault::new(span, "this brace is never closed") }),
+            },
+            '}' if self.typeset => self.fail(Fault::new(span, "this brace closes nothing")),
+            '_' => self.subscript(span, cursor),
+            '^' => self.superscript(span, cursor),
+            _ if c.is_ascii() => self.sign(c, span),
+            _ => self.unicode(c, span, cursor),
+        }
+    }
+
+    fn sign(&mut self, c: char, span: Span) {
+        match symbols::character(c) {
+            Some(marks @ Kind::Marks(_)) => self.attach(marks, span),
+            Some(kind) => self.push(kind, span),
+            None => self.fail(Fault::new(span, format!("`{}` has no meaning here", c.escape_debug()))),
+        }
+    }
+
+    fn unicode(&mut self, c: char, mut span: Span, cursor: &mut Cursor) {
+        let mut run = |convert: fn(char) -> Option<char>| {
+            let mut text = String::from(convert(c)?);
+            while let Some(next) = cursor.0.first().and_then(Raw::char).and_then(convert) {
+                text.push(next);
+                span = span_of(cursor.0.split_off(..1)?, span);
+            }
+            Some((text, span))
+        };
+        if let Some((text, span)) = run(symbols::subscript) {
+            self.lower(Kind::Subscript(text.into()), span);
+        } else if let Some((text, span)) = run(symbols::superscript) {
+            self.raise(span, |lexer| lexer.enclose(span, |lexer| text.chars().for_each(|c| lexer.sign(c, span))));
+        } else if let Some((top, bottom)) = symbols::vulgar_fraction(c) {
+            self.push(Kind::Fraction, span);
+            for part in [top, bottom] {
+                self.enclose(span, |lexer| part.chars().for_each(|c| lexer.sign(c, span)));
+            }
+        } else {
+            let mut parts = Vec::new();
+            decompose_canonical(c, |part| parts.push(part));
+            let dotted = matches!(parts[..], [_, '\u{307}' | '\u{308}']);
+            if dotted { parts } else { vec![c] }.into_iter().for_each(|c| self.sign(c, span));
+        }
+    }
+
+    /// Puts what `fill` adds between an argument's braces.
+    fn enclose(&mut self, span: Span, fill: impl FnOnce(&mut Self)) {
+        self.push(Kind::Open(Bracket::Argument), span);
+        fill(self);
+        self.attach(Kind::Close(Bracket::Argument), span);
+    }
+
+    /// The next argument, or else a fault.
+    fn argument<'a>(&mut self, span: Span, cursor: &mut Cursor<'a>) -> (&'a [Raw], Span) {
+        let before = cursor.0;
+        // As in `\dot\mathbf{q}`: a command comes with the argument that it needs.
+        let wraps = cursor.peek().and_then(Raw::command).is_some_and(commands::takes_a_name);
+        let mut argument = cursor.argument();
+        if wraps && cursor.argument().is_some() {
+            argument = Some(&before[..before.len() - cursor.0.len()]);
+        }
+        if argument.is_none() {
+            self.fail(Fault {
+                hides_text: true,
+                ..Fault::new(span, "an argument is missing here, or its brace is never closed")
+            });
+        }
+        let taken = &before[..before.len() - cursor.0.len()];
+        let first = Cursor(taken).peek().map_or(span, |first| first.span);
+        (argument.unwrap_or_default(), span_of(taken, first))
+    }
+
+    fn enclosed_argument(&mut self, span: Span, cursor: &mut Cursor) {
+        let (argument, span) = self.argument(span, cursor);
+        self.enclose(span, |lexer| lexer.all(argument));
+    }
+
+    /// The tokens of `raw`, apart from the rest.
+    fn aside(&mut self, raw: &[Raw]) -> Vec<Token> {
+        let (outer, gap) = (std::mem::take(&mut self.tokens), std::mem::take(&mut self.gap));
+        let superscript = std::mem::take(&mut self.superscript);
+        self.all(raw);
+        (self.gap, self.superscript) = (gap, superscript);
+        std::mem::replace(&mut self.tokens, outer)
+    }
+
+    fn group(&mut self, inner: &[Raw], span: Span) {
+        let mut depth = 0;
+        let over = inner.iter().position(|raw| {
+            depth += i32::from(raw.is('{')) - i32::from(raw.is('}'));
+            depth == 0 && raw.command() == Some("over")
+        });
+        if let Some(over) = over {
+            self.push(Kind::Fraction, span);
+            for part in [&inner[..over], &inner[over + 1..]] {
+                self.enclose(span_of(part, inner[over].span), |lexer| lexer.all(part));
+            }
+        } else if self.follows_a_function() && !inner.is_empty() {
+            self.enclose(span_of(inner, span), |lexer| lexer.all(inner));
+        } else {
+            self.all(inner);
+        }
+    }
+
+    fn follows_a_function(&self) -> bool {
+        let end = if self.superscript.end == self.tokens.len() { self.superscript.start } else { self.tokens.len() };
+        matches!(self.tokens[..end].last(), Some(Token { kind: Kind::Function(_), .. }))
+    }
+
+    fn raise(&mut self, span: Span, exponent: impl FnOnce(&mut Self)) {
+        let start = self.tokens.len();
+        self.attach(Kind::Operator('^'), span);
+        exponent(self);
+        self.superscript = start..self.tokens.len();
+    }
+
+    /// Adds a subscript, before the superscript that it follows.
+    fn lower(&mut self, subscript: Kind, span: Span) {
+        let raised = self.superscript.end == self.tokens.len();
+        self.attach(subscript, span);
+        if raised {
+            self.tokens[std::mem::take(&mut self.superscript).start..].rotate_right(1);
+        }
+    }
+
+    fn subscript(&mut self, span: Span, cursor: &mut Cursor) {
+        let next = if self.typeset { cursor.peek() } else { cursor.0.first() };
+        let after_superscript = self.typeset && self.superscript.end == self.tokens.len();
+        if !after_superscript && !next.is_some_and(|next| next.is('{') || next.command().is_some()) {
+            if self.typeset {
+                cursor.skip_blanks();
+            }
+            return self.attach(Kind::Underscore, span);
+        }
+        let (argument, whole) = self.argument(span, cursor);
+        let mut text = String::new();
+        for token in self.aside(argument) {
+            match token.kind {
+                Kind::Letter(c) | Kind::Digit(c) | Kind::Operator(c @ ('+' | '-' | '/')) => text.push(c),
+                Kind::Word(word) | Kind::Function(word) => text.push_str(&word),
+                Kind::Subscript(word) => text.extend(["_", &word]),
+                Kind::Underscore | Kind::Operator(',') => text.push('_'),
+                Kind::Marks(count) => text.extend((0..count).map(|_| '\'')),
+                Kind::Style(_) | Kind::Operator('.') => {}
+                _ => return self.fail(Fault::new(span.to(whole), "this subscript is not part of a name")),
+            }
+        }
+        self.lower(Kind::Subscript(text.into()), span.to(whole));
+    }
+
+    fn superscript(&mut self, span: Span, cursor: &mut Cursor) {
+        let mut ahead = *cursor;
+        let argument: Vec<_> = ahead.argument().unwrap_or_default().iter().filter(|raw| !raw.is_blank()).collect();
+        let all = |names: &[&str], c| {
+            let is_named = |raw: &Raw| raw.command().is_some_and(|name| names.contains(&name));
+            !argument.is_empty() && argument.iter().all(|raw| raw.is(c) || is_named(raw))
+        };
+        let mark = match () {
+            () if all(&["prime"], '\'') => Some(Kind::Marks(argument.len().min(9) as u8)),
+            () if all(&["circ"], '°') => Some(Kind::Operator('°')),
+            () if all(&["ast", "star"], '*') => Some(Kind::Style(Style::Star)),
+            () => None,
+        };
+        if let Some(mark) = mark {
+            let span = argument.iter().fold(span, |span, raw| span.to(raw.span));
+            *cursor = ahead;
+            return self.attach(mark, span);
+        }
+        let digits: String = cursor.0.iter().map_while(|raw| raw.char().filter(char::is_ascii_digit)).collect();
+        let next = cursor.peek();
+        let one_digit = digits.len() == 1 && !starts_with(&cursor.0[1..], ".");
+        if self.typeset && digits.len() > 1 {
+            let (first, rest) = digits.split_at(1);
+            self.fail(Fault::ambiguous(span, &format!("^{{{digits}}}"), &format!("^{{{first}}} {rest}")));
+        } else if next.is_some_and(|next| next.is('{')) || self.typeset && one_digit {
+            self.raise(span, |lexer| lexer.enclosed_argument(span, cursor));
+        } else {
+            self.attach(Kind::Operator('^'), span);
+        }
+    }
+}

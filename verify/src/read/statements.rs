@@ -1,0 +1,230 @@
+//! Cuts tokens into statements, and joins the rows that go on from one another.
+
+use std::mem::take;
+
+use super::token::{Bracket, Break, Gap, Kind, Relation, Span, Token};
+
+/// A statement before its names are known.
+#[derive(Clone, Debug)]
+pub(crate) struct Written {
+    pub span: Span,
+    /// What stands before the first relation. `None` for a line that goes on with the chain before it.
+    pub head: Option<Vec<Token>>,
+    /// Each relation, where it stands, and what follows it.
+    pub links: Vec<(Relation, Span, Vec<Token>)>,
+}
+
+/// Tokens between two breaks, or several such stretches once they are joined.
+#[derive(Default)]
+struct Fragment {
+    tokens: Vec<Token>,
+    /// The strongest break before it.
+    after: Option<Break>,
+    /// How many more brackets it opens than it closes.
+    unclosed: i32,
+    has_relation: bool,
+    /// Whether it stands in a sentence, where a formula without a relation is only being mentioned.
+    inline: bool,
+}
+
+impl Fragment {
+    fn push(&mut self, token: Token) {
+        self.unclosed += depth_change(&token.kind);
+        self.has_relation |= matches!(token.kind, Kind::Relation(_));
+        self.tokens.push(token);
+    }
+
+    fn starts_with(&self, test: impl Fn(&Kind) -> bool) -> bool {
+        self.tokens.first().is_some_and(|first| test(&first.kind))
+    }
+
+    fn is_left_hanging(&self) -> bool {
+        let last = self.tokens.last().map(|last| &last.kind);
+        last.is_some_and(|kind| kind.is_one_of("+-*×/") || matches!(kind, Kind::Relation(_)))
+    }
+
+    /// Whether it is all in brackets, and says something about the line: `(3)`, `(i = 1, 2)`.
+    fn is_remark(&self) -> bool {
+        let mut depth = 0;
+        let outside = self.tokens.iter().filter(|token| {
+            depth += depth_change(&token.kind);
+            depth == 0
+        });
+        let bracketed = self.starts_with(|kind| *kind == Kind::Open(Bracket::Round)) && outside.count() <= 1;
+        let starred = self.tokens.iter().any(|token| token.kind.is_one_of("*")) && self.tokens.len() <= 4;
+        bracketed && (self.has_relation || starred || self.tokens.len() == 1 || is_tag(&self.tokens))
+    }
+
+    /// Whether `next` is more of the same statement.
+    fn goes_on_in(&self, next: &Self) -> bool {
+        let Some(after @ (Break::Cell | Break::Quad | Break::Row)) = next.after else { return false };
+        let opens_with_relation = next.starts_with(|kind| matches!(kind, Kind::Relation(_)));
+        let opens_with_operator = next.starts_with(|kind| kind.is_one_of("+-*×/"));
+        let one_statement = !(self.has_relation && next.has_relation);
+        match after {
+            _ if self.inline != next.inline => false,
+            _ if self.is_left_hanging() => one_statement || after != Break::Row && !self.has_relation,
+            _ if self.unclosed > 0 && one_statement => true,
+            Break::Row => opens_with_operator && one_statement,
+            _ => opens_with_relation || one_statement,
+        }
+    }
+}
+
+fn depth_change(kind: &Kind) -> i32 {
+    i32::from(matches!(kind, Kind::Open(_))) - i32::from(matches!(kind, Kind::Close(_)))
+}
+
+/// Whether `tokens` are an equation's number, such as `(3)`, `(2.1)` or `(4a)`.
+fn is_tag(tokens: &[Token]) -> bool {
+    let [open, inner @ .., last, close] = tokens else { return false };
+    let numeral = |token: &Token| matches!(token.kind, Kind::Digit(_) | Kind::Operator('.'));
+    let lettered = !inner.is_empty() && matches!(last.kind, Kind::Letter(_) | Kind::Marks(_));
+    (open.kind == Kind::Open(Bracket::Round) && close.kind == Kind::Close(Bracket::Round))
+        && inner.iter().all(numeral)
+        && (numeral(last) || lettered)
+}
+
+/// `tokens` without a number before or after them, or closing punctuation.
+fn undressed(mut tokens: &[Token]) -> &[Token] {
+    let unpunctuated =
+        |tokens: &[Token]| tokens.iter().rposition(|token| !token.kind.is_one_of(".,;")).map_or(0, |last| last + 1);
+    tokens = &tokens[..unpunctuated(tokens)];
+    if let Some(open @ 1..) = tokens.iter().rposition(|token| token.kind == Kind::Open(Bracket::Round)) {
+        let (before, tag) = (&tokens[open - 1].kind, &tokens[open..]);
+        let is_whole_number = tag.iter().filter(|token| !matches!(token.kind, Kind::Digit(_))).count() == 2;
+        let needed = if is_whole_number { Gap::Space } else { Gap::Wide };
+        let is_operand = before.is_one_of("+-*×/^") || matches!(before, Kind::Relation(_) | Kind::Function(_));
+        if is_tag(tag) && tag[0].gap >= needed && !is_operand {
+            tokens = &tokens[..unpunctuated(&tokens[..open])];
+        }
+    }
+    tokens
+}
+
+/// How many tokens a row's leading `(1)`, `1)` or `1.` takes.
+fn label_length(tokens: &[Token]) -> usize {
+    let open = usize::from(tokens.first().is_some_and(|first| first.kind == Kind::Open(Bracket::Round)));
+    let digits = tokens[open..].iter().take_while(|token| matches!(token.kind, Kind::Digit(_))).count();
+    match &tokens[open + digits..] {
+        [close, next, ..] if digits > 0 && next.gap >= Gap::Space && !next.kind.is_one_of("*/^") => {
+            let closes = close.kind == Kind::Close(Bracket::Round) || open == 0 && close.kind.is_one_of(".");
+            if closes && !matches!(next.kind, Kind::Relation(_)) { open + digits + 1 } else { 0 }
+        }
+        _ => 0,
+    }
+}
+
+/// Gathers the statements of a file, passage by passage.
+#[derive(Default)]
+pub(super) struct Splitter {
+    statements: Vec<Written>,
+    current: Fragment,
+    /// The latest row without a relation, which a line that starts with `=` may be about.
+    loose_head: Option<Vec<Token>>,
+}
+
+impl Splitter {
+    pub fn add(&mut self, tokens: Vec<Token>, inline: bool) {
+        let mut fragment =
+            Fragment { after: Some(if inline { Break::Stop } else { Break::Row }), inline, ..Fragment::default() };
+        // Inside an argument or a matrix nothing ends a statement.
+        let (mut sealed, mut gap) = (0, Gap::None);
+        let mut tokens = tokens.into_iter().peekable();
+        while let Some(mut token) = tokens.next() {
+            if let Kind::Open(Bracket::Argument | Bracket::Matrix) | Kind::Close(Bracket::Argument | Bracket::Matrix) =
+                token.kind
+            {
+                sealed = (sealed + depth_change(&token.kind)).max(0);
+            }
+            let carried =
+                if self.current.has_relation && fragment.has_relation { 0 } else { self.current.unclosed.max(0) };
+            let ends_sentence = token.kind.is_one_of(".")
+                && tokens.peek().is_some_and(|next| next.gap >= Gap::Space)
+                && fragment.has_relation;
+            let cut = match token.kind {
+                _ if sealed > 0 => None,
+                Kind::Break(cut) => Some(cut),
+                _ if fragment.unclosed + carried > 0 => None,
+                Kind::Operator(',' | ';') => Some(Break::Stop),
+                _ => ends_sentence.then_some(Break::Stop),
+            };
+            let Some(cut) = cut else {
+                token.gap = token.gap.max(take(&mut gap));
+                fragment.push(token);
+                continue;
+            };
+            gap = Gap::Wide;
+            if !fragment.tokens.is_empty() {
+                self.accept(take(&mut fragment), cut);
+            }
+            fragment = Fragment { after: fragment.after.max(Some(cut)), inline, ..Fragment::default() };
+        }
+        self.accept(fragment, Break::Row);
+    }
+
+    fn accept(&mut self, mut fragment: Fragment, before: Break) {
+        if fragment.after >= Some(Break::Row) && self.current.unclosed <= 0 {
+            fragment.tokens.drain(..label_length(&fragment.tokens));
+            fragment.unclosed = fragment.tokens.iter().map(|token| depth_change(&token.kind)).sum();
+        }
+        let is_remark = fragment.is_remark() && !self.current.is_left_hanging() && fragment.after != Some(Break::Row);
+        // Words for a value, as in `T = \text{kinetic energy}`, state nothing.
+        let is_gloss =
+            before == Break::Prose && fragment.tokens.last().is_some_and(|last| matches!(last.kind, Kind::Relation(_)));
+        if before == Break::Prose {
+            fragment.tokens.pop_if(|last| last.kind == Kind::Open(Bracket::Round));
+        }
+        if fragment.tokens.is_empty() || is_remark || is_gloss {
+            return;
+        }
+        if self.current.tokens.is_empty() || !self.current.goes_on_in(&fragment) {
+            self.close();
+            self.current = fragment;
+            return;
+        }
+        // An operator at the end of a row is often repeated at the start of the next.
+        let first = &fragment.tokens[0].kind;
+        if fragment.after == Some(Break::Row) && first.is_one_of("+×*") {
+            self.current.tokens.pop_if(|last| last.kind == *first);
+        }
+        self.current.tokens.truncate(undressed(&self.current.tokens).len().max(self.kept_length()));
+        fragment.tokens.into_iter().for_each(|token| self.current.push(token));
+    }
+
+    /// Inside a bracket, the comma that ends a row is no punctuation.
+    fn kept_length(&self) -> usize {
+        if self.current.unclosed > 0 { self.current.tokens.len() } else { 0 }
+    }
+
+    fn close(&mut self) {
+        let Fragment { tokens, has_relation, inline, .. } = take(&mut self.current);
+        let tokens = undressed(&tokens);
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return };
+        let span = first.span.to(last.span);
+        let hides_text = |token: &Token| matches!(&token.kind, Kind::Fault(fault) if fault.hides_text);
+        if let Some(fault) = tokens.iter().find(|token| hides_text(token)) {
+            return self.statements.push(Written { span, head: Some(vec![fault.clone()]), links: Vec::new() });
+        }
+        if !has_relation {
+            if !inline && !matches!(first.kind, Kind::Close(_)) {
+                self.loose_head = Some(tokens.to_vec());
+            }
+            return;
+        }
+        let mut members = tokens.split(|token| matches!(token.kind, Kind::Relation(_))).map(<[Token]>::to_vec);
+        let loose_head = self.loose_head.take();
+        let head = members.next().filter(|head| !head.is_empty()).or(loose_head);
+        let relations = tokens.iter().filter_map(|token| match token.kind {
+            Kind::Relation(relation) => Some((relation, token.span)),
+            _ => None,
+        });
+        let links = relations.zip(members).map(|((relation, span), member)| (relation, span, member)).collect();
+        self.statements.push(Written { span, head, links });
+    }
+
+    pub fn finish(mut self) -> Vec<Written> {
+        self.close();
+        self.statements
+    }
+}

@@ -1,0 +1,355 @@
+//! Statements as they were written: a tree for each side, whose nodes keep their places in the file.
+//!
+//! All nodes of a file live in one arena, each after its operands. A use of a name points at the name's own node, so
+//! a definition is part of every statement that uses it, and an edit to it shows in all of them.
+
+mod print;
+mod value;
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use qddot_algebra::{BinaryFunction, Expr, Formula, Function, Graph, Rational, Symbol};
+use qddot_derive::Model;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use print::Names;
+pub(crate) use value::{Arithmetic, Value, combine};
+
+use crate::read::{Relation, Span};
+
+/// How many nodes the statements of one file may add to the model's graph.
+const MOST_GRAPH_NODES: usize = 4_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Id(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Energy {
+    Kinetic,
+    Potential,
+    Lagrangian,
+    Total,
+}
+
+/// What kind of thing a known name is. An index counts coordinates, or speeds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Constant,
+    Parameter,
+    Time,
+    Coordinate,
+    Speed(usize),
+    /// An input or a first-order state.
+    Signal,
+    Multiplier,
+    Output,
+    Energy(Energy),
+    Momentum,
+    Force(usize),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Form {
+    /// `slack` is half a unit of a decimal's last digit, and 0 for a whole number.
+    Number {
+        value: Expr,
+        text: Rc<str>,
+        slack: f64,
+    },
+    /// A name of the model's, or a built-in one.
+    Known {
+        label: Rc<str>,
+        value: Expr,
+        role: Role,
+    },
+    /// A name of the writer's.
+    Definition {
+        label: Rc<str>,
+        body: Id,
+    },
+    /// A name where it stands, with its dots or primes.
+    Use {
+        name: Id,
+        marks: u8,
+    },
+    /// A term (0) or a factor (1) that an edit has taken out.
+    Omitted(Expr),
+    Negative(Id),
+    Sum(Vec<Id>),
+    Product(Vec<Id>),
+    Quotient(Id, Id),
+    Power(Id, Id),
+    Call(Function, Id),
+    Call2(BinaryFunction, Id, Id),
+    /// d/dt.
+    Rate(Id),
+    /// The first, differentiated by the second.
+    Partial(Id, Id),
+    /// Row by row.
+    Matrix {
+        columns: usize,
+        entries: Vec<Id>,
+    },
+    Transpose(Id),
+    Inverse(Id),
+    Cross(Id, Id),
+}
+
+impl Form {
+    pub fn operands(&self) -> impl Iterator<Item = Id> {
+        let (pair, list): ([Option<Id>; 2], &[Id]) = match *self {
+            Self::Number { .. } | Self::Known { .. } | Self::Omitted(_) => ([None, None], &[]),
+            Self::Definition { body: a, .. } | Self::Use { name: a, .. } => ([Some(a), None], &[]),
+            Self::Negative(a) | Self::Call(_, a) | Self::Rate(a) | Self::Transpose(a) | Self::Inverse(a) => {
+                ([Some(a), None], &[])
+            }
+            Self::Quotient(a, b)
+            | Self::Power(a, b)
+            | Self::Call2(_, a, b)
+            | Self::Partial(a, b)
+            | Self::Cross(a, b) => ([Some(a), Some(b)], &[]),
+            Self::Sum(ref list) | Self::Product(ref list) | Self::Matrix { entries: ref list, .. } => {
+                ([None, None], list)
+            }
+        };
+        pair.into_iter().flatten().chain(list.iter().copied())
+    }
+
+    pub fn differentiates(&self) -> bool {
+        matches!(self, Self::Rate(_) | Self::Partial(..) | Self::Use { marks: 1.., .. })
+    }
+}
+
+/// One relation of a chain, between the members that it is judged on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Link {
+    pub left: Id,
+    pub relation: Relation,
+    pub right: Id,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Statement {
+    /// The name that it defines, if any.
+    pub defines: Option<Id>,
+    pub links: Vec<Link>,
+}
+
+/// Nodes, each with the node that stands in for it.
+pub(crate) type Changes = [(Id, Id)];
+
+struct Item {
+    form: Form,
+    span: Span,
+    value: Value<Expr>,
+    /// Whether a built-in energy or momentum is under it, and whether one is differentiated.
+    built_in: (bool, bool),
+}
+
+pub(crate) struct Syntax<'m> {
+    pub model: &'m Model,
+    items: Vec<Item>,
+    /// ∂q'/∂u, a column for each speed.
+    partial_rates: OnceCell<Vec<Vec<Expr>>>,
+    graph_limit: usize,
+}
+
+impl<'m> Syntax<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let graph_limit = model.graph().node_count() + MOST_GRAPH_NODES;
+        Self { model, items: Vec::new(), partial_rates: OnceCell::new(), graph_limit }
+    }
+
+    pub fn graph(&self) -> &'m Graph {
+        self.model.graph()
+    }
+
+    pub fn form(&self, id: Id) -> &Form {
+        &self.items[id.0 as usize].form
+    }
+
+    pub fn span(&self, id: Id) -> Span {
+        self.items[id.0 as usize].span
+    }
+
+    pub fn widen(&mut self, id: Id, span: Span) {
+        self.items[id.0 as usize].span = span;
+    }
+
+    pub fn value(&self, id: Id) -> &Value<Expr> {
+        &self.items[id.0 as usize].value
+    }
+
+    pub fn scalar(&self, id: Id) -> Option<Expr> {
+        self.value(id).scalar()
+    }
+
+    /// Whether `id` is a decimal, which may have been rounded.
+    pub fn is_rounded(&self, id: Id) -> bool {
+        matches!(self.form(id), Form::Number { slack, .. } if *slack > 0.0)
+    }
+
+    /// Whether a built-in energy or momentum is differentiated under `id`.
+    pub fn differentiates_built_in(&self, id: Id) -> bool {
+        self.items[id.0 as usize].built_in.1
+    }
+
+    /// Adds a node, unless it has no value: a sum of matrices of different shapes, say.
+    pub fn push(&mut self, form: Form, span: Span) -> Result<Id, String> {
+        let value = self.lower(&form, &|id| self.value(id).clone())?;
+        let flags = || form.operands().map(|id| self.items[id.0 as usize].built_in);
+        let holds = matches!(form, Form::Known { role: Role::Energy(_) | Role::Momentum, .. }) || flags().any(|f| f.0);
+        let built_in = (holds, holds && form.differentiates() || flags().any(|flags| flags.1));
+        self.items.push(Item { form, span, value, built_in });
+        Ok(Id(self.items.len() as u32 - 1))
+    }
+
+    fn leaf(&mut self, form: Form, value: Expr) -> Id {
+        let built_in = matches!(form, Form::Known { role: Role::Energy(_) | Role::Momentum, .. });
+        self.items.push(Item { form, span: Span::default(), value: Value::Scalar(value), built_in: (built_in, false) });
+        Id(self.items.len() as u32 - 1)
+    }
+
+    pub fn known(&mut self, label: &str, value: Expr, role: Role) -> Id {
+        self.leaf(Form::Known { label: label.into(), value, role }, value)
+    }
+
+    pub fn omitted(&mut self, value: Expr) -> Id {
+        self.leaf(Form::Omitted(value), value)
+    }
+
+    /// A node that is no part of the file.
+    pub fn make(&mut self, form: Form) -> Option<Id> {
+        self.push(form, Span::default()).ok()
+    }
+
+    pub fn whole_number(&mut self, magnitude: impl ToString + Into<Rational>) -> Id {
+        let (text, value) = (magnitude.to_string().into(), self.graph().number(magnitude.into()));
+        self.leaf(Form::Number { value, text, slack: 0.0 }, value)
+    }
+
+    /// The nodes of a formula in the model's symbols.
+    pub fn adopt(&mut self, formula: &Formula) -> Option<Id> {
+        let mut all = |parts: &[Formula]| parts.iter().map(|part| self.adopt(part)).collect::<Option<Vec<_>>>();
+        let form = match formula {
+            Formula::Sum(terms) => Form::Sum(all(terms)?),
+            Formula::Product(factors) => Form::Product(all(factors)?),
+            Formula::Number(value) if value.is_int() => return Some(self.whole_number(value.numerator().clone())),
+            Formula::Number(value) => Form::Quotient(
+                self.whole_number(value.numerator().clone()),
+                self.whole_number(value.denominator().clone()),
+            ),
+            Formula::Pi => Form::Use { name: self.known("pi", Expr::PI, Role::Constant), marks: 0 },
+            Formula::Symbol(symbol) => Form::Use { name: self.symbol(*symbol), marks: 0 },
+            Formula::Negative(a) => Form::Negative(self.adopt(a)?),
+            Formula::Quotient(a, b) => Form::Quotient(self.adopt(a)?, self.adopt(b)?),
+            Formula::Power(a, b) => Form::Power(self.adopt(a)?, self.adopt(b)?),
+            Formula::Call(function, a) => Form::Call(*function, self.adopt(a)?),
+            Formula::Call2(function, a, b) => Form::Call2(*function, self.adopt(a)?, self.adopt(b)?),
+        };
+        self.make(form)
+    }
+
+    fn symbol(&mut self, symbol: Symbol) -> Id {
+        self.known(&self.graph().name(symbol), self.graph().symbol(symbol), Role::Signal)
+    }
+
+    /// The role of the known name that `id` is a use of, with its marks.
+    pub fn role(&self, id: Id) -> Option<(Role, u8)> {
+        match *self.form(id) {
+            Form::Known { role, .. } => Some((role, 0)),
+            Form::Use { name, marks } => Some((self.role(name)?.0, marks)),
+            _ => None,
+        }
+    }
+
+    /// What the name at `id` is called.
+    pub fn label(&self, id: Id) -> Option<&str> {
+        match self.form(id) {
+            Form::Known { label, .. } | Form::Definition { label, .. } => Some(label),
+            Form::Use { name, .. } => self.label(*name),
+            _ => None,
+        }
+    }
+
+    /// The nodes under `roots`, each after its operands. Definitions are entered only if `deep`.
+    pub fn reach(&self, roots: impl IntoIterator<Item = Id>, deep: bool) -> Vec<Id> {
+        let (mut pending, mut seen) = (Vec::from_iter(roots), FxHashSet::default());
+        while let Some(id) = pending.pop() {
+            if seen.insert(id) && (deep || !matches!(self.form(id), Form::Definition { .. })) {
+                pending.extend(self.form(id).operands());
+            }
+        }
+        let mut nodes = Vec::from_iter(seen);
+        nodes.sort_unstable();
+        nodes
+    }
+
+    /// The two sides of `link` when the nodes in `changed` have the values given there. `nodes` must hold, in order,
+    /// every node that lies between those and the sides.
+    pub fn revalue(
+        &self,
+        link: Link,
+        nodes: &[Id],
+        mut changed: FxHashMap<Id, Value<Expr>>,
+    ) -> Option<[Value<Expr>; 2]> {
+        for &id in nodes {
+            if !changed.contains_key(&id) && self.form(id).operands().any(|operand| changed.contains_key(&operand)) {
+                let value = self.lower(self.form(id), &|id| changed.get(&id).unwrap_or(self.value(id)).clone());
+                changed.insert(id, value.ok()?);
+            }
+        }
+        Some([link.left, link.right].map(|side| changed.get(&side).unwrap_or(self.value(side)).clone()))
+    }
+
+    fn lower(&self, form: &Form, value: &dyn Fn(Id) -> Value<Expr>) -> Result<Value<Expr>, String> {
+        if self.graph().node_count() > self.graph_limit {
+            return Err(format!("the file's formulas pass the limit of {MOST_GRAPH_NODES} operations"));
+        }
+        let rate = |value: Value<Expr>| value.with_entries(self.model.space.time_derivatives(value.entries()));
+        match *form {
+            Form::Use { name, marks } => Ok((0..marks).fold(value(name), |value, _| rate(value))),
+            Form::Rate(a) => Ok(rate(value(a))),
+            Form::Partial(a, variable) => self.partial(&value(a), self.role(variable), &value(variable)),
+            _ => value::combine(form, value, self.graph()),
+        }
+    }
+
+    fn partial(&self, of: &Value<Expr>, role: Option<(Role, u8)>, by: &Value<Expr>) -> Result<Value<Expr>, String> {
+        let (graph, model) = (self.graph(), self.model);
+        let along = |rate: &dyn Fn(Symbol) -> Expr| of.with_entries(graph.total_derivatives(of.entries(), rate));
+        match role {
+            Some((Role::Speed(speed), 0)) => {
+                let (rates, column) = (model.rates(), &self.partial_rates()[speed]);
+                return Ok(along(&|symbol| rates.iter().position(|&q| q == symbol).map_or(Expr::ZERO, |q| column[q])));
+            }
+            Some((Role::Time, 0)) => {
+                let outside = |symbol| symbol == model.time || model.inputs.iter().any(|input| input.symbol == symbol);
+                return Ok(along(&|symbol| if outside(symbol) { model.space.rate_of(symbol) } else { Expr::ZERO }));
+            }
+            _ => {}
+        }
+        let column = |&variable: &Expr| match graph.symbols_in(&[variable])[..] {
+            [symbol] => {
+                let scale = graph.derivative(variable, symbol);
+                Ok(graph.derivatives(of.entries(), symbol).into_iter().map(|entry| graph.div(entry, scale)).collect())
+            }
+            _ => Err("a partial derivative needs a single variable to be taken by".to_owned()),
+        };
+        let columns = by.entries().iter().map(column).collect::<Result<Vec<Vec<_>>, _>>()?;
+        Ok(match (of, by) {
+            (_, Value::Scalar(_)) => of.with_entries(columns.concat()),
+            (Value::Scalar(_), _) => by.with_entries(columns.concat()),
+            _ => Value::matrix(of.entries().len(), columns.concat()).transposed(),
+        })
+    }
+
+    fn partial_rates(&self) -> &[Vec<Expr>] {
+        self.partial_rates.get_or_init(|| {
+            let (graph, rates) = (self.graph(), self.model.rate_map());
+            let speeds: Vec<_> = self.model.speeds.iter().map(|speed| (speed.symbol, speed.definition)).collect();
+            speeds.iter().map(|&(speed, _)| graph.substitute(&graph.derivatives(&rates, speed), &speeds)).collect()
+        })
+    }
+}
