@@ -6,7 +6,7 @@ use crate::Basis;
 use crate::judge::{Judge, PLAIN_POINTS, Planes, differences, solve};
 use crate::read::Relation;
 use crate::review::{Judged, Standing};
-use crate::syntax::{Energy, Link, Role, Syntax};
+use crate::syntax::{Energy, Form, Link, Role, Syntax};
 
 /// How many earlier wrong lines are looked at.
 const MOST_EARLIER: usize = 12;
@@ -25,7 +25,8 @@ impl Carrier<'_, '_> {
             Standing::Wrong(link) if link.relation == Relation::Equal => Some((place, link)),
             _ => None,
         };
-        let suspects: Vec<_> = earlier.iter().enumerate().rev().filter_map(wrong).take(MOST_EARLIER).collect();
+        let mut suspects: Vec<_> = earlier.iter().enumerate().rev().filter_map(wrong).take(MOST_EARLIER).collect();
+        suspects.retain(|&(_, suspect)| self.may_lead(suspect, link));
         let errors = self.errors(link);
         let alone = suspects.iter().find(|&&(_, suspect)| {
             let traces = self.traces(suspect);
@@ -44,6 +45,17 @@ impl Carrier<'_, '_> {
             follows.then_some(last)
         };
         alone.map(|&(place, _)| place).or_else(together).filter(|_| !errors.is_empty())
+    }
+
+    /// One derivative of an energy comes from the energy or from a lower one, and not from its neighbour: ∂L/∂q
+    /// does not come from d/dt ∂L/∂q', even if both lack the same term.
+    fn may_lead(&self, suspect: Link, link: Link) -> bool {
+        let syntax = self.syntax;
+        let is_single = matches!(syntax.form(link.left), Form::Rate(_) | Form::Partial(..) | Form::Use { .. });
+        let is_built_in = is_single && (syntax.differentiates_built_in(link.left) || self.energy(link).is_some());
+        let (Some(from), Some(to)) = (syntax.scalar(suspect.left), syntax.scalar(link.left)) else { return true };
+        let is = |source| !self.judge.is_refuted(syntax.graph().sub(source, to), Basis::Identity);
+        !is_built_in || self.energy(suspect).is_some() || is(from) || is(syntax.model.space.time_derivative(from))
     }
 
     /// The entries of left less right that are not zero along the motion.

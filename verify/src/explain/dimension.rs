@@ -40,6 +40,8 @@ impl<'m> Dimensions<'m> {
             .filter_map(|p| Some(graph.sub(graph.symbol(p.symbol), p.value?)));
         let states = model.states.iter().map(|state| graph.sub(graph.symbol(state.rate), state.derivative));
         let constraints = model.constraints.iter().filter_map(|constraint| constraint.on_positions);
+        let named =
+            model.outputs.iter().map(|output| output.value).chain(model.speeds.iter().map(|speed| speed.definition));
         let roots: Vec<_> = world
             .equations
             .iter()
@@ -47,6 +49,7 @@ impl<'m> Dimensions<'m> {
             .chain(ties)
             .chain(states)
             .chain(constraints)
+            .chain(named)
             .chain([model.lagrangian])
             .collect();
         dimensions.of(&roots, true);
@@ -122,13 +125,18 @@ impl<'m> Dimensions<'m> {
             let company = |place: usize| {
                 dimensions.iter().filter(|other| plus(dimensions[place].clone(), -1.0, other).is_empty()).count()
             };
-            let is_clear =
-                |place: usize| !suspect.is_some_and(|suspect| syntax.reach([terms[place]], true).contains(&suspect));
+            let is_clear = |place: usize| {
+                !suspect.is_some_and(|suspect| {
+                    syntax.reach([terms[place]], true).contains(&suspect)
+                        || syntax.reach([suspect], true).contains(&terms[place])
+                })
+            };
             let loneliest = (0..terms.len())
                 .rev()
                 .filter(|&place| company(place) < terms.len())
                 .min_by_key(|&place| (company(place), is_clear(place)));
-            loneliest.map(|place| terms[place])
+            // Where an edit elsewhere mends the line, the model merely leaves these dimensions open.
+            loneliest.filter(|&place| suspect.is_none() || !is_clear(place)).map(|place| terms[place])
         })
     }
 }

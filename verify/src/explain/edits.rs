@@ -114,6 +114,7 @@ impl<'a, 'm> Workshop<'a, 'm> {
         match form {
             Form::Use { name, marks } => self.on_name(site, name, marks),
             Form::Power(base, exponent) => self.on_power(site, base, exponent),
+            Form::Product(ref factors) => self.move_brackets(site, factors),
             Form::Call(function, argument) => self.on_call(site, function, argument),
             Form::Number { .. } if position == Position::Factor => {
                 for number in 2..=4 {
@@ -191,7 +192,7 @@ impl<'a, 'm> Workshop<'a, 'm> {
                 }
             }
             Form::Quotient(top, bottom) => self.replace(site, Form::Quotient(bottom, top), 15, Slip::Factor),
-            Form::Product(factors) => self.move_brackets(site, &factors),
+
             _ => {}
         }
         if position == Position::Term {
@@ -299,7 +300,6 @@ impl<'a, 'm> Workshop<'a, 'm> {
             {
                 self.scale(site, &[by], &[], cost);
             }
-            return std::mem::take(&mut self.edits);
         }
         let is = |wanted: f64, value: f64| (wanted - value).abs() <= 1e-8 * wanted.abs();
         for (place, &(a, x)) in pieces.iter().enumerate() {
@@ -320,6 +320,10 @@ impl<'a, 'm> Workshop<'a, 'm> {
     }
 
     fn scale(&mut self, site: Id, top: &[Id], bottom: &[Id], cost: u32) {
+        // To divide a term by itself is to replace it, which other edits do.
+        if bottom.iter().any(|&divisor| self.syntax.scalar(divisor) == self.syntax.scalar(site)) {
+            return;
+        }
         let product = |syntax: &mut Syntax, factors: &[Id]| syntax.make(Form::Product(factors.to_vec()));
         let above = if top.is_empty() { Some(self.one) } else { product(self.syntax, top) };
         let below = if bottom.is_empty() { Some(self.one) } else { product(self.syntax, bottom) };

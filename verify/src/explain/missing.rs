@@ -1,15 +1,17 @@
 //! Terms that were left out. What a wrong relation leaves over is simplified, and put into the sum where it is shortest.
 
-use qddot_algebra::{Expr, Formula, Symbol, SymbolInfo};
+use qddot_algebra::{Expr, Formula, Graph, Symbol, SymbolInfo};
 
 use super::edits::{Edit, Wording, Workshop};
 use super::screen::Screen;
+use super::search::is_equation_of_motion;
 use crate::judge::{Judge, Sense, remainder};
 use crate::syntax::{Form, Id, Value};
 use crate::{Basis, Slip};
 
 /// The longest addition that still counts as a small edit, in symbols and operations.
 const LONGEST: usize = 70;
+const MOST_TERMS: u32 = 3;
 /// How many places are tried for each remainder.
 const MOST_PLACES: usize = 40;
 
@@ -22,6 +24,24 @@ fn size(formula: &Formula) -> usize {
         Formula::Product(parts) => parts.iter().map(size).sum(),
         Formula::Quotient(a, b) => 2 + size(a) + size(b),
         Formula::Power(a, b) | Formula::Call2(_, a, b) => size(a) + size(b),
+    }
+}
+
+/// How many terms a reader sees in `formula`. A bracket of parameters alone, such as m₁ + m₂, is one coefficient.
+fn term_count(graph: &Graph, formula: &Formula) -> u32 {
+    let is_coefficient = |term: &Formula| {
+        let symbols = graph.symbols_in(&[term.to_expr(graph)]);
+        !symbols.is_empty() && symbols.iter().all(|&symbol| graph.info(symbol).constant)
+    };
+    match formula {
+        Formula::Sum(terms) if !terms.iter().all(is_coefficient) => {
+            terms.iter().map(|term| term_count(graph, term)).sum()
+        }
+        Formula::Product(factors) => {
+            factors.iter().map(|factor| term_count(graph, factor)).fold(1, u32::saturating_mul)
+        }
+        Formula::Negative(a) | Formula::Quotient(a, _) => term_count(graph, a),
+        _ => 1,
     }
 }
 
@@ -48,7 +68,8 @@ pub(super) fn missing_terms(shop: &mut Workshop, screen: &Screen, judge: &Judge,
         .filter_map(|&id| Place::new(shop, screen, id, row, gap))
         .collect();
     let mut additions = Vec::new();
-    for rest in remainders(judge, residual) {
+    let as_identity = (!is_equation_of_motion(shop.syntax, judge, link)).then_some(residual);
+    for rest in as_identity.into_iter().chain(remainders(judge, residual)) {
         let tidy = judge.prover.tidy(&judge.world, rest, Basis::Motion);
         let Some(rest) = tidy.filter(|tidy| size(tidy) <= 10 * LONGEST).map(|tidy| tidy.to_expr(graph)) else {
             continue;
@@ -59,7 +80,7 @@ pub(super) fn missing_terms(shop: &mut Workshop, screen: &Screen, judge: &Judge,
             likeliest.iter().take(MOST_PLACES).filter_map(|(_, place)| Some((place.id, place.addition(judge, rest)?))),
         );
     }
-    additions.retain(|(_, addition)| size(addition) <= LONGEST);
+    additions.retain(|(_, addition)| size(addition) <= LONGEST && term_count(graph, addition) <= MOST_TERMS);
     // Among equals, a sum is a likelier home than a side that is one name.
     additions.sort_by_key(|(id, addition)| {
         size(addition)
@@ -69,13 +90,13 @@ pub(super) fn missing_terms(shop: &mut Workshop, screen: &Screen, judge: &Judge,
             ))
     });
     let mut edit = |(rank, (site, addition)): (usize, (Id, Formula))| {
-        let count = if let Formula::Sum(terms) = &addition { terms.len() as u32 } else { 1 };
+        let count = term_count(graph, &addition);
         let term = shop.syntax.adopt(&addition)?;
         let new = shop.syntax.make(Form::Sum(vec![site, term]))?;
         Some(Edit {
             site,
             new,
-            cost: 14 + 6 * count.min(3) + 3 * rank as u32,
+            cost: 12 + 8 * count + 4 * rank as u32,
             slip: Slip::Missing,
             wording: Wording::Add(term),
         })
@@ -127,10 +148,10 @@ impl Place {
     }
 }
 
-/// What `residual` may be off by: all of it, or what is left beside a multiple of the model's equations.
+/// What is left of `residual` beside a multiple of the model's equations.
 fn remainders(judge: &Judge, residual: Expr) -> Vec<Expr> {
     let (world, graph) = (&judge.world, judge.world.graph());
-    let mut remainders = vec![residual];
+    let mut remainders = Vec::new();
     let Some(point) = world.points(Basis::Identity, &[]).last() else { return remainders };
     remainders.extend(remainder(world, residual).filter(|&rest| rest != residual));
     // If the missing term holds an acceleration, the multiple shows in the other symbols' coefficients.

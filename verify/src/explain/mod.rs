@@ -123,7 +123,9 @@ impl<'a, 'm> Tutor<'a, 'm> {
         if in_full {
             self.diagnose(link, &sides, earlier, told);
         }
-        if told.headline.is_empty() || in_full && told.slip.is_none() && told.convention.is_none() {
+        if told.headline.is_empty()
+            || in_full && told.slip.is_none() && told.convention.is_none() && told.carried_from.is_none()
+        {
             told.say(self.without_mend(link));
         }
     }
@@ -135,6 +137,17 @@ impl<'a, 'm> Tutor<'a, 'm> {
         let at_defaults = evidence::holds_at_defaults(judge, syntax, link, sides);
         if at_defaults {
             told.say("it holds only at the parameters' default values, which `--fold` would put in".into());
+        }
+        let in_definition = mend.as_ref().and_then(|mend| self.definition_holding(mend.edits[0].site));
+        let source =
+            carried::Carrier { syntax, judge }.source(link, &self.work[..earlier.len()]).filter(|_| !at_defaults);
+        let origin = |source: usize| {
+            earlier[source].carried_from.or(earlier[source].definition_line).unwrap_or(self.work[source].line)
+        };
+        told.carried_from =
+            source.map(origin).filter(|&line| in_definition.is_none_or(|definition| definition.line != line));
+        if let Some(line) = told.carried_from {
+            told.say(format!("it only carries forward the slip of line {line}"));
         }
         let is_plain_slip = mend.as_ref().is_some_and(|mend| mend.cost <= 12);
         if !is_plain_slip && evidence::holds_for_small_motions(judge, syntax, link, sides) {
@@ -148,15 +161,6 @@ impl<'a, 'm> Tutor<'a, 'm> {
         }
         if !at_defaults && evidence::holds_under_laws(judge, sides) {
             told.say("it holds only while the inputs follow the model's laws, and here they are free".into());
-        }
-        if let Some(source) = (carried::Carrier { syntax, judge }).source(link, &self.work[..earlier.len()]) {
-            let line = earlier[source].carried_from.unwrap_or(self.work[source].line);
-            let line =
-                earlier[source].definition_line.filter(|_| earlier[source].carried_from.is_none()).unwrap_or(line);
-            if told.definition_line != Some(line) {
-                told.carried_from = Some(line);
-                told.say(format!("it only carries forward the slip of line {line}"));
-            }
         }
         if let Some(convention) = &told.convention {
             told.say(format!("it would be right if {convention}"));
@@ -173,18 +177,26 @@ impl<'a, 'm> Tutor<'a, 'm> {
         }
     }
 
+    fn definition_holding(&self, site: Id) -> Option<&'a Judged> {
+        let syntax = &*self.shop.syntax;
+        self.work.iter().find(|judged| {
+            let body = judged.statement.defines.into_iter().flat_map(|name| syntax.form(name).operands());
+            syntax.reach(body, false).contains(&site)
+        })
+    }
+
     fn tell_mend(&self, link: Link, mend: &Mend, told: &mut Explanation) {
         let (syntax, changes) = (&*self.shop.syntax, mend.changes());
         let (sentences, labels): (Vec<_>, Vec<_>) = mend.edits.iter().map(|edit| words(syntax, edit)).unzip();
-        told.marks = mend.edits.iter().map(|edit| syntax.span(edit.site)).zip(labels).collect();
+        let marked = |edit: &Edit| match (edit.wording, syntax.form(edit.site)) {
+            (Wording::Add(_), Form::Sum(terms)) => terms[terms.len() - 1],
+            _ => edit.site,
+        };
+        told.marks = mend.edits.iter().map(|edit| syntax.span(marked(edit))).zip(labels).collect();
         told.slip = Some(if let [only] = mend.edits[..] { only.slip } else { Slip::Several });
         told.correction = syntax.print_link(link, &changes, Names::WrittenOut);
-        let holds_the_slip = |judged: &&Judged| {
-            let body = judged.statement.defines.into_iter().flat_map(|name| syntax.form(name).operands());
-            syntax.reach(body, false).contains(&mend.edits[0].site)
-        };
         let sentence = sentences.join(", and ");
-        match self.work.iter().find(holds_the_slip) {
+        match self.definition_holding(mend.edits[0].site) {
             Some(Judged { line, statement, .. }) => {
                 let name = statement.defines.and_then(|name| syntax.label(name)).unwrap_or_default();
                 told.say(format!("in the definition of `{name}` on line {line}, {sentence}"));
@@ -253,7 +265,7 @@ fn words(syntax: &Syntax, edit: &Edit) -> (String, String) {
                 } else {
                     format!("the term `{text}` is missing")
                 },
-                format!("add {text}"),
+                format!("add {text} after this"),
             )
         }
     };

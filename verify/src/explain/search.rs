@@ -7,6 +7,7 @@ use super::edits::{Edit, Position, Workshop};
 use super::missing::missing_terms;
 use super::screen::{Screen, Site};
 use crate::judge::{Finding, Judge, differences};
+use crate::read::Relation;
 use crate::review::{Judged, Standing};
 use crate::syntax::{Form, Id, Link, Names, Role, Syntax};
 use crate::{Basis, Slip};
@@ -52,6 +53,22 @@ fn is_subject(syntax: &Syntax, id: Id) -> bool {
     }
 }
 
+/// Whether `link` says what an energy, an output, a definition or a derivative is.
+fn speaks_of_a_name(syntax: &Syntax, link: Link) -> bool {
+    syntax.reach([link.left, link.right], false).iter().any(|&id| match syntax.form(id) {
+        Form::Known { role, .. } => {
+            matches!(role, Role::Speed(_) | Role::Output | Role::Energy(_) | Role::Momentum | Role::Force(_))
+        }
+        form => matches!(form, Form::Definition { .. } | Form::Rate(_) | Form::Partial(..)),
+    })
+}
+
+/// Whether `link` relates accelerations, and would say nothing if it were an identity.
+pub(super) fn is_equation_of_motion(syntax: &Syntax, judge: &Judge, link: Link) -> bool {
+    let mut entries = [link.left, link.right].into_iter().flat_map(|side| syntax.value(side).entries());
+    !speaks_of_a_name(syntax, link) && entries.any(|&entry| syntax.graph().mentions(entry, &judge.world.unknowns))
+}
+
 impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
     pub fn new(
         shop: &'a mut Workshop<'w, 'm>,
@@ -84,7 +101,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             let hits = missing_terms(self.shop, &self.screen, self.judge, &[own, defined].concat());
             self.confirm(hits.into_iter().map(|edit| vec![edit]).collect());
         }
-        if self.cost() > 23 {
+        if self.cost() > 20 {
             let pairs = self.pairs();
             self.confirm(pairs);
         }
@@ -142,8 +159,10 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             edits.extend(self.solved(&site, position));
         }
         let (syntax, surcharge) = (&*self.shop.syntax, self.surcharge(&site));
+        let is_series = self.screen.link.relation == Relation::Approximate;
         edits.retain_mut(|edit| {
-            edit.cost += surcharge;
+            // Taking out the last term of a series makes it true, but only by saying less.
+            edit.cost += surcharge + if is_series && edit.slip == Slip::Extra { 6 } else { 0 };
             let number = self.screen.with(syntax, &site, syntax.value(edit.new));
             if edit.cost <= CONVINCING && number.is_finite() {
                 self.near.push((number - self.screen.unedited, *edit));
@@ -180,15 +199,17 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
     fn surcharge(&self, site: &Site) -> u32 {
         let (syntax, link) = (&*self.shop.syntax, self.screen.link);
         let is_under = |side: Id| site.id == side || site.above.contains(&side);
+        let is_argument = self.screen.parents(site.id).iter().any(|&id| matches!(syntax.form(id), Form::Call(..)));
+        let in_argument = if is_argument && !matches!(syntax.form(site.id), Form::Use { .. }) { 2 } else { 0 };
         if site.above.iter().any(|&id| matches!(syntax.form(id), Form::Definition { .. })) {
-            return 2;
+            return 2 + in_argument;
         }
         let leads = |id: Id| id == site.id || matches!(syntax.form(id), Form::Sum(terms) if terms[0] == site.id);
         match [link.left, link.right].map(|side| is_under(side) && is_subject(syntax, side)) {
             [true, _] => 15,
             [_, true] if !is_subject(syntax, link.left) => 5,
             _ if leads(link.left) && !matches!(syntax.form(site.id), Form::Negative(_)) => 2,
-            _ => 0,
+            _ => in_argument,
         }
     }
 
@@ -232,20 +253,8 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         let point = world.points(Basis::Identity, &[]).last()?;
         let residuals = differences(syntax.graph(), &sides);
         let is_identity = residuals.iter().all(|&residual| point.rough(residual).may_be_zero());
-        let nodes = syntax.reach([link.left, link.right], false);
-        let speaks_of_a_name = nodes.iter().any(|&id| match syntax.form(id) {
-            Form::Known { role, .. } => !matches!(
-                role,
-                Role::Parameter | Role::Coordinate | Role::Signal | Role::Multiplier | Role::Time | Role::Constant
-            ),
-            form => matches!(form, Form::Definition { .. } | Form::Rate(_) | Form::Partial(..)),
-        });
-        let had_accelerations = [link.left, link.right]
-            .iter()
-            .flat_map(|&side| syntax.value(side).entries())
-            .any(|&entry| syntax.graph().mentions(entry, &world.unknowns));
         // An equation of motion is not mended by making it say nothing.
-        if left.is_some() && left == right || is_identity && had_accelerations && !speaks_of_a_name {
+        if left.is_some() && left == right || is_identity && is_equation_of_motion(syntax, self.judge, link) {
             return None;
         }
         let is_unscaled = |&residual: &Expr| {
@@ -254,7 +263,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
                 .iter()
                 .any(|&equation| (point.value(residual).abs() / point.value(equation).abs() - 1.0).abs() < 1e-9)
         };
-        let natural = is_identity && speaks_of_a_name || residuals.iter().all(is_unscaled);
+        let natural = is_identity && speaks_of_a_name(syntax, link) || residuals.iter().all(is_unscaled);
         let leaves_zero = mend.edits.iter().any(|edit| edit.slip == Slip::Extra && edit.site == link.left);
         Some(self.on_other_lines(mend)? - 3 * i32::from(natural) + 8 * i32::from(leaves_zero))
     }

@@ -135,7 +135,7 @@ impl<'m> Reader<'_, 'm> {
         let Some(mut new) = self.lone_name(head) else { return Ok(None) };
         let found =
             self.scope.plain(self.syntax, &new.typed.text, new.typed.style).filter(|&(_, by)| by != Match::Default);
-        let is_new = found.is_none() && !self.splits(&head[..run_length(head)]);
+        let is_new = found.is_none() && !self.splits(&head[..run_length(head)], new.with_arguments);
         // A matrix may take the letter of an energy, or a bold or `M(q)` form of any scalar's.
         let is_energy = found.is_some_and(|(name, _)| matches!(self.syntax.role(name), Some((Role::Energy(_), _))));
         let is_dressed = new.with_arguments || new.typed.style == Some(Style::Vector);
@@ -188,12 +188,12 @@ impl<'m> Reader<'_, 'm> {
         })
     }
 
-    fn splits(&self, run: &[Token]) -> bool {
+    fn splits(&self, run: &[Token], called: bool) -> bool {
         let is_firm = |&(part, _): &(Part, usize)| !matches!(part, Part::Name(found) if found.by > Match::Prefixed);
-        match self.scope.split(self.syntax, run, false) {
+        match self.scope.split(self.syntax, run, called) {
             Split::Unknown => false,
             Split::Unique(parts) | Split::Ambiguous(parts, _) => {
-                parts.iter().all(is_firm) && matches!(parts.last(), Some((Part::Name(_), _)))
+                parts.iter().all(is_firm) && (called || matches!(parts.last(), Some((Part::Name(_), _))))
             }
         }
     }

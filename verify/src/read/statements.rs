@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use super::token::{Bracket, Break, Gap, Kind, Relation, Span, Token};
+use super::token::{Bracket, Break, Fault, Gap, Kind, Relation, Span, Token};
 
 /// A statement before its names are known.
 #[derive(Clone, Debug)]
@@ -102,6 +102,18 @@ fn undressed(mut tokens: &[Token]) -> &[Token] {
     tokens
 }
 
+/// Whether `comma` is that of `0,5` or `9,81 m`, and not of `i = 1,2`.
+fn is_decimal_comma(before: &[Token], comma: &Token, next: Option<&Token>) -> bool {
+    let is_digit = |token: &Token| matches!(token.kind, Kind::Digit(_));
+    let is_index = matches!(
+        before,
+        [Token { kind: Kind::Letter('i' | 'j' | 'k' | 'n'), .. }, Token { kind: Kind::Relation(_), .. }, ..]
+    );
+    let between_digits =
+        before.last().is_some_and(is_digit) && next.is_some_and(|next| is_digit(next) && next.gap == Gap::None);
+    comma.kind.is_one_of(",") && comma.gap == Gap::None && between_digits && !is_index
+}
+
 /// How many tokens a row's leading `(1)`, `1)` or `1.` takes.
 fn label_length(tokens: &[Token]) -> usize {
     let open = usize::from(tokens.first().is_some_and(|first| first.kind == Kind::Open(Bracket::Round)));
@@ -142,6 +154,17 @@ impl Splitter {
             let ends_sentence = token.kind.is_one_of(".")
                 && tokens.peek().is_some_and(|next| next.gap >= Gap::Space)
                 && fragment.has_relation;
+            let before_relation = tokens.peek().is_some_and(|next| matches!(next.kind, Kind::Relation(_)));
+            let is_alignment =
+                token.kind == Kind::Break(Break::Cell) || token.kind == Kind::Break(Break::Quad) && before_relation;
+            if sealed == 0 && is_alignment && !fragment.has_relation && !fragment.tokens.is_empty() {
+                gap = Gap::Space;
+                continue;
+            }
+            if sealed == 0 && is_decimal_comma(&fragment.tokens, &token, tokens.peek()) && fragment.unclosed == 0 {
+                let fault = Fault::new(token.span, "a comma separates statements").help("write a decimal with a point");
+                token.kind = Kind::Fault(fault.into());
+            }
             let cut = match token.kind {
                 _ if sealed > 0 => None,
                 Kind::Break(cut) => Some(cut),
