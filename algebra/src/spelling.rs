@@ -2,13 +2,15 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-const GREEK: &str = "alpha α beta β gamma γ delta δ epsilon ε zeta ζ eta η theta θ iota ι kappa κ lambda λ mu μ nu ν \
-    xi ξ pi π rho ρ sigma σ tau τ upsilon υ phi φ chi χ psi ψ omega ω Gamma Γ Delta Δ Theta Θ Lambda Λ Xi Ξ Pi Π \
-    Sigma Σ Upsilon Υ Phi Φ Psi Ψ Omega Ω vartheta ϑ ell ℓ";
-
-fn greek() -> impl Iterator<Item = (&'static str, &'static str)> {
-    GREEK.split(' ').step_by(2).zip(GREEK.split(' ').skip(1).step_by(2))
-}
+#[rustfmt::skip]
+const LETTERS: [(&str, char); 36] = [
+    ("alpha", 'α'), ("beta", 'β'), ("gamma", 'γ'), ("delta", 'δ'), ("epsilon", 'ε'), ("zeta", 'ζ'),
+    ("eta", 'η'), ("theta", 'θ'), ("iota", 'ι'), ("kappa", 'κ'), ("lambda", 'λ'), ("mu", 'μ'),
+    ("nu", 'ν'), ("xi", 'ξ'), ("pi", 'π'), ("rho", 'ρ'), ("sigma", 'σ'), ("tau", 'τ'),
+    ("upsilon", 'υ'), ("phi", 'φ'), ("chi", 'χ'), ("psi", 'ψ'), ("omega", 'ω'), ("Gamma", 'Γ'),
+    ("Delta", 'Δ'), ("Theta", 'Θ'), ("Lambda", 'Λ'), ("Xi", 'Ξ'), ("Pi", 'Π'), ("Sigma", 'Σ'),
+    ("Upsilon", 'Υ'), ("Phi", 'Φ'), ("Psi", 'Ψ'), ("Omega", 'Ω'), ("vartheta", 'ϑ'), ("ell", 'ℓ'),
+];
 
 /// A name as a stem and a subscript. `theta1`, `theta_1`, `θ1` and `θ₁` have one spelling.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,12 +27,14 @@ impl Spelling {
     pub fn of(name: &str) -> Self {
         // Compatibility forms turn ₁ into 1 and µ into μ, but would also merge ℓ with l and ϑ with θ.
         let fold = |c: char| if "ℓϑ".contains(c) { c.to_string() } else { c.to_string().nfkc().collect() };
-        let name: String = name.nfc().map(fold).collect();
+        let name: String = if name.is_ascii() { name.into() } else { name.nfc().map(fold).collect() };
         let starts_subscript =
             |&(place, c): &(usize, char)| place > 0 && (c.is_ascii_digit() || c == '_' && place + 1 < name.len());
         let (stem, rest) =
             name.split_at(name.char_indices().find(starts_subscript).map_or(name.len(), |(place, _)| place));
-        let word = |part: &str| greek().find(|&(_, letter)| letter == part).map_or(part, |(word, _)| word).to_owned();
+        let word = |part: &str| {
+            LETTERS.iter().find(|(_, letter)| part.chars().eq([*letter])).map_or(part, |(word, _)| word).to_owned()
+        };
         let subscript = match rest.strip_prefix('_').unwrap_or(rest) {
             "" => String::new(),
             rest => rest.split('_').map(word).collect::<Vec<_>>().join("_"),
@@ -44,6 +48,6 @@ impl Spelling {
             "varphi" | "varepsilon" | "varrho" => &word[3..],
             _ => word,
         };
-        greek().find(|&(known, _)| known == word).and_then(|(_, letter)| letter.chars().next())
+        LETTERS.iter().find(|(known, _)| *known == word).map(|(_, letter)| *letter)
     }
 }

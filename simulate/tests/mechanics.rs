@@ -236,6 +236,16 @@ fn equal_pendulums_have_the_textbook_modes() {
 }
 
 #[test]
+fn a_free_molecule_has_exact_zero_eigenvalues() {
+    let model = parse(
+        "coordinates = ['a', 'b', 'c']\nenergy.kinetic = \"8*a'^2 + 6*b'^2 + 8*c'^2\"\n\
+        energy.potential = '((a - b)^2 + (b - c)^2)/2'",
+    );
+    let (found, fast) = (linearize(&model, &start(&model), &[]).unwrap().eigenvalues, (11.0f64 / 48.0).sqrt());
+    assert_close(&found.concat(), &[-fast, -0.25, 0.0, 0.0, 0.25, fast].map(|im| [0.0, im]).concat(), 1e-13);
+}
+
+#[test]
 fn linearize_refuses_a_kink_and_states_that_are_no_system() {
     let rubbing = parse("coordinates = ['x']\nenergy.kinetic = \"x'^2\"\ngeneralized_forces.x = \"-sign(x')\"");
     assert!(linearize(&rubbing, &start(&rubbing), &[]).unwrap_err().to_string().contains("`sign` has a kink"));

@@ -118,7 +118,11 @@ impl Report<'_> {
         let beyond_energy = graph.sub(conserved.value, graph.add(model.kinetic, model.potential));
         match conserved.coordinate.and_then(|q| self.formulas.inline(graph.symbol(q))) {
             Some(q) => format!("The momentum of {q}: ∂L/∂{q}'{formula}"),
-            None if graph.all_vanish(&[beyond_energy]) => format!("The energy: T + V{formula}"),
+            None if graph.all_vanish(&[beyond_energy]) => {
+                let parts = [("T", model.kinetic), ("V", model.potential)];
+                let part = |(name, energy)| Some(format!("\n    {name} = {}", self.formulas.inline(energy)?));
+                format!("The energy T + V{}", parts.into_iter().filter_map(part).collect::<String>())
+            }
             None => format!("Jacobi's integral: Σ q' ∂L/∂q' − L{formula}"),
         }
     }

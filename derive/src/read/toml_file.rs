@@ -78,6 +78,10 @@ fn syntax_error(source: &Source, error: &toml::de::Error) -> Diagnostic {
     let value = line.split_once('=').map_or("", |(_, value)| value.split('#').next().unwrap_or_default().trim());
     let advice = if source.text().contains('\0') || line.contains('\u{fffd}') {
         "the file is not in UTF-8; save it as UTF-8".into()
+    } else if line.contains('\r') {
+        "its lines end in a bare carriage return; save it with Unix or Windows line endings".into()
+    } else if line.starts_with("```") {
+        "remove the Markdown fence from around the model".into()
     } else if line.contains(['“', '”', '‘', '„']) {
         "use straight quotes, not a word processor's curly ones".into()
     } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {

@@ -32,8 +32,14 @@ pub(super) fn eigenvalues(a: &DMatrix<f64>) -> Result<Vec<[f64; 2]>, StateError>
         found.push([core[(k, k)] + 0.0, 0.0]);
         core = core.remove_row(k).remove_column(k);
     }
+    nalgebra::linalg::balancing::balance_parlett_reinsch(&mut core);
+    // So does taking out a kernel that no single state shows, such as the drift of a whole molecule.
+    let negligible = 1e-14 * core.norm();
+    while let Some(rest) = without_kernel(&core, negligible) {
+        found.resize(a.nrows() - rest.nrows(), [0.0; 2]);
+        core = rest;
+    }
     if !core.is_empty() {
-        nalgebra::linalg::balancing::balance_parlett_reinsch(&mut core);
         // The iteration can stall on a spectrum that is symmetric about zero; in turned axes, it does not.
         let (size, mut random) = (core.nrows(), fastrand::Rng::with_seed(0));
         let attempt = |attempt: usize| {
@@ -48,6 +54,14 @@ pub(super) fn eigenvalues(a: &DMatrix<f64>) -> Result<Vec<[f64; 2]>, StateError>
     }
     found.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
     Ok(found)
+}
+
+/// `a` in axes at right angles to its kernel, if it has one. The other eigenvalues are unchanged.
+fn without_kernel(a: &DMatrix<f64>, negligible: f64) -> Option<DMatrix<f64>> {
+    let svd = (!a.is_empty()).then(|| a.clone().try_svd(false, true, f64::EPSILON, 100 * a.nrows()))??;
+    let rank = Some(svd.rank(negligible)).filter(|&rank| rank < a.nrows())?;
+    let axes = svd.v_t?.rows(0, rank).into_owned();
+    Some(&axes * a * axes.transpose())
 }
 
 /// `coordinates` gives each coordinate's deviation from the states'.
