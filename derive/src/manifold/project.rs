@@ -79,7 +79,13 @@ impl<'a> Surface<'a> {
             row.iter_mut().zip(&self.free).for_each(|(entry, &free)| *entry = if free { *entry / size } else { 0.0 });
             *change = if size > f64::MIN_POSITIVE { *change / size } else { 0.0 };
         }
-        let mut step = jacobian.try_svd(true, true, f64::EPSILON, 1000)?.solve(&change, 1e-11).ok()?;
+        // The normal equations are much quicker, and good enough where the rows are far from dependent.
+        let normal =
+            (&jacobian * jacobian.transpose()).cholesky().filter(|factor| factor.l_dirty().diagonal().min() > 1e-2);
+        let mut step = match normal {
+            Some(factor) => jacobian.tr_mul(&factor.solve(&change)),
+            None => jacobian.try_svd(true, true, f64::EPSILON, 10_000)?.solve(&change, 1e-11).ok()?,
+        };
         step.iter_mut().zip(&self.free).filter(|(_, free)| !**free).for_each(|(entry, _)| *entry = 0.0);
         Some(step)
     }
