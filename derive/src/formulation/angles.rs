@@ -1,62 +1,93 @@
-//! Fewer sines: an angle that is the sum or difference of two others gets its sine and cosine from theirs.
+//! Fewer sines: an angle that is the sum of two others, or differs from another by a constant, gets its sine and cosine
+//! from theirs.
 
 use std::collections::BTreeMap;
 
 use qddot_algebra::{Expr, Function, Graph, Node, Rational, Tape};
 
-/// The search for pairs is quadratic, and larger models get their angles from a tree of joints.
-const MOST_ANGLES: usize = 48;
+use super::cost::is_constant;
 
-/// An angle as a sum of multiples of terms.
+/// The search for pairs is quadratic, and a longer chain has an angle for each joint and no more.
+const MOST_ANGLES: usize = 100;
+
+/// A sum of multiples of terms that vary.
 type Sum = BTreeMap<Expr, Rational>;
+
+/// An angle, `sum` + `phase`.
+#[derive(Clone)]
+struct Wave {
+    sum: Sum,
+    phase: Expr,
+    sin: Expr,
+    cos: Expr,
+}
+
+impl Wave {
+    fn of(graph: &Graph, angle: Expr) -> Self {
+        let (fixed, varying): (Vec<_>, Vec<_>) =
+            graph.linear_terms(angle).into_iter().partition(|term| is_constant(graph, term.1));
+        let phase = graph.sum(fixed.into_iter().map(|(multiple, term)| graph.mul(graph.number(multiple), term)));
+        let sum = varying.into_iter().map(|(multiple, term)| (term, multiple)).collect();
+        Self { sum, phase, sin: graph.sin(angle), cos: graph.cos(angle) }
+    }
+
+    fn negated(&self, graph: &Graph) -> Self {
+        let sum = self.sum.iter().map(|(&term, multiple)| (term, -multiple)).collect();
+        Self { sum, phase: graph.neg(self.phase), sin: graph.neg(self.sin), cos: self.cos }
+    }
+
+    fn plus(&self, graph: &Graph, other: &Self) -> Self {
+        Self {
+            sum: combined(&self.sum, &other.sum, false),
+            phase: graph.add(self.phase, other.phase),
+            sin: graph.dot(&[self.sin, self.cos], &[other.cos, other.sin]),
+            cos: graph.sub(graph.mul(self.cos, other.cos), graph.mul(self.sin, other.sin)),
+        }
+    }
+
+    fn with_phase(&self, graph: &Graph, phase: Expr) -> Self {
+        self.plus(graph, &Self::of(graph, graph.collect(graph.sub(phase, self.phase))))
+    }
+}
+
+/// a + b, or a − b.
+fn combined(a: &Sum, b: &Sum, subtract: bool) -> Sum {
+    let mut sum = a.clone();
+    b.iter().for_each(|(&term, b)| *sum.entry(term).or_default() += if subtract { -b } else { b.clone() });
+    sum.retain(|_, multiple| !multiple.is_zero());
+    sum
+}
 
 /// `roots` with the same values and, where the addition formulas allow, fewer angles.
 pub(super) fn with_fewer_angles(graph: &Graph, roots: &[Expr]) -> Vec<Expr> {
-    let mut known: Vec<(Sum, [Expr; 2])> = Vec::new();
-    let mut replacements = BTreeMap::new();
-    for (angle, sum) in angles_in(graph, roots) {
-        let own = [graph.sin(angle), graph.cos(angle)];
-        let find = |sum: &Sum| known.iter().find(|other| other.0 == *sum).map(|other| other.1);
-        let from_pair = |(first, [sin_a, cos_a]): &(Sum, [Expr; 2])| {
-            let [sin_b, cos_b] = find(&difference(&sum, first))?;
-            let sin = graph.dot(&[*sin_a, *cos_a], &[cos_b, sin_b]);
-            Some([sin, graph.sub(graph.mul(*cos_a, cos_b), graph.mul(*sin_a, sin_b))])
-        };
-        let [sin, cos] = find(&sum).or_else(|| known.iter().find_map(from_pair)).unwrap_or(own);
-        replacements.extend(own.into_iter().zip([sin, cos]).filter(|(old, new)| old != new));
-        known.extend([(difference(&Sum::new(), &sum), [graph.neg(sin), cos]), (sum, [sin, cos])]);
+    let (mut known, mut replacements) = (BTreeMap::<Sum, Wave>::new(), BTreeMap::new());
+    for own in waves_in(graph, roots) {
+        let overlaps = |first: &&Wave| first.sum.keys().any(|term| own.sum.contains_key(term));
+        let from_pair = |first: &Wave| Some(first.plus(graph, known.get(&combined(&own.sum, &first.sum, true))?));
+        let derived = known.get(&own.sum).cloned().or_else(|| known.values().filter(overlaps).find_map(from_pair));
+        let wave = derived.map_or_else(|| own.clone(), |wave| wave.with_phase(graph, own.phase));
+        replacements.extend([(own.sin, wave.sin), (own.cos, wave.cos)].into_iter().filter(|(old, new)| old != new));
+        for wave in [wave.negated(graph), wave] {
+            known.entry(wave.sum.clone()).or_insert(wave);
+        }
     }
     if replacements.is_empty() { roots.to_vec() } else { graph.rewrite(roots, |expr| replacements.get(&expr).copied()) }
 }
 
-fn difference(a: &Sum, b: &Sum) -> Sum {
-    let mut difference = a.clone();
-    b.iter().for_each(|(&term, multiple)| *difference.entry(term).or_default() -= multiple);
-    difference.retain(|_, multiple| !multiple.is_zero());
-    difference
-}
-
 /// The angles that vary. First come those whose sine and cosine are both needed, which cost most to derive.
-fn angles_in(graph: &Graph, roots: &[Expr]) -> Vec<(Expr, Sum)> {
-    let mut uses = BTreeMap::<Expr, usize>::new();
-    let tape = Tape::new(graph, roots);
-    let varies = tape.trace(|_, node| match node {
-        Node::Symbol(symbol) => !graph.info(symbol).constant,
-        _ => node.operands().any(|&&varies| varies),
-    });
+fn waves_in(graph: &Graph, roots: &[Expr]) -> Vec<Wave> {
+    let (tape, mut uses) = (Tape::new(graph, roots), BTreeMap::<Expr, usize>::new());
     for step in tape.steps() {
-        if let &Node::Call(Function::Sin | Function::Cos, angle) = step
-            && varies[angle]
-        {
+        if let &Node::Call(Function::Sin | Function::Cos, angle) = step {
             *uses.entry(tape.exprs()[angle]).or_default() += 1;
         }
     }
+    uses.retain(|&angle, _| !is_constant(graph, angle));
     if uses.len() > MOST_ANGLES {
         return Vec::new();
     }
-    let sum = |angle| graph.linear_terms(angle).into_iter().map(|(multiple, term)| (term, multiple)).collect::<Sum>();
-    let mut angles: Vec<_> = uses.keys().map(|&angle| (angle, sum(angle))).collect();
     let size = |sum: &Sum| sum.values().map(|multiple| multiple * multiple).fold(Rational::ZERO, |a, b| a + b);
-    angles.sort_by_cached_key(|(angle, sum)| (uses[angle] < 2, size(sum)));
-    angles
+    let mut waves: Vec<_> = uses.into_iter().map(|(angle, uses)| (uses < 2, Wave::of(graph, angle))).collect();
+    waves.sort_by_cached_key(|(lone, wave)| (*lone, size(&wave.sum)));
+    waves.into_iter().map(|pair| pair.1).collect()
 }

@@ -12,9 +12,12 @@ use rustc_hash::FxHashMap;
 use super::mass::Mass;
 use super::spatial::{Rotation, Triple, along, plus};
 use super::tree::{Link, merged, placed, turned_up};
+use super::twist::reduce_twists;
 
 /// `links` with the same motion and dynamics, and less arithmetic between their frames.
-pub(super) fn arranged(graph: &Graph, links: Vec<Link>) -> Vec<Link> {
+pub(super) fn arranged(graph: &Graph, mut links: Vec<Link>) -> Vec<Link> {
+    links.iter_mut().for_each(|link| link.own_inertia = link.mass.spatial(graph)[link.freedom()][link.freedom()]);
+    reduce_twists(graph, &mut links);
     let (mut children, mut sizes) = (vec![Vec::new(); links.len()], vec![1; links.len()]);
     for (index, link) in links.iter().enumerate().rev() {
         if let Some(parent) = link.parent {

@@ -6,37 +6,36 @@ use rustc_hash::FxHashMap;
 use super::angles::with_fewer_angles;
 use super::cost::Meter;
 use super::mechanism::Mechanism;
-use super::sweep::Sweep;
 
 const MOST_TERMS: usize = 400;
 const MOST_WORK: usize = 20_000;
 
-/// `finish` of the sweep's equations, with those entries collected that make it cheaper; `None` if none does.
+/// Past this many entries, only whole groups of them are tried.
+const MOST_TRIED_ONE_BY_ONE: usize = 48;
+
+/// The cost and the value of `finish` on the entries of `groups`, with those collected that make it cheaper; `None` if
+/// none does. Earlier groups are likelier to gain.
 pub(super) fn collected(
     mechanism: &Mechanism,
-    sweep: &Sweep,
-    finish: impl Fn(Sweep) -> Vec<Expr>,
+    groups: &[Vec<Expr>],
+    finish: &dyn Fn(&[Expr]) -> Vec<Expr>,
 ) -> Option<(usize, Vec<Expr>)> {
-    let (graph, places) = (mechanism.graph, sweep.matrix.lower().collect::<Vec<_>>());
-    let plain: Vec<_> = places.iter().map(|place| place.2).chain(sweep.sides.iter().copied()).collect();
-    let forms = [plain.clone(), factored(mechanism, &plain)];
-    let mut meter = Meter::new(graph);
-    let mut attempt = |chosen: Vec<bool>| {
-        let (mut sweep, mut entries) =
-            (sweep.clone(), chosen.iter().enumerate().map(|(i, &new)| forms[usize::from(new)][i]));
-        places.iter().zip(&mut entries).for_each(|(&(row, column, _), entry)| sweep.matrix.set(row, column, entry));
-        sweep.sides = entries.collect();
-        let results = with_fewer_angles(graph, &finish(sweep));
-        (meter.cost(&results), chosen, results)
+    let (graph, plain) = (mechanism.graph, groups.concat());
+    let (count, mut meter) = (plain.len(), Meter::new(graph));
+    let forms = [factored(mechanism, &plain), plain];
+    let mut attempt = |kept: Vec<bool>| {
+        let entries: Vec<_> = kept.iter().enumerate().map(|(i, &kept)| forms[usize::from(kept)][i]).collect();
+        let results = with_fewer_angles(graph, &finish(&entries));
+        (meter.cost(&results), kept, results)
     };
-    let starts = [0, places.len(), plain.len()].map(|count| attempt((0..plain.len()).map(|i| i < count).collect()));
-    let mut best = starts.into_iter().min_by_key(|start| start.0)?;
-    for entry in (0..plain.len()).filter(|&entry| forms[0][entry] != forms[1][entry]) {
-        let mut chosen = best.1.clone();
-        chosen[entry] ^= true;
-        best = std::cmp::min_by_key(best, attempt(chosen), |trial| trial.0);
+    let ends = (0..=groups.len()).map(|taken| groups[..taken].iter().map(Vec::len).sum());
+    let mut best = ends.map(|end| attempt((0..count).map(|i| i >= end).collect())).min_by_key(|start| start.0)?;
+    for entry in (0..count).filter(|&entry| count <= MOST_TRIED_ONE_BY_ONE && forms[0][entry] != forms[1][entry]) {
+        let mut kept = best.1.clone();
+        kept[entry] ^= true;
+        best = std::cmp::min_by_key(best, attempt(kept), |trial| trial.0);
     }
-    best.1.contains(&true).then_some((best.0, best.2))
+    best.1.contains(&false).then_some((best.0, best.2))
 }
 
 /// Each entry in normal form, or as it is if that is past the budget.

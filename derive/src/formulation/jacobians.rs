@@ -4,6 +4,7 @@ use qddot_algebra::{Expr, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::Dynamics;
+use super::candidates::Route;
 use super::cost::Meter;
 use super::system::Symmetric;
 use crate::{Formulation, Solution};
@@ -32,8 +33,8 @@ impl Dynamics<'_> {
         let state = model.state_symbols();
         let by: Vec<_> = state.iter().copied().chain(model.inputs.iter().map(|input| input.symbol)).collect();
         let outputs: Vec<_> = model.outputs.iter().map(|output| output.value).collect();
-        let implicit =
-            (formulation.is_plain() && model.speeds.is_empty()).then(|| self.implicit(solution, &outputs, &by));
+        let implicit = (matches!(formulation.route, Route::Unconstrained) && model.speeds.is_empty())
+            .then(|| self.implicit(solution, &outputs, &by));
         let direct = (implicit.is_none() || model.coordinates.len() <= LARGEST_FOR_DIRECT)
             .then(|| graph.jacobian(&[solution.derivative.clone(), solution.apply(model, &outputs)].concat(), &by));
         let mut meter = Meter::new(graph);
@@ -47,10 +48,8 @@ impl Dynamics<'_> {
     /// The inverse dynamics r vanish along the motion, so M ∂q''/∂x = −∂r/∂x, and M is factored once for all x.
     fn implicit(&self, solution: &Solution, outputs: &[Expr], by: &[Symbol]) -> Vec<Vec<Expr>> {
         let (model, graph, accelerations) = (self.model, self.graph, self.model.accelerations());
-        let mut mass = Symmetric::zero(accelerations.len());
-        for (row, entries) in self.mass_matrix().into_iter().enumerate() {
-            entries.into_iter().take(row + 1).enumerate().for_each(|(column, entry)| mass.set(row, column, entry));
-        }
+        let rows = self.mass_matrix();
+        let mass = Symmetric::from_fn(rows.len(), |row, column| rows[row][column]);
         let factors = mass.factor(graph, (0..accelerations.len()).collect());
         let residuals = self.in_known_symbols(&self.confirmed().inverse_dynamics(&self.exprs(&accelerations)));
         let state_rates = model.states.iter().map(|state| state.derivative).collect();

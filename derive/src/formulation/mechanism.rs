@@ -5,13 +5,17 @@ use qddot_algebra::{Expr, Graph, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arrange::arranged;
+use super::cost::is_constant;
 use super::mass::Mass;
 use super::motion::Motion;
 use super::plan::Role;
 use super::spatial::{Six, Triple, plus};
 use super::system::Symmetric;
-use super::tree::{Link, is_constant, links};
+use super::tree::{Link, links};
 use crate::Model;
+
+/// With less of its scale than this, a link's own inertia is not relied on to keep M definite.
+const LEAST_SHARE_OF_INERTIA: f64 = 1e-3;
 
 /// How a joint's position changes with time.
 #[derive(Clone, Debug)]
@@ -60,6 +64,21 @@ impl<'a> Mechanism<'a> {
         Self::new(model, Vec::new(), model.lagrangian)
     }
 
+    /// With so many unknowns, and no mass or force yet.
+    pub fn empty(model: &'a Model, count: usize) -> Self {
+        Self {
+            model,
+            graph: model.graph(),
+            coordinates: (0..count).collect(),
+            gravity: model.gravity,
+            links: Vec::new(),
+            joints: Vec::new(),
+            extra_mass: Symmetric::zero(count),
+            extra_bias: vec![Expr::ZERO; count],
+            applied: vec![Expr::ZERO; count],
+        }
+    }
+
     fn new(model: &'a Model, links: Vec<Link>, lagrangian: Expr) -> Self {
         let (graph, positions, rates) = (model.graph(), model.positions(), model.rates());
         let held: FxHashSet<_> = rates.iter().collect();
@@ -76,15 +95,12 @@ impl<'a> Mechanism<'a> {
         let differences = |a: Vec<Expr>, b: Vec<Expr>| a.into_iter().zip(b).map(|(a, b)| graph.sub(a, b)).collect();
         let forces = model.coordinates.iter().map(|coordinate| coordinate.force).collect();
         Self {
-            model,
-            graph,
-            coordinates: (0..rates.len()).collect(),
-            gravity: model.gravity,
             links,
             joints,
             extra_mass: symmetric_jacobian(graph, &momenta, &rates),
             extra_bias: differences(coasting(&momenta), graph.gradient(lagrangian, &positions)),
             applied: differences(forces, graph.gradient(model.dissipation, &rates)),
+            ..Self::empty(model, rates.len())
         }
     }
 
@@ -108,6 +124,16 @@ impl<'a> Mechanism<'a> {
             }
         }
         scales
+    }
+
+    /// Whether M is well clear of singular at every pose: each coordinate has a joint whose own link resists it.
+    pub fn is_definite(&self) -> bool {
+        let free = self.links.iter().zip(self.roles()).filter(|pair| matches!(pair.1, Role::Free(..)));
+        let sizes: Vec<_> = free.flat_map(|(link, _)| [link.own_inertia, link.scale]).collect();
+        let defaults = self.model.constant_values(|_, value| value.unwrap_or(1.0)).ok();
+        let sizes = defaults.and_then(|values| self.graph.evaluate(&sizes, &values).ok()).unwrap_or_default();
+        let resisting = sizes.chunks(2).filter(|pair| pair[0] > LEAST_SHARE_OF_INERTIA * pair[1].abs());
+        resisting.count() == self.coordinates.len() && self.extra_mass.lower().next().is_none()
     }
 
     /// The generalized forces that give these accelerations, by the Newton–Euler recursion.

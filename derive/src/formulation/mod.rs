@@ -13,13 +13,20 @@ mod jacobians;
 mod mass;
 mod mechanism;
 mod motion;
+mod partition;
 mod plan;
+mod reduced;
 mod regressor;
 mod search;
 mod spatial;
 mod sweep;
 mod system;
+mod terms;
+#[cfg(test)]
+mod tests;
 mod tree;
+mod twist;
+mod unconstrained;
 
 use qddot_algebra::{Expr, Graph, Symbol};
 use rustc_hash::FxHashSet;
@@ -86,6 +93,7 @@ impl<'a> Dynamics<'a> {
         }
         let mut known: FxHashSet<_> = model.inputs.iter().map(|input| input.symbol).collect();
         known.extend([model.state_symbols(), model.rates(), model.accelerations(), vec![model.time]].concat());
+        known.extend(model.multipliers());
         let mut strays = self.graph.symbols_in(exprs);
         strays.retain(|symbol| !known.contains(symbol) && !self.graph.info(*symbol).constant);
         if strays.is_empty() { exprs.to_vec() } else { self.with_zeroed(exprs, &strays) }

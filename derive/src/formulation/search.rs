@@ -1,19 +1,22 @@
 //! Finds a cheap plan for a mechanism: the best of the known algorithms, then changed link by link while that pays.
 
 use qddot_algebra::Expr;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::cost::Meter;
 use super::mechanism::Mechanism;
 use super::plan::{Choice, Coupling, Role};
 use super::sweep::Sweep;
 
-/// A mass matrix costs the square of a chain's length or more, so along a longer chain it cannot win.
+/// A mass matrix tried the square of a chain's length or more, so along a longer chain it cannot win.
 const DEEPEST_FOR_A_MASS_MATRIX: usize = 12;
 
 /// Polynomials grow exponentially along a chain, so past this many joints in a row they cannot win.
 const DEEPEST_TO_COLLECT: usize = 5;
 const LARGEST_TO_COLLECT: usize = 8;
+
+/// How many links a search may sweep over, all its attempts together.
+const BUDGET: usize = 200;
 
 /// A plan that was tried.
 #[derive(Clone)]
@@ -32,7 +35,7 @@ pub(super) struct Search<'a> {
     depths: Vec<usize>,
     /// Whether each link's axis is parallel to its parent's or to a child's.
     parallel: Vec<bool>,
-    costs: FxHashMap<Vec<Choice>, usize>,
+    tried: FxHashSet<Vec<Choice>>,
     best: Option<Trial>,
 }
 
@@ -47,7 +50,7 @@ impl<'a> Search<'a> {
             }
         }
         let meter = Meter::new(mechanism.graph);
-        Self { mechanism, roles, finish, meter, depths, parallel, costs: FxHashMap::default(), best: None }
+        Self { mechanism, roles, finish, meter, depths, parallel, tried: FxHashSet::default(), best: None }
     }
 
     /// Composite bodies up to depth `articulated_from`, whose couplings are met up to depth `met_to`.
@@ -88,34 +91,20 @@ impl<'a> Search<'a> {
         }
     }
 
+    pub fn attempt_all(&mut self, plans: impl IntoIterator<Item = Vec<Choice>>) {
+        for plan in plans {
+            self.attempt(plan);
+        }
+    }
+
     /// Tries `plan`, and says whether it is the best so far.
-    pub fn attempt(&mut self, plan: Vec<Choice>) -> bool {
+    fn attempt(&mut self, plan: Vec<Choice>) -> bool {
         let plan = self.mechanism.feasible(self.roles, plan);
-        if self.costs.contains_key(&plan) {
+        if !self.tried.insert(plan.clone()) {
             return false;
         }
         let results = (self.finish)(Sweep::new(self.mechanism, self.roles, &plan));
         let cost = self.meter.cost(&results);
-        if std::env::var("QTRACE").is_ok() {
-            eprintln!(
-                "{cost} {}",
-                plan.iter()
-                    .map(|c| format!(
-                        "{}{}{} ",
-                        if c.articulated {
-                            "A"
-                        } else if c.absolute {
-                            "b"
-                        } else {
-                            "r"
-                        },
-                        if c.drifts { "d" } else { "" },
-                        ["", "L", "J"][c.coupling as usize]
-                    ))
-                    .collect::<String>()
-            );
-        }
-        self.costs.insert(plan.clone(), cost);
         let better = self.best.as_ref().is_none_or(|best| cost < best.cost);
         if better {
             self.best = Some(Trial { plan, results, cost });
@@ -123,8 +112,9 @@ impl<'a> Search<'a> {
         better
     }
 
-    /// Changes one choice at a time, until none helps or `most_attempts` plans have been tried in all.
-    pub fn refine(&mut self, most_attempts: usize) {
+    /// Changes one choice at a time, until none helps or the budget is spent.
+    pub fn refine(&mut self) {
+        let most_attempts = BUDGET / self.roles.len().max(1);
         let changes: [fn(&mut Choice); 6] = [
             |choice| choice.articulated ^= true,
             |choice| choice.absolute ^= true,
@@ -138,7 +128,7 @@ impl<'a> Search<'a> {
             for (change, index) in
                 changes.iter().flat_map(|change| (0..self.roles.len()).rev().map(move |i| (change, i)))
             {
-                let Some(best) = self.best.as_ref().filter(|_| self.costs.len() < most_attempts) else { return };
+                let Some(best) = self.best.as_ref().filter(|_| self.tried.len() < most_attempts) else { return };
                 let mut plan = best.plan.clone();
                 change(&mut plan[index]);
                 improved |= self.attempt(plan);

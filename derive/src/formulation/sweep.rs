@@ -15,6 +15,7 @@ use super::motion::Motion;
 use super::plan::{Choice, Coupling, Role};
 use super::spatial::{Six, Step, Triple, along, plus, plus_scaled};
 use super::system::{Elimination, Symmetric};
+use super::tree::Link;
 
 const REST: Six = [Expr::ZERO; 6];
 
@@ -72,13 +73,6 @@ pub(super) struct Sweep<'a> {
     pub remaining: Vec<usize>,
 }
 
-/// q'', and the pivot that was divided by for each coordinate.
-#[derive(Clone, Debug)]
-pub(super) struct Solved {
-    pub accelerations: Vec<Expr>,
-    pub pivots: Vec<Expr>,
-}
-
 impl<'a> Sweep<'a> {
     /// With no free roles and the default plan, the equations are M q'' = f.
     pub fn new(mechanism: &'a Mechanism<'a>, roles: &'a [Role], plan: &'a [Choice]) -> Self {
@@ -132,7 +126,7 @@ impl<'a> Sweep<'a> {
             motion.set_along(graph, link.freedom(), known);
             motions.push(motion);
         }
-        let alone = |(link, motion): (&super::tree::Link, Motion)| Subtree {
+        let alone = |(link, motion): (&Link, Motion)| Subtree {
             inertia: link.mass.spatial(graph),
             bias: motion.wrench(graph, &link.mass),
             columns: Columns::new(),
@@ -280,8 +274,23 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Solves the remaining equations, and makes the last pass.
-    pub fn solve(self) -> Solved {
+    /// The entries on and below the diagonal of the matrix, and the right sides.
+    pub fn entries(&self) -> [Vec<Expr>; 2] {
+        [self.matrix.lower().map(|entry| entry.2).collect(), self.sides.clone()]
+    }
+
+    /// The same equations with their [entries](Self::entries), end to end, in another form.
+    pub fn with_entries(&self, entries: &[Expr]) -> Self {
+        let (mut sweep, mut entries) = (self.clone(), entries.iter().copied());
+        self.matrix
+            .lower()
+            .zip(&mut entries)
+            .for_each(|((row, column, _), entry)| sweep.matrix.set(row, column, entry));
+        Self { sides: entries.collect(), ..sweep }
+    }
+
+    /// Solves the remaining equations, and makes the last pass. Gives q'', and each coordinate's pivot.
+    pub fn solve(self) -> [Vec<Expr>; 2] {
         let Self { mechanism: Mechanism { graph, links, joints, .. }, sides: mut values, .. } = self;
         let factors = self.matrix.factor(graph, self.remaining);
         factors.solve(graph, &mut values);
@@ -321,6 +330,6 @@ impl<'a> Sweep<'a> {
             let own = graph.sub(graph.sub(relative[index], graph.sum(others)), graph.add(cancelled, joint.bias));
             values[unknown] = graph.div(own, gear);
         }
-        Solved { accelerations: values, pivots }
+        [values, pivots]
     }
 }

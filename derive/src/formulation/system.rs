@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use qddot_algebra::{Expr, Graph};
 
+use super::cost::is_constant;
+
 /// A symmetric matrix that stores the entries that are not plainly zero.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Symmetric(Vec<BTreeMap<usize, Expr>>);
@@ -11,6 +13,13 @@ pub(super) struct Symmetric(Vec<BTreeMap<usize, Expr>>);
 impl Symmetric {
     pub fn zero(size: usize) -> Self {
         Self(vec![BTreeMap::new(); size])
+    }
+
+    /// `entry` is asked only on and below the diagonal.
+    pub fn from_fn(size: usize, entry: impl Fn(usize, usize) -> Expr) -> Self {
+        let mut matrix = Self::zero(size);
+        (0..size).for_each(|row| (0..=row).for_each(|column| matrix.set(row, column, entry(row, column))));
+        matrix
     }
 
     pub fn get(&self, row: usize, column: usize) -> Expr {
@@ -55,7 +64,7 @@ impl Symmetric {
                 self.add(graph, other, column, graph.neg(graph.mul(gain, entry)));
             }
         }
-        Elimination { unknown, pivot, gains }
+        Elimination { unknown, pivot, gains, row: is_constant(graph, pivot).then_some(row) }
     }
 
     /// Eliminates all of `unknowns`, each time one with the fewest neighbours; of those, the last in the list.
@@ -75,13 +84,17 @@ pub(super) struct Elimination {
     pub pivot: Expr,
     /// The other unknowns' coefficients, over the pivot.
     pub gains: Vec<(usize, Expr)>,
+    /// The coefficients themselves, if the pivot is constant. The right side is then used only over the pivot, which
+    /// lets the division merge with its own constants.
+    row: Option<Vec<(usize, Expr)>>,
 }
 
 impl Elimination {
     /// Does to the right sides what the elimination did to the matrix.
     pub fn reduce(&self, graph: &Graph, sides: &mut [Expr]) {
-        for &(other, gain) in &self.gains {
-            sides[other] = graph.sub(sides[other], graph.mul(gain, sides[self.unknown]));
+        let side = if self.row.is_some() { graph.div(sides[self.unknown], self.pivot) } else { sides[self.unknown] };
+        for &(other, factor) in self.row.as_ref().unwrap_or(&self.gains) {
+            sides[other] = graph.sub(sides[other], graph.mul(factor, side));
         }
     }
 

@@ -7,6 +7,7 @@ use std::array::from_fn;
 
 use qddot_algebra::{BinaryFunction, Expr, Graph};
 
+use super::cost::is_constant;
 use super::mass::Mass;
 use super::spatial::{Rotation, Step, Triple, across, along, plus};
 use crate::{Frame, Model, Turn, Vector};
@@ -29,6 +30,8 @@ pub(super) struct Link {
     pub mass: Mass,
     /// The size of the inertia that the joint moves, against which its pivot is judged.
     pub scale: Expr,
+    /// The inertia that the joint moves in this link alone, before any regrouping.
+    pub own_inertia: Expr,
 }
 
 impl Link {
@@ -128,11 +131,6 @@ pub(super) fn merged(graph: &Graph, turns: impl IntoIterator<Item = Rotation>) -
     merged
 }
 
-/// Whether `expr` keeps its value along a motion.
-pub(super) fn is_constant(graph: &Graph, expr: Expr) -> bool {
-    graph.symbols_in(&[expr]).into_iter().all(|symbol| graph.info(symbol).constant)
-}
-
 /// The links of `model`, whose bodies have `masses`, each after its parent; `None` if a quaternion turns a body.
 pub(super) fn links(model: &Model, masses: &[Mass]) -> Option<Vec<Link>> {
     let mut tree = Tree { graph: model.graph(), links: Vec::new() };
@@ -167,8 +165,8 @@ impl Tree<'_> {
         let (axis, position) = pose.renamed(self.graph, axis, position);
         let on_joint = Pose { link: Some(self.links.len()), axes: pose.axes, ..Pose::WORLD };
         let Pose { link: parent, offset, turns, .. } = std::mem::replace(pose, on_joint);
-        let (mass, scale) = (Mass::NONE, Expr::ZERO);
-        self.links.push(Link { parent, offset, turns, slides, axis, position, symmetric: false, mass, scale });
+        let (symmetric, mass, scale, own_inertia) = (false, Mass::NONE, Expr::ZERO, Expr::ZERO);
+        self.links.push(Link { parent, offset, turns, slides, axis, position, symmetric, mass, scale, own_inertia });
     }
 
     fn shift(&mut self, pose: &mut Pose, vector: Triple) {

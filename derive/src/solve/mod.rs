@@ -57,11 +57,13 @@ impl Solution {
 }
 
 /// The equations for the coordinates that are not driven.
-struct Reduced {
-    mass: Vec<Vec<Expr>>,
-    forcing: Vec<Expr>,
-    conditions: Vec<Condition>,
-    names: Vec<String>,
+pub(crate) struct Reduced {
+    pub mass: Vec<Vec<Expr>>,
+    pub forcing: Vec<Expr>,
+    pub conditions: Vec<Condition>,
+    pub names: Vec<String>,
+    /// Whether `mass` is known to be positive definite at every pose.
+    pub is_definite: bool,
 }
 
 impl Model {
@@ -84,6 +86,7 @@ impl Model {
             forcing: free.iter().map(|&i| less_driven(terms.forcing[i], &terms.mass_matrix[i])).collect(),
             conditions: conditions.iter().map(reduce).collect(),
             names: unknowns.map(|symbol| graph.name(symbol)).collect(),
+            is_definite: false,
         });
 
         free.iter().zip(&solved).for_each(|(&i, &acceleration)| accelerations[i] = acceleration);
@@ -133,10 +136,14 @@ impl Model {
     }
 
     /// q'' and then −λ, which makes the system symmetric.
-    fn solve_reduced(&self, mut system: Reduced) -> (Vec<Expr>, Vec<Pivot>) {
+    pub(crate) fn solve_reduced(&self, mut system: Reduced) -> (Vec<Expr>, Vec<Pivot>) {
         let graph = self.graph();
         let only_bodies = self.extra_kinetic == Expr::ZERO && self.extra_lagrangian == Expr::ZERO;
-        let samples = if only_bodies && system.conditions.is_empty() { Vec::new() } else { self.sample_states(8, 0) };
+        let samples = if system.is_definite || only_bodies && system.conditions.is_empty() {
+            Vec::new()
+        } else {
+            self.sample_states(8, 0)
+        };
         let numbers = |rows: &[Vec<Expr>]| -> Vec<_> {
             samples.iter().filter_map(|values: &Values| matrix(graph, rows, values).ok()).collect()
         };
@@ -145,12 +152,12 @@ impl Model {
         let is_constant =
             || graph.symbols_in(&system.mass.concat()).into_iter().all(|symbol| graph.info(symbol).constant);
         let is_indefinite = least < -1e-9;
-        if !is_indefinite && !system.conditions.is_empty() && !(least > 1e-6 && is_constant()) {
+        if !is_indefinite && !system.is_definite && !system.conditions.is_empty() && !(least > 1e-6 && is_constant()) {
             let rows = numbers(&system.conditions.iter().map(|condition| condition.row.clone()).collect::<Vec<_>>());
             self.stiffen(&mut system, &masses, &rows);
         }
 
-        let Reduced { mut mass, mut forcing, conditions, names } = system;
+        let Reduced { mut mass, mut forcing, conditions, names, .. } = system;
         let size = forcing.len();
         for (i, row) in mass.iter_mut().enumerate() {
             row.extend(conditions.iter().map(|condition| condition.row[i]));

@@ -1,0 +1,77 @@
+//! Operation counts are exact, so each is held to the least that has been reached.
+
+use qddot_codegen::{Compiled, Counts, Extra};
+use qddot_derive::Model;
+
+use crate::models::{ARM, SKEWED, chain, named, robot};
+
+fn counts(model: &Model) -> Counts {
+    let compiled = Compiled::new(model, &[], false).unwrap();
+    assert!(!compiled.candidates.is_empty(), "{}: no candidate was confirmed", model.name);
+    compiled.routines[0].program.counts()
+}
+
+/// Each case is a model, with the most operations and angles that it may take.
+fn hold(cases: &[(Model, usize, usize)]) {
+    let found: Vec<_> =
+        cases.iter().map(|case| counts(&case.0)).map(|counts| (counts.total(), counts.sincos)).collect();
+    let within = found.iter().zip(cases).all(|(found, case)| found.0 <= case.1 && found.1 <= case.2);
+    assert!(within, "found {found:?}");
+}
+
+#[test]
+fn planar_chains() {
+    hold(&[
+        (named("double_pendulum"), 24, 2),
+        (chain(3, ""), 74, 3),
+        (chain(6, ""), 289, 6),
+        (chain(10, ""), 545, 10),
+        (chain(20, ""), 1187, 20),
+    ]);
+}
+
+#[test]
+fn textbook_models() {
+    hold(&[(named("pendulum"), 1, 1), (named("cart_pole"), 15, 1), (named("furuta"), 26, 1), (named("top"), 19, 1)]);
+}
+
+#[test]
+fn constrained_models() {
+    hold(&[
+        (named("bicycle"), 1, 1),
+        (named("quadrotor"), 1, 0),
+        (named("four_bar"), 1, 1),
+        (named("falling_disk"), 1, 1),
+    ]);
+}
+
+#[test]
+fn robots() {
+    hold(&[(robot("counted_arm", ARM), 1, 1), (robot("counted_skewed", SKEWED), 1, 1)]);
+    let compiled = Compiled::new(&robot("inverse_arm", ARM), &[Extra::InverseDynamics], true).unwrap();
+    let operations = compiled.routines[1].program.counts().total();
+    assert!(operations <= 1, "{operations}");
+}
+
+#[test]
+fn operations_grow_linearly_along_a_chain() {
+    let [short, long] = [20, 100].map(|links| counts(&chain(links, "")).total());
+    assert!(long < short * 11 / 2, "{short} and {long}");
+}
+
+#[test]
+fn loads_and_energy_terms_leave_a_long_chain_on_the_linear_path() {
+    let more = "[energy]\nkinetic = \"I1*(q1'^2 + q9'^2 + q20'^2)\"\npotential = 'g*(q3 - q7)^2'\ndissipation = \"c1*q5'^2\"\n\
+                [loads.push]\non = 'b20.center'\nforce = 'tau1*world.x'";
+    let [bare, loaded] = ["", more].map(|more| counts(&chain(20, more)).total());
+    assert!(loaded < bare * 3 / 2, "{bare} and {loaded}");
+}
+
+#[test]
+fn functions_asked_for_together_share_work() {
+    let with = [Extra::MassMatrix, Extra::Gravity, Extra::Jacobians];
+    let compiled = Compiled::new(&chain(3, ""), &with, false).unwrap();
+    let totals: Vec<_> = compiled.routines.iter().map(|routine| routine.program.counts().total()).collect();
+    let (combined, apart) = totals.split_last().unwrap();
+    assert!(*combined < apart.iter().sum::<usize>() * 9 / 10, "{totals:?}");
+}

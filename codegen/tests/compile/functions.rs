@@ -1,0 +1,191 @@
+//! Each generated function against the literal equations, or against differences.
+
+use qddot_algebra::{Expr, Symbol, Values};
+use qddot_codegen::{Compiled, Extra};
+use qddot_derive::Model;
+
+use crate::models::{ARM, SKEWED, chain, gallery, parsed, robot};
+
+struct Trial<'a> {
+    model: &'a Model,
+    compiled: Compiled,
+    values: Values,
+}
+
+impl<'a> Trial<'a> {
+    /// At a random state on the constraints, with parameters other than the defaults and random accelerations.
+    fn new(model: &'a Model, with: &[Extra]) -> Self {
+        let (mut values, mut random) = (model.sample_states(1, 7).swap_remove(0), fastrand::Rng::with_seed(3));
+        model.accelerations().into_iter().for_each(|symbol| values[symbol] = random.f64() - 0.5);
+        Self { model, compiled: Compiled::new(model, with, false).unwrap(), values }
+    }
+
+    fn inputs(&self) -> Vec<Symbol> {
+        self.model.inputs.iter().map(|input| input.symbol).collect()
+    }
+
+    /// The results of a routine, one vector for each.
+    fn call_at(&self, name: &str, values: &Values) -> Vec<Vec<f64>> {
+        let (model, routine) =
+            (self.model, self.compiled.routines.iter().find(|routine| routine.name == name).unwrap());
+        let arguments = [vec![model.time], model.state_symbols(), self.inputs(), model.accelerations()].concat();
+        let prepared = self.compiled.prepare.evaluate(&values.of(&self.compiled.parameters), &[]);
+        let outputs = routine.program.evaluate(&prepared, &values.of(&arguments));
+        assert!(
+            routine.guards.iter().all(|guard| outputs[guard.pivot].abs() > outputs[guard.threshold]),
+            "{}",
+            model.name
+        );
+        let mut outputs = outputs.into_iter();
+        routine.results.iter().map(|port| outputs.by_ref().take(port.len()).collect()).collect()
+    }
+
+    fn call(&self, name: &str) -> Vec<f64> {
+        self.call_at(name, &self.values).concat()
+    }
+
+    fn literal(&self, exprs: &[Expr]) -> Vec<f64> {
+        self.model.graph().evaluate(exprs, &self.values).unwrap()
+    }
+
+    /// The central difference of `function` by each of `symbols`, as columns.
+    fn slopes(&self, symbols: &[Symbol], function: impl Fn(&Values) -> Vec<f64>) -> Vec<Vec<f64>> {
+        let slope = |&symbol: &Symbol| {
+            let [above, below] = [1e-6, -1e-6].map(|step| {
+                let mut values = self.values.clone();
+                values[symbol] += step;
+                function(&values)
+            });
+            above.iter().zip(below).map(|(above, below)| (above - below) / 2e-6).collect()
+        };
+        symbols.iter().map(slope).collect()
+    }
+
+    fn expect(&self, what: &str, found: &[f64], wanted: &[f64], tolerance: f64) {
+        let size = wanted.iter().fold(1.0, |size: f64, x| size.max(x.abs()));
+        let close =
+            found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| (a - b).abs() <= tolerance * size);
+        assert!(close, "{} of {}:\n{found:?}\n{wanted:?}", what, self.model.name);
+    }
+
+    fn check_solution(&self) {
+        let (model, solution) = (self.model, self.model.solve(&self.model.terms()));
+        let outputs: Vec<_> = model.outputs.iter().map(|output| output.value).collect();
+        self.expect("accelerations", &self.call("accelerations"), &self.literal(&solution.derivative), 1e-9);
+        self.expect("multipliers", &self.call("multipliers"), &self.literal(&solution.multipliers), 1e-9);
+        self.expect("outputs", &self.call("outputs"), &self.literal(&solution.apply(model, &outputs)), 1e-9);
+        self.expect("energy", &self.call("energy"), &self.literal(&[model.kinetic, model.potential]), 1e-12);
+        let apart = ["accelerations", "energy", "outputs", "multipliers", "mass_matrix", "coriolis", "gravity"];
+        self.expect("combined", &self.call("combined"), &apart.map(|name| self.call(name)).concat(), 1e-9);
+    }
+
+    fn check_manipulator_form(&self) {
+        let (model, graph, mass) = (self.model, self.model.graph(), self.model.terms().mass_matrix.concat());
+        let (positions, rates) = (model.positions(), self.values.of(&model.rates()));
+        self.expect("M", &self.call("mass_matrix"), &self.literal(&mass), 1e-12);
+        self.expect("G", &self.call("gravity"), &self.literal(&graph.gradient(model.potential, &positions)), 1e-12);
+        let (n, slopes) = (rates.len(), self.slopes(&positions, |values| graph.evaluate(&mass, values).unwrap()));
+        let symbol =
+            |i: usize, j: usize, k: usize| (slopes[k][i * n + j] + slopes[j][i * n + k] - slopes[i][j * n + k]) / 2.0;
+        let coriolis: Vec<f64> =
+            (0..n * n).map(|at| (0..n).map(|k| symbol(at / n, at % n, k) * rates[k]).sum()).collect();
+        self.expect("C", &self.call("coriolis"), &coriolis, 1e-6);
+    }
+
+    fn check_inverse_dynamics(&self) {
+        let routine = self.compiled.routines.iter().find(|routine| routine.name == "inverse_dynamics").unwrap();
+        let mut unactuated = self.values.clone();
+        let prescribing = self.model.graph().symbols_in(&[self.model.lagrangian]);
+        if !self.inputs().iter().any(|input| prescribing.contains(input)) {
+            assert!(!routine.uses(2));
+            self.inputs().into_iter().for_each(|input| unactuated[input] = 0.0);
+        }
+        let residuals = self.model.graph().evaluate(&self.model.euler_lagrange().residuals, &unactuated).unwrap();
+        self.expect("inverse dynamics", &self.call("inverse_dynamics"), &residuals, 1e-11);
+        let [matrix, parameters] = &self.call_at("regressor", &self.values)[..] else { panic!("two results") };
+        let product = |row: &[f64]| row.iter().zip(parameters).map(|(y, p)| y * p).sum();
+        self.expect("Y π", &matrix.chunks(parameters.len()).map(product).collect::<Vec<_>>(), &residuals, 1e-10);
+    }
+
+    fn check_jacobians(&self) {
+        let groups = [self.model.state_symbols(), self.inputs()];
+        let pairs = ["accelerations", "outputs"].into_iter().flat_map(|name| groups.iter().map(move |by| (name, by)));
+        for ((name, by), found) in pairs.zip(self.call_at("jacobians", &self.values)) {
+            let columns = self.slopes(by, |values| self.call_at(name, values).concat());
+            let wanted: Vec<_> = (0..found.len()).map(|at| columns[at % by.len()][at / by.len()]).collect();
+            self.expect(name, &found, &wanted, 1e-5);
+        }
+    }
+}
+
+fn models(robot_prefix: &str) -> Vec<Model> {
+    let shaken = "parameters = { m = 2, l = 0.5, k = 3, b = 0.2 }\ncoordinates = ['a', 'r']\ninputs = { w = 'sin(t)' }\n\
+        bodies.table = { rotation = 'Rz(w)' }\n\
+        bodies.arm = { parent = 'table', origin = ['l', 0, 0], rotation = 'Rx(a)*Rz(a/2)', mass = 'm', inertia = [1, 2, 2.5] }\n\
+        bodies.bead = { parent = 'arm', origin = [0, 'r', 0], mass = 'm' }\n\
+        energy = { kinetic = \"m*(2 + cos(a))*(r' + a')^2\", potential = 'k*(r - l)^2/2', dissipation = \"b*a'^2\" }";
+    let robots = [robot(&format!("{robot_prefix}_arm"), &ARM[..4]), robot(&format!("{robot_prefix}_skewed"), SKEWED)];
+    gallery().into_iter().chain([chain(7, ""), parsed(shaken)]).chain(robots).collect()
+}
+
+#[test]
+fn functions_of_the_state_equal_the_literal_ones() {
+    for model in models("state") {
+        let trial = Trial::new(&model, &Extra::ALL[..6]);
+        trial.check_solution();
+        trial.check_manipulator_form();
+    }
+}
+
+#[test]
+fn inverse_dynamics_and_the_regressor_equal_the_residuals() {
+    for model in models("inverse") {
+        Trial::new(&model, &[Extra::InverseDynamics, Extra::Regressor]).check_inverse_dynamics();
+    }
+}
+
+#[test]
+fn jacobians_equal_differences() {
+    for model in models("jacobians") {
+        Trial::new(&model, &[Extra::Outputs, Extra::Jacobians]).check_jacobians();
+    }
+}
+
+#[test]
+fn momenta_change_as_the_accelerations_say() {
+    let model = chain(3, "[energy]\ndissipation = \"c1*q2'^2\"");
+    let trial = Trial::new(&model, &[Extra::Momenta]);
+    let columns = trial.slopes(&model.state_symbols(), |values| trial.call_at("momenta", values).swap_remove(0));
+    let along =
+        |row: usize| columns.iter().zip(trial.call("accelerations")).map(|(column, rate)| column[row] * rate).sum();
+    trial.expect("momenta", &trial.call("momenta")[3..], &[0, 1, 2].map(along), 1e-6);
+}
+
+/// A planar link with its centre on its axis has a first moment and an inertia. Six turning joints have 7 each, less 6
+/// that cannot move when the first is upright.
+#[test]
+fn base_parameters_are_as_few_as_theory_says() {
+    let count = |model: &Model| Compiled::new(model, &[Extra::Regressor], false).unwrap().base_parameters.len();
+    assert_eq!(count(&chain(4, "")), 8);
+    assert_eq!(count(&robot("base_arm", ARM)), 36);
+}
+
+#[test]
+fn a_base_parameter_has_its_formula_and_value() {
+    let model = chain(2, "");
+    let base = Compiled::new(&model, &[Extra::Regressor], false).unwrap().base_parameters;
+    let (graph, inertia) = (model.graph(), model.parse_scalar("test", "I1 + m1*c1^2 + m2*l1^2").unwrap());
+    let found = base.iter().find(|parameter| graph.all_vanish(&[graph.sub(parameter.formula, inertia)])).unwrap();
+    assert!((found.value.unwrap() - (0.031 + 1.1 * 0.21 * 0.21 + 1.2 * 0.41 * 0.41)).abs() < 1e-14);
+}
+
+#[test]
+fn functions_that_a_model_cannot_have_are_refused_with_the_reason() {
+    let refusal = |text, extra| Compiled::new(&parsed(text), &[extra], false).unwrap_err().to_string();
+    let wavy =
+        "parameters = { k = 2 }\ncoordinates = ['x']\nenergy.kinetic = \"x'^2\"\ngeneralized_forces.x = 'sin(k*x)'";
+    assert!(refusal(wavy, Extra::Regressor).contains("not linear in any parameter"));
+    let driven = "coordinates = ['x']\ninputs = ['a']\nenergy.kinetic = \"x'^2\"\ndrives.x = 'a'";
+    assert!(refusal(driven, Extra::Momenta).contains("with drives"));
+    assert!("jacobian".parse::<Extra>().unwrap_err().to_string().contains("jacobians"));
+}

@@ -1,0 +1,6 @@
+//! Compiled programs: their operation counts, and their values by a second route.
+
+mod counts;
+mod functions;
+mod models;
+mod programs;
