@@ -4,8 +4,8 @@ use qddot_derive::{Dynamics, Effort, Formulation, Model, Solution, WEIGHT_OF_A_C
 
 use super::{Guard, Lowering, Program};
 
-/// A candidate that costs this many times the cheapest is not worth optimising.
-const OUT_OF_REACH: f64 = 1.35;
+/// A candidate is worth optimising if it is behind the cheapest by no more than a twentieth and this many operations.
+const SLACK: usize = 10;
 
 /// The formulation that won, with the optimised program for the state's derivative.
 pub(super) struct Winner {
@@ -29,7 +29,7 @@ pub(super) fn choose(dynamics: &Dynamics, lowering: &Lowering) -> (Winner, Vec<(
     let optimise = |plain: Winner| Winner { program: plain.program.optimised(), ..plain };
     let mut candidates: Vec<_> = dynamics.formulations(Effort::Thorough).into_iter().map(lower).collect();
     let least = candidates.iter().map(|candidate| rank(&candidate.program).0).min().unwrap_or(0);
-    candidates.retain(|candidate| rank(&candidate.program).0 as f64 <= OUT_OF_REACH * least as f64);
+    candidates.retain(|candidate| rank(&candidate.program).0 <= least + least / 20 + SLACK);
     let mut candidates: Vec<_> = candidates.into_iter().map(optimise).collect();
     candidates.sort_by_cached_key(|candidate| rank(&candidate.program));
     let figures = |candidate: &Winner| (candidate.formulation.name.clone(), candidate.program.running_counts().total());

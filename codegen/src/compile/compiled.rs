@@ -139,9 +139,9 @@ impl Compiled {
         let drafts = author.drafts(with)?;
         let mut derivative = Some((winner.program, winner.guards));
         let (mut programs, mut routines) = (Vec::new(), Vec::new());
-        for Draft { name, summary, results, values, solves, takes_accelerations } in drafts {
+        for Draft { name, summary, results, values, pivots, takes_accelerations } in drafts {
             let (program, guards) = derivative.take().unwrap_or_else(|| {
-                let (plain, guards) = lowering.guarded(&values, author.pivots(solves));
+                let (plain, guards) = lowering.guarded(&values, &pivots);
                 (plain.optimised(), guards)
             });
             programs.push(labelled(program, &results));

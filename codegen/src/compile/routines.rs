@@ -5,6 +5,9 @@ use qddot_derive::{BaseParameter, Diagnostic, Dynamics, Formulation, Model, Pivo
 
 use super::{Extra, Port};
 
+/// C, the Jacobians and the regressor grow with the square or the cube of the number of coordinates.
+const MOST_FOR_MATRICES: usize = 64;
+
 /// A routine before it is lowered.
 #[derive(Clone, Default)]
 pub(super) struct Draft {
@@ -13,8 +16,8 @@ pub(super) struct Draft {
     pub results: Vec<Port>,
     /// The entries of the results, end to end.
     pub values: Vec<Expr>,
-    /// Whether it solves the equations of motion, and so fails where they are singular.
-    pub solves: bool,
+    /// The divisors to test, if it solves the equations of motion.
+    pub pivots: Vec<Pivot>,
     pub takes_accelerations: bool,
 }
 
@@ -29,8 +32,17 @@ impl Draft {
         self
     }
 
-    fn solving(self, solves: bool) -> Self {
-        Self { solves, ..self }
+    fn dividing_by(self, pivots: &[Pivot]) -> Self {
+        Self { pivots: pivots.into(), ..self }
+    }
+
+    /// The same values, with as few angles as can be shared among all of them.
+    fn with_fewer_angles(mut self, dynamics: &Dynamics) -> Self {
+        let tested = self.pivots.iter_mut().flat_map(|pivot| [&mut pivot.value, &mut pivot.scale]);
+        let mut places: Vec<_> = self.values.iter_mut().chain(tested).collect();
+        let exprs = dynamics.with_fewer_angles(&places.iter().map(|expr| **expr).collect::<Vec<_>>());
+        places.iter_mut().zip(exprs).for_each(|(place, expr)| **place = expr);
+        self
     }
 }
 
@@ -48,11 +60,6 @@ impl<'a> Author<'a> {
         Self { model, dynamics, formulation, base_parameters: Vec::new() }
     }
 
-    /// The divisors that a routine must test.
-    pub fn pivots(&self, solves: bool) -> &'a [Pivot] {
-        if solves { &self.formulation.solution.pivots } else { &[] }
-    }
-
     /// In the order of [`Compiled::routines`](super::Compiled::routines).
     pub fn drafts(&mut self, with: &[Extra]) -> Result<Vec<Draft>, Diagnostic> {
         let wanted =
@@ -68,7 +75,8 @@ impl<'a> Author<'a> {
             combined.values.extend(&extra.values);
         }
         let combined = Some(combined).filter(|combined| combined.results.len() > accelerations.results.len());
-        Ok([accelerations].into_iter().chain(self.constraints()).chain(extras).chain(combined).collect())
+        let others = self.constraints().into_iter().chain(extras).chain(combined);
+        Ok([accelerations].into_iter().chain(others.map(|draft| draft.with_fewer_angles(self.dynamics))).collect())
     }
 
     fn names(&self, symbols: impl IntoIterator<Item = Symbol>) -> Vec<String> {
@@ -85,7 +93,7 @@ impl<'a> Author<'a> {
             .giving(Port::vector("rates", self.names(model.rates())), self.formulation.solution.derivative.clone())
             .giving(Port::vector("accelerations", self.names(second)), [])
             .giving(Port::vector("state_rates", self.names(model.states.iter().map(|state| state.rate))), [])
-            .solving(true)
+            .dividing_by(&self.formulation.solution.pivots)
     }
 
     /// Each constraint on positions, and then, if the state holds the rates, each on rates.
@@ -109,6 +117,14 @@ impl<'a> Author<'a> {
     fn extra(&mut self, extra: Extra) -> Result<Draft, Diagnostic> {
         let (model, dynamics, solution) = (self.model, self.dynamics, &self.formulation.solution);
         let coordinates = self.names(model.positions());
+        if matches!(extra, Extra::Coriolis | Extra::Jacobians | Extra::Regressor)
+            && coordinates.len() > MOST_FOR_MATRICES
+        {
+            let (name, count) = (extra.name(), coordinates.len());
+            let error =
+                format!("`{name}` is generated for at most {MOST_FOR_MATRICES} coordinates, and the model has {count}");
+            return Err(Diagnostic::new(error).help("its code would run to millions of operations"));
+        }
         let vector = |name| Port::vector(name, coordinates.clone());
         let square = Port::matrix(extra.name(), coordinates.clone(), coordinates.len());
         let draft = |summary| Draft::new(extra.name(), summary);
@@ -123,11 +139,11 @@ impl<'a> Author<'a> {
                 let solves = model.graph().symbols_in(&values).iter().any(|symbol| solved.contains(symbol));
                 draft("The model's outputs.")
                     .giving(Port::vector("outputs", self.names(symbols)), values)
-                    .solving(solves)
+                    .dividing_by(if solves { &solution.pivots } else { &[] })
             }
             Extra::Multipliers => draft("λ of each constraint and drive, in `M q'' = f + Kᵀλ`.")
                 .giving(Port::vector("multipliers", self.names(model.multipliers())), solution.multipliers.clone())
-                .solving(true),
+                .dividing_by(&self.formulation.solution.pivots),
             Extra::MassMatrix => draft("M in `M q'' + C q' + G = Q`.").giving(square, dynamics.mass_matrix().concat()),
             Extra::Coriolis => draft("C in `M q'' + C q' + G = Q`, from the Christoffel symbols.")
                 .giving(square, dynamics.coriolis().concat()),
@@ -170,7 +186,7 @@ impl<'a> Author<'a> {
             .giving(Port::matrix("b", state, inputs), jacobians.b.concat())
             .giving(Port::matrix("c", outputs.clone(), states), jacobians.c.concat())
             .giving(Port::matrix("d", outputs, inputs), jacobians.d.concat())
-            .solving(true)
+            .dividing_by(&self.formulation.solution.pivots)
     }
 
     fn regressor(&mut self) -> Result<Draft, Diagnostic> {

@@ -32,22 +32,22 @@ fn planar_chains() {
 
 #[test]
 fn textbook_models() {
-    hold(&[(named("pendulum"), 1, 1), (named("cart_pole"), 15, 1), (named("furuta"), 26, 1), (named("top"), 19, 1)]);
+    hold(&[(named("pendulum"), 1, 1), (named("cart_pole"), 14, 1), (named("furuta"), 25, 1), (named("top"), 19, 1)]);
 }
 
 #[test]
 fn constrained_models() {
     hold(&[
-        (named("bicycle"), 1, 1),
-        (named("quadrotor"), 1, 0),
-        (named("four_bar"), 1, 1),
-        (named("falling_disk"), 1, 1),
+        (named("bicycle"), 1320, 4),
+        (named("quadrotor"), 71, 0),
+        (named("four_bar"), 106, 3),
+        (named("falling_disk"), 30, 2),
     ]);
 }
 
 #[test]
 fn robots() {
-    hold(&[(robot("counted_arm", ARM), 1, 1), (robot("counted_skewed", SKEWED), 1, 1)]);
+    hold(&[(robot("counted_arm", ARM), 868, 5), (robot("counted_skewed", SKEWED), 574, 3)]);
     let compiled = Compiled::new(&robot("inverse_arm", ARM), &[Extra::InverseDynamics], true).unwrap();
     let operations = compiled.routines[1].program.counts().total();
     assert!(operations <= 1, "{operations}");
@@ -55,8 +55,8 @@ fn robots() {
 
 #[test]
 fn operations_grow_linearly_along_a_chain() {
-    let [short, long] = [20, 100].map(|links| counts(&chain(links, "")).total());
-    assert!(long < short * 11 / 2, "{short} and {long}");
+    let [short, long] = [20, 60].map(|links| counts(&chain(links, "")).total());
+    assert!(long < short * 33 / 10, "{short} and {long}");
 }
 
 #[test]

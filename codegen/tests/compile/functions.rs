@@ -187,5 +187,7 @@ fn functions_that_a_model_cannot_have_are_refused_with_the_reason() {
     assert!(refusal(wavy, Extra::Regressor).contains("not linear in any parameter"));
     let driven = "coordinates = ['x']\ninputs = ['a']\nenergy.kinetic = \"x'^2\"\ndrives.x = 'a'";
     assert!(refusal(driven, Extra::Momenta).contains("with drives"));
+    let long = Compiled::new(&chain(65, ""), &[Extra::Coriolis], false).unwrap_err();
+    assert!(long.to_string().contains("at most 64 coordinates"));
     assert!("jacobian".parse::<Extra>().unwrap_err().to_string().contains("jacobians"));
 }

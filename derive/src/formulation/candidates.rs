@@ -5,9 +5,10 @@ use qddot_algebra::{Expr, Tape};
 use super::Dynamics;
 use super::angles::with_fewer_angles;
 use super::mechanism::Mechanism;
+use super::plan::Role;
 use crate::{Pivot, Solution, Terms};
 
-/// The literal equations of a tree are tried up to this many coordinates, beyond which they have never won.
+/// The literal equations of a tree can win only with so few coordinates, and a joint that has none of its own.
 const LARGEST_FOR_THE_LITERAL: usize = 3;
 
 pub(super) const LITERAL: &str = "Euler–Lagrange";
@@ -51,7 +52,7 @@ impl Dynamics<'_> {
     pub fn formulations(&self, effort: Effort) -> Vec<Formulation> {
         let mut formulations = self.formulations_of(&self.mechanism, effort);
         let small = self.model.coordinates.len() <= LARGEST_FOR_THE_LITERAL;
-        if effort == Effort::Thorough && small && !self.mechanism.links.is_empty() {
+        if effort == Effort::Thorough && small && self.mechanism.roles().contains(&Role::Dependent) {
             formulations.extend(self.formulations_of(&Mechanism::of_lagrangian(self.model), effort));
         }
         formulations.iter_mut().for_each(|formulation| self.tidy(&mut formulation.solution));

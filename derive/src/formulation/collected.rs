@@ -22,10 +22,11 @@ pub(super) fn collected(
 ) -> Option<(usize, Vec<Expr>)> {
     let (graph, plain) = (mechanism.graph, groups.concat());
     let (count, mut meter) = (plain.len(), Meter::new(graph));
-    let forms = [factored(mechanism, &plain), plain];
+    let both = with_fewer_angles(graph, &[factored(mechanism, &plain), plain].concat());
+    let forms = [&both[..count], &both[count..]];
     let mut attempt = |kept: Vec<bool>| {
         let entries: Vec<_> = kept.iter().enumerate().map(|(i, &kept)| forms[usize::from(kept)][i]).collect();
-        let results = with_fewer_angles(graph, &finish(&entries));
+        let results = finish(&entries);
         (meter.cost(&results), kept, results)
     };
     let ends = (0..=groups.len()).map(|taken| groups[..taken].iter().map(Vec::len).sum());

@@ -9,14 +9,19 @@ use super::plan::{Choice, Coupling, Role};
 use super::sweep::Sweep;
 
 /// A mass matrix tried the square of a chain's length or more, so along a longer chain it cannot win.
-const DEEPEST_FOR_A_MASS_MATRIX: usize = 12;
+const DEEPEST_FOR_A_MASS_MATRIX: usize = 9;
 
 /// Polynomials grow exponentially along a chain, so past this many joints in a row they cannot win.
-const DEEPEST_TO_COLLECT: usize = 5;
+const DEEPEST_TO_COLLECT: usize = 4;
 const LARGEST_TO_COLLECT: usize = 8;
 
 /// How many links a search may sweep over, all its attempts together.
 const BUDGET: usize = 200;
+
+/// A small mechanism has few choices that matter, and its search should end as soon.
+const ATTEMPTS_FOR_EACH_LINK: usize = 3;
+
+type Change = fn(&mut Choice);
 
 /// A plan that was tried.
 #[derive(Clone)]
@@ -76,18 +81,18 @@ impl<'a> Search<'a> {
 
     /// The plans that eliminate nothing on their way.
     pub fn composite_plans(&self) -> Vec<Vec<Choice>> {
-        [3, 2, 0, 4].map(|met_to| self.preset(usize::MAX, met_to, false)).into()
+        [3, 2].map(|met_to| self.preset(usize::MAX, met_to, false)).into()
     }
 
     /// The known algorithms and their hybrids, the likeliest to win first.
     pub fn plans(&self) -> Vec<Vec<Choice>> {
         let (depth, planar) = (self.depth(), !self.parallel.contains(&false));
-        let articulated = [self.preset(0, 0, planar), self.preset(3, 2, planar), self.preset(2, 1, planar)];
+        let articulated = [self.preset(0, 0, planar), self.preset(2, 1, planar)];
         let composite = self.composite_plans();
         match depth {
             _ if depth > DEEPEST_FOR_A_MASS_MATRIX => articulated.into(),
-            _ if depth > if planar { 4 } else { 7 } => [&articulated[..], &composite].concat(),
-            _ => [&composite[..], &articulated].concat(),
+            _ if depth > if planar { 4 } else { 7 } => [&articulated[..], &composite[..1]].concat(),
+            _ => [&composite[..], &articulated[..1]].concat(),
         }
     }
 
@@ -97,42 +102,41 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Tries `plan`, and says whether it is the best so far.
-    fn attempt(&mut self, plan: Vec<Choice>) -> bool {
+    fn attempt(&mut self, plan: Vec<Choice>) {
         let plan = self.mechanism.feasible(self.roles, plan);
-        if !self.tried.insert(plan.clone()) {
-            return false;
+        if self.tried.insert(plan.clone()) {
+            let results = (self.finish)(Sweep::new(self.mechanism, self.roles, &plan));
+            let cost = self.meter.cost(&results);
+            if self.best.as_ref().is_none_or(|best| cost < best.cost) {
+                self.best = Some(Trial { plan, results, cost });
+            }
         }
-        let results = (self.finish)(Sweep::new(self.mechanism, self.roles, &plan));
-        let cost = self.meter.cost(&results);
-        let better = self.best.as_ref().is_none_or(|best| cost < best.cost);
-        if better {
-            self.best = Some(Trial { plan, results, cost });
-        }
-        better
     }
 
-    /// Changes one choice at a time, until none helps or the budget is spent.
+    /// Changes one choice at a time, where that is likeliest to help, until the budget is spent.
     pub fn refine(&mut self) {
-        let most_attempts = BUDGET / self.roles.len().max(1);
-        let changes: [fn(&mut Choice); 6] = [
-            |choice| choice.articulated ^= true,
-            |choice| choice.absolute ^= true,
-            |choice| choice.coupling = Coupling::MetAtJoint,
-            |choice| choice.coupling = Coupling::MetAtLink,
-            |choice| choice.coupling = Coupling::Carried,
-            |choice| choice.drifts ^= true,
+        let links = &self.mechanism.links;
+        let most_attempts = (BUDGET / links.len().max(1)).min(ATTEMPTS_FOR_EACH_LINK * links.len());
+        let mut heights = vec![0; links.len()];
+        for (index, link) in links.iter().enumerate().rev() {
+            link.parent.into_iter().for_each(|parent| heights[parent] = heights[parent].max(heights[index] + 1));
+        }
+        let those = |wanted: &dyn Fn(usize) -> bool| (0..links.len()).rev().filter(|&index| wanted(index)).collect();
+        let changes: [(Vec<usize>, Change); 6] = [
+            (those(&|index| heights[index] < 2), |choice| choice.articulated ^= true),
+            (those(&|index| self.parallel[index] || self.depths[index] == 2), |choice| choice.absolute ^= true),
+            (those(&|index| (2..5).contains(&self.depths[index])), |choice| choice.coupling = Coupling::MetAtJoint),
+            (those(&|index| heights[index] == 0), |choice| choice.drifts ^= true),
+            (those(&|index| self.depths[index] == 4), |choice| choice.coupling = Coupling::MetAtLink),
+            (those(&|index| !self.parallel[index] && heights[index] > 0), |choice| choice.absolute ^= true),
         ];
-        let mut improved = true;
-        while std::mem::take(&mut improved) {
-            for (change, index) in
-                changes.iter().flat_map(|change| (0..self.roles.len()).rev().map(move |i| (change, i)))
-            {
-                let Some(best) = self.best.as_ref().filter(|_| self.tried.len() < most_attempts) else { return };
-                let mut plan = best.plan.clone();
-                change(&mut plan[index]);
-                improved |= self.attempt(plan);
-            }
+        for (index, change) in
+            changes.iter().flat_map(|(links, change)| links.iter().map(move |&index| (index, change)))
+        {
+            let Some(best) = self.best.as_ref().filter(|_| self.tried.len() < most_attempts) else { return };
+            let mut plan = best.plan.clone();
+            change(&mut plan[index]);
+            self.attempt(plan);
         }
     }
 

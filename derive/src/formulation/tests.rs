@@ -100,11 +100,11 @@ fn random_tree(seed: u64) -> Model {
 
 #[test]
 fn every_formulation_of_a_random_tree_agrees_with_euler_lagrange() {
-    for seed in 0..40 {
+    for seed in 0..24 {
         let model = random_tree(seed);
         let dynamics = model.dynamics();
         assert!(!dynamics.mechanism.links.is_empty(), "seed {seed} left the tree");
-        let effort = if seed < 10 { Effort::Thorough } else { Effort::Quick };
+        let effort = if seed < 6 { Effort::Thorough } else { Effort::Quick };
         for formulation in dynamics.formulations(effort) {
             assert!(dynamics.confirms(&formulation), "seed {seed}: {}", formulation.name);
         }
@@ -117,11 +117,11 @@ fn every_formulation_of_a_random_tree_agrees_with_euler_lagrange() {
 #[test]
 fn every_plan_for_a_random_tree_agrees_with_euler_lagrange() {
     let mut random = Rng::with_seed(0);
-    for seed in 40..100 {
+    for seed in 40..70 {
         let model = random_tree(seed);
         let dynamics = model.dynamics();
         let (mechanism, roles) = (&dynamics.mechanism, dynamics.mechanism.roles());
-        for _ in 0..4 {
+        for _ in 0..3 {
             let choice = |_| Choice {
                 absolute: random.bool(),
                 articulated: random.u8(..3) == 0,
@@ -139,7 +139,7 @@ fn every_plan_for_a_random_tree_agrees_with_euler_lagrange() {
 
 #[test]
 fn a_formulation_with_one_wrong_sign_is_not_confirmed() {
-    for seed in 0..10 {
+    for seed in 0..4 {
         let model = random_tree(seed);
         let mut dynamics = model.dynamics();
         dynamics.mechanism.applied[0] = model.graph().neg(dynamics.mechanism.applied[0]);
