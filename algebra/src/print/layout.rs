@@ -215,7 +215,10 @@ impl<'p> Layout<'p> {
 
     fn factors(self, mut product: Option<Printed>, factors: &[Formula], open_ended: bool) -> Printed {
         for (place, factor) in factors.iter().enumerate() {
-            let open_ended = factors.get(place + 1).map_or(open_ended, |next| self.ends_an_argument(next));
+            let open_ended = match &factors[place + 1..] {
+                [next, ..] if self.is_latex() => self.ends_an_argument(next),
+                rest => open_ended && rest.iter().all(|next| self.ends_an_argument(next)),
+            };
             let printed = self.print(factor, open_ended);
             let needed = if self.is_code() && product.is_none() { Binding::Slash } else { Binding::Product };
             let printed = self.at_least(needed, printed);
@@ -371,7 +374,8 @@ impl<'p> Layout<'p> {
                     return Printed::new(name, Binding::Product).then(gap, inside);
                 }
                 let binding = if script.is_some() { Binding::Power } else { Binding::Atom };
-                Printed::new(name, binding).then("", self.bracket(inside, false))
+                // An argument counts as two brackets deep, as it is the worst place for a break.
+                Printed::new(name, binding).then("", self.bracket(inside.between("", ""), false))
             }
         }
     }

@@ -43,7 +43,7 @@ impl Notation {
 pub struct Piece {
     /// The text. Every piece but the first opens with a space and a plus or minus sign.
     pub text: String,
-    /// How many brackets are open where it starts.
+    /// How many brackets are open where it starts; those of a function count twice.
     pub depth: usize,
 }
 

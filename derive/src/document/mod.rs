@@ -100,7 +100,7 @@ impl<'m> Document<'m> {
         let numbers: Vec<_> = constants.chain(folded.iter().copied()).collect();
         let printer = Printer::new(model.graph(), format.notation());
         let names = Names::new(model, if numbers.is_empty() { printer } else { printer.with_decimals() });
-        Self { model, format, writer: Writer::new(model.graph(), names, &numbers), blocks: Vec::new() }
+        Self { model, format, writer: Writer::new(model, names, &numbers), blocks: Vec::new() }
     }
 
     /// Adds the title.
@@ -175,6 +175,14 @@ impl<'m> Document<'m> {
     /// their kind.
     fn state(&mut self, statements: Vec<Statement>) {
         let is_equation = |statement: &Statement| matches!(statement.role, Role::Equation(_));
+        if !self.writer.pending.is_empty() && matches!(self.blocks.last(), Some(Block::Prose(_))) {
+            // The sentence announces `statements`, so the terms go before it.
+            let terms = [
+                Block::Prose("Intermediate terms:".into()),
+                Block::Statements(std::mem::take(&mut self.writer.pending)),
+            ];
+            self.blocks.splice(self.blocks.len() - 1..self.blocks.len() - 1, terms);
+        }
         for statement in std::mem::take(&mut self.writer.pending).into_iter().chain(statements) {
             match self.blocks.last_mut() {
                 Some(Block::Statements(group)) if is_equation(&group[0]) == is_equation(&statement) => {
@@ -187,7 +195,7 @@ impl<'m> Document<'m> {
 
     /// Adds an equation for each pair of `left` and `right`, which a script keeps in `list`.
     fn equations(&mut self, list: &'static str, left: &[Expr], right: &[Expr]) {
-        let mut left = self.writer.write_all(&[left, right].concat());
+        let mut left = self.writer.write_given(&[left, right].concat());
         let right = left.split_off(right.len());
         let equation = |(left, right): (Formula, Formula)| Statement::new(Role::Equation(list), left, [right.into()]);
         self.state(left.into_iter().zip(right).map(equation).collect());

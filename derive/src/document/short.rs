@@ -9,14 +9,15 @@ use crate::Model;
 /// An angle, and the names of its sine and cosine once they are used.
 struct Angle {
     formula: Formula,
-    /// The places of its coordinates.
+    /// The places of its symbols.
     places: Vec<usize>,
     subscript: Vec<Label>,
     names: [Option<Symbol>; 2],
 }
 
 pub(super) struct ShortNames {
-    coordinates: Vec<(Symbol, Label)>,
+    /// The coordinates, and then the parameters.
+    symbols: Vec<(Symbol, Label)>,
     stems: [&'static str; 2],
     angles: Vec<Angle>,
 }
@@ -36,13 +37,18 @@ impl ShortNames {
             coordinates.iter().all(|(_, label)| names.is_free(stem, std::slice::from_ref(label), Kind::Scalar))
         };
         let stems = [["s", "c"], ["S", "C"], ["sn", "cs"]].into_iter().find(|stems| stems.iter().all(is_free));
-        Self { coordinates, stems: stems.unwrap_or(["s", "c"]), angles: Vec::new() }
+        let parameters = model.parameters.iter().map(|parameter| (parameter.symbol, names.label(parameter.symbol)));
+        Self {
+            symbols: coordinates.into_iter().chain(parameters).collect(),
+            stems: stems.unwrap_or(["s", "c"]),
+            angles: Vec::new(),
+        }
     }
 
-    /// The places of the coordinates in `angle`, if it is a plain sum or difference of some.
+    /// The places of the symbols in `angle`, if it is a plain sum or difference of some.
     fn places(&self, angle: &Formula) -> Option<Vec<usize>> {
         match angle {
-            Formula::Symbol(symbol) => Some(vec![self.coordinates.iter().position(|known| known.0 == *symbol)?]),
+            Formula::Symbol(symbol) => Some(vec![self.symbols.iter().position(|known| known.0 == *symbol)?]),
             Formula::Sum(_) | Formula::Negative(_) => {
                 Some(parts(angle).into_iter().map(|part| self.places(part)).collect::<Option<Vec<_>>>()?.concat())
             }
@@ -55,7 +61,7 @@ impl ShortNames {
         let Formula::Call(function @ (Function::Sin | Function::Cos), angle) = formula else { return };
         let Some(places) = self.places(angle) else { return };
         let known = self.angles.iter().position(|known| known.formula == **angle).unwrap_or_else(|| {
-            let labels: Vec<_> = places.iter().map(|&place| self.coordinates[place].1.clone()).collect();
+            let labels: Vec<_> = places.iter().map(|&place| self.symbols[place].1.clone()).collect();
             let is_free =
                 |subscript: &Vec<Label>| self.stems.iter().all(|stem| names.is_free(stem, subscript, Kind::Scalar));
             let lettered = ('b'..='w').map(|letter| [labels.clone(), vec![Label::word(&letter.to_string())]].concat());
@@ -73,10 +79,16 @@ impl ShortNames {
     pub fn definitions(&self) -> Vec<Statement> {
         let mut angles: Vec<_> = self.angles.iter().collect();
         angles.sort_by_key(|angle| (angle.places.len(), &angle.places));
-        let used = angles.into_iter().flat_map(|angle| {
-            let pairs = angle.names.into_iter().zip([Function::Sin, Function::Cos]);
-            pairs.filter_map(|(name, function)| Some((name?, Formula::Call(function, Box::new(angle.formula.clone())))))
-        });
-        used.map(|(name, value)| Statement::definition(name, value).beside(true)).collect()
+        let per_row = if angles.len() > 4 { 2 } else { 1 };
+        let mut statements = Vec::new();
+        for (place, angle) in angles.into_iter().enumerate() {
+            let used =
+                angle.names.into_iter().zip([Function::Sin, Function::Cos]).filter_map(|pair| Some((pair.0?, pair.1)));
+            for (column, (name, function)) in used.enumerate() {
+                let value = Formula::Call(function, Box::new(angle.formula.clone()));
+                statements.push(Statement::definition(name, value).beside(column > 0 || place % per_row > 0));
+            }
+        }
+        statements
     }
 }

@@ -7,13 +7,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::block::{Role, Statement, edit, parts, size};
 use super::names::{Kind, Label, Names};
 use super::short::ShortNames;
+use crate::Model;
 
-/// The most symbols in one closed formula: about half a page.
+/// The most symbols in one closed formula: about half a page. Fewer if they are decimals, which are long.
 const MOST_SYMBOLS: usize = 900;
+const MOST_WITH_NUMBERS: usize = 130;
 /// A part with more symbols than this gets a name, so a named term fills at most a line or two.
 const TERM_SYMBOLS: usize = 14;
-/// Once the simplifier has given up on a model, it is only asked about expressions with fewer nodes than this.
-const FEW_NODES: usize = 250;
+/// Once the simplifier has given up on a model, it may fail this often on expressions of more than a few nodes.
+const FAILURES: usize = 24;
+const FEW_NODES: usize = 60;
 /// In named terms, a product of a file's numbers is left as a product if its value has more digits than this.
 const MOST_DIGITS: usize = 10;
 
@@ -24,6 +27,9 @@ pub(super) struct Writer<'m> {
     simplifier: Simplifier<'m>,
     /// Whether the model is past the simplifier's budget.
     pub is_large: bool,
+    failures_left: usize,
+    /// Pairs of a symbol and what the simplifier is shown in its place.
+    disguises: Vec<(Symbol, Symbol)>,
     /// Symbols to be shown as numbers, each with its sign times a stand-in for its magnitude.
     stand_ins: Vec<(Symbol, Expr)>,
     magnitudes: FxHashMap<Symbol, Expr>,
@@ -36,7 +42,8 @@ pub(super) struct Writer<'m> {
 }
 
 impl<'m> Writer<'m> {
-    pub fn new(graph: &'m Graph, names: Names<'m>, numbers: &[(Symbol, Expr)]) -> Self {
+    pub fn new(model: &'m Model, names: Names<'m>, numbers: &[(Symbol, Expr)]) -> Self {
+        let graph = model.graph();
         let mut magnitudes = FxHashMap::default();
         let mut stand_in = |value: Expr| match graph.split_sign(value) {
             (negative, magnitude) if graph.as_number(value).is_some() && magnitude > Expr::ONE => {
@@ -57,6 +64,8 @@ impl<'m> Writer<'m> {
             short: None,
             simplifier: Simplifier::new(graph, Budget::default()),
             is_large: false,
+            failures_left: FAILURES,
+            disguises: disguises(model),
             stand_ins,
             magnitudes,
             known: FxHashMap::default(),
@@ -92,12 +101,30 @@ impl<'m> Writer<'m> {
 
     /// `expr` simplified, if the result is short enough to read. No name is introduced.
     pub fn closed(&mut self, expr: Expr) -> Option<Formula> {
-        if self.is_large && !has_few_nodes(self.graph, expr) {
+        let is_risky = self.is_large && !has_few_nodes(self.graph, expr);
+        if is_risky && self.failures_left == 0 {
             return None;
         }
-        let expr = self.with_numbers(self.with_stand_ins(&[expr])[0]);
-        let most = if self.is_large { 4 * TERM_SYMBOLS } else { MOST_SYMBOLS };
-        self.simplifier.tidy(expr).ok().filter(|formula| size(formula) <= most)
+        let formula = self.tidy(expr).filter(|formula| match (self.is_large, self.stand_ins.is_empty()) {
+            (true, _) => size(formula) <= 4 * TERM_SYMBOLS && !has_long_number(formula),
+            (false, true) => size(formula) <= MOST_SYMBOLS,
+            (false, false) => size(formula) <= MOST_WITH_NUMBERS,
+        });
+        self.failures_left -= usize::from(is_risky && formula.is_none());
+        formula
+    }
+
+    fn tidy(&mut self, expr: Expr) -> Option<Formula> {
+        let graph = self.graph;
+        let disguises: Vec<_> = self.disguises.iter().map(|&(real, shown)| (real, graph.symbol(shown))).collect();
+        let disguised = graph.substitute(&[self.with_numbers(self.with_stand_ins(&[expr])[0])], &disguises)[0];
+        let mut formula = self.simplifier.tidy(disguised).ok()?;
+        edit(&mut formula, &mut |part| {
+            if let Formula::Symbol(symbol) = part {
+                *symbol = self.disguises.iter().find(|pair| pair.1 == *symbol).map_or(*symbol, |pair| pair.0);
+            }
+        });
+        Some(formula)
     }
 
     /// Whether each of `roots` has a [closed](Self::closed) form.
@@ -116,10 +143,14 @@ impl<'m> Writer<'m> {
 
     /// A formula for each of `roots`. The terms that they need are added to [`pending`](Self::pending).
     pub fn write_all(&mut self, roots: &[Expr]) -> Vec<Formula> {
-        let tries_closed = !self.is_large || self.known.is_empty() || !self.mentions_known(roots);
-        let closed: Vec<_> = roots.iter().map(|&root| tries_closed.then(|| self.closed(root)).flatten()).collect();
-        let open: Vec<_> = roots.iter().zip(&closed).filter(|pair| pair.1.is_none()).map(|pair| *pair.0).collect();
-        let mut in_terms = self.in_terms(&self.with_stand_ins(&open), &FxHashMap::default()).into_iter();
+        let prepared = self.with_stand_ins(roots);
+        let mut closed = |(&root, &prepared): (&Expr, &Expr)| {
+            let has_name = self.known.contains_key(&self.graph.split_sign(prepared).1);
+            if has_name && self.is_large { None } else { self.closed(root) }
+        };
+        let closed: Vec<_> = roots.iter().zip(&prepared).map(&mut closed).collect();
+        let open: Vec<_> = prepared.iter().zip(&closed).filter(|pair| pair.1.is_none()).map(|pair| *pair.0).collect();
+        let mut in_terms = self.in_terms(&open, &FxHashMap::default()).into_iter();
         let formula = |closed: Option<Formula>| match closed {
             Some(formula) => self.finish(formula),
             None => self.small(in_terms.next().expect("there is one for each root that is not closed")),
@@ -127,8 +158,15 @@ impl<'m> Writer<'m> {
         closed.into_iter().map(formula).collect()
     }
 
-    fn mentions_known(&self, roots: &[Expr]) -> bool {
-        Tape::new(self.graph, &self.with_stand_ins(roots)).exprs().iter().any(|expr| self.known.contains_key(expr))
+    /// As [`write_all`](Self::write_all), but what the user wrote stays as it was if simplifying makes it no shorter.
+    pub fn write_given(&mut self, roots: &[Expr]) -> Vec<Formula> {
+        let written = self.write_all(roots);
+        let choose = |(root, written): (Expr, Formula)| {
+            let length = |formula: &Formula| 2 * size(formula) + usize::from(matches!(formula, Formula::Negative(_)));
+            let literal = self.graph.formula(root).filter(|literal| length(literal) < length(&written));
+            if literal.is_some() { self.small(root) } else { written }
+        };
+        self.with_stand_ins(roots).into_iter().zip(written).map(choose).collect()
     }
 
     /// From now on, named terms use `name` where `expr` occurs.
@@ -239,6 +277,20 @@ impl<'m> Writer<'m> {
         }
         formula
     }
+}
+
+/// The simplifier orders and collects terms by how often their symbols are differentiated. A speed reads best as a
+/// rate, and an input or a multiplier as the last of the constants.
+fn disguises(model: &Model) -> Vec<(Symbol, Symbol)> {
+    let graph = model.graph();
+    let disguise = |symbol: Symbol, primes: Option<u8>| {
+        let mut info = graph.info(symbol);
+        (info.constant, info.primes, info.rank) = (primes.is_none(), primes.unwrap_or(0), i8::MAX);
+        (symbol, graph.declare(info))
+    };
+    let given = model.inputs.iter().map(|input| input.symbol).chain(model.multipliers());
+    let speeds = model.speeds.iter().flat_map(|speed| [(speed.symbol, Some(1)), (speed.derivative, Some(2))]);
+    given.map(|symbol| (symbol, None)).chain(speeds).map(|(symbol, primes)| disguise(symbol, primes)).collect()
 }
 
 fn has_few_nodes(graph: &Graph, expr: Expr) -> bool {

@@ -2,11 +2,11 @@
 
 use qddot_algebra::{Expr, Formula, Symbol};
 
-use super::{Author, Dynamics, exprs, numbered};
+use super::{Author, Dynamics, exprs, numbered, without};
 use crate::Constraint;
 use crate::document::block::{Math, Phrase, Statement, is_zero, phrase, total};
 use crate::document::matrix::Entries;
-use crate::document::names::Kind;
+use crate::document::names::{Kind, Label};
 
 impl Author<'_> {
     /// Each multiplier that is not 0 by definition, with its row of K. The drives come last.
@@ -16,7 +16,22 @@ impl Author<'_> {
         let unit_row =
             |place| (0..model.coordinates.len()).map(move |k| if k == place { Expr::ONE } else { Expr::ZERO });
         let drives = model.drives.iter().map(|drive| (drive.multiplier, unit_row(drive.coordinate).collect()));
-        independent.map(|constraint| (constraint.multiplier, constraint.row.clone())).chain(drives).collect()
+        independent.map(|constraint| (constraint.multiplier, self.pruned(&constraint.row))).chain(drives).collect()
+    }
+
+    /// `roots` without the coordinates that cancel in them, such as a wheel's angle in where it touches the ground.
+    fn pruned(&self, roots: &[Expr]) -> Vec<Expr> {
+        let (graph, positions) = (self.graph, self.model.positions());
+        let prune = |root: Expr| {
+            let mut written = graph.symbols_in(&[root]);
+            written.retain(|symbol| positions.contains(symbol));
+            let cancels = graph.vanish(&graph.gradient(root, &written));
+            let idle: Vec<_> = written.into_iter().zip(cancels).filter(|pair| pair.1).map(|pair| pair.0).collect();
+            Some(without(graph, &[root], &idle)[0])
+                .filter(|&new| graph.all_vanish(&[graph.sub(new, root)]))
+                .unwrap_or(root)
+        };
+        graph.without_hidden_zeros(roots).into_iter().map(prune).collect()
     }
 
     /// States `constraints` as the model has them.
@@ -25,7 +40,7 @@ impl Author<'_> {
         self.page.say(phrase!(numbered(constraints.len(), "The constraint {} is", "The constraints {} are"), names));
         let (left, right): (Vec<_>, Vec<_>) =
             constraints.iter().map(|constraint| (constraint.left, constraint.right)).unzip();
-        self.page.equations("constraints", &left, &right);
+        self.page.equations("constraints", &self.pruned(&left), &self.pruned(&right));
     }
 
     /// Introduces the constraints and drives of Lagrange's equations. Returns the name of the reaction on each
@@ -85,7 +100,10 @@ impl Author<'_> {
         if self.constraint_matrix.is_some() {
             return;
         }
-        let name = self.page.writer.names.single(&["K", "J", "A", "B"], Kind::Array);
+        // A plain K is the kinetic energy to a reader of hand derivations.
+        let names = &mut self.page.writer.names;
+        let subscript = if names.is_free("K", &[], Kind::Array) { Vec::new() } else { vec![Label::word("c")] };
+        let name = names.declare("K", &subscript, Kind::Array);
         let (multipliers, rows): (Vec<_>, Vec<_>) = dynamics.reactions.iter().cloned().unzip();
         let kinds: Vec<_> = self.model.constraints.iter().map(|constraint| constraint.on_positions.is_some()).collect();
         let by = match (kinds.contains(&true), kinds.contains(&false)) {

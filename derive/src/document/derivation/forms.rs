@@ -85,18 +85,9 @@ impl Author<'_> {
             )
         };
         let statements = left.into_iter().zip(applied).enumerate().map(equation).collect();
-        self.state_terms();
         let template = numbered(symbols.len(), "{}'s equation for {}:", "{}'s equations for {}:");
         self.page.say(phrase!(template, author, listed(&symbols)));
         self.page.state(statements);
-    }
-
-    /// Shows the terms that have been named, if any, before the sentence that announces what uses them.
-    pub(super) fn state_terms(&mut self) {
-        if !self.page.writer.pending.is_empty() {
-            self.page.prose("Intermediate terms:");
-            self.page.state(Vec::new());
-        }
     }
 
     fn build_up(&mut self, groups: Vec<Group>, roots: &[Expr]) {

@@ -130,8 +130,10 @@ impl<'m> Author<'m> {
         let of_constraints = model.constraints.iter().filter(|constraint| !constraint.redundant);
         let residuals: Vec<_> = of_speeds.chain(of_constraints.map(|constraint| constraint.on_rates)).collect();
         let closed = Cramer::of(graph, &residuals, &model.rates()).and_then(|solution| {
-            let closed = solution.quotients(graph).into_iter().map(|rate| self.page.writer.closed(rate));
-            closed.map(|formula| Some(formula?.to_expr(graph))).collect()
+            let writer = &mut self.page.writer;
+            let determinant = writer.closed(solution.determinant)?.to_expr(graph);
+            let rate = |numerator| Some(writer.closed(graph.div(numerator, determinant))?.to_expr(graph));
+            solution.numerators.into_iter().map(rate).collect()
         });
         closed.unwrap_or_else(|| {
             let rates = model.rate_map();

@@ -168,7 +168,9 @@ impl Author<'_> {
     fn probe(&mut self, roots: &[Expr]) {
         if !self.page.writer.are_closed(roots) {
             self.page.writer.expect_large();
-            self.shorten();
+            if !self.model.bodies.is_empty() {
+                self.shorten();
+            }
         }
     }
 

@@ -14,7 +14,7 @@ use crate::document::matrix::{Entries, column};
 use crate::document::names::{Kind, Label};
 
 /// The most symbols in a solution that is given in closed form.
-const MOST_SYMBOLS: usize = 130;
+const MOST_SYMBOLS: usize = 55;
 
 impl Author<'_> {
     pub(super) fn solved_form(&mut self, dynamics: &Dynamics) {
@@ -23,7 +23,6 @@ impl Author<'_> {
         let values =
             self.closed_solution(dynamics, &unknowns).unwrap_or_else(|| self.solution_in_entries(dynamics, &unknowns));
         let values = self.page.writer.write_all(&values);
-        self.state_terms();
         self.page.prose(match (dynamics.unknowns.len(), dynamics.reactions.len()) {
             (1, 0) => "Solved for the acceleration:",
             (_, 0) => "Solved for the accelerations:",

@@ -86,8 +86,13 @@ impl Page<'_> {
 
     fn flush_left(&self, members: &[Math]) -> Rows {
         let member = |(place, member)| {
-            let pieces = pieces(self.printer, member, self.width - 3.0 * self.indent());
-            if place == 0 { pieces } else { prefixed(" = ", pieces) }
+            let mut pieces = pieces(self.printer, member, self.width - 3.0 * self.indent());
+            if place == 0 {
+                return pieces;
+            }
+            // A break before the equals sign is better than one after it.
+            pieces.iter_mut().skip(1).for_each(|piece| piece.depth += 1);
+            prefixed(" = ", pieces)
         };
         let pieces: Vec<_> = members.iter().enumerate().flat_map(member).collect();
         Rows { lead: String::new(), rows: self.fill(&pieces, self.width) }
@@ -108,7 +113,7 @@ impl Page<'_> {
                 }
                 let slack = (1.0 - used / room).powi(2);
                 let cost =
-                    1.0 + best[end].0 + pieces.get(end).map_or(0.4 * slack, |next| 0.8 * next.depth as f64 + slack);
+                    1.0 + best[end].0 + pieces.get(end).map_or(0.4 * slack, |next| 1.2 * next.depth as f64 + slack);
                 if cost <= best[start].0 {
                     best[start] = (cost, end);
                 }
