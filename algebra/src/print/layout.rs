@@ -69,13 +69,14 @@ pub(super) struct Layout<'p> {
     printer: &'p Printer<'p>,
     notation: Notation,
     room: f64,
+    decimals: bool,
     /// In an exponent, fractions are written with a slash.
     raised: bool,
 }
 
 impl<'p> Layout<'p> {
     pub fn new(printer: &'p Printer<'p>, room: f64) -> Self {
-        Self { printer, notation: printer.notation, room, raised: false }
+        Self { printer, notation: printer.notation, room, decimals: printer.decimals, raised: false }
     }
 
     pub fn whole(self, formula: &Formula) -> Printed {
@@ -159,7 +160,7 @@ impl<'p> Layout<'p> {
     }
 
     fn number(self, value: &Rational) -> Printed {
-        let number = Digits::of(value, self.printer.decimals && !self.raised);
+        let number = Digits::of(value, self.decimals && !self.raised);
         let top = self.decimal(&number);
         let Some(bottom) = &number.divisor else { return top };
         let glyph = ["1/2½", "1/3⅓", "2/3⅔", "1/4¼", "3/4¾"]
@@ -194,14 +195,15 @@ impl<'p> Layout<'p> {
         }
     }
 
-    fn product(self, factors: &[Formula], open_ended: bool) -> Printed {
+    fn product(mut self, factors: &[Formula], open_ended: bool) -> Printed {
+        self.decimals &= !matches!(factors, [_, Formula::Pi]);
         match factors {
             [] => Printed::new("1", Binding::Atom),
             [only] => self.print(only, open_ended),
             [Formula::Number(one), rest @ ..] if one.is_one() => self.product(rest, open_ended),
             [Formula::Number(value), rest @ ..] if self.is_code() && !rest.iter().all(is_numeric) => {
                 // Code reads best with the divisor last: `m*v^2/2`.
-                let number = Digits::of(value, self.printer.decimals);
+                let number = Digits::of(value, self.decimals);
                 let top = Some(self.decimal(&number)).filter(|top| top.text != "1");
                 let product = self.factors(top, rest, open_ended);
                 match number.divisor {
@@ -304,7 +306,7 @@ impl<'p> Layout<'p> {
         };
         let (mut top, mut bottom) = (factors(above), factors(below));
         let Some(Formula::Number(value)) = top.first_mut() else { return None };
-        let mut divisor: Rational = Digits::of(value, self.printer.decimals).divisor?.parse().ok()?;
+        let mut divisor: Rational = Digits::of(value, self.decimals).divisor?.parse().ok()?;
         *value *= &divisor;
         if let Some(Formula::Number(other)) = bottom.first() {
             divisor *= other;

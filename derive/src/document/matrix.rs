@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Formula, Graph, Symbol};
 
 use super::Document;
-use super::block::{Math, Role, Statement, size};
+use super::block::{Math, Role, Statement};
 use super::names::{Kind, Label};
 
 /// How the entries of a matrix are named, if they have to be.
@@ -71,11 +71,19 @@ impl Document<'_> {
         entries
     }
 
-    /// Lists the entries that are more than one symbol or number, and returns the matrix with their names in it.
+    /// Whether `entry` is one symbol or number, no longer than a name for it would be.
+    fn is_plain(&self, entry: &Formula) -> bool {
+        let (printer, most) = (self.printer(), if self.format.is_plain() { 6.0 } else { 2.6 });
+        let unsigned = if let Formula::Negative(inner) = entry { inner } else { entry };
+        matches!(unsigned, Formula::Symbol(_) | Formula::Number(_))
+            && printer.notation().width(&printer.print(unsigned)) <= most
+    }
+
+    /// Lists the entries that are not plain, and returns the matrix with their names in it.
     fn name_entries(&mut self, naming: Entries, mut entries: Vec<Vec<Formula>>) -> Vec<Vec<Formula>> {
         let columns = entries.first().map_or(0, Vec::len);
         let places = (0..entries.len()).flat_map(|row| (0..columns).map(move |column| (row, column)));
-        let is_plain = |entry: &Formula| size(entry) == 1 && self.printer().print(entry).chars().count() <= 2;
+        let is_plain = |entry: &Formula| self.is_plain(entry);
         let places: Vec<_> = places
             .filter(|&(row, column)| !is_plain(&entries[row][column]) && (row <= column || !naming.symmetric))
             .collect();

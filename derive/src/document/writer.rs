@@ -1,10 +1,10 @@
 //! From expressions to formulas that can be read: in closed form while that is short, and otherwise in named terms,
 //! whose total length is in proportion to the graph.
 
-use qddot_algebra::{Budget, Expr, Formula, Function, Graph, Node, Simplifier, Symbol, SymbolInfo, Tape};
+use qddot_algebra::{Budget, Expr, Formula, Function, Graph, Node, Rational, Simplifier, Symbol, SymbolInfo, Tape};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::block::{Role, Statement, edit, parts, size};
+use super::block::{Role, Statement, edit, is_zero, parts, size};
 use super::names::{Kind, Label, Names};
 use super::short::ShortNames;
 use crate::Model;
@@ -17,7 +17,8 @@ const TERM_SYMBOLS: usize = 14;
 /// Once the simplifier has given up on a model, it may fail this often on expressions of more than a few nodes.
 const FAILURES: usize = 24;
 const FEW_NODES: usize = 60;
-/// In named terms, a product of a file's numbers is left as a product if its value has more digits than this.
+/// In named terms, a product of a file's numbers is left as a product if its value has more digits than this,
+/// and more than they have.
 const MOST_DIGITS: usize = 10;
 
 pub(super) struct Writer<'m> {
@@ -35,6 +36,7 @@ pub(super) struct Writer<'m> {
     magnitudes: FxHashMap<Symbol, Expr>,
     /// Expressions that have a name.
     known: FxHashMap<Expr, Expr>,
+    named: FxHashMap<Formula, Symbol>,
     term_stem: &'static str,
     term_count: usize,
     /// Definitions that have to be shown before the formulas that were last written.
@@ -69,6 +71,7 @@ impl<'m> Writer<'m> {
             stand_ins,
             magnitudes,
             known: FxHashMap::default(),
+            named: FxHashMap::default(),
             term_count: 0,
             pending: Vec::new(),
         }
@@ -106,7 +109,7 @@ impl<'m> Writer<'m> {
             return None;
         }
         let formula = self.tidy(expr).filter(|formula| match (self.is_large, self.stand_ins.is_empty()) {
-            (true, _) => size(formula) <= 4 * TERM_SYMBOLS && !has_long_number(formula),
+            (true, _) => size(formula) <= 2 * TERM_SYMBOLS && digits(formula) <= MOST_DIGITS,
             (false, true) => size(formula) <= MOST_SYMBOLS,
             (false, false) => size(formula) <= MOST_WITH_NUMBERS,
         });
@@ -160,13 +163,13 @@ impl<'m> Writer<'m> {
 
     /// As [`write_all`](Self::write_all), but what the user wrote stays as it was if simplifying makes it no shorter.
     pub fn write_given(&mut self, roots: &[Expr]) -> Vec<Formula> {
-        let written = self.write_all(roots);
+        let (prepared, written) = (self.with_stand_ins(roots), self.write_all(roots));
         let choose = |(root, written): (Expr, Formula)| {
             let length = |formula: &Formula| 2 * size(formula) + usize::from(matches!(formula, Formula::Negative(_)));
             let literal = self.graph.formula(root).filter(|literal| length(literal) < length(&written));
             if literal.is_some() { self.small(root) } else { written }
         };
-        self.with_stand_ins(roots).into_iter().zip(written).map(choose).collect()
+        prepared.into_iter().zip(written).map(choose).collect()
     }
 
     /// From now on, named terms use `name` where `expr` occurs.
@@ -217,27 +220,57 @@ impl<'m> Writer<'m> {
                 return (self.known.get(&expr).copied().unwrap_or(expr), 1);
             }
             let (value, size) = (graph.build(node.map(|operand| operand.0)), self.size_of(&node));
+            // The sine of a joint's angle plus a right angle is better known as a cosine.
+            let is_sine = size == 1 && matches!(node, Node::Call(..));
+            let value = if is_sine { self.simplified(value) } else { value };
             let is_worth_a_name = (uses - 1) * (size - 1) >= 4 || size > TERM_SYMBOLS && !is_root.contains(&expr);
             let (name, negative) = match wanted.get(&expr) {
                 _ if size == 1 || matches!(node, Node::Neg(_)) => return (value, size),
-                Some(&name) => name,
-                None if is_worth_a_name => (self.next_term(), false),
+                Some(&(name, negative)) => (Some(name), negative),
+                None if is_worth_a_name => (None, self.is_mostly_negative(value)),
                 None => return (value, size),
             };
             let signed = |expr| if negative { graph.neg(expr) } else { expr };
             let formula = self.small(signed(value));
-            self.pending.push(Statement::new(Role::Term, name, [formula.into()]));
-            self.known.insert(expr, signed(graph.symbol(name)));
-            (signed(graph.symbol(name)), 1)
+            let name = signed(self.name_term(formula, name));
+            self.known.insert(expr, name);
+            (name, 1)
         });
         written.into_iter().map(|(expr, _size)| expr).collect()
+    }
+
+    /// What stands for `formula` from now on: itself if it is as short as a name, the name that it already has, or else
+    /// a new one.
+    fn name_term(&mut self, formula: Formula, name: Option<Symbol>) -> Expr {
+        let unsigned = if let Formula::Negative(inner) = &formula { inner } else { &formula };
+        if matches!(unsigned, Formula::Symbol(_)) || is_zero(&formula) {
+            return formula.to_expr(self.graph);
+        }
+        if let Some(&earlier) = self.named.get(&formula) {
+            return self.graph.symbol(earlier);
+        }
+        let name = name.unwrap_or_else(|| self.next_term());
+        self.named.insert(formula.clone(), name);
+        self.pending.push(Statement::new(Role::Term, name, [formula.into()]));
+        self.graph.symbol(name)
+    }
+
+    fn is_mostly_negative(&self, expr: Expr) -> bool {
+        let terms = self.graph.linear_terms(expr);
+        2 * terms.iter().filter(|term| term.0 < Rational::ZERO).count() > terms.len()
+    }
+
+    /// Whether `angle` is a sum of a few symbols and constants.
+    fn is_plain_angle(&self, angle: Expr) -> bool {
+        let terms = self.graph.linear_terms(angle);
+        terms.len() <= 3 && terms.iter().all(|term| self.graph.node(term.1).operands().next().is_none())
     }
 
     fn size_of(&self, node: &Node<&(Expr, usize)>) -> usize {
         let operands: usize = node.operands().map(|operand| operand.1).sum();
         match node {
             Node::Neg(_) => operands,
-            Node::Call(Function::Sin | Function::Cos, angle) if self.graph.node(angle.0).operands().count() == 0 => 1,
+            Node::Call(Function::Sin | Function::Cos, angle) if self.is_plain_angle(angle.0) => 1,
             Node::Call(..) => operands + 1,
             _ => operands.max(1),
         }
@@ -256,8 +289,10 @@ impl<'m> Writer<'m> {
     /// The formula of an expression that [`in_terms`](Self::in_terms) has made small.
     fn small(&mut self, expr: Expr) -> Formula {
         let literal = |expr| self.graph.formula(expr).expect("named terms keep an expression small");
+        let given = self.graph.symbols_in(&[expr]).into_iter().filter_map(|symbol| self.magnitudes.get(&symbol));
+        let most_digits = given.map(|&magnitude| digits(&literal(magnitude)) + 1).fold(MOST_DIGITS, usize::max);
         let mut formula = literal(self.with_numbers(expr));
-        if has_long_number(&formula) {
+        if digits(&formula) > most_digits {
             formula = literal(expr);
             edit(&mut formula, &mut |part| {
                 if let Formula::Symbol(symbol) = part
@@ -267,7 +302,9 @@ impl<'m> Writer<'m> {
                 }
             });
         }
-        self.finish(formula)
+        let is_shorter = |tidy: &Formula| size(tidy) + 1 < size(&formula) && digits(tidy) <= most_digits;
+        let tidy = has_repeats(&formula).then(|| self.tidy(expr)).flatten().filter(is_shorter);
+        self.finish(tidy.unwrap_or(formula))
     }
 
     /// `formula` with short names for its sines and cosines, if they are wanted.
@@ -303,9 +340,22 @@ fn has_few_nodes(graph: &Graph, expr: Expr) -> bool {
     seen.len() < FEW_NODES
 }
 
-fn has_long_number(formula: &Formula) -> bool {
+/// Whether a symbol occurs twice in `formula`, without which simplifying gains nothing.
+fn has_repeats(formula: &Formula) -> bool {
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![formula]);
+    while let Some(part) = pending.pop() {
+        match part {
+            Formula::Symbol(symbol) if !seen.insert(symbol) => return true,
+            _ => pending.extend(parts(part)),
+        }
+    }
+    false
+}
+
+/// About how many digits the longest number in `formula` has.
+fn digits(formula: &Formula) -> usize {
     match formula {
-        Formula::Number(value) => value.numerator().to_string().len() > MOST_DIGITS,
-        _ => parts(formula).into_iter().any(has_long_number),
+        Formula::Number(value) => value.numerator().to_string().len(),
+        _ => parts(formula).into_iter().map(digits).max().unwrap_or(0),
     }
 }

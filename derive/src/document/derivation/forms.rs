@@ -78,6 +78,7 @@ impl Author<'_> {
         let mut left = self.page.writer.write_all(&[&dynamics.inertial[..], &dynamics.applied].concat());
         let applied = left.split_off(symbols.len());
         let equation = |(place, (left, applied))| {
+            let applied = self.with_drag_last(applied);
             Statement::new(
                 Role::Equation("equations"),
                 Math::Formula(left),
@@ -88,6 +89,19 @@ impl Author<'_> {
         let template = numbered(symbols.len(), "{}'s equation for {}:", "{}'s equations for {}:");
         self.page.say(phrase!(template, author, listed(&symbols)));
         self.page.state(statements);
+    }
+
+    /// A sum with the terms that hold a velocity collected after the others.
+    fn with_drag_last(&mut self, sum: Formula) -> Formula {
+        let (model, graph) = (self.model, self.graph);
+        let Formula::Sum(terms) = &sum else { return sum };
+        let velocities = [model.rates(), model.speeds.iter().map(|speed| speed.symbol).collect()].concat();
+        let (drag, others): (Vec<_>, Vec<_>) =
+            terms.iter().map(|term| term.to_expr(graph)).partition(|&term| graph.mentions(term, &velocities));
+        if drag.is_empty() || others.is_empty() || self.page.writer.is_large {
+            return sum;
+        }
+        total(self.page.writer.write_all(&[graph.sum(others), graph.sum(drag)]))
     }
 
     fn build_up(&mut self, groups: Vec<Group>, roots: &[Expr]) {

@@ -5,7 +5,8 @@ use qddot_algebra::{Expr, Symbol};
 use super::{Author, Dynamics, exprs, numbered};
 use crate::document::Format;
 use crate::document::block::{Math, Phrase, Role, Statement, phrase, size};
-use crate::document::names::Label;
+use crate::document::names::{Kind, Label};
+use crate::{Body, Input, Model, Parameter};
 
 /// Names longer than this, as a robot's joints and links have, are replaced by numbers.
 const LONGEST_NAME: usize = 11;
@@ -33,10 +34,10 @@ impl Author<'_> {
         let (model, graph) = (self.model, self.graph);
         let is_long = |name: &str| name.chars().count() > LONGEST_NAME;
         let numbers_bodies = model.bodies.iter().any(|body| is_long(&body.name)) || !model.constants.is_empty();
-        let label = |(place, body): (usize, &crate::Body)| {
-            if numbers_bodies { Label::number(place) } else { Label::word(&body.name) }
+        self.body_labels = match numbers_bodies {
+            true => body_numbers(model).into_iter().map(Label::number).collect(),
+            false => model.bodies.iter().map(|body| Label::word(&body.name)).collect(),
         };
-        self.body_labels = model.bodies.iter().enumerate().map(label).collect();
 
         let positions = model.positions();
         let is_robot_joint = |name: &str| !model.constants.is_empty() && name.chars().count() > 3;
@@ -46,7 +47,7 @@ impl Author<'_> {
         }
         let names = &mut self.page.writer.names;
         let numbers: Vec<_> = (0..positions.len()).map(|place| vec![Label::number(place)]).collect();
-        let kind = crate::document::names::Kind::Scalar;
+        let kind = Kind::Scalar;
         let stems = [names.stem(&["q", "theta", "phi"], &numbers, kind), names.stem(&["tau", "u"], &numbers, kind)];
         let mut statements = Vec::new();
         for (place, &position) in positions.iter().enumerate() {
@@ -76,7 +77,7 @@ impl Author<'_> {
         let count = model.coordinates.len();
         let mut sentences =
             phrase!(numbered(count, "The coordinate is {}.", "The coordinates are {}."), listed(&model.positions()));
-        let is_own = |input: &&crate::Input| self.graph.info(input.symbol).primes == 0;
+        let is_own = |input: &&Input| self.graph.info(input.symbol).primes == 0;
         let inputs: Vec<_> = model.inputs.iter().filter(is_own).map(|input| input.symbol).collect();
         if !inputs.is_empty() {
             let template = numbered(
@@ -86,7 +87,7 @@ impl Author<'_> {
             );
             sentences = sentences.then(phrase!(template, listed(&inputs)));
         }
-        let describe = |parameter: &crate::Parameter| match parameter.comment.trim() {
+        let describe = |parameter: &Parameter| match parameter.comment.trim() {
             "" => Phrase::from(parameter.symbol),
             comment => phrase!("{} ({})", parameter.symbol, comment),
         };
@@ -144,6 +145,22 @@ impl Author<'_> {
             self.page.equations(list, &exprs(self.graph, &left), &dynamics.in_state(self.graph, &right));
         }
     }
+}
+
+/// A place in a list for each body: that of the coordinate which moves it, and for the others one after all those.
+fn body_numbers(model: &Model) -> Vec<usize> {
+    let positions = model.positions();
+    let (mut is_free, mut last) = (vec![true; positions.len()], positions.len() - 1);
+    let number = |body: &Body| {
+        let placement = body.turns.iter().flat_map(|turn| turn.variables().to_vec()).chain(body.offset.scalars());
+        let symbols = model.graph().symbols_in(&placement.collect::<Vec<_>>());
+        let own = (0..positions.len()).find(|&place| is_free[place] && symbols.contains(&positions[place]));
+        own.inspect(|&place| is_free[place] = false).unwrap_or_else(|| {
+            last += 1;
+            last
+        })
+    };
+    model.bodies.iter().map(number).collect()
 }
 
 /// "a, b and c", or "a, …, z" if there are many.
