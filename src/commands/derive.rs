@@ -6,7 +6,10 @@ use qddot_derive::{Derivation, Diagnostic, Document, Form, Format};
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
 
+/// Print the equations of motion, or a worked solution, as text, LaTeX, Markdown or SymPy
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  qddot derive double_pendulum.toml --form manipulator\n  \
+    qddot derive double_pendulum.toml --steps --standalone -o solution.tex")]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
@@ -26,7 +29,7 @@ pub struct Arguments {
     fold: bool,
 }
 
-/// The arguments of every command that prints formulas.
+// For every command that prints formulas. A doc comment would become that command's help.
 #[derive(clap::Args)]
 pub struct FormatArguments {
     /// How formulas are written

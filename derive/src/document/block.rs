@@ -6,6 +6,8 @@ use qddot_algebra::{Formula, Symbol};
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Math {
     Formula(Formula),
+    /// A measured number, which is never written as a fraction.
+    Decimal(Formula),
     /// By rows.
     Matrix(Vec<Vec<Formula>>),
     /// ∂a/∂b.

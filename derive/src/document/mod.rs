@@ -10,12 +10,14 @@ mod matrix;
 mod names;
 mod render;
 mod short;
+#[cfg(test)]
+mod tests;
 mod writer;
 
-use qddot_algebra::{Expr, Formula, Notation, Printer, Spelling, Symbol};
+use qddot_algebra::{Expr, Formula, Notation, Printer, Spelling, Symbol, parse_decimal};
 
 use crate::Model;
-use block::{Block, Phrase, Role, Statement};
+use block::{Block, Math, Phrase, Role, Statement, phrase};
 pub use derivation::{Derivation, Form};
 use matrix::Entries;
 use names::{Kind, Label, Names};
@@ -130,18 +132,22 @@ impl<'m> Document<'m> {
         symbol
     }
 
-    /// Adds the definition of a new symbol by its square.
-    pub fn define_square(&mut self, name: &str, value: Expr) {
-        let (graph, symbol) = (self.model.graph(), self.declare(name, Kind::Scalar));
+    /// Adds `name`² = `value` for a new symbol, called `name` unless that is taken.
+    pub fn define_square(&mut self, name: &str, value: Expr) -> Symbol {
+        let (graph, symbol) = (self.model.graph(), self.declare(name, Kind::Constant));
         self.equation(graph.powi(graph.symbol(symbol), 2), value);
+        symbol
     }
 
-    /// Adds `symbol` = `value`, to ten digits.
+    /// Adds `symbol` = `value`, rounded to ten digits. A value that is not finite is stated in words.
     pub fn value(&mut self, symbol: Symbol, value: f64) {
-        let digits = qddot_algebra::parse_decimal(&format!("{:.9e}", value.abs())).unwrap_or_default();
-        let size = Formula::Number(digits);
-        let value = if value < 0.0 { Formula::Negative(Box::new(size)) } else { size };
-        self.state(vec![Statement::new(Role::Equation("values"), symbol, [value.into()])]);
+        let graph = self.model.graph();
+        match parse_decimal(&format!("{value:.9e}")).and_then(|rounded| graph.formula(graph.number(rounded))) {
+            Some(number) => {
+                self.state(vec![Statement::new(Role::Equation("equations"), symbol, [Math::Decimal(number)])])
+            }
+            None => self.say(phrase!("{} has no finite value.", symbol)),
+        }
     }
 
     /// Adds the definition of a new matrix, called `name` unless that is taken. If it is too wide for the page, its

@@ -14,6 +14,7 @@ pub(super) fn pieces(printer: &Printer, math: &Math, room: f64) -> Vec<Piece> {
     let minus = if notation == Notation::Unicode { "−" } else { "-" };
     match math {
         Math::Formula(formula) => printer.pieces(formula, room),
+        Math::Decimal(number) => printer.clone().with_decimals().pieces(number, room),
         Math::Negative(term) if matches!(**term, Math::Partial(..)) => prefixed(minus, pieces(printer, term, room)),
         Math::Negative(term) => prefixed(minus, factor(printer, term, room)),
         Math::Sum(terms) => {

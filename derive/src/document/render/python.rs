@@ -112,7 +112,7 @@ fn collect(math: &Math, symbols: &mut BTreeSet<Symbol>) {
         Math::Matrix(rows) => rows.iter().flatten().collect(),
         Math::Product(members) | Math::Sum(members) => return members.iter().for_each(|one| collect(one, symbols)),
         Math::Negative(inner) | Math::Rate(inner) => return collect(inner, symbols),
-        Math::Partial(..) | Math::Transposed(_) | Math::Dot(..) => return,
+        Math::Decimal(_) | Math::Partial(..) | Math::Transposed(_) | Math::Dot(..) => return,
     };
     while let Some(formula) = pending.pop() {
         if let Formula::Symbol(symbol) = formula {
