@@ -225,14 +225,14 @@ impl<'p> Layout<'p> {
             let needed = if self.is_code() && product.is_none() { Binding::Slash } else { Binding::Product };
             let printed = self.at_least(needed, printed);
             product = Some(match product {
-                None => printed.bound(Binding::Product),
+                None => printed,
                 Some(before) => {
                     let sign = self.times(factors[..place].last(), factor, &printed.text);
                     before.then(sign, printed)
                 }
             });
         }
-        product.unwrap_or_default()
+        product.unwrap_or_default().bound(Binding::Product)
     }
 
     /// Whether a reader sees that `next` is no part of the argument in `sin θ next`.

@@ -102,7 +102,12 @@ impl<'g> Printer<'g> {
     /// `formula`, cut wherever a line may break. A fraction or root [wider](Notation::width) than `room` is written
     /// in a way that can be cut too.
     pub fn pieces(&self, formula: &Formula, room: f64) -> Vec<Piece> {
-        Layout::new(self, room).whole(formula).into_pieces()
+        // A fraction shares its piece with the factors around it, so it may have to leave some of the room to them.
+        let attempt = |share: f64| Layout::new(self, share * room).whole(formula).into_pieces();
+        let fits = |pieces: &Vec<Piece>| {
+            room.is_infinite() || pieces.iter().all(|piece| self.notation.width(&piece.text) <= room)
+        };
+        [1.0, 0.6, 0.3].into_iter().map(attempt).find(fits).unwrap_or_else(|| attempt(0.0))
     }
 }
 

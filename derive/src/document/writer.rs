@@ -109,7 +109,9 @@ impl<'m> Writer<'m> {
             return None;
         }
         let formula = self.tidy(expr).filter(|formula| match (self.is_large, self.stand_ins.is_empty()) {
-            (true, _) => size(formula) <= 2 * TERM_SYMBOLS && digits(formula) <= MOST_DIGITS,
+            (true, _) => {
+                size(formula) <= 2 * TERM_SYMBOLS && digits(formula) <= MOST_DIGITS && !has_long_divisor(formula)
+            }
             (false, true) => size(formula) <= MOST_SYMBOLS,
             (false, false) => size(formula) <= MOST_WITH_NUMBERS,
         });
@@ -350,6 +352,12 @@ fn has_repeats(formula: &Formula) -> bool {
         }
     }
     false
+}
+
+/// A divisor like this is likely to recur, and reads better under a name.
+fn has_long_divisor(formula: &Formula) -> bool {
+    matches!(formula, Formula::Quotient(_, divisor) if size(divisor) > 5)
+        || parts(formula).into_iter().any(has_long_divisor)
 }
 
 /// About how many digits the longest number in `formula` has.

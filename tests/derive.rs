@@ -1,0 +1,170 @@
+//! `qddot derive` as a user runs it, and the printers against the reader of model files.
+
+use std::process::{Command, Output};
+
+use fastrand::Rng;
+use qddot_algebra::{BinaryFunction, Formula, Function, Notation, Printer, Rational, Symbol, Values};
+use qddot_derive::Model;
+
+fn run(arguments: &str) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_qddot"));
+    command.current_dir(env!("CARGO_MANIFEST_DIR")).arg("derive").args(arguments.split(' ')).output().unwrap()
+}
+
+fn derive(arguments: &str) -> String {
+    let output = run(arguments);
+    assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// The statements of a text, each on one line.
+fn statements(text: &str) -> Vec<String> {
+    let mut statements: Vec<String> = Vec::new();
+    for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        match statements.last_mut() {
+            Some(last) if line.starts_with(' ') => *last += &format!(" {}", line.trim_start()),
+            _ => statements.push(line.into()),
+        }
+    }
+    statements
+}
+
+#[test]
+fn the_double_pendulum_reads_as_in_a_textbook() {
+    let expected = [
+        "(I1 + m1 c1² + m2 l1²) θ1'' + m2 l1 c2 cos(θ1 − θ2) θ2'' + m2 l1 c2 sin(θ1 − θ2) θ2'² + (m1 c1 + m2 l1) g sin θ1 = τ",
+        "m2 l1 c2 cos(θ1 − θ2) θ1'' + (I2 + m2 c2²) θ2'' − m2 l1 c2 sin(θ1 − θ2) θ1'² + m2 c2 g sin θ2 = 0",
+    ];
+    assert_eq!(statements(&derive("models/double_pendulum.toml")), expected);
+}
+
+#[test]
+fn a_free_body_gives_eulers_equations() {
+    let expected = ["I1 w1' + (I3 − I2) w2 w3 = 0", "I2 w2' + (I1 − I3) w1 w3 = 0", "I3 w3' + (I2 − I1) w1 w2 = 0"];
+    let found = statements(&derive("models/free_body.toml"));
+    assert!(expected.iter().all(|equation| found.contains(&equation.to_string())), "{found:#?}");
+}
+
+#[test]
+fn kanes_steps_leave_no_coordinate_rate() {
+    let text = derive("models/two_link_speeds.toml --steps");
+    assert!(text.contains("ω_lower = u2 k\nα_lower = d/dt(ω_lower) = u2' k"), "{text}");
+    let (_, after_kinematic_equations) = text.split_once("# Frames").unwrap();
+    assert!(!after_kinematic_equations.contains("q1'") && !after_kinematic_equations.contains("q2'"));
+    assert!(!derive("tests/models/derive/leaning_disk.toml --steps").contains('λ'));
+}
+
+#[test]
+fn documents_are_as_they_were_reviewed() {
+    insta::assert_snapshot!("steps", derive("models/double_pendulum.toml --steps"));
+    insta::assert_snapshot!("kane", derive("models/two_link_speeds.toml --steps --format markdown"));
+    insta::assert_snapshot!("constraints", derive("models/rolling_disk.toml --form matrices --standalone"));
+    insta::assert_snapshot!("script", derive("models/cart_pole.toml --form manipulator --format sympy"));
+}
+
+#[test]
+fn short_names_keep_clear_of_the_models() {
+    // The model has parameters c1 and c2.
+    let text = derive("models/double_pendulum.toml --short");
+    assert!(text.contains("C12 = cos(θ1 − θ2)") && text.contains("m2 l1 c2 C12 θ2''"), "{text}");
+}
+
+#[test]
+fn folding_shows_values_and_needs_them() {
+    assert_eq!(
+        statements(&derive("models/pendulum.toml --fold --set m=2 --set l=0.5 --set g=9.81")),
+        ["0.5 θ'' + 9.81 sin θ = 0"]
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("bare.toml");
+    std::fs::write(&path, "parameters = ['m']\ncoordinates = ['x']\nenergy.kinetic = \"m*x'^2/2\"").unwrap();
+    assert_eq!(run(&format!("{} --fold", path.display())).status.code(), Some(2));
+}
+
+#[test]
+fn a_flag_for_another_format_is_refused() {
+    assert_eq!(run("models/pendulum.toml --format markdown --standalone").status.code(), Some(2));
+}
+
+#[test]
+fn large_models_come_in_short_named_terms() {
+    for model in ["models/bicycle.toml", "tests/models/derive/skew_arm.urdf"] {
+        let text = derive(&format!("{model} --form matrices"));
+        assert!(text.lines().count() < 900 && text.contains("M11 = "), "{model}");
+        assert!(text.lines().all(|line| line.chars().count() <= 110), "{model}");
+    }
+}
+
+#[test]
+fn a_formula_with_a_trillion_leaves_is_printed_in_terms() {
+    let doublings: String = (1..=40).map(|k| format!("d{k} = \"d{} + sin(d{})/40\"\n", k - 1, k - 1)).collect();
+    let toml = format!(
+        "coordinates = ['x']\nenergy = {{ kinetic = \"x'^2\", potential = 'd40' }}\n[definitions]\nd0 = 'x'\n{doublings}"
+    );
+    let model = Model::parse("doubling", &toml, &[]).unwrap();
+    let mut options = qddot_derive::Derivation::default();
+    options.steps = true;
+    let document = qddot_derive::Document::derivation(&model, qddot_derive::Format::Text, &options).unwrap();
+    assert!((40..200).contains(&statements(&document.to_string()).len()));
+}
+
+#[test]
+fn a_users_words_stay_words() {
+    let latex = derive("tests/models/derive/awkward_names.toml --steps --format latex");
+    assert!(latex.is_ascii() && !latex.contains(r"\input") && latex.contains(r"100\% of them \& more"));
+    let markdown = derive("tests/models/derive/awkward_names.toml --steps --format markdown");
+    assert!(markdown.contains(r"\$x = 1\$") && !markdown.contains("<b>"));
+}
+
+fn random_formula(random: &mut Rng, symbols: &[Symbol], depth: usize) -> Formula {
+    const NUMBERS: [(i64, u64); 10] =
+        [(1, 1), (2, 1), (3, 1), (1, 2), (3, 5), (7, 3), (1, 10), (981, 100), (1201, 3000), (3, 10_000_000)];
+    let (kind, count) = (random.usize(..if depth == 0 { 4 } else { 14 }), random.usize(2..4));
+    let (pick, (top, bottom)) = (random.usize(..), NUMBERS[random.usize(..NUMBERS.len())]);
+    let mut part = || {
+        let depth = random.usize(..depth);
+        Box::new(random_formula(random, symbols, depth))
+    };
+    match kind {
+        0 => Formula::Number(Rational::from_parts(top.into(), bottom.into())),
+        1 if pick % 4 == 0 => Formula::Pi,
+        1..=3 => Formula::Symbol(symbols[pick % symbols.len()]),
+        4 => Formula::Negative(part()),
+        5 | 6 => Formula::Sum((0..count).map(|_| *part()).collect()),
+        7 | 8 => Formula::Product((0..count).map(|_| *part()).collect()),
+        9 | 10 => Formula::Quotient(part(), part()),
+        11 => Formula::Power(part(), part()),
+        12 => Formula::Call(Function::NAMED[pick % Function::NAMED.len()].1, part()),
+        _ => Formula::Call2(BinaryFunction::NAMED[pick % 3].1, part(), part()),
+    }
+}
+
+#[test]
+fn text_reads_back_with_the_same_value() {
+    let toml = "parameters = ['m', 'l_1']\ncoordinates = ['theta']\nenergy.kinetic = \"m*l_1*theta'^2\"";
+    let model = Model::parse("names", toml, &[]).unwrap();
+    let graph = model.graph();
+    let symbols =
+        [model.parameters.iter().map(|parameter| parameter.symbol).collect(), model.positions(), model.rates()]
+            .concat();
+    let mut values = Values::default();
+    values.assign(&symbols, &[1.3, 0.7, 0.4, 1.9]);
+    let printers = [Printer::new(graph, Notation::Text), Printer::new(graph, Notation::Text).with_decimals()];
+    let (mut random, mut compared) = (Rng::with_seed(5), 0);
+    for round in 0..6000 {
+        let formula = random_formula(&mut random, &symbols, 5);
+        let expr = formula.to_expr(graph);
+        let Some(&[value]) = graph.evaluate(&[expr], &values).as_deref().ok().filter(|value| value[0].abs() < 1e6)
+        else {
+            continue;
+        };
+        for formula in [formula.clone(), graph.formula(expr).unwrap()] {
+            let text = printers[round % 2].print(&formula);
+            assert!(!text.contains("+ -") && !text.contains("--"), "{text}");
+            let read = graph.evaluate(&[model.parse_scalar("text", &text).unwrap()], &values).unwrap()[0];
+            assert!((read - value).abs() <= 1e-6 * (1.0 + value.abs()), "{text} is {read}, not {value}");
+        }
+        compared += 1;
+    }
+    assert!(compared > 4000);
+}
