@@ -8,6 +8,8 @@ mod measure;
 mod names;
 mod numbers;
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
 use crate::{Formula, Graph, Symbol};
@@ -63,14 +65,15 @@ pub struct Piece {
 pub struct Printer<'g> {
     graph: &'g Graph,
     notation: Notation,
-    names: FxHashMap<Symbol, String>,
+    /// Each symbol that has been renamed or printed.
+    names: RefCell<FxHashMap<Symbol, String>>,
     decimals: bool,
 }
 
 impl<'g> Printer<'g> {
     /// A printer that writes simple fractions such as 2/5 as fractions, and other numbers as decimals if they end.
     pub fn new(graph: &'g Graph, notation: Notation) -> Self {
-        Self { graph, notation, names: FxHashMap::default(), decimals: false }
+        Self { graph, notation, names: RefCell::default(), decimals: false }
     }
 
     /// The same printer, writing simple fractions as decimals too.
@@ -86,12 +89,12 @@ impl<'g> Printer<'g> {
 
     /// Writes `symbol` as `printed` from now on, derivative marks included.
     pub fn rename(&mut self, symbol: Symbol, printed: String) {
-        self.names.insert(symbol, printed);
+        self.names.get_mut().insert(symbol, printed);
     }
 
     /// `symbol`, with its derivative marks.
     pub fn symbol(&self, symbol: Symbol) -> String {
-        self.names.get(&symbol).cloned().unwrap_or_else(|| self.notation.name(&self.graph.info(symbol)))
+        self.names.borrow_mut().entry(symbol).or_insert_with(|| self.notation.name(&self.graph.info(symbol))).clone()
     }
 
     /// `formula` on one line.

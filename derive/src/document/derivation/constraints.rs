@@ -134,9 +134,10 @@ impl Author<'_> {
         let [reaction, multiplier, row] = ["R", "lambda", "K"].map(|stem| names.mention(stem, &[], Kind::Scalar));
         let subscripts: Vec<_> = positions.iter().map(|&position| vec![names.label(position)]).collect();
         let symbols = names.family(&["R", "N", "Z"], &subscripts, Kind::Scalar);
-        let template = "Sign convention: each row exerts the reaction {} = {}, which is added to the applied forces. So \
-            a positive multiplier pushes the way that makes the left side greater. In all, on each coordinate:";
-        self.page.say(phrase!(template, reaction, Math::times(multiplier, row)));
+        let template = "Sign convention: a row {} with the multiplier {} exerts the reaction {} = {}, which is added to \
+            the applied forces. So a positive multiplier pushes the way that makes the constraint's left side greater. \
+            In all, on each coordinate:";
+        self.page.say(phrase!(template, row, multiplier, reaction, Math::times(multiplier, row)));
         let mut statements = Vec::new();
         let define = |(place, name): (usize, Symbol)| {
             let sum = self.reaction(dynamics, place);
