@@ -3,7 +3,7 @@
 use std::process::{Command, Output};
 
 use fastrand::Rng;
-use qddot_algebra::{BinaryFunction, Formula, Function, Notation, Printer, Rational, Symbol, Values};
+use qddot_algebra::{BinaryFunction, Formula, Function, Notation, Printer, Rational, Symbol, Tape, Values};
 use qddot_derive::Model;
 
 fn run(arguments: &str) -> Output {
@@ -161,7 +161,13 @@ fn text_reads_back_with_the_same_value() {
         for formula in [formula.clone(), graph.formula(expr).unwrap()] {
             let text = printers[round % 2].print(&formula);
             assert!(!text.contains("+ -") && !text.contains("--"), "{text}");
-            let read = graph.evaluate(&[model.parse_scalar("text", &text).unwrap()], &values).unwrap()[0];
+            let read = match model.parse_scalar("text", &text) {
+                // The reader refuses what `f64` lets pass: a quotient by infinity.
+                Err(_) if Tape::new(graph, &[expr]).trace_values(&values).iter().any(|step| !step.is_finite()) => {
+                    continue;
+                }
+                read => graph.evaluate(&[read.unwrap()], &values).unwrap()[0],
+            };
             assert!((read - value).abs() <= 1e-6 * (1.0 + value.abs()), "{text} is {read}, not {value}");
         }
         compared += 1;

@@ -270,7 +270,7 @@ impl<'p> Layout<'p> {
             Notation::Latex => {
                 let after_call = matches!(before.map(base_of), Some(Formula::Call(..) | Formula::Call2(..)));
                 let is_apart =
-                    printed.starts_with(r"\mathrm") || printed.starts_with(r"\hat") || is_word(&symbol(factor));
+                    printed.starts_with(r"\mathrm") || printed.starts_with(r"\mathbf") || is_word(&symbol(factor));
                 if after_call || is_apart || previous.contains(r"\mathrm") { r" \, " } else { " " }
             }
         }

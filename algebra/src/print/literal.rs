@@ -6,7 +6,7 @@ const MOST_NODES: usize = 2000;
 const MOST_DEPTH: usize = 200;
 
 impl Graph {
-    /// `expr` as it was built, but for the order of factors. `None` if, written out, it has more than 2,000
+    /// `expr` as it was built, but for the order of factors and for repeats, which are counted. `None` if, written out, it has more than 2,000
     /// operations or is nested more than 200 deep.
     pub fn formula(&self, expr: Expr) -> Option<Formula> {
         let (nodes, depth) = Tape::new(self, &[expr]).fold(|_, node: Node<&(usize, usize)>| {
@@ -41,6 +41,11 @@ impl Graph {
                 _ => terms.push(self.literal(expr)),
             }
         }
+        let mut terms: Vec<_> =
+            counted(terms).map(|(term, count)| if count == 1 { term } else { multiple(term, count) }).collect();
+        if terms.len() == 1 {
+            return terms.remove(0);
+        }
         if let Some(positive) = terms.iter().position(|term| !matches!(term, Formula::Negative(_))) {
             terms[..=positive].rotate_right(1);
         }
@@ -61,6 +66,11 @@ impl Graph {
                 _ => above.push(self.literal(expr)),
             }
         }
+        let power = |(base, count): (Formula, usize)| match count {
+            1 => base,
+            _ => Formula::Power(Box::new(base), Box::new(Formula::Number(count.into()))),
+        };
+        let mut above: Vec<_> = counted(above).map(power).collect();
         above.sort_by_key(|factor| self.place_in_product(factor));
         if !coefficient.is_one() || above.is_empty() {
             above.insert(0, Formula::Number(coefficient));
@@ -86,4 +96,30 @@ impl Graph {
             _ => (3, 0, 0),
         }
     }
+}
+
+/// Each distinct one of `parts`, in order, with how often it occurs.
+fn counted(parts: Vec<Formula>) -> impl Iterator<Item = (Formula, usize)> {
+    let mut distinct: Vec<(Formula, usize)> = Vec::new();
+    for part in parts {
+        match distinct.iter_mut().find(|known| known.0 == part) {
+            Some(known) => known.1 += 1,
+            None => distinct.push((part, 1)),
+        }
+    }
+    distinct.into_iter()
+}
+
+fn multiple(term: Formula, count: usize) -> Formula {
+    let mut factors = match term {
+        Formula::Negative(inner) => return Formula::Negative(Box::new(multiple(*inner, count))),
+        Formula::Number(value) => return Formula::Number(value * Rational::from(count)),
+        Formula::Product(factors) => factors,
+        other => vec![other],
+    };
+    match &mut factors[0] {
+        Formula::Number(value) => *value *= Rational::from(count),
+        _ => factors.insert(0, Formula::Number(count.into())),
+    }
+    Formula::Product(factors)
 }

@@ -77,6 +77,8 @@ impl Ruler<'_> {
             "lvert" | "rvert" => 0.28,
             "times" | "approx" => 1.34,
             "quad" => 1.0,
+            "qquad" => 2.0,
+            "begin" | "end" => self.item(font).min(0.7),
             "theta" | "zeta" | "eta" | "epsilon" | "xi" | "rho" | "ell" => 0.54,
             _ if name.starts_with(char::is_uppercase) => 0.84,
             _ if crate::Spelling::letter(&name).is_some() => 0.68,

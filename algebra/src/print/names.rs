@@ -50,6 +50,10 @@ fn latex_name(name: &str) -> String {
     if subscript.is_empty() {
         return latex_word(&stem);
     }
+    // Two words, as in `normal_force`, are a phrase and not a symbol with an index.
+    if !is_letter(&stem) && subscript.chars().filter(|c| c.is_alphabetic()).count() > 1 && !is_letter(&subscript) {
+        return latex_word(&format!("{stem}_{subscript}"));
+    }
     // A subscript that is itself a letter with an index, as in `Q_theta1`, is set as that name.
     let inner = Spelling::of(&subscript);
     let is_indexed = is_letter(&inner.stem)

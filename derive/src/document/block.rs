@@ -107,6 +107,8 @@ impl Statement {
 #[derive(Clone, Debug)]
 pub(super) enum Span {
     Words(String),
+    /// What the model calls a body, a load or a constraint.
+    Name(String),
     Math(Math),
 }
 
@@ -131,6 +133,10 @@ impl Phrase {
             _ if place + 1 == count => list.then(" and ").then(item),
             _ => list.then(", ").then(item),
         })
+    }
+
+    pub fn name(name: &str) -> Self {
+        Self(vec![Span::Name(name.into())])
     }
 
     pub fn then(mut self, more: impl Into<Self>) -> Self {

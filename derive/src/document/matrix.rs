@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Formula, Graph, Symbol};
 
 use super::Document;
-use super::block::{Math, Role, Statement};
+use super::block::{Math, Role, Statement, parts};
 use super::names::{Kind, Label};
 
 /// How the entries of a matrix are named, if they have to be.
@@ -83,7 +83,12 @@ impl Document<'_> {
     fn name_entries(&mut self, naming: Entries, mut entries: Vec<Vec<Formula>>) -> Vec<Vec<Formula>> {
         let columns = entries.first().map_or(0, Vec::len);
         let places = (0..entries.len()).flat_map(|row| (0..columns).map(move |column| (row, column)));
-        let is_plain = |entry: &Formula| self.is_plain(entry);
+        // A rotation's entries have their names already, and M's should not go by those of other things.
+        let is_term = |part: &Formula| {
+            naming.prefix.is_empty() && matches!(part, Formula::Symbol(name) if self.writer.is_term(*name))
+        };
+        let is_plain =
+            |entry: &Formula| self.is_plain(entry) && !is_term(entry) && !parts(entry).into_iter().any(is_term);
         let places: Vec<_> = places
             .filter(|&(row, column)| !is_plain(&entries[row][column]) && (row <= column || !naming.symmetric))
             .collect();

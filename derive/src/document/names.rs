@@ -18,7 +18,9 @@ pub(super) struct Label {
 impl Label {
     pub fn word(word: &str) -> Self {
         let is_italic = word.bytes().all(|byte| byte.is_ascii_digit()) || names_axes(word);
-        let latex = if is_italic { word.to_owned() } else { Notation::Latex.name(&SymbolInfo::variable(word)) };
+        let as_subscript = Notation::Latex.name(&SymbolInfo::variable(&format!("x_{word}")));
+        let latex = as_subscript.strip_prefix("x_{").and_then(|rest| rest.strip_suffix('}'));
+        let latex = if is_italic { word } else { latex.unwrap_or(as_subscript.trim_start_matches("x_")) }.to_owned();
         Self { text: word.into(), latex }
     }
 

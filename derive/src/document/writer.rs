@@ -37,6 +37,7 @@ pub(super) struct Writer<'m> {
     /// Expressions that have a name.
     known: FxHashMap<Expr, Expr>,
     named: FxHashMap<Formula, Symbol>,
+    terms: FxHashSet<Symbol>,
     term_stem: &'static str,
     term_count: usize,
     /// Definitions that have to be shown before the formulas that were last written.
@@ -72,6 +73,7 @@ impl<'m> Writer<'m> {
             magnitudes,
             known: FxHashMap::default(),
             named: FxHashMap::default(),
+            terms: FxHashSet::default(),
             term_count: 0,
             pending: Vec::new(),
         }
@@ -222,9 +224,10 @@ impl<'m> Writer<'m> {
                 return (self.known.get(&expr).copied().unwrap_or(expr), 1);
             }
             let (value, size) = (graph.build(node.map(|operand| operand.0)), self.size_of(&node));
-            // The sine of a joint's angle plus a right angle is better known as a cosine.
-            let is_sine = size == 1 && matches!(node, Node::Call(..));
+            // The sine of an angle plus a right angle is better known as a cosine, and that of an arc as a ratio.
+            let is_sine = size <= 3 && matches!(node, Node::Call(Function::Sin | Function::Cos, _));
             let value = if is_sine { self.simplified(value) } else { value };
+            let size = if graph.as_number(value).is_some() { 1 } else { size };
             let is_worth_a_name = (uses - 1) * (size - 1) >= 4 || size > TERM_SYMBOLS && !is_root.contains(&expr);
             let (name, negative) = match wanted.get(&expr) {
                 _ if size == 1 || matches!(node, Node::Neg(_)) => return (value, size),
@@ -253,8 +256,14 @@ impl<'m> Writer<'m> {
         }
         let name = name.unwrap_or_else(|| self.next_term());
         self.named.insert(formula.clone(), name);
+        self.terms.insert(name);
         self.pending.push(Statement::new(Role::Term, name, [formula.into()]));
         self.graph.symbol(name)
+    }
+
+    /// Whether `symbol` names a term.
+    pub fn is_term(&self, symbol: Symbol) -> bool {
+        self.terms.contains(&symbol)
     }
 
     fn is_mostly_negative(&self, expr: Expr) -> bool {

@@ -13,10 +13,14 @@ impl Author<'_> {
     pub(super) fn reaction_rows(&self) -> Vec<(Symbol, Vec<Expr>)> {
         let model = self.model;
         let independent = model.constraints.iter().filter(|constraint| !constraint.redundant);
+        // Differentiating forward keeps the parts of the constraint, so named terms serve for both.
+        let row = |constraint: &Constraint| {
+            self.pruned(&self.graph.jacobian(&self.pruned(&[constraint.on_rates]), &model.rates())[0])
+        };
         let unit_row =
             |place| (0..model.coordinates.len()).map(move |k| if k == place { Expr::ONE } else { Expr::ZERO });
         let drives = model.drives.iter().map(|drive| (drive.multiplier, unit_row(drive.coordinate).collect()));
-        independent.map(|constraint| (constraint.multiplier, self.pruned(&constraint.row))).chain(drives).collect()
+        independent.map(|constraint| (constraint.multiplier, row(constraint))).chain(drives).collect()
     }
 
     /// `roots` without the coordinates that cancel in them, such as a wheel's angle in where it touches the ground.
@@ -36,7 +40,7 @@ impl Author<'_> {
 
     /// States `constraints` as the model has them.
     pub(super) fn state_constraints(&mut self, constraints: &[&Constraint]) {
-        let names = Phrase::list(constraints.iter().map(|constraint| constraint.name.as_str()));
+        let names = Phrase::list(constraints.iter().map(|constraint| Phrase::name(&constraint.name)));
         self.page.say(phrase!(numbered(constraints.len(), "The constraint {} is", "The constraints {} are"), names));
         let (left, right): (Vec<_>, Vec<_>) =
             constraints.iter().map(|constraint| (constraint.left, constraint.right)).unzip();
@@ -56,7 +60,7 @@ impl Author<'_> {
         self.state_constraints(&model.constraints.iter().collect::<Vec<_>>());
         let redundant = model.constraints.iter().filter(|constraint| constraint.redundant);
         for constraint in redundant {
-            let name = constraint.name.as_str();
+            let name = Phrase::name(&constraint.name);
             self.page.say(phrase!(
                 "As {} follows from the others, {} is taken to be zero.",
                 name,

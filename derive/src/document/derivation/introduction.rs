@@ -15,7 +15,7 @@ const MOST_LISTED: usize = 8;
 
 impl Author<'_> {
     pub(super) fn introduce(&mut self) {
-        self.page.title(&self.model.name);
+        self.page.title(&as_title(&self.model.name));
         if self.options.steps {
             let lines = self.model.description.lines().take_while(|line| !line.trim().is_empty());
             let description = lines.collect::<Vec<_>>().join(" ");
@@ -144,6 +144,16 @@ impl Author<'_> {
             self.page.heading(heading);
             self.page.equations(list, &exprs(self.graph, &left), &dynamics.in_state(self.graph, &right));
         }
+    }
+}
+
+/// "Double pendulum" for `double_pendulum`. A name that is more than lower-case words stays as it is.
+fn as_title(name: &str) -> String {
+    match name.split_at_checked(1) {
+        Some((first, rest)) if name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') => {
+            first.to_uppercase() + &rest.replace('_', " ")
+        }
+        _ => name.into(),
     }
 }
 

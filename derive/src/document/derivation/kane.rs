@@ -99,6 +99,7 @@ impl<'m> Author<'m> {
         };
         self.probe(&dynamics.inertial);
         self.page.heading("Kinematic equations");
+        self.page.prose("The coordinates' rates follow from the speeds:");
         self.page.equations("kinematics", &exprs(graph, &model.rates()), &rates);
         self.drives(&dynamics);
         if self.options.steps {
@@ -111,6 +112,7 @@ impl<'m> Author<'m> {
         let model = self.model;
         if self.options.steps {
             self.page.heading("Generalized speeds");
+            self.page.prose("By definition,");
             let values =
                 self.page.writer.write_all(&model.speeds.iter().map(|speed| speed.definition).collect::<Vec<_>>());
             let statement = |(speed, value)| Statement::new(Role::Remark, speed, [Math::Formula(value)]);
@@ -192,7 +194,7 @@ impl<'m> Author<'m> {
 
     fn body_load(&mut self, axes: &Axes, stem: &str, place: usize, load: &Vector, velocity: &Named) -> Action {
         let name = self.page.writer.names.declare(stem, &self.body_labels[place..=place], Kind::Array);
-        let load = self.shortest(load, self.model.bodies[place].frame);
+        let load = self.shortest(load, Some(place));
         Action { load: self.define_vector(axes, name, None, &load), velocity: velocity.clone() }
     }
 

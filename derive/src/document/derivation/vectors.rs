@@ -81,14 +81,17 @@ pub(super) fn working_velocity(model: &Model, load: &Load) -> Vector {
 }
 
 impl Author<'_> {
-    /// `vector` simplified, in the axes in which it is shortest: those it has, the world's, or those of `own`.
-    pub(super) fn shortest(&mut self, vector: &Vector, own: Frame) -> Vector {
+    /// `vector` simplified, in the axes in which it is shortest: those it has, the world's, `body`'s or its parent's.
+    pub(super) fn shortest(&mut self, vector: &Vector, body: Option<usize>) -> Vector {
         let (space, graph) = (&self.model.space, self.graph);
         let in_one = |frame| Vector::new(frame, space.components(vector, frame));
         let mut best: Option<(usize, Vector)> = None;
-        for candidate in [vector.clone(), in_one(Frame::WORLD), in_one(own)] {
+        let bodies = [None, body.and_then(|body| self.model.bodies[body].parent), body];
+        let mut frames = bodies.map(|body| frame_of(self.model, body)).to_vec();
+        frames.dedup();
+        for candidate in [vector.clone()].into_iter().chain(frames.into_iter().map(in_one)) {
             let closed = candidate.scalars().into_iter().map(|scalar| self.page.writer.closed(scalar));
-            let Some(closed) = closed.collect::<Option<Vec<_>>>() else { break };
+            let Some(closed) = closed.collect::<Option<Vec<_>>>() else { continue };
             let length = closed.iter().filter(|formula| !is_zero(formula)).map(|formula| size(formula) + 1).sum();
             if best.as_ref().is_none_or(|best| length < best.0) {
                 best = Some((length, candidate.map(|_| closed.iter().map(|formula| formula.to_expr(graph)).collect())));
@@ -101,7 +104,7 @@ impl Author<'_> {
     pub(super) fn movements(&mut self, motion: &[(Symbol, Expr)]) -> Vec<Movement> {
         let (model, space) = (self.model, &self.model.space);
         let movement = |(place, body): (usize, &Body)| {
-            let mut tidy = |vector: &Vector| self.shortest(&substituted(model, vector, motion), body.frame);
+            let mut tidy = |vector: &Vector| self.shortest(&substituted(model, vector, motion), Some(place));
             let center = space.add(&origin_of(model, Some(place)), &Vector::new(body.frame, body.center));
             let position = if body.mass == Expr::ZERO { Vector::default() } else { tidy(&center) };
             let velocity = tidy(&space.vector_derivative(&position));
@@ -146,10 +149,10 @@ impl Author<'_> {
 
     fn turned_frame(&mut self, place: usize, parent_units: [Symbol; 3]) -> [Symbol; 3] {
         let body = &self.model.bodies[place];
-        let parent = body.parent.map_or("the world", |parent| &self.model.bodies[parent].name);
+        let parent = body.parent.map_or("the world".into(), |parent| Phrase::name(&self.model.bodies[parent].name));
         self.page.say(phrase!(
             "The axes of {}, in those of {}, are the columns of its rotation matrix:",
-            &*body.name,
+            Phrase::name(&body.name),
             parent
         ));
         let entries = self.rotation_matrix(place);
@@ -188,8 +191,11 @@ impl Author<'_> {
 
     /// Defines a vector, which is the time derivative of `source` if there is one.
     pub(super) fn define_vector(&mut self, axes: &Axes, name: Symbol, source: Option<Symbol>, value: &Vector) -> Named {
-        let members =
-            source.map(|source| Math::from(source).rate()).into_iter().chain([self.write_vector(axes, value).into()]);
+        let rate = |source: Symbol| match self.page.format.is_plain() {
+            true => Math::from(source).rate(),
+            false => self.graph.declare(self.graph.info(source).derivative()).into(),
+        };
+        let members = source.map(rate).into_iter().chain([self.write_vector(axes, value).into()]);
         self.page.state(vec![Statement::new(Role::Definition, name, members)]);
         Named { name, value: value.clone() }
     }
@@ -221,7 +227,7 @@ impl Author<'_> {
         if !is_there(&movement.position) && !turns {
             return named;
         }
-        self.subheading(phrase!("For {}", &*body.name));
+        self.subheading(phrase!("For {}", Phrase::name(&body.name)));
         let label = [self.body_labels[place].clone()];
         let declare = |author: &mut Self, stem| author.page.writer.names.declare(stem, &label, Kind::Array);
         if is_there(&movement.position) {
@@ -259,7 +265,7 @@ impl Author<'_> {
         for load in &model.loads {
             let (label, frame) = ([Label::word(&load.name)], frame_of(model, load.on.body));
             let [value, velocity] = [&load.vector, &working_velocity(model, load)]
-                .map(|vector| self.shortest(&substituted(model, vector, motion), frame));
+                .map(|vector| self.shortest(&substituted(model, vector, motion), load.on.body));
             if value.parts().is_empty() || velocity.parts().is_empty() {
                 continue;
             }
@@ -276,7 +282,7 @@ impl Author<'_> {
             let name = names.declare(stems[0], &label, Kind::Array);
             let velocity_name =
                 known.as_ref().map_or_else(|| names.declare(stems[1], &label, Kind::Array), |known| known.name);
-            self.page.say(phrase!(template, &*load.name, velocity_name));
+            self.page.say(phrase!(template, Phrase::name(&load.name), velocity_name));
             let load = self.define_vector(axes, name, None, &value);
             actions.push(Action {
                 load,

@@ -60,7 +60,10 @@ impl Document<'_> {
 
     fn inlines(&self, phrase: &Phrase) -> Vec<Inline> {
         let inline = |span: &Span| match span {
-            Span::Words(words) => Inline::Words(words.clone()),
+            Span::Name(name) if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => {
+                Inline::Math(format!(r"\mathit{{{}}}", escape_latex(name)))
+            }
+            Span::Words(words) | Span::Name(words) => Inline::Words(words.clone()),
             Span::Math(math) => Inline::Math(print(self.printer(), math)),
         };
         phrase.0.iter().map(inline).collect()
@@ -101,9 +104,10 @@ pub(super) fn fragment(document: &Document) -> Vec<String> {
             Part::Paragraph(inlines) => wrap(&running_text(inlines, escape_latex), 100.0).join("\n"),
             Part::Display(display) => display.replace("{aligned}", "{align*}"),
         };
-        // A blank line before a display would make TeX leave an empty line there.
+        // A blank line before a display would make TeX leave an empty line there, as it does after a heading.
         match (paragraphs.last_mut(), &part) {
             (Some(before), Part::Display(_)) if follows_prose => *before += &format!("\n{paragraph}"),
+            (Some(_), Part::Display(_)) => paragraphs.push(format!("\\vspace{{-\\baselineskip}}\n{paragraph}")),
             _ => paragraphs.push(paragraph),
         }
         follows_prose = !matches!(part, Part::Heading(..));

@@ -29,6 +29,7 @@ pub(super) fn heading(page: &Page, level: u8, words: &Phrase) -> String {
 pub(super) fn sentence(printer: &Printer, phrase: &Phrase) -> String {
     let span = |span: &Span| match span {
         Span::Words(words) => words.clone(),
+        Span::Name(name) => format!("`{name}`"),
         Span::Math(math) => print(printer, math),
     };
     phrase.0.iter().map(span).collect()
