@@ -82,6 +82,18 @@ fn folding_shows_values_and_needs_them() {
 }
 
 #[test]
+fn singular_equations_are_shown_but_not_solved() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("singular.toml");
+    std::fs::write(&path, "coordinates = ['x', 'y']\nenergy = { kinetic = \"(x' + y')^2\", potential = 'x^2' }")
+        .unwrap();
+    assert_eq!(statements(&derive(&path.display().to_string())).len(), 2);
+    let output = run(&format!("{} --form solved", path.display()));
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("singular"));
+}
+
+#[test]
 fn a_flag_for_another_format_is_refused() {
     assert_eq!(run("models/pendulum.toml --format markdown --standalone").status.code(), Some(2));
 }

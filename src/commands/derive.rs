@@ -109,5 +109,12 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         FormName::Solved => Form::Solved,
     };
     let model = arguments.model.load()?;
-    arguments.model.write(&Document::derivation(&model, format, &options)?.to_string())
+    if options.fold {
+        let parameters = model.parameters.iter().map(|parameter| model.graph().symbol(parameter.symbol));
+        model.with_values(&parameters.collect::<Vec<_>>())?;
+    }
+    // With every value there, all that can go wrong is that the equations have no solution.
+    let document =
+        Document::derivation(&model, format, &options).map_err(|error| Failure::No(error.message().into()))?;
+    arguments.model.write(&document.to_string())
 }

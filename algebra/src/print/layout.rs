@@ -5,6 +5,10 @@ use super::numbers::Digits;
 use super::{Notation, Piece, Printer};
 use crate::{BinaryFunction, Formula, Function, Rational};
 
+/// A symbol with such a name would seem to be applied to the factor after it.
+const OTHER_FUNCTIONS: [&str; 12] =
+    ["min", "max", "norm", "dot", "cross", "diff", "dt", "ln", "sec", "csc", "cot", "sgn"];
+
 /// How tightly printed text holds together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 enum Binding {
@@ -250,7 +254,8 @@ impl<'p> Layout<'p> {
             _ => String::new(),
         };
         let previous = before.map(symbol).unwrap_or_default();
-        let could_be_called = |name: &str| Function::NAMED.iter().any(|known| known.0 == name);
+        let could_be_called =
+            |name: &str| Function::NAMED.iter().any(|known| known.0 == name) || OTHER_FUNCTIONS.contains(&name);
         let needs_sign = matches!(base_of(factor), Formula::Number(_))
             || matches!((before, factor), (Some(Formula::Number(_)), Formula::Quotient(..)))
             || could_be_called(previous.trim_start_matches(r"\mathrm{").trim_end_matches('}'));

@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Formula, Graph, Symbol};
 
 use super::Document;
-use super::block::{Math, Role, Statement, parts};
+use super::block::{Block, Math, Role, Statement, parts};
 use super::names::{Kind, Label};
 
 /// How the entries of a matrix are named, if they have to be.
@@ -53,10 +53,13 @@ impl Document<'_> {
         Shown { name, entries }
     }
 
-    /// Defines the entries of a matrix, and not the matrix itself.
-    pub(super) fn show_entries(&mut self, naming: Entries, rows: &[Vec<Expr>]) -> Shown {
+    /// Defines the entries of a matrix, and not the matrix itself. `words` announce them, if any needs a name.
+    pub(super) fn show_entries(&mut self, words: &str, naming: Entries, rows: &[Vec<Expr>]) -> Shown {
+        self.prose(words);
         let entries = self.write_matrix(rows, naming.symmetric);
-        Shown { name: None, entries: self.name_entries(naming, entries) }
+        let entries = self.name_entries(naming, entries);
+        self.blocks.pop_if(|block| matches!(block, Block::Prose(_)));
+        Shown { name: None, entries }
     }
 
     fn write_matrix(&mut self, rows: &[Vec<Expr>], symmetric: bool) -> Vec<Vec<Formula>> {

@@ -126,7 +126,17 @@ impl<'m> Names<'m> {
     }
 
     pub fn is_free(&self, stem: &str, subscript: &[Label], kind: Kind) -> bool {
-        !self.taken.contains(&self.key(&describe(stem, subscript, kind), kind))
+        let info = describe(stem, subscript, kind);
+        !self.taken.contains(&self.key(&info, kind))
+            && !(self.printer.notation() == Notation::Text && self.is_product(&info.name))
+    }
+
+    /// Whether `name` spells several names in a row, as `xi` does with `x` and `i`.
+    fn is_product(&self, name: &str) -> bool {
+        let is_known =
+            |part: &str| matches!(part, "i" | "j" | "k") || self.taken.contains(&(Spelling::of(part), false));
+        let mut cuts = name.char_indices().skip(1).take_while(|(_, c)| c.is_alphabetic());
+        cuts.any(|(cut, _)| is_known(&name[..cut]) && (is_known(&name[cut..]) || self.is_product(&name[cut..])))
     }
 
     /// The first of `stems` that is free with all of `subscripts`, so that names of one family look alike.

@@ -228,7 +228,7 @@ impl Author<'_> {
     /// q, q' and q''.
     fn coordinate_columns(&mut self) -> Vec<Column> {
         let model = self.model;
-        self.columns(&["q", "x", "xi"], vec![model.positions(), model.rates(), model.accelerations()])
+        self.columns(&["q", "x", "xi", "X"], vec![model.positions(), model.rates(), model.accelerations()])
     }
 
     /// Names a column of symbols, and with it the columns of their time derivatives.

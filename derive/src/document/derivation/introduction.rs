@@ -33,7 +33,8 @@ impl Author<'_> {
     fn number_long_names(&mut self) {
         let (model, graph) = (self.model, self.graph);
         let is_long = |name: &str| name.chars().count() > LONGEST_NAME;
-        let numbers_bodies = model.bodies.iter().any(|body| is_long(&body.name)) || !model.constants.is_empty();
+        let numbers_bodies =
+            model.bodies.iter().any(|body| is_long(&body.name) || !body.name.is_ascii()) || !model.constants.is_empty();
         self.body_labels = match numbers_bodies {
             true => body_numbers(model).into_iter().map(Label::number).collect(),
             false => model.bodies.iter().map(|body| Label::word(&body.name)).collect(),

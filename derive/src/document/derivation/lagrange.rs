@@ -5,7 +5,7 @@ use qddot_algebra::{Expr, Formula, Symbol};
 use super::recursion::{Moving, Recursion};
 use super::vectors::{Action, NamedMovement, has_inertia};
 use super::{Author, Dynamics, Route};
-use crate::document::block::{Math, Role, Statement, is_zero, phrase};
+use crate::document::block::{Math, Role, Statement, is_zero, multiple, phrase, total};
 use crate::document::names::Kind;
 use crate::{EulerLagrange, Turn};
 
@@ -116,7 +116,7 @@ impl<'m> Author<'m> {
         let graph = self.graph;
         let mut half_square = |factor: Expr, name: Symbol| {
             let factor = self.page.writer.write(graph.mul(graph.fraction(1, 2), factor));
-            Math::times(factor, Math::dot(name, name))
+            Math::dot(total(multiple(factor, name)), name)
         };
         let mut terms: Vec<_> = named.velocity.iter().map(|velocity| half_square(body.mass, velocity.name)).collect();
         if let Some(spin) = named.spin.as_ref().filter(|_| has_inertia(body)) {

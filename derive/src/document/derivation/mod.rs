@@ -54,7 +54,8 @@ pub struct Derivation {
 }
 
 impl<'m> Document<'m> {
-    /// The equations of motion of `model`. It is an error to fold a parameter that has no value.
+    /// The equations of motion of `model`. It is an error to fold a parameter that has no value, or to ask for the
+    /// solved form of equations that are singular at every state.
     ///
     /// ```
     /// use qddot_derive::{Derivation, Document, Format, Model};
@@ -84,7 +85,7 @@ impl<'m> Document<'m> {
             constraint_matrix: None,
             columns_to_define: Vec::new(),
         };
-        author.write();
+        author.write()?;
         Ok(author.page)
     }
 }
@@ -133,7 +134,7 @@ struct Author<'m> {
 }
 
 impl Author<'_> {
-    fn write(&mut self) {
+    fn write(&mut self) -> Result<(), Diagnostic> {
         self.introduce();
         let place_of_short_names = self.page.blocks.len();
         if self.options.short {
@@ -148,7 +149,7 @@ impl Author<'_> {
             Form::Equations => self.equations_form(&dynamics),
             Form::Matrices => self.matrices_form(&dynamics),
             Form::Manipulator => self.manipulator_form(&dynamics),
-            Form::Solved => self.solved_form(&dynamics),
+            Form::Solved => self.solved_form(&dynamics)?,
         }
         self.conclude(&dynamics);
 
@@ -157,6 +158,7 @@ impl Author<'_> {
             let blocks = [Block::Prose("For short, write".into()), Block::Statements(definitions)];
             self.page.blocks.splice(place_of_short_names..place_of_short_names, blocks);
         }
+        Ok(())
     }
 
     fn shorten(&mut self) {
