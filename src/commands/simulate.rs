@@ -42,6 +42,9 @@ enum MethodName {
 
 /// Integrate the motion, and write it as CSV, plots or an animated report
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  qddot simulate double_pendulum.toml --until 20 -o run.csv --report run.html
+  qddot simulate double_pendulum.toml --sweep theta1=-pi:pi:64 --stop-when \"abs(theta2) > pi\" --plot flips.svg")]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
@@ -268,10 +271,12 @@ fn closing_line(summary: &Summary) -> String {
     let Summary { balance, steps, implicit_steps, .. } = summary;
     let implicit = if *implicit_steps > 0 { format!(" ({implicit_steps} implicit)") } else { String::new() };
     let (verb, time) = (ending_name(&summary.ending), rounded(summary.time, 10));
-    let [change, supplied, dissipated] = [balance.change, balance.supplied, balance.dissipated].map(|x| rounded(x, 6));
-    let energy = match (balance.supplied, balance.dissipated) {
-        (0.0, 0.0) => "energy is conserved".into(),
-        _ => format!("energy change {change} = work {supplied} - dissipation {dissipated}"),
+    let shown = |amount: f64| Some(rounded(amount, 6)).filter(|_| amount.abs() > 2.0 * balance.error);
+    let energy = match (rounded(balance.change, 6), shown(balance.supplied), shown(balance.dissipated)) {
+        (_, None, None) => "energy is conserved".into(),
+        (change, Some(work), None) => format!("energy change {change} = work {work}"),
+        (change, None, Some(lost)) => format!("energy change {change} = - dissipation {lost}"),
+        (change, Some(work), Some(lost)) => format!("energy change {change} = work {work} - dissipation {lost}"),
     };
     let worst = summary.constraint_error.map(|error| format!("; worst constraint error {}", rounded(error, 2)));
     let (error, worst) = (rounded(balance.error, 2), worst.unwrap_or_default());

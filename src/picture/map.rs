@@ -37,10 +37,22 @@ fn shade(level: usize) -> String {
     format!("#{r:02x}{g:02x}{b:02x}")
 }
 
+/// The range of `values`, but for a few tiny ones, as of runs that stop at once, which would take most of the colours.
+fn colour_range(values: &[f64]) -> (f64, f64) {
+    let mut finite: Vec<_> = values.iter().copied().filter(|value| value.is_finite()).collect();
+    finite.sort_unstable_by(f64::total_cmp);
+    match bounds(finite.iter().copied()) {
+        (low, high) if (0.0..high).contains(&low) && low < 0.01 * finite[finite.len() / 10] => {
+            (finite[finite.len() / 10] / 2.0, high)
+        }
+        range => range,
+    }
+}
+
 fn map(heading: &str, swept: [&(String, Axis); 2], quantity: &str, values: &[f64]) -> String {
-    let (low, high) = bounds(values.iter().copied());
+    let (low, high) = colour_range(values);
     let logarithmic = low > 0.0 && high > 20.0 * low;
-    let warp = |value: f64| if logarithmic { value.ln() } else { value };
+    let warp = |value: f64| if logarithmic { value.max(low).ln() } else { value };
     let [left, top] = CORNER;
     let bar = Scale::new((warp(low), warp(high)), 0.0, (0.0, LEVELS as f64));
     let level = |&value: &f64| match value {

@@ -25,8 +25,8 @@ impl Trajectory<'_> {
     }
 }
 
-/// Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
-const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+/// The first six are Okabe and Ito's, which readers with any common colour blindness can tell apart.
+const COLOURS: [&str; 8] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6f5aa8", "#8c6d31"];
 
 fn colour(place: usize) -> &'static str {
     COLOURS[place % COLOURS.len()]

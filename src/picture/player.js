@@ -43,7 +43,7 @@ const reach = Math.max(...[0, 1, 2].map((i) => range(everywhere.map((point) => p
 const follows = reach > 6 && !scene.shapes.some((shape) => ["pivot", "label"].includes(shape.kind));
 const framed = follows ? poses.flatMap((parts) => extent(moving(parts)).map((point) => add(point, anchor(parts), -1))) : everywhere;
 const floor = scene.ground ?? range(everywhere.map((point) => point[1]))[0] - 0.04;
-const camera = { turn: scene.planar ? 0 : -0.6, tilt: scene.planar ? 0 : 0.35, zoom: 1 };
+const camera = { turn: scene.planar ? 0 : follows ? -0.3 : -0.6, tilt: scene.planar ? 0 : 0.35, zoom: 1 };
 
 function turned([x, y, z], { turn, tilt }) {
   const depth = z * Math.cos(turn) - x * Math.sin(turn);
@@ -119,13 +119,17 @@ function drawTraces(pen, view, frame) {
 
 function drawParts(pen, view, parts) {
   const layer = { rail: -3, pivot: -2, disc: -1, wheel: -1, block: -1, ball: 1, mark: 2, pin: 3 };
-  const lead = { pin: 0.06, ball: 0.03, pivot: -0.1, wheel: -0.3, rail: -Infinity };
-  const depth = ({ shape, points }) => {
-    if (view.flat) return layer[shape.kind] ?? 0;
-    const place = shape.kind === "rod" ? scaled(add(...points), 0.5) : points[0];
-    return view.project(place)[2] + (lead[shape.kind] ?? 0);
+  const lead = { pivot: -0.1, wheel: -0.3, rail: -Infinity };
+  const own = ({ shape, points }) =>
+    view.project(shape.kind === "rod" ? scaled(add(...points), 0.5) : points[0])[2] + (lead[shape.kind] ?? 0);
+  // A joint or a ball covers the end of its own link, however far forward that link's middle is.
+  const holds = (rod, { shape }) => rod.kind === "rod" && rod.colour === shape.colour && rod.tracks.includes(shape.tracks[0]);
+  const depth = (part) => {
+    if (view.flat) return layer[part.shape.kind] ?? 0;
+    if (!["pin", "ball"].includes(part.shape.kind)) return own(part);
+    return Math.max(own(part) + 0.04, ...parts.filter(({ shape }) => holds(shape, part)).map(own)) + 1e-6;
   };
-  for (const { shape, points } of parts.toSorted((a, b) => depth(a) - depth(b) || 0)) {
+  for (const { shape, points } of parts.map((part) => ({ ...part, depth: depth(part) })).sort((a, b) => a.depth - b.depth || 0)) {
     const colour = shape.colour === null ? "#7b8794" : scene.colours[shape.colour % scene.colours.length];
     DRAW[shape.kind](pen, view, points, colour, shape.radius * view.zoom, shape);
   }

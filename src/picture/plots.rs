@@ -9,7 +9,7 @@ use super::{COLOURS, Trajectory, bounds, still};
 const MOST_PORTRAITS: usize = 12;
 
 /// Curves share a panel if each then fills this much of its height.
-const LEAST_SHARE: f64 = 0.12;
+const LEAST_SHARE: f64 = 0.08;
 
 /// An SVG image of the mechanism's path, the time series and the phase portraits.
 pub fn plot(model: &Model, trajectory: &Trajectory) -> String {
@@ -34,7 +34,10 @@ pub(super) fn panels(model: &Model, trajectory: &Trajectory) -> Vec<String> {
     for (title, count) in kinds {
         let is_idle = |values: &[f64]| title == "Inputs" && values.iter().all(|&value| value == 0.0);
         let curves = (first..first + count).map(curve).filter(|curve| !is_idle(&curve.1));
-        panels.extend(grouped(curves).iter().map(|curves| chart(title, ("t", &times), curves, 0)));
+        for group in grouped(curves) {
+            let colour = trajectory.columns[first..].iter().position(|name| *name == group[0].0).unwrap_or(0);
+            panels.push(chart(title, ("t", &times), &group, colour));
+        }
         first += count;
     }
 

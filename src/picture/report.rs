@@ -7,7 +7,7 @@ use qddot_derive::{Derivation, Document, Format, Inline, Model, Part};
 use serde_json::{Value, json};
 
 use super::chart::sheet;
-use super::scene::{Scene, Track};
+use super::scene::{Kind, Scene, Track};
 use super::{COLOURS, Trajectory, colour, escape, plots, rounded};
 
 const STYLE: &str = include_str!("report.css");
@@ -22,7 +22,7 @@ const MOST_COORDINATES_FOR_STEPS: usize = 4;
 /// The page for a run. `remarks` say how it went.
 pub fn report(model: &Model, trajectory: &Trajectory, remarks: &[String]) -> String {
     let scene = Scene::new(model, trajectory);
-    let (name, description) = (escape(&model.name), escape(&model.description));
+    let (name, description) = (escape(&model.name), escape(model.description.split("\n\n").next().unwrap_or("")));
     let entry = |(place, name): (usize, &String)| {
         format!("<li><i style=\"background:{}\"></i>{}</li>", colour(place), escape(name))
     };
@@ -72,7 +72,7 @@ fn scene_data(scene: &Scene) -> Value {
     let traces: Vec<_> = scene.traces.iter().map(|trace| place(trace, scene.size)).collect();
     let shapes = scene.shapes.iter().map(|shape| {
         // A pin's axis is a direction, of length 1 whatever the size.
-        let unit = |i| if i > 0 && shape.kind == super::scene::Kind::Pin { 1.0 } else { scene.size };
+        let unit = |i| if i > 0 && shape.kind == Kind::Pin { 1.0 } else { scene.size };
         let tracks: Vec<_> = shape.tracks.iter().enumerate().map(|(i, track)| place(track, unit(i))).collect();
         json!({ "kind": shape.kind, "tracks": tracks, "colour": shape.colour, "radius": shape.radius, "text": shape.text })
     });
@@ -109,7 +109,9 @@ fn typeset(model: &Model, options: &Derivation) -> String {
         let _ = match part {
             Part::Heading(0..=1, _) => Ok(()),
             Part::Heading(_, title) => writeln!(html, "<h3>{}</h3>", escape(&title)),
-            Part::Display(latex) => writeln!(html, "<div class=\"display\">{}</div>", math(&latex, MathDisplay::Block)),
+            Part::Display(latex) => {
+                writeln!(html, "<div class=\"display\">{}</div>", math(&with_blank_rows(&latex), MathDisplay::Block))
+            }
             Part::Paragraph(pieces) => {
                 let piece = |piece: &Inline| match piece {
                     Inline::Words(words) => escape(words),
@@ -120,6 +122,13 @@ fn typeset(model: &Model, options: &Derivation) -> String {
         };
     }
     html
+}
+
+/// The converter does not know the `\\[1ex]` that sets two equations apart.
+fn with_blank_rows(latex: &str) -> String {
+    let rows = latex.split("\\\\[").enumerate();
+    let rows = rows.map(|(place, row)| row.split_once(']').filter(|_| place > 0).map_or(row, |parts| parts.1));
+    rows.collect::<Vec<_>>().join("\\\\ \\\\")
 }
 
 fn parameters(model: &Model) -> String {

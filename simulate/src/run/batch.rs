@@ -10,7 +10,8 @@ use qddot_codegen::Lanes;
 
 use super::explicit::{CLASSICAL, DORMAND_PRINCE, Estimate, Explicit, Step};
 use super::function::{Block, Caller, WIDTH};
-use super::single::{Run, fail};
+use super::single::Run;
+use super::stepper::Stepper;
 use super::{Ending, Fault, Simulation, Start, Summary};
 
 /// Fewer runs than this go faster one at a time.
@@ -144,7 +145,7 @@ impl<'s> Batch<'s> {
         let (mut stays, mut unsettled, mut special) = (Block::splat(1.0), 0_u64, 0_u64);
         for (lane, run) in self.runs.iter_mut().enumerate().filter(|(lane, _)| self.occupants[*lane].is_some()) {
             let (control, size) = (&mut run.stepper.control, end[lane] - time[lane]);
-            let may_end = margin.0[lane] < 0.0 || end[lane] >= simulation.options.until;
+            let may_end = margin.0[lane] < 0.0 || margin.0[lane].is_nan() || end[lane] >= simulation.options.until;
             if may_end || taint.0[lane] != 0.0 || control.needs_check(time[lane], simulation) {
                 special |= 1 << lane;
                 continue;
@@ -166,11 +167,7 @@ impl<'s> Batch<'s> {
         for lane in (0..WIDTH).filter(|lane| (special | unsettled) >> lane & 1 == 1) {
             self.hand_over(lane);
             let run = &mut self.runs[lane];
-            let flow = if special >> lane & 1 == 1 {
-                run.step(None)
-            } else {
-                fail(run.stepper.settle().map_err(|stall| simulation.explain(stall, &mut run.stepper)))
-            };
+            let flow = if special >> lane & 1 == 1 { run.step(None) } else { run.attempt(Stepper::settle) };
             self.carry_on(lane, flow, false);
         }
     }

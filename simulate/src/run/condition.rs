@@ -43,10 +43,13 @@ impl Condition {
         for alternative in &self.alternatives {
             let mut all = V::splat(f64::NEG_INFINITY);
             for &Comparison { threshold, .. } in alternative {
-                all = all.zip(&value(place), |all, one| if one - threshold < all { all } else { one - threshold });
+                all = all.zip(
+                    &value(place),
+                    |all, one| if one - threshold > all || one.is_nan() { one - threshold } else { all },
+                );
                 place += 1;
             }
-            any = any.zip(&all, |any, all| if all < any { all } else { any });
+            any = any.zip(&all, |any, all| if all < any || all.is_nan() { all } else { any });
         }
         any
     }

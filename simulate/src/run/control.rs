@@ -30,6 +30,8 @@ pub(super) enum Stall {
     Diverging,
     /// There is no pose nearby that meets the constraints.
     Broken,
+    /// The stop condition has no value.
+    Unwatchable,
 }
 
 #[derive(Clone, Debug)]

@@ -23,6 +23,7 @@ const MOST_NEWTON_ROUNDS: usize = 12;
 pub(super) struct Dynamics<'s> {
     simulation: &'s Simulation,
     slope: Caller<'s, f64>,
+    pivots: Caller<'s, f64>,
     row: Caller<'s, f64>,
     keeper: Option<Keeper<'s>>,
     /// The first finite point without a finite slope since this was cleared.
@@ -32,7 +33,8 @@ pub(super) struct Dynamics<'s> {
 impl<'s> Dynamics<'s> {
     pub fn new(simulation: &'s Simulation) -> Self {
         let keeper = simulation.closure.as_ref().map(|closure| Keeper::new(simulation, closure.function.caller()));
-        Self { simulation, slope: simulation.slope.caller(), row: simulation.row.caller(), keeper, undefined: None }
+        let [slope, pivots, row] = [&simulation.slope, &simulation.pivots, &simulation.row].map(|f| f.caller());
+        Self { simulation, slope, pivots, row, keeper, undefined: None }
     }
 
     /// Forgets the last run.
@@ -69,7 +71,7 @@ impl<'s> Dynamics<'s> {
 
     /// The closed form's least pivot beside its scale, with its place among the pivots.
     pub fn weakest_pivot(&mut self, point: &[f64]) -> Option<(usize, f64)> {
-        let pivots = self.slope.call(point)[self.simulation.integrated..].chunks(2);
+        let pivots = self.pivots.call(point).chunks(2);
         let shares = pivots.map(|pair| if pair[0] == 0.0 { 0.0 } else { (pair[0] / pair[1]).abs() });
         shares.enumerate().filter(|pivot| !pivot.1.is_nan()).min_by(|a, b| a.1.total_cmp(&b.1))
     }

@@ -160,7 +160,7 @@ impl<V: Lanes> Explicit<V> {
 
     /// Judges the last attempt by its first `count` components. `floor` is the last estimate's.
     pub fn estimate(&self, step: &Step<V>, count: usize, floor: &V, duration: f64) -> Estimate<V> {
-        let floor = step.floor(count, floor, duration);
+        let floor = self::floor(&step.to[1..=count], &step.slope_to, floor, duration);
         let add_square =
             |sum: &mut V, value: V, scale: &V| *sum = sum.zip3(&value, scale, |sum, x, s| sum + x * s * x * s);
         let [mut fifth, mut third, mut rise, mut run] = [V::splat(0.0); 4];
@@ -188,17 +188,13 @@ fn larger(a: f64, b: f64) -> f64 {
     if b > a { b } else { a }
 }
 
-impl<V: Lanes> Step<V> {
-    /// The largest value so far, up to 1, so that a mechanism of nanometres is followed as closely as one of metres.
-    /// A slope counts as what it would add in a thousandth of the run's `duration`, which covers a start from zero.
-    #[inline(always)]
-    pub fn floor(&self, count: usize, so_far: &V, duration: f64) -> V {
-        let raise = |floor, value: f64, slope: f64| larger(floor, larger(value.abs(), 1e-3 * duration * slope.abs()));
-        let pairs = self.to[1..=count].iter().zip(&self.slope_to);
-        pairs
-            .fold(*so_far, |floor, (value, slope)| floor.zip3(value, slope, raise))
-            .map(|x| if x < 1.0 { x } else { 1.0 })
-    }
+/// The largest value so far, up to 1, so that a mechanism of nanometres is followed as closely as one of metres.
+/// A slope counts as what it would add in a thousandth of the run's `duration`, which covers a start from zero.
+#[inline(always)]
+pub(super) fn floor<V: Lanes>(values: &[V], slopes: &[V], so_far: &V, duration: f64) -> V {
+    let raise = |floor, value: f64, slope: f64| larger(floor, larger(value.abs(), 1e-3 * duration * slope.abs()));
+    let largest = values.iter().zip(slopes).fold(*so_far, |floor, (value, slope)| floor.zip3(value, slope, raise));
+    largest.map(|x| if x < 1.0 { x } else { 1.0 })
 }
 
 impl Explicit<f64> {

@@ -111,6 +111,7 @@ impl Simulation {
             Stall::Chattering => "the motion chatters on a jump of `sign` or `abs`, as when dry friction sticks; \
                 smooth the jump, as in `tanh(v/0.001)` for `sign(v)`, or take fixed steps with `--method rk4 --dt DT`"
                 .into(),
+            Stall::Unwatchable => "the stop condition has no value in the next step".into(),
             Stall::Diverging => "the symplectic step does not converge; give `--dt` a smaller value".into(),
             Stall::Broken => {
                 "no pose nearby meets the constraints: the mechanism locks, or the step is too long".into()
@@ -137,9 +138,5 @@ impl Simulation {
         let formulas = self.formulas();
         let cause = formulas.undefined(&formulas.row()[column..=column], point).unwrap_or("it is not finite".into());
         formulas.fault(&format!("`{}` has no value: {cause}", self.columns[column]), point)
-    }
-
-    pub(super) fn undefined_condition(&self) -> Fault {
-        Fault { time: self.start_time, cause: "the stop condition has no value".into() }
     }
 }

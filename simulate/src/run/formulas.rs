@@ -81,10 +81,14 @@ impl Formulas {
         Function::new(&self.model, &self.parameters, &[&self.point, more_arguments].concat(), roots, effort)
     }
 
-    /// The slope, then each pivot with its scale.
-    pub fn slope_function(&self, effort: Effort) -> Function {
+    pub fn slope_function(&self) -> Function {
+        self.compile(&[], &self.slope, Effort::Optimised)
+    }
+
+    /// Each pivot of the closed form, followed by its scale.
+    pub fn pivots(&self) -> Function {
         let pivots: Vec<_> = self.solution.pivots.iter().flat_map(|pivot| [pivot.value, pivot.scale]).collect();
-        self.compile(&[], &[self.slope.clone(), self.closed(&pivots)].concat(), effort)
+        self.compile(&[], &self.closed(&pivots), Effort::Quick)
     }
 
     pub fn row(&self) -> Vec<Expr> {

@@ -14,7 +14,7 @@ use differential_equations::traits::State;
 use super::Simulation;
 use super::control::Control;
 use super::dynamics::Dynamics;
-use super::explicit::Step;
+use super::explicit::{Step, floor};
 use super::function::Caller;
 
 /// Steps between two looks at whether the motion is still stiff.
@@ -100,11 +100,7 @@ impl<'s> Implicit<'s> {
     pub fn attempt(&mut self, step: &mut Step<f64>, dynamics: &mut Dynamics<'s>, control: &mut Control) -> bool {
         let (count, states, size) = (step.slope_from.len(), self.simulation.state_count, step.size());
         LENGTH.set(count);
-        let floor = Step { to: step.from.clone(), slope_to: step.slope_from.clone(), ..step.clone() }.floor(
-            states,
-            &control.floor,
-            self.simulation.duration(),
-        );
+        let floor = floor(&step.from[1..=states], &step.slope_from, &control.floor, self.simulation.duration());
         let floor = if floor < 1e-50 { 1.0 } else { floor };
         // The solver's own tolerance is the 2/3 power of this, which is loose beside the explicit method's.
         let tolerance = (0.1 * self.simulation.options.tolerance).max(1e-14);

@@ -32,7 +32,7 @@ use clock::Clock;
 pub use condition::Condition;
 pub use fault::Fault;
 use formulas::{Closure, Formulas};
-use function::{Effort, Function};
+use function::Function;
 pub use options::{Method, Options};
 pub use recording::Recording;
 pub use single::{Balance, Ending, Observer, Summary};
@@ -82,6 +82,7 @@ pub struct Simulation {
     grid: Option<Clock>,
     grid_slack: f64,
     slope: Function,
+    pivots: Function,
     row: Function,
     closure: Option<Closure>,
     watch: Option<Function>,
@@ -115,7 +116,8 @@ impl Simulation {
             longest_step: (options.until - start_time) / if watchful { FEWEST_WATCHFUL_STEPS } else { 1.0 },
             grid,
             grid_slack: grid.map_or(0.0, |grid| grid.slack()),
-            slope: formulas.slope_function(if options.swept.is_empty() { Effort::Quick } else { Effort::Optimised }),
+            slope: formulas.slope_function(),
+            pivots: formulas.pivots(),
             row: formulas.row_function(),
             closure: formulas.closure(),
             watch: options.stop.as_ref().map(|condition| formulas.watch(&condition.margins())).transpose()?,

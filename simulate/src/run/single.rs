@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::clock::Clock;
+use super::control::Stall;
 use super::stepper::Stepper;
 use super::{Fault, Simulation, Start};
 
@@ -100,20 +101,25 @@ impl<'s> Run<'s> {
         let defined = self.stepper.restart(&fail(start.as_ref().map_err(Fault::clone))?.point);
         fail(simulation.check_start(&mut self.stepper, defined))?;
         self.write(simulation.start_time)?;
-        match self.stepper.margin_at_start() {
-            margin if margin.is_nan() => fail(Err(simulation.undefined_condition())),
-            margin if margin < 0.0 => ControlFlow::Break(Ending::Stopped),
-            _ if simulation.duration() == 0.0 => ControlFlow::Break(Ending::Finished),
-            _ => ControlFlow::Continue(()),
+        match self.attempt(Stepper::find_stop)? {
+            Some(_) => ControlFlow::Break(Ending::Stopped),
+            None if simulation.duration() == 0.0 => ControlFlow::Break(Ending::Finished),
+            None => ControlFlow::Continue(()),
         }
+    }
+
+    /// Does `work`, and ends the run with an explanation if it stalls.
+    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Stepper<'s>) -> Result<T, Stall>) -> ControlFlow<Ending, T> {
+        let simulation = self.stepper.simulation;
+        fail(work(&mut self.stepper).map_err(|stall| simulation.explain(stall, &mut self.stepper)))
     }
 
     /// Takes one step, and hands the rows that `clock` asks for within it to `observer`. Breaks at the run's end, whose
     /// row is written but not handed on.
     pub fn step(&mut self, rows: Option<(&mut Clock, &mut dyn Observer<[f64]>)>) -> ControlFlow<Ending> {
         let simulation = self.stepper.simulation;
-        fail(self.stepper.advance().map_err(|stall| simulation.explain(stall, &mut self.stepper)))?;
-        let stop = self.stepper.find_stop();
+        self.attempt(Stepper::advance)?;
+        let stop = self.attempt(Stepper::find_stop)?;
         let end = stop.unwrap_or(self.stepper.step.to[0]);
         if let Some((clock, observer)) = rows {
             while clock.now() + clock.slack() < end {
@@ -126,7 +132,7 @@ impl<'s> Run<'s> {
             self.write(end)?;
             return ControlFlow::Break(if stop.is_some() { Ending::Stopped } else { Ending::Finished });
         }
-        fail(self.stepper.turn().map_err(|stall| simulation.explain(stall, &mut self.stepper)))
+        self.attempt(Stepper::turn)
     }
 
     /// Makes the row at `time`, within the last step.
@@ -169,7 +175,7 @@ impl<'s> Run<'s> {
     }
 }
 
-pub(super) fn fail<T>(result: Result<T, Fault>) -> ControlFlow<Ending, T> {
+fn fail<T>(result: Result<T, Fault>) -> ControlFlow<Ending, T> {
     result.map_or_else(|fault| ControlFlow::Break(Ending::Failed(fault)), ControlFlow::Continue)
 }
 

@@ -53,7 +53,9 @@ impl<'s> Stepper<'s> {
         self.load_recording();
         self.dynamics.restart(&self.step.from);
         self.dynamics.slope(&self.step.from, &mut self.step.slope_from);
-        self.step.slope_from.iter().all(|slope| slope.is_finite())
+        self.step.to.copy_from_slice(&self.step.from);
+        self.step.slope_to.copy_from_slice(&self.step.slope_from);
+        self.step.taint() == 0.0
     }
 
     fn load_recording(&mut self) {
@@ -76,7 +78,8 @@ impl<'s> Stepper<'s> {
         loop {
             self.control.check(time, simulation)?;
             self.step.to[0] = self.control.target(time, simulation);
-            self.last_was_implicit = self.control.stiff;
+            // Newton's method could settle on either branch where two of them cross.
+            self.last_was_implicit = self.control.stiff && !self.dynamics.is_near_rank_loss();
             if self.attempt()? {
                 self.implicit_steps += u64::from(self.last_was_implicit);
                 return Ok(());
@@ -86,12 +89,16 @@ impl<'s> Stepper<'s> {
 
     fn attempt(&mut self) -> Result<bool, Stall> {
         let Self { simulation, dynamics, control, step, .. } = self;
-        if control.stiff {
+        if self.last_was_implicit {
             let implicit = self.implicit.get_or_insert_with(|| Implicit::new(simulation));
             return Ok(implicit.attempt(step, dynamics, control));
         }
         if let Some(symplectic) = &mut self.symplectic {
-            symplectic.attempt(step)?;
+            let outcome = symplectic.attempt(step);
+            // An explicit step over the same time comes upon whatever has no value, so that the fault can name it.
+            let probe =
+                |_: &Stall| self.explicit.attempt(&mut step.clone(), |point, slope| dynamics.slope(point, slope));
+            outcome.inspect_err(probe)?;
             dynamics.slope(&step.to, &mut step.slope_to);
         } else {
             self.explicit.attempt(step, |point, slope| dynamics.slope(point, slope));
@@ -137,30 +144,25 @@ impl<'s> Stepper<'s> {
         Ok(())
     }
 
-    /// Negative if the stop condition holds at `step.from`, and NaN if it has no value there.
-    pub fn margin_at_start(&mut self) -> f64 {
-        let (Some(condition), Some(watch)) = (&self.simulation.options.stop, &mut self.watch) else { return 1.0 };
-        let values = watch.call(&[&self.step.from[..], &self.step.slope_from].concat());
-        if values[..values.len() / 2].iter().any(|value| value.is_nan()) {
-            return f64::NAN;
-        }
-        condition.margin(|place| values[place])
-    }
-
-    /// The first time in the last step at which the stop condition holds.
-    pub fn find_stop(&mut self) -> Option<f64> {
-        let (condition, watch) = (self.simulation.options.stop.as_ref()?, self.watch.as_mut()?);
+    /// The first time in the last step at which the stop condition holds. Before any step, that step has no length.
+    pub fn find_stop(&mut self) -> Result<Option<f64>, Stall> {
+        let (Some(condition), Some(watch)) = (&self.simulation.options.stop, &mut self.watch) else { return Ok(None) };
         let before = watch.call(&[&self.step.from[..], &self.step.slope_from].concat()).to_vec();
         let mut arguments = [&self.step.to[..], &self.step.slope_to].concat();
-        let (start, size) = (self.step.from[0], self.step.size());
-        let may_hold = condition.least_margin(&before, watch.call(&arguments), &size) < 0.0;
-        let end = Some(self.step.to[0]).filter(|_| may_hold)?;
+        let (start, end) = (self.step.from[0], self.step.to[0]);
+        let least = condition.least_margin(&before, watch.call(&arguments), &self.step.size());
+        if least >= 0.0 {
+            return Ok(None);
+        }
         let margin = |time| {
             self.interpolate(time, &mut arguments[..self.simulation.point_size]);
             let values = self.watch.as_mut().expect("there is a condition").call(&arguments);
             condition.margin(|place| values[place])
         };
-        first_negative(start, end, margin)
+        match first_negative(start, end, margin) {
+            None if least.is_nan() => Err(Stall::Unwatchable),
+            found => Ok(found),
+        }
     }
 }
 

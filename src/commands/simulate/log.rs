@@ -37,6 +37,13 @@ impl Line {
     fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
     }
+
+    /// A comment or a Markdown fence. A spreadsheet's `#N/A` or `#REF!` in the first cell is neither.
+    fn is_remark(&self) -> bool {
+        let first = self.cell(0);
+        let is_error = self.cells.len() > 1 && (first.ends_with(['!', '?', '#']) || first == "#N/A");
+        !is_error && ["#", "%", "//", "```"].iter().any(|mark| first.starts_with(mark))
+    }
 }
 
 struct Header {
@@ -124,11 +131,11 @@ pub fn read(model: &Model, path: &Path, hold: bool) -> Result<Recording, Diagnos
         return Err(place.error(format!("two columns are for `{}`", model.graph().name(inputs[twice].1))));
     }
 
-    let is_remark = |line: &Line| line.cell(0).starts_with(['#', '%']) || line.cell(0).starts_with("//");
-    let mut lines = lines.filter(|line| !is_remark(line) && line.cells != header.line.cells).peekable();
-    let unit_in = |line: &Line| line.cell(header.time).trim_matches(['(', ')', '[', ']']).to_owned();
-    let units = lines.next_if(|line| !unit_in(line).is_empty() && units_per_second(&unit_in(line)).is_some());
-    let unit = units.as_ref().map_or(time_unit(header.line.cell(header.time)).unwrap_or("").into(), unit_in);
+    let mut lines = lines.filter(|line| !line.is_remark() && line.cells != header.line.cells).peekable();
+    let unit_in = |line: &Line| line.cell(header.time).trim_matches(['(', ')', '[', ']', '-']).to_owned();
+    let units = lines.next_if(|line| !line.cell(header.time).is_empty() && units_per_second(&unit_in(line)).is_some());
+    let unit = units.as_ref().map(unit_in).filter(|unit| !unit.is_empty());
+    let unit = unit.unwrap_or_else(|| time_unit(header.line.cell(header.time)).unwrap_or("").into());
     let per_second = units_per_second(&unit).ok_or_else(|| {
         place.error(format!("`{unit}` is not a unit of time that is known here")).help("use s, ms, us, ns or min")
     })?;
@@ -204,7 +211,7 @@ fn tell_use(model: &Model, header: &Header, units: Option<&Line>, file: &str) {
     for &(column, _) in &header.inputs {
         let (name, unit) = name_and_unit(header.line.cell(column));
         let unit = units.map_or(unit, |units| units.cell(column));
-        if !unit.is_empty() {
+        if !matches!(unit, "" | "-") {
             output::note(format!("`{name}` is replayed as it stands; its unit, {unit}, is not converted"));
         }
     }

@@ -15,7 +15,7 @@ struct Artist<'a> {
     hubs: Vec<Track>,
     /// For each body, the joints and points that it carries.
     ends: Vec<Vec<Track>>,
-    /// The last point drawn of each body, as a candidate for a trace.
+    /// Each body's centre and far end, as candidates for a trace.
     tips: Vec<Track>,
     scene: Scene,
 }
@@ -31,10 +31,13 @@ pub fn draw(motion: &Motion) -> Scene {
     };
     (0..bodies.len()).for_each(|body| artist.attach(body));
     (0..bodies.len()).for_each(|body| artist.body(body));
-    let Artist { mut scene, tips, .. } = artist;
+    let Artist { mut scene, tips, hubs, .. } = artist;
     if scene.traces.is_empty() {
         let longest = tips.iter().map(Track::path_length).fold(TINY * scene.size, f64::max);
-        scene.traces.extend(tips.into_iter().rfind(|tip| tip.path_length() >= 0.3 * longest));
+        let lively = tips.iter().filter(|tip| tip.path_length() >= 0.3 * longest);
+        // A circle about a pivot says less than a coupler's curve.
+        let circles = |tip: &Track| hubs.iter().any(|hub| hub.travel() == 0.0 && (tip - hub).keeps_length());
+        scene.traces.extend(lively.max_by_key(|tip| !circles(tip)).cloned());
     }
     scene
 }
@@ -109,7 +112,10 @@ impl Artist<'_> {
             |arm: Track| !self.is_tiny(&arm) && arm.keeps_length() && !self.is_tiny(&arm.map(|v| v - arm.first()));
         let held_by = holders.cloned().find(|holder| is_rod(&hub - holder));
         let arm = (&hub - &base).in_axes(&body.axes);
-        let telescopes = body.turns() && arm.0.iter().all(|v| v.cross(&arm.first()).norm() <= 1e-6 * v.norm_squared());
+        let telescopes = body.turns()
+            && body.mass > 0.0
+            && arm.first().norm() > 0.0
+            && arm.0.iter().all(|v| v.cross(&arm.first()).norm() <= 1e-6 * v.norm_squared());
         let (kind, holder) = match held_by {
             Some(holder) => (Kind::Rod, holder),
             None if (telescopes && rail.is_none()) || body.parent.is_some() => (Kind::Spring, base),
@@ -149,7 +155,7 @@ impl Artist<'_> {
                 body.center.clone()
             }
         };
-        self.tips.push(tip);
+        self.tips.extend([body.center.clone(), tip]);
         let is_link = has_arm || !ends.is_empty() || body.parent.is_some();
         match &body.hinge {
             _ if !is_link || !body.contacts.is_empty() => {}

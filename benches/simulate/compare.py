@@ -1,0 +1,177 @@
+"""Times `qddot simulate` beside SymPy with SciPy, and its sweeps beside compiled code, and checks its long runs.
+
+Run `python benches/simulate/compare.py` from the project's root, with sympy and scipy installed.
+"""
+
+import argparse
+import json
+import math
+import os
+import subprocess
+import tempfile
+import time
+import tomllib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from scipy.integrate import solve_ivp
+
+HERE = Path(__file__).parent
+PENDULUM = Path("models/double_pendulum.toml")
+CHAIN = HERE / "chain_6.toml"
+PEER_TOLERANCE = 1e-9
+ROWS = 1000
+SIDE, STEPS = 128, 1000
+
+Function = Callable[..., Any]
+
+
+def best(rounds: int, *jobs: Callable[[], object]) -> list[float]:
+    """The least seconds that each job takes. They take turns, so that a busy spell hits all alike."""
+    least = [math.inf] * len(jobs)
+    for _ in range(rounds):
+        for place, job in enumerate(jobs):
+            start = time.perf_counter()
+            job()
+            least[place] = min(least[place], time.perf_counter() - start)
+    return least
+
+
+def command(binary: str, model: Path, options: str) -> list[str]:
+    return [binary, "simulate", str(model), *options.split()]
+
+
+def quietly(arguments: list[str]) -> None:
+    subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def result(arguments: list[str]) -> Any:
+    return json.loads(subprocess.run([*arguments, "--json"], check=True, capture_output=True).stdout)
+
+
+def peer_chain(model: Path, links: int, relative: bool) -> tuple[Function, Function]:
+    """d/dt of the state, and the energy, of a planar chain, from SymPy at its best: numbers folded, M and f compact."""
+    values = tomllib.loads(model.read_text())["parameters"]
+    mass, length, centre, inertia = ([values.get(f"{name}{i + 1}", 0) for i in range(links)] for name in "mlcI")
+    q, v = sp.symbols(f"q:{links}"), sp.symbols(f"v:{links}")
+    turn = sp.Matrix(links, links, lambda i, j: 1 if j == i or (relative and j < i) else 0)
+    angle, rate = turn * sp.Matrix(q), turn * sp.Matrix(v)
+    moment = [mass[i] * centre[i] + length[i] * sum(mass[i + 1 :]) for i in range(links)]
+
+    def coupling(i: int, j: int) -> Any:
+        own = inertia[i] + mass[i] * centre[i] ** 2 + length[i] ** 2 * sum(mass[i + 1 :])
+        return own if i == j else length[min(i, j)] * moment[max(i, j)]
+
+    def force(i: int) -> Any:
+        spin = sum(coupling(i, j) * sp.sin(angle[i] - angle[j]) * rate[j] ** 2 for j in range(links))
+        return -spin - values["g"] * moment[i] * sp.sin(angle[i])
+
+    matrix = turn.T * sp.Matrix(links, links, lambda i, j: coupling(i, j) * sp.cos(angle[i] - angle[j])) * turn
+    forcing = turn.T * sp.Matrix([force(i) for i in range(links)])
+    potential = -values["g"] * sum(moment[i] * sp.cos(angle[i]) for i in range(links))
+    energy = sp.lambdify([q + v], (sp.Matrix(v).T * matrix * sp.Matrix(v))[0] / 2 + potential)
+    if links == 2:
+        closed = sp.lambdify([q + v], [*v, *matrix.LUsolve(forcing)], "math", cse=True)
+        return (lambda _, state: closed(state.tolist())), energy
+    terms = sp.lambdify([q + v], [*matrix, *forcing], "math", cse=True)
+
+    def slope(_: float, state: Any) -> Any:
+        flat = np.array(terms(state.tolist()))
+        return np.concatenate([state[links:], np.linalg.solve(flat[:-links].reshape(links, links), flat[-links:])])
+
+    return slope, energy
+
+
+def whole_process(binary: str, model: Path, links: int, until: float, rounds: int) -> None:
+    """Both motions are chaotic, so accuracy is the worst energy error, once the first second is seen to agree."""
+    slope, energy = peer_chain(model, links, relative=model == CHAIN)
+    ours = partial(command, binary, model)
+    first, after_a_second = (row[1 : 1 + 2 * links] for row in result(ours("--until 1 --every 1"))["rows"])
+    solve = partial(solve_ivp, slope, y0=first, method="DOP853", rtol=PEER_TOLERANCE, atol=PEER_TOLERANCE)
+    assert np.allclose(solve((0, 1)).y[:, -1], after_a_second, atol=1e-5)
+
+    theirs = partial(solve, (0, until), t_eval=np.linspace(0, until, ROWS + 1))
+    their_error = np.abs(energy(theirs().y) - energy(first)).max()
+    for tolerance in (PEER_TOLERANCE * 2.0**power for power in range(3, -10, -1)):
+        arguments = ours(f"--until {until} --every {until / ROWS} --tolerance {tolerance}")
+        error = result(arguments)["energy_error"]
+        if error <= their_error:
+            break
+    peer, *own = best(rounds, theirs, *[partial(quietly, arguments)] * 5)
+    print(f"{model.stem}, {until:g} s: SciPy {peer * 1e3:.0f} ms (energy error {their_error:.1e}), ", end="")
+    print(f"qddot {min(own) * 1e3:.1f} ms ({error:.1e} at tolerance {tolerance:g}): {peer / min(own):.1f} times")
+
+
+def compile_batch(binary: str, folder: Path) -> Path:
+    """Builds batch.rs against the runtime of the release build."""
+    subprocess.run([binary, "generate", PENDULUM, "-o", folder / "model.rs"], check=True)
+    libraries = Path(binary).parent / "deps"
+    runtime = max(libraries.glob("libqddot_runtime-*.rlib"), key=lambda path: path.stat().st_mtime)
+    flags = f"--edition 2024 -C opt-level=3 -C codegen-units=1 -L {libraries} --extern qddot_runtime={runtime}"
+    environment = {**os.environ, "MODEL": str(folder / "model.rs")}
+    subprocess.run(["rustc", *flags.split(), HERE / "batch.rs", "-o", folder / "batch"], check=True, env=environment)
+    return folder / "batch"
+
+
+def sweeps(binary: str, rounds: int) -> None:
+    grid = f"--sweep theta1=0.1:1:{SIDE} --sweep theta2=0.1:1:{SIDE} --method rk4 --dt 0.001 --until {STEPS / 1000}"
+    one, two = (command(binary, PENDULUM, f"{grid} --threads {count}") for count in (1, 2))
+    with tempfile.TemporaryDirectory() as folder:
+        batch = [str(compile_batch(binary, Path(folder))), str(SIDE), str(STEPS)]
+        checksum = float(subprocess.run(batch, check=True, capture_output=True).stdout.split()[1])
+        table = result(one)
+        assert math.isclose(checksum, sum(row[table["columns"].index("theta1")] for row in table["rows"]), rel_tol=1e-9)
+        compiled, alone, paired = best(rounds, *(partial(quietly, job) for job in (batch, one, two)))
+    rates = [SIDE * SIDE * STEPS / seconds / 1e6 for seconds in (compiled, alone, paired)]
+    print("million RK4 steps a second: compiled {:.1f}, sweep {:.1f}, on two cores {:.1f}".format(*rates))
+    print(f"a sweep runs at {compiled / alone:.2f} of the compiled rate, and scales {alone / paired:.2f} times")
+
+
+def peak_memory(arguments: list[str]) -> float:
+    """In MB, as the process reports it: a child's peak in `getrusage` starts from that of the Python that forked it."""
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        peak = 0
+        while child.stdout and child.stdout.read(1 << 16):
+            status = Path(f"/proc/{child.pid}/status").read_text().splitlines()
+            peak = max([peak, *(int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
+    return peak / 1024
+
+
+def long_runs(binary: str) -> None:
+    peaks = [peak_memory(command(binary, PENDULUM, f"--every 0.01 --until {until}")) for until in (1000, 10_000)]
+    print("peak memory: {:.1f} MB for 100,000 rows, {:.1f} MB for 1,000,000".format(*peaks))
+
+    for method in ("symplectic", "rk4"):
+        options = f"--set theta1=0.6 --method {method} --dt 0.005 --every 0.5 --until 50000"
+        energies = np.array([row[-1] for row in result(command(binary, PENDULUM, options))["rows"]])
+        errors = [tenth.max() for tenth in np.array_split(np.abs(energies - energies[0]), 10)]
+        print(f"{method}, 1e7 steps: energy error {errors[0]:.2e} in the first tenth, {errors[-1]:.2e} in the last")
+
+    turns = command(binary, Path("models/four_bar.toml"), "--set q1'=30 --until 1000 --stop-when q1>2002*pi")
+    run = result(turns)
+    assert run["status"] == "stopped"
+    print(f"four-bar, 1,000 turns: worst closure error {run['constraint_error']:.1e}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help="any of peers, sweeps and long; default: all")
+    parser.add_argument("--binary", default="target/release/qddot")
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    parts = options.parts or ["peers", "sweeps", "long"]
+    if "peers" in parts:
+        whole_process(options.binary, PENDULUM, 2, 100, options.rounds)
+        whole_process(options.binary, CHAIN, 6, 10, options.rounds)
+    if "sweeps" in parts:
+        sweeps(options.binary, options.rounds)
+    if "long" in parts:
+        long_runs(options.binary)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+//! A run that cannot go on says when and why, soon, and keeps the rows so far.
+
+use qddot_simulate::{Ending, Method};
+
+use crate::{Run, SPRING, parse, stopping, until};
+
+const METHODS: [Method; 4] = [Method::Adaptive, Method::Implicit, Method::Classical(1e-3), Method::Symplectic(1e-3)];
+
+#[test]
+fn a_blow_up_is_reported_at_its_time() {
+    // x = 1/(1 − t).
+    let model = parse(SPRING, &["k=0", "F=2*x^3", "x'=1"]);
+    for method in METHODS {
+        let run = Run::new(&model, until(2.0, method), 0.25);
+        assert!(run.cause().contains("blows up") || run.cause().contains("converge"), "{method:?}: {}", run.cause());
+        assert!((run.summary.time - 1.0).abs() < 0.01 && run.rows.len() >= 4, "{method:?}: {:?}", run.summary);
+        assert!(run.rows.iter().flatten().all(|value| value.is_finite()));
+    }
+}
+
+#[test]
+fn a_function_that_leaves_its_domain_is_named() {
+    for method in METHODS {
+        let run = Run::new(&parse(SPRING, &["F=sqrt(1.5 - t)"]), until(2.0, method), 0.4);
+        assert!(run.cause().contains("sqrt("), "{method:?}: {}", run.cause());
+        assert!((run.summary.time - 1.5).abs() < 2e-3);
+    }
+    let run = Run::new(&parse(&format!("{SPRING}outputs.root = \"log(x)\""), &[]), until(2.0, Method::Adaptive), 0.1);
+    assert!(run.cause().starts_with("`root` has no value: log("), "{}", run.cause());
+    assert_eq!((run.summary.time, run.rows.len()), (1.6, 16));
+
+    let model = parse(SPRING, &[]);
+    let run = Run::new(&model, stopping(&model, "sqrt(x) > 2", until(2.0, Method::Adaptive)), 0.1);
+    assert!(run.cause().contains("stop condition"), "{}", run.cause());
+}
+
+#[test]
+fn a_singular_mass_names_its_coordinate() {
+    let text = r#"
+        coordinates = { x = { value = 0, rate = 1 }, y = { value = 0, rate = 1 } }
+        energy.kinetic = "x'^2/2 + (1 - t)*y'^2/2"
+    "#;
+    let run = Run::new(&parse(text, &[]), until(2.0, Method::Adaptive), 0.3);
+    assert!(run.cause().contains("`y") && (run.summary.time - 1.0).abs() < 1e-6, "{:?}", run.summary);
+    let run = Run::new(&parse(text, &["t=1"]), until(2.0, Method::Adaptive), 0.3);
+    assert!(run.cause().contains("`y`") && run.rows.is_empty(), "{:?}", run.summary);
+}
+
+#[test]
+fn a_linkage_that_is_driven_into_its_limit_fails_there() {
+    let text = r#"
+        coordinates = { x = { value = 0, rate = 1 }, y = 1 }
+        energy.kinetic = "(x'^2 + y'^2)/2"
+        constraints.rod = "x^2 + y^2 = 1"
+        drives.x = 0
+    "#;
+    for method in [Method::Adaptive, Method::Classical(1e-3)] {
+        let run = Run::new(&parse(text, &[]), until(2.0, method), 0.3);
+        assert!(!run.cause().is_empty() && (run.summary.time - 1.0).abs() < 5e-3, "{:?}", run.summary);
+    }
+}
+
+#[test]
+fn dry_friction_slides_exactly_and_is_refused_once_it_sticks() {
+    let model = parse(SPRING, &["F=-0.15*sign(x')"]);
+    // Each half swing loses 0.3 of its amplitude, and the third ends within reach of friction.
+    let half_swing = std::f64::consts::PI;
+    assert!((Run::new(&model, until(2.0 * half_swing, Method::Adaptive), 9.0).last("x") - 0.4).abs() < 1e-7);
+    let run = Run::new(&model, until(20.0, Method::Adaptive), 1.0);
+    assert!(run.cause().contains("tanh") && (run.summary.time - 3.0 * half_swing).abs() < 0.01, "{:?}", run.summary);
+
+    let smoothed = Run::new(&parse(SPRING, &["F=-0.15*tanh(x'/1e-6)"]), until(20.0, Method::Adaptive), 1.0);
+    assert!(smoothed.summary.ending == Ending::Finished && (smoothed.last("x") + 0.1).abs() < 1e-4);
+}
+
+#[test]
+fn a_run_that_would_never_end_is_refused_early() {
+    let run = Run::new(&parse(SPRING, &["k=1e20"]), until(10.0, Method::Adaptive), 1.0);
+    assert!(run.cause().contains("--max-steps") && run.summary.steps <= 50_000, "{:?}", run.summary);
+}
