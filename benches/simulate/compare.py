@@ -7,6 +7,7 @@ import argparse
 import json
 import math
 import os
+import resource
 import subprocess
 import tempfile
 import time
@@ -30,14 +31,20 @@ SIDE, STEPS = 128, 1000
 Function = Callable[..., Any]
 
 
-def best(rounds: int, *jobs: Callable[[], object]) -> list[float]:
+def processor_time() -> float:
+    """Of this process and its children. Unlike the clock, it stands still while something else has the core."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def best(rounds: int, clock: Callable[[], float], *jobs: Callable[[], object]) -> list[float]:
     """The least seconds that each job takes. They take turns, so that a busy spell hits all alike."""
     least = [math.inf] * len(jobs)
     for _ in range(rounds):
         for place, job in enumerate(jobs):
-            start = time.perf_counter()
+            start = clock()
             job()
-            least[place] = min(least[place], time.perf_counter() - start)
+            least[place] = min(least[place], clock() - start)
     return least
 
 
@@ -96,14 +103,14 @@ def whole_process(binary: str, model: Path, links: int, until: float, rounds: in
 
     theirs = partial(solve, (0, until), t_eval=np.linspace(0, until, ROWS + 1))
     their_error = np.abs(energy(theirs().y) - energy(first)).max()
-    for tolerance in (PEER_TOLERANCE * 2.0**power for power in range(3, -10, -1)):
+    for tolerance in (PEER_TOLERANCE * 2.0 ** (power / 2) for power in range(6, -20, -1)):
         arguments = ours(f"--until {until} --every {until / ROWS} --tolerance {tolerance}")
         error = result(arguments)["energy_error"]
         if error <= their_error:
             break
-    peer, *own = best(rounds, theirs, *[partial(quietly, arguments)] * 5)
+    peer, *own = best(rounds, processor_time, theirs, *[partial(quietly, arguments)] * 5)
     print(f"{model.stem}, {until:g} s: SciPy {peer * 1e3:.0f} ms (energy error {their_error:.1e}), ", end="")
-    print(f"qddot {min(own) * 1e3:.1f} ms ({error:.1e} at tolerance {tolerance:g}): {peer / min(own):.1f} times")
+    print(f"qddot {min(own) * 1e3:.1f} ms ({error:.1e} at tolerance {tolerance:.1e}): {peer / min(own):.1f} times")
 
 
 def compile_batch(binary: str, folder: Path) -> Path:
@@ -125,10 +132,11 @@ def sweeps(binary: str, rounds: int) -> None:
         checksum = float(subprocess.run(batch, check=True, capture_output=True).stdout.split()[1])
         table = result(one)
         assert math.isclose(checksum, sum(row[table["columns"].index("theta1")] for row in table["rows"]), rel_tol=1e-9)
-        compiled, alone, paired = best(rounds, *(partial(quietly, job) for job in (batch, one, two)))
-    rates = [SIDE * SIDE * STEPS / seconds / 1e6 for seconds in (compiled, alone, paired)]
-    print("million RK4 steps a second: compiled {:.1f}, sweep {:.1f}, on two cores {:.1f}".format(*rates))
-    print(f"a sweep runs at {compiled / alone:.2f} of the compiled rate, and scales {alone / paired:.2f} times")
+        compiled, swept = best(rounds, processor_time, partial(quietly, batch), partial(quietly, one))
+    alone, paired = best(rounds, time.perf_counter, partial(quietly, one), partial(quietly, two))
+    theirs, ours = (SIDE * SIDE * STEPS / seconds / 1e6 for seconds in (compiled, swept))
+    print(f"million RK4 steps a second: compiled {theirs:.1f}, sweep {ours:.1f}: {ours / theirs:.2f} of the rate")
+    print(f"by the clock: {alone:.2f} s on one core, {paired:.2f} s on two: {alone / paired:.2f} times")
 
 
 def peak_memory(arguments: list[str]) -> float:

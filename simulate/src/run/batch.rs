@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use qddot_codegen::Lanes;
 
 use super::explicit::{CLASSICAL, DORMAND_PRINCE, Estimate, Explicit, Step};
-use super::function::{Block, Caller, WIDTH};
+use super::function::{Block, BlockCaller, WIDTH};
 use super::single::Run;
 use super::stepper::Stepper;
 use super::{Ending, Fault, Simulation, Start, Summary};
@@ -26,21 +26,23 @@ pub(super) struct Batch<'s> {
     summaries: Vec<Option<Summary>>,
     step: Step<Block>,
     explicit: Explicit<Block>,
-    slope: Caller<'s, Block>,
-    watch: Option<Watch<'s>>,
+    slope: BlockCaller,
+    watch: Option<Watch>,
 }
 
 /// The stop condition's margins and their rates at both ends of the block's step.
-struct Watch<'s> {
-    function: Caller<'s, Block>,
+struct Watch {
+    function: BlockCaller,
     arguments: Vec<Block>,
-    before: Vec<Block>,
+    ends: [Vec<Block>; 2],
 }
 
 impl<'s> Batch<'s> {
     pub fn new(simulation: &'s Simulation, cancelled: &'s AtomicBool) -> Self {
         let step = Step::new(simulation.point_size, simulation.integrated);
-        let watch = |function| Watch { function, arguments: Vec::new(), before: Vec::new() };
+        let count = simulation.options.stop.as_ref().map_or(0, |condition| 2 * condition.margins().len());
+        let results = || vec![Block::splat(0.0); count];
+        let watch = |function| Watch { function, arguments: Vec::new(), ends: [results(), results()] };
         Self {
             simulation,
             cancelled,
@@ -49,8 +51,8 @@ impl<'s> Batch<'s> {
             summaries: Vec::new(),
             explicit: Explicit::new(if simulation.grid.is_some() { &CLASSICAL } else { &DORMAND_PRINCE }, &step),
             step,
-            slope: simulation.slope.caller(),
-            watch: simulation.watch.as_ref().map(|function| watch(function.caller())),
+            slope: simulation.slope.block_caller(),
+            watch: simulation.watch.as_ref().map(|function| watch(function.block_caller())),
         }
     }
 
@@ -115,14 +117,13 @@ impl<'s> Batch<'s> {
         let (Some(condition), Some(watch)) = (&self.simulation.options.stop, &mut self.watch) else {
             return Block::splat(1.0);
         };
-        let Watch { function, arguments, before } = watch;
-        arguments.clear();
-        arguments.extend(self.step.from.iter().chain(&self.step.slope_from));
-        before.clear();
-        before.extend_from_slice(function.call(arguments));
-        arguments.clear();
-        arguments.extend(self.step.to.iter().chain(&self.step.slope_to));
-        condition.least_margin(before, function.call(arguments), &self.step.size())
+        let (Watch { function, arguments, ends }, Step { from, to, slope_from, slope_to }) = (watch, &self.step);
+        for (results, (point, slope)) in ends.iter_mut().zip([(from, slope_from), (to, slope_to)]) {
+            arguments.clear();
+            arguments.extend(point.iter().chain(slope));
+            function.call_into(arguments, results);
+        }
+        condition.least_margin(&ends[0], &ends[1], &self.step.size())
     }
 
     /// One attempt in every lane.

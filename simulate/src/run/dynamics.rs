@@ -6,8 +6,8 @@
 
 use super::Simulation;
 use super::control::Stall;
-use super::function::Caller;
 use super::rows::{Rows, dot};
+use super::scalar::Caller;
 
 /// A row that has shrunk to this share of its usual size is near enough to vanishing to need the careful solve.
 const NEAR: f64 = 0.05;
@@ -22,9 +22,9 @@ const MOST_NEWTON_ROUNDS: usize = 12;
 
 pub(super) struct Dynamics<'s> {
     simulation: &'s Simulation,
-    slope: Caller<'s, f64>,
-    pivots: Caller<'s, f64>,
-    row: Caller<'s, f64>,
+    slope: Caller<'s>,
+    pivots: Caller<'s>,
+    row: Caller<'s>,
     keeper: Option<Keeper<'s>>,
     /// The first finite point without a finite slope since this was cleared.
     pub undefined: Option<Vec<f64>>,
@@ -114,9 +114,9 @@ impl Level {
 struct Keeper<'s> {
     simulation: &'s Simulation,
     /// To the errors on positions, those on rates, K by rows, and the error of every constraint as it was written.
-    closure: Caller<'s, f64>,
+    closure: Caller<'s>,
     /// To M, f and the b of K q'' = b; and from a point, q'' and λ to the slope and the row.
-    careful: Option<[Caller<'s, f64>; 2]>,
+    careful: Option<[Caller<'s>; 2]>,
     positions: Level,
     rates: Level,
     scales: Vec<f64>,
@@ -127,7 +127,7 @@ struct Keeper<'s> {
 }
 
 impl<'s> Keeper<'s> {
-    fn new(simulation: &'s Simulation, closure: Caller<'s, f64>) -> Self {
+    fn new(simulation: &'s Simulation, closure: Caller<'s>) -> Self {
         let on_positions = simulation.closure.as_ref().map_or(&[][..], |closure| &closure.on_positions);
         let level = |chosen: Vec<_>| Level { usual: vec![0.0; chosen.len()], chosen, rows: Rows::default() };
         Self {

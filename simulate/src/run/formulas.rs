@@ -82,7 +82,7 @@ impl Formulas {
     }
 
     pub fn slope_function(&self) -> Function {
-        self.compile(&[], &self.slope, Effort::Optimised)
+        self.compile(&[], &self.slope, if self.swept_places.is_empty() { Effort::IfSmall } else { Effort::Optimised })
     }
 
     /// Each pivot of the closed form, followed by its scale.

@@ -1,59 +1,63 @@
-//! Expressions compiled for the interpreter, and the block of lanes that sweeps run them on.
+//! Expressions compiled to be called on one state, or on the block of lanes that a sweep takes side by side.
 
 use std::array::from_fn;
 
 use qddot_algebra::{Expr, Symbol, Values};
-use qddot_codegen::{Interpreter, Lanes, Lowering, Workspace, hoist};
+use qddot_codegen::{Interpreter, Lanes, Lowering, Program, Workspace, hoist};
 use qddot_derive::Model;
 use qddot_runtime::{F64Lanes, Lanes as Simd, Scalar};
+
+use super::scalar::{Caller, Straight};
 
 /// A program whose work on parameters alone is done.
 #[derive(Debug)]
 pub(super) struct Function {
-    interpreter: Interpreter,
+    program: Program,
     prepared: Vec<f64>,
-    output_count: usize,
+    straight: Straight,
 }
 
 /// Whether a function is called often enough to repay optimising it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Effort {
     Quick,
+    /// Optimised if it is small. A large one takes longer to optimise than most single runs take in all.
+    IfSmall,
     Optimised,
 }
+
+const SMALL: usize = 300;
 
 impl Function {
     pub fn new(model: &Model, parameters: &Values, arguments: &[Symbol], roots: &[Expr], effort: Effort) -> Self {
         let lowering = Lowering::new(model, arguments, false).expect("only folding can fail");
         let program = lowering.program(roots);
-        let mut programs = [if effort == Effort::Optimised { program.optimised() } else { program }];
+        let pays = effort == Effort::Optimised || (effort == Effort::IfSmall && program.steps().len() <= SMALL);
+        let mut programs = [if pays { program.optimised() } else { program }];
         let prepared = hoist(&mut programs).evaluate(&parameters.of(lowering.parameters()), &[]);
-        Self { interpreter: Interpreter::new(&programs[0]), prepared, output_count: roots.len() }
+        let [program] = programs;
+        Self { straight: Straight::new(&program, arguments.len(), &prepared), program, prepared }
     }
 
-    pub fn caller<V: Lanes>(&self) -> Caller<'_, V> {
-        let prepared: Vec<V> = self.prepared.iter().map(|&value| V::splat(value)).collect();
-        let (interpreter, results) = (&self.interpreter, vec![V::splat(0.0); self.output_count]);
-        Caller { interpreter, workspace: interpreter.workspace(&prepared), results }
+    pub fn caller(&self) -> Caller<'_> {
+        self.straight.caller()
+    }
+
+    pub fn block_caller(&self) -> BlockCaller {
+        let prepared: Vec<_> = self.prepared.iter().map(|&value| Block::splat(value)).collect();
+        let interpreter = Interpreter::new(&self.program);
+        BlockCaller { workspace: interpreter.workspace(&prepared), interpreter }
     }
 }
 
-/// A [`Function`] with registers of its own.
-pub(super) struct Caller<'a, V> {
-    interpreter: &'a Interpreter,
-    workspace: Workspace<V>,
-    results: Vec<V>,
+/// A [`Function`] on blocks, with registers of its own.
+pub(super) struct BlockCaller {
+    interpreter: Interpreter,
+    workspace: Workspace<Block>,
 }
 
-impl<V: Lanes> Caller<'_, V> {
-    /// All results.
-    pub fn call(&mut self, arguments: &[V]) -> &[V] {
-        self.interpreter.run(&mut self.workspace, arguments, &mut self.results);
-        &self.results
-    }
-
-    /// The first results, as many as fit.
-    pub fn call_into(&mut self, arguments: &[V], results: &mut [V]) {
+impl BlockCaller {
+    pub fn call_into(&mut self, arguments: &[Block], results: &mut [Block]) {
         self.interpreter.run(&mut self.workspace, arguments, results);
     }
 }

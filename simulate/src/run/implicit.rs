@@ -15,7 +15,7 @@ use super::Simulation;
 use super::control::Control;
 use super::dynamics::Dynamics;
 use super::explicit::{Step, floor};
-use super::function::Caller;
+use super::scalar::Caller;
 
 /// Steps between two looks at whether the motion is still stiff.
 const LOOK_EVERY: u64 = 25;
@@ -86,7 +86,7 @@ impl ODE<f64, Vector> for Problem<'_, '_> {
 
 pub(super) struct Implicit<'s> {
     simulation: &'s Simulation,
-    jacobian: Caller<'s, f64>,
+    jacobian: Caller<'s>,
     /// The values at a time inside the last step. The solver's own type has no public name.
     dense: Box<dyn FnMut(f64) -> Vector>,
 }

@@ -18,6 +18,7 @@ mod implicit;
 mod options;
 mod recording;
 mod rows;
+mod scalar;
 mod single;
 mod start;
 mod stepper;

@@ -4,7 +4,8 @@ use qddot_algebra::Symbol;
 use qddot_derive::Moved;
 
 use super::formulas::Formulas;
-use super::function::{Caller, Effort, Function};
+use super::function::{Effort, Function};
+use super::scalar::Caller;
 use super::{Fault, Simulation};
 
 /// The initial state of a run.
@@ -75,7 +76,7 @@ impl Initial {
 /// Finds the starts of a sweep's runs.
 pub(super) struct Starter<'s> {
     simulation: &'s Simulation,
-    quick: Option<(Caller<'s, f64>, &'s [Option<usize>])>,
+    quick: Option<(Caller<'s>, &'s [Option<usize>])>,
 }
 
 impl<'s> Starter<'s> {

@@ -3,8 +3,8 @@
 use super::control::{Control, Stall};
 use super::dynamics::Dynamics;
 use super::explicit::{CLASSICAL, DORMAND_PRINCE, Explicit, Step};
-use super::function::Caller;
 use super::implicit::Implicit;
+use super::scalar::Caller;
 use super::symplectic::Symplectic;
 use super::{Method, Simulation};
 
@@ -19,7 +19,7 @@ pub(super) struct Stepper<'s> {
     explicit: Explicit<f64>,
     implicit: Option<Implicit<'s>>,
     symplectic: Option<Symplectic<'s>>,
-    watch: Option<Caller<'s, f64>>,
+    watch: Option<Caller<'s>>,
     last_was_implicit: bool,
     pub implicit_steps: u64,
     /// Over the ends of all steps.

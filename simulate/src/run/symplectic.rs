@@ -6,7 +6,7 @@
 use super::Simulation;
 use super::control::Stall;
 use super::explicit::Step;
-use super::function::Caller;
+use super::scalar::Caller;
 
 /// √3/6.
 const OFFSET: f64 = 0.288_675_134_594_812_87;
@@ -17,8 +17,8 @@ const MOST_ROUNDS: usize = 100;
 
 pub(super) struct Symplectic<'s> {
     /// From a point whose rates are a guess, followed by momenta, to d/dt of the canonical values.
-    canonical: Caller<'s, f64>,
-    momenta: Caller<'s, f64>,
+    canonical: Caller<'s>,
+    momenta: Caller<'s>,
     count: usize,
     /// The integrated values at the step's start, with momenta in place of the rates.
     start: Vec<f64>,
