@@ -273,7 +273,8 @@ fn closing_line(summary: &Summary) -> String {
     let (verb, time) = (ending_name(&summary.ending), rounded(summary.time, 10));
     let shown = |amount: f64| Some(rounded(amount, 6)).filter(|_| amount.abs() > 2.0 * balance.error);
     let energy = match (rounded(balance.change, 6), shown(balance.supplied), shown(balance.dissipated)) {
-        (_, None, None) => "energy is conserved".into(),
+        (_, None, None) if balance.supplied == 0.0 && balance.dissipated == 0.0 => "energy is conserved".into(),
+        (_, None, None) => "energy balances".into(),
         (change, Some(work), None) => format!("energy change {change} = work {work}"),
         (change, None, Some(lost)) => format!("energy change {change} = - dissipation {lost}"),
         (change, Some(work), Some(lost)) => format!("energy change {change} = work {work} - dissipation {lost}"),

@@ -30,29 +30,34 @@ function frameAt(time) {
   return next < 1 ? times.length - 1 : next - 1 + (time - times[next - 1]) / (times[next] - times[next - 1]);
 }
 
-const range = (values) => values.reduce(([low, high], x) => [Math.min(low, x), Math.max(high, x)], [Infinity, -Infinity]);
+const range = (values) =>
+  values.reduce(([low, high], x) => [Math.min(low, x), Math.max(high, x)], [Infinity, -Infinity]);
 const middle = (points) => [0, 1, 2].map((i) => range(points.map((point) => point[i]))).map(([a, b]) => (a + b) / 2);
 const extent = (parts) => parts.flatMap(({ shape, points }) => outline(shape.kind, points));
 const moving = (parts) => parts.filter(({ shape }) => shape.kind !== "rail");
-const anchor = (parts) => scaled(moving(parts).reduce((sum, part) => add(sum, part.points[0]), [0, 0, 0]), 1 / moving(parts).length);
+const anchor = (parts) =>
+  scaled(moving(parts).reduce((sum, part) => add(sum, part.points[0]), [0, 0, 0]), 1 / moving(parts).length);
 
 // The camera stands still if the whole motion fits in a picture, and otherwise goes along.
 const poses = Array.from({ length: 241 }, (_, i) => pose((i * (times.length - 1)) / 240));
 const everywhere = poses.flatMap(extent);
 const reach = Math.max(...[0, 1, 2].map((i) => range(everywhere.map((point) => point[i]))).map(([a, b]) => b - a));
 const follows = reach > 6 && !scene.shapes.some((shape) => ["pivot", "label"].includes(shape.kind));
-const framed = follows ? poses.flatMap((parts) => extent(moving(parts)).map((point) => add(point, anchor(parts), -1))) : everywhere;
+const aboutAnchor = (parts) => extent(moving(parts)).map((point) => add(point, anchor(parts), -1));
+const framed = follows ? poses.flatMap(aboutAnchor) : everywhere;
 const floor = scene.ground ?? range(everywhere.map((point) => point[1]))[0] - 0.04;
 const camera = { turn: scene.planar ? 0 : follows ? -0.3 : -0.6, tilt: scene.planar ? 0 : 0.35, zoom: 1 };
 
 function turned([x, y, z], { turn, tilt }) {
   const depth = z * Math.cos(turn) - x * Math.sin(turn);
-  return [x * Math.cos(turn) + z * Math.sin(turn), y * Math.cos(tilt) - depth * Math.sin(tilt), depth * Math.cos(tilt) + y * Math.sin(tilt)];
+  const right = x * Math.cos(turn) + z * Math.sin(turn);
+  return [right, y * Math.cos(tilt) - depth * Math.sin(tilt), depth * Math.cos(tilt) + y * Math.sin(tilt)];
 }
 
 const focus = middle(framed);
 const seen = framed.map((point) => turned(add(point, focus, -1), camera));
-const halfSize = [0, 1].map((i) => Math.max(...range(seen.map((point) => point[i])).map(Math.abs)) + (follows ? 0.3 : 0.13));
+const margin = follows ? 0.3 : 0.13;
+const halfSize = [0, 1].map((i) => Math.max(...range(seen.map((point) => point[i])).map(Math.abs)) + margin);
 
 function makeView(parts, width, height) {
   const centre = follows ? add(focus, anchor(parts)) : focus;
@@ -123,13 +128,15 @@ function drawParts(pen, view, parts) {
   const own = ({ shape, points }) =>
     view.project(shape.kind === "rod" ? scaled(add(...points), 0.5) : points[0])[2] + (lead[shape.kind] ?? 0);
   // A joint or a ball covers the end of its own link, however far forward that link's middle is.
-  const holds = (rod, { shape }) => rod.kind === "rod" && rod.colour === shape.colour && rod.tracks.includes(shape.tracks[0]);
+  const holds = (rod, { shape }) =>
+    rod.kind === "rod" && rod.colour === shape.colour && rod.tracks.includes(shape.tracks[0]);
   const depth = (part) => {
     if (view.flat) return layer[part.shape.kind] ?? 0;
     if (!["pin", "ball"].includes(part.shape.kind)) return own(part);
     return Math.max(own(part) + 0.04, ...parts.filter(({ shape }) => holds(shape, part)).map(own)) + 1e-6;
   };
-  for (const { shape, points } of parts.map((part) => ({ ...part, depth: depth(part) })).sort((a, b) => a.depth - b.depth || 0)) {
+  const farFirst = parts.map((part) => ({ ...part, depth: depth(part) })).sort((a, b) => a.depth - b.depth || 0);
+  for (const { shape, points } of farFirst) {
     const colour = shape.colour === null ? "#7b8794" : scene.colours[shape.colour % scene.colours.length];
     DRAW[shape.kind](pen, view, points, colour, shape.radius * view.zoom, shape);
   }

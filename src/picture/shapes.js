@@ -158,6 +158,7 @@ const DRAW = {
 // The points whose line is the shape's shadow, and which the camera keeps in view.
 function outline(kind, [first, ...rest]) {
   if (kind === "disc" || kind === "wheel") return ring(first, ...rest, 24);
-  if (kind === "block") return [[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]].map(([a, b]) => add(add(first, rest[0], a), rest[1], b));
+  const corners = [[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]];
+  if (kind === "block") return corners.map(([a, b]) => add(add(first, rest[0], a), rest[1], b));
   return kind === "pin" || !rest.length ? [first, first] : [first, ...rest];
 }

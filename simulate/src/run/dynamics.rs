@@ -12,7 +12,8 @@ use super::scalar::Caller;
 /// A row that has shrunk to this share of its usual size is near enough to vanishing to need the careful solve.
 const NEAR: f64 = 0.05;
 
-/// Below this share it is left out. Rounding errors grow as its inverse square; the error of leaving out, as its square.
+/// Below this share it is left out. Rounding errors grow as its inverse square, and the error of leaving
+/// it out as its square.
 const VANISHED: f64 = 1e-4;
 
 /// A row that stays vanished for this many steps is not passing through zero. It is small, and counts again.
@@ -198,8 +199,8 @@ impl<'s> Keeper<'s> {
         given.call(&[point, &accelerations, &multipliers].concat())
     }
 
-    /// The change in `level`'s values that cancels `errors`. Near a loss of rank it is the change that an impulse of the
-    /// constraints would make, which restores just what was left out on the way through.
+    /// The change in `level`'s values that cancels `errors`. Near a loss of rank it is the change that an impulse of
+    /// the constraints would make, which restores just what was left out on the way through.
     fn correction(careful: Option<&[f64]>, level: &Level, vanished: f64, errors: &[f64]) -> Vec<f64> {
         let (rank, rows) = (level.rank(vanished), &level.rows);
         let by_impulse = careful.and_then(|mass| rows.solve(rank, mass, &vec![0.0; mass.len().isqrt()], errors));

@@ -104,7 +104,8 @@ impl Simulation {
         let cause = match stall {
             Stall::Collapsed => formulas.collapse(stepper),
             Stall::Crawling(steps) => format!(
-                "the steps have shrunk to {:.1e}, so the run would take {steps:.0e} more: {}; `--max-steps` raises the limit",
+                "the steps have shrunk to {:.1e}, so the run would take {steps:.0e} more: {}; \
+                 `--max-steps` raises the limit",
                 { stepper.control.size },
                 formulas.singular(stepper).unwrap_or_else(|| formulas.runaway(stepper)),
             ),

@@ -1,6 +1,6 @@
 //! From a model to the expressions that a simulation compiles, with every input replaced by its law.
 //!
-//! All are functions of a *point*: the time, the state, the integrals of power, then values that are held during a step.
+//! All are functions of a *point*: the time, the state, the integrals of power, then values held during a step.
 
 use qddot_algebra::{Expr, Function as Call, Node, Symbol, SymbolInfo, Tape, Values};
 use qddot_codegen::cheapest_solution;
@@ -135,7 +135,7 @@ impl Formulas {
         self.model.constraints.iter().filter(|constraint| !constraint.redundant)
     }
 
-    /// K has a row for each independent constraint, and one for each drive, so that projection moves no driven coordinate.
+    /// K has a row for each independent constraint, and one for each drive, which projection must not move.
     pub fn closure(&self) -> Option<Closure> {
         let Model { constraints, drives, coordinates, .. } = &self.model;
         self.independent_constraints().next()?;

@@ -131,7 +131,7 @@ impl Simulation {
         })
     }
 
-    /// The names in a row: `t`, the coordinates, their rates, speeds, states, inputs, multipliers, outputs and `energy`.
+    /// The names in a row: `t`, coordinates, rates, speeds, states, inputs, multipliers, outputs and `energy`.
     pub fn columns(&self) -> &[String] {
         &self.columns
     }
