@@ -83,10 +83,9 @@ impl<'g> Simplifier<'g> {
     /// The normal form, reduced by the relations if that shortens it.
     fn shortest_form(&mut self, expr: Expr) -> Result<Fraction, OverBudget> {
         let form = self.form(expr)?;
-        let ring = &mut self.writer.ring;
-        match ring.modulo(&form.numerator, &self.relations) {
-            Ok(reduced) if reduced.len() < form.numerator.len() => ring.cancel(reduced, &form.denominator),
-            _ => Ok(form),
+        if self.relations.is_empty() {
+            return Ok(form);
         }
+        Ok(self.writer.ring.shortened(&form, &self.relations).unwrap_or(form))
     }
 }

@@ -113,4 +113,6 @@ fn a_relation_is_used_once_assumed() {
     simplifier.assume_zero(shop.read("r^2 + x^2 + y^2 + z^2 - 1")).unwrap();
     assert_eq!(simplifier.is_zero(consequence), Ok(true));
     assert_eq!(simplifier.is_zero(shop.read("r^2 + x^2 - 1")), Ok(false));
+    let normalised = simplifier.tidy(shop.read("x/(r^2 + x^2 + y^2 + z^2)^3")).unwrap();
+    assert_eq!(normalised.to_expr(&shop.graph), shop.read("x"));
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Atom, Key, Polynomial, Powers, Ring};
+use super::{Atom, Fraction, Key, Polynomial, Powers, Ring};
 use crate::Rational;
 use crate::simplify::budget::Outcome;
 use crate::simplify::collections::Id;
@@ -38,6 +38,21 @@ impl Ring<'_> {
         let mut weights: Vec<_> = self.monomials[monomial].iter().map(weight).collect();
         weights.sort_unstable_by(|a, b| b.cmp(a));
         weights
+    }
+
+    /// `fraction` with its numerator and each factor below it reduced, where that leaves fewer terms.
+    pub fn shortened(&mut self, fraction: &Fraction, relations: &[Relation]) -> Outcome<Fraction> {
+        let shorter = |ring: &mut Self, polynomial: &Polynomial| -> Outcome<Fraction> {
+            let reduced = ring.modulo(polynomial, relations)?;
+            Ok(if reduced.len() < polynomial.len() { reduced } else { polynomial.clone() }.into())
+        };
+        let mut result = shorter(self, &fraction.numerator)?;
+        for &(factor, exponent) in &fraction.denominator {
+            let factor = shorter(self, &self.factors.get(factor))?;
+            let power = self.whole_power(&factor, -exponent)?;
+            result = self.product(&result, &power)?;
+        }
+        Ok(result)
     }
 
     /// A polynomial that equals `polynomial` wherever the relations hold.

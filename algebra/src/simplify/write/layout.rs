@@ -202,7 +202,7 @@ fn two_factors(terms: &[Term], collected: fn(Level) -> bool) -> Option<[Vec<Term
     let rows = (terms.len() >= 4).then(|| rows(terms, collected)).filter(|rows| rows.len() > 1)?;
     let first = coefficient(terms, &rows[0].1, collected);
     let alike = first.len() > 1 && rows.iter().all(|row| coefficient(terms, &row.1, collected) == first);
-    let size = alike.then(|| term::natural_size(&first))?;
+    let size = alike.then(|| term::natural_size(&first))??;
     let leading = |(factors, row): (Factors, Vec<usize>)| Term { number: &terms[row[0]].number * &size, factors };
     Some([term::divided(&first, &Term::number(size.clone())), rows.into_iter().map(leading).collect()])
 }

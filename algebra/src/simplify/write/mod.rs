@@ -198,7 +198,7 @@ impl<'g> Writer<'g> {
             _ => false,
         };
         let lead = terms.iter().find(displacement).unwrap_or(&terms[0]);
-        let size = term::natural_size(&terms);
+        let size = term::size(&terms);
         let scale = if lead.is_negative() { -size } else { size };
         let mut items = layout::arrange(&term::divided(&terms, &Term::number(scale.clone())), &self.ring.meter)?;
         self.keep_sums_whole(&sum.scaled(&(Rational::ONE / &scale)).into(), sum.len() - 1, &mut items)?;

@@ -40,13 +40,18 @@ fn absorb_minus(term: &mut Formula) {
         Formula::Quotient(above, _) => &mut **above,
         other => other,
     };
+    // A bare numerator needs no more than one minus to turn.
+    let bare = matches!(above, Formula::Sum(_));
     let factors = match above {
         Formula::Product(factors) => &mut factors[..],
         other => std::slice::from_mut(other),
     };
     let negative = |term: &Formula| matches!(term, Formula::Negative(_));
+    let turns = |terms: &[Formula]| {
+        terms.iter().filter(|term| negative(term)).count() >= if bare { 1 } else { terms.len().div_ceil(2) }
+    };
     let Some(terms) = factors.iter_mut().find_map(|factor| match factor {
-        Formula::Sum(terms) if 2 * terms.iter().filter(|term| negative(term)).count() >= terms.len() => Some(terms),
+        Formula::Sum(terms) if turns(terms) => Some(terms),
         _ => None,
     }) else {
         return;
@@ -105,6 +110,9 @@ fn power((base, exponent): Raised) -> Formula {
         (base, 1) => base,
         (Formula::Call(Function::Sqrt, radicand), n) => {
             Formula::Power(radicand, number(Rational::from(n) / Rational::from(2)))
+        }
+        (Formula::Power(ref base, ref inner), n) if let Formula::Number(inner) = &**inner => {
+            Formula::Power(base.clone(), number(inner * Rational::from(n)))
         }
         (base, n) => Formula::Power(Box::new(base), number(n.into())),
     }

@@ -6,15 +6,18 @@ use std::rc::Rc;
 use super::Writer;
 use super::layout::{self, Item};
 use super::term::ACCELERATION;
+use crate::number::bits;
 use crate::simplify::budget::Outcome;
 use crate::simplify::collections::aligned;
-use crate::simplify::normal::{Atom, Fraction, Polynomial, Wave};
+use crate::simplify::normal::{Atom, Fraction, Key, Polynomial, Wave};
 
 /// Past this a form is unreadable either way.
 const MOST_TERMS: usize = 300;
 /// How many written sums are divided by, and how many of those that divide something are laid out.
 const MOST_TRIALS: usize = 40;
 const MOST_LAYOUTS: usize = 8;
+/// The most bits in a whole coefficient of a sum that is kept, unless it is an offset such as r − 0.43.
+const MOST_BITS: usize = 6;
 
 impl Writer<'_> {
     /// Replaces `best` by a shorter layout of `fraction` with sums of up to `longest` terms kept whole, if there is one.
@@ -45,7 +48,7 @@ impl Writer<'_> {
         sums.sort_by_key(|sum| (sum.has_waves(), sum.len()));
         let mut promising = Vec::new();
         for sum in sums.into_iter().take(MOST_TRIALS) {
-            if !self.accelerates(&sum)?
+            if self.reads_well(&sum)?
                 && let Some(gathered) = self.gather(polynomial, &sum)?
             {
                 promising.push((gathered.len(), sum));
@@ -58,9 +61,12 @@ impl Writer<'_> {
         Ok(promising.into_iter().map(|entry| entry.1).collect())
     }
 
-    fn accelerates(&mut self, sum: &Polynomial) -> Outcome<bool> {
+    /// Accelerations stand apart, and a sum of measured numbers would have to be scaled out of recognition.
+    fn reads_well(&mut self, sum: &Polynomial) -> Outcome<bool> {
         let mut atoms = self.ring.degrees(sum).into_iter();
-        atoms.try_fold(false, |found, (atom, _)| Ok(found || self.atom(atom)?.level() >= ACCELERATION))
+        let small =
+            sum.terms().iter().all(|term| bits(&term.1) <= MOST_BITS) || matches!(sum.terms(), [(Key::ONE, _), _]);
+        atoms.try_fold(small, |well, (atom, _)| Ok(well && self.atom(atom)?.level() < ACCELERATION))
     }
 
     /// `polynomial` with `sum` as an atom in each part that it divides. A part shares all that `sum` does not hold.

@@ -206,16 +206,25 @@ pub fn common_number(terms: &[Term]) -> Rational {
     if 2 * negatives > terms.len() && terms[0].is_negative() { -size } else { size }
 }
 
-/// What to divide a sum by to give it small whole coefficients, or else decimals and a 1.
-pub fn natural_size(terms: &[Term]) -> Rational {
+/// What to divide a sum by to give it small whole coefficients, or else short decimals and a 1.
+pub fn natural_size(terms: &[Term]) -> Option<Rational> {
     let size = content(terms.iter().map(|term| &term.number));
     let ratios = |size: &Rational| terms.iter().map(|term| (&term.number / size).abs()).collect::<Vec<_>>();
     if ratios(&size).iter().all(|ratio| *ratio <= 16.into()) {
-        return size;
+        return Some(size);
     }
-    let shift = raised(&10.into(), 20);
+    let shift = raised(&10.into(), 6);
     let mut sizes = terms.iter().map(|term| term.number.clone().abs());
-    sizes.find(|size| ratios(size).iter().all(|ratio| (ratio * &shift).is_int())).unwrap_or(size)
+    sizes.find(|size| ratios(size).iter().all(|ratio| (ratio * &shift).is_int()))
+}
+
+/// What to divide any sum by. Failing a natural size, its coefficients become decimals below 10.
+pub fn size(terms: &[Term]) -> Rational {
+    natural_size(terms).unwrap_or_else(|| {
+        let size = content(terms.iter().map(|term| &term.number));
+        let digits = terms.iter().map(|term| (&term.number / &size).abs().to_string().len()).max().unwrap_or(1);
+        size * raised(&10.into(), digits as i32 - 1)
+    })
 }
 
 /// What all of `terms` have in common.
