@@ -3,18 +3,21 @@
 mod divisions;
 mod expand;
 mod network;
-mod order;
+mod pressure;
 mod rebuild;
 mod regroup;
 mod residue;
 #[cfg(test)]
 mod tests;
+mod units;
 
 use super::Program;
 
 /// Sweeps stop once they have passed over this many steps in all, so a large program gets two and a small one more.
 const SWEPT_STEPS: usize = 16_000;
 const SWEEPS: std::ops::RangeInclusive<usize> = 2..=6;
+/// Up to this many operations the formulation's own order runs faster, by 3 to 12% on x86-64, though it spills more.
+const SHORT: usize = 1500;
 
 /// A program with the same outputs and fewer or quicker operations. The work on parameters has not been hoisted yet.
 pub(super) fn optimise(program: &Program) -> Program {
@@ -32,5 +35,9 @@ pub(super) fn optimise(program: &Program) -> Program {
 
 /// The steps of a hoisted program in the order in which they are to run.
 pub(super) fn schedule(program: &Program) -> Program {
-    order::with_few_live_values(program)
+    if program.counts().total() <= SHORT {
+        return program.clone();
+    }
+    let units = units::Units::new(program);
+    units.in_order(&pressure::few_live_values(&units))
 }

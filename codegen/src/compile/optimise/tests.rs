@@ -1,6 +1,7 @@
 use fastrand::Rng;
 
-use super::{optimise, schedule};
+use super::units::Units;
+use super::{optimise, pressure};
 use crate::compile::builder::Builder;
 use crate::compile::{Id, Op, Program};
 
@@ -55,6 +56,23 @@ fn each_kind_of_saving_is_found() {
     assert_eq!(optimise(&program("w z / x z / y z /")).running_counts().div, 1);
 }
 
+fn reordered(program: &Program) -> Program {
+    let units = Units::new(program);
+    units.in_order(&pressure::few_live_values(&units))
+}
+
+#[test]
+fn a_value_is_used_up_before_the_next_is_made() {
+    let mut builder = Builder::default();
+    let inputs: Vec<_> = (0..60).map(|index| builder.push(Op::Input(index))).collect();
+    let sines: Vec<_> = inputs.into_iter().map(|input| builder.push(Op::Sin(input))).collect();
+    let sum = sines.into_iter().reduce(|sum, sine| builder.push(Op::Add(sum, sine))).unwrap();
+    let program = reordered(&builder.finish(vec![sum]));
+    let lifetimes =
+        program.ids().flat_map(|id| program.op(id).operands().map(move |source| id.index() - source.index()));
+    assert_eq!(lifetimes.max(), Some(3));
+}
+
 fn random_program(random: &mut Rng) -> Program {
     let mut builder = Builder::default();
     let leaves = (0..4).map(Op::Input).chain((0..3).map(Op::Parameter)).chain([2.0, 0.3, 1.0].map(Op::Constant));
@@ -75,7 +93,7 @@ fn random_programs_keep_their_values_and_never_grow() {
     let (mut random, mut totals) = (Rng::with_seed(5), [0, 0]);
     for _ in 0..1500 {
         let before = random_program(&mut random);
-        let after = schedule(&optimise(&before));
+        let after = reordered(&optimise(&before));
         assert_same_values(&before, &after);
         let [old, new] = [&before, &after].map(Program::running_counts);
         assert!(new.total() <= old.total() + old.div / 3, "{before:?}\n{after:?}");
