@@ -7,6 +7,8 @@ const CONSTANTS: [&str; 17] =
     ["I1", "I2", "I3", "M", "m", "m1", "m2", "k", "R", "a", "l", "l0", "l1", "c1", "c2", "w", "g"];
 const VARIABLES: [&str; 11] = ["x", "y", "z", "r", "phi", "theta", "psi", "q1", "q2", "q3", "t"];
 
+type Operator = fn(&Graph, Expr, Expr) -> Expr;
+
 /// A graph with positive constants, and variables with two derivatives each.
 pub struct Workshop {
     pub graph: Graph,
@@ -40,7 +42,7 @@ impl Workshop {
     fn operation(&self, tokens: &mut Vec<&str>, least: u8) -> Expr {
         let mut left = self.operand(tokens);
         loop {
-            let (binding, apply): (u8, fn(&Graph, Expr, Expr) -> Expr) = match tokens.last() {
+            let (binding, apply): (u8, Operator) = match tokens.last() {
                 Some(&"+") => (1, Graph::add),
                 Some(&"-") => (1, Graph::sub),
                 Some(&"*") => (2, Graph::mul),

@@ -181,7 +181,7 @@ impl Ring<'_> {
             let rest = angle.plus(&-Rational::from(quarters.clone()), &pi);
             // cos is sin a quarter turn on.
             let phase = quarters.unsigned_abs() % 4u8 + u8::from(!wave.sine);
-            let turned = self.wave(phase % 2 == 0, rest);
+            let turned = self.wave(phase.is_multiple_of(2), rest);
             return Some(if phase % 4 < 2 { turned } else { turned.negated() });
         }
         let radicand: u8 = match as_small_integer(&(Rational::ONE / multiple)).filter(|_| angle.0.len() == 1)? {
