@@ -1,11 +1,10 @@
 //! Where the brackets go: sorted terms in, the shortest of a few natural groupings out.
 
-use dashu_base::{Abs, Signed};
+use dashu_base::Abs;
 
 use super::term::{self, ACCELERATION, CONSTANT, Factors, Level, POSITION, RATE, Term};
 use crate::simplify::budget::{Meter, Outcome};
 use crate::simplify::collections::{grouped, half, merged};
-use crate::simplify::normal::split_square;
 use crate::{Formula, Rational};
 
 /// A term times powers of bracketed sums.
@@ -227,16 +226,15 @@ fn by_frequent_factors(terms: &[Term], meter: &Meter) -> Outcome<Vec<Vec<usize>>
 }
 
 /// Three terms as a number times (a + b)².
-fn square_root(terms: &[Term]) -> Option<(Rational, [Term; 2])> {
+fn square_root(terms: &[Term]) -> Option<(Rational, Vec<Term>)> {
     let [a, b, c] = terms else { return None };
     [(a, b, c), (a, c, b), (b, a, c)].into_iter().find_map(|(first, middle, last)| {
-        let (size, rest) = split_square(&first.number.clone().abs());
-        let size = if rest.is_empty() { size } else { Rational::ONE };
-        let scale = &first.number / size.sqr();
         let halved = first.factors.iter().map(|(factor, power)| (power % 2 == 0).then(|| (factor.clone(), power / 2)));
-        let x = Term { number: size, factors: halved.collect::<Option<_>>()? };
-        let y = middle.times(&x, -1).times(&Term::number(half() / &scale), 1);
-        let flip = Term::number(if y.number.is_negative() && x.level() < y.level() { -1 } else { 1 }.into());
-        (Term::number(scale.clone()).times(&y, 2) == *last).then(|| (scale, [x.times(&flip, 1), y.times(&flip, 1)]))
+        let x = Term { number: Rational::ONE, factors: halved.collect::<Option<_>>()? };
+        let y = middle.times(&x, -1).times(&Term::number(half() / &first.number), 1);
+        let turned = y.is_negative() && x.level() < y.level();
+        let root = (Term::number(first.number.clone()).times(&y, 2) == *last).then_some([x, y])?;
+        let size = term::size(&root);
+        Some((&first.number * size.sqr(), term::divided(&root, &Term::number(if turned { -size } else { size }))))
     })
 }
