@@ -107,10 +107,10 @@ impl Artist<'_> {
             return self.add(Kind::Pivot, &[&hub], None, 2.0 * LINK);
         }
         let base = body.parent.map_or(&fixed_points[0], |parent| &self.hubs[parent]).clone();
-        let mut holders = [&base].into_iter().chain(self.hubs[..place].iter().rev()).chain(fixed_points);
+        let holders = [&base].into_iter().chain(self.hubs[..place].iter().rev()).chain(fixed_points);
         let is_rod =
             |arm: Track| !self.is_tiny(&arm) && arm.keeps_length() && !self.is_tiny(&arm.map(|v| v - arm.first()));
-        let held_by = holders.find(|&holder| is_rod(&hub - holder)).cloned();
+        let held_by = { holders }.find(|&holder| is_rod(&hub - holder)).cloned();
         let arm = (&hub - &base).in_axes(&body.axes);
         let telescopes = body.turns()
             && body.mass > 0.0
