@@ -18,8 +18,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import sympy as sp  # type: ignore[import-untyped]
-from sympy.core.function import AppliedUndef  # type: ignore[import-untyped]
+import sympy as sp
+from sympy.core.function import AppliedUndef
 
 FORMS = ["equations", "matrices", "manipulator", "solved"]
 VARIANTS = [["--form", form, *steps] for form in FORMS for steps in ([], ["--steps"])] + [["--short", "--fold"]]

@@ -15,8 +15,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import sympy as sp  # type: ignore[import-untyped]
-from sympy.physics import mechanics as me  # type: ignore[import-untyped]
+import sympy as sp
+from sympy.physics import mechanics as me
 
 Expr = Any
 Steps = list[tuple[Expr, Expr]]

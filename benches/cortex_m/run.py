@@ -111,7 +111,7 @@ def braces(values: NDArray[np.float64]) -> str:
 
 def casadi(name: str, variant: str, folder: Path) -> Figures:
     workload = workloads.load(name)
-    source = re.sub(r"\b(sin|cos|sqrt)\(", r"\1f(", by_casadi.emit(workload, variant).source)
+    source = re.sub(r"\b(sin|cos|sqrt)\(", r"\1f(", by_casadi.trace(workload, variant).source)
     states = workloads.states(workload).reshape(workloads.STATES, -1)
     (folder / "model.c").write_text(
         f"#define DOF {workload.dof}\n"
