@@ -3,7 +3,7 @@
 //! With speeds, z is u' and these are Kane's equations. Without, z is the accelerations that are left once the drives,
 //! and the constraints that can be solved at every pose, have given theirs. The other constraints keep a multiplier.
 
-use qddot_algebra::{Expr, Graph, Symbol};
+use qddot_algebra::{Expr, Graph, Node, Symbol, Tape};
 
 use super::Dynamics;
 use super::candidates::{Effort, Formulation, Route};
@@ -93,8 +93,13 @@ impl Dynamics<'_> {
         let values = |exprs: &[Expr]| graph.fingerprints(exprs, 0).iter().map(|print| print.value).collect::<Vec<_>>();
         let (wanted, mut entries) = (values(entries), graph.without_hidden_zeros(entries));
         for symbol in graph.symbols_in(&entries).into_iter().filter(|symbol| positions.contains(symbol)) {
-            entries =
-                Some(self.with_zeroed(&entries, &[symbol])).filter(|new| values(new) == wanted).unwrap_or(entries);
+            // With zeros in a divisor, a quaternion's |q|²/|q|² would end as z²/z², which has no value at z = 0.
+            let tape = Tape::new(graph, &entries);
+            let divisor = |step: &Node<usize>| if let Node::Div(_, b) = step { Some(tape.exprs()[*b]) } else { None };
+            let divisors: Vec<_> = tape.steps().iter().filter_map(divisor).collect();
+            let is_harmless = values(&self.with_zeroed(&divisors, &[symbol])) == values(&divisors);
+            let new = graph.substitute(&entries, &[(symbol, if is_harmless { Expr::ZERO } else { Expr::ONE })]);
+            entries = Some(new).filter(|new| values(new) == wanted).unwrap_or(entries);
         }
         entries
     }
