@@ -200,12 +200,15 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         let (syntax, link) = (&*self.shop.syntax, self.screen.link);
         let is_under = |side: Id| site.id == side || site.above.contains(&side);
         let is_argument = self.screen.parents(site.id).iter().any(|&id| matches!(syntax.form(id), Form::Call(..)));
-        let in_argument = if is_argument && !matches!(syntax.form(site.id), Form::Use { .. }) { 2 } else { 0 };
+        let in_argument = if is_argument { 2 } else { 0 };
         if site.above.iter().any(|&id| matches!(syntax.form(id), Form::Definition { .. })) {
             return 2 + in_argument;
         }
         let leads = |id: Id| id == site.id || matches!(syntax.form(id), Form::Sum(terms) if terms[0] == site.id);
-        match [link.left, link.right].map(|side| is_under(side) && is_subject(syntax, side)) {
+        let is_expanded = link.relation == Relation::Approximate && matches!(syntax.form(link.left), Form::Call(..));
+        match [link.left, link.right]
+            .map(|side| is_under(side) && (is_subject(syntax, side) || is_expanded && side == link.left))
+        {
             [true, _] => 15,
             [_, true] if !is_subject(syntax, link.left) => 5,
             _ if leads(link.left) && !matches!(syntax.form(site.id), Form::Negative(_)) => 2,

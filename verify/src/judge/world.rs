@@ -193,9 +193,8 @@ impl<'m> Sampler<'m> {
             (if place % 2 == 0 { 1.0 } else { -1.0 }, [1.0, 1.5, 3.0, 2.0, 3.5, 0.6, 9.0, 3.5][place / 2 % 8]);
         let signals =
             model.inputs.iter().map(|input| input.symbol).chain(model.states.iter().map(|state| state.symbol));
-        let outside =
-            signals.chain([model.time]).filter(|symbol| !self.held.contains(symbol) || !start[*symbol].is_finite());
-        for symbol in model.positions().into_iter().chain(model.rates()).chain(outside) {
+        let outside = signals.chain([model.time]).collect::<Vec<_>>();
+        for symbol in model.positions().into_iter().chain(model.rates()).chain(outside.iter().copied()) {
             let from = if start[symbol].is_finite() { start[symbol] } else { 0.0 };
             let sign = if symbol == model.time {
                 1.0
@@ -206,6 +205,8 @@ impl<'m> Sampler<'m> {
             };
             let anywhere =
                 sign * range * (0.1 + 0.9 * random.f64()) * if is_short { 1.0 } else { (from.abs() / 3.0).max(1.0) };
+            // What moves a constraint must not move it out of Newton's reach.
+            let reach = if outside.contains(&symbol) && self.held.contains(&symbol) { reach / 3.0 } else { reach };
             let value = from + reach * (anywhere - from);
             values[symbol] = if is_short && reach == 1.0 { (10.0 * value).round() / 10.0 } else { value };
         }

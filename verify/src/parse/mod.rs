@@ -193,7 +193,12 @@ impl<'m> Reader<'_, 'm> {
         match self.scope.split(self.syntax, run, called) {
             Split::Unknown => false,
             Split::Unique(parts) | Split::Ambiguous(parts, _) => {
-                parts.iter().all(is_firm) && (called || matches!(parts.last(), Some((Part::Name(_), _))))
+                {
+                    // A function's name alone, such as `sign`, may be given a meaning.
+                    let is_bare_function =
+                        !called && matches!(parts[..], [(Part::Function(_), length)] if length == run.len());
+                    parts.iter().all(is_firm) && !is_bare_function
+                }
             }
         }
     }

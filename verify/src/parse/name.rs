@@ -7,13 +7,15 @@ use super::expression::{Parsed, Parser, bracket_length};
 use super::function::Callee;
 use super::scope::{Found, Match};
 use super::typed::{Part, Parts, Split, Typed, run_length};
-use crate::read::{Bracket, Fault, Kind, Span, Style, Token};
+use crate::read::{Bracket, Fault, Gap, Kind, Span, Style, Token};
 use crate::syntax::{Form, Id, Role};
 
 impl Parser<'_, '_> {
     fn split_next(&self) -> (Split, &[Token]) {
         let (run, rest) = self.rest.split_at(run_length(self.rest));
-        let called = matches!(rest.first(), Some(Token { kind: Kind::Open(_), .. }));
+        // A parameter may be called `norm`, and `norm (a + b)` is then a product.
+        let called = matches!(rest.first(), Some(Token { kind: Kind::Open(_), gap, .. })
+            if *gap < Gap::Space || !self.scope.has_exactly(&Typed::of(run)));
         (if run.is_empty() { Split::Unknown } else { self.scope.split(self.syntax, run, called) }, run)
     }
 

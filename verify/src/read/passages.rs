@@ -61,7 +61,7 @@ pub(super) fn find(raw: &[Raw], format: Format) -> Vec<Passage> {
             Closer::Environment(name) if listed(VERBATIM, name) => continue,
             Closer::Environment(_) => &from[..from.len() - cursor.0.len()],
             // In Markdown a dollar sign may be money.
-            Closer::Dollar if format == Format::Markdown && (!closed || starts_a_sum_of_money(cursor)) => {
+            Closer::Dollar if format == Format::Markdown && (!closed || is_money(inner, cursor)) => {
                 cursor = opened;
                 continue;
             }
@@ -72,8 +72,11 @@ pub(super) fn find(raw: &[Raw], format: Format) -> Vec<Passage> {
     }
 }
 
-fn starts_a_sum_of_money(cursor: Cursor) -> bool {
-    cursor.0.first().and_then(Raw::char).is_some_and(|c| c.is_ascii_digit())
+/// Whether either dollar sign around `inner` opens an amount, as in "$5, or $6".
+fn is_money(inner: &[Raw], after: Cursor) -> bool {
+    let opens_amount = |raw: &[Raw]| raw.first().and_then(Raw::char).is_some_and(|c| c.is_ascii_digit());
+    let states = inner.iter().any(|raw| raw.is('=') || raw.command().is_some());
+    !states && (opens_amount(after.0) || opens_amount(inner) && inner.last().is_some_and(Raw::is_blank))
 }
 
 /// The tokens up to `closer`, and whether it was found. An inline formula ends with its paragraph at the latest.

@@ -1,0 +1,77 @@
+//! Files that are broken, by accident or on purpose.
+
+use fastrand::Rng;
+use qddot_derive::Source;
+use qddot_verify::{Options, Outcome, verify};
+
+use crate::{check, hand, letter, model};
+
+#[test]
+fn what_passes_a_limit_is_refused_and_the_rest_is_judged() {
+    let (pendulum, deep) =
+        (model("pendulum"), |open: &str, close: &str| format!("$T = {}l{}$", open.repeat(5000), close.repeat(5000)));
+    for text in [
+        r"\def\a{\a} $T = \a$".to_owned(),
+        r"\newcommand{\a}[1]{\a{#1#1}} $T = \a{x}$".to_owned(),
+        r"\def\a{\b\b}\def\b{\a\a} Prose \a".to_owned(),
+        deep("(", ")"),
+        deep("{", "}"),
+        deep(r"\frac{1}{", "}"),
+        deep(r"\sin ", ""),
+        deep("l^", ""),
+        deep(r"\frac{d}{dt}", ""),
+        deep("", "'"),
+    ] {
+        let report = check(&pendulum, "tex", &format!("{text}\n\n$T = K$"));
+        assert_eq!(report.lines.iter().map(letter).collect::<String>(), "ui", "{text:.60}");
+        assert!(report.lines[0].hint.as_ref().unwrap().contains("limit"), "{text:.60}: {:?}", report.lines[0].hint);
+    }
+    assert!(verify(&pendulum, &Source::new("large.txt", " ".repeat(5 << 20)), Options::default()).is_err());
+}
+
+#[test]
+fn other_files_are_never_opened() {
+    let other = hand("shaken-pendulum.tex").display().to_string();
+    let report = check(&model("shaken-pendulum"), "tex", &format!("\\input{{{other}}}\n\\include{{{other}}}"));
+    assert_eq!((report.outcome, report.lines.len(), report.notes.len()), (Outcome::Empty, 0, 2));
+}
+
+#[test]
+fn a_long_chain_of_definitions_needs_no_stack() {
+    let chain: String = (1..5000).map(|step| format!("z{step} = z{} + sin(z{})\n", step - 1, step - 1)).collect();
+    let report = check(&model("pendulum"), "txt", &format!("z0 = θ\n{chain}z4999 - z4998 = sin(z4998)"));
+    assert_eq!(report.outcome, Outcome::Correct);
+}
+
+#[test]
+fn mutated_files_get_a_report() {
+    let scraps: Vec<_> = r"( ) { } [ ] ^ _ ' = ≈ \ \\ & $ $$ | / , ; % # d ∂ ² ₁ ½ θ̇ 0 1e999 \frac \dot \sqrt[ \text{ \begin{bmatrix} \end{bmatrix} \begin{align} \left \def \pdv \over ^T ^{-1} ```".split(' ').collect();
+    let files = [
+        ("pendulum", "pendulum-constant.md"),
+        ("shaken-pendulum", "shaken-pendulum.tex"),
+        ("pendulum", "pendulum-small-angle.txt"),
+        ("rigid-double-pendulum", "rigid-double-matrix.tex"),
+    ];
+    let mut random = Rng::with_seed(3);
+    for (name, file) in files {
+        let (model, original) = (model(name), std::fs::read_to_string(hand(file)).unwrap());
+        for _ in 0..25 {
+            let mut text = original.clone();
+            for _ in 0..random.usize(1..30) {
+                let start = text.floor_char_boundary(random.usize(..=text.len()));
+                text.replace_range(
+                    start..text.floor_char_boundary(start + random.usize(..4)),
+                    random.choice(&scraps).unwrap(),
+                );
+            }
+            let report = check(&model, file.rsplit('.').next().unwrap(), &text);
+            assert!(
+                report.lines.iter().all(
+                    |line| line.line <= text.lines().count() && "imd".contains(letter(line)) == line.hint.is_none()
+                ),
+                "{text}"
+            );
+            assert!(report.to_string().ends_with(".\n"));
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! What is said of a wrong line.
+
+use qddot_derive::Source;
+use qddot_verify::{Line, Slip};
+
+use crate::{check, check_with, hand, model};
+
+fn line_of(model_name: &str, file: &str, number: usize) -> Line {
+    let report = check_with(&model(model_name), &Source::read(&hand(file)).unwrap(), false);
+    report.lines.into_iter().find(|line| line.line == number).unwrap()
+}
+
+#[test]
+fn the_faulty_term_is_marked_in_the_writers_own_text() {
+    for (name, file, number, slip, marked) in [
+        ("point-double-pendulum", "point-double-newton-indices.tex", 19, Slip::Index, r"\theta_1"),
+        (
+            "point-double-pendulum",
+            "point-double-lagrange-signs.tex",
+            36,
+            Slip::Several,
+            r"m_2l_1l_2\dot{\theta}_1^2\sin(\theta_1 - \theta_2)",
+        ),
+        (
+            "rigid-double-pendulum",
+            "rigid-double-matrix-sign.tex",
+            13,
+            Slip::Sign,
+            r"h\dot{\theta}_1\sin(\theta_1-\theta_2)",
+        ),
+        ("unwinding-pendulum", "unwinding-extra-term.txt", 4, Slip::Extra, "1/2 m a^2 theta'^2"),
+        ("acrobot", "acrobot-bracket.txt", 9, Slip::Bracket, "m2*(r2^2 + l1*r2*c2 + J2)"),
+        ("polar-pendulum", "polar-pendulum-slips.md", 4, Slip::Factor, r"-r\cos\theta"),
+        ("polar-pendulum", "polar-pendulum-slips.md", 9, Slip::Dot, r"\theta^2"),
+        ("pendulum", "pendulum-small-angle-slips.txt", 4, Slip::Factor, "− θ^2"),
+        ("cart-pole-friction", "cart-pole-friction-slips.txt", 3, Slip::Factor, "- μ sign(ẋ)"),
+    ] {
+        let line = line_of(name, file, number);
+        assert_eq!((line.slip, &*line.marks[0].text), (Some(slip), marked), "{:?}", line.hint);
+    }
+}
+
+#[test]
+fn a_slip_is_traced_to_where_it_was_made() {
+    for (name, file, number, carried_from, definition_line) in [
+        ("point-double-pendulum", "point-double-lagrange-signs.tex", 42, Some(36), None),
+        ("cart-pole", "cart-pole-cross-term.txt", 7, Some(5), None),
+        ("cart-pole", "cart-pole-cancelling.md", 11, None, None),
+        ("point-double-pendulum", "point-double-newton-indices.tex", 30, None, None),
+        ("acrobot", "acrobot-relative-rate.md", 6, None, Some(5)),
+        ("two-link-speeds", "two-link-kane-rate.txt", 15, None, Some(12)),
+    ] {
+        let line = line_of(name, file, number);
+        assert_eq!(
+            (line.carried_from, line.definition_line),
+            (carried_from, definition_line),
+            "{file}: {:?}",
+            line.hint
+        );
+    }
+}
+
+#[test]
+fn hints_name_the_cause() {
+    for (name, text, words) in [
+        ("pendulum", "V = m g l cos θ\nθ'' = g/l sin θ", "measured from the other vertical"),
+        ("cart-pole", "(M + m) x'' - m l θ'' cos θ + m l θ'^2 sin θ = F", "`theta` is measured the other way"),
+        ("rigid-double-pendulum", "V = -(m1 c1 + m2 l1) g cos θ1 - m2 g c2 cos(θ1 + θ2)", "from the previous link"),
+        ("rigid-double-pendulum", "diff(T, θ2') = I2 θ2' + m2 l1 c2 θ1' cos(θ1 - θ2)", "`I2` is taken about the pivot"),
+        ("cartesian-pendulum", "m x'' = -λ x/l\nm y'' = -λ y/l - m g", "times the model's"),
+        ("rigid-double-pendulum", "V = -(m1/2 + m2) g l1 cos θ1 - m2 g c2 cos θ2", "default values"),
+        ("pendulum", "θ'' = -14.01 sin θ", "--fold"),
+        ("pendulum", "θ'' + g sin θ = 0", "dimensions"),
+        ("pendulum", "θ'' = -g θ/l", "≈"),
+        ("point-double-pendulum", "T = m1 l1^2 ω1^2/2", "`omega1 = theta1'`"),
+        ("point-double-pendulum", "V = m2l3g", "`l3`"),
+    ] {
+        let report = check(&model(name), "txt", text);
+        assert!(report.lines[0].hint.as_ref().is_some_and(|hint| hint.contains(words)), "{words}\n{report}");
+    }
+}
+
+#[test]
+fn a_counterexample_can_be_worked_by_hand() {
+    let example = check(&model("pendulum"), "txt", "θ'' = g/l sin θ").lines[0].counterexample.clone().unwrap();
+    let value = |name| example.state.iter().find(|(known, _)| known == name).unwrap().1;
+    let acceleration = -value("g") / value("l") * value("theta").sin();
+    assert!((example.left - acceleration).abs() < 1e-12 && (example.right + acceleration).abs() < 1e-12, "{example:?}");
+    assert_eq!((value("g"), value("l")), (9.81, 0.7));
+}
+
+#[test]
+fn doubtful_definitions_get_a_note() {
+    let report =
+        check(&model("acrobot"), "txt", "tua = 0\nT_1 = J1 q1'^2/2\nV_1 = m1 g r1 (1 - cos q1)\nT_1 + V_1 = V_1 + T_1");
+    let notes: Vec<_> = report.lines.iter().map(|line| line.notes.join("; ")).collect();
+    assert!(
+        notes[0].contains("`tau`") && notes[0].contains("never used") && notes[1].contains("no body's kinetic"),
+        "{report}"
+    );
+    assert_eq!(notes[2], "");
+}

@@ -1,0 +1,151 @@
+//! The ways in which people write one thing.
+
+use crate::{check, expect, model};
+
+#[test]
+fn plain_text() {
+    expect(
+        "pendulum",
+        "txt",
+        &[
+            ("thetaddot + (g/l)sin(theta) = 0", "m"),
+            ("theta_dd = -g/l*np.sin(theta);", "m"),
+            ("ddtheta == -(g/l) sin theta", "m"),
+            ("d2theta/dt2 + g/l sin(theta) = 0    (3)", "m"),
+            ("d²θ/dt² = −(g/ℓ)·sin θ.", "m"),
+            ("theta\" = -g*sin(theta)/l", "m"),
+            ("(1) ml²θ̈ + mglsinθ = 0 (2)", "m"),
+            ("2. Kinetic energy: T = 1/2ml^2thetadot^2", "i"),
+            ("T = .5*m*(l*dθ/dt)**2, V = -m g l cos θ(t)", "ii"),
+            ("so m l^2 θ'' = -m g l sin θ  =>  θ'' = -g sin θ / l", "mm"),
+            ("θ'' = -w^2 sin θ, where w^2 = g/l", "md"),
+            ("L = m l^2 θ'^2/2\n  + m g l cos θ", "i"),
+            ("L = m l^2 θ'^2/2 +\n  m g l cos θ", "i"),
+            ("d/dt(dL/dθ')\n  = d/dt (m l^2 θ')\n  = m l^2 θ''", "ii"),
+            ("d/dt m l^2 θ' = ∂L/∂θ", "m"),
+            ("V(θ) = m g l (1 - cos θ)\nL(θ, θ') = T - V(θ)", "ii"),
+            ("E = T + V = const", "m"),
+            ("r = [l sin θ, -l cos θ]\nT = m/2 |r'|^2\nT = m r'·r'/2", "dii"),
+            ("sin 2θ = 2sinθcosθ\nsin2θ = 2 sin θ cos θ\nsin 30° = 1/2", "iii"),
+            ("T = m l² θ'²/2\r\nV = -m g l cos θ\r\n", "ii"),
+        ],
+    );
+}
+
+#[test]
+fn latex() {
+    expect(
+        "point-double-pendulum",
+        "tex",
+        &[
+            (r"$\pdv{V}{\theta_2} = m_2 g\,l_2 \operatorname{sin}\theta_2$", "i"),
+            (r"$$\partial_{\theta_2} V = m_2g\ell_2\sin{\theta_2}$$", "i"),
+            (r"\[ {\partial V \over \partial\theta_2} = m_{2} g l_{2} \sin{\left(\theta_{2} \right)} \]", "i"),
+            (
+                r"\[\frac{\partial^2 T}{\partial\dot\theta_1\partial\dot\theta_2} = m_2l_1l_2\cos(\theta_1-\theta_2)\]",
+                "i",
+            ),
+            (r"\[\dv[2]{\theta_1}{t} = \dv{t}\dot\theta_1 = \theta_1^{\prime\prime} = \theta''_1\]", "i"),
+            (r"\[\Delta \theta = \theta_1 - \theta_2, \qquad \Delta\dot\theta = \dot\theta_1 - \dot\theta_2\]", "di"),
+            (
+                r"\[\boxed{V = -\underbrace{(m_1+m_2)}_{\text{both}}gl_1\cos\theta_1 - m_2gl_2\cos\theta_2} \quad \text{(down is $+y$)}\]",
+                "i",
+            ),
+            (
+                r"\begin{align} x &= l_1\sin\theta_1 & y &= l_1\cos\theta_1 \\[2pt] x^2+y^2 &= l_1^2 && \text{Pythagoras} \end{align}",
+                "ddi",
+            ),
+            (
+                r"\begin{multline} V = -g\left[(m_1+m_2)l_1\cos\theta_1 \right. \\ \left. + m_2l_2\cos\theta_2\right] \end{multline}",
+                "i",
+            ),
+            (
+                r"\[\left\{\begin{array}{l} \dot\theta_1 = \dot\theta_1 \\ \dot\theta_2 = \dot\theta_1 \end{array}\right.\]",
+                "iw",
+            ),
+            (r"\[\begin{cases} a = l_1, \\ a^2 = l_1^2. \end{cases}\]", "di"),
+            (
+                r"\def\th#1{\theta_#1}\newcommand\s[2][\sin]{#1\th#2} $\s{1}^2 = 1$ $(\s{1})^2 + (\s[\cos]{1})^2 = 1$",
+                "ui",
+            ),
+            (r"\newcommand{\be}{\begin{equation}}\newcommand{\ee}{\end{equation}} \be \text{KE} = T \ee", "i"),
+            (
+                r"\[\frac{d}{dt}\frac{\partial L}{\partial \dot q_i} - \frac{\partial L}{\partial q_i} = 0 \quad (i = 1, 2)\]",
+                "m",
+            ),
+            (
+                r"\[\vec r_1 = l_1(\sin\theta_1, \cos\theta_1) \text{ and } \|\dot{\vec r}_1\|^2 = l_1^2\dot\theta_1^2\]",
+                "di",
+            ),
+            ("% $T = 0$\n\\begin{verbatim} $T = 0$ \\end{verbatim} costs 5\\$ \\iffalse $T = 0$ \\fi $T = K$", "i"),
+        ],
+    );
+}
+
+#[test]
+fn named_matrices() {
+    let work = r"\begin{gather}
+        \mathbf{q} = \begin{pmatrix} x \\ \theta \end{pmatrix} \\
+        M(q) = \left[\begin{array}{cc} M+m & ml\cos\theta \\ ml\cos\theta & ml^2 \end{array}\right] \\
+        \mathbf{f} = \begin{bmatrix} F + ml\dot\theta^2\sin\theta & mgl\sin\theta \end{bmatrix}^\top \\
+        T = \tfrac12 \dot{\mathbf q}^T M(q) \dot{\mathbf q} \\
+        \ddot{\mathbf{q}} = \mathbf{M}^{-1} \mathbf{f}
+        \end{gather}";
+    expect("cart-pole", "tex", &[(work, "dddim")]);
+    expect(
+        "cart-pole",
+        "txt",
+        &[("[[M + m, m l cos θ],\n [cos θ, l]] [x'', θ''] = [F + m l θ'^2 sin θ; g sin θ]", "m")],
+    );
+}
+
+#[test]
+fn markdown() {
+    expect(
+        "pendulum",
+        "md",
+        &[
+            ("It costs $5, or $6 in brass. 50% say $T = K$.", "i"),
+            ("`$T = 0$`\n```python\nx = '$T = 0$'\n```\n<!-- $T = 0$ -->\n$`T = K`$", "i"),
+            ("```math\nT = K\n```", "i"),
+            ("> $$\n> L = T\n> - V\n> $$", "i"),
+            ("$$\nL\n=\nT % kinetic\n- V\n$$", "i"),
+            ("| energy | \\(T = K\\) |", "i"),
+        ],
+    );
+}
+
+#[test]
+fn two_readings_are_both_shown() {
+    let pendulum = model("pendulum");
+    for (extension, text, readings) in [
+        ("txt", "θ'' = -g/2l", ["g/(2*l)", "(g/2)*l"]),
+        ("txt", "T = sin θ^2", ["(theta)^2", "(theta^2)"]),
+        ("txt", "θ' = √2g", ["sqrt(2*g)", "sqrt(2)*g"]),
+        ("tex", r"$T = \dot{\theta^2}$", [r"\dot{x}^2", "(x^2)"]),
+    ] {
+        let report = check(&pendulum, extension, text);
+        assert!(readings.iter().all(|reading| report.lines[0].hint.as_ref().unwrap().contains(reading)), "{report}");
+        assert_eq!(report.outcome.exit_status(), 2);
+    }
+}
+
+#[test]
+fn what_is_no_definition() {
+    expect(
+        "pendulum",
+        "txt",
+        &[
+            ("mg = l", "w"),
+            ("x = x + l", "u"),
+            ("x' = l", "u"),
+            ("x_dot = l", "u"),
+            ("αl = -g sin θ", "u"),
+            ("sin(θ) = θ", "w"),
+            ("h = l\nh = 2 l", "dw"),
+            ("h = l = 2 l", "w"),
+            ("θ(0) = 0", "u"),
+            ("T = 0,5 m l² θ'²", "u"),
+        ],
+    );
+}

@@ -1,0 +1,37 @@
+//! Whatever `derive` prints is correct and complete.
+
+use qddot_derive::{Derivation, Document, Form, Format, Source};
+use qddot_verify::Outcome;
+
+use crate::{check_with, trial};
+
+const FORMATS: [(Format, &str); 5] = [
+    (Format::Text, "txt"),
+    (Format::Latex, "tex"),
+    (Format::Ascii, "txt"),
+    (Format::Markdown, "md"),
+    (Format::Standalone, "tex"),
+];
+const FORMS: [Form; 4] = [Form::Equations, Form::Matrices, Form::Manipulator, Form::Solved];
+
+/// Each model takes every form once, and the other options turn over from one case to the next.
+#[test]
+fn the_gallery_in_every_form_and_format() {
+    let (mut case, mut failures) = (0, Vec::new());
+    for model in trial::gallery() {
+        let is_large = model.coordinates.len() > 5;
+        for form in FORMS.into_iter().take(if is_large { 1 } else { 4 }) {
+            case += 1;
+            let ((format, extension), mut options) = (FORMATS[case % 5], Derivation::default());
+            (options.form, options.steps, options.short, options.fold) =
+                (form, case % 3 != 0 && !is_large, case % 7 < 2, case % 11 == 0);
+            let Ok(document) = Document::derivation(&model, format, &options) else { continue };
+            let report =
+                check_with(&model, &Source::new(format!("derived.{extension}"), document.to_string()), options.fold);
+            if report.outcome != Outcome::Correct || !report.complete {
+                failures.push(format!("{} as {format:?}, {options:?}\n{report}", model.name));
+            }
+        }
+    }
+    assert!(case > 60 && failures.is_empty(), "{}", failures.join("\n"));
+}
