@@ -96,3 +96,7 @@ pub fn verify(model: &Model, derivation: &Source, options: Options) -> Result<Re
     // The work grows the graph, and the caller's model may have a whole class's derivations to serve.
     Ok(review::review(&model.clone(), source, format, options.fold))
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/verify.md")]
+struct Manual;

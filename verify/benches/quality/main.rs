@@ -13,7 +13,6 @@ use qddot_verify::{Options, verify};
 fn main() {
     let mut numbers = std::env::args().filter_map(|argument| argument.parse::<u64>().ok());
     let (count, seed) = (numbers.next().unwrap_or(2000), numbers.next().unwrap_or(1));
-    timings();
     let tally = trial::run(trial::gallery(), count as usize, seed);
     tally.shortfalls.iter().for_each(|shortfall| eprintln!("{shortfall}"));
     println!(
@@ -23,13 +22,14 @@ fn main() {
     println!("{} slips: {} caught, {} undone exactly", tally.slips, tally.caught, tally.undone);
     println!("{} corrections: {} verify", tally.corrections, tally.corrections_that_verify);
     tally.by_kind.iter().for_each(|(kind, (undone, all))| println!("  {kind}: {undone} of {all} undone"));
+    timings();
 }
 
 fn timings() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let pendulum = Model::load(root.join("tests/hand/point-double-pendulum.toml"), &[]).unwrap();
     for name in ["point-double-lagrange.tex", "point-double-lagrange-signs.tex"] {
-        time(&pendulum, &Source::read(&root.join("tests/hand").join(name)).unwrap());
+        time(&pendulum, &Source::new(name, std::fs::read_to_string(root.join("tests/hand").join(name)).unwrap()));
     }
     let arm = Model::load(root.join("../models/puma560.toml"), &[]).unwrap();
     let mut options = Derivation::default();

@@ -97,7 +97,7 @@ impl Point<'_> {
     fn number(&self, symbol: Symbol) -> f64 {
         Some(self.values[symbol]).filter(|value| value.is_finite()).unwrap_or_else(|| {
             let mut random = Rng::with_seed((self.seed / 2) << 32 | symbol.index() as u64);
-            (0.2 + 2.0 * random.f64()) * if random.bool() == (self.seed % 2 == 0) { 1.0 } else { -1.0 }
+            (0.2 + 2.0 * random.f64()) * if random.bool() == self.seed.is_multiple_of(2) { 1.0 } else { -1.0 }
         })
     }
 

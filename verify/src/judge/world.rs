@@ -190,7 +190,7 @@ impl<'m> Sampler<'m> {
         let (model, mut values) = (self.model, start.clone());
         let is_short = place < PLAIN_POINTS;
         let (side, range) =
-            (if place % 2 == 0 { 1.0 } else { -1.0 }, [1.0, 1.5, 3.0, 2.0, 3.5, 0.6, 9.0, 3.5][place / 2 % 8]);
+            (if place.is_multiple_of(2) { 1.0 } else { -1.0 }, [1.0, 1.5, 3.0, 2.0, 3.5, 0.6, 9.0, 3.5][place / 2 % 8]);
         let signals =
             model.inputs.iter().map(|input| input.symbol).chain(model.states.iter().map(|state| state.symbol));
         let outside = signals.chain([model.time]).collect::<Vec<_>>();

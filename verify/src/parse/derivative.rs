@@ -45,6 +45,7 @@ impl<'a> Parser<'a, '_> {
             Some(Kind::Partial) if self.rest.get(1).is_some_and(|next| next.kind.is_attachment()) => {
                 self.subscripted()?
             }
+            Some(Kind::Open(Bracket::Round)) => self.operator_in_brackets(),
             _ if is_differential(self.rest.first()) => self.slashed()?,
             _ => None,
         };
@@ -63,6 +64,13 @@ impl<'a> Parser<'a, '_> {
             };
         }
         Ok(Some(value))
+    }
+
+    /// `(d/dt)`.
+    fn operator_in_brackets(&mut self) -> Option<(&'a [Token], Vec<Variable>)> {
+        let inner = self.bracketed().ok().filter(|inner| is_differential(inner.first()))?;
+        order(&inner[1..]).1.first().filter(|slash| slash.kind.is_one_of("/"))?;
+        self.within(inner, Self::slashed).ok()?
     }
 
     fn stacked(&mut self) -> Parsed<Option<(&'a [Token], Vec<Variable>)>> {
@@ -119,6 +127,7 @@ impl<'a> Parser<'a, '_> {
         let Some((first, rest)) = tokens.split_first() else { return false };
         let whole = Typed::of(&tokens[..run_length(tokens)]);
         let is_own_name = whole.text != "dt" && whole.text != "d" && self.scope.has_exactly(&whole);
+        let rest = &rest[usize::from(bracket_length(rest) > 0)..];
         let variable = Typed::of(&rest[..run_length(rest)]);
         let varies = variable.text.trim_end_matches(char::is_numeric) == "t"
             || self.scope.find(self.syntax, &variable).is_some();

@@ -23,8 +23,8 @@ pub(crate) struct Reading {
     pub inclusions: Vec<Span>,
 }
 
-/// The statements in `text`, in order.
-pub(crate) fn read(text: &str, format: Format) -> Reading {
+/// The statements in `text`, in order. An `ä` that occurs in the model's `names` is a letter, and no second derivative.
+pub(crate) fn read(text: &str, format: Format, names: &str) -> Reading {
     let raw = match format {
         Format::Text => tex::scan(text, Some('#')),
         Format::Latex => tex::expand(tex::scan(text, Some('%'))),
@@ -33,12 +33,12 @@ pub(crate) fn read(text: &str, format: Format) -> Reading {
     let inclusions = raw.iter().filter(|raw| raw.includes_a_file()).map(|raw| raw.span).collect();
     let mut splitter = statements::Splitter::default();
     for passage in passages::find(&raw, format) {
-        splitter.add(lexer::lex(&passage.raw, format != Format::Text), passage.inline);
+        splitter.add(lexer::lex(&passage.raw, format != Format::Text, names), passage.inline);
     }
     Reading { statements: splitter.finish(), inclusions }
 }
 
 /// The tokens of a name, spelt in plain text or in LaTeX.
 pub(crate) fn tokens_of(name: &str) -> Vec<Token> {
-    lexer::lex(&tex::scan(name, None), true)
+    lexer::lex(&tex::scan(name, None), true, name)
 }

@@ -80,8 +80,10 @@ fn is_tag(tokens: &[Token]) -> bool {
     let [open, inner @ .., last, close] = tokens else { return false };
     let numeral = |token: &Token| matches!(token.kind, Kind::Digit(_) | Kind::Operator('.'));
     let lettered = !inner.is_empty() && matches!(last.kind, Kind::Letter(_) | Kind::Marks(_));
-    (open.kind == Kind::Open(Bracket::Round) && close.kind == Kind::Close(Bracket::Round))
-        && inner.iter().all(numeral)
+    matches!(
+        (&open.kind, &close.kind),
+        (Kind::Open(Bracket::Round | Bracket::Square), Kind::Close(Bracket::Round | Bracket::Square))
+    ) && inner.iter().all(numeral)
         && (numeral(last) || lettered)
 }
 
@@ -90,7 +92,9 @@ fn undressed(mut tokens: &[Token]) -> &[Token] {
     let unpunctuated =
         |tokens: &[Token]| tokens.iter().rposition(|token| !token.kind.is_one_of(".,;")).map_or(0, |last| last + 1);
     tokens = &tokens[..unpunctuated(tokens)];
-    if let Some(open @ 1..) = tokens.iter().rposition(|token| token.kind == Kind::Open(Bracket::Round)) {
+    if let Some(open @ 1..) =
+        tokens.iter().rposition(|token| matches!(token.kind, Kind::Open(Bracket::Round | Bracket::Square)))
+    {
         let (before, tag) = (&tokens[open - 1].kind, &tokens[open..]);
         let is_whole_number = tag.iter().filter(|token| !matches!(token.kind, Kind::Digit(_))).count() == 2;
         let needed = if is_whole_number { Gap::Space } else { Gap::Wide };

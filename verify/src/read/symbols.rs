@@ -168,6 +168,21 @@ pub(super) fn vulgar_fraction(c: char) -> Option<(String, String)> {
     spelt.split_once('⁄').map(|(top, bottom)| (top.into(), bottom.into()))
 }
 
+/// The combining mark that a command such as `\"` puts on a letter of a word.
+pub(super) fn text_accent(command: &str) -> Option<char> {
+    let marks = [
+        ("`", '\u{300}'),
+        ("'", '\u{301}'),
+        ("^", '\u{302}'),
+        ("~", '\u{303}'),
+        ("\"", '\u{308}'),
+        ("r", '\u{30a}'),
+        ("v", '\u{30c}'),
+        ("c", '\u{327}'),
+    ];
+    marks.into_iter().find(|&(name, _)| name == command).map(|(_, mark)| mark)
+}
+
 /// Whether `word` joins statements in a sentence.
 pub(super) fn is_connective(word: &str) -> bool {
     listed(CONNECTIVES, &word.to_lowercase())

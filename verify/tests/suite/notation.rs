@@ -25,6 +25,8 @@ fn plain_text() {
             ("d/dt m l^2 θ' = ∂L/∂θ", "m"),
             ("V(θ) = m g l (1 - cos θ)\nL(θ, θ') = T - V(θ)", "ii"),
             ("E = T + V = const", "m"),
+            ("(d/dt)(dL/d(theta_dot)) = dL/dθ   [2]", "m"),
+            ("T = K // kinetic\nV = U % potential", "ii"),
             ("r = [l sin θ, -l cos θ]\nT = m/2 |r'|^2\nT = m r'·r'/2", "dii"),
             ("sin 2θ = 2sinθcosθ\nsin2θ = 2 sin θ cos θ\nsin 30° = 1/2", "iii"),
             ("T = m l² θ'²/2\r\nV = -m g l cos θ\r\n", "ii"),
@@ -80,6 +82,17 @@ fn latex() {
             ("% $T = 0$\n\\begin{verbatim} $T = 0$ \\end{verbatim} costs 5\\$ \\iffalse $T = 0$ \\fi $T = K$", "i"),
         ],
     );
+}
+
+#[test]
+fn a_letter_of_the_models_own_is_no_derivative() {
+    let text = "parameters = ['länge', 'a']\ncoordinates = ['x']\nenergy.kinetic = \"länge*x'^2/2\"";
+    let model = qddot_derive::Model::parse("umlaut", text, &[]).unwrap();
+    for (extension, text) in [("txt", "T = länge ẋ²/2"), ("tex", r#"$T = \mathrm{l\textrm{\"{a}}nge}\,\dot x^2/2$"#)]
+    {
+        let report = check(&model, extension, text);
+        assert_eq!(report.outcome.exit_status(), 0, "{report}");
+    }
 }
 
 #[test]

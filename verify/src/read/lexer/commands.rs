@@ -1,5 +1,7 @@
 //! LaTeX's commands and environments.
 
+use unicode_normalization::char::compose;
+
 use super::{Lexer, span_of};
 use crate::read::passages::listed;
 use crate::read::symbols::{self, Action};
@@ -86,6 +88,14 @@ impl Lexer {
                 self.push(Kind::Break(Break::Stop), span);
             }
             "_" => self.subscript(span, cursor),
+            _ if let Some(accent) = symbols::text_accent(name) => {
+                let (argument, whole) = self.argument(span, cursor);
+                let letter = argument.first().and_then(Raw::char).and_then(|letter| compose(letter, accent));
+                match letter {
+                    Some(letter) => self.push(Kind::Letter(letter), span.to(whole)),
+                    None => self.fail(Fault::new(span.to(whole), "this accent is read only over a letter")),
+                }
+            }
             "\\" => {
                 let is_length = |raw: &[Raw]| raw.iter().rev().take(2).filter_map(Raw::char).collect::<String>();
                 let mut ahead = Cursor(&cursor.0[..cursor.0.len().min(16)]);
@@ -245,6 +255,7 @@ impl Lexer {
         let in_subscript = self.tokens.is_empty() && self.depth > 1 && cursor.0.is_empty();
         match word {
             _ if argument.iter().all(Raw::is_blank) => self.widen(Gap::Space),
+            _ if argument[0].command().and_then(symbols::text_accent).is_some() => self.all(argument),
             _ if in_subscript => self.upright(argument, span.to(whole)),
             Some(word) if !symbols::is_connective(&word) && (goes_on || !apart_before) => {
                 self.upright(argument, span.to(whole));

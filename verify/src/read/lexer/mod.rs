@@ -15,6 +15,8 @@ use super::token::{Bracket, Break, Fault, Gap, Kind, MOST_NESTING, Span, Style, 
 
 struct Lexer {
     tokens: Vec<Token>,
+    /// The letters with dots on them that the model's names hold.
+    own_letters: Vec<char>,
     /// Whether this is TeX, where a line's end is a space and braces cannot be seen.
     typeset: bool,
     /// The gap that the next token gets.
@@ -26,9 +28,17 @@ struct Lexer {
     environments: Vec<bool>,
 }
 
-pub(super) fn lex(raw: &[Raw], typeset: bool) -> Vec<Token> {
-    let mut lexer =
-        Lexer { tokens: Vec::new(), typeset, gap: Gap::None, depth: 0, superscript: 0..0, environments: Vec::new() };
+pub(super) fn lex(raw: &[Raw], typeset: bool, names: &str) -> Vec<Token> {
+    let own_letters = names.chars().filter(|c| !c.is_ascii()).collect();
+    let mut lexer = Lexer {
+        tokens: Vec::new(),
+        own_letters,
+        typeset,
+        gap: Gap::None,
+        depth: 0,
+        superscript: 0..0,
+        environments: Vec::new(),
+    };
     lexer.all(raw);
     lexer.tokens
 }
@@ -78,6 +88,10 @@ impl Lexer {
         if let Some(&(typed, meant)) = LIGATURES.iter().find(|(typed, _)| starts_with(rest, typed)) {
             cursor.0 = &rest[typed.len()..];
             return self.character(meant, rest[0].span.to(rest[typed.len() - 1].span), cursor);
+        }
+        if !self.typeset && (rest[0].is('%') || starts_with(rest, "//")) {
+            cursor.0 = &rest[rest.iter().take_while(|raw| !raw.is('\n')).count()..];
+            return;
         }
         if !self.typeset && self.plain_word(cursor) {
             return;
@@ -164,7 +178,9 @@ impl Lexer {
             let mut parts = Vec::new();
             decompose_canonical(c, |part| parts.push(part));
             let dotted = matches!(parts[..], [_, '\u{307}' | '\u{308}']);
-            if dotted { parts } else { vec![c] }.into_iter().for_each(|c| self.sign(c, span));
+            if dotted && !self.own_letters.contains(&c) { parts } else { vec![c] }
+                .into_iter()
+                .for_each(|c| self.sign(c, span));
         }
     }
 
