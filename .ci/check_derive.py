@@ -11,6 +11,7 @@ import io
 import json
 import random
 import re
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -22,9 +23,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 FORMS = ["equations", "matrices", "manipulator", "solved"]
-VARIANTS = [
-    ["--form", form, *steps] for form in FORMS for steps in ([], ["--steps"])
-] + [["--short", "--fold"]]
+VARIANTS = [["--form", form, *steps] for form in FORMS for steps in ([], ["--steps"])] + [["--short", "--fold"]]
 LISTS = ["equations", "kinematics", "constraints", "state_equations", "outputs"]
 
 
@@ -34,37 +33,17 @@ def run(*command: str) -> str:
 
 def latex_faults(qddot: str, model: str) -> list[str]:
     """Starting TeX is the slow part, so the variants share one run, each on pages of its own."""
-    documents = [
-        run(qddot, "derive", model, "--standalone", *variant) for variant in VARIANTS
-    ]
+    documents = [run(qddot, "derive", model, "--standalone", *variant) for variant in VARIANTS]
     preamble = documents[0].split(r"\begin{document}")[0]
     bodies = [
-        document.removeprefix(preamble + r"\begin{document}").replace(
-            r"\end{document}", ""
-        )
-        for document in documents
+        document.removeprefix(preamble + r"\begin{document}").replace(r"\end{document}", "") for document in documents
     ]
-    source = (
-        preamble
-        + r"\begin{document}"
-        + "\\clearpage\n".join(bodies)
-        + r"\end{document}"
-    )
+    source = preamble + r"\begin{document}" + "\\clearpage\n".join(bodies) + r"\end{document}"
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "all.tex").write_text(source)
-        command = [
-            "pdflatex",
-            "-draftmode",
-            "-interaction=nonstopmode",
-            "-halt-on-error",
-            "all.tex",
-        ]
-        result = subprocess.run(
-            command, cwd=folder, check=False, capture_output=True, errors="replace"
-        )
-    faults = re.findall(
-        r"^(?:!|Overfull|Missing character).*", result.stdout, re.MULTILINE
-    )
+        command = ["pdflatex", "-draftmode", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
+        result = subprocess.run(command, cwd=folder, check=False, capture_output=True, errors="replace")
+    faults = re.findall(r"^(?:!|Overfull|Missing character).*", result.stdout, re.MULTILINE)
     return faults or ([] if result.returncode == 0 else ["pdflatex failed"])
 
 
@@ -84,20 +63,11 @@ def residuals(script: dict[str, Any], numbers: dict[str, float]) -> list[float]:
             return known[name_of(expression)]
         if not expression.args:
             return float(expression)
-        return float(
-            expression.func(*(sp.Float(value(part), 17) for part in expression.args))
-        )
+        return float(expression.func(*(sp.Float(value(part), 17) for part in expression.args)))
 
-    for symbol, expression in [
-        *script["values"].items(),
-        *script.get("terms", {}).items(),
-    ]:
+    for symbol, expression in [*script["values"].items(), *script.get("terms", {}).items()]:
         known[name_of(symbol)] = value(sp.sympify(expression))
-    sides = [
-        (value(equation.lhs), value(equation.rhs))
-        for name in LISTS
-        for equation in script.get(name, [])
-    ]
+    sides = [(value(equation.lhs), value(equation.rhs)) for name in LISTS for equation in script.get(name, [])]
     return [abs(left - right) / (1 + abs(left) + abs(right)) for left, right in sides]
 
 
@@ -106,41 +76,22 @@ def evaluated(qddot: str, model: str) -> tuple[dict[str, float], list[str], list
     start = json.loads(run(qddot, "eval", model, "--assemble", "--json"))
     script = loaded(qddot, model, [])
     rates = [name + "'" for name in start["coordinates"]]
-    derivatives = {
-        name_of(part)
-        for equation in script["equations"]
-        for part in equation.atoms(sp.Derivative)
-    }
-    kinematics = {
-        name_of(part)
-        for row in script.get("kinematics", [])
-        for part in row.rhs.atoms(AppliedUndef)
-    }
-    speeds = sorted(
-        name
-        for name in kinematics - set(start["coordinates"])
-        if name + "'" in derivatives
-    )
+    derivatives = {name_of(part) for equation in script["equations"] for part in equation.atoms(sp.Derivative)}
+    kinematics = {name_of(part) for row in script.get("kinematics", []) for part in row.rhs.atoms(AppliedUndef)}
+    speeds = sorted(name for name in kinematics - set(start["coordinates"]) if name + "'" in derivatives)
     draw = random.Random(1)
-    settings = [
-        f"--set={name}={start['values'][name] + draw.uniform(0.02, 0.1)}"
-        for name in start["coordinates"]
-    ]
+    settings = [f"--set={name}={start['values'][name] + draw.uniform(0.02, 0.1)}" for name in start["coordinates"]]
     settings += [f"--set={name}={draw.uniform(0.5, 1)}" for name in speeds or rates]
-    state = json.loads(
-        run(qddot, "eval", model, *settings, "--set=t=0.3", "--assemble", "--json")
-    )
-    return (
-        {"t": 0.3, **state["values"]},
-        [name + "'" for name in rates],
-        [name + "'" for name in speeds],
-    )
+    state = json.loads(run(qddot, "eval", model, *settings, "--set=t=0.3", "--assemble", "--json"))
+    return ({"t": 0.3, **state["values"]}, [name + "'" for name in rates], [name + "'" for name in speeds])
 
 
-def loaded(qddot: str, model: str, variant: list[str]) -> dict[str, Any]:
-    script: dict[str, Any] = {"__name__": "script"}
-    exec(run(qddot, "derive", model, "--format", "sympy", *variant), script)
-    return script
+def loaded(qddot: str, model: str, variant: list[str], name: str = "script") -> dict[str, Any]:
+    """The variables of the SymPy script, once it has been run as the module `name`."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder, "script.py"))
+        run(qddot, "derive", model, "--format", "sympy", *variant, "-o", path)
+        return runpy.run_path(path, run_name=name)
 
 
 def sympy_faults(qddot: str, model: str) -> list[str]:
@@ -150,24 +101,13 @@ def sympy_faults(qddot: str, model: str) -> list[str]:
         script = loaded(qddot, model, variant)
         if not max(residuals(script, numbers)) < 1e-8:
             faults.append(f"{' '.join(variant)}: the equations do not hold")
-        unknown = (
-            accelerations if "manipulator" in variant else speed_rates or accelerations
-        )[-1]
-        if (
-            not max(
-                residuals(script, {**numbers, unknown: 2 * abs(numbers[unknown]) + 100})
-            )
-            > 1e-4
-        ):
-            faults.append(
-                f"{' '.join(variant)}: the equations hold for a wrong {unknown}"
-            )
+        unknown = (accelerations if "manipulator" in variant else speed_rates or accelerations)[-1]
+        if not max(residuals(script, {**numbers, unknown: 2 * abs(numbers[unknown]) + 100})) > 1e-4:
+            faults.append(f"{' '.join(variant)}: the equations hold for a wrong {unknown}")
     printed = io.StringIO()
     with contextlib.redirect_stdout(printed):
-        exec(run(qddot, "derive", model, "--format", "sympy"), {"__name__": "__main__"})
-    return faults + (
-        [] if " = " in printed.getvalue() else ["the script prints no equation"]
-    )
+        loaded(qddot, model, [], "__main__")
+    return faults + ([] if " = " in printed.getvalue() else ["the script prints no equation"])
 
 
 def faults_of(job: tuple[str, str]) -> list[str]:
@@ -178,16 +118,8 @@ def main() -> int:
     qddot, *models = sys.argv[1:]
     failed = False
     with ProcessPoolExecutor(2) as pool:
-        for model, faults in zip(
-            models,
-            pool.map(faults_of, [(qddot, model) for model in models]),
-            strict=True,
-        ):
-            print(
-                model,
-                "\n    ".join(["FAILED", *faults[:10]]) if faults else "ok",
-                flush=True,
-            )
+        for model, faults in zip(models, pool.map(faults_of, [(qddot, model) for model in models]), strict=True):
+            print(model, "\n    ".join(["FAILED", *faults[:10]]) if faults else "ok", flush=True)
             failed |= bool(faults)
     return int(failed)
 

@@ -127,8 +127,8 @@ impl<'m> Names<'m> {
 
     pub fn is_free(&self, stem: &str, subscript: &[Label], kind: Kind) -> bool {
         let info = describe(stem, subscript, kind);
-        !self.taken.contains(&self.key(&info, kind))
-            && !(self.printer.notation() == Notation::Text && self.is_product(&info.name))
+        let splits = self.printer.notation() == Notation::Text && self.is_product(&info.name);
+        !splits && !self.taken.contains(&self.key(&info, kind))
     }
 
     /// Whether `name` spells several names in a row, as `xi` does with `x` and `i`.

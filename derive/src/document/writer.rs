@@ -17,6 +17,8 @@ const TERM_SYMBOLS: usize = 14;
 /// Once the simplifier has given up on a model, it may fail this often on expressions of more than a few nodes.
 const FAILURES: usize = 24;
 const FEW_NODES: usize = 60;
+/// Named terms past this many are not simplified, which would gain little and take most of the time.
+const TIDIED_TERMS: usize = 500;
 /// In named terms, a product of a file's numbers is left as a product if its value has more digits than this,
 /// and more than they have.
 const MOST_DIGITS: usize = 10;
@@ -314,7 +316,8 @@ impl<'m> Writer<'m> {
             });
         }
         let is_shorter = |tidy: &Formula| size(tidy) + 1 < size(&formula) && digits(tidy) <= most_digits;
-        let tidy = has_repeats(&formula).then(|| self.tidy(expr)).flatten().filter(is_shorter);
+        let is_tried = self.terms.len() < TIDIED_TERMS && has_repeats(&formula);
+        let tidy = is_tried.then(|| self.tidy(expr)).flatten().filter(is_shorter);
         self.finish(tidy.unwrap_or(formula))
     }
 
