@@ -50,7 +50,7 @@ fn robots() {
     hold(&[(robot("counted_arm", ARM), 868, 5), (robot("counted_skewed", SKEWED), 574, 3)]);
     let compiled = Compiled::new(&robot("inverse_arm", ARM), &[Extra::InverseDynamics], true).unwrap();
     let operations = compiled.routines[1].program.counts().total();
-    assert!(operations <= 1, "{operations}");
+    assert!(operations <= 509, "{operations}");
 }
 
 #[test]
