@@ -1,57 +1,80 @@
 //! Arm's M profile with a floating-point unit.
 //!
-//! Stable Rust reaches its fused multiply-add and square root only through `std` or assembly.
-#![allow(unsafe_code, reason = "each block is one instruction that touches only its registers")]
+//! Stable Rust reaches its fused multiply-add and square root only through assembly, whose operands must pass through
+//! integer registers. That pays for a root and for a whole sine. A lone product and sum is left to the compiler, which
+//! makes it one `vmla`: as fast as `vfma`, but rounded twice.
+#![allow(unsafe_code, reason = "the assembly touches only its registers and a constant table")]
 
 use core::arch::asm;
 
 use super::float::Native;
+use super::trigonometry::SINGLE;
 
-macro_rules! accumulate {
-    ($instruction:literal, $sum:ident, $a:ident, $b:ident) => {{
-        let mut sum = $sum;
-        // SAFETY: every floating-point unit of the M profile has the instruction.
-        unsafe {
-            asm!(concat!($instruction, " {}, {}, {}"), inout(sreg) sum, in(sreg) $a, in(sreg) $b,
-                options(pure, nomem, nostack, preserves_flags));
-        }
-        sum
-    }};
-}
+/// What the sine and cosine load into s0 to s12.
+static CONSTANTS: [f32; 13] = {
+    let (rounder, quarter, sine, cosine) = (SINGLE.rounder, SINGLE.quarter_fused, SINGLE.sine, SINGLE.cosine);
+    let turns = core::f32::consts::FRAC_2_PI;
+    [rounder, rounder, turns, quarter[0], quarter[1], quarter[2], sine[0], sine[1], sine[2], cosine[0], cosine[1], cosine[2], 1.0]
+};
 
 impl Native for f32 {
-    const FUSED: bool = true;
-
-    #[inline(always)]
-    fn plus_product(self, a: Self, b: Self) -> Self {
-        accumulate!("vfma.f32", self, a, b)
-    }
-
-    #[inline(always)]
-    fn minus_product(self, a: Self, b: Self) -> Self {
-        accumulate!("vfms.f32", self, a, b)
-    }
-
-    #[inline(always)]
-    fn taken_from_product(self, a: Self, b: Self) -> Self {
-        accumulate!("vfnms.f32", self, a, b)
-    }
-
     #[inline(always)]
     fn root(self) -> Self {
-        let root;
+        let mut bits = self.to_bits();
         // SAFETY: every floating-point unit of the M profile has the instruction.
         unsafe {
-            asm!("vsqrt.f32 {}, {}", lateout(sreg) root, in(sreg) self, options(pure, nomem, nostack, preserves_flags));
+            asm!("vmov s0, {0}", "vsqrt.f32 s0, s0", "vmov {0}, s0", inout(reg) bits, out("s0") _,
+                options(pure, nomem, nostack, preserves_flags));
         }
-        root
+        Self::from_bits(bits)
     }
 
-    /// An exact rotation, which spares moving both results through the integer registers.
+    /// The steps of `trigonometry::reduced`, fused.
     #[inline(always)]
-    fn turn(sin: Self, cos: Self, quarters: Self) -> (Self, Self) {
-        let [turn_sin, turn_cos] = [[0.0, 1.0], [1.0, 0.0], [0.0, -1.0], [-1.0, 0.0]][quarters.to_bits() as usize % 4];
-        ((sin * turn_cos).plus_product(cos, turn_sin), (cos * turn_cos).minus_product(sin, turn_sin))
+    fn sine_and_cosine(self) -> (Self, Self) {
+        let (sin, cos): (u32, u32);
+        // SAFETY: every floating-point unit of the M profile has the instructions, and the table never changes.
+        unsafe {
+            asm!(
+                "vldmia {table}, {{s0-s12}}",
+                "vmov s13, {sin}",
+                // k, and r in s13.
+                "vfma.f32 s1, s13, s2",
+                "vsub.f32 s0, s1, s0",
+                "vfms.f32 s13, s0, s3",
+                "vfms.f32 s13, s0, s4",
+                "vfms.f32 s13, s0, s5",
+                // r² in s0, and both zero if r is large.
+                "vmul.f32 s0, s13, s13",
+                "vcmp.f32 s0, s12",
+                "vmrs APSR_nzcv, fpscr",
+                "itt gt",
+                "vsubgt.f32 s13, s13, s13",
+                "vmovgt.f32 s0, s13",
+                // sin r in s13, and cos r in s12.
+                "vfma.f32 s7, s8, s0",
+                "vfma.f32 s10, s11, s0",
+                "vmul.f32 s2, s13, s0",
+                "vfma.f32 s6, s7, s0",
+                "vfma.f32 s9, s10, s0",
+                "vfma.f32 s13, s2, s6",
+                "vfma.f32 s12, s9, s0",
+                // The carry asks for half a turn, and the sign for a quarter.
+                "vmov {sin}, s1",
+                "lsls {sin}, {sin}, #31",
+                "itt cs",
+                "vnegcs.f32 s12, s12",
+                "vnegcs.f32 s13, s13",
+                "itte mi",
+                "vnegmi.f32 s13, s13",
+                "vmovmi {sin}, {cos}, s12, s13",
+                "vmovpl {cos}, {sin}, s12, s13",
+                table = in(reg) &CONSTANTS, sin = inout(reg) self.to_bits() => sin, cos = lateout(reg) cos,
+                out("d0") _, out("d1") _, out("d2") _, out("d3") _, out("d4") _, out("d5") _, out("d6") _,
+                options(pure, readonly, nostack),
+            );
+        }
+        (Self::from_bits(sin), Self::from_bits(cos))
     }
 }
 

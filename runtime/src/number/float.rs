@@ -29,10 +29,9 @@ pub(crate) trait Native: Scalar + Portable {
         self.root_by_newton()
     }
 
-    /// Turns a sine and a cosine by the quarters in the low bits of `quarters`.
     #[inline(always)]
-    fn turn(sin: Self, cos: Self, quarters: Self) -> (Self, Self) {
-        Self::turn_by_bits(sin, cos, quarters)
+    fn sine_and_cosine(self) -> (Self, Self) {
+        self.sin_cos_by_bits()
     }
 
     #[inline(always)]
@@ -44,7 +43,7 @@ pub(crate) trait Native: Scalar + Portable {
 /// The parts of [`Native`]'s bodies that depend on the layout of a float.
 pub(crate) trait Portable: Sized {
     fn root_by_newton(self) -> Self;
-    fn turn_by_bits(sin: Self, cos: Self, quarters: Self) -> (Self, Self);
+    fn sin_cos_by_bits(self) -> (Self, Self);
 }
 
 macro_rules! float {
@@ -56,8 +55,9 @@ macro_rules! float {
             }
 
             #[inline(always)]
-            fn turn_by_bits(sin: Self, cos: Self, quarters: Self) -> (Self, Self) {
+            fn sin_cos_by_bits(self) -> (Self, Self) {
                 const SIGN: usize = 8 * size_of::<$float>() - 1;
+                let (sin, cos, quarters) = reduced(self, &$tables, Self::FUSED);
                 let (sin, cos, quarters) = (sin.to_bits(), cos.to_bits(), quarters.to_bits());
                 let swap = (sin ^ cos) & (quarters & 1).wrapping_neg();
                 let (half, odd) = (quarters >> 1 << SIGN, quarters << SIGN);
@@ -96,8 +96,7 @@ macro_rules! float {
 
             #[inline(always)]
             fn sin_cos(self) -> (Self, Self) {
-                let (sin, cos, quarters) = reduced(self, &$tables, Self::FUSED);
-                Self::turn(sin, cos, quarters)
+                self.sine_and_cosine()
             }
 
             #[inline(always)]

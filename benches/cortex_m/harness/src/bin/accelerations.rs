@@ -28,7 +28,7 @@ fn accelerations(model: &Model<f32>, row: &Row, result: &mut [f32; STATES / 2]) 
 
 #[inline(never)]
 fn ticks(call: Call, model: &Model<f32>, result: &mut [f32; STATES / 2]) -> u32 {
-    const SYSTICK: *mut u32 = 0xe000_e010 as _;
+    const SYSTICK: *mut u32 = 0xe000_e010_usize as _;
     // SAFETY: these are SysTick's reload, control and current value, which nothing else uses.
     unsafe {
         SYSTICK.add(1).write_volatile(0xff_ffff);
