@@ -49,7 +49,7 @@ fn cases() -> Result<Vec<Case>, Box<dyn Error>> {
         paths.sort();
         for path in paths {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            let with = extras(&Model::load(&path, &[])?)?;
+            let with = extras(&Model::load(&path, &[])?);
             if folder == Path::new("models") {
                 cases.push(Case { name: format!("{name}_alone"), path: path.clone(), with: with.clone(), fold: true, single_file: true });
             }
@@ -60,10 +60,18 @@ fn cases() -> Result<Vec<Case>, Box<dyn Error>> {
 }
 
 /// The functions that `model` can have. A large model gets few, so that the suite compiles quickly.
-fn extras(model: &Model) -> Result<Vec<Extra>, Box<dyn Error>> {
-    let is_large = Generator::new().generate(model)?.compiled().routines[0].program.counts().total() > 300;
-    let wanted = |extra: &Extra| !is_large || matches!(extra, Extra::Multipliers);
-    Ok(Extra::ALL.into_iter().filter(wanted).filter(|&extra| Generator::new().with([extra]).generate(model).is_ok()).collect())
+fn extras(model: &Model) -> Vec<Extra> {
+    let is_free = model.multipliers().is_empty() && model.speeds.is_empty();
+    let is_large = model.coordinates.len() > 4;
+    let wanted = |extra: &Extra| match extra {
+        Extra::Multipliers => !model.multipliers().is_empty(),
+        Extra::Outputs => !model.outputs.is_empty(),
+        _ if is_large => false,
+        Extra::Energy | Extra::Jacobians => true,
+        Extra::Regressor => is_free && model.dynamics().regressor().is_ok(),
+        _ => is_free,
+    };
+    Extra::ALL.into_iter().filter(wanted).collect()
 }
 
 /// The last fields of a `Case`, with its list of back ends left open.

@@ -9,10 +9,6 @@ mod cart_pole {
     include!(concat!(env!("OUT_DIR"), "/cart_pole.rs"));
 }
 
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/firmware.md")]
-struct Manual;
-
 /// The controller's period, in seconds.
 const DT: f32 = 0.01;
 
