@@ -1,0 +1,19 @@
+#![no_main]
+
+use qddot_derive::{Document, Format, Model};
+
+thread_local! {
+    static MODEL: Model = Model::parse("furuta.toml", include_str!("../../models/furuta_motor.toml"), &[]).unwrap();
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let model = MODEL.with(Model::clone);
+    match model.parse_scalar("fuzz", text) {
+        Err(error) => drop(error.to_string()),
+        Ok(expr) => {
+            let mut document = Document::new(&model, Format::Latex);
+            document.define("y", expr);
+            drop((document.to_string(), model.evaluate(&[expr], &model.initial_values().unwrap())));
+        }
+    }
+});
