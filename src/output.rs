@@ -22,6 +22,9 @@ pub fn note(text: impl Into<String>) {
 pub fn write_failure(path: Option<&Path>, error: &io::Error) -> Failure {
     match (error.kind(), path) {
         (io::ErrorKind::BrokenPipe, _) => Failure::Reported(0),
+        (io::ErrorKind::NotFound, Some(path)) => {
+            Diagnostic::new(format!("cannot write {}: its folder does not exist", path.display())).into()
+        }
         (kind, Some(path)) => Diagnostic::new(format!("cannot write {}: {kind}", path.display())).into(),
         (kind, None) => Diagnostic::new(format!("cannot write to standard output: {kind}")).into(),
     }

@@ -6,6 +6,8 @@ if ! command -v qemu-system-arm >/dev/null || ! command -v arm-none-eabi-gcc >/d
     apt-get install -qq -y qemu-system-arm gcc-arm-none-eabi libnewlib-arm-none-eabi
 fi
 
+export CARGO_TARGET_THUMBV7EM_NONE_EABIHF_RUSTFLAGS=-Cllvm-args=-fp-contract=fast
+
 cross() {
     local target=$1 library
     shift

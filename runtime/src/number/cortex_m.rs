@@ -2,7 +2,7 @@
 //!
 //! Stable Rust reaches its fused multiply-add and square root only through assembly, whose operands must pass through
 //! integer registers. That pays for a root and for a whole sine. A lone product and sum is left to the compiler, which
-//! makes it one `vmla`: as fast as `vfma`, but rounded twice.
+//! makes it one `vfma` under `-Cllvm-args=-fp-contract=fast`, and otherwise one `vmla`, as fast but rounded twice.
 #![allow(unsafe_code, reason = "the assembly touches only its registers and a constant table")]
 
 use core::arch::asm;
