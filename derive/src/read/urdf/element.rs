@@ -3,6 +3,7 @@
 use qddot_algebra::{Rational, parse_decimal};
 use roxmltree::{Document, Node};
 
+use crate::diagnostic::closest;
 use crate::read::expression::Syntax;
 use crate::read::limits;
 use crate::{Diagnostic, Place, Source};
@@ -15,47 +16,49 @@ pub struct Element<'a> {
     node: Node<'a, 'a>,
 }
 
-pub fn parse(source: &Source) -> Result<Document<'_>, Diagnostic> {
-    let text = source.text();
-    check_nesting(source)?;
+/// `text` is the [`lenient`] form of `source`.
+pub fn parse<'a>(source: &Source, text: &'a str) -> Result<Document<'a>, Diagnostic> {
     Document::parse(text).map_err(|error| {
         let position = error.pos();
         let line_start: usize = text.split_inclusive('\n').take(position.row as usize - 1).map(str::len).sum();
         let column: usize = text[line_start..].chars().take(position.col as usize - 1).map(char::len_utf8).sum();
-        let help = match &error {
-            roxmltree::Error::UnknownNamespace(prefix, _) if prefix == "xacro" => EXPAND,
-            _ => "a URDF file is XML with one `<robot>` element, and nothing before its `<?xml` line",
-        };
         source
             .place(line_start + column..line_start + column + 1)
             .error(format!("this is not valid XML: {error}"))
-            .help(help)
+            .help("a URDF file is XML with one `<robot>` element, and every element closed")
     })
 }
 
-/// The XML parser recurses once for each open element, so depth is bounded before it runs.
-fn check_nesting(source: &Source) -> Result<(), Diagnostic> {
+/// The text with what ROS lets pass and strict XML does not made harmless, and every byte still in its place.
+///
+/// Comments and declarations become blanks, and a prefix, which is often undeclared, becomes part of its name.
+/// The XML parser recurses once for each open element, so depth is bounded here, before it runs.
+pub fn lenient(source: &Source) -> Result<String, Diagnostic> {
     let (text, mut depth, mut position) = (source.text(), 0usize, 0);
+    let mut bytes = text.as_bytes().to_vec();
     while let Some(start) = text[position..].find('<').map(|found| position + found) {
         let rest = &text[start..];
-        let skipped =
-            [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")].into_iter().find(|(open, _)| rest.starts_with(open));
+        let ignored = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>"), ("<!DOCTYPE", ">")];
+        if let Some((open, close)) = ignored.into_iter().find(|(open, _)| rest.starts_with(open)) {
+            let Some(length) = rest[open.len()..].find(close) else { break };
+            position = start + open.len() + length + close.len();
+            bytes[start..position].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+            continue;
+        }
         let mut quote = None;
-        let mut closes_tag = |c: char| {
-            quote = match quote {
-                Some(open) => Some(open).filter(|&open| open != c),
-                None => Some(c).filter(|c| "\"'".contains(*c)),
-            };
-            c == '>' && quote.is_none()
+        let closes_tag = |byte: &mut u8| {
+            match (quote, *byte) {
+                (Some(open), byte) if byte == open => quote = None,
+                (None, b'"' | b'\'') => quote = Some(*byte),
+                (None, b':') => *byte = b'.',
+                _ => {}
+            }
+            *byte == b'>' && quote.is_none()
         };
-        let end = match skipped {
-            Some((open, close)) => rest[open.len()..].find(close).map(|end| open.len() + end),
-            None => rest.find(&mut closes_tag),
-        };
-        let Some(end) = end else { break };
+        let Some(end) = bytes[start..].iter_mut().position(closes_tag) else { break };
         if rest.starts_with("</") {
             depth = depth.saturating_sub(1);
-        } else if skipped.is_none() && !rest[..end].ends_with('/') {
+        } else if !rest[..end].ends_with('/') {
             depth += 1;
         }
         if depth > limits::NESTING {
@@ -64,7 +67,7 @@ fn check_nesting(source: &Source) -> Result<(), Diagnostic> {
         }
         position = start + end;
     }
-    Ok(())
+    Ok(String::from_utf8_lossy(&bytes).into())
 }
 
 impl<'a> Element<'a> {
@@ -75,16 +78,14 @@ impl<'a> Element<'a> {
             let error = robot.place().error(format!("the outermost element is `<{}>`", robot.tag()));
             return Err(error.help("in a URDF file it is `<robot>`"));
         }
-        let is_xacro = |node: &Node| {
-            node.is_element() && node.tag_name().namespace().is_some_and(|uri| node.lookup_prefix(uri) == Some("xacro"))
-        };
+        let is_xacro = |node: &Node| node.tag_name().name().starts_with("xacro.");
         match robot.node.descendants().skip(1).find(is_xacro) {
             Some(node) => Err(Self { source, node }.place().error("this file is unexpanded xacro").help(EXPAND)),
             None => Ok(robot),
         }
     }
 
-    fn tag(self) -> &'a str {
+    pub fn tag(self) -> &'a str {
         self.node.tag_name().name()
     }
 
@@ -117,6 +118,21 @@ impl<'a> Element<'a> {
     fn owner(self) -> String {
         let named = self.node.ancestors().find_map(|node| Some((node.tag_name().name(), node.attribute("name")?)));
         named.map_or("the robot".into(), |(tag, name)| format!("{tag} `{name}`"))
+    }
+
+    /// A warning if a child or attribute looks like a slip for one of `known`, whose default would apply unseen.
+    pub fn slip(self, known: &[&str]) -> Option<Diagnostic> {
+        let children = self.node.children().filter(Node::is_element).map(|node| Self { node, ..self });
+        let attributes = self.node.attributes().map(|key| (key.name(), self.source.place(key.range_qname())));
+        let written: Vec<_> = children.map(|child| (child.tag(), child.place())).chain(attributes).collect();
+        let absent: Vec<_> =
+            known.iter().copied().filter(|name| written.iter().all(|found| found.0 != *name)).collect();
+        let warn = |(name, place): &(&str, Place)| {
+            let meant = closest(name, absent.iter().copied()).filter(|_| !known.contains(name))?;
+            let warning = place.error(format!("`{name}` in {} is ignored", self.owner()));
+            Some(warning.help(format!("did you mean `{meant}`?")).into_warning())
+        };
+        written.iter().find_map(warn)
     }
 
     pub fn has_attribute(self, key: &str) -> bool {

@@ -137,6 +137,9 @@ impl Reader<'_> {
 
     /// Roll, pitch and yaw about fixed axes are yaw, pitch and roll about the turning ones.
     fn orientation(&mut self, element: Element) -> Result<Vec<Syntax>, Diagnostic> {
+        if let Some(origin) = element.child("origin")?.filter(|origin| origin.has_attribute("quat_xyzw")) {
+            return Err(origin.place().error("`quat_xyzw` is not supported").help("give this orientation as `rpy`"));
+        }
         let Some((rpy, place)) = element.triple("origin", "rpy")? else { return Ok(Vec::new()) };
         let mut angle = |value: Rational| {
             let radians = value.to_f64().value();

@@ -14,6 +14,9 @@ use crate::{Diagnostic, Place, Source};
 /// Closer than this to a right angle, an `rpy` value is that angle as a file would round it.
 const ROUNDING: f64 = 1e-8;
 
+/// Each warning costs a pass over the file, and the first few make the point.
+const MOST_SLIPS: usize = 20;
+
 pub struct Options {
     pub damping: bool,
     pub mimic: bool,
@@ -34,7 +37,8 @@ struct Reader<'a> {
 }
 
 pub fn read(source: &Source, options: &Options) -> Result<Draft, Diagnostic> {
-    let document = element::parse(source)?;
+    let text = element::lenient(source)?;
+    let document = element::parse(source, &text)?;
     let robot = Element::robot(source, &document)?;
     let tree = Tree::new(robot)?;
     let mut reader = Reader { options, draft: Draft::default(), snapped: Vec::new() };
@@ -52,6 +56,7 @@ pub fn read(source: &Source, options: &Options) -> Result<Draft, Diagnostic> {
         reader.add_child(joint)?;
     }
     reader.add_notes(&tree, source);
+    reader.draft.notes.extend(slips(robot).into_iter().take(MOST_SLIPS));
     Ok(reader.draft)
 }
 
@@ -92,6 +97,23 @@ impl Reader<'_> {
             note(format!("`snap` took these angles as multiples of pi/2: {}", self.snapped.join(", ")));
         }
     }
+}
+
+/// Warnings for the misspelt parts of `element`, and of those inside it that bear on the dynamics.
+fn slips(element: Element) -> Vec<Diagnostic> {
+    let known: &[&str] = match element.tag() {
+        "robot" => &["link", "joint"],
+        "link" => &["inertial"],
+        "joint" => &["origin", "axis", "mimic", "dynamics", "limit"],
+        "inertial" => &["origin"],
+        "origin" => &["xyz", "rpy"],
+        "axis" => &["xyz"],
+        "mimic" => &["multiplier", "offset"],
+        "dynamics" => &["damping"],
+        _ => &[],
+    };
+    let inside = known.iter().flat_map(|tag| element.children(tag)).flat_map(slips);
+    element.slip(known).into_iter().chain(inside).collect()
 }
 
 fn measured(syntax: Syntax) -> Syntax {

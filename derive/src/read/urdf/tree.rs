@@ -48,8 +48,31 @@ fn identifier(written: &str) -> String {
     if name.starts_with(is_name_start) { name } else { format!("_{name}") }
 }
 
+fn joint_name(written: &str) -> String {
+    let name = identifier(written);
+    if RESERVED.contains(&name.as_str()) { name + "_joint" } else { name }
+}
+
+type Named<'a> = (&'a str, Place, Element<'a>);
+
+/// Each link's own name if that is free, and otherwise with `_link` added until it is.
+fn link_names(links: &[Named], joints: &[Named], root: usize) -> Vec<String> {
+    let of_joints = joints.iter().map(|joint| joint_name(joint.0)).flat_map(|name| [format!("tau_{name}"), name]);
+    let mut taken: FxHashSet<_> = of_joints.chain(RESERVED.map(String::from)).collect();
+    let mut names: Vec<_> = links.iter().map(|link| identifier(link.0)).collect();
+    let is_world = names[root] == "world";
+    let clashing: Vec<_> =
+        (0..names.len()).filter(|&i| !taken.insert(names[i].clone()) && !(is_world && i == root)).collect();
+    for i in clashing {
+        while names[i].len() <= limits::NAME_CHARACTERS && !taken.insert(names[i].clone()) {
+            names[i] += "_link";
+        }
+    }
+    names
+}
+
 /// The elements called `tag`, with their names, none of which may stand twice.
-fn named<'a>(robot: Element<'a>, tag: &'a str) -> Result<Vec<(&'a str, Place, Element<'a>)>, Diagnostic> {
+fn named<'a>(robot: Element<'a>, tag: &'a str) -> Result<Vec<Named<'a>>, Diagnostic> {
     let mut seen = FxHashSet::default();
     let read = |element: Element<'a>| match element.attribute("name")? {
         (_, place) if seen.len() == limits::NAMES => {
@@ -102,20 +125,17 @@ impl<'a> Tree<'a> {
         }
         let root = only_root(robot, &links, &attachments)?;
 
-        let joint_names: FxHashSet<_> = joints.iter().map(|joint| identifier(joint.0)).collect();
+        let link_names = link_names(&links, &joints, root);
         let link = |index: usize| {
-            let (name, place) = (identifier(links[index].0), links[index].1.clone());
-            let is_world = index == root && name == "world";
-            let taken = !is_world && (joint_names.contains(&name) || RESERVED.contains(&name.as_str()));
-            Link { name: Name { text: if taken { name + "_link" } else { name }, place }, element: links[index].2 }
+            let (_, place, element) = links[index].clone();
+            Link { name: Name { text: link_names[index].clone(), place }, element }
         };
         let (mut tree, mut reached) = (Self { root: link(root), joints: Vec::new() }, vec![false; links.len()]);
         reached[root] = true;
         let mut pending: Vec<_> = branches[root].iter().rev().collect();
         while let Some(&(index, parent, child)) = pending.pop() {
             let (written_name, place, element) = joints[index].clone();
-            let text = identifier(written_name);
-            let name = Name { text: if RESERVED.contains(&text.as_str()) { text + "_joint" } else { text }, place };
+            let name = Name { text: joint_name(written_name), place };
             let kind = kind(element, written_name)?;
             tree.joints.push(Joint {
                 name,
@@ -154,11 +174,7 @@ fn in_a_loop(name: &str, place: &Place) -> Diagnostic {
     place.error(format!("link `{name}` hangs from a loop of joints")).help("a URDF file describes a tree with one root")
 }
 
-fn only_root(
-    robot: Element,
-    links: &[(&str, Place, Element)],
-    attachments: &[Option<&&str>],
-) -> Result<usize, Diagnostic> {
+fn only_root(robot: Element, links: &[Named], attachments: &[Option<&&str>]) -> Result<usize, Diagnostic> {
     let mut roots = (0..links.len()).filter(|&link| attachments[link].is_none());
     match (roots.next(), roots.next(), links.first()) {
         (Some(root), None, _) => Ok(root),
