@@ -9,6 +9,7 @@ mod candidates;
 mod collected;
 mod controls;
 mod cost;
+mod idle;
 mod jacobians;
 mod mass;
 mod mechanism;

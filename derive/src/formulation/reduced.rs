@@ -3,12 +3,11 @@
 //! With speeds, z is u' and these are Kane's equations. Without, z is the accelerations that are left once the drives,
 //! and the constraints that can be solved at every pose, have given theirs. The other constraints keep a multiplier.
 
-use qddot_algebra::{Expr, Graph, Node, Symbol, Tape};
+use qddot_algebra::{Expr, Graph, Symbol};
 
 use super::Dynamics;
 use super::candidates::{Effort, Formulation, Route};
 use super::collected::collected;
-
 use super::mechanism::Mechanism;
 use super::partition::Partition;
 use super::system::Symmetric;
@@ -85,23 +84,6 @@ impl Dynamics<'_> {
         let found = (effort == Effort::Thorough).then(|| collected(mechanism, &groups, &<[Expr]>::to_vec)).flatten();
         let mut entries = found.map_or_else(|| groups.concat(), |found| found.1).into_iter();
         groups.iter().map(|group| entries.by_ref().take(group.len()).collect()).collect()
-    }
-
-    /// A wheel's angle, for one, is written in its rolling constraint and has no effect there.
-    fn without_idle_coordinates(&self, entries: &[Expr]) -> Vec<Expr> {
-        let (graph, positions) = (self.graph, self.model.positions());
-        let values = |exprs: &[Expr]| graph.fingerprints(exprs, 0).iter().map(|print| print.value).collect::<Vec<_>>();
-        let (wanted, mut entries) = (values(entries), graph.without_hidden_zeros(entries));
-        for symbol in graph.symbols_in(&entries).into_iter().filter(|symbol| positions.contains(symbol)) {
-            // With zeros in a divisor, a quaternion's |q|²/|q|² would end as z²/z², which has no value at z = 0.
-            let tape = Tape::new(graph, &entries);
-            let divisor = |step: &Node<usize>| if let Node::Div(_, b) = step { Some(tape.exprs()[*b]) } else { None };
-            let divisors: Vec<_> = tape.steps().iter().filter_map(divisor).collect();
-            let is_harmless = values(&self.with_zeroed(&divisors, &[symbol])) == values(&divisors);
-            let new = graph.substitute(&entries, &[(symbol, if is_harmless { Expr::ZERO } else { Expr::ONE })]);
-            entries = Some(new).filter(|new| values(new) == wanted).unwrap_or(entries);
-        }
-        entries
     }
 
     fn kane(&self, terms: &Terms, general: &Solution, effort: Effort) -> Option<Solution> {

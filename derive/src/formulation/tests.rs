@@ -147,3 +147,22 @@ fn a_formulation_with_one_wrong_sign_is_not_confirmed() {
         assert!(dynamics.confirms_terms(&dynamics.terms()), "seed {seed}: the literal terms must take over");
     }
 }
+
+#[test]
+fn a_divisor_that_cancels_leaves_no_new_singular_state() {
+    let text = r#"
+        coordinates = { x = 3, y = 1, a = 0, b = 0 }
+        energy = { kinetic = "x'^2 + y'^2 + a'^2 + b'^2", potential = "b" }
+        constraints.gear = "(x - y)*a' = (x - y)*b'"
+        speeds = { u = "x'", v = "y'", w = { equals = "a'", value = 2 } }
+    "#;
+    for settings in [["x=3", "y=1"], ["x=1", "y=3"]] {
+        let model = Model::parse("gear", text, &settings).unwrap();
+        for formulation in model.dynamics().formulations(Effort::Thorough) {
+            let derivative =
+                model.evaluate(&formulation.solution.derivative, &model.initial_values().unwrap()).unwrap();
+            let errors = derivative.iter().zip([0.0, 0.0, 2.0, 2.0, 0.0, 0.0, -0.25]).map(|(a, b)| (a - b).abs());
+            assert!(errors.sum::<f64>() < 1e-12, "{}: {derivative:?}", formulation.name);
+        }
+    }
+}
