@@ -220,7 +220,7 @@ pub struct Constraint {
     pub on_rates: Expr,
     /// K, with an entry for each coordinate.
     pub row: Vec<Expr>,
-    /// Whether it follows from earlier ones, so that λ is 0.
+    /// Whether it follows from the others, so that λ is 0.
     pub redundant: bool,
     /// Where it is declared.
     pub place: Place,

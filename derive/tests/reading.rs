@@ -188,3 +188,67 @@ fn a_broken_urdf_is_refused_by_line_and_cause() {
     let impossible = Model::parse("arm.urdf", &robot(hinge, &BLOCK.replace("izz=\"4\"", "izz=\"6\"")), &[]).unwrap();
     assert!(impossible.notes[0].message().contains("link `arm_link` has an impossible inertia"));
 }
+
+#[test]
+fn a_urdf_may_be_as_loose_as_ros_allows() {
+    let strict = robot(r#"type="revolute"><axis xyz="0 1 0"/>"#, BLOCK);
+    let energy = |text: &str| value(&Model::parse("arm.urdf", text, &["arm=1", "arm'=2"]).unwrap(), "energy");
+    let inside = |more: &str| strict.replace("</robot>", &format!("{more}</robot>"));
+    for loose in [
+        format!("\n<!-- licence -->\n<?xml version='1.0'?><!DOCTYPE robot>{strict}"),
+        inside("<!-- ---- é <link name='old'/> ---- -->"),
+        inside("<gazebo><sensor:camera drake:kind='a:b'></sensor:camera></gazebo>"),
+    ] {
+        assert_close(energy(&loose), energy(&strict));
+    }
+    assert_refused("arm.urdf", &inside("<xacro:include filename='a'/>"), &["unexpanded xacro", "arm.urdf:4"]);
+}
+
+#[test]
+fn a_link_takes_a_name_that_is_free() {
+    let text = robot(r#"type="revolute">"#, BLOCK).replace("\"base\"", "\"arm_link\"");
+    let model = Model::parse("arm.urdf", &text, &[]).unwrap();
+    assert_eq!(model.bodies.iter().map(|body| &body.name).collect::<Vec<_>>(), ["arm_link", "arm_link_link"]);
+}
+
+#[test]
+fn a_urdf_does_not_drop_geometry_in_silence() {
+    let notes = |joint: &str| {
+        let model = Model::parse("arm.urdf", &robot(&format!("type='revolute'>{joint}"), BLOCK), &[]).unwrap();
+        model.notes.iter().map(ToString::to_string).collect::<String>()
+    };
+    assert!(notes("<axis xzy='0 0 1'/>").contains("`xzy` in joint `arm` is ignored"));
+    assert!(notes("<orign xyz='0 0 1'/>").contains("did you mean `origin`"));
+    assert!(!notes("<limit effort='1'/><axis rpy='0 0 0' xyz='0 0 1'/>").contains("ignored"));
+    assert_refused("arm.urdf", &robot("type='revolute'><origin quat_xyzw='0 0 1 0'/>", BLOCK), &["`quat_xyzw`"]);
+}
+
+#[test]
+fn a_quaternion_has_unit_norm() {
+    let fixed = pendulum_with("bodies.b.rotation = 'quaternion(1, 0, 0, 1)'");
+    assert_close(value(&fixed, "dot(b.x, world.y)"), 1.0);
+    let free = "coordinates = { w = 1, z = 0 }\nbodies.b = { rotation = 'quaternion(w, 0, 0, z)', inertia = 1 }\n";
+    for constraint in ["w^2 + z^2 = 1", "w*w' + z*z' = 0"] {
+        let model = Model::parse("m", &format!("{free}constraints.c = \"{constraint}\""), &["z'=1"]).unwrap();
+        assert_close(value(&model, "kinetic"), 2.0);
+    }
+    assert_refused("m", free, &["norm of the quaternion of `b`", "m:2"]);
+    assert_refused("m", &format!("{}constraints.c = 'w^2 + z^2 = 4'", free.replace("w = 1", "w = 2")), &["quaternion"]);
+}
+
+#[test]
+fn a_constraint_is_left_out_only_if_it_follows_from_the_others() {
+    let text = |a: &str, b: &str| {
+        format!("coordinates = {{ x = 1, y = 0, z = 1 }}\nconstraints.a = \"{a}\"\nconstraints.b = \"{b}\"")
+    };
+    for (a, b) in [("x' = 0", "x' = t"), ("x' = 0", "x' = y"), ("x = 1", "x' = 1")] {
+        assert_refused("m", &text(a, b), &["`b` does not follow", "m:3"]);
+    }
+    let note = |a, b| Model::parse("m", &text(a, b), &[]).unwrap().notes[0].to_string();
+    assert!(note("x = 1", "x = 2").starts_with("warning: no pose satisfies"));
+    for (a, b) in
+        [("x' = z'", "x = z"), ("x = z", "x' = z'"), ("x = z", "((x - z)*(1 + y^2) + y - y*(x/z))/(2 + y) = 0")]
+    {
+        assert!(note(a, b).contains("`b` follows from earlier ones"), "{b}");
+    }
+}

@@ -2,6 +2,9 @@
 
 use qddot_algebra::{Expr, Graph, Tape, Values};
 
+/// Elimination in formulas takes the cube of this in nodes, and nobody reads more.
+pub const MOST_COORDINATES: usize = 30;
+
 /// Rows after Gauss–Jordan elimination.
 pub struct Reduced {
     /// Each has 1 in its own pivot's column and 0 in the others'.
@@ -19,26 +22,32 @@ impl Reduced {
 
 /// Eliminates among the first `unknowns` columns. Rows that have no pivot there at `state` are dropped.
 pub fn reduce(graph: &Graph, mut rows: Vec<Vec<Expr>>, unknowns: usize, state: &Values) -> Reduced {
-    const NEGLIGIBLE: f64 = 1e-9;
+    const CANCELLED: f64 = 1e-12;
     let mut numbers: Vec<Vec<f64>> = rows.iter().map(|row| values_or_zero(graph, &row[..unknowns], state)).collect();
-    let sizes: Vec<f64> = (0..unknowns).map(|j| numbers.iter().map(|row| row[j].abs()).fold(0.0, f64::max)).collect();
+    let of_rows: Vec<f64> = numbers.iter().map(|row| row.iter().fold(0.0, |most, x| x.abs().max(most))).collect();
+    let of_columns: Vec<f64> =
+        (0..unknowns).map(|j| numbers.iter().map(|row| row[j].abs()).fold(0.0, f64::max)).collect();
     let mut pivots = vec![None; rows.len()];
     loop {
-        // A plain number keeps the formulas free of quotients; otherwise the largest entry is the safest.
+        // A plain number keeps the formulas free of quotients; otherwise the entry that leads its row and column is safest.
         let open = (0..rows.len()).filter(|&i| pivots[i].is_none()).flat_map(|i| (0..unknowns).map(move |j| (i, j)));
-        let usable = open.filter(|&(i, j)| numbers[i][j].abs() > NEGLIGIBLE * sizes[j]);
-        let merit = |&(i, j): &(usize, usize)| (graph.as_number(rows[i][j]).is_some(), numbers[i][j].abs() / sizes[j]);
-        let better = |best, next| if merit(&next) > merit(&best) { next } else { best };
-        let Some((row, column)) = usable.reduce(better) else { break };
+        let merit = |i: usize, j: usize| {
+            (graph.as_number(rows[i][j]).is_some(), numbers[i][j] / of_rows[i] * (numbers[i][j] / of_columns[j]))
+        };
+        let usable = open.filter(|&(i, j)| numbers[i][j] != 0.0).map(|(i, j)| (merit(i, j), i, j));
+        let Some((_, row, column)) = usable.reduce(|best, next| if next.0 > best.0 { next } else { best }) else {
+            break;
+        };
         let pivot_row: Vec<_> = rows[row].iter().map(|&entry| graph.div(entry, rows[row][column])).collect();
         let pivot_numbers: Vec<_> = numbers[row].iter().map(|entry| entry / numbers[row][column]).collect();
-        for (formulas, numbers) in rows.iter_mut().zip(&mut numbers) {
+        for (formulas, numbers) in rows.iter_mut().zip(&mut numbers).filter(|(row, _)| row[column] != Expr::ZERO) {
             let (factor, number) = (formulas[column], numbers[column]);
-            formulas
-                .iter_mut()
-                .zip(&pivot_row)
-                .for_each(|(entry, &own)| *entry = graph.sub(*entry, graph.mul(factor, own)));
-            numbers.iter_mut().zip(&pivot_numbers).for_each(|(entry, own)| *entry -= number * own);
+            for (entry, &own) in formulas.iter_mut().zip(&pivot_row).filter(|(_, own)| **own != Expr::ZERO) {
+                *entry = graph.sub(*entry, graph.mul(factor, own));
+            }
+            for (entry, own) in numbers.iter_mut().zip(&pivot_numbers) {
+                *entry = Some(*entry - number * own).filter(|rest| rest.abs() > CANCELLED * entry.abs()).unwrap_or(0.0);
+            }
         }
         (rows[row], pivots[row]) = (pivot_row, Some(column));
     }

@@ -3,10 +3,10 @@
 use qddot_algebra::{Budget, Expr, Formula, Simplifier, Symbol, Values};
 use qddot_derive::{Model, StateError};
 
-use crate::eliminate::reduce;
+use crate::eliminate::{MOST_COORDINATES, reduce};
 use crate::newton::{Problem, Root};
 
-/// A state of rest.
+/// A state of rest. Past 30 coordinates it is in numbers only.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Equilibrium {
@@ -36,6 +36,8 @@ pub fn equilibrium(model: &Model, guess: &Values, unknowns: &[Symbol]) -> Result
     let forces = graph.without_hidden_zeros(&graph.substitute(&net.collect::<Vec<_>>(), &still));
     let (labels, others): (Vec<_>, Vec<_>) = other_conditions(model, unknowns).into_iter().unzip();
     let others = graph.without_hidden_zeros(&graph.substitute(&others, &still));
+    let (labels, others): (Vec<_>, Vec<_>) =
+        labels.into_iter().zip(others).filter(|other| other.1 != Expr::ZERO).unzip();
     let labels: Vec<_> =
         model.positions().into_iter().map(|q| format!("the force on `{}`", graph.name(q))).chain(labels).collect();
 
@@ -49,17 +51,23 @@ pub fn equilibrium(model: &Model, guess: &Values, unknowns: &[Symbol]) -> Result
         .iter()
         .for_each(|&unknown| values[unknown] = Some(guess[unknown]).filter(|value| value.is_finite()).unwrap_or(0.0));
 
+    let failure = |cause: String| {
+        let names: Vec<_> = unknowns.iter().map(|&unknown| format!("`{}`", graph.name(unknown))).collect();
+        let advice = "try other unknowns, or another first guess";
+        Err(StateError::new(format!("no equilibrium was found by changing {}: {cause}; {advice}", names.join(", "))))
+    };
     let undetermined = match Problem::new(model, &expanded, &all, multipliers.len()).solve(&mut values)? {
         Root::Found { undetermined } => undetermined,
-        Root::Missed { worst, left } => {
-            let names: Vec<_> = unknowns.iter().map(|&unknown| format!("`{}`", graph.name(unknown))).collect();
-            return Err(StateError::new(format!(
-                "no equilibrium was found by changing {}: {} stays at {left:.4e}; try other unknowns, or another first guess",
-                names.join(", "),
-                labels[worst]
-            )));
+        Root::Missed { worst, left } => return failure(format!("{} stays at {left:.4e}", labels[worst])),
+        Root::Runaway { fading, unknown, reached } => {
+            let (name, label) = (graph.name(unknown), &labels[fading]);
+            return failure(format!("`{name}` runs away, past {reached:.1e}, and {label} only fades"));
         }
     };
+    // The formulas would otherwise take |k| for k, in a parameter whose solution has left the sign of its default.
+    for &unknown in unknowns.iter().filter(|&&unknown| values[unknown] * guess[unknown] < 0.0) {
+        graph.describe(unknown, |info| info.sign = None);
+    }
     // A law that is a constant is only a default, so that input keeps its name in the formulas.
     let is_feedback = |law: Expr| {
         graph.mentions(law, &[model.positions(), model.rates(), all.clone()].concat()) || {
@@ -68,10 +76,11 @@ pub fn equilibrium(model: &Model, guess: &Values, unknowns: &[Symbol]) -> Result
     };
     let symbolic = graph.substitute(&expand(model, &conditions, unknowns, is_feedback), &still);
     let determined: Vec<_> = all.iter().copied().filter(|unknown| !undetermined.contains(unknown)).collect();
+    let is_readable = model.coordinates.len() <= MOST_COORDINATES;
     Ok(Equilibrium {
-        closed_form: closed_form(model, &symbolic, &determined, &values),
+        closed_form: if is_readable { closed_form(model, &symbolic, &determined, &values) } else { Vec::new() },
         values: [unknowns, &model.multipliers()].concat().into_iter().map(|symbol| (symbol, values[symbol])).collect(),
-        conditions: balances(model, &conditions, &all, &values),
+        conditions: if is_readable { balances(model, &conditions, &all, &values) } else { Vec::new() },
         undetermined,
     })
 }

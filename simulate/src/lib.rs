@@ -8,8 +8,9 @@ mod linear;
 mod newton;
 mod regular;
 mod run;
+mod slopes;
 
-pub use check::{Check, Conserved, Obstruction, check, constraint_rank};
+pub use check::{Check, Conserved, Obstruction, check};
 pub use equilibrium::{Equilibrium, equilibrium};
 pub use evaluate::{Evaluation, evaluate};
 pub use linear::{Linear, LinearFormulas, LinearizeError, Mode, linearize, linearize_in_formulas};

@@ -1,8 +1,10 @@
 //! Gauss–Newton for conditions that may be too few, too many or singular at the first guess.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, DVector, Dyn, FullPivLU};
 use qddot_algebra::{Expr, Symbol, Tape, Values};
 use qddot_derive::{Model, StateError};
+
+use crate::slopes::Slopes;
 
 pub enum Root {
     Found {
@@ -12,6 +14,12 @@ pub enum Root {
     Missed {
         worst: usize,
         left: f64,
+    },
+    /// A condition that only fades, and the unknown that went furthest with the value that it got to.
+    Runaway {
+        fading: usize,
+        unknown: Symbol,
+        reached: f64,
     },
 }
 
@@ -23,8 +31,9 @@ pub struct Problem<'a> {
     unknowns: usize,
     /// How many of the last unknowns are multipliers.
     multipliers: usize,
-    /// Each condition followed by its gradient, and then the terms of each condition.
-    tape: Tape,
+    slopes: Slopes<'a>,
+    /// The terms of each condition.
+    terms: Tape,
     term_counts: Vec<usize>,
 }
 
@@ -50,16 +59,12 @@ impl<'a> Problem<'a> {
         let graph = model.graph();
         let variables: Vec<_> =
             unknowns.iter().copied().chain(model.positions().into_iter().filter(|q| !unknowns.contains(q))).collect();
-        let rows = conditions
-            .iter()
-            .zip(graph.jacobian(conditions, &variables))
-            .flat_map(|(&condition, row)| [vec![condition], row].concat());
         let terms: Vec<_> = conditions.iter().map(|&condition| graph.linear_terms(condition)).collect();
         let sizes =
             terms.iter().flatten().map(|(coefficient, term)| graph.mul(graph.number(coefficient.clone()), *term));
-        let (tape, term_counts) =
-            (Tape::new(graph, &rows.chain(sizes).collect::<Vec<_>>()), terms.iter().map(Vec::len).collect());
-        Self { model, conditions, variables, unknowns: unknowns.len(), multipliers, tape, term_counts }
+        let term_counts = terms.iter().map(Vec::len).collect();
+        let (slopes, terms) = (Slopes::new(model, conditions), Tape::new(graph, &sizes.collect::<Vec<_>>()));
+        Self { model, conditions, variables, unknowns: unknowns.len(), multipliers, slopes, terms, term_counts }
     }
 
     fn is_coordinate(&self, symbol: Symbol) -> bool {
@@ -67,29 +72,23 @@ impl<'a> Problem<'a> {
     }
 
     fn read(&self, values: &Values) -> Option<Reading> {
-        let (numbers, count, width) =
-            (self.tape.evaluate(values).ok()?, self.conditions.len(), self.variables.len() + 1);
-        let rows = DMatrix::from_row_slice(count, width, &numbers[..count * width]);
+        let residuals = self.slopes.tape.evaluate(values).ok()?.into();
+        let slopes = self.slopes.jacobian(&self.variables, values).ok()?;
         let reach = |&symbol: &Symbol| values[symbol].abs() + if self.is_coordinate(symbol) { 1e-4 } else { 0.0 };
-        let mut scales =
-            rows.columns(1, width - 1).abs() * DVector::from_iterator(width - 1, self.variables.iter().map(reach));
-        let mut terms = numbers[count * width..].iter().map(|term| term.abs());
+        let mut scales = slopes.abs() * DVector::from_iterator(slopes.ncols(), self.variables.iter().map(reach));
+        let mut terms = self.terms.evaluate(values).ok()?.into_iter().map(f64::abs);
         for (scale, &count) in scales.iter_mut().zip(&self.term_counts) {
             *scale = (*scale + terms.by_ref().take(count).sum::<f64>()).max(f64::MIN_POSITIVE);
         }
-        Some(Reading { residuals: rows.column(0).into(), jacobian: rows.columns(1, self.unknowns).into(), scales })
+        Some(Reading { residuals, jacobian: slopes.columns(0, self.unknowns).into(), scales })
     }
 
     /// The Jacobian's last columns with units taken out, and the weights of its rows and of those columns.
     fn scaled(&self, reading: &Reading, first: usize) -> (DMatrix<f64>, DVector<f64>, DVector<f64>) {
         let inverse = |size: f64| if size > 1e-300 { size.recip() } else { 1.0 };
         let mut jacobian = reading.jacobian.columns(first, self.unknowns - first).into_owned();
-        let by_coordinates = |i: usize| {
-            (0..self.unknowns)
-                .filter(|&j| self.is_coordinate(self.variables[j]))
-                .map(|j| reading.jacobian[(i, j)].abs())
-                .sum::<f64>()
-        };
+        let coordinates: Vec<_> = (0..self.unknowns).filter(|&j| self.is_coordinate(self.variables[j])).collect();
+        let by_coordinates = |i: usize| coordinates.iter().map(|&j| reading.jacobian[(i, j)].abs()).sum::<f64>();
         let rows = DVector::from_fn(jacobian.nrows(), |i, _| inverse(reading.scales[i] + by_coordinates(i)));
         jacobian.column_iter_mut().for_each(|mut column| column.component_mul_assign(&rows));
         // Coordinates keep their own scale, or one on which nothing depends would be moved by rounding error.
@@ -101,42 +100,43 @@ impl<'a> Problem<'a> {
         (jacobian, rows, columns)
     }
 
-    /// One step in the unknowns from `first` on. It says whether the conditions hold better than before.
-    fn improve(&self, values: &mut Values, first: usize) -> Option<()> {
-        let (reading, unknowns) = (self.read(values)?, &self.variables[first..self.unknowns]);
-        if unknowns.is_empty() {
-            return None;
-        }
-        let (jacobian, rows, columns) = self.scaled(&reading, first);
-        let error = |reading: &Reading| reading.residuals.component_mul(&rows);
-        let step = jacobian
-            .try_svd(true, true, f64::EPSILON, 10_000)?
-            .solve(&-error(&reading), RANK_TOLERANCE)
-            .ok()?
-            .component_mul(&columns);
+    /// One step in the unknowns from `first` on, if any makes the conditions hold better than in `reading`.
+    fn improve(&self, values: &mut Values, reading: &Reading, first: usize) -> Option<Reading> {
+        let unknowns = Some(&self.variables[first..self.unknowns]).filter(|unknowns| !unknowns.is_empty())?;
+        let (jacobian, rows, columns) = self.scaled(reading, first);
+        let error = reading.residuals.component_mul(&rows);
+        let step = match well_conditioned(&jacobian) {
+            Some(factors) => factors.solve(&-&error)?,
+            None => jacobian.try_svd(true, true, f64::EPSILON, 10_000)?.solve(&-&error, RANK_TOLERANCE).ok()?,
+        };
+        let step = step.component_mul(&columns);
         // A longer step in an angle could leap over the equilibrium that the guess was meant for.
         let strides = unknowns.iter().zip(&step).filter(|(symbol, _)| self.is_coordinate(**symbol));
         let longest =
             strides.map(|(&symbol, step)| step.abs() / (0.5 + 0.2 * values[symbol].abs())).fold(1.0, f64::max);
         let start = DVector::from(values.of(unknowns));
-        let found = (0..30).find(|&halvings| {
+        let found = (0..30).find_map(|halvings| {
             values.assign(unknowns, (&start + &step * (0.5f64.powi(halvings) / longest)).as_slice());
-            self.read(values).is_some_and(|next| error(&next).norm() < error(&reading).norm())
+            let next = DVector::from(self.slopes.tape.evaluate(values).ok()?);
+            (next.component_mul(&rows).norm() < error.norm()).then(|| self.read(values))?
         });
         if found.is_none() {
             values.assign(unknowns, start.as_slice());
         }
-        found.map(drop)
+        found
     }
 
     fn descend(&self, values: &mut Values) -> Option<Reading> {
-        self.improve(values, self.unknowns - self.multipliers);
+        let start = self.read(values)?;
+        let mut reading = self.improve(values, &start, self.unknowns - self.multipliers).unwrap_or(start);
         for _ in 0..200 {
-            if self.improve(values, 0).is_none() || self.read(values)?.worst().1 < 1e-16 {
+            let Some(next) = self.improve(values, &reading, 0) else { break };
+            reading = next;
+            if reading.worst().1 < 1e-16 {
                 break;
             }
         }
-        self.read(values)
+        Some(reading)
     }
 
     /// Moves `values` to a root, trying nearby guesses if the given one leads to none.
@@ -158,28 +158,38 @@ impl<'a> Problem<'a> {
             let Some(reading) = self.descend(values) else { continue };
             let (worst, error) = reading.worst();
             if error < TOLERANCE {
-                self.round_to_zero(values);
+                self.round_to_zero(values, error);
                 return Ok(Root::Found { undetermined: self.undetermined(&reading) });
             }
-            missed.get_or_insert(Root::Missed { worst, left: reading.residuals[worst] });
+            let (left, distance) =
+                (reading.residuals[worst], |&unknown: &Symbol| (values[unknown] - guess[unknown]).abs());
+            let moved = self.variables[..self.unknowns - self.multipliers].iter();
+            missed.get_or_insert(match moved.max_by(|a, b| distance(a).total_cmp(&distance(b))) {
+                Some(&unknown)
+                    if left.abs() < 1e-9 * forces[worst].abs() && distance(&unknown) > guess[unknown].abs() =>
+                {
+                    Root::Runaway { fading: worst, unknown, reached: values[unknown] }
+                }
+                _ => Root::Missed { worst, left },
+            });
         }
         missed.ok_or_else(|| StateError::new("the forces have no derivative near the first guess"))
     }
 
-    /// Newton's method leaves 1e-17 where the answer is 0.
-    fn round_to_zero(&self, values: &mut Values) {
+    /// Newton's method leaves 1e-17 where the answer is 0. An answer that is truly that small fits better than 0 does.
+    fn round_to_zero(&self, values: &mut Values, error: f64) {
         let mut rounded = values.clone();
         let tiny = self.variables[..self.unknowns].iter().filter(|&&unknown| values[unknown].abs() < 1e-12);
         tiny.for_each(|&unknown| rounded[unknown] = 0.0);
-        if self.read(&rounded).is_some_and(|reading| reading.worst().1 < TOLERANCE) {
+        if self.read(&rounded).is_some_and(|reading| reading.worst().1 <= error.max(1e-14)) {
             *values = rounded;
         }
     }
 
     /// The unknowns that have a part in the Jacobian's kernel.
     fn undetermined(&self, reading: &Reading) -> Vec<Symbol> {
-        let svd =
-            (self.unknowns > 0).then(|| self.scaled(reading, 0).0.try_svd(false, true, f64::EPSILON, 10_000)).flatten();
+        let jacobian = (self.unknowns > 0).then(|| self.scaled(reading, 0).0).filter(|j| well_conditioned(j).is_none());
+        let svd = jacobian.and_then(|jacobian| jacobian.try_svd(false, true, f64::EPSILON, 10_000));
         let Some((directions, sizes)) = svd.and_then(|svd| Some((svd.v_t?, svd.singular_values))) else {
             return Vec::new();
         };
@@ -187,4 +197,9 @@ impl<'a> Problem<'a> {
             |j: usize| (0..sizes.len()).filter(|&i| sizes[i] > 1e-9).map(|i| directions[(i, j)].powi(2)).sum::<f64>();
         (0..self.unknowns).filter(|&j| spanned(j) < 1.0 - 1e-6).map(|j| self.variables[j]).collect()
     }
+}
+
+/// The factors of a square matrix that is far from singular. They cost a small part of its singular values.
+fn well_conditioned(matrix: &DMatrix<f64>) -> Option<FullPivLU<f64, Dyn, Dyn>> {
+    matrix.is_square().then(|| matrix.clone().full_piv_lu()).filter(|factors| factors.u().diagonal().amin() > 1e-6)
 }

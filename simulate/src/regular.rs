@@ -1,15 +1,11 @@
 //! The linear system for q'' and λ at one state, factored if it is regular and explained if it is not.
 
 use nalgebra::{DMatrix, DVector, Dyn, FullPivLU};
-use qddot_algebra::{Expr, Values};
+use qddot_algebra::{Expr, Tape, Values};
 use qddot_derive::{Condition, Model, StateError};
 
 /// In the scaled system, whose entries are of order 1, a smaller pivot is rounding error.
 const LEAST_PIVOT: f64 = 1e-14;
-
-pub fn matrix(model: &Model, rows: &[Vec<Expr>], columns: usize, values: &Values) -> Result<DMatrix<f64>, StateError> {
-    Ok(DMatrix::from_row_slice(rows.len(), columns, &model.evaluate(&rows.concat(), values)?))
-}
 
 /// The matrix [M −Kᵀ; −K 0], which takes (q'', λ) to (f, −b).
 pub struct Factored {
@@ -27,7 +23,10 @@ impl Factored {
         let (coordinates, size) = (mass.len(), mass.len() + conditions.len());
         let rows: Vec<_> =
             mass.iter().cloned().chain(conditions.iter().map(|condition| condition.row.clone())).collect();
-        let stacked = matrix(model, &rows, coordinates, values)?;
+        let (entries, shaped) =
+            (rows.concat(), |numbers: Vec<f64>| DMatrix::from_row_slice(size, coordinates, &numbers));
+        let tape = Tape::new(model.graph(), &entries);
+        let stacked = shaped(tape.evaluate(values).or_else(|_| model.evaluate(&entries, values))?);
 
         // An entry such as sin²θ at θ = π is tiny but not zero. What it is tiny beside is its value at poses nearby.
         let mut typical = stacked.abs();
@@ -38,8 +37,7 @@ impl Factored {
             }
             // Capped, so that an entry that grows exponentially does not make its present value look like rounding.
             let cap = stacked.abs().map(|entry| if entry == 0.0 { f64::INFINITY } else { entry * 1e40 });
-            typical = matrix(model, &rows, coordinates, &nearby)
-                .map_or(typical.clone(), |near| typical.sup(&near.abs().inf(&cap)));
+            typical = tape.evaluate(&nearby).map_or(typical.clone(), |near| typical.sup(&shaped(near).abs().inf(&cap)));
         }
         let scales = balance(&typical);
         let scaled = DMatrix::from_fn(size, size, |i, j| match i.min(j) {

@@ -158,6 +158,20 @@ fn a_constraint_is_redundant_on_the_constraints_not_at_a_random_point() {
     let model = parse(text);
     assert_eq!(model.degrees_of_freedom(), 1);
     assert!(model.notes[0].message().contains("`along` follows from earlier ones"));
+
+    // Here `across` has no slope, and `along` must stand in for it.
+    let level = Model::parse("test", &format!("{text}\nenergy.potential = 'p'"), &["p=0", "q=0"]).unwrap();
+    assert_holds(&level, &["p'' + 1/4", "q'' + 1/4", "lambda_across"]);
+}
+
+#[test]
+fn the_rank_at_a_state_ignores_rounding_and_units() {
+    let rank = |model: Model| model.constraint_rank(&model.initial_values().unwrap());
+    assert_eq!(rank(gallery("slider_crank", &["l=r", "theta=pi/2", "phi=pi/2", "x=0"])), Some(1));
+    assert_eq!(
+        rank(parse("coordinates = ['x', 'y']\nconstraints = { a = '1e-20*(x + y) = 0', b = 'x = y' }")),
+        Some(2)
+    );
 }
 
 #[test]
@@ -173,6 +187,10 @@ fn check_finds_what_is_conserved_and_what_is_not_integrable() {
 
     let disk = gallery("rolling_disk", &[]);
     assert_formula(&disk, check(&disk).unwrap().obstruction.unwrap().term, "-a*cos(theta)");
+    let bicycle = gallery("bicycle", &[]);
+    let found = check(&bicycle).unwrap().obstruction.unwrap();
+    let free = symbols(&bicycle, &["lean", "steer", "rear"]);
+    assert!(free.contains(&found.first) && free.contains(&found.second));
     let particle = "coordinates = { x = 1, y = 2, z = 3 }\nenergy.kinetic = \"x'^2 + y'^2 + z'^2\"\n";
     let is_integrable = |constraint: &str| {
         check(&parse(&format!("{particle}constraints.c = \"{constraint}\""))).unwrap().obstruction.is_none()
@@ -206,9 +224,47 @@ fn statics_by_virtual_work() {
 }
 
 #[test]
+fn statics_far_from_the_usual_sizes_and_signs() {
+    let solve = |potential: &str, unknown: &str| {
+        let model = parse(&format!("parameters.k = 2\ncoordinates.r = 1\nenergy.potential = '{potential}'"));
+        let rest = equilibrium(&model, &model.initial_values().unwrap(), &symbols(&model, &[unknown]));
+        rest.map(|rest| (rest, model))
+    };
+    for potential in ["-1/r", "exp(-r)"] {
+        assert!(solve(potential, "r").unwrap_err().to_string().contains("`r` runs away"));
+    }
+    assert_close(&[solve("(r - 3e-15)^2", "r").unwrap().0.values[0].1 * 1e15], &[3.0], 1e-9);
+    let (rest, model) = solve("(abs(k) + 3*k + 2)*r", "k").unwrap();
+    let mut values = model.initial_values().unwrap();
+    values[rest.values[0].0] = rest.values[0].1;
+    let sides = model.evaluate(&[rest.conditions[0].0, rest.conditions[0].1], &values).unwrap();
+    assert_close(&[rest.values[0].1, sides[0]], &[-1.0, sides[1]], 1e-12);
+}
+
+#[test]
+fn every_function_has_the_slope_of_its_formula() {
+    let unary = qddot_algebra::Function::NAMED.map(|(name, _)| format!("{name}(x*y)"));
+    let binary = ["atan2(x, y)", "min(x, y)", "max(x, y)", "x^y", "(-x)^3/y"].map(String::from);
+    let outputs: String =
+        unary.iter().chain(&binary).enumerate().map(|(i, f)| format!("outputs.f{i} = '{f}'\n")).collect();
+    let model = parse(&format!("coordinates = {{ x = 0.7, y = 0.4 }}\nenergy.kinetic = \"x'^2 + y'^2\"\n{outputs}"));
+    let outputs: Vec<_> = model.outputs.iter().map(|output| output.value).collect();
+    let formulas = model.graph().jacobian(&outputs, &model.state_symbols()).concat();
+    let state = start(&model);
+    assert_close(
+        &linearize(&model, &state, &[]).unwrap().c.concat(),
+        &model.evaluate(&formulas, &state).unwrap(),
+        1e-14,
+    );
+
+    let steep = parse("coordinates = ['x']\nenergy.kinetic = \"x'^2\"\ngeneralized_forces.x = 'sqrt(x)'");
+    assert!(linearize(&steep, &start(&steep), &[]).unwrap_err().to_string().contains("division by zero"));
+}
+
+#[test]
 fn small_motions_in_formulas() {
-    let hanging = gallery("cartesian_pendulum", &["x=0", "x'=0", "y=-l"]);
-    for model in [gallery("pendulum", &["theta=0"]), hanging] {
+    let hanging = |mass| gallery("cartesian_pendulum", &["x=0", "x'=0", "y=-l", mass]);
+    for model in [gallery("pendulum", &["theta=0"]), hanging("m=1"), hanging("m=1e-26"), hanging("m=1e26")] {
         let formulas = linearize_in_formulas(&model, &start(&model), &[]).unwrap();
         assert_formula(&model, formulas.a[1][0], "-g/l");
         assert_formula(&model, formulas.squared_frequencies[0], "g/l");
@@ -249,6 +305,8 @@ fn a_free_molecule_has_exact_zero_eigenvalues() {
 fn linearize_refuses_a_kink_and_states_that_are_no_system() {
     let rubbing = parse("coordinates = ['x']\nenergy.kinetic = \"x'^2\"\ngeneralized_forces.x = \"-sign(x')\"");
     assert!(linearize(&rubbing, &start(&rubbing), &[]).unwrap_err().to_string().contains("`sign` has a kink"));
+    let stop = parse("coordinates = ['x']\nenergy = { kinetic = \"x'^2\", potential = 'max(x, 0)^2' }");
+    assert!(linearize(&stop, &start(&stop), &[]).unwrap_err().to_string().contains("`max` has a kink"));
     let cart = gallery("cart_pole", &[]);
     let error = linearize(&cart, &start(&cart), &symbols(&cart, &["x", "x'"])).unwrap_err();
     assert!(error.to_string().contains("`theta` feeds back"));

@@ -2,7 +2,7 @@
 
 use qddot_algebra::Expr;
 use qddot_derive::{Document, Format, Model};
-use qddot_simulate::{Check, Conserved, check, constraint_rank};
+use qddot_simulate::{Check, Conserved, check};
 use serde_json::{Value, json};
 
 use crate::arguments::ModelArguments;
@@ -25,7 +25,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let findings = check(&model)?;
     let has_numbers = model.parameters.iter().all(|parameter| parameter.value.is_some());
     let rank = match has_numbers && !model.constraints.is_empty() {
-        true => Some(constraint_rank(&model, &arguments.model.assembled_state(&model)?)),
+        true => model.constraint_rank(&arguments.model.assembled_state(&model)?),
         false => model.constraints.is_empty().then_some(0),
     };
     let formulas = Document::new(&model, if arguments.json { Format::Ascii } else { Format::Text });
@@ -87,7 +87,7 @@ impl Report<'_> {
         for (constraint, &time_dependent) in model.constraints.iter().zip(&self.findings.time_dependent) {
             let level = if constraint.on_positions.is_some() { "positions" } else { "rates" };
             let time = if time_dependent { "moving" } else { "fixed" };
-            let redundant = if constraint.redundant { ", follows from earlier ones" } else { "" };
+            let redundant = if constraint.redundant { ", follows from the others" } else { "" };
             let sides = self.formulas.inline(constraint.left).zip(self.formulas.inline(constraint.right));
             let equation = sides.map_or(String::new(), |(left, right)| format!(": {left} = {right}"));
             lines.push(format!("{} (on {level}, {time}{redundant}){equation}", constraint.name));

@@ -66,9 +66,11 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
 
 fn report(model: &Model, rest: &Equilibrium, format: Format) -> String {
     let (graph, mut document) = (model.graph(), Document::new(model, format));
-    document.heading("Conditions");
-    document.prose("At rest the forces do no virtual work, so on each coordinate they balance.");
-    rest.conditions.iter().for_each(|&(left, right)| document.equation(left, right));
+    if !rest.conditions.is_empty() {
+        document.heading("Conditions");
+        document.prose("At rest the forces do no virtual work, so on each coordinate they balance.");
+        rest.conditions.iter().for_each(|&(left, right)| document.equation(left, right));
+    }
     if !rest.closed_form.is_empty() {
         document.heading("In closed form");
         rest.closed_form.iter().for_each(|&(symbol, value)| document.equation(graph.symbol(symbol), value));

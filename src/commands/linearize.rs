@@ -30,6 +30,9 @@ impl From<LinearizeError> for Failure {
     fn from(error: LinearizeError) -> Self {
         match error {
             LinearizeError::State(error) => error.into(),
+            LinearizeError::TooLarge(_) => {
+                Diagnostic::new(error.to_string()).help("leave out `--format` for the numbers").into()
+            }
             _ => Diagnostic::new(error.to_string())
                 .help("name other states with `--states`, or leave the choice to qddot")
                 .into(),

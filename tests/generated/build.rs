@@ -29,10 +29,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut back_ends = rust_back_ends(&case, &code);
         if with_c && !single_file {
             back_ends += &c_back_end(&out, &format!("{name}_f64"), "f64", &code)?;
-            back_ends += &c_back_end(&out, &format!("{name}_f32"), "f32", &generator.precision(Precision::Single).generate(&model)?)?;
+            back_ends += &c_back_end(
+                &out,
+                &format!("{name}_f32"),
+                "f32",
+                &generator.precision(Precision::Single).generate(&model)?,
+            )?;
         }
         let with: Vec<_> = with.iter().map(|extra| extra.name()).collect();
-        entries += &format!("Case {{ name: {name:?}, path: {path:?}, with: &{with:?}, fold: {fold}, {back_ends}] }},\n");
+        entries +=
+            &format!("Case {{ name: {name:?}, path: {path:?}, with: &{with:?}, fold: {fold}, {back_ends}] }},\n");
     }
     std::fs::write(out.join("modules.rs"), modules)?;
     std::fs::write(out.join("cases.rs"), format!("&[{entries}]"))?;
@@ -51,7 +57,13 @@ fn cases() -> Result<Vec<Case>, Box<dyn Error>> {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             let with = extras(&Model::load(&path, &[])?);
             if folder == Path::new("models") {
-                cases.push(Case { name: format!("{name}_alone"), path: path.clone(), with: with.clone(), fold: true, single_file: true });
+                cases.push(Case {
+                    name: format!("{name}_alone"),
+                    path: path.clone(),
+                    with: with.clone(),
+                    fold: true,
+                    single_file: true,
+                });
             }
             cases.push(Case { name, path, with, fold: false, single_file: false });
         }
@@ -136,7 +148,8 @@ fn c_back_end(out: &Path, name: &str, float: &str, code: &Code) -> Result<String
         {name}_model model;\n{name}_prepare(&model{defaults});\n"
     );
     for routine in &compiled.routines {
-        let starts = routine.arguments.iter().scan(0, |start, port| Some(std::mem::replace(start, *start + port.len())));
+        let starts =
+            routine.arguments.iter().scan(0, |start, port| Some(std::mem::replace(start, *start + port.len())));
         let arguments: String = starts.skip(1).map(|start| format!("x + {start}, ")).collect();
         let call = format!("{name}_{}(&model, x[0], {arguments}result)", public_name(routine));
         adapter += &format!("if (!strcmp(routine, {:?})) return {call};\n", routine.name);

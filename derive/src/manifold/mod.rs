@@ -2,7 +2,9 @@
 
 mod assemble;
 mod project;
+mod quaternions;
 mod rank;
+mod redundancy;
 mod sample;
 
 use nalgebra::DMatrix;

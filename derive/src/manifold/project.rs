@@ -1,7 +1,7 @@
 //! Newton's method onto the constraints on positions, or on rates.
 
 use nalgebra::{DMatrix, DVector};
-use qddot_algebra::{Node, Symbol, Tape, Undefined, Values};
+use qddot_algebra::{Expr, Node, Symbol, Tape, Undefined, Values};
 
 use crate::{Constraint, Model};
 
@@ -10,8 +10,10 @@ pub(super) struct Surface<'a> {
     pub constraints: Vec<&'a Constraint>,
     pub unknowns: Vec<Symbol>,
     pub free: Vec<bool>,
-    /// The residuals, and then K by rows.
-    tape: Tape,
+    residuals: Tape,
+    /// The entries of K that are not plainly zero, and the row and column of each.
+    slopes: Tape,
+    places: Vec<(usize, usize)>,
 }
 
 /// The equations at one state.
@@ -24,36 +26,49 @@ pub(super) struct Reading {
 
 impl<'a> Surface<'a> {
     pub fn positions(model: &'a Model) -> Self {
-        Self::new(model, model.positions(), |constraint| constraint.on_positions)
+        Self::positions_of(model, |_| true)
     }
 
     pub fn rates(model: &'a Model) -> Self {
-        Self::new(model, model.rates(), |constraint| Some(constraint.on_rates))
+        Self::rates_of(model, |_| true)
     }
 
-    fn new(model: &'a Model, unknowns: Vec<Symbol>, residual: fn(&Constraint) -> Option<qddot_algebra::Expr>) -> Self {
-        let constraints: Vec<_> =
-            model.constraints.iter().filter(|constraint| residual(constraint).is_some()).collect();
-        let rows = constraints.iter().flat_map(|constraint| constraint.row.iter().copied());
-        let roots: Vec<_> = constraints.iter().filter_map(|constraint| residual(constraint)).chain(rows).collect();
-        Self { tape: Tape::new(model.graph(), &roots), free: vec![true; unknowns.len()], constraints, unknowns }
+    /// With only the constraints whose places `wanted` picks.
+    pub fn positions_of(model: &'a Model, wanted: impl Fn(usize) -> bool) -> Self {
+        Self::new(model, model.positions(), |i| model.constraints[i].on_positions.filter(|_| wanted(i)))
+    }
+
+    pub fn rates_of(model: &'a Model, wanted: impl Fn(usize) -> bool) -> Self {
+        Self::new(model, model.rates(), |i| wanted(i).then_some(model.constraints[i].on_rates))
+    }
+
+    fn new(model: &'a Model, unknowns: Vec<Symbol>, residual: impl Fn(usize) -> Option<Expr>) -> Self {
+        let (constraints, residuals): (Vec<_>, Vec<_>) =
+            model.constraints.iter().enumerate().filter_map(|(i, constraint)| Some((constraint, residual(i)?))).unzip();
+        let entries = (0..constraints.len()).flat_map(|i| (0..unknowns.len()).map(move |j| (i, j)));
+        let (places, slopes): (Vec<_>, Vec<_>) =
+            entries.map(|(i, j)| ((i, j), constraints[i].row[j])).filter(|entry| entry.1 != Expr::ZERO).unzip();
+        let [residuals, slopes] = [residuals, slopes].map(|roots| Tape::new(model.graph(), &roots));
+        Self { residuals, slopes, places, free: vec![true; unknowns.len()], constraints, unknowns }
     }
 
     pub fn read(&self, values: &Values) -> Result<Reading, Undefined> {
-        let (count, numbers, trace) =
-            (self.constraints.len(), self.tape.evaluate(values)?, self.tape.trace_values(values));
-        let mut value = trace.iter().map(|value| value.abs());
-        let sizes = self.tape.fold(|_, sizes: Node<&f64>| match (sizes, value.next().unwrap_or_default()) {
-            (Node::Neg(a), _) => *a,
-            (Node::Add(a, b) | Node::Sub(a, b), _) => a + b,
-            (Node::Mul(a, b), _) => a * b,
-            (_, value) => value,
+        let residuals = self.residuals.evaluate(values)?.into();
+        let mut jacobian = DMatrix::zeros(self.constraints.len(), self.unknowns.len());
+        self.places.iter().zip(self.slopes.evaluate(values)?).for_each(|(&place, slope)| jacobian[place] = slope);
+        let mut trace = self.residuals.trace_values(values).into_iter();
+        let sized = self.residuals.fold(|_, node: Node<&(f64, f64)>| {
+            let value = trace.next().unwrap_or_default().abs();
+            let size = match node {
+                Node::Neg(a) => a.1,
+                Node::Add(a, b) | Node::Sub(a, b) => a.1 + b.1,
+                Node::Mul(a, b) => a.1 * b.1,
+                Node::Div(a, b) => a.1 / b.0,
+                _ => value,
+            };
+            (value, size)
         });
-        Ok(Reading {
-            residuals: DVector::from_row_slice(&numbers[..count]),
-            jacobian: DMatrix::from_row_slice(count, self.unknowns.len(), &numbers[count..]),
-            term_sizes: DVector::from_row_slice(&sizes[..count]),
-        })
+        Ok(Reading { residuals, jacobian, term_sizes: sized.iter().map(|root| root.1).collect::<Vec<_>>().into() })
     }
 
     pub fn point(&self, values: &Values) -> DVector<f64> {
@@ -108,7 +123,8 @@ impl<'a> Surface<'a> {
             let arrived = matches!(self.worst(values, 1e-14), Ok(None));
             let improved = (0..if arrived { 1 } else { HALVINGS }).any(|halvings| {
                 values.assign(&self.unknowns, (&start + &step * 0.5f64.powi(halvings)).as_slice());
-                self.read(values).is_ok_and(|next| next.residuals.component_mul(&weights).norm() < error)
+                let is_better = |next: Vec<f64>| DVector::from(next).component_mul(&weights).norm() < error;
+                self.residuals.evaluate(values).is_ok_and(is_better) && self.slopes.evaluate(values).is_ok()
             });
             if !improved {
                 values.assign(&self.unknowns, start.as_slice());

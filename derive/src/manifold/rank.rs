@@ -1,8 +1,8 @@
-//! Which constraints follow from earlier ones. At a random point the rank is wrong, so it is taken on the constraints.
+//! Which rows are independent. At a random point the rank is wrong, so it is taken on the constraints.
 
 use fastrand::Rng;
 use nalgebra::{DMatrix, RowDVector};
-use qddot_algebra::Expr;
+use qddot_algebra::{Expr, Values};
 
 use super::matrix;
 use super::project::Surface;
@@ -46,31 +46,32 @@ fn span(on: &DMatrix<f64>, off: &DMatrix<f64>) -> Vec<bool> {
         column /= column.amax().max(1e-5);
     }
     let mut basis: Vec<RowDVector<f64>> = Vec::new();
-    let adds_to_basis = |row: RowDVector<f64>| {
-        let rest = basis.iter().chain(&basis).fold(row.clone(), |rest, unit| &rest - unit * rest.dot(unit));
-        let independent = rest.norm() > LEAST_ANGLE * row.norm();
+    let adds_to_basis = |mut rest: RowDVector<f64>| {
+        let size = rest.norm();
+        for unit in basis.iter().chain(&basis) {
+            let share = rest.dot(unit);
+            rest.zip_apply(unit, |entry, along| *entry -= share * along);
+        }
+        let independent = rest.norm() > LEAST_ANGLE * size;
         basis.extend(independent.then(|| rest.normalize()));
         independent
     };
     on.row_iter().map(|row| row.into_owned()).map(adds_to_basis).collect()
 }
 
+/// Whether each row adds to the span of the earlier ones at `state` itself.
+pub(super) fn independent_at(model: &Model, rows: &[Vec<Expr>], state: &Values) -> Option<Vec<bool>> {
+    let (on, mut nearby) = (matrix(model.graph(), rows, state).ok()?, state.clone());
+    for (i, position) in model.positions().into_iter().enumerate() {
+        nearby[position] *= 1.1 + (i % 3) as f64 / 20.0;
+    }
+    Some(span(&on, matrix(model.graph(), rows, &nearby).as_ref().unwrap_or(&on)))
+}
+
 impl Model {
-    pub(crate) fn find_redundant_constraints(&mut self) {
-        if self.constraints.is_empty() {
-            return;
-        }
+    /// The rank of the constraints' matrix K at `state`, if K has a value there.
+    pub fn constraint_rank(&self, state: &Values) -> Option<usize> {
         let rows: Vec<_> = self.constraints.iter().map(|constraint| constraint.row.clone()).collect();
-        let independent = independent_rows(self, &rows, false);
-        let in_general =
-            if independent.contains(&false) { independent_rows(self, &rows, true) } else { independent.clone() };
-        for (i, constraint) in self.constraints.iter_mut().enumerate().filter(|(i, _)| !independent[*i]) {
-            constraint.redundant = true;
-            self.special_geometry |= in_general[i];
-            let when = if in_general[i] { " at these values of the parameters" } else { "" };
-            let message =
-                format!("constraint `{}` follows from earlier ones{when}, so its multiplier is 0", constraint.name);
-            self.notes.push(constraint.place.error(message).into_note());
-        }
+        Some(independent_at(self, &rows, state)?.into_iter().filter(|&independent| independent).count())
     }
 }

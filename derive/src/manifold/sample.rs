@@ -9,7 +9,7 @@ use crate::Model;
 /// How far from the initial state each attempt strays. Narrower ones follow when the model is undefined further out.
 pub(super) const SPREADS: [f64; 8] = [3.0, 1.0, 0.3, 0.3, 0.1, 0.03, 1e-3, 1e-5];
 
-fn noise(random: &mut Rng) -> f64 {
+pub(super) fn noise(random: &mut Rng) -> f64 {
     2.0 * random.f64() - 1.0
 }
 

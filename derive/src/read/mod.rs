@@ -60,7 +60,8 @@ impl Model {
             settings::apply(&mut draft, setting)?;
         }
         let mut model = elaborate::elaborate(draft, source)?;
-        model.find_redundant_constraints();
+        model.find_redundant_constraints()?;
+        model.check_quaternions()?;
         model.check_speeds()?;
         Ok(model)
     }

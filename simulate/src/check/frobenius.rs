@@ -31,7 +31,11 @@ pub(super) fn obstruction(legal: &Legal) -> Option<Obstruction> {
     };
     let active = model.constraints.iter().filter(|constraint| !constraint.redundant);
     let variables: Vec<_> = model.positions().into_iter().chain([model.time]).collect();
-    let reduced = reduce(graph, active.map(form).collect(), variables.len() - 1, legal.states.first()?);
+    // The initial pose shows best which coordinates are the dependent ones, unless it is singular.
+    let start = model.initial_values().ok().and_then(|mut start| model.assemble(&mut start).is_ok().then_some(start));
+    let start = start.filter(|start| model.constraint_rank(start) == Some(active.clone().count()));
+    let state = start.as_ref().or(legal.states.first())?;
+    let reduced = reduce(graph, active.map(form).collect(), variables.len() - 1, state);
 
     let free: Vec<_> = (0..variables.len()).filter(|column| !reduced.pivots.contains(column)).collect();
     let direction = |&along: &usize| -> Vec<Expr> {
@@ -39,24 +43,35 @@ pub(super) fn obstruction(legal: &Legal) -> Option<Obstruction> {
         (0..variables.len()).map(component).collect()
     };
     let kernel: Vec<_> = free.iter().map(direction).collect();
-    inexact.find_map(|(index, constraint)| {
-        let form = form(constraint);
-        let change_along = |direction: &Vec<Expr>| {
+    // dω is bilinear, so it vanishes on every pair of directions if it does on two random ones.
+    let mut random = fastrand::Rng::with_seed(0);
+    let [one, another] = [(); 2].map(|()| {
+        let weights: Vec<_> = kernel.iter().map(|_| graph.fraction(random.i64(100_000..1_000_000), 500_000)).collect();
+        let component =
+            |i: usize| graph.sum(kernel.iter().zip(&weights).map(|(along, &weight)| graph.mul(weight, along[i])));
+        (0..variables.len()).map(component).collect::<Vec<_>>()
+    });
+    let curl = |form: &[Expr], a: &[Expr], b: &[Expr]| {
+        let change_along = |direction: &[Expr]| {
             let (by_time, by_position) = direction.split_last().expect("time is a variable");
-            let rate = |symbol| {
-                variables.iter().zip(by_position).find(|(q, _)| **q == symbol).map_or(Expr::ZERO, |(_, &rate)| rate)
-            };
-            let parts = graph.total_derivatives(&form, rate).into_iter().zip(legal.explicit_rates(&form));
+            let rate =
+                |symbol| variables.iter().zip(by_position).find(|(q, _)| **q == symbol).map_or(Expr::ZERO, |q| *q.1);
+            let parts = graph.total_derivatives(form, rate).into_iter().zip(legal.explicit_rates(form));
             parts.map(|(spatial, temporal)| graph.add(spatial, graph.mul(*by_time, temporal))).collect::<Vec<_>>()
         };
-        let changes: Vec<_> = kernel.iter().map(change_along).collect();
-        let pairs: Vec<_> = (0..free.len()).flat_map(|a| (a + 1..free.len()).map(move |b| (a, b))).collect();
-        let curl = |&(a, b): &(usize, usize)| {
-            graph.sub(graph.dot(&changes[a], &kernel[b]), graph.dot(&changes[b], &kernel[a]))
-        };
-        let terms: Vec<_> = pairs.iter().map(curl).collect();
-        let found = legal.vanish(&terms).iter().position(|vanishes| !vanishes)?;
-        let (first, second) = (variables[free[pairs[found].0]], variables[free[pairs[found].1]]);
-        Some(Obstruction { constraint: index, first, second, term: terms[found] })
+        graph.sub(graph.dot(&change_along(a), b), graph.dot(&change_along(b), a))
+    };
+    let first_left = |terms: &[Expr]| legal.vanish(terms).iter().position(|vanishes| !vanishes);
+    let (places, forms): (Vec<_>, Vec<_>) = inexact.map(|(place, constraint)| (place, form(constraint))).unzip();
+    let guilty = first_left(&forms.iter().map(|form| curl(form, &one, &another)).collect::<Vec<_>>())?;
+    let against = |a: &[Expr]| kernel.iter().map(|b| curl(&forms[guilty], a, b)).collect::<Vec<_>>();
+    let first = first_left(&against(&one))?;
+    let terms = against(&kernel[first]);
+    let second = first_left(&terms)?;
+    Some(Obstruction {
+        constraint: places[guilty],
+        first: variables[free[first]],
+        second: variables[free[second]],
+        term: terms[second],
     })
 }

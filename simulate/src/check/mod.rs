@@ -9,8 +9,6 @@ use qddot_derive::{Model, StateError};
 pub use conserved::Conserved;
 pub use frobenius::Obstruction;
 
-use crate::eliminate::reduce;
-
 /// The findings of [`check`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -44,12 +42,6 @@ pub fn check(model: &Model) -> Result<Check, StateError> {
         obstruction: frobenius::obstruction(&legal),
         conserved: conserved::find(&legal),
     })
-}
-
-/// The rank of the constraints' matrix K at `state`.
-pub fn constraint_rank(model: &Model, state: &Values) -> usize {
-    let rows = model.constraints.iter().map(|constraint| constraint.row.clone()).collect();
-    reduce(model.graph(), rows, model.coordinates.len(), state).pivots.len()
 }
 
 /// A model with random states on its constraints.

@@ -4,13 +4,10 @@ use qddot_algebra::{Expr, Graph, Symbol, Values, parse_decimal};
 use qddot_derive::{Model, StateError};
 
 use super::{LinearizeError, Plan, linearize};
-use crate::eliminate::reduce;
+use crate::eliminate::{MOST_COORDINATES, reduce};
 use crate::evaluate::accelerate;
 
 type Matrix = Vec<Vec<Expr>>;
-
-/// Elimination in formulas takes the cube of this in nodes, and nobody reads more.
-const MOST_COORDINATES: usize = 30;
 
 /// A linear model in the parameters. Each matrix is a list of rows.
 #[derive(Clone, Debug)]
@@ -41,8 +38,7 @@ pub fn linearize_in_formulas(
     states: &[Symbol],
 ) -> Result<LinearFormulas, LinearizeError> {
     if model.coordinates.len() > MOST_COORDINATES {
-        let message = format!("formulas are limited to {MOST_COORDINATES} coordinates; the numbers are not");
-        return Err(LinearizeError::Choice(message));
+        return Err(LinearizeError::TooLarge(MOST_COORDINATES));
     }
     let numbers = linearize(model, state, states)?;
     let (graph, (values, _)) = (model.graph(), accelerate(model, &model.terms(), state)?);

@@ -15,7 +15,7 @@ pub use modes::Mode;
 use states::Choice;
 
 use crate::evaluate::accelerate;
-use crate::regular::matrix;
+use crate::slopes::Slopes;
 
 /// A linear model. Each matrix is a list of rows.
 #[derive(Clone, Debug)]
@@ -49,6 +49,9 @@ pub enum LinearizeError {
     /// The states that were named do not form a system of their own.
     #[error("{0}")]
     Choice(String),
+    /// Formulas were asked of a model with more coordinates than this.
+    #[error("formulas are limited to {0} coordinates")]
+    TooLarge(usize),
 }
 
 /// The expressions that a linearization differentiates.
@@ -93,7 +96,21 @@ impl Plan {
     }
 
     fn refuse_kinks(&self, model: &Model, values: &Values) -> Result<(), StateError> {
-        let tape = Tape::new(model.graph(), &[&self.dynamics[..], &self.targets].concat());
+        let Some(derived) = self.kink_in(model, &[&self.dynamics[..], &self.targets].concat(), values) else {
+            return Ok(());
+        };
+        // Differentiating has turned an energy's `abs` or `max` into a `sign` that the user never wrote.
+        let sides = model.constraints.iter().flat_map(|constraint| [constraint.left, constraint.right]);
+        let written: Vec<_> = sides.chain([model.lagrangian, model.dissipation]).collect();
+        let name = self.kink_in(model, &written, values).unwrap_or(derived);
+        Err(StateError::new(format!(
+            "`{name}` has a kink at this state, and qddot does not differentiate across one; \
+            move the state off it, or smooth it, as `tanh` does `sign`"
+        )))
+    }
+
+    fn kink_in(&self, model: &Model, exprs: &[Expr], values: &Values) -> Option<&'static str> {
+        let tape = Tape::new(model.graph(), exprs);
         let trace = tape.trace_values(values);
         let varies = tape.trace(|_, node| match node {
             Node::Symbol(symbol) => self.variables.contains(&symbol) || self.unknowns.contains(&symbol),
@@ -104,17 +121,12 @@ impl Plan {
             trace[place].abs()
                 <= 1e-14 * tape.steps()[place].operands().map(|&i| trace[i].abs()).fold(0.0, f64::max).min(1e3)
         };
-        let kink = tape.steps().iter().zip(varies).find_map(|(step, varies)| match *step {
+        tape.steps().iter().zip(varies).find_map(|(step, varies)| match *step {
             Node::Call(function @ (Function::Abs | Function::Sign), a) if varies && is_zero(a) => Some(function.name()),
             Node::Call2(function, a, b) if varies && function != BinaryFunction::Atan2 && trace[a] == trace[b] => {
                 Some(function.name())
             }
             _ => None,
-        });
-        kink.map_or(Ok(()), |name| {
-            Err(StateError::new(format!(
-                "`{name}` has a kink at this state, so there is no linearization; smooth it, as `tanh` does `sign`"
-            )))
         })
     }
 }
@@ -128,7 +140,7 @@ pub fn linearize(model: &Model, state: &Values, states: &[Symbol]) -> Result<Lin
     let (values, system) = accelerate(model, &model.terms(), state)?;
     let plan = Plan::new(model, &values, states)?;
     plan.refuse_kinks(model, &values)?;
-    let jacobian = |exprs: &[Expr], by: &[Symbol]| matrix(model, &model.graph().jacobian(exprs, by), by.len(), &values);
+    let jacobian = |exprs: &[Expr], by: &[Symbol]| Slopes::new(model, exprs).jacobian(by, &values);
 
     // How every variable follows from the chosen states and the inputs.
     let (size, chosen, inputs) = (plan.variables.len(), plan.choice.states.len(), plan.inputs);

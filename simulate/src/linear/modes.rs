@@ -58,9 +58,10 @@ pub(super) fn eigenvalues(a: &DMatrix<f64>) -> Result<Vec<[f64; 2]>, StateError>
 
 /// `a` in axes at right angles to its kernel, if it has one. The other eigenvalues are unchanged.
 fn without_kernel(a: &DMatrix<f64>, negligible: f64) -> Option<DMatrix<f64>> {
-    let svd = (!a.is_empty()).then(|| a.clone().try_svd(false, true, f64::EPSILON, 100 * a.nrows()))??;
-    let rank = Some(svd.rank(negligible)).filter(|&rank| rank < a.nrows())?;
-    let axes = svd.v_t?.rows(0, rank).into_owned();
+    let svd =
+        |with_axes| (!a.is_empty()).then(|| a.clone().try_svd(false, with_axes, f64::EPSILON, 100 * a.nrows()))?;
+    let rank = Some(svd(false)?.rank(negligible)).filter(|&rank| rank < a.nrows())?;
+    let axes = svd(true)?.v_t?.rows(0, rank).into_owned();
     Some(&axes * a * axes.transpose())
 }
 
@@ -71,13 +72,11 @@ pub(super) fn modes(a: &DMatrix<f64>, eigenvalues: &[[f64; 2]], coordinates: &DM
         eigenvalues.iter().filter(|s| s[1] > 1e-7 * fastest).map(|s| Complex::new(s[0], s[1])).collect();
     oscillating.sort_by(|a, b| a.modulus().total_cmp(&b.modulus()));
     let mut vectors: Vec<(Complex<f64>, DVector<Complex<f64>>)> = Vec::new();
+    let are_twins = |a: Complex<f64>, b: Complex<f64>| (a - b).modulus() < 1e-8 * b.modulus();
     for &s in oscillating.iter().take(MOST_MODES) {
-        let twins: Vec<_> = vectors
-            .iter()
-            .filter(|(other, _)| (other - s).modulus() < 1e-8 * s.modulus())
-            .map(|twin| &twin.1)
-            .collect();
-        vectors.extend(eigenvector(a, s, &twins).map(|vector| (s, vector)));
+        let twins: Vec<_> = vectors.iter().filter(|(other, _)| are_twins(*other, s)).map(|twin| &twin.1).collect();
+        let is_repeated = oscillating.iter().filter(|&other| are_twins(*other, s)).count() > 1;
+        vectors.extend(eigenvector(a, s, is_repeated, &twins).map(|vector| (s, vector)));
     }
     let mode = |(s, vector): (Complex<f64>, DVector<Complex<f64>>)| {
         let shape = coordinates.map(Complex::from) * vector;
@@ -90,15 +89,25 @@ pub(super) fn modes(a: &DMatrix<f64>, eigenvalues: &[[f64; 2]], coordinates: &DM
     vectors.into_iter().map(mode).collect()
 }
 
-/// By inverse iteration, from the state that stirs the mode most, and at right angles to `twins` of the same eigenvalue.
-fn eigenvector(a: &DMatrix<f64>, s: Complex<f64>, twins: &[&DVector<Complex<f64>>]) -> Option<DVector<Complex<f64>>> {
-    let shifted = a.map(Complex::from) - DMatrix::identity(a.nrows(), a.ncols()) * (s * (1.0 + 1e-10));
-    let inverse = shifted.try_inverse()?;
+/// By inverse iteration, at right angles to `twins` of the same eigenvalue.
+fn eigenvector(
+    a: &DMatrix<f64>,
+    s: Complex<f64>,
+    is_repeated: bool,
+    twins: &[&DVector<Complex<f64>>],
+) -> Option<DVector<Complex<f64>>> {
+    let (size, mut random) = (a.nrows(), fastrand::Rng::with_seed(0));
+    let shifted = (a.map(Complex::from) - DMatrix::identity(size, size) * (s * (1.0 + 1e-10))).lu();
+    // Among equal modes, the state that stirs one most gives a plainer shape than a random start does.
+    let starts = if is_repeated {
+        DMatrix::identity(size, size)
+    } else {
+        DMatrix::from_fn(size, 1, |_, _| (random.f64() - 0.5).into())
+    };
     let apart =
         |vector: DVector<Complex<f64>>| twins.iter().fold(vector, |rest, &twin| &rest - twin * twin.dotc(&rest));
-    let start = inverse
-        .column_iter()
+    let start = (shifted.solve(&starts)?.column_iter())
         .map(|column| apart(column.into()))
         .reduce(|a, b| if b.norm() > 1.001 * a.norm() { b } else { a })?;
-    Some(apart(&inverse * start.normalize()).normalize())
+    Some(apart(shifted.solve(&start.normalize())?).normalize())
 }

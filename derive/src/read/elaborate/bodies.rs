@@ -92,17 +92,13 @@ impl Elaborator<'_> {
             ("Ry", [angle]) => Ok(Turn::about(graph, axis(1), variable(angle)?)),
             ("Rz", [angle]) => Ok(Turn::about(graph, axis(2), variable(angle)?)),
             ("Raxis", [x, y, z, angle]) => {
-                let direction = [constant(x)?, constant(y)?, constant(z)?];
-                if direction == ZERO {
-                    return Err(syntax.place.error("this axis is zero").help("give it a direction").into());
-                }
-                let square = graph.dot(&direction, &direction);
-                let is_unit = graph.all_vanish(&[graph.sub(square, Expr::ONE)]);
-                let length = if is_unit { Expr::ONE } else { graph.sqrt(square) };
-                Ok(Turn::about(graph, direction.map(|entry| graph.div(entry, length)), variable(angle)?))
+                let direction = self.normalised([constant(x)?, constant(y)?, constant(z)?], "axis", syntax)?;
+                Ok(Turn::about(graph, direction, variable(angle)?))
             }
             ("quaternion", [w, x, y, z]) => {
-                Ok(Turn::Quaternion([variable(w)?, variable(x)?, variable(y)?, variable(z)?]))
+                let entries = [variable(w)?, variable(x)?, variable(y)?, variable(z)?];
+                let varies = graph.symbols_in(&entries).into_iter().any(|symbol| !graph.info(symbol).constant);
+                Ok(Turn::Quaternion(if varies { entries } else { self.normalised(entries, "quaternion", syntax)? }))
             }
             ("Rx" | "Ry" | "Rz", _) => Err(wrong_count(name, 1, arguments.len(), &syntax.place).into()),
             ("Raxis" | "quaternion", _) => Err(wrong_count(name, 4, arguments.len(), &syntax.place).into()),
@@ -112,6 +108,16 @@ impl Elaborator<'_> {
                 Err(syntax.place.error("this is not a rotation").help(advice).into())
             }
         }
+    }
+
+    fn normalised<const N: usize>(&self, entries: [Expr; N], what: &str, syntax: &Syntax) -> Attempt<[Expr; N]> {
+        let graph = self.space.graph();
+        if entries == [Expr::ZERO; N] {
+            return Err(syntax.place.error(format!("this {what} is zero")).help("give it a direction").into());
+        }
+        let square = graph.dot(&entries, &entries);
+        let length = if graph.all_vanish(&[graph.sub(square, Expr::ONE)]) { Expr::ONE } else { graph.sqrt(square) };
+        Ok(entries.map(|entry| graph.div(entry, length)))
     }
 
     /// The vector at the key `what`. An array is in the axes of `body`.

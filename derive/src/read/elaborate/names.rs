@@ -113,9 +113,10 @@ fn check_sizes(draft: &Draft, multipliers: &[Name]) -> Result<(), Diagnostic> {
         ("declarations", limits::NAMES, all.nth(limits::NAMES)),
     ];
     match excess.into_iter().find_map(|(what, limit, name)| Some((what, limit, name?))) {
-        Some((what, limit, name)) => {
-            Err(name.place.error(format!("the model has more {what} than the limit of {limit}")))
-        }
+        Some((what, limit, name)) => Err(name
+            .place
+            .error(format!("the model has more {what} than the limit of {limit}"))
+            .help("split it, or make it coarser")),
         None => Ok(()),
     }
 }

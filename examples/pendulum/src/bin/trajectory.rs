@@ -20,7 +20,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let t = f64::from(row) * interval;
         let inputs = motor(t, &state);
         let energy = model.energy(t, &state, &inputs).into_result()?;
-        println!("{t:.1},{:.6},{:.6},{:.6},{:.6}", state.theta1, state.theta2, inputs.tau, energy.kinetic + energy.potential);
+        println!(
+            "{t:.1},{:.6},{:.6},{:.6},{:.6}",
+            state.theta1,
+            state.theta2,
+            inputs.tau,
+            energy.kinetic + energy.potential
+        );
         state = integrator.advance(&model, t, &state, interval, motor)?;
     }
     Ok(())

@@ -34,7 +34,8 @@ fn order(step: impl Fn(f64, &State, f64) -> qddot_runtime::Checked<State>) -> f6
 #[test]
 fn rk4_has_fourth_order_and_the_symplectic_method_second() {
     let model = Model::default();
-    let orders = [order(|t, x, dt| rk4(&model, t, x, dt, driven)), order(|t, x, dt| symplectic(&model, t, x, dt, driven))];
+    let orders =
+        [order(|t, x, dt| rk4(&model, t, x, dt, driven)), order(|t, x, dt| symplectic(&model, t, x, dt, driven))];
     assert!((orders[0] - 4.0).abs() < 0.15 && (orders[1] - 2.0).abs() < 0.05, "{orders:?}");
 }
 
@@ -77,7 +78,8 @@ fn the_symplectic_method_keeps_the_canonical_form() {
             x[entry] += by;
             canonical(&symplectic(&model, 0.0, &x.into(), dt, free).into_result().unwrap())
         };
-        let tangents = Matrix4::from_columns(&[0, 1, 2, 3].map(|entry| (moved(entry, 1e-5) - moved(entry, -1e-5)) / 2e-5));
+        let tangents =
+            Matrix4::from_columns(&[0, 1, 2, 3].map(|entry| (moved(entry, 1e-5) - moved(entry, -1e-5)) / 2e-5));
         let product = tangents.fixed_rows::<2>(0).transpose() * tangents.fixed_rows::<2>(2);
         product - product.transpose()
     };
@@ -120,7 +122,8 @@ fn projection_keeps_a_loop_closed() {
     let step = |state: &_| rk4(&model, 0.0, state, 0.01, |_, _| inputs).into_result().unwrap();
     let (mut drifting, mut projected) = (four_bar::State::initial(), four_bar::State::initial());
     for _ in 0..1000 {
-        (drifting, projected) = (step(&drifting), project(&model, 0.0, &step(&projected), &inputs).into_result().unwrap());
+        (drifting, projected) =
+            (step(&drifting), project(&model, 0.0, &step(&projected), &inputs).into_result().unwrap());
         assert!(gap(&projected) < 1e-13);
     }
     assert!(gap(&drifting) > 1e-7);
@@ -131,7 +134,8 @@ fn projection_keeps_a_loop_closed() {
 #[test]
 fn projection_scales_a_quaternion_to_unit_length() {
     let state = quadrotor::State::<f32> { qw: 0.9, qy: -1.2, ..quadrotor::State::initial() };
-    let found = project(&quadrotor::Model::default(), 0.0, &state, &quadrotor::Inputs::default()).into_result().unwrap();
+    let found =
+        project(&quadrotor::Model::default(), 0.0, &state, &quadrotor::Inputs::default()).into_result().unwrap();
     assert!((found.to_vector() - quadrotor::State { qw: 0.6, qy: -0.8, ..state }.to_vector()).amax() < 1e-6);
 }
 
@@ -139,7 +143,9 @@ fn projection_scales_a_quaternion_to_unit_length() {
 fn failures_are_values() {
     let (sphere, pole) = (spherical_pendulum::Model::default(), spherical_pendulum::State::from([0.0; 4]));
     let none = |_, _: &_| spherical_pendulum::Inputs;
-    assert!(!rk4(&sphere, 0.0, &pole, 0.01, none).is_valid() && !symplectic(&sphere, 0.0, &pole, 0.01, none).is_valid());
+    assert!(
+        !rk4(&sphere, 0.0, &pole, 0.01, none).is_valid() && !symplectic(&sphere, 0.0, &pole, 0.01, none).is_valid()
+    );
     assert_eq!(DormandPrince::new(1e-6).advance(&sphere, 2.0, &pole, 1.0, none), Err(StepError::InvalidState(2.0)));
 
     let (model, start) = (Model::default(), State::initial());
