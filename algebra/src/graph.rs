@@ -89,6 +89,11 @@ impl Graph {
         self.0.borrow().symbols[symbol.index()].full_name()
     }
 
+    /// Whether any symbol's name is `wanted`.
+    pub(crate) fn has_name(&self, wanted: impl Fn(&str) -> bool) -> bool {
+        self.0.borrow().symbols.iter().any(|info| wanted(&info.name))
+    }
+
     /// `symbol` as an expression.
     pub fn symbol(&self, symbol: Symbol) -> Expr {
         self.intern(Node::Symbol(symbol))

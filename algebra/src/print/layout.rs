@@ -290,7 +290,10 @@ impl<'p> Layout<'p> {
         if !stacks || !self.fits(&bottom) {
             let top = self.exact_in_python(top, is_numeric(above) && is_numeric(below));
             let top = self.at_least(if stacks { Binding::Atom } else { Binding::Slash }, top);
-            return top.then("/", self.at_least(Binding::Power, bottom)).bound(Binding::Slash);
+            let mut bottom = self.at_least(Binding::Power, bottom);
+            // A break in the numerator is easier to follow.
+            bottom.breaks.iter_mut().for_each(|(_, depth)| *depth += 2);
+            return top.then("/", bottom).bound(Binding::Slash);
         }
         let fraction = |top: &str| Printed {
             height: Height::Fraction,
@@ -389,8 +392,14 @@ impl<'p> Layout<'p> {
 
     /// As in `sin θ` and `sin 2θ`.
     fn needs_no_brackets(self, argument: &Formula) -> bool {
+        // With a symbol called `sin`, `sin θ` would be a product.
+        let is_namesake = |name: &str| Function::NAMED.iter().any(|known| known.0 == name && is_circular(known.1));
         match argument {
-            _ if self.is_code() => false,
+            _ if self.is_code()
+                || *self.printer.has_namesake.get_or_init(|| self.printer.graph.has_name(is_namesake)) =>
+            {
+                false
+            }
             Formula::Symbol(symbol) => {
                 let info = self.printer.graph.info(*symbol);
                 let is_short = match self.notation {

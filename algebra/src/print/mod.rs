@@ -8,7 +8,7 @@ mod measure;
 mod names;
 mod numbers;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
@@ -68,12 +68,14 @@ pub struct Printer<'g> {
     /// Each symbol that has been renamed or printed.
     names: RefCell<FxHashMap<Symbol, String>>,
     decimals: bool,
+    /// Whether a symbol has a function's name, once that has been asked.
+    has_namesake: OnceCell<bool>,
 }
 
 impl<'g> Printer<'g> {
     /// A printer that writes simple fractions such as 2/5 as fractions, and other numbers as decimals if they end.
     pub fn new(graph: &'g Graph, notation: Notation) -> Self {
-        Self { graph, notation, names: RefCell::default(), decimals: false }
+        Self { graph, notation, names: RefCell::default(), decimals: false, has_namesake: OnceCell::new() }
     }
 
     /// The same printer, writing simple fractions as decimals too.

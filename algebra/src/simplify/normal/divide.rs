@@ -146,7 +146,8 @@ impl Ring<'_> {
         waves.chain(known.take(MOST_TRIALS).map(|factor| Polynomial::clone(factor))).collect()
     }
 
-    /// Splits off a factor that lacks some atom, if it is the shortest coefficient of a power of that atom.
+    /// Splits off a factor that lacks some atom, if it is the shortest coefficient of a power of that atom, or a
+    /// repeated one that is linear in the atom.
     fn factorise_unknown(&mut self, polynomial: &Polynomial) -> Outcome<(Rational, Powers)> {
         if let Some(number) = polynomial.as_number() {
             return Ok((number, Powers::new()));
@@ -157,12 +158,19 @@ impl Ring<'_> {
             let parts = polynomial.parts(|key| (exponent(key), key));
             let Some((_, shortest)) = parts.iter().min_by_key(|part| part.1.len()) else { continue };
             let (_, divisor) = self.split_monomial(shortest);
-            if parts.len() > 1
-                && divisor.len() > 1
-                && let Some(quotient) = self.divide(polynomial, &divisor)?
-            {
-                let (first, second) = (self.factorise(&divisor)?, self.factorise(&quotient)?);
-                return Ok((first.0 * second.0, product_of_powers(&first.1, &second.1)?));
+            // (a x + b)ⁿ starts with aⁿ xⁿ + n aⁿ⁻¹ b xⁿ⁻¹, so its first two parts give a multiple of a x + b.
+            let degree = parts.iter().filter_map(|part| part.0).max().map_or(0, |power| power.1);
+            let part = |power| parts.iter().find(|part| part.0 == Some((atom, power))).map(|part| &part.1);
+            let start =
+                part(degree).zip(part(degree - 1)).map(|(first, second)| first.scaled(&degree.into()).plus(second));
+            let root = start.map(|start| self.split_monomial(&start).1);
+            for divisor in Some(divisor).filter(|_| parts.len() > 1).into_iter().chain(root) {
+                if (2..polynomial.len()).contains(&divisor.len())
+                    && let Some(quotient) = self.divide(polynomial, &divisor)?
+                {
+                    let (first, second) = (self.factorise(&divisor)?, self.factorise(&quotient)?);
+                    return Ok((first.0 * second.0, product_of_powers(&first.1, &second.1)?));
+                }
             }
         }
         let (scale, primitive) = polynomial.primitive();

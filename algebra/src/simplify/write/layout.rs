@@ -33,7 +33,7 @@ impl Item {
         self.sums.iter().flat_map(|sum| &sum.0)
     }
 
-    fn divides(&self) -> bool {
+    pub fn divides(&self) -> bool {
         self.term.factors.iter().any(|factor| factor.1 < 0)
     }
 
@@ -199,11 +199,15 @@ fn bundles(terms: &[Term], collected: fn(Level) -> bool) -> Vec<Vec<usize>> {
 /// `terms` as (a + b)(x + y).
 fn two_factors(terms: &[Term], collected: fn(Level) -> bool) -> Option<[Vec<Term>; 2]> {
     let rows = (terms.len() >= 4).then(|| rows(terms, collected)).filter(|rows| rows.len() > 1)?;
-    let first = coefficient(terms, &rows[0].1, collected);
-    let alike = first.len() > 1 && rows.iter().all(|row| coefficient(terms, &row.1, collected) == first);
-    let size = alike.then(|| term::natural_size(&first))??;
-    let leading = |(factors, row): (Factors, Vec<usize>)| Term { number: &terms[row[0]].number * &size, factors };
-    Some([term::divided(&first, &Term::number(size.clone())), rows.into_iter().map(leading).collect()])
+    let primitive = |row: &[usize]| {
+        let coefficient = coefficient(terms, row, collected);
+        term::divided(&coefficient, &Term { number: Rational::ONE, ..term::common(&coefficient) })
+    };
+    let first = rows.iter().all(|row| row.1.len() == rows[0].1.len()).then(|| primitive(&rows[0].1))?;
+    let alike = first.len() > 1 && rows.iter().all(|row| primitive(&row.1) == first);
+    let first = term::divided(&first, &Term::number(alike.then(|| term::natural_size(&first))??));
+    let second = rows.iter().map(|(_, row)| terms[row[0]].times(&first[0], -1)).collect();
+    Some([first, second])
 }
 
 /// Takes the terms that hold the factor which saves most, then does the same with the rest.

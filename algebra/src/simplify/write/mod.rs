@@ -66,7 +66,7 @@ impl<'g> Writer<'g> {
         horner::nest(self.ring.graph, &terms, &self.ring.meter)
     }
 
-    /// The shorter of one quotient and several. Accelerations never go over a denominator that is not theirs.
+    /// The shorter of one quotient and several different ones. Accelerations never go over a denominator not theirs.
     fn arrange(&mut self, fraction: &Fraction) -> Outcome<Vec<Item>> {
         let apart = self.terms_apart(fraction)?;
         let items = layout::arrange(&apart, &self.ring.meter)?;
@@ -75,7 +75,9 @@ impl<'g> Writer<'g> {
         }
         let together = self.terms(fraction)?;
         let quotient = vec![layout::quotient(&together, &self.ring.meter)?];
-        Ok(if layout::length(&quotient) <= layout::length(&items) { quotient } else { items })
+        let below = |item: &Item| item.term.factors.iter().filter(|factor| factor.1 < 0).cloned().collect::<Vec<_>>();
+        let repeats = items.len() > 1 && items.iter().all(|item| below(item) == below(&quotient[0]));
+        Ok(if repeats || layout::length(&quotient) <= layout::length(&items) { quotient } else { items })
     }
 
     /// Sorted terms, each over the whole denominator.
@@ -183,8 +185,10 @@ impl<'g> Writer<'g> {
         if let [term] = &self.terms(&sum.clone().into())?[..] {
             return Ok(term.clone());
         }
-        let (scale, formula) = self.scale_and_formula(sum)?;
-        self.factor(scale, formula, None)
+        match self.scale_and_formula(sum)? {
+            (scale, Formula::Negative(product)) => self.factor(-scale, *product, None),
+            (scale, formula) => self.factor(scale, formula, None),
+        }
     }
 
     /// `sum` as a number times a formula with its usual sign and size: r − l₀, x₁ − x₂, 1 − cos θ, l² − x².

@@ -82,7 +82,16 @@ pub fn product(graph: &Graph, item: &Item) -> Formula {
     let (mut factors, mut number) = (placed.into_iter().map(|entry| entry.1).collect(), item.term.number.clone().abs());
     join_waves(&mut factors, &mut number);
     join_roots(&mut factors);
-    let magnitude = quotient(number, factors);
+    // (J/R) θ'' shows the coefficient, and J θ''/R hides it.
+    let above = factors.iter().filter(|factor| factor.1 > 0).count();
+    let acceleration = factors.pop_if(|(last, exponent)| {
+        let is_last = matches!(last, Formula::Symbol(_)) && Look::of(graph, last).level >= ACCELERATION;
+        is_last && *exponent == 1 && above > 1 && item.divides()
+    });
+    let magnitude = match (quotient(number, factors), acceleration) {
+        (coefficient, Some((acceleration, _))) => Formula::Product(vec![coefficient, acceleration]),
+        (whole, None) => whole,
+    };
     if item.term.is_negative() { Formula::Negative(Box::new(magnitude)) } else { magnitude }
 }
 
@@ -105,17 +114,15 @@ fn multiplied(number: Rational, factors: Vec<Raised>) -> Formula {
 }
 
 fn power((base, exponent): Raised) -> Formula {
-    let number = |value| Box::new(Formula::Number(value));
-    match (base, exponent.abs()) {
-        (base, 1) => base,
-        (Formula::Call(Function::Sqrt, radicand), n) => {
-            Formula::Power(radicand, number(Rational::from(n) / Rational::from(2)))
-        }
+    let (base, exponent) = match (base, exponent.abs()) {
+        (base, 1) => return base,
+        (Formula::Call(Function::Sqrt, radicand), n) => (*radicand, Rational::from(n) / Rational::from(2)),
         (Formula::Power(ref base, ref inner), n) if let Formula::Number(inner) = &**inner => {
-            Formula::Power(base.clone(), number(inner * Rational::from(n)))
+            (Formula::clone(base), inner * Rational::from(n))
         }
-        (base, n) => Formula::Power(Box::new(base), number(n.into())),
-    }
+        (base, n) => (base, n.into()),
+    };
+    if exponent.is_one() { base } else { Formula::Power(Box::new(base), Box::new(Formula::Number(exponent))) }
 }
 
 fn join_waves(factors: &mut Vec<Raised>, number: &mut Rational) {

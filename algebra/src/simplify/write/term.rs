@@ -61,6 +61,10 @@ impl Look {
                 Formula::Quotient(a, b) | Formula::Power(a, b) | Formula::Call2(_, a, b) => pending.extend([&**a, b]),
             }
         }
+        // a − b is as short as a + b.
+        if let Formula::Sum(terms) = formula {
+            length -= terms.iter().filter(|term| matches!(term, Formula::Negative(_))).count();
+        }
         symbols.sort_unstable();
         symbols.dedup();
         let level = symbols.last().map_or(CONSTANT, |symbol| symbol.0);
