@@ -4,7 +4,7 @@ use std::process::{Command, Output};
 
 use fastrand::Rng;
 use qddot_algebra::{BinaryFunction, Formula, Function, Notation, Printer, Rational, Symbol, Tape, Values};
-use qddot_derive::Model;
+use qddot_derive::{Derivation, Document, Format, Model};
 
 fn run(arguments: &str) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_qddot"));
@@ -107,6 +107,114 @@ fn large_models_come_in_short_named_terms() {
     }
 }
 
+/// A planar chain of `links` rigid links, with each angle from the link before.
+fn chain(links: usize) -> Model {
+    let mut toml = "gravity = '-9.81*world.y'\n".to_owned();
+    for k in 1..=links {
+        let joint = format!("parent = 'link{}', origin = [0, '-l{}'],", k - 1, k - 1);
+        let joint = if k > 1 { &joint } else { "" };
+        toml += &format!("coordinates.q{k} = 0\n");
+        toml.extend(["m", "l", "c", "I"].map(|stem| format!("parameters.{stem}{k} = 1\n")));
+        toml += &format!(
+            "bodies.link{k} = {{ {joint} rotation = 'Rz(q{k})', mass = 'm{k}', center = [0, '-c{k}'], inertia = 'I{k}' }}\n"
+        );
+    }
+    Model::parse("chain", &toml, &[]).unwrap()
+}
+
+#[test]
+fn equations_are_written_out_while_each_fits_a_page() {
+    let equations = |links| {
+        let model = chain(links);
+        statements(&Document::derivation(&model, Format::Text, &Derivation::default()).unwrap().to_string())
+    };
+    let six = equations(6);
+    assert!(six.len() == 6 && six[5].contains("(I6 + m6 c6²) q6''"), "{six:#?}");
+    assert!(equations(9).iter().all(|term| term.len() < 200));
+}
+
+/// What `derive` prints with `options`, once `verify` has found it correct.
+fn verified(model: &str, options: &str) -> String {
+    let (folder, text) = (tempfile::tempdir().unwrap(), derive(&format!("{model} {options}")));
+    let path = folder.path().join("derived.txt");
+    std::fs::write(&path, &text).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_qddot"));
+    let output = command.current_dir(env!("CARGO_MANIFEST_DIR")).args(["verify", model]).arg(path).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+    text
+}
+
+#[test]
+fn a_large_models_steps_give_each_derivative_of_the_lagrangian() {
+    let text = verified("tests/models/derive/shaken_arm.toml", "--steps");
+    assert!(["built up body by body", "\n∂L/∂a1' = ", "\n∂L/∂a1 = "].iter().all(|part| text.contains(part)), "{text}");
+}
+
+#[test]
+fn a_function_keeps_its_brackets_beside_a_symbol_of_its_name() {
+    assert!(verified("tests/models/derive/awkward_names.toml", "--steps").contains("sin(θ1)"));
+}
+
+#[test]
+fn a_commanded_acceleration_is_moved_over_before_solving() {
+    let text = verified("tests/models/derive/driven_cart.toml", "--form solved");
+    assert!(text.contains("b2 = f2 − u M12") && text.contains("θ1'' = (M33 b2 − M23 b3)/Δ23"), "{text}");
+}
+
+#[test]
+fn a_solution_is_closed_only_if_that_is_short() {
+    let solved = |name| statements(&derive(&format!("models/{name}.toml --form solved")));
+    assert_eq!(solved("cart_pole")[0], "x'' = (m sin(θ) (l θ'² − g cos θ) + F)/(M + m sin² θ)");
+    assert!(solved("two_link_speeds").contains(&"u1' = (M22 f1 − M12 f2)/Δ".into()));
+    assert!(solved("chain_3").contains(&"q1'' = (f1 C11 + f2 C12 + f3 C13)/Δ".into()));
+    let four_bar = solved("four_bar");
+    assert!(["a3 = f3/M33", "λ_pin_x = (A22 b1 − A12 b2)/D"].iter().all(|line| four_bar.contains(&line.to_string())));
+}
+
+#[test]
+fn the_lagrangian_keeps_its_energies_apart() {
+    let text = derive("models/cart_pole.toml --steps");
+    assert!(text.contains("L = T − V = ½ (M + m) x'² + m l cos(θ) x' θ' + ½ m l² θ'² − m l g cos θ"), "{text}");
+}
+
+#[test]
+fn a_spelt_out_energy_is_not_multiplied_out() {
+    let toml = "coordinates = ['x', 'y', 'z']\nenergy.kinetic = \"x'^2 + y'^2 + z'^2\"\n\
+        energy.potential = '(x - y + 1)^2 + (y - z + 1)^2'";
+    let (model, mut options) = (Model::parse("springs", toml, &[]).unwrap(), Derivation::default());
+    options.steps = true;
+    let text = Document::derivation(&model, Format::Text, &options).unwrap().to_string();
+    assert!(text.contains("V = (1 + x − y)² + (1 + y − z)²"), "{text}");
+}
+
+#[test]
+fn the_square_of_a_root_has_no_exponent() {
+    let toml = r#"
+        coordinates = { x1 = 0.6, y1 = -0.8, x2 = 0.6, y2 = -1.8 }
+        parameters = { m1 = 1, m2 = 2, g = 9.81 }
+        constraints = { upper = "x1^2 + y1^2 = 1", lower = "sqrt((x2 - x1)^2 + (y2 - y1)^2) = 1" }
+        energy = { kinetic = "m1*(x1'^2 + y1'^2)/2 + m2*(x2'^2 + y2'^2)/2", potential = "g*(m1*y1 + m2*y2)" }
+    "#;
+    let (model, mut options) = (Model::parse("rods", toml, &[]).unwrap(), Derivation::default());
+    options.form = qddot_derive::Form::Solved;
+    let text = Document::derivation(&model, Format::Text, &options).unwrap().to_string();
+    assert!(text.contains("((x1 − x2)² + (y1 − y2)²))/") && !text.contains('¹'), "{text}");
+}
+
+#[test]
+fn a_bracket_that_fits_a_line_is_not_broken() {
+    let text = derive("models/chain_3.toml");
+    assert!(text.contains("\n    − l1 ((m2 c2 + m3 l2) sin q2 + m3 c3 sin(q2 + q3)) q2' (2 q1' + q2')"), "{text}");
+}
+
+#[test]
+fn a_second_letter_is_a_subscript_in_latex() {
+    let toml = "parameters = ['ms', 'mu']\ncoordinates = ['x']\nenergy.kinetic = \"(ms + mu)*x'^2/2\"";
+    let model = Model::parse("car", toml, &[]).unwrap();
+    let latex = Document::derivation(&model, Format::Latex, &Derivation::default()).unwrap().to_string();
+    assert!(latex.contains(r"(m_{s} + \mu)"), "{latex}");
+}
+
 #[test]
 fn a_formula_with_a_trillion_leaves_is_printed_in_terms() {
     let doublings: String = (1..=40).map(|k| format!("d{k} = \"d{} + sin(d{})/40\"\n", k - 1, k - 1)).collect();
@@ -114,9 +222,9 @@ fn a_formula_with_a_trillion_leaves_is_printed_in_terms() {
         "coordinates = ['x']\nenergy = {{ kinetic = \"x'^2\", potential = 'd40' }}\n[definitions]\nd0 = 'x'\n{doublings}"
     );
     let model = Model::parse("doubling", &toml, &[]).unwrap();
-    let mut options = qddot_derive::Derivation::default();
+    let mut options = Derivation::default();
     options.steps = true;
-    let document = qddot_derive::Document::derivation(&model, qddot_derive::Format::Text, &options).unwrap();
+    let document = Document::derivation(&model, Format::Text, &options).unwrap();
     assert!((40..200).contains(&statements(&document.to_string()).len()));
 }
 

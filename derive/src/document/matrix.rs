@@ -56,10 +56,14 @@ impl Document<'_> {
     /// Defines the entries of a matrix, and not the matrix itself. `words` announce them, if any needs a name.
     pub(super) fn show_entries(&mut self, words: &str, naming: Entries, rows: &[Vec<Expr>]) -> Shown {
         self.prose(words);
-        let entries = self.write_matrix(rows, naming.symmetric);
-        let entries = self.name_entries(naming, entries);
+        let shown = self.list_entries(naming, rows);
         self.blocks.pop_if(|block| matches!(block, Block::Prose(_)));
-        Shown { name: None, entries }
+        shown
+    }
+
+    pub(super) fn list_entries(&mut self, naming: Entries, rows: &[Vec<Expr>]) -> Shown {
+        let entries = self.write_matrix(rows, naming.symmetric);
+        Shown { name: None, entries: self.name_entries(naming, entries) }
     }
 
     fn write_matrix(&mut self, rows: &[Vec<Expr>], symmetric: bool) -> Vec<Vec<Formula>> {

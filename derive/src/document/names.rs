@@ -78,15 +78,16 @@ impl<'m> Names<'m> {
         names
     }
 
-    /// Sets `Ixx`, `qw` and `mB` as a letter with a subscript, unless the model has that name as well.
+    /// Sets `Ixx`, `kp` and `mB` as a letter with a subscript, unless the model has that name as well.
     fn lower_subscript(&mut self, symbol: Symbol) {
         let mut info = self.graph.info(symbol);
         let Some((letter, rest)) = info.name.split_at_checked(1) else { return };
         let after_capital = rest.strip_prefix(|c: char| c.is_ascii_uppercase());
+        let is_two_letters = letter != "d" && matches!(rest.as_bytes(), [b'a'..=b'z']);
         let is_subscript = match after_capital {
             Some("") => letter.starts_with(|c: char| c.is_ascii_lowercase()),
             Some(axes) => names_axes(axes),
-            None => !rest.is_empty() && names_axes(rest) || info.name == "qw",
+            None => !rest.is_empty() && names_axes(rest) || is_two_letters && Spelling::letter(&info.name).is_none(),
         };
         let spelling = Spelling::of(&format!("{letter}_{rest}"));
         let is_free = !self.of_model.contains(&spelling) && letter.starts_with(|c: char| c.is_ascii_alphabetic());

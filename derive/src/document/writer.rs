@@ -9,8 +9,8 @@ use super::names::{Kind, Label, Names};
 use super::short::ShortNames;
 use crate::Model;
 
-/// The most symbols in one closed formula: about half a page. Fewer if they are decimals, which are long.
-const MOST_SYMBOLS: usize = 900;
+/// The most symbols in one closed formula: about a page. Fewer if they are decimals, which are long.
+const MOST_SYMBOLS: usize = 1200;
 const MOST_WITH_NUMBERS: usize = 130;
 /// A part with more symbols than this gets a name, so a named term fills at most a line or two.
 const TERM_SYMBOLS: usize = 14;
@@ -28,11 +28,15 @@ pub(super) struct Writer<'m> {
     pub names: Names<'m>,
     pub short: Option<ShortNames>,
     simplifier: Simplifier<'m>,
+    /// What the simplifier made of each expression. Most are asked about before they are written.
+    tidied: FxHashMap<Expr, Option<Formula>>,
     /// Whether the model is past the simplifier's budget.
     pub is_large: bool,
     failures_left: usize,
     /// Pairs of a symbol and what the simplifier is shown in its place.
     disguises: Vec<(Symbol, Symbol)>,
+    /// The inputs and multipliers.
+    given: Vec<Symbol>,
     /// Symbols to be shown as numbers, each with its sign times a stand-in for its magnitude.
     stand_ins: Vec<(Symbol, Expr)>,
     magnitudes: FxHashMap<Symbol, Expr>,
@@ -61,6 +65,7 @@ impl<'m> Writer<'m> {
             _ => value,
         };
         let stand_ins = numbers.iter().map(|&(symbol, value)| (symbol, stand_in(value))).collect();
+        let given: Vec<_> = model.inputs.iter().map(|input| input.symbol).chain(model.multipliers()).collect();
         let first_numbers: Vec<_> = (0..30).map(|place| vec![Label::number(place)]).collect();
         Self {
             graph,
@@ -68,9 +73,11 @@ impl<'m> Writer<'m> {
             names,
             short: None,
             simplifier: Simplifier::new(graph, Budget::default()),
+            tidied: FxHashMap::default(),
             is_large: false,
             failures_left: FAILURES,
-            disguises: disguises(model),
+            disguises: disguises(model, &given),
+            given,
             stand_ins,
             magnitudes,
             known: FxHashMap::default(),
@@ -85,6 +92,7 @@ impl<'m> Writer<'m> {
     pub fn expect_large(&mut self) {
         if !std::mem::replace(&mut self.is_large, true) {
             self.simplifier = Simplifier::new(self.graph, Budget::quick());
+            self.tidied.clear();
         }
     }
 
@@ -92,6 +100,7 @@ impl<'m> Writer<'m> {
     pub fn assume_zero(&mut self, expr: Expr) {
         // Without the assumption formulas are longer, but as true.
         self.simplifier.assume_zero(expr).ok();
+        self.tidied.clear();
     }
 
     fn with_stand_ins(&self, roots: &[Expr]) -> Vec<Expr> {
@@ -124,6 +133,14 @@ impl<'m> Writer<'m> {
     }
 
     fn tidy(&mut self, expr: Expr) -> Option<Formula> {
+        if !self.tidied.contains_key(&expr) {
+            let formula = self.tidy_afresh(expr);
+            self.tidied.insert(expr, formula);
+        }
+        self.tidied[&expr].clone()
+    }
+
+    fn tidy_afresh(&mut self, expr: Expr) -> Option<Formula> {
         let graph = self.graph;
         let disguises: Vec<_> = self.disguises.iter().map(|&(real, shown)| (real, graph.symbol(shown))).collect();
         let disguised = graph.substitute(&[self.with_numbers(self.with_stand_ins(&[expr])[0])], &disguises)[0];
@@ -133,7 +150,30 @@ impl<'m> Writer<'m> {
                 *symbol = self.disguises.iter().find(|pair| pair.1 == *symbol).map_or(*symbol, |pair| pair.0);
             }
         });
+        if !graph.symbols_in(&[disguised]).iter().any(|&symbol| graph.info(symbol).primes > 1) {
+            self.gather_given(&mut formula);
+        }
         Some(formula)
+    }
+
+    /// Keeps the multiples of inputs and multipliers together: at the start of a sum if one is there, or else at its end.
+    fn gather_given(&self, formula: &mut Formula) {
+        fn is_multiple(term: &Formula, given: &[Symbol]) -> bool {
+            match term {
+                Formula::Symbol(symbol) => given.contains(symbol),
+                Formula::Negative(inner) | Formula::Quotient(inner, _) => is_multiple(inner, given),
+                Formula::Product(factors) => factors.iter().any(|factor| is_multiple(factor, given)),
+                _ => false,
+            }
+        }
+        match formula {
+            Formula::Negative(inner) | Formula::Quotient(inner, _) => self.gather_given(inner),
+            Formula::Sum(terms) => {
+                let first = is_multiple(&terms[0], &self.given);
+                terms.sort_by_key(|term| is_multiple(term, &self.given) != first);
+            }
+            _ => {}
+        }
     }
 
     /// Whether each of `roots` has a [closed](Self::closed) form.
@@ -332,16 +372,15 @@ impl<'m> Writer<'m> {
 
 /// The simplifier orders and collects terms by how often their symbols are differentiated. A speed reads best as a
 /// rate, and an input or a multiplier as the last of the constants.
-fn disguises(model: &Model) -> Vec<(Symbol, Symbol)> {
+fn disguises(model: &Model, given: &[Symbol]) -> Vec<(Symbol, Symbol)> {
     let graph = model.graph();
     let disguise = |symbol: Symbol, primes: Option<u8>| {
         let mut info = graph.info(symbol);
         (info.constant, info.primes, info.rank) = (primes.is_none(), primes.unwrap_or(0), i8::MAX);
         (symbol, graph.declare(info))
     };
-    let given = model.inputs.iter().map(|input| input.symbol).chain(model.multipliers());
     let speeds = model.speeds.iter().flat_map(|speed| [(speed.symbol, Some(1)), (speed.derivative, Some(2))]);
-    given.map(|symbol| (symbol, None)).chain(speeds).map(|(symbol, primes)| disguise(symbol, primes)).collect()
+    given.iter().map(|&symbol| (symbol, None)).chain(speeds).map(|(symbol, primes)| disguise(symbol, primes)).collect()
 }
 
 fn has_few_nodes(graph: &Graph, expr: Expr) -> bool {

@@ -6,7 +6,7 @@ use super::{Author, Dynamics, exprs, numbered, without};
 use crate::Constraint;
 use crate::document::block::{Math, Phrase, Statement, is_zero, phrase, total};
 use crate::document::matrix::Entries;
-use crate::document::names::{Kind, Label};
+use crate::document::names::Kind;
 
 impl Author<'_> {
     /// Each multiplier that is not 0 by definition, with its row of K. The drives come last.
@@ -104,10 +104,12 @@ impl Author<'_> {
         if self.constraint_matrix.is_some() {
             return;
         }
-        // A plain K is the kinetic energy to a reader of hand derivations.
+        // K is reserved as a name of the kinetic energy, but a hand derivation may give it to a matrix.
         let names = &mut self.page.writer.names;
-        let subscript = if names.is_free("K", &[], Kind::Array) { Vec::new() } else { vec![Label::word("c")] };
-        let name = names.declare("K", &subscript, Kind::Array);
+        let name = match names.model_has("K") {
+            true => names.single(&["K", "A", "J"], Kind::Array),
+            false => names.mention("K", &[], Kind::Array),
+        };
         let (multipliers, rows): (Vec<_>, Vec<_>) = dynamics.reactions.iter().cloned().unzip();
         let kinds: Vec<_> = self.model.constraints.iter().map(|constraint| constraint.on_positions.is_some()).collect();
         let by = match (kinds.contains(&true), kinds.contains(&false)) {
@@ -135,7 +137,9 @@ impl Author<'_> {
     fn show_reactions(&mut self, dynamics: &Dynamics) -> Vec<Option<Symbol>> {
         let positions = self.model.positions();
         let names = &mut self.page.writer.names;
-        let [reaction, multiplier, row] = ["R", "lambda", "K"].map(|stem| names.mention(stem, &[], Kind::Scalar));
+        let [reaction, multiplier] = ["R", "lambda"].map(|stem| names.mention(stem, &[], Kind::Scalar));
+        let letter = self.constraint_matrix.as_ref().and_then(|shown| shown.name).map(|name| self.graph.name(name));
+        let row = names.mention(letter.as_deref().unwrap_or("K"), &[], Kind::Scalar);
         let subscripts: Vec<_> = positions.iter().map(|&position| vec![names.label(position)]).collect();
         let symbols = names.family(&["R", "N", "Z"], &subscripts, Kind::Scalar);
         let template = "Sign convention: a row {} with the multiplier {} exerts the reaction {} = {}, which is added to \

@@ -148,12 +148,11 @@ impl Author<'_> {
     }
 }
 
-/// "Double pendulum" for `double_pendulum`. A name that is more than lower-case words stays as it is.
+/// "Double pendulum" for `double_pendulum`. A name that is more than lower-case words and numbers stays as it is.
 fn as_title(name: &str) -> String {
+    let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_lowercase()) || word.parse::<u32>().is_ok();
     match name.split_at_checked(1) {
-        Some((first, rest)) if name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') => {
-            first.to_uppercase() + &rest.replace('_', " ")
-        }
+        Some((first, rest)) if name.split('_').all(is_plain) => first.to_uppercase() + &rest.replace('_', " "),
         _ => name.into(),
     }
 }

@@ -5,7 +5,9 @@
 use qddot_algebra::{Expr, Symbol};
 
 use super::linear::Cramer;
-use super::vectors::{Action, Axes, Movement, Named, NamedMovement, has_inertia, substituted, working_velocity};
+use super::vectors::{
+    Action, Axes, Movement, Named, NamedMovement, has_constant_mass, has_inertia, substituted, working_velocity,
+};
 use super::{Author, Dynamics, Route, exprs, lagrange_operator, numbered, pairwise};
 use crate::document::block::{Math, Role, Statement, is_zero, phrase};
 use crate::document::names::{Kind, Label};
@@ -54,7 +56,10 @@ fn forces(model: &Model, movements: &[Movement], motion: &[(Symbol, Expr)], part
         };
         speeds.iter().zip(partial_rates).map(along).collect()
     };
-    let bodies = || model.bodies.iter().zip(movements);
+    let bodies = || model.bodies.iter().zip(movements).filter(|(body, _)| has_constant_mass(model, body));
+    let varying = || model.bodies.iter().filter(|body| !has_constant_mass(model, body));
+    let kinetic = graph.sum(varying().map(|body| body.kinetic).chain([model.extra_kinetic, model.extra_lagrangian]));
+    let potential = graph.sum(varying().map(|body| body.potential).chain([model.extra_potential]));
     let of_inertia = bodies().flat_map(|(body, movement)| {
         let force = (inertia_force(model, body, movement), movement.velocity.clone());
         [force, (inertia_torque(model, body, movement), movement.spin.clone())]
@@ -63,8 +68,8 @@ fn forces(model: &Model, movements: &[Movement], motion: &[(Symbol, Expr)], part
     let in_speeds = |vector: &Vector| substituted(model, vector, motion);
     let loads = model.loads.iter().map(|load| (in_speeds(&load.vector), in_speeds(&working_velocity(model, load))));
     let damping = graph.gradient(model.dissipation, &model.rates());
-    let passive = pairwise(&lagrange_operator(model, model.extra_potential), &damping, |a, b| graph.sub(a, b));
-    let other_inertia = lagrange_operator(model, graph.neg(graph.add(model.extra_kinetic, model.extra_lagrangian)));
+    let passive = pairwise(&lagrange_operator(model, potential), &damping, |a, b| graph.sub(a, b));
+    let other_inertia = lagrange_operator(model, graph.neg(kinetic));
     Forces {
         inertia: project(of_inertia.collect(), other_inertia),
         passive: project(weights.collect(), passive),

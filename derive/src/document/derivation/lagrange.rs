@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Formula, Symbol};
 
 use super::recursion::{Moving, Recursion};
-use super::vectors::{Action, NamedMovement, has_inertia};
+use super::vectors::{Action, NamedMovement, has_constant_mass, has_inertia};
 use super::{Author, Dynamics, Route};
 use crate::document::block::{Math, Role, Statement, is_zero, multiple, phrase, total};
 use crate::document::names::Kind;
@@ -34,7 +34,8 @@ impl<'m> Author<'m> {
         // A quaternion's multiplier depends on how L goes on off the unit sphere, which only L itself says.
         let has_quaternion =
             model.bodies.iter().flat_map(|body| &body.turns).any(|turn| matches!(turn, Turn::Quaternion(_)));
-        if self.page.writer.is_large && !model.bodies.is_empty() && !has_quaternion {
+        let is_rigid = model.bodies.iter().all(|body| has_constant_mass(model, body));
+        if self.page.writer.is_large && !model.bodies.is_empty() && is_rigid && !has_quaternion {
             let recursion = Recursion::new(model);
             dynamics.inertial = recursion.inertial(&recursion.pass(Moving::Freely), Moving::Freely);
             dynamics.route = Route::Recursion(recursion);
@@ -148,17 +149,15 @@ impl<'m> Author<'m> {
 
         self.page.prose("The Lagrangian is");
         let mut terms = vec![Math::from(t), Math::from(v).negated()];
-        terms.extend(
-            Some(self.page.writer.write(model.extra_lagrangian)).filter(|extra| !is_zero(extra)).map(Math::from),
-        );
-        let whole = self.graph.add(self.graph.sub(whole_kinetic, whole_potential), model.extra_lagrangian);
-        let members = [Math::Sum(terms)].into_iter().chain(self.closed_sum(whole));
+        terms.extend(Some(self.write_energy(model.extra_lagrangian)).filter(|extra| !is_zero(extra)).map(Math::from));
+        let whole = self.closed_sum(&[whole_kinetic, self.graph.neg(whole_potential), model.extra_lagrangian]);
+        let members = [Math::Sum(terms)].into_iter().chain(whole);
         self.page.state(vec![Statement::new(Role::Definition, l, members)]);
 
         let dissipation = (model.dissipation != Expr::ZERO).then(|| {
             let name = self.page.writer.names.single(&["D", "F", "Phi"], Kind::Scalar);
             self.page.prose("Rayleigh's dissipation function is");
-            let value = self.page.writer.write(model.dissipation);
+            let value = self.write_energy(model.dissipation);
             self.page.state(vec![Statement::definition(name, value)]);
             name
         });
@@ -166,9 +165,19 @@ impl<'m> Author<'m> {
     }
 
     /// A sum of named parts is also written out, unless the parts are in named terms themselves.
-    fn closed_sum(&mut self, sum: Expr) -> Option<Math> {
-        let writer = &mut self.page.writer;
-        (!writer.is_large && writer.are_closed(&[sum])).then(|| writer.write(sum).into())
+    fn closed_sum(&mut self, terms: &[Expr]) -> Option<Math> {
+        let is_closed = !self.page.writer.is_large && self.page.writer.are_closed(terms);
+        is_closed.then(|| total(terms.iter().map(|&term| self.write_energy(term))).into())
+    }
+
+    /// An energy that the model spells out stays as it was written, if that is shorter.
+    fn write_energy(&mut self, energy: Expr) -> Formula {
+        let (model, magnitude) = (self.model, |expr| self.graph.split_sign(expr).1);
+        let given = [model.extra_kinetic, model.extra_potential, model.extra_lagrangian, model.dissipation];
+        match given.map(magnitude).contains(&magnitude(energy)) {
+            true => self.page.writer.write_given(&[energy]).remove(0),
+            false => self.page.writer.write(energy),
+        }
     }
 
     /// Defines each body's share of an energy and then the whole, and returns that.
@@ -178,8 +187,8 @@ impl<'m> Author<'m> {
         let vanish = graph.vanish(&shares.iter().map(|share| share.0).collect::<Vec<_>>());
         let (places, shares): (Vec<_>, Vec<_>) =
             shares.into_iter().enumerate().filter(|share| !vanish[share.0]).unzip();
-        let values = self.page.writer.write_all(&shares.iter().map(|share| share.0).chain([extra]).collect::<Vec<_>>());
-        let extra: Option<Formula> = values.last().filter(|extra| !is_zero(extra)).cloned();
+        let values = self.page.writer.write_all(&shares.iter().map(|share| share.0).collect::<Vec<_>>());
+        let extra = Some(self.write_energy(extra)).filter(|extra| !is_zero(extra));
         let chains =
             shares.into_iter().zip(values).map(|(share, value)| share.1.into_iter().chain([value.into()]).collect());
         let mut chains: Vec<Vec<Math>> = chains.collect();
@@ -193,7 +202,7 @@ impl<'m> Author<'m> {
         let mut statements: Vec<_> =
             parts.iter().zip(chains).map(|(&part, chain)| Statement::new(Role::Definition, part, chain)).collect();
         let sum = Math::sum(parts.into_iter().map(Math::from).chain(extra.map(Math::from)).collect());
-        statements.push(Statement::new(Role::Definition, name, [sum].into_iter().chain(self.closed_sum(whole))));
+        statements.push(Statement::new(Role::Definition, name, [sum].into_iter().chain(self.closed_sum(&[whole]))));
         self.page.state(statements);
         whole
     }

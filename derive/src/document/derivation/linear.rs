@@ -42,6 +42,28 @@ impl Cramer {
     }
 }
 
+/// The sets of unknowns that a symmetric `matrix` couples, each in order.
+pub(super) fn coupled_sets(matrix: &[Vec<Expr>]) -> Vec<Vec<usize>> {
+    let mut sets: Vec<Vec<usize>> = Vec::new();
+    for (place, row) in matrix.iter().enumerate() {
+        let touched = sets.extract_if(.., |set| set.iter().any(|&other| row[other] != Expr::ZERO));
+        let mut joined: Vec<_> = touched.flatten().chain([place]).collect();
+        joined.sort_unstable();
+        sets.push(joined);
+    }
+    sets
+}
+
+/// The cofactors of a square `matrix` of a few rows.
+pub(super) fn cofactors(graph: &Graph, matrix: &[Vec<Expr>]) -> Vec<Vec<Expr>> {
+    let cofactor = |row: usize, column: usize| {
+        let mut replaced = matrix.to_vec();
+        replaced[row] = (0..matrix.len()).map(|place| graph.integer((place == column).into())).collect();
+        minor(graph, &replaced, 0, &mut FxHashMap::default()).expect("a few rows have few minors")
+    };
+    (0..matrix.len()).map(|row| (0..matrix.len()).map(|column| cofactor(row, column)).collect()).collect()
+}
+
 /// The determinant of the last rows of `matrix`, without the columns in the set `used`.
 fn minor(graph: &Graph, matrix: &[Vec<Expr>], used: u64, known: &mut FxHashMap<u64, Expr>) -> Option<Expr> {
     let Some(row) = matrix.get(used.count_ones() as usize) else { return Some(Expr::ONE) };

@@ -4,6 +4,7 @@
 //! no short closed form, the same left sides are computed body by body, in terms that have a physical meaning.
 
 mod constraints;
+mod elimination;
 mod forms;
 mod introduction;
 mod kane;

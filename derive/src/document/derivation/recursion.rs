@@ -57,6 +57,9 @@ pub(super) struct Composite {
     pub inertia: Matrix,
 }
 
+/// For each body, a linear vector and an angular one about its origin: a force and a moment, or momenta.
+pub(super) type Wrenches = Vec<(Triple, Triple)>;
+
 pub(super) struct Recursion<'m> {
     model: &'m Model,
     graph: &'m Graph,
@@ -130,15 +133,61 @@ impl<'m> Recursion<'m> {
         for (body, joint) in bodies.iter().zip(&self.joints) {
             links.push(self.outward(body, joint, body.parent.map_or(&world, |parent| &links[parent]), moving));
         }
-        for (place, body) in bodies.iter().enumerate().rev() {
+        let carried = self.inward(links.iter().map(|link| (link.joint_force, link.joint_moment)).collect());
+        links.iter_mut().zip(carried).for_each(|(link, whole)| (link.joint_force, link.joint_moment) = whole);
+        links
+    }
+
+    /// Adds to each body's own wrench those of all that hangs from it.
+    fn inward(&self, mut wrenches: Wrenches) -> Wrenches {
+        let graph = self.graph;
+        for (place, body) in self.model.bodies.iter().enumerate().rev() {
             if let Some(parent) = body.parent {
-                let (force, moment) =
-                    self.joints[place].carried_inward(graph, links[place].joint_force, links[place].joint_moment);
-                links[parent].joint_force = sum(graph, [links[parent].joint_force, force]);
-                links[parent].joint_moment = sum(graph, [links[parent].joint_moment, moment]);
+                let (force, moment) = self.joints[place].carried_inward(graph, wrenches[place].0, wrenches[place].1);
+                wrenches[parent] = (sum(graph, [wrenches[parent].0, force]), sum(graph, [wrenches[parent].1, moment]));
             }
         }
-        links
+        wrenches
+    }
+
+    /// The momenta of each body together with all that hangs from it.
+    pub fn momenta(&self, links: &[Link]) -> Wrenches {
+        let graph = self.graph;
+        let own = |(body, link): (&Body, &Link)| {
+            let linear = scaled(graph, body.mass, sum(graph, [link.velocity, cross(graph, link.spin, body.center)]));
+            (linear, sum(graph, [apply(graph, &body.inertia, link.spin), cross(graph, body.center, linear)]))
+        };
+        self.inward(self.model.bodies.iter().zip(links).map(own).collect())
+    }
+
+    /// ∂L/∂q' and ∂L/∂q. A coordinate changes T through the velocities of the bodies whose joints it moves, and the
+    /// gradient of T by those is their `momenta`.
+    pub fn partials(&self, links: &[Link], momenta: &Wrenches, at_rest: &[Link]) -> [Vec<Expr>; 2] {
+        let (model, graph) = (self.model, self.graph);
+        let (extra, positions) = (self.extra_lagrangian(), model.positions());
+        let mut by_rate = graph.gradient(extra, &model.rates());
+        let mut by_position =
+            pairwise(&graph.gradient(extra, &positions), &self.generalized(at_rest), |a, b| graph.sub(a, b));
+        for ((joint, link), &(linear_momentum, angular_momentum)) in self.joints.iter().zip(links).zip(momenta) {
+            let work = |angular: Triple, linear: Triple| {
+                graph.add(graph.dot(&angular, &angular_momentum), graph.dot(&linear, &linear_momentum))
+            };
+            let sliding = model.space.time_derivatives(&joint.offset);
+            for &(place, angular, linear) in &joint.freedoms {
+                let partial = |vector: &[Expr]| triple(&graph.derivatives(vector, positions[place]));
+                // What a joint with one fixed axis lacks.
+                let bend = |change, axis| {
+                    triple(&graph.without_hidden_zeros(&sum(graph, [change, cross(graph, axis, joint.spin)])))
+                };
+                let spin = sum(graph, [cross(graph, link.spin, angular), bend(partial(&joint.spin), angular)]);
+                let slide = bend(apply(graph, &transpose(joint.rotation), partial(&sliding)), linear);
+                let velocity =
+                    sum(graph, [cross(graph, link.velocity, angular), cross(graph, link.spin, linear), slide]);
+                by_rate[place] = graph.add(by_rate[place], work(angular, linear));
+                by_position[place] = graph.add(by_position[place], work(spin, velocity));
+            }
+        }
+        [by_rate, by_position]
     }
 
     fn outward(&self, body: &Body, joint: &Joint, parent: &Link, moving: Moving) -> Link {
@@ -203,7 +252,8 @@ impl<'m> Recursion<'m> {
         let energy = |(body, link): (&Body, &Link)| {
             let velocity = sum(graph, [link.velocity, cross(graph, link.spin, body.center)]);
             let turning = graph.dot(&apply(graph, &body.inertia, link.spin), &link.spin);
-            graph.mul(graph.fraction(1, 2), graph.add(graph.mul(body.mass, graph.dot(&velocity, &velocity)), turning))
+            let half = graph.fraction(1, 2);
+            graph.add(graph.mul(graph.mul(half, body.mass), graph.dot(&velocity, &velocity)), graph.mul(half, turning))
         };
         self.model.bodies.iter().zip(links).map(energy).collect()
     }

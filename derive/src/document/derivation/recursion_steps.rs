@@ -4,7 +4,7 @@ use qddot_algebra::{Expr, Symbol};
 
 use super::recursion::{Composite, Link, Moving, Recursion};
 use super::{Author, Dynamics};
-use crate::document::block::{Phrase, Role, Statement, phrase};
+use crate::document::block::{Math, Phrase, Role, Statement, phrase};
 use crate::document::names::{Kind, Label};
 
 /// Quantities of one kind, and what the reader is told about them.
@@ -72,13 +72,14 @@ impl Author<'_> {
                 "Its angular acceleration {}, and the acceleration {} of its origin less that of gravity:",
             ),
             _ => (
-                [&["beta", "B"], &["b", "w"], &["P"], &["H"], &["y"], &["k"]],
+                [&["beta", "B"], &["b", "w"], &["P"], &["H", "X"], &["y"], &["k"]],
                 "What is left of its angular acceleration, {}, and of its origin's acceleration less that of gravity, {}, \
                 when no coordinate accelerates:",
             ),
         };
         let spins = "Outward from the world, each body's angular velocity {}, in its own axes like all that follows:";
-        let laws = "By Newton's and Euler's laws, this takes the force {}, and the moment {} about its mass centre:";
+        let laws =
+            "By Newton's and Euler's laws, its motion takes the force {}, and the moment {} about its mass centre:";
         let joints = "Inward from the tips, the force {} and the moment {} about its origin that it takes together with \
             all that it carries:";
         vec![
@@ -143,7 +144,9 @@ impl Author<'_> {
         let (links, at_rest) = (recursion.pass(Moving::Freely), recursion.pass(Moving::NotAtAll));
         let (levels, potential): (Vec<_>, Vec<_>) = recursion.potential(&at_rest).into_iter().unzip();
         let kinetic = recursion.kinetic(&links);
-        let roots = [&dynamics.inertial[..], &kinetic, &potential].concat();
+        let momenta = recursion.momenta(&links);
+        let [by_rate, by_position] = recursion.partials(&links, &momenta, &at_rest);
+        let roots = [&dynamics.inertial[..], &kinetic, &potential, &by_rate, &by_position].concat();
 
         self.page.heading("Frames");
         self.explain_recursion();
@@ -159,7 +162,8 @@ impl Author<'_> {
         let forces = groups.split_off(2);
         let velocities = Self::of_links(&links, |link| link.velocity);
         groups.insert(1, self.group("The velocity {} of its origin:", vec![(&["v", "nu"], velocities)], false));
-        groups.extend(self.gravity_groups(&at_rest).into_iter().take(1));
+        let mut weights = self.gravity_groups(&at_rest);
+        groups.push(weights.remove(0));
         let levels = levels.into_iter().map(|level| vec![(Vec::new(), level)]).collect();
         groups.push(self.group(
             "The potential {} of a unit mass at its origin:",
@@ -174,7 +178,19 @@ impl Author<'_> {
         let reactions = self.constraints(dynamics);
 
         self.page.heading("Lagrange's equations");
-        self.page.prose("The derivatives of the Lagrangian add up to the forces that the joints carry.");
+        let (linear, angular) = momenta.into_iter().map(|(linear, angular)| (vector(linear), vector(angular))).unzip();
+        let template = "Inward from the tips, each body and all that it carries has the momentum {}, and the angular \
+            momentum {} about its origin:";
+        weights.insert(0, self.group(template, vec![(&["p", "G"], linear), (&["H", "Lambda"], angular)], true));
+        self.introduce_groups(weights, &roots);
+        let by = self.model.rates().into_iter().chain(self.model.positions());
+        let values = self.page.writer.write_all(&[by_rate, by_position].concat());
+        self.page.prose("These give the derivatives of the Lagrangian:");
+        let partial = |(by, value)| Statement::definition(Math::Partial(energies.lagrangian, by), value);
+        self.page.state(by.zip(values).map(partial).collect());
+
+        self.page
+            .prose("The left sides of Lagrange's equations are the forces that the joints carry, found body by body.");
         self.introduce_groups(forces, &roots);
         self.page.say(phrase!("Along each coordinate:"));
         let values = self.page.writer.write_all(&dynamics.inertial);

@@ -67,6 +67,12 @@ pub(super) fn has_inertia(body: &Body) -> bool {
     body.inertia.as_flattened().iter().any(|&entry| entry != Expr::ZERO)
 }
 
+/// Whether the mass and inertia are constant, without which Newton's and Euler's laws do not follow from the energies.
+pub(super) fn has_constant_mass(model: &Model, body: &Body) -> bool {
+    let symbols = model.graph().symbols_in(&[body.inertia.as_flattened(), &[body.mass]].concat());
+    symbols.into_iter().all(|symbol| model.graph().info(symbol).constant)
+}
+
 /// The velocity, or angular velocity, through which `load` does work.
 pub(super) fn working_velocity(model: &Model, load: &Load) -> Vector {
     let space = &model.space;

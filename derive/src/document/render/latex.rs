@@ -80,8 +80,9 @@ fn display(statements: &[Rows]) -> String {
         rows.iter().enumerate().map(row).collect::<Vec<_>>().join(" \\\\\n")
     };
     let is_spaced = statements.iter().any(|statement| statement.lead.is_empty() && statement.rows.len() > 1);
-    let body =
-        statements.iter().map(statement).collect::<Vec<_>>().join(if is_spaced { " \\\\[1.5ex]\n" } else { " \\\\\n" });
+    let printed: Vec<_> = statements.iter().map(statement).collect();
+    let is_tall = printed.iter().any(|statement| statement.contains(r"\frac"));
+    let body = printed.join(if is_spaced || is_tall { " \\\\[1.5ex]\n" } else { " \\\\\n" });
     format!("\\begin{{aligned}}\n{body}\n\\end{{aligned}}")
 }
 

@@ -105,6 +105,7 @@ impl Page<'_> {
         let mut best = vec![(0.0, 0); pieces.len() + 1];
         for start in (0..pieces.len()).rev() {
             let mut used = if start == 0 { 0.0 } else { self.indent() };
+            let mut shallowest = usize::MAX;
             best[start].0 = f64::INFINITY;
             for end in start + 1..=pieces.len() {
                 used += widths[end - 1];
@@ -112,8 +113,10 @@ impl Page<'_> {
                     break;
                 }
                 let slack = (1.0 - used / room).powi(2);
-                let cost =
-                    1.0 + best[end].0 + pieces.get(end).map_or(0.4 * slack, |next| 1.2 * next.depth as f64 + slack);
+                // A bracket that has to be broken should at least open on a row of its own.
+                let break_before = |next: &Piece| 1.2 * next.depth as f64 + f64::from(shallowest < next.depth) * 2.0;
+                let cost = 1.0 + best[end].0 + pieces.get(end).map_or(0.4 * slack, |next| break_before(next) + slack);
+                shallowest = pieces.get(end).map_or(shallowest, |next| shallowest.min(next.depth));
                 if cost <= best[start].0 {
                     best[start] = (cost, end);
                 }
