@@ -57,10 +57,8 @@ impl<'a> Lines<'a> {
 
 pub(crate) fn review(model: &Model, source: Source, format: Format, fold: bool) -> Report {
     let (equations, mut syntax) = (model.euler_lagrange(), Syntax::new(model));
-    let mut scope = Scope::new(&mut syntax, &equations);
-    let names: String =
-        scope.own.iter().filter_map(|&name| syntax.label(name)).filter(|name| !name.is_ascii()).collect();
-    let (reading, lines) = (read(source.text(), format, &names), Lines::new(source.text()));
+    let mut scope = Scope::new(&mut syntax, &equations, format != Format::Text);
+    let (reading, lines) = (read(source.text(), format, &scope.alphabet), Lines::new(source.text()));
     let parsed = parse(&reading.statements, &mut syntax, &mut scope);
     let judge = Judge::new(model, &equations, fold);
     let weigh = |(span, parsed): (Span, Result<Statement, Fault>)| {

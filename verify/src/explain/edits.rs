@@ -70,10 +70,10 @@ impl<'a, 'm> Workshop<'a, 'm> {
             Some((Role::Parameter | Role::Constant | Role::Time | Role::Multiplier | Role::Output, _))
         );
         let most = if matches!(self.syntax.role(name), Some((Role::Speed(_), _))) { 1 } else { 2 * u8::from(varies) };
-        *self
-            .uses
-            .entry((name, marks))
-            .or_insert_with(|| self.syntax.make(Form::Use { name, marks }).filter(|_| marks <= most))
+        *self.uses.entry((name, marks)).or_insert_with(|| {
+            let used = self.syntax.make(Form::Use { name, marks }).filter(|_| marks <= most)?;
+            (marks == 0 || self.syntax.scalar(used) != Some(Expr::ZERO)).then_some(used)
+        })
     }
 
     pub fn negated(&mut self, id: Id) -> Option<Id> {
@@ -192,8 +192,11 @@ impl<'a, 'm> Workshop<'a, 'm> {
                 }
             }
             Form::Quotient(top, bottom) => self.replace(site, Form::Quotient(bottom, top), 15, Slip::Factor),
-
             _ => {}
+        }
+        if position == Position::Factor && matches!(self.syntax.form(site), Form::Use { .. } | Form::Call(..)) {
+            let one = self.syntax.whole_number(1);
+            self.replace(site, Form::Quotient(one, site), 17, Slip::Factor);
         }
         if position == Position::Term {
             let two = self.syntax.whole_number(2);
@@ -267,25 +270,28 @@ impl<'a, 'm> Workshop<'a, 'm> {
         let Form::Number { ref text, slack, .. } = *self.syntax.form(site) else { return Vec::new() };
         let wanted = factor * text.parse::<f64>().unwrap_or(f64::NAN);
         let exact = as_ratio(wanted).filter(|&(_, bottom)| wanted > 0.0 && (bottom == 1 || slack > 0.0));
-        if let Some((top, bottom)) = exact {
-            let new = self.ratio(top, bottom);
-            self.offer(site, new, 11, Slip::Factor, Wording::Replace);
+        match exact {
+            Some((top, bottom)) if slack > 0.0 && bottom > 1 && 1000 % bottom == 0 => {
+                self.decimal(site, &(f64::from(top) / f64::from(bottom)).to_string(), 0.0, 11);
+            }
+            Some((top, bottom)) => {
+                let new = self.ratio(top, bottom);
+                self.offer(site, new, 11, Slip::Factor, Wording::Replace);
+            }
+            None => {}
         }
         if rounded && wanted > 0.0 {
-            let decimals =
-                (-(2.0 * slack).log10()).min(15.0).max(2.0 - wanted.log10().floor()).round().clamp(1.0, 30.0);
-            let text = format!("{wanted:.*}", decimals as usize);
-            let number = |value| Form::Number {
-                value: self.syntax.graph().number(value),
-                text: text.as_str().into(),
-                slack: 0.5 * 10f64.powf(-decimals),
-            };
-            parse_decimal(&text)
-                .map(number)
-                .into_iter()
-                .for_each(|number| self.replace(site, number, 15, Slip::Factor));
+            let written = if slack > 0.0 { -(2.0 * slack).log10() } else { 0.0 };
+            let decimals = written.max(2.0 - wanted.log10().floor()).round().clamp(1.0, 30.0);
+            self.decimal(site, &format!("{wanted:.*}", decimals as usize), 0.5 * 10f64.powf(-decimals), 15);
         }
         std::mem::take(&mut self.edits)
+    }
+
+    fn decimal(&mut self, site: Id, text: &str, slack: f64, cost: u32) {
+        if let Some(value) = parse_decimal(text).map(|value| self.syntax.graph().number(value)) {
+            self.replace(site, Form::Number { value, text: text.into(), slack }, cost, Slip::Factor);
+        }
     }
 
     /// The edits that multiply the term at `site` by `factor`: a simple number, or one or two of `pieces`.

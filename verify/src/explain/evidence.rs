@@ -4,7 +4,7 @@ use qddot_algebra::{Expr, Symbol};
 
 use crate::judge::{Finding, Judge, PLAIN_POINTS, Point, Sense, Sides, differences};
 use crate::read::Relation;
-use crate::syntax::{Form, Link, Syntax};
+use crate::syntax::{Form, Link, Role, Syntax};
 use crate::{Basis, Counterexample};
 
 pub(super) fn counterexample(judge: &Judge, sides: &Sides) -> Option<Counterexample> {
@@ -49,8 +49,8 @@ fn symbols_behind(judge: &Judge, exprs: &[Expr]) -> (Vec<Symbol>, Vec<Symbol>) {
 
 /// Whether `link` holds once the parameters take their values.
 pub(super) fn holds_at_defaults(judge: &Judge, syntax: &Syntax, link: Link, sides: &Sides) -> bool {
-    let holds = |residuals: &[Expr]| {
-        let points = judge.world.points(Basis::Motion, residuals);
+    let holds = |residuals: &[Expr], basis| {
+        let points = judge.world.points(basis, residuals);
         points
             .iter()
             .take(PLAIN_POINTS)
@@ -61,7 +61,15 @@ pub(super) fn holds_at_defaults(judge: &Judge, syntax: &Syntax, link: Link, side
     let is_numeric =
         || syntax.graph().symbols_in(sides[1].entries()).iter().all(|&symbol| !syntax.graph().info(symbol).constant);
     let rounded = || has_numbers() && is_numeric() && judge.to_the_digits(syntax, link, &[], PLAIN_POINTS).is_some();
-    !judge.fold && judge.world.has_defaults && (claims.any(|claim| holds(&claim.residuals)) || rounded())
+    !judge.fold && judge.world.has_defaults && (claims.any(|claim| holds(&claim.residuals, claim.basis())) || rounded())
+}
+
+/// Whether `link` only sets a coordinate, a rate or the time to a number, as in "upright at θ = 0".
+pub(super) fn names_a_state(syntax: &Syntax, link: Link) -> bool {
+    let is_number = syntax.graph().symbols_in(syntax.value(link.right).entries()).is_empty();
+    is_number
+        && link.relation == Relation::Equal
+        && matches!(syntax.role(link.left), Some((Role::Coordinate | Role::Time, 0 | 1)))
 }
 
 /// Whether `link` holds once the inputs follow their laws.

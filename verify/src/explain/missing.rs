@@ -1,17 +1,20 @@
 //! Terms that were left out. What a wrong relation leaves over is simplified, and put into the sum where it is shortest.
 
-use qddot_algebra::{Expr, Formula, Graph, Symbol, SymbolInfo};
+use qddot_algebra::{Expr, Formula, Graph, Node, Symbol, SymbolInfo, Tape};
+use rustc_hash::FxHashSet;
 
 use super::edits::{Edit, Wording, Workshop};
 use super::screen::Screen;
 use super::search::is_equation_of_motion;
-use crate::judge::{Judge, Sense, remainder};
-use crate::syntax::{Form, Id, Value};
+use crate::judge::{Judge, Sense, differences, remainder};
+use crate::syntax::{Form, Id, Role, Value};
 use crate::{Basis, Slip};
 
 /// The longest addition that still counts as a small edit, in symbols and operations.
-const LONGEST: usize = 70;
+const LONGEST: usize = 90;
 const MOST_TERMS: u32 = 3;
+/// What it costs to add one term in the likeliest place.
+pub(super) const ONE_TERM: u32 = 20;
 /// How many places are tried for each remainder.
 const MOST_PLACES: usize = 40;
 
@@ -27,7 +30,32 @@ fn size(formula: &Formula) -> usize {
     }
 }
 
-/// How many terms a reader sees in `formula`. A bracket of parameters alone, such as m₁ + m₂, is one coefficient.
+fn moves(graph: &Graph, formula: &Formula) -> bool {
+    graph.symbols_in(&[formula.to_expr(graph)]).into_iter().any(|symbol| graph.info(symbol).primes > 0)
+}
+
+/// Whether `formula` divides by a rate.
+fn is_contrived(graph: &Graph, formula: &Formula) -> bool {
+    match formula {
+        Formula::Sum(parts) | Formula::Product(parts) => parts.iter().any(|part| is_contrived(graph, part)),
+        Formula::Negative(a) => is_contrived(graph, a),
+        Formula::Quotient(a, b) => is_contrived(graph, a) || moves(graph, b),
+        _ => false,
+    }
+}
+
+/// Whether `addition` does less to complete what stands at `site` than to cancel it.
+fn overwrites(judge: &Judge, site: Expr, addition: &Formula) -> bool {
+    let (world, graph) = (&judge.world, judge.world.graph());
+    let is_short = Tape::new(graph, &[site]).steps().len() <= 2 * LONGEST;
+    let tidy = |expr| is_short.then(|| judge.prover.tidy(world, expr, Basis::Identity)).flatten();
+    let sum = graph.add(site, addition.to_expr(graph));
+    site != Expr::ZERO
+        && (!judge.is_refuted(sum, Basis::Identity) || tidy(sum).is_some_and(|sum| size(&sum) < size(addition)))
+}
+
+/// How many terms a reader sees in `formula`. A bracket of parameters alone, such as m₁ + m₂, is one coefficient, and
+/// so is all that multiplies a rate.
 fn term_count(graph: &Graph, formula: &Formula) -> u32 {
     let is_coefficient = |term: &Formula| {
         let symbols = graph.symbols_in(&[term.to_expr(graph)]);
@@ -38,7 +66,10 @@ fn term_count(graph: &Graph, formula: &Formula) -> u32 {
             terms.iter().map(|term| term_count(graph, term)).sum()
         }
         Formula::Product(factors) => {
-            factors.iter().map(|factor| term_count(graph, factor)).fold(1, u32::saturating_mul)
+            let adds_a_number = |factor: &Formula| matches!(factor, Formula::Sum(terms) if terms.iter().any(|term| graph.as_number(term.to_expr(graph)).is_some()));
+            let has_rates = factors.iter().any(|factor| moves(graph, factor));
+            let counted = factors.iter().filter(|factor| !has_rates || moves(graph, factor) || adds_a_number(factor));
+            counted.map(|factor| term_count(graph, factor)).fold(1, u32::saturating_mul)
         }
         Formula::Negative(a) | Formula::Quotient(a, _) => term_count(graph, a),
         _ => 1,
@@ -54,10 +85,10 @@ pub(super) fn missing_terms(shop: &mut Workshop, screen: &Screen, judge: &Judge,
     let is_wrong = |&(_, residual): &(usize, &Expr)| judge.is_refuted(*residual, Basis::Motion);
     let Some((row, &residual)) = claim.residuals.iter().enumerate().find(is_wrong) else { return Vec::new() };
     let is_place = |&&id: &&Id| {
-        let is_whole = screen
-            .parents(id)
-            .iter()
-            .all(|&parent| matches!(shop.syntax.form(parent), Form::Matrix { .. } | Form::Definition { .. }));
+        let is_whole = screen.parents(id).iter().all(|&parent| match *shop.syntax.form(parent) {
+            Form::Quotient(_, denominator) => denominator == id && !matches!(shop.syntax.form(id), Form::Number { .. }),
+            ref form => matches!(form, Form::Matrix { .. } | Form::Definition { .. }),
+        });
         shop.syntax.scalar(id).is_some() && (is_whole || matches!(shop.syntax.form(id), Form::Sum(_)))
     };
     let gap = graph.declare(SymbolInfo::constant("gap"));
@@ -69,9 +100,27 @@ pub(super) fn missing_terms(shop: &mut Workshop, screen: &Screen, judge: &Judge,
         .collect();
     let mut additions = Vec::new();
     let as_identity = (!is_equation_of_motion(shop.syntax, judge, link)).then_some(residual);
-    for rest in as_identity.into_iter().chain(remainders(judge, residual)) {
+    let is_static =
+        matches!(shop.syntax.role(link.left), Some((Role::Energy(_) | Role::Momentum | Role::Parameter, 0)))
+            && !graph.mentions(residual, &judge.world.unknowns);
+    let mut rests = match claim.sense {
+        Sense::Order(order) => {
+            let cut = |&expr: &Expr| judge.through_order(expr, order);
+            let equations: Vec<_> = judge.world.equations.iter().filter_map(cut).collect();
+            let written = cut(&differences(graph, &sides)[row]).unwrap_or(residual);
+            [remainders(judge, written, &equations), vec![residual]].concat()
+        }
+        _ => remainders(judge, residual, &judge.world.equations),
+    };
+    rests.retain(|&rest| !is_static || !graph.mentions(rest, &judge.world.unknowns));
+    let mut seen = FxHashSet::from_iter([Expr::ZERO]);
+    for rest in as_identity.into_iter().chain(rests) {
         let tidy = judge.prover.tidy(&judge.world, rest, Basis::Motion);
-        let Some(rest) = tidy.filter(|tidy| size(tidy) <= 10 * LONGEST).map(|tidy| tidy.to_expr(graph)) else {
+        let Some(rest) = tidy
+            .filter(|tidy| size(tidy) <= 10 * LONGEST)
+            .map(|tidy| tidy.to_expr(graph))
+            .filter(|&rest| seen.insert(rest))
+        else {
             continue;
         };
         let mut likeliest: Vec<_> = places.iter().map(|place| (place.strangers(judge, rest), place)).collect();
@@ -80,25 +129,40 @@ pub(super) fn missing_terms(shop: &mut Workshop, screen: &Screen, judge: &Judge,
             likeliest.iter().take(MOST_PLACES).filter_map(|(_, place)| Some((place.id, place.addition(judge, rest)?))),
         );
     }
-    additions.retain(|(_, addition)| size(addition) <= LONGEST && term_count(graph, addition) <= MOST_TERMS);
-    // Among equals, a sum is a likelier home than a side that is one name.
-    additions.sort_by_key(|(id, addition)| {
-        size(addition)
-            + 4 * usize::from(!matches!(
-                shop.syntax.form(*id),
-                Form::Sum(_) | Form::Product(_) | Form::Negative(_) | Form::Quotient(..)
-            ))
+    // What a line solves for is no part of its answer.
+    let subject = shop.syntax.scalar(link.left).filter(|_| shop.syntax.role(link.left).is_some());
+    let subject =
+        subject.and_then(|value| if let Node::Symbol(symbol) = graph.node(value) { Some(symbol) } else { None });
+    additions.retain(|(_, addition)| {
+        size(addition) <= LONGEST
+            && term_count(graph, addition) <= MOST_TERMS
+            && !is_contrived(graph, addition)
+            && !graph.mentions(addition.to_expr(graph), subject.as_slice())
     });
+    // Among equals, a sum is a likelier home than a side that is one name.
+    additions.sort_by_key(|&(id, ref addition)| {
+        size(addition)
+            + match shop.syntax.form(id) {
+                Form::Sum(_) => 0,
+                Form::Product(_) | Form::Negative(_) | Form::Quotient(..) => 1,
+                _ => 4,
+            }
+    });
+    additions.truncate(12);
+    additions.retain(|(id, addition)| shop.syntax.scalar(*id).is_some_and(|site| !overwrites(judge, site, addition)));
     let mut edit = |(rank, (site, addition)): (usize, (Id, Formula))| {
         let count = term_count(graph, &addition);
         let term = shop.syntax.adopt(&addition)?;
         let new = shop.syntax.make(Form::Sum(vec![site, term]))?;
+        let is_denominator =
+            screen.parents(site).iter().any(|&parent| matches!(shop.syntax.form(parent), Form::Quotient(..)));
+        let opens_bracket = is_denominator && !matches!(shop.syntax.form(site), Form::Sum(_));
         Some(Edit {
             site,
             new,
-            cost: 12 + 8 * count + 4 * rank as u32,
+            cost: ONE_TERM + 8 * (count - 1) + 4 * rank as u32,
             slip: Slip::Missing,
-            wording: Wording::Add(term),
+            wording: if opens_bracket { Wording::Replace } else { Wording::Add(term) },
         })
     };
     additions.into_iter().take(4).enumerate().filter_map(&mut edit).collect()
@@ -125,7 +189,7 @@ impl Place {
         }
         let widened = Value::Scalar(graph.add(syntax.scalar(id)?, graph.symbol(gap)));
         let sides = syntax.revalue(screen.link, &site.above, [(id, widened)].into_iter().collect())?;
-        let slope = graph.derivative(*crate::judge::differences(graph, &sides).get(row)?, gap);
+        let slope = graph.derivative(*differences(graph, &sides).get(row)?, gap);
         let &[slope, curve] = &graph.substitute(&[slope, graph.derivative(slope, gap)], &[(gap, Expr::ZERO)])[..]
         else {
             return None;
@@ -149,16 +213,16 @@ impl Place {
 }
 
 /// What is left of `residual` beside a multiple of the model's equations.
-fn remainders(judge: &Judge, residual: Expr) -> Vec<Expr> {
+fn remainders(judge: &Judge, residual: Expr, equations: &[Expr]) -> Vec<Expr> {
     let (world, graph) = (&judge.world, judge.world.graph());
     let mut remainders = Vec::new();
     let Some(point) = world.points(Basis::Identity, &[]).last() else { return remainders };
     remainders.extend(remainder(world, residual).filter(|&rest| rest != residual));
     // If the missing term holds an acceleration, the multiple shows in the other symbols' coefficients.
     let constraints = world.model.constraints.iter().flat_map(|c| c.on_positions.into_iter().chain([c.on_rates]));
-    let symbols = graph.symbols_in(&[&world.equations[..], &[residual]].concat());
+    let symbols = graph.symbols_in(&[equations, &[residual]].concat());
     let (own, mut multiples) = (graph.gradient(residual, &symbols), Vec::new());
-    for equation in world.equations.iter().copied().chain(constraints) {
+    for equation in equations.iter().copied().chain(constraints) {
         let theirs = graph.gradient(equation, &symbols);
         let ratios: Vec<_> = own
             .iter()

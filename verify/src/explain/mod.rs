@@ -29,6 +29,8 @@ use search::{Mend, Search};
 /// The work that the searches for edits may take, in operations: for a file, and for one line of it.
 const SEARCH_BUDGET: usize = 150_000_000;
 const LINE_BUDGET: usize = 25_000_000;
+/// An edit that costs no more than this is likelier than a truth in some narrower sense.
+const PLAIN_SLIP: u32 = 12;
 /// How many wrong lines get more than a counterexample.
 const MOST_EXPLAINED: usize = 100;
 /// How many of the writer's latest names and angles an edit may bring in.
@@ -135,9 +137,11 @@ impl<'a, 'm> Tutor<'a, 'm> {
         let mend = screen.and_then(|screen| Search::new(&mut self.shop, screen, self.judge, self.work).run());
         let (syntax, judge) = (&*self.shop.syntax, self.judge);
         let at_defaults = evidence::holds_at_defaults(judge, syntax, link, sides);
-        if at_defaults {
-            told.say("it holds only at the parameters' default values, which `--fold` would put in".into());
-        }
+        let under_laws = !at_defaults && evidence::holds_under_laws(judge, sides);
+        // Numbers that stand for the parameters, or a law for its input, are no slip that an added term would undo.
+        let has_decimals = syntax.reach([link.left, link.right], true).iter().any(|&id| syntax.is_rounded(id));
+        let is_substituted = under_laws || at_defaults && has_decimals;
+        let mend = mend.filter(|mend| !is_substituted || mend.edits.iter().all(|edit| edit.slip != Slip::Missing));
         let in_definition = mend.as_ref().and_then(|mend| self.definition_holding(mend.edits[0].site));
         let source =
             carried::Carrier { syntax, judge }.source(link, &self.work[..earlier.len()]).filter(|_| !at_defaults);
@@ -149,8 +153,11 @@ impl<'a, 'm> Tutor<'a, 'm> {
         if let Some(line) = told.carried_from {
             told.say(format!("it only carries forward the slip of line {line}"));
         }
-        let is_plain_slip = mend.as_ref().is_some_and(|mend| mend.cost <= 12);
-        if !is_plain_slip && evidence::holds_for_small_motions(judge, syntax, link, sides) {
+        let is_plain_slip = mend.as_ref().is_some_and(|mend| mend.cost <= PLAIN_SLIP);
+        let is_small = !is_plain_slip && evidence::holds_for_small_motions(judge, syntax, link, sides);
+        let lacks_one_term =
+            mend.as_ref().is_some_and(|mend| mend.edits[0].slip == Slip::Missing && mend.cost <= missing::ONE_TERM);
+        if is_small && !lacks_one_term {
             told.say("it holds only for small motions, so it needs `≈` for `=`".into());
             let approximate = Link { relation: Relation::Approximate, ..link };
             told.slip = Some(Slip::Approximation);
@@ -158,14 +165,18 @@ impl<'a, 'm> Tutor<'a, 'm> {
                 [Names::Kept, Names::WrittenOut].map(|names| syntax.print_link(approximate, &[], names));
         } else if let Some(mend) = &mend {
             self.tell_mend(link, mend, told);
+            told.remarks.extend(is_small.then(|| "as it stands it holds for small motions, with `≈` for `=`".into()));
         }
-        if !at_defaults && evidence::holds_under_laws(judge, sides) {
+        if at_defaults {
+            told.say("it holds only at the parameters' default values, which `--fold` would put in".into());
+        }
+        if under_laws {
             told.say("it holds only while the inputs follow the model's laws, and here they are free".into());
         }
         if let Some(convention) = &told.convention {
             told.say(format!("it would be right if {convention}"));
         }
-        if !judge.fold && !at_defaults {
+        if !judge.fold && !at_defaults && !under_laws {
             let dimensions = self.dimensions.get_or_insert_with(|| Dimensions::new(&judge.world));
             if let Some(term) = dimensions.misfit(syntax, link, mend.map(|mend| mend.edits[0].site)) {
                 let term = if let Form::Negative(inner) = *syntax.form(term) { inner } else { term };
@@ -212,6 +223,9 @@ impl<'a, 'm> Tutor<'a, 'm> {
 
     fn without_mend(&self, link: Link) -> String {
         let (syntax, world) = (&*self.shop.syntax, &self.judge.world);
+        if evidence::names_a_state(syntax, link) {
+            return "it holds at some states only; if it just names one, say that in words or in a comment".into();
+        }
         let is_named = syntax.role(link.left).is_some() || syntax.differentiates_built_in(link.left);
         let truth = syntax.scalar(link.left).filter(|_| is_named).map(|value| match syntax.role(link.left) {
             Some((Role::Coordinate | Role::Multiplier, _)) => syntax.graph().substitute(&[value], world.solution())[0],

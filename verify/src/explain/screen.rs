@@ -55,11 +55,9 @@ impl<'a, 'm> Screen<'a, 'm> {
         let all =
             judge.world.points(if link.relation == Relation::Equal { Basis::Motion } else { Basis::Identity }, &sides);
         let choices: Vec<Vec<_>> = match syntax.named_energy(link) {
-            Some(_) => all[..PLAIN_POINTS.min(all.len())]
-                .windows(3)
-                .rev()
-                .map(|three| vec![(&three[2], 1.0), (&three[0], -1.0)])
-                .collect(),
+            Some(_) => {
+                judge.world.varied.windows(3).rev().map(|three| vec![(&three[2], 1.0), (&three[0], -1.0)]).collect()
+            }
             None => all.iter().skip(PLAIN_POINTS).chain(all).map(|point| vec![(point, 1.0)]).collect(),
         };
         let mut parents = FxHashMap::<_, Vec<_>>::default();

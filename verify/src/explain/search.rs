@@ -159,12 +159,18 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             edits.extend(self.solved(&site, position));
         }
         let (syntax, surcharge) = (&*self.shop.syntax, self.surcharge(&site));
-        let is_series = self.screen.link.relation == Relation::Approximate;
+        let is_defined_term = position == Position::Term
+            && matches!(syntax.form(id), Form::Use { marks: 0, .. })
+            && syntax.role(id).is_none();
+        let in_sum = self.screen.parents(id).iter().any(|&parent| matches!(syntax.form(parent), Form::Sum(_)));
         edits.retain_mut(|edit| {
-            // Taking out the last term of a series makes it true, but only by saying less.
-            edit.cost += surcharge + if is_series && edit.slip == Slip::Extra { 6 } else { 0 };
+            edit.cost += surcharge;
+            // In `T = T1 + T2`, a factor was lost where `T1` was defined.
+            edit.cost += if is_defined_term && edit.slip == Slip::Factor { 6 } else { 0 };
             let number = self.screen.with(syntax, &site, syntax.value(edit.new));
-            if edit.cost <= CONVINCING && number.is_finite() {
+            // Two edits that each take out everything would mend any line.
+            let empties = edit.slip == Slip::Extra && !in_sum;
+            if edit.cost <= CONVINCING && number.is_finite() && !empties {
                 self.near.push((number - self.screen.unedited, *edit));
             }
             self.screen.passes(number)
@@ -190,7 +196,11 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         let mut edits = self.shop.renumbered(site.id, factor, self.judge.fold);
         if position == Position::Term {
             self.screen.spend(self.pieces.len().pow(2) / 8);
-            edits.extend(self.shop.scaled(site.id, factor, &self.pieces));
+            // A definition cannot be mended with the name that it defines.
+            let is_apart =
+                |&(id, _): &(Id, f64)| !self.shop.syntax.form(id).operands().any(|name| site.above.contains(&name));
+            let pieces: Vec<_> = self.pieces.iter().copied().filter(is_apart).collect();
+            edits.extend(self.shop.scaled(site.id, factor, &pieces));
         }
         edits
     }
@@ -260,6 +270,17 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         if left.is_some() && left == right || is_identity && is_equation_of_motion(syntax, self.judge, link) {
             return None;
         }
+        // Once its name is edited, a side is no energy, and no longer has a free zero.
+        let is_energy = |side| syntax.named_energy(Link { left: side, right: side, ..link }).is_some();
+        if mend.edits.iter().any(|edit| [link.left, link.right].contains(&edit.site) && is_energy(edit.site)) {
+            return None;
+        }
+        // Lowering the order of a series makes it true, but only by saying less.
+        let order = (link.relation == Relation::Approximate).then(|| self.judge.order(&sides));
+        let says_less = order.is_some() && order < syntax.sides(link, &[]).map(|written| self.judge.order(&written));
+        if says_less && order == Some(0) && syntax.named_energy(link).is_some() {
+            return None;
+        }
         let is_unscaled = |&residual: &Expr| {
             world
                 .equations
@@ -267,8 +288,23 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
                 .any(|&equation| (point.value(residual).abs() / point.value(equation).abs() - 1.0).abs() < 1e-9)
         };
         let natural = is_identity && speaks_of_a_name(syntax, link) || residuals.iter().all(is_unscaled);
-        let leaves_zero = mend.edits.iter().any(|edit| edit.slip == Slip::Extra && edit.site == link.left);
-        Some(self.on_other_lines(mend)? - 3 * i32::from(natural) + 8 * i32::from(leaves_zero))
+        let leaves_zero = mend.edits.iter().any(|edit| {
+            edit.slip == Slip::Extra
+                && (edit.site == link.left
+                    || edit.site == link.right && syntax.differentiates_built_in(link.left) && !is_identity)
+        });
+        let cancels = mend.edits.iter().any(|edit| self.cancels_bracket(edit));
+        Some(self.on_other_lines(mend)? - 3 * i32::from(natural) + 8 * i32::from(leaves_zero || cancels || says_less))
+    }
+
+    /// Whether `edit` turns `x2 - x1` into `x1 - x1`, which only takes a term out by stealth.
+    fn cancels_bracket(&self, edit: &Edit) -> bool {
+        let (syntax, link) = (&*self.shop.syntax, self.screen.link);
+        let above = self.screen.site(syntax, edit.site).above;
+        let is_bracket = |id: &&Id| matches!(syntax.form(**id), Form::Sum(_)) && ![link.left, link.right].contains(id);
+        let after =
+            |&sum: &Id| syntax.sides(Link { left: sum, right: sum, ..link }, &[(edit.site, edit.new)])?[0].scalar();
+        above.iter().find(is_bracket).and_then(after).is_some_and(|sum| !self.judge.is_refuted(sum, Basis::Identity))
     }
 
     /// An edit to a definition must break no line that is right, and gains by each other wrong one that it mends.

@@ -84,9 +84,12 @@ impl<'m> Prover<'m> {
         is_zero(rest, if off_constraints { Basis::Identity } else { basis })
     }
 
-    /// `expr` as a textbook would print it, in the names that it has.
+    /// `expr` as a textbook would print it. Tied parameters keep their names if that is no longer.
     pub fn tidy(&self, world: &World<'m>, expr: Expr, basis: Basis) -> Option<Formula> {
-        self.attempt(world, expr, basis, Simplifier::tidy)
+        let (graph, written_out) = (world.graph(), self.attempt(world, expr, basis, Simplifier::tidy)?);
+        let has_ties = !self.fold && world.model.with_ties(&[expr])[0] != expr;
+        let kept = has_ties.then(|| self.free.borrow_mut().tidy(expr).ok()).flatten();
+        kept.into_iter().chain([written_out]).min_by_key(|formula| formula.text(graph).len())
     }
 }
 

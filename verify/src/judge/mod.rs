@@ -7,6 +7,7 @@ mod complete;
 mod exact;
 mod linear;
 mod point;
+mod rest;
 mod rounding;
 mod series;
 mod surface;
@@ -68,6 +69,13 @@ pub(crate) enum Finding {
     Fails,
     /// It cannot be judged, for this reason.
     Undefined(&'static str),
+}
+
+impl Claim {
+    /// The weakest basis on which its residuals may vanish.
+    pub fn basis(&self) -> Basis {
+        self.bases[self.bases.len() - 1].0
+    }
 }
 
 pub(crate) struct Judge<'m> {
@@ -189,20 +197,28 @@ impl<'m> Judge<'m> {
             .collect()
     }
 
+    /// The order through which the sides of an approximation must agree.
+    pub fn order(&self, [left, right]: &Sides) -> u32 {
+        let series = Series { world: &self.world, scale: self.scale };
+        let orders = left.zip(right, Expr::ZERO, |left, right| series.order([left, right]));
+        orders.ok().and_then(|orders| orders.entries().iter().copied().max()).unwrap_or(0)
+    }
+
+    /// The series of `expr` about rest, cut after `order`.
+    pub fn through_order(&self, expr: Expr, order: u32) -> Option<Expr> {
+        Some(self.world.graph().sum(Series { world: &self.world, scale: self.scale }.terms(expr, order)?))
+    }
+
     fn truncated(&self, sides: &Sides, skip_constant: bool, along_motion: bool) -> Result<Option<Claim>, &'static str> {
         let (graph, series) = (self.world.graph(), Series { world: &self.world, scale: self.scale });
         let Ok(pairs) = sides[0].zip(&sides[1], Expr::ZERO, |left, right| [left, right]) else { return Ok(None) };
-        let order = pairs.entries().iter().map(|&pair| series.order(pair)).max().unwrap_or(0);
+        let order = self.order(sides);
         let mut residuals = Vec::new();
         for &[left, right] in pairs.entries() {
             let mut difference = graph.sub(left, right);
             if along_motion {
-                let moves = graph.mentions(difference, &self.world.unknowns);
-                difference = match series.along_motion(difference) {
-                    Some(reduced) => reduced,
-                    None if moves => return Err("this model's constraints give no series about q = q' = 0"),
-                    None => return Ok(None),
-                };
+                let reduced = series.along_motion(difference, order.min(MOST_ORDER));
+                difference = reduced.ok_or("this model's constraints give no state of rest to expand about")?;
             }
             let terms = (order <= MOST_ORDER).then(|| series.terms(difference, order)).flatten();
             residuals.push(
@@ -231,6 +247,11 @@ impl<'m> Judge<'m> {
                     (holding.basis, holding.proof) = (holding.basis.max(basis), holding.proof.max(proof))
                 }
                 None if outcomes.last().is_some_and(Option::is_some) => return Finding::Fails,
+                None if matches!(claim.sense, Sense::Order(_)) => {
+                    return Finding::Undefined(
+                        "this has no series about q = q' = 0, where it or the model is singular",
+                    );
+                }
                 None => return Finding::Undefined("this has no value at the states that were tried"),
             }
         }

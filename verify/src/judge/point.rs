@@ -182,8 +182,23 @@ impl Point<'_> {
 
     /// The same state with nothing remembered, and with its accelerations free.
     pub(super) fn released(&self) -> Self {
+        self.moved(self.values.clone())
+    }
+
+    /// The same state, with each of `parameters` at another value.
+    pub(super) fn varied(&self, parameters: &[Symbol]) -> Self {
+        let (mut point, mut random) = (Self { motion: self.motion.clone(), ..self.released() }, Rng::with_seed(1));
+        for &parameter in parameters {
+            point.constants.remove(&parameter);
+            point.values[parameter] *= 1.1 + random.f64() / 2.0;
+        }
+        point
+    }
+
+    /// Another state, with its accelerations free.
+    pub(super) fn moved(&self, values: Values) -> Self {
         Self {
-            values: self.values.clone(),
+            values,
             constants: self.constants.clone(),
             motion: Rc::default(),
             surfaces: self.surfaces.clone(),

@@ -44,19 +44,24 @@ impl Series<'_, '_> {
         degrees[0]
     }
 
-    /// The order through which two sides must agree. If neither is a polynomial, it is that of the leading term.
+    /// The order through which two sides must agree. If neither is a polynomial, it is the first at which one varies.
     pub fn order(&self, sides: [Expr; 2]) -> u32 {
         let leading = || {
             let point = self.world.points(Basis::Identity, &[]).last()?;
             let terms = sides.map(|side| self.terms(side, 4).unwrap_or_default());
-            (0..=4).find(|&order| {
+            (1..=4).find(|&order| {
                 terms
                     .iter()
                     .filter_map(|terms| terms.get(order as usize))
                     .any(|&term| point.rough(term).is_clearly_nonzero())
             })
         };
-        self.degree(sides[0]).max(self.degree(sides[1])).unwrap_or_else(|| leading().unwrap_or(1).max(1))
+        let order = self.degree(sides[0]).max(self.degree(sides[1])).unwrap_or_else(|| leading().unwrap_or(1));
+        // Through order 0 alone, every equation of motion that ends in `≈ 0` would hold.
+        let accelerations = self.world.model.accelerations();
+        let is_equation =
+            sides.contains(&Expr::ZERO) && sides.iter().any(|&side| self.world.graph().mentions(side, &accelerations));
+        order.max(is_equation.into())
     }
 
     /// The terms of `expr` of each order, from 0 through `order`.
@@ -93,20 +98,24 @@ impl Series<'_, '_> {
         scaled[0]
     }
 
-    /// `expr` in independent coordinates and rates. `None` if a constraint on positions cannot be solved for one.
-    pub fn along_motion(&self, expr: Expr) -> Option<Expr> {
+    /// `expr` in independent coordinates and rates, right through `order`. `None` if the constraints give no series.
+    pub fn along_motion(&self, expr: Expr, order: u32) -> Option<Expr> {
         let (world, model, graph) = (self.world, self.world.model, self.world.graph());
         let on_positions: Vec<_> = model.constraints.iter().filter_map(|constraint| constraint.on_positions).collect();
         let on_rates: Vec<_> = model.constraints.iter().map(|constraint| constraint.on_rates).collect();
-        let positions = model.positions();
-        if graph.jacobian(&on_positions, &positions).concat().into_iter().any(|slope| graph.mentions(slope, &positions))
-        {
-            return None;
-        }
-        let solved = |equations: &[Expr], unknowns: &[Symbol]| {
-            solve(graph, equations, unknowns, |entry| world.is_nonzero(entry))
+        let (positions, slopes) = (model.positions(), graph.jacobian(&on_positions, &model.positions()).concat());
+        let steps = if slopes.into_iter().any(|slope| graph.mentions(slope, &positions)) {
+            let (rest, mut pairs) = (world.rest()?, Vec::from_iter(positions.into_iter().zip(model.rates())));
+            pairs.sort_by_key(|(position, _)| !rest.dependent.contains(position));
+            let rates: Vec<_> = pairs.into_iter().map(|(_, rate)| rate).collect();
+            let motion = rest.solve(world, &world.equations, &world.unknowns);
+            [motion, rest.solve(world, &on_rates, &rates), rest.positions(world, order)]
+        } else {
+            let solved = |equations: &[Expr], unknowns: &[Symbol]| {
+                solve(graph, equations, unknowns, |entry| world.is_nonzero(entry))
+            };
+            [world.solution().to_vec(), solved(&on_rates, &model.rates()), solved(&on_positions, &positions)]
         };
-        let steps = [world.solution(), &solved(&on_rates, &model.rates()), &solved(&on_positions, &positions)];
-        Some(steps.into_iter().fold(expr, |expr, step| graph.substitute(&[expr], step)[0]))
+        Some(steps.iter().fold(expr, |expr, step| graph.substitute(&[expr], step)[0]))
     }
 }

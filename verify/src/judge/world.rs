@@ -12,6 +12,7 @@ use qddot_derive::{EulerLagrange, Model};
 
 use super::linear::solve;
 use super::point::{Bindings, Point};
+use super::rest::Rest;
 use super::surface::Surface;
 use crate::Basis;
 
@@ -29,7 +30,10 @@ pub(crate) struct World<'m> {
     pub has_defaults: bool,
     free: Vec<Point<'m>>,
     constrained: Vec<Point<'m>>,
+    /// The plain points, but with other values of the parameters, which they still share.
+    pub varied: Vec<Point<'m>>,
     motion: Rc<RefCell<Bindings>>,
+    rest: OnceCell<Option<Rest<'m>>>,
     solution: OnceCell<Vec<(Symbol, Expr)>>,
     jacobian: OnceCell<Vec<Vec<Expr>>>,
 }
@@ -44,14 +48,19 @@ impl<'m> World<'m> {
         let idle = model.constraints.iter().filter(|c| c.redundant).map(|c| graph.symbol(c.multiplier));
         let (sampler, motion) = (Sampler::new(model, fold), Rc::default());
         let points = |motion: Option<&Rc<_>>| (0..POINTS).filter_map(|place| sampler.point(place, motion)).collect();
+        let constrained: Vec<Point> = points(Some(&motion));
+        let loose = model.parameters.iter().filter(|p| !(fold || p.tied || sampler.held.contains(&p.symbol)));
+        let loose: Vec<_> = loose.map(|parameter| parameter.symbol).collect();
         Self {
             model,
             equations: balances.chain(conditions).chain(idle).collect(),
             unknowns: [model.accelerations(), model.multipliers()].concat(),
             has_defaults: sampler.defaults.is_some(),
             free: points(None),
-            constrained: points(Some(&motion)),
+            varied: constrained.iter().take(PLAIN_POINTS).map(|point| point.varied(&loose)).collect(),
+            constrained,
             motion,
+            rest: OnceCell::new(),
             solution: OnceCell::new(),
             jacobian: OnceCell::new(),
         }
@@ -82,6 +91,10 @@ impl<'m> World<'m> {
     /// Whether `expr` is not zero at a typical state on the constraints.
     pub fn is_nonzero(&self, expr: Expr) -> bool {
         self.typical().is_some_and(|point| point.vanishes(expr) == Some(false))
+    }
+
+    pub(super) fn rest(&self) -> Option<&Rest<'m>> {
+        self.rest.get_or_init(|| Rest::find(self)).as_ref()
     }
 
     /// ∂equations/∂unknowns.

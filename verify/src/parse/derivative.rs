@@ -60,10 +60,20 @@ impl<'a> Parser<'a, '_> {
                     let value = self.as_lagrangian(value)?;
                     self.node(Form::Rate(value), start)?
                 }
+                Some((Role::Coordinate, 0)) if !partial && self.is_rate_of(value, variable) => {
+                    let along = format!("dt({})/{}'", self.syntax.brief(value), self.syntax.brief(variable));
+                    return Err(Fault::ambiguous(start.to(self.last), &along, "0"));
+                }
                 _ => self.partial(value, variable, start)?,
             };
         }
         Ok(Some(value))
+    }
+
+    /// Whether the derivative would be the `dv/dx` of `v dv/dx`, which is no partial one.
+    fn is_rate_of(&self, value: Id, variable: Id) -> bool {
+        let rate = self.syntax.scalar(variable).map(|variable| self.syntax.model.space.time_derivative(variable));
+        self.syntax.scalar(value) == rate
     }
 
     /// `(d/dt)`.
@@ -86,7 +96,9 @@ impl<'a> Parser<'a, '_> {
     fn slashed(&mut self) -> Parsed<Option<(&'a [Token], Vec<Variable>)>> {
         let (order, rest) = order(&self.rest[1..]);
         let (operand, rest) = rest.split_at(bracket_length(rest).max(run_length(rest)));
-        if !rest.first().is_some_and(|slash| slash.kind.is_one_of("/")) {
+        // In `d d/dt x` the first `d` is a factor.
+        let is_operator = operand.len() == 1 && is_differential(operand.first());
+        if is_operator || !rest.first().is_some_and(|slash| slash.kind.is_one_of("/")) {
             return Ok(None);
         }
         self.advance(self.rest.len() - rest.len() + 1);

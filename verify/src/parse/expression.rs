@@ -189,7 +189,9 @@ impl<'a> Parser<'a, '_> {
         let glued = self.starts_factor() && self.rest[0].gap < Gap::Space;
         let is_number = |id| matches!(self.syntax.form(id), Form::Number { .. });
         let (is_coefficient, saved) = (is_number(top) && is_number(bottom), (self.rest, self.last));
-        if !glued || self.sees_function() || is_coefficient && matches!(self.peek(), Some(Kind::Open(_))) {
+        // Whoever brackets a product there has shown where the denominator ends.
+        let is_closed = matches!(self.syntax.form(bottom), Form::Product(_));
+        if !glued || is_closed || self.sees_function() || is_coefficient && matches!(self.peek(), Some(Kind::Open(_))) {
             return Ok(Form::Quotient(top, bottom));
         }
         let (first, next) = (self.here(), self.primary()?);

@@ -3,6 +3,7 @@
 use qddot_algebra::{BinaryFunction, Expr, Function};
 
 use super::expression::{Parsed, Parser};
+use super::typed::run_length;
 use crate::read::{Bracket, Fault, Gap, Kind, Span};
 use crate::syntax::{Form, Id, Role};
 
@@ -144,7 +145,10 @@ impl Parser<'_, '_> {
         }
         let argument = self.multiplied(factors, start)?;
         let operator = if self.sees("^") { "^" } else { "*" };
-        if self.sees("^") || self.sees("*") && matches!(self.syntax.form(argument), Form::Number { .. }) {
+        let times_time =
+            matches!(self.rest, [_, time, ..] if time.kind == Kind::Letter('t')) && run_length(&self.rest[1..]) == 1;
+        if self.sees("^") || self.sees("*") && (times_time || matches!(self.syntax.form(argument), Form::Number { .. }))
+        {
             self.advance(1);
             let (argument, next) = (self.quoted(argument), self.signed(Self::primary).map(|next| self.quoted(next))?);
             let (outside, inside) =

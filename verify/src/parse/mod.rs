@@ -75,9 +75,11 @@ impl<'m> Reader<'_, 'm> {
 
     fn statement(&mut self, written: &Written, place: usize) -> Parsed<Statement> {
         let (mut members, mut defines) = (&written.links[..], None);
-        let mut anchor = match (&written.head, members.first()) {
+        let twins = self.twins(written);
+        let mut anchor = match (&written.head, members.get(twins.len())) {
             (Some(head), Some((_, at, first))) if let Some((name, anchor)) = self.definition(head, first, *at)? => {
-                (members, defines) = (&members[1..], Some(name));
+                twins.iter().for_each(|twin| self.scope.insert(twin, name));
+                (members, defines) = (&members[twins.len() + 1..], Some(name));
                 anchor
             }
             (Some(head), _) => self.head(head, written.span)?,
@@ -95,6 +97,19 @@ impl<'m> Reader<'_, 'm> {
         }
         self.anchors[place + 1] = Some(anchor);
         Ok(Statement { defines, links })
+    }
+
+    /// The `M_21` of `M_12 = M_21 = …`: new names that differ from the first by their subscripts alone.
+    fn twins(&mut self, written: &Written) -> Vec<Typed> {
+        let mut new_name = |tokens: &[Token]| {
+            let typed = self.lone_name(tokens).filter(|new| !new.squared)?.typed;
+            (self.scope.find(self.syntax, &typed).is_none() && !typed.key().0.subscript.is_empty()).then_some(typed)
+        };
+        let Some(first) = written.head.as_deref().and_then(&mut new_name) else { return Vec::new() };
+        let inner = written.links.iter().take(written.links.len().saturating_sub(1));
+        inner
+            .map_while(|(_, _, member)| new_name(member).filter(|twin| twin.key().0.stem == first.key().0.stem))
+            .collect()
     }
 
     fn head(&mut self, tokens: &[Token], span: Span) -> Parsed {
@@ -193,12 +208,10 @@ impl<'m> Reader<'_, 'm> {
         match self.scope.split(self.syntax, run, called) {
             Split::Unknown => false,
             Split::Unique(parts) | Split::Ambiguous(parts, _) => {
-                {
-                    // A function's name alone, such as `sign`, may be given a meaning.
-                    let is_bare_function =
-                        !called && matches!(parts[..], [(Part::Function(_), length)] if length == run.len());
-                    parts.iter().all(is_firm) && !is_bare_function
-                }
+                // A function's name alone, such as `sign`, may be given a meaning.
+                let is_bare_function =
+                    !called && matches!(parts[..], [(Part::Function(_), length)] if length == run.len());
+                parts.iter().all(is_firm) && !is_bare_function
             }
         }
     }

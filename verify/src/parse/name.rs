@@ -16,6 +16,10 @@ impl Parser<'_, '_> {
         // A parameter may be called `norm`, and `norm (a + b)` is then a product.
         let called = matches!(rest.first(), Some(Token { kind: Kind::Open(_), gap, .. })
             if *gap < Gap::Space || !self.scope.has_exactly(&Typed::of(run)));
+        // One called `sin` needs a sign between it and the next name.
+        let called = called
+            || rest.first().is_some_and(|next| next.kind.starts_name() || matches!(next.kind, Kind::Digit(_)))
+                && matches!(&*Typed::of(run).text, "sin" | "cos" | "tan");
         (if run.is_empty() { Split::Unknown } else { self.scope.split(self.syntax, run, called) }, run)
     }
 
@@ -96,9 +100,14 @@ impl Parser<'_, '_> {
         self.node(Form::Use { name, marks }, start)
     }
 
-    /// The variables in the round bracket that comes next, if it holds nothing else.
+    /// The variables in the round bracket that comes next, if it holds nothing else; or the `t` of `[t]`.
     pub fn listed_variables(&self) -> Option<Vec<Id>> {
-        let length = Some(bracket_length(self.rest)).filter(|_| self.peek() == Some(&Kind::Open(Bracket::Round)))?;
+        let length = bracket_length(self.rest);
+        match self.peek()? {
+            Kind::Open(Bracket::Round) => {}
+            Kind::Open(Bracket::Square) if length == 3 && self.rest[1].kind == Kind::Letter('t') => {}
+            _ => return None,
+        }
         let variable = |tokens: &[Token]| {
             let is_run = !tokens.is_empty() && run_length(tokens) == tokens.len();
             Some(self.scope.find(self.syntax, &Typed::of(tokens)).filter(|_| is_run)?.name)

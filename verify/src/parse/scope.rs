@@ -1,11 +1,11 @@
 //! The names that a statement may use: the model's, the built-in ones and the writer's own.
 
-use qddot_algebra::{Expr, Function, Spelling, Symbol};
+use qddot_algebra::{Expr, Function, Node, Spelling, Symbol};
 use qddot_derive::EulerLagrange;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::typed::Typed;
-use crate::read::{Span, Style, tokens_of};
+use crate::read::{Alphabet, Span, Style, tokens_of};
 use crate::syntax::{Energy, Form, Id, Role, Syntax};
 
 /// How firmly a spelling means a name. Among the ways to split a run of letters, the firmest wins.
@@ -37,6 +37,7 @@ pub(crate) struct Scope {
     /// By spelling without underscores or variant letters; `None` where two names share one.
     loose: FxHashMap<(String, Option<Style>), Option<Id>>,
     defaults: FxHashMap<Key, Id>,
+    pub alphabet: Alphabet,
     /// The model's names, in its order.
     pub own: Vec<Id>,
     /// The writer's names, in the order of definition.
@@ -68,14 +69,23 @@ fn typed(name: &str) -> Option<Typed> {
 }
 
 impl Scope {
-    pub fn new(syntax: &mut Syntax, equations: &EulerLagrange) -> Self {
-        let mut scope = Self::default();
+    /// If the work is `typeset`, a symbol's LaTeX goes before any other meaning of the same letters.
+    pub fn new(syntax: &mut Syntax, equations: &EulerLagrange, typeset: bool) -> Self {
+        let (mut scope, graph) = (Self::default(), syntax.graph());
         let named = scope.add_model(syntax);
+        for &(symbol, id) in named.iter().filter(|_| typeset) {
+            scope.add_latex(syntax, symbol, id);
+        }
+        for &(symbol, id) in &named {
+            scope.alphabet.add_letters(&graph.name(symbol));
+            scope.add(&graph.name(symbol), id);
+        }
+        scope.add_unit_vectors(syntax);
         scope.add_energies(syntax);
         scope.add_by_coordinate(syntax, equations);
         scope.add_multipliers(syntax, &named);
         for &(symbol, id) in &named {
-            scope.add(&syntax.graph().latex(symbol), id);
+            scope.add(&graph.latex(symbol), id);
         }
         scope
     }
@@ -87,11 +97,35 @@ impl Scope {
         }
     }
 
+    fn add_latex(&mut self, syntax: &Syntax, symbol: Symbol, id: Id) {
+        let (graph, name) = (syntax.graph(), syntax.graph().name(symbol));
+        if typed(&graph.latex(symbol)).is_some() {
+            return self.add(&graph.latex(symbol), id);
+        }
+        let rate = |&lower: &Symbol| match graph.node(syntax.model.space.rate_of(lower)) {
+            Node::Symbol(rate) if graph.info(rate).name == name => Some(rate),
+            _ => syntax.model.states.iter().find(|state| state.symbol == lower).map(|state| state.rate),
+        };
+        for (marks, symbol) in (0..=2).zip(std::iter::successors(Some(symbol), rate)) {
+            self.alphabet.add_glyph(&graph.latex(symbol), &name, marks);
+        }
+    }
+
+    fn add_unit_vectors(&mut self, syntax: &mut Syntax) {
+        for (axis, (letter, name)) in [("i", "x"), ("j", "y"), ("k", "z")].into_iter().enumerate() {
+            let entries = (0..3).map(|row| syntax.whole_number(u32::from(row == axis))).collect();
+            let Some(unit) = named_column(syntax, &format!("{letter}hat"), entries) else { continue };
+            for spelling in [r"\hat{#}", r"\vec{#}", r"\hat{@}", r"\hat{e}_@", r"\vec{e}_@"] {
+                self.add_default(&spelling.replace('#', letter).replace('@', name), unit);
+            }
+        }
+    }
+
     fn add_default(&mut self, name: &str, id: Id) {
         self.defaults.extend(typed(name).map(|typed| (typed.key(), id)));
     }
 
-    fn insert(&mut self, typed: &Typed, id: Id) {
+    pub(super) fn insert(&mut self, typed: &Typed, id: Id) {
         let key = typed.key();
         let shared = self.loose.entry((flattened(&key.0), key.1)).or_insert(Some(id));
         *shared = shared.filter(|&other| other == id);
@@ -122,7 +156,6 @@ impl Scope {
         all.push(plain(model.time, Role::Time));
         let mut add = |(symbol, value, role)| {
             let id = syntax.known(&graph.name(symbol), value, role);
-            self.add(&graph.name(symbol), id);
             self.own.push(id);
             (symbol, id)
         };
@@ -253,6 +286,10 @@ impl Scope {
 
 fn column(syntax: &mut Syntax, label: &str, names: &[Id]) -> Option<Id> {
     let entries: Option<Vec<_>> = names.iter().map(|&name| syntax.make(Form::Use { name, marks: 0 })).collect();
-    let body = syntax.make(Form::Matrix { columns: 1, entries: entries.filter(|entries| !entries.is_empty())? })?;
+    named_column(syntax, label, entries.filter(|entries| !entries.is_empty())?)
+}
+
+fn named_column(syntax: &mut Syntax, label: &str, entries: Vec<Id>) -> Option<Id> {
+    let body = syntax.make(Form::Matrix { columns: 1, entries })?;
     syntax.push(Form::Definition { label: label.into(), body }, Span::default()).ok()
 }

@@ -26,6 +26,7 @@ pub(super) fn without_code(text: &str) -> String {
             _ => {}
         }
     }
+    undouble_delimiters(&mut bytes);
     comments(text).for_each(|comment| blank(&mut bytes[comment]));
     for line in bytes.split_mut(|&byte| byte == b'\n') {
         let margin = line.iter().take_while(|byte| b"> ".contains(byte)).count();
@@ -43,6 +44,21 @@ fn fences_to_dollars(block: &mut [u8]) {
     for line in block.split_mut(|&byte| byte == b'\n').filter(|line| is_fence(line)) {
         blank(line);
         line[..2].copy_from_slice(b"$$");
+    }
+}
+
+/// Some renderers need `\\(…\\)` and `\\[…\\]`. Only the closer tells these from the end of a row.
+fn undouble_delimiters(bytes: &mut [u8]) {
+    for (open, close) in [(br"\\(", br"\\)"), (br"\\[", br"\\]")] {
+        let mut opener = None;
+        for place in 0..bytes.len() {
+            let is_length = opener.is_some() && bytes.get(place + open.len()).is_some_and(u8::is_ascii_digit);
+            if bytes[place..].starts_with(open) && !is_length {
+                opener = Some(place);
+            } else if let Some(opener) = opener.take_if(|_| bytes[place..].starts_with(close)) {
+                (bytes[opener], bytes[place]) = (b' ', b' ');
+            }
+        }
     }
 }
 

@@ -11,6 +11,8 @@ const VERBATIM: &str = "verbatim Verbatim comment lstlisting minted tikzpicture"
 pub(super) struct Passage {
     pub raw: Vec<Raw>,
     pub inline: bool,
+    /// Whether words stand between it and the passage before.
+    pub after_prose: bool,
 }
 
 enum Closer {
@@ -27,15 +29,16 @@ pub(super) fn listed(list: &str, word: &str) -> bool {
 /// The passages of a file, in order. Plain text is one passage.
 pub(super) fn find(raw: &[Raw], format: Format) -> Vec<Passage> {
     if format == Format::Text {
-        return vec![Passage { raw: raw.to_vec(), inline: false }];
+        return vec![Passage { raw: raw.to_vec(), inline: false, after_prose: false }];
     }
-    let (mut cursor, mut passages) = (Cursor(raw), Vec::new());
+    let (mut cursor, mut passages, mut after_prose) = (Cursor(raw), Vec::new(), false);
     loop {
         let from = cursor.0;
         let Some(first) = cursor.next() else { return passages };
+        after_prose |= first.char().is_some_and(char::is_alphabetic);
         let closer = match first.command() {
             _ if first.atom == Atom::Runaway => {
-                passages.push(Passage { raw: vec![first.clone()], inline: true });
+                passages.push(Passage { raw: vec![first.clone()], inline: true, after_prose });
                 continue;
             }
             _ if first.is('$') && cursor.0.first().is_some_and(|next| next.is('$')) => {
@@ -68,7 +71,7 @@ pub(super) fn find(raw: &[Raw], format: Format) -> Vec<Passage> {
             _ => inner,
         };
         let inline = matches!(closer, Closer::Dollar | Closer::Command(")"));
-        passages.push(Passage { raw: without_comments(inner), inline });
+        passages.push(Passage { raw: without_comments(inner), inline, after_prose: std::mem::take(&mut after_prose) });
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::mem::take;
 
+use super::passages::{Passage, listed};
 use super::token::{Bracket, Break, Fault, Gap, Kind, Relation, Span, Token};
 
 /// A statement before its names are known.
@@ -25,6 +26,8 @@ struct Fragment {
     has_relation: bool,
     /// Whether it stands in a sentence, where a formula without a relation is only being mentioned.
     inline: bool,
+    /// Whether a quad sets it in from the margin, as the later rows of a long formula are.
+    indented: bool,
 }
 
 impl Fragment {
@@ -43,8 +46,8 @@ impl Fragment {
         last.is_some_and(|kind| kind.is_one_of("+-*×/") || matches!(kind, Kind::Relation(_)))
     }
 
-    /// Whether it is all in brackets, and says something about the line: `(3)`, `(i = 1, 2)`.
-    fn is_remark(&self) -> bool {
+    /// Whether it only says something about the line: `(3)`, `(i = 1, 2)`, and past a quad `(EOM)`, `t > 0`, `| · m`.
+    fn is_remark(&self, before: Break) -> bool {
         let mut depth = 0;
         let outside = self.tokens.iter().filter(|token| {
             depth += depth_change(&token.kind);
@@ -52,7 +55,14 @@ impl Fragment {
         });
         let bracketed = self.starts_with(|kind| *kind == Kind::Open(Bracket::Round)) && outside.count() <= 1;
         let starred = self.tokens.iter().any(|token| token.kind.is_one_of("*")) && self.tokens.len() <= 4;
-        bracketed && (self.has_relation || starred || self.tokens.len() == 1 || is_tag(&self.tokens))
+        let is_label = bracketed && !self.tokens.iter().any(|token| token.kind.is_one_of("+-"));
+        let is_aside = before == Break::Inequality || self.starts_with(|kind| kind.is_one_of("/|"));
+        match self.after {
+            Some(Break::Row) => is_label && !self.has_relation && before == Break::Quad,
+            Some(Break::Inequality) if !self.has_relation => true,
+            Some(Break::Cell | Break::Quad) if !self.has_relation && (is_label || is_aside) => true,
+            _ => bracketed && (self.has_relation || starred || self.tokens.len() == 1 || is_tag(&self.tokens)),
+        }
     }
 
     /// Whether `next` is more of the same statement.
@@ -65,7 +75,10 @@ impl Fragment {
             _ if self.inline != next.inline => false,
             _ if self.is_left_hanging() => one_statement || after != Break::Row && !self.has_relation,
             _ if self.unclosed > 0 && one_statement => true,
-            Break::Row => opens_with_operator && one_statement,
+            // A statement may open with a minus sign, but hardly with a plus.
+            Break::Row => {
+                opens_with_operator && (one_statement || next.indented || next.starts_with(|kind| kind.is_one_of("+")))
+            }
             _ => opens_with_relation || one_statement,
         }
     }
@@ -75,9 +88,15 @@ fn depth_change(kind: &Kind) -> i32 {
     i32::from(matches!(kind, Kind::Open(_))) - i32::from(matches!(kind, Kind::Close(_)))
 }
 
-/// Whether `tokens` are an equation's number, such as `(3)`, `(2.1)` or `(4a)`.
+fn letter(token: &Token) -> Option<char> {
+    if let Kind::Letter(letter) = token.kind { Some(letter) } else { None }
+}
+
+/// Whether `tokens` are an equation's number, such as `(3)`, `(2.1)`, `(4a)` or `(Eq. 5)`.
 fn is_tag(tokens: &[Token]) -> bool {
     let [open, inner @ .., last, close] = tokens else { return false };
+    let word: String = inner.iter().map_while(letter).collect();
+    let inner = &inner[if listed("eq eqn equation", &word.to_lowercase()) { word.len() } else { 0 }..];
     let numeral = |token: &Token| matches!(token.kind, Kind::Digit(_) | Kind::Operator('.'));
     let lettered = !inner.is_empty() && matches!(last.kind, Kind::Letter(_) | Kind::Marks(_));
     matches!(
@@ -97,7 +116,7 @@ fn undressed(mut tokens: &[Token]) -> &[Token] {
     {
         let (before, tag) = (&tokens[open - 1].kind, &tokens[open..]);
         let is_whole_number = tag.iter().filter(|token| !matches!(token.kind, Kind::Digit(_))).count() == 2;
-        let needed = if is_whole_number { Gap::Space } else { Gap::Wide };
+        let needed = if is_whole_number || tag.get(1).and_then(letter).is_some() { Gap::Space } else { Gap::Wide };
         let is_operand = before.is_one_of("+-*×/^") || matches!(before, Kind::Relation(_) | Kind::Function(_));
         if is_tag(tag) && tag[0].gap >= needed && !is_operand {
             tokens = &tokens[..unpunctuated(&tokens[..open])];
@@ -118,14 +137,17 @@ fn is_decimal_comma(before: &[Token], comma: &Token, next: Option<&Token>) -> bo
     comma.kind.is_one_of(",") && comma.gap == Gap::None && between_digits && !is_index
 }
 
-/// How many tokens a row's leading `(1)`, `1)` or `1.` takes.
+/// How many tokens a row's leading `(1)`, `1)`, `1.`, `(a)` or `ii)` takes.
 fn label_length(tokens: &[Token]) -> usize {
     let open = usize::from(tokens.first().is_some_and(|first| first.kind == Kind::Open(Bracket::Round)));
     let digits = tokens[open..].iter().take_while(|token| matches!(token.kind, Kind::Digit(_))).count();
-    match &tokens[open + digits..] {
-        [close, next, ..] if digits > 0 && next.gap >= Gap::Space && !next.kind.is_one_of("*/^") => {
-            let closes = close.kind == Kind::Close(Bracket::Round) || open == 0 && close.kind.is_one_of(".");
-            if closes && !matches!(next.kind, Kind::Relation(_)) { open + digits + 1 } else { 0 }
+    let word: String = tokens[open..].iter().map_while(letter).collect();
+    let length = if listed("a b c d e f i ii iii iv", &word) { word.len() } else { digits };
+    match &tokens[open + length..] {
+        [close, next, ..] if length > 0 && next.gap >= Gap::Space && !next.kind.is_one_of("*/^") => {
+            let closes =
+                close.kind == Kind::Close(Bracket::Round) || open == 0 && digits > 0 && close.kind.is_one_of(".");
+            if closes && !matches!(next.kind, Kind::Relation(_)) { open + length + 1 } else { 0 }
         }
         _ => 0,
     }
@@ -136,14 +158,14 @@ fn label_length(tokens: &[Token]) -> usize {
 pub(super) struct Splitter {
     statements: Vec<Written>,
     current: Fragment,
-    /// The latest row without a relation, which a line that starts with `=` may be about.
-    loose_head: Option<Vec<Token>>,
+    /// The latest formula without a relation, which one that starts with `=` may be about.
+    loose_head: Option<Fragment>,
 }
 
 impl Splitter {
-    pub fn add(&mut self, tokens: Vec<Token>, inline: bool) {
-        let mut fragment =
-            Fragment { after: Some(if inline { Break::Stop } else { Break::Row }), inline, ..Fragment::default() };
+    pub fn add(&mut self, tokens: Vec<Token>, &Passage { inline, after_prose, .. }: &Passage) {
+        let after = Some(if inline || after_prose { Break::Stop } else { Break::Row });
+        let mut fragment = Fragment { after, inline, ..Fragment::default() };
         // Inside an argument or a matrix nothing ends a statement.
         let (mut sealed, mut gap) = (0, Gap::None);
         let mut tokens = tokens.into_iter().peekable();
@@ -162,7 +184,7 @@ impl Splitter {
             let is_alignment =
                 token.kind == Kind::Break(Break::Cell) || token.kind == Kind::Break(Break::Quad) && before_relation;
             if sealed == 0 && is_alignment && !fragment.has_relation && !fragment.tokens.is_empty() {
-                gap = Gap::Space;
+                (gap, fragment.indented) = (Gap::Space, false);
                 continue;
             }
             if sealed == 0 && is_decimal_comma(&fragment.tokens, &token, tokens.peek()) && fragment.unclosed == 0 {
@@ -185,7 +207,8 @@ impl Splitter {
             if !fragment.tokens.is_empty() {
                 self.accept(take(&mut fragment), cut);
             }
-            fragment = Fragment { after: fragment.after.max(Some(cut)), inline, ..Fragment::default() };
+            let indented = cut == Break::Quad && fragment.after == Some(Break::Row);
+            fragment = Fragment { after: fragment.after.max(Some(cut)), inline, indented, ..Fragment::default() };
         }
         self.accept(fragment, Break::Row);
     }
@@ -195,7 +218,7 @@ impl Splitter {
             fragment.tokens.drain(..label_length(&fragment.tokens));
             fragment.unclosed = fragment.tokens.iter().map(|token| depth_change(&token.kind)).sum();
         }
-        let is_remark = fragment.is_remark() && !self.current.is_left_hanging() && fragment.after != Some(Break::Row);
+        let is_remark = fragment.is_remark(before) && !self.current.is_left_hanging() && self.current.unclosed <= 0;
         // Words for a value, as in `T = \text{kinetic energy}`, state nothing.
         let is_gloss =
             before == Break::Prose && fragment.tokens.last().is_some_and(|last| matches!(last.kind, Kind::Relation(_)));
@@ -226,7 +249,8 @@ impl Splitter {
 
     fn close(&mut self) {
         let Fragment { tokens, has_relation, inline, .. } = take(&mut self.current);
-        let tokens = undressed(&tokens);
+        let has_bullet = tokens.first().is_some_and(|first| first.kind.is_one_of("*"));
+        let tokens = undressed(&tokens[usize::from(has_bullet)..]);
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return };
         let span = first.span.to(last.span);
         let hides_text = |token: &Token| matches!(&token.kind, Kind::Fault(fault) if fault.hides_text);
@@ -234,13 +258,16 @@ impl Splitter {
             return self.statements.push(Written { span, head: Some(vec![fault.clone()]), links: Vec::new() });
         }
         if !has_relation {
-            if !inline && !matches!(first.kind, Kind::Close(_)) {
-                self.loose_head = Some(tokens.to_vec());
+            if !matches!(first.kind, Kind::Close(_))
+                && (!inline || self.loose_head.as_ref().is_none_or(|head| head.inline))
+            {
+                self.loose_head = Some(Fragment { tokens: tokens.to_vec(), inline, ..Fragment::default() });
             }
             return;
         }
         let mut members = tokens.split(|token| matches!(token.kind, Kind::Relation(_))).map(<[Token]>::to_vec);
-        let loose_head = self.loose_head.take();
+        // What a sentence mentions is no subject for a display.
+        let loose_head = self.loose_head.take().filter(|head| inline || !head.inline).map(|head| head.tokens);
         let head = members.next().filter(|head| !head.is_empty()).or(loose_head);
         let relations = tokens.iter().filter_map(|token| match token.kind {
             Kind::Relation(relation) => Some((relation, token.span)),

@@ -9,7 +9,7 @@ use super::token::{Bracket, Break, Gap, Kind, Relation, Style};
 const IGNORED: &str = "displaystyle textstyle scriptstyle scriptscriptstyle nonumber notag limits nolimits ! big Big \
     bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm middle qedhere allowbreak nobreak displaybreak \
     relax hline strut mathstrut small footnotesize scriptsize tiny normalsize large Large LARGE huge rm it sf bf cal \
-    negthinspace negmedspace negthickspace checkmark square blacksquare qed IEEEnonumber IEEEyesnumber MoveEqLeft \
+    negthinspace negmedspace negthickspace checkmark square Box blacksquare qed IEEEnonumber IEEEyesnumber MoveEqLeft \
     xspace protect centering qty quantity";
 const DROPPED_WITH_ARGUMENT: &str = "label tag color phantom hphantom vphantom vspace eqref ref cite footnote \
     noalign cline";
@@ -17,8 +17,8 @@ const TRANSPARENT: &str = "boxed fbox Aboxed ensuremath mathop mathord mathbin m
     xcancel lefteqn shoveleft shoveright mathclap mathllap mathrlap hl";
 const FUNCTIONS: &str = "sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh exp log ln min max sgn sign";
 const STOPS: &str = "Rightarrow Longrightarrow implies iff Leftrightarrow Longleftrightarrow rightarrow \
-    longrightarrow to Leftarrow impliedby leftrightarrow therefore because leadsto mapsto le leq ge geq leqslant \
-    geqslant lt gt ne neq ll gg propto sim in forall land wedge colon";
+    longrightarrow to Leftarrow impliedby leftrightarrow therefore because leadsto mapsto forall land wedge colon";
+const INEQUALITIES: &str = "le leq ge geq leqslant geqslant lt gt ne neq ll gg propto sim in";
 const CONNECTIVES: &str = "and or so then thus hence therefore where with let if for when gives giving since because \
     i.e. also finally now but that we get have";
 
@@ -65,6 +65,8 @@ pub(super) fn command(name: &str) -> Action {
         "partial" => Action::Emit(Kind::Partial),
         "prime" => Action::Emit(Kind::Marks(1)),
         "dd" | "ud" | "diff" => Action::Emit(Kind::Letter('d')),
+        "imath" => Action::Emit(Kind::Letter('i')),
+        "jmath" => Action::Emit(Kind::Letter('j')),
         "top" | "intercal" => Action::Emit(Kind::Letter('T')),
         "dot" | "Dot" => Action::Dots(1),
         "ddot" | "Ddot" => Action::Dots(2),
@@ -80,10 +82,11 @@ pub(super) fn command(name: &str) -> Action {
         "mathrm" | "mathit" | "mathsf" | "mathtt" | "mathnormal" | "operatorname" => Action::Upright,
         "text" | "textrm" | "textit" | "textbf" | "textsf" | "texttt" | "textnormal" | "textup" | "mbox" | "hbox"
         | "emph" | "intertext" | "shortintertext" => Action::Text,
-        "textcolor" | "colorbox" | "mathcolor" | "overset" | "underset" | "stackrel" | "cancelto" => Action::Unwrap(1),
+        "textcolor" | "colorbox" | "mathcolor" | "underset" | "cancelto" => Action::Unwrap(1),
         _ if Spelling::letter(name).is_some() => Action::Emit(Kind::Word(name.into())),
         _ if listed(FUNCTIONS, name) => Action::Emit(Kind::Function(name.into())),
         _ if listed(STOPS, name) => Action::Emit(Kind::Break(Break::Stop)),
+        _ if listed(INEQUALITIES, name) => Action::Emit(Kind::Break(Break::Inequality)),
         _ if listed(IGNORED, name) => Action::Ignore,
         _ if listed(DROPPED_WITH_ARGUMENT, name) => Action::DropArgument,
         _ if listed(TRANSPARENT, name) => Action::Unwrap(0),
@@ -118,7 +121,8 @@ pub(super) fn character(c: char) -> Option<Kind> {
         '∆' => Kind::Word("Delta".into()),
         'ℒ' | '𝓛' => Kind::Word("lagrangian".into()),
         '&' => Kind::Break(Break::Cell),
-        '<' | '>' | '≤' | '≥' | '≠' | '≪' | '≫' | '∝' | ':' | '→' | '⇒' | '⟹' | '⇔' | '⟺' | '⟶' | '∴' | '✓' | '✔' => {
+        '<' | '>' | '≤' | '≥' | '≠' | '≪' | '≫' | '∝' | '∈' => Kind::Break(Break::Inequality),
+        ':' | '∀' | '∎' | '→' | '⇒' | '⟹' | '⇔' | '⟺' | '⟶' | '∴' | '✓' | '✔' => {
             Kind::Break(Break::Stop)
         }
         _ if unicode_ident::is_xid_continue(c) => {
@@ -186,6 +190,19 @@ pub(super) fn text_accent(command: &str) -> Option<char> {
 /// Whether `word` joins statements in a sentence.
 pub(super) fn is_connective(word: &str) -> bool {
     listed(CONNECTIVES, &word.to_lowercase())
+}
+
+/// The name that a phrase such as "kinetic energy" stands for, unless it only leads on to the formula.
+pub(super) fn name_in_words(words: &[&str]) -> Option<String> {
+    let is_noun = |word: &&str| {
+        word.chars().all(char::is_alphabetic) && !is_connective(word) && !listed("by from using which", word)
+    };
+    match words {
+        ["lagrangian"] => Some("lagrangian".into()),
+        [energy @ ("kinetic" | "potential"), "energy"] => Some((*energy).into()),
+        [_, _, ..] if words.iter().all(is_noun) => Some(words.join("_")),
+        _ => None,
+    }
 }
 
 /// The energy that a letter in script stands for.

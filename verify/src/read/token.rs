@@ -107,8 +107,9 @@ pub(crate) enum Break {
     Quad,
     /// The end of a row.
     Row,
-    /// An arrow, an inequality or a colon.
+    /// An arrow, a colon or a ruled line.
     Stop,
+    Inequality,
     /// Words.
     Prose,
 }

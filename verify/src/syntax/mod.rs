@@ -3,6 +3,7 @@
 //! All nodes of a file live in one arena, each after its operands. A use of a name points at the name's own node, so
 //! a definition is part of every statement that uses it, and an edit to it shows in all of them.
 
+mod momentum;
 mod print;
 mod value;
 
@@ -143,8 +144,16 @@ struct Item {
     form: Form,
     span: Span,
     value: Value<Expr>,
-    /// Whether a built-in energy or momentum is under it, and whether one is differentiated.
-    built_in: (bool, bool),
+    holds: Holds,
+}
+
+/// What is to be found under a node.
+#[derive(Clone, Copy)]
+struct Holds {
+    /// A built-in energy or momentum.
+    built_in: bool,
+    differentiated_built_in: bool,
+    momentum: bool,
 }
 
 pub(crate) struct Syntax<'m> {
@@ -192,23 +201,35 @@ impl<'m> Syntax<'m> {
 
     /// Whether a built-in energy or momentum is differentiated under `id`.
     pub fn differentiates_built_in(&self, id: Id) -> bool {
-        self.items[id.0 as usize].built_in.1
+        self.holds(id).differentiated_built_in
+    }
+
+    fn holds(&self, id: Id) -> Holds {
+        self.items[id.0 as usize].holds
     }
 
     /// Adds a node, unless it has no value: a sum of matrices of different shapes, say.
     pub fn push(&mut self, form: Form, span: Span) -> Result<Id, String> {
         let value = self.lower(&form, &|id| self.value(id).clone())?;
-        let flags = || form.operands().map(|id| self.items[id.0 as usize].built_in);
-        let holds = matches!(form, Form::Known { role: Role::Energy(_) | Role::Momentum, .. }) || flags().any(|f| f.0);
-        let built_in = (holds, holds && form.differentiates() || flags().any(|flags| flags.1));
-        self.items.push(Item { form, span, value, built_in });
-        Ok(Id(self.items.len() as u32 - 1))
+        Ok(self.add(form, span, value))
+    }
+
+    fn add(&mut self, form: Form, span: Span, value: Value<Expr>) -> Id {
+        let any = |flag: fn(Holds) -> bool| form.operands().any(|id| flag(self.holds(id)));
+        let built_in =
+            matches!(form, Form::Known { role: Role::Energy(_) | Role::Momentum, .. }) || any(|holds| holds.built_in);
+        let is_momentum = matches!(&form, Form::Known { label, .. } | Form::Definition { label, .. } if self.names_momentum(label, &value));
+        let holds = Holds {
+            built_in,
+            differentiated_built_in: built_in && form.differentiates() || any(|holds| holds.differentiated_built_in),
+            momentum: is_momentum || any(|holds| holds.momentum),
+        };
+        self.items.push(Item { form, span, value, holds });
+        Id(self.items.len() as u32 - 1)
     }
 
     fn leaf(&mut self, form: Form, value: Expr) -> Id {
-        let built_in = matches!(form, Form::Known { role: Role::Energy(_) | Role::Momentum, .. });
-        self.items.push(Item { form, span: Span::default(), value: Value::Scalar(value), built_in: (built_in, false) });
-        Id(self.items.len() as u32 - 1)
+        self.add(form, Span::default(), Value::Scalar(value))
     }
 
     pub fn known(&mut self, label: &str, value: Expr, role: Role) -> Id {
@@ -311,6 +332,7 @@ impl<'m> Syntax<'m> {
         match *form {
             Form::Use { name, marks } => Ok((0..marks).fold(value(name), |value, _| rate(value))),
             Form::Rate(a) => Ok(rate(value(a))),
+            Form::Partial(a, variable) if let Some(slope) = self.at_fixed_momenta(a, variable, value) => Ok(slope),
             Form::Partial(a, variable) => self.partial(&value(a), self.role(variable), &value(variable)),
             _ => value::combine(form, value, self.graph()),
         }

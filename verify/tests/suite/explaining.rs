@@ -1,6 +1,6 @@
 //! What is said of a wrong line.
 
-use qddot_derive::Source;
+use qddot_derive::{Model, Source};
 use qddot_verify::{Line, Slip};
 
 use crate::{check, check_with, hand, model};
@@ -99,4 +99,49 @@ fn doubtful_definitions_get_a_note() {
         "{report}"
     );
     assert_eq!(notes[2], "");
+}
+
+#[test]
+fn the_edit_is_the_one_that_a_tutor_would_make() {
+    for (name, text, start) in [
+        ("pendulum", "h = m l²\nΔ = θ\nh θ'' - m g l sin Δ = 0", "the sign of `m*g*l*sin(Delta)`"),
+        ("pendulum", "T1 = m l² θ'²\nL = T1 - V", "in the definition of `T1` on line 1"),
+        ("pendulum", "θ'' + g l sin θ = 0", "`l` should be `1/l`"),
+        ("pendulum", "V ≈ m g l θ²", "`m*g*l*theta^2` lacks a factor `1/2`"),
+        ("spring_pendulum", "m r'' = m r θ'² + m g cos θ - k r", "the term `k*l0` is missing"),
+        ("top", "T = (I1 + m l²)(θ'² + φ'² sin²θ)/2", "the term `1/2*I3*(cos(theta)*phi' + psi')^2` is missing"),
+        ("furuta", "m2 l1 c2 (cos β β'' - sin β β'²) + (J2 + m2 c2² - J3) sin 2β α' β' + b α' = τ", "the term"),
+        ("cart_pole", "x'' = (F + m l θ'² sin θ - m g sin θ cos θ)/M", "`M` should be `M + m*sin(theta)^2`"),
+        ("cart_pole", "l θ'' ≈ g θ", "the term `x''` is missing"),
+    ] {
+        let report = check(&model(name), "txt", text);
+        assert!(
+            report.lines.last().and_then(|line| line.hint.as_ref()).is_some_and(|hint| hint.starts_with(start)),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn a_factor_whose_default_is_one_is_named_and_so_is_the_coincidence() {
+    let pendulum = Model::load(hand("../../../models/pendulum.toml"), &[]).unwrap();
+    for (text, factor) in [("V = -m g cos θ", "`l`"), ("θ'' = -g sin θ", "`1/l`")] {
+        let hint = check(&pendulum, "txt", text).lines[0].hint.clone().unwrap();
+        let (edit, remark) = hint.split_once("; ").unwrap();
+        assert!(edit.ends_with(factor) && remark.contains("default values"), "{hint}");
+    }
+}
+
+#[test]
+fn no_edit_is_offered_that_only_overwrites_the_line() {
+    for (name, text) in [
+        ("pendulum", "θ = 0"),
+        ("pendulum", "g = 9.81"),
+        ("pendulum", "T = 2 pi sqrt(l/g)"),
+        ("kapitza", "w = A cos Ωt"),
+        ("charged_particle", "E = E0"),
+    ] {
+        let report = check(&model(name), "txt", text);
+        assert!(report.lines[0].hint.is_some() && report.lines[0].correction.is_none(), "{report}");
+    }
 }

@@ -122,3 +122,35 @@ fn a_proof_is_exact_only_if_it_was_reduced() {
         [Some(Proof::Exact), Some(Proof::Numeric)]
     );
 }
+
+#[test]
+fn an_approximation_is_compared_beyond_its_constant() {
+    expect(
+        "pendulum",
+        "txt",
+        &[
+            ("θ'' + g/l sin θ ≈ 0\nθ'' - g/l sin θ ≈ 0", "mw"),
+            ("V ≈ m g l sin²θ/2\nV ≈ 5 m g l (1 - cos θ)", "iw"),
+            ("θ'^2 sin θ ≈ 0", "i"),
+        ],
+    );
+}
+
+#[test]
+fn approximations_follow_a_curved_constraint() {
+    expect(
+        "cartesian_pendulum",
+        "txt",
+        &[
+            ("x'' ≈ -g x/l\ny ≈ -l + x^2/(2 l) + x^4/(8 l^3)\ntension ≈ m g", "mmm"),
+            ("x'' ≈ g x/l\ny ≈ -l + x^2/l\nx ≈ l\ny ≈ -1.3", "wwww"),
+        ],
+    );
+    expect("slider_crank", "txt", &[("l φ ≈ r θ\n(J + (I_rod/l^2 + 4/9 m_rod) r^2) θ'' ≈ τ\nJ θ'' ≈ τ", "mmw")]);
+}
+
+#[test]
+fn momenta_are_variables_in_what_is_written_with_them() {
+    let work = "H = p_r^2/(2 m) + p_θ^2/(2 m r^2) + V\nθ' = ∂H/∂p_θ\np_r' = -∂H/∂r\np_r' = ∂H/∂r\n∂p_θ/∂r = 2 m r θ'";
+    expect("spring_pendulum", "txt", &[(work, "dimwi")]);
+}

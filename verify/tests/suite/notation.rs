@@ -162,3 +162,68 @@ fn what_is_no_definition() {
         ],
     );
 }
+
+#[test]
+fn labels_and_asides_are_no_part_of_a_statement() {
+    expect(
+        "pendulum",
+        "txt",
+        &[
+            ("Energies\n========\nT = K\n-----\n* V = U", "ii"),
+            ("a) T = K\n(ii) V = U (Eq. 4)\nT = K ---- (2)\nT = K … (3)", "iiii"),
+        ],
+    );
+    expect(
+        "pendulum",
+        "tex",
+        &[
+            (r"\[ (\theta)\qquad T = K \qquad (L) \] \[ T = K \quad (\text{EOM}) \] \[ T = K \cdots (1) \]", "iii"),
+            (r"\[ T = K \qquad t > 0 \] \[ T = K \qquad -\pi < \theta \le \pi \] \[ T = K \quad (t \ge 0) \]", "iii"),
+            (r"\[ T = K \quad \Big| \cdot m \xrightarrow{m > 0} 2T = 2K \qquad /m \]", "ii"),
+            (r"\[ V = -mg \quad (l\cos\theta + l) \] \[ V = -m\hspace{1pt}gl\cos\theta \hspace{2cm} T = K \]", "iii"),
+        ],
+    );
+    expect("pendulum", "md", &[(r"So \\(T = V\\), and \\[ T = K \\[2pt] V = U \\]", "wii")]);
+}
+
+#[test]
+fn a_row_goes_on_only_from_its_own_formula() {
+    expect(
+        "pendulum",
+        "tex",
+        &[
+            (r"\begin{align} L &= T \\ &\quad - V = K - U \\ -T &= -K \end{align}", "ii"),
+            (r"\begin{align} L &= T \\ & + mgl\cos\theta = K - U \end{align}", "i"),
+            (r"\[ L = T \] \[ - V \] where the weight is \[ -mg \]", "i"),
+            (r"\[ V = U \] \[ \text{Kinetic energy} = K \] \[ \text{Total energy} = E \]", "iid"),
+            (r"\begin{align} V &= V \\ \text{by definition} &= U \end{align}", "ii"),
+            (r"\[ V = U \] and $T$ $= K$", "ii"),
+        ],
+    );
+}
+
+#[test]
+fn habits_of_textbooks() {
+    expect(
+        "pendulum",
+        "tex",
+        &[
+            (r"$\overset{..}{\theta} \stackrel{!}{=} \ddot\theta$", "i"),
+            (
+                r"$\vec r = l\sin\theta\,\hat\imath - l\cos\theta\,\hat{\mathbf e}_y$, $V = mg\vec r\cdot\mathbf j$",
+                "di",
+            ),
+            (r"$M_{12} = M_{21} = ml$, $M_{12} + M_{21} = 2ml$", "di"),
+        ],
+    );
+    expect(
+        "pendulum",
+        "txt",
+        &[
+            ("theta''[t] == -g/l Sin[theta[t]]", "m"),
+            ("T = 1/(2m)p_θ^2/l^2", "i"),
+            ("d = l\nd d/dt(θ) = l θ'", "di"),
+            ("θ' dθ'/dθ = -g/l sin θ\ncos l*t = cos(l t)", "uu"),
+        ],
+    );
+}

@@ -3,7 +3,7 @@
 use qddot_derive::{Derivation, Document, Form, Format, Source};
 use qddot_verify::Outcome;
 
-use crate::{check_with, trial};
+use crate::{check_with, model, trial};
 
 const FORMATS: [(Format, &str); 5] = [
     (Format::Text, "txt"),
@@ -34,4 +34,16 @@ fn the_gallery_in_every_form_and_format() {
         }
     }
     assert!(case > 60 && failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn awkward_names_in_every_format() {
+    let model = model("aliases");
+    for (case, (format, extension)) in FORMATS.into_iter().cycle().take(10).enumerate() {
+        let mut options = Derivation::default();
+        (options.form, options.steps, options.short) = (FORMS[case % 4], case < 5, case % 3 == 0);
+        let text = Document::derivation(&model, format, &options).unwrap().to_string();
+        let report = check_with(&model, &Source::new(format!("derived.{extension}"), text), false);
+        assert!(report.outcome == Outcome::Correct && report.complete, "{format:?}, {options:?}\n{report}");
+    }
 }

@@ -35,7 +35,23 @@ fn holds_a_relation(mut cursor: Cursor) -> bool {
     false
 }
 
-impl Lexer {
+/// Whether `(3)` or its like comes next, perhaps after more dots.
+fn leads_to_a_number(cursor: Cursor) -> bool {
+    let is_leader =
+        |raw: &&Raw| raw.is_blank() || raw.is('…') || raw.command().is_some_and(|name| name.ends_with("dots"));
+    let mut ahead = cursor.0.iter().take(32).skip_while(is_leader);
+    ahead.next().is_some_and(|next| next.is('('))
+}
+
+/// Whether `length` is wider than the spaces that stand inside a formula.
+fn is_wide(length: &str) -> bool {
+    let (number, unit) = length.split_at(length.find(char::is_alphabetic).unwrap_or(length.len()));
+    let points = [("pt", 1.0), ("mu", 0.6), ("mm", 2.8), ("ex", 4.3), ("em", 10.0), ("cm", 28.0)];
+    let known = points.into_iter().find(|&(name, _)| name == unit).zip(number.parse::<f64>().ok());
+    known.is_none_or(|((_, each), count)| each * count >= 10.0)
+}
+
+impl Lexer<'_> {
     pub(super) fn command(&mut self, name: &str, span: Span, cursor: &mut Cursor) {
         match symbols::command(name) {
             Action::Emit(Kind::Word(word)) if self.typeset && word.ends_with("elta") => {
@@ -64,6 +80,10 @@ impl Lexer {
                 let (argument, whole) = self.argument(span, cursor);
                 self.upright(argument, span.to(whole));
             }
+            Action::Text if name.ends_with("intertext") => {
+                cursor.argument();
+                self.push(Kind::Break(Break::Prose), span);
+            }
             Action::Text => self.text(span, cursor),
             Action::Other => self.structure(name, span, cursor),
         }
@@ -85,8 +105,23 @@ impl Lexer {
             "left" | "right" => _ = cursor.eat('.'),
             "not" => {
                 cursor.argument();
+                self.push(Kind::Break(Break::Inequality), span);
+            }
+            "xrightarrow" | "xRightarrow" | "xLeftrightarrow" => {
+                cursor.option();
+                cursor.argument();
                 self.push(Kind::Break(Break::Stop), span);
             }
+            "overset" | "stackrel" => {
+                let over = cursor.argument().unwrap_or_default().iter().filter(|raw| !raw.is_blank());
+                let is_dot = |raw: &Raw| raw.is('.') || matches!(raw.command(), Some("cdot" | "bullet"));
+                match over.clone().count() {
+                    count @ 1..=3 if over.clone().all(is_dot) => self.dots(count as u8, span, cursor),
+                    _ => self.command("boxed", span, cursor),
+                }
+            }
+            // Dots that lead to an equation's number.
+            "dots" | "cdots" | "ldots" if leads_to_a_number(*cursor) => self.push(Kind::Break(Break::Quad), span),
             "_" => self.subscript(span, cursor),
             _ if let Some(accent) = symbols::text_accent(name) => {
                 let (argument, whole) = self.argument(span, cursor);
@@ -106,8 +141,7 @@ impl Lexer {
             }
             "hspace" => {
                 cursor.eat('*');
-                cursor.argument();
-                self.push(Kind::Break(Break::Quad), span);
+                if is_wide(&cursor.word()) { self.push(Kind::Break(Break::Quad), span) } else { self.widen(Gap::Space) }
             }
             "underbrace" | "overbrace" | "underbracket" | "overbracket" => {
                 let (argument, _) = self.argument(span, cursor);
@@ -173,7 +207,7 @@ impl Lexer {
     }
 
     /// Adds `name`, which a command has dressed, so that it runs into neither neighbour.
-    fn dressed(&mut self, name: Vec<Token>, span: Span) {
+    pub(super) fn dressed(&mut self, name: Vec<Token>, span: Span) {
         let after_delta =
             matches!(self.tokens.last(), Some(Token { kind: Kind::Word(word), .. }) if word.ends_with("elta"));
         self.widen(if after_delta { Gap::None } else { Gap::Seam });
@@ -253,7 +287,14 @@ impl Lexer {
             next.char().is_some_and(|c| "=_^+-(".contains(c)) || matches!(next.command(), Some("approx" | "left"))
         });
         let in_subscript = self.tokens.is_empty() && self.depth > 1 && cursor.0.is_empty();
+        let phrase: String = argument.iter().filter_map(Raw::char).collect::<String>().to_lowercase();
+        let words: Vec<_> = phrase.split_whitespace().collect();
+        let is_subject = apart_before && ahead.peek().is_some_and(|next| next.is('='));
         match word {
+            // Left as prose, these words would hand their `=` to the line before.
+            _ if is_subject && let Some(name) = symbols::name_in_words(&words) => {
+                self.push(Kind::Word(name.into()), span.to(whole));
+            }
             _ if argument.iter().all(Raw::is_blank) => self.widen(Gap::Space),
             _ if argument[0].command().and_then(symbols::text_accent).is_some() => self.all(argument),
             _ if in_subscript => self.upright(argument, span.to(whole)),

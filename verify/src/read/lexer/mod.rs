@@ -9,14 +9,14 @@ use std::rc::Rc;
 
 use unicode_normalization::char::decompose_canonical;
 
+use super::Alphabet;
 use super::symbols::{self, LIGATURES};
 use super::tex::{Atom, Cursor, MOST_PER_MACRO, Raw};
 use super::token::{Bracket, Break, Fault, Gap, Kind, MOST_NESTING, Span, Style, Token};
 
-struct Lexer {
+struct Lexer<'m> {
     tokens: Vec<Token>,
-    /// The letters with dots on them that the model's names hold.
-    own_letters: Vec<char>,
+    alphabet: &'m Alphabet,
     /// Whether this is TeX, where a line's end is a space and braces cannot be seen.
     typeset: bool,
     /// The gap that the next token gets.
@@ -28,11 +28,10 @@ struct Lexer {
     environments: Vec<bool>,
 }
 
-pub(super) fn lex(raw: &[Raw], typeset: bool, names: &str) -> Vec<Token> {
-    let own_letters = names.chars().filter(|c| !c.is_ascii()).collect();
+pub(super) fn lex(raw: &[Raw], typeset: bool, alphabet: &Alphabet) -> Vec<Token> {
     let mut lexer = Lexer {
         tokens: Vec::new(),
-        own_letters,
+        alphabet,
         typeset,
         gap: Gap::None,
         depth: 0,
@@ -51,7 +50,7 @@ fn starts_with(raw: &[Raw], text: &str) -> bool {
     raw.len() >= text.len() && text.chars().zip(raw).all(|(c, raw)| raw.is(c))
 }
 
-impl Lexer {
+impl Lexer<'_> {
     fn push(&mut self, kind: Kind, span: Span) {
         self.tokens.push(Token { kind, span, gap: std::mem::take(&mut self.gap) });
     }
@@ -85,6 +84,21 @@ impl Lexer {
 
     fn step(&mut self, cursor: &mut Cursor) {
         let rest = cursor.0;
+        if self.typeset
+            && let Some(glyph) = self.alphabet.take_glyph(cursor)
+        {
+            let span = span_of(&rest[..rest.len() - cursor.0.len()], rest[0].span);
+            let kinds = [Kind::Word(glyph.name.clone())]
+                .into_iter()
+                .chain((glyph.marks > 0).then_some(Kind::Marks(glyph.marks)));
+            return self.dressed(kinds.map(|kind| Token { kind, span, gap: Gap::None }).collect(), span);
+        }
+        let may_rule = !self.typeset && rest[0].char().is_some_and(|c| "-=*_—─".contains(c));
+        let ruled = rest.iter().take_while(|raw| may_rule && raw.atom == rest[0].atom).count();
+        if ruled >= 3 {
+            cursor.0 = &rest[ruled..];
+            return self.push(Kind::Break(Break::Stop), rest[0].span);
+        }
         if let Some(&(typed, meant)) = LIGATURES.iter().find(|(typed, _)| starts_with(rest, typed)) {
             cursor.0 = &rest[typed.len()..];
             return self.character(meant, rest[0].span.to(rest[typed.len() - 1].span), cursor);
@@ -141,6 +155,7 @@ impl Lexer {
                 None => self.fail(Fault { hides_text: true, ..Fault::new(span, "this brace is never closed") }),
             },
             '}' if self.typeset => self.fail(Fault::new(span, "this brace closes nothing")),
+            '…' | '⋯' => self.command("dots", span, cursor),
             '_' => self.subscript(span, cursor),
             '^' => self.superscript(span, cursor),
             _ if c.is_ascii() => self.sign(c, span),
@@ -178,7 +193,7 @@ impl Lexer {
             let mut parts = Vec::new();
             decompose_canonical(c, |part| parts.push(part));
             let dotted = matches!(parts[..], [_, '\u{307}' | '\u{308}']);
-            if dotted && !self.own_letters.contains(&c) { parts } else { vec![c] }
+            if dotted && !self.alphabet.has_letter(c) { parts } else { vec![c] }
                 .into_iter()
                 .for_each(|c| self.sign(c, span));
         }

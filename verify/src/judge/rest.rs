@@ -1,0 +1,100 @@
+//! The state to expand about where a constraint on positions is not linear, so that q = 0 may not lie on it.
+//!
+//! As many coordinates as are free are brought to zero from the initial state, and the others follow. Of the ways to
+//! choose them, the first that gives an equilibrium is taken, or else the first of all.
+
+use qddot_algebra::{Expr, Rational, Symbol, Values};
+
+use super::linear::{eliminate, solve};
+use super::point::Point;
+use super::surface::Surface;
+use super::world::World;
+use crate::Basis;
+
+const MOST_COORDINATES: usize = 12;
+const MOST_CHOICES: usize = 32;
+/// In how many strides the free coordinates are brought to zero.
+const STRIDES: u32 = 16;
+/// Enough of Newton's steps to reach full precision for parameters that are near the defaults.
+const STEPS_TO_REST: usize = 9;
+
+pub(super) struct Rest<'m> {
+    point: Point<'m>,
+    pub dependent: Vec<Symbol>,
+    /// One of Newton's steps for the dependent coordinates.
+    step: Vec<Expr>,
+    /// Their values at rest, as expressions in the parameters.
+    base: Vec<Expr>,
+}
+
+impl<'m> Rest<'m> {
+    pub fn find(world: &World<'m>) -> Option<Self> {
+        let (model, graph) = (world.model, world.graph());
+        let active = model.constraints.iter().filter(|constraint| !constraint.redundant);
+        let equations: Vec<_> = active.filter_map(|constraint| constraint.on_positions).collect();
+        let (mut bound, mut start) = (model.positions(), model.initial_values().ok()?);
+        bound.retain(|&coordinate| equations.iter().any(|&equation| graph.mentions(equation, &[coordinate])));
+        model.assemble(&mut start).ok().filter(|_| bound.len() <= MOST_COORDINATES)?;
+        for symbol in model.rates().into_iter().chain(model.inputs.iter().map(|input| input.symbol)) {
+            start[symbol] = 0.0;
+        }
+        // The last coordinates are the likeliest to be the dependent ones.
+        let choices = (0..1u32 << bound.len()).rev().filter(|choice| choice.count_ones() as usize == equations.len());
+        let chosen =
+            |choice: u32| (0..bound.len()).filter(|place| choice >> place & 1 == 1).map(|place| bound[place]).collect();
+        let rests =
+            choices.take(MOST_CHOICES).filter_map(|choice| Self::new(world, &equations, chosen(choice), &start));
+        rests.min_by_key(|rest| !rest.is_equilibrium(world))
+    }
+
+    fn new(world: &World<'m>, equations: &[Expr], dependent: Vec<Symbol>, start: &Values) -> Option<Self> {
+        let (model, graph, mut values) = (world.model, world.graph(), start.clone());
+        let free: Vec<_> = model.positions().into_iter().filter(|symbol| !dependent.contains(symbol)).collect();
+        let surface = Surface::new(graph, &model.with_ties(equations), dependent.clone());
+        for left in (0..STRIDES).rev() {
+            free.iter().for_each(|&symbol| values[symbol] = start[symbol] * f64::from(left) / f64::from(STRIDES));
+            // At a zero, Newton's method cannot tell that it has arrived.
+            surface.project(&mut values).or((left == 0).then_some(0.0))?;
+        }
+        let guess =
+            |&symbol: &Symbol| Some(graph.number(Rational::try_from((values[symbol] * 1e9).round() / 1e9).ok()?));
+        let guess: Vec<_> = dependent.iter().map(guess).collect::<Option<_>>()?;
+        let point = world.typical()?.moved(values);
+        let mut rows = graph.jacobian(equations, &dependent);
+        rows.iter_mut().zip(equations).for_each(|(row, &equation)| row.push(equation));
+        let pivots = eliminate(graph, &mut rows, dependent.len(), |entry| point.rough(entry).is_clearly_nonzero());
+        let next =
+            |(&symbol, row): (&Symbol, Option<usize>)| Some(graph.sub(graph.symbol(symbol), *rows[row?].last()?));
+        let step: Vec<_> = dependent.iter().zip(pivots).map(next).collect::<Option<_>>()?;
+        let zeros: Vec<_> = free.iter().map(|&symbol| (symbol, Expr::ZERO)).collect();
+        let (step_at_rest, at_rest) = (graph.substitute(&step, &zeros), graph.substitute(equations, &zeros));
+        let base = (0..STEPS_TO_REST).fold(guess, |at, _| graph.substitute(&step_at_rest, &paired(&dependent, at)));
+        let errors = graph.substitute(&at_rest, &paired(&dependent, base.clone()));
+        let holds_at = |point: &Point| errors.iter().all(|&error| point.vanishes(error) == Some(true));
+        world.points(Basis::Identity, &[]).iter().all(holds_at).then_some(Self { point, dependent, step, base })
+    }
+
+    fn is_equilibrium(&self, world: &World) -> bool {
+        let accelerations = world.model.accelerations();
+        let motion = self.solve(world, &world.equations, &world.unknowns);
+        motion
+            .iter()
+            .all(|&(unknown, value)| !accelerations.contains(&unknown) || self.point.rough(value).may_be_zero())
+    }
+
+    /// The solution of linear `equations`, in a form that has a value at rest.
+    pub fn solve(&self, world: &World, equations: &[Expr], unknowns: &[Symbol]) -> Vec<(Symbol, Expr)> {
+        solve(world.graph(), equations, unknowns, |entry| self.point.rough(entry).is_clearly_nonzero())
+    }
+
+    /// The dependent coordinates in terms of the others, right through `order`. Each step doubles the orders that are.
+    pub fn positions(&self, world: &World, order: u32) -> Vec<(Symbol, Expr)> {
+        let steps = order.max(1).ilog2() + 1;
+        let improved = |at, _| world.graph().substitute(&self.step, &paired(&self.dependent, at));
+        paired(&self.dependent, (0..steps).fold(self.base.clone(), improved))
+    }
+}
+
+fn paired(symbols: &[Symbol], values: Vec<Expr>) -> Vec<(Symbol, Expr)> {
+    symbols.iter().copied().zip(values).collect()
+}
