@@ -23,6 +23,10 @@ fn main() {
     println!("{} corrections: {} verify", tally.corrections, tally.corrections_that_verify);
     tally.by_kind.iter().for_each(|(kind, (undone, all))| println!("  {kind}: {undone} of {all} undone"));
     timings();
+    let is_sound =
+        tally.false_alarms == 0 && tally.caught == tally.slips && tally.corrections_that_verify == tally.corrections;
+    assert!(is_sound, "a verdict or a correction was false");
+    assert!(100 * tally.undone >= 95 * tally.slips, "fewer than 95% of the slips were undone exactly");
 }
 
 fn timings() {

@@ -34,8 +34,9 @@ impl Carrier<'_, '_> {
                 || self.follows(&errors, &[suspect])
         });
         let together = || {
-            let (recent, last) = (&suspects[..suspects.len().min(3)], suspects.get(..2).map(|_| suspects[0].0)?);
-            let traces: Vec<_> = recent.iter().flat_map(|&(_, suspect)| self.errors(suspect)).take(3).collect();
+            let (recent, last) = (&suspects[..suspects.len().min(2)], suspects.get(..2).map(|_| suspects[0].0)?);
+            // The plain points are three pairs of opposites, at which any three even errors would span a fourth.
+            let traces: Vec<_> = recent.iter().flat_map(|&(_, suspect)| self.errors(suspect)).take(2).collect();
             let latest = |energy| {
                 suspects.iter().map(|&(_, suspect)| suspect).find(|&suspect| self.energy(suspect) == Some(energy))
             };

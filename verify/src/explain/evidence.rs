@@ -72,6 +72,23 @@ pub(super) fn names_a_state(syntax: &Syntax, link: Link) -> bool {
         && matches!(syntax.role(link.left), Some((Role::Coordinate | Role::Time, 0 | 1)))
 }
 
+/// A name of the model's that is a side of `link`, and the energy that it would be right for.
+pub(super) fn shadowed_energy<'s>(judge: &Judge, syntax: &'s Syntax, link: Link) -> Option<(&'s str, &'static str)> {
+    let (model, graph) = (syntax.model, syntax.graph());
+    [(link.left, link.right), (link.right, link.left)].into_iter().find_map(|(side, other)| {
+        let (label, other) = (syntax.label(side)?, syntax.scalar(other)?);
+        let (name, energy) = match (label, syntax.role(side)?) {
+            (_, (Role::Energy(_), _) | (_, 1..)) => return None,
+            ("T" | "K", _) => ("kinetic", model.kinetic),
+            ("V" | "U", _) => ("potential", model.potential),
+            ("L", _) => ("lagrangian", model.lagrangian),
+            _ => return None,
+        };
+        let drift = model.space.time_derivative(graph.sub(energy, other));
+        (energy != Expr::ZERO && !judge.is_refuted(drift, Basis::Motion)).then_some((label, name))
+    })
+}
+
 /// Whether `link` holds once the inputs follow their laws.
 pub(super) fn holds_under_laws(judge: &Judge, sides: &Sides) -> bool {
     let (world, graph) = (&judge.world, judge.world.graph());
@@ -86,7 +103,10 @@ pub(super) fn holds_for_small_motions(judge: &Judge, syntax: &Syntax, link: Link
     let approximate = Link { relation: Relation::Approximate, ..link };
     let is_polynomial = |side| syntax.reach([side], true).iter().all(|&id| !matches!(syntax.form(id), Form::Call(..)));
     let holds = || matches!(judge.judge_sides(syntax, approximate, sides), Finding::Holds(holding) if matches!(holding.sense, Sense::Order(1..)));
+    let only_vanishes =
+        syntax.scalar(link.right) == Some(Expr::ZERO) && !matches!(syntax.form(link.left), Form::Sum(_));
     link.relation == Relation::Equal
+        && !only_vanishes
         && is_polynomial(link.right)
         && (is_polynomial(link.left) || matches!(syntax.form(link.left), Form::Call(..)))
         && holds()

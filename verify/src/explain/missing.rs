@@ -30,6 +30,26 @@ fn size(formula: &Formula) -> usize {
     }
 }
 
+fn is_constant(graph: &Graph, formula: &Formula) -> bool {
+    graph.symbols_in(&[formula.to_expr(graph)]).into_iter().all(|symbol| graph.info(symbol).constant)
+}
+
+/// `formula` less its constant terms.
+fn varying_part(graph: &Graph, formula: &Formula) -> Expr {
+    let part = |formula| varying_part(graph, formula);
+    match formula {
+        _ if is_constant(graph, formula) => Expr::ZERO,
+        Formula::Sum(terms) => graph.sum(terms.iter().map(part)),
+        Formula::Negative(a) => graph.neg(part(a)),
+        Formula::Quotient(a, b) if is_constant(graph, b) => graph.div(part(a), b.to_expr(graph)),
+        Formula::Product(factors) if factors.iter().filter(|factor| !is_constant(graph, factor)).count() == 1 => {
+            let each = |factor| if is_constant(graph, factor) { factor.to_expr(graph) } else { part(factor) };
+            factors.iter().map(each).fold(Expr::ONE, |product, factor| graph.mul(product, factor))
+        }
+        _ => formula.to_expr(graph),
+    }
+}
+
 fn moves(graph: &Graph, formula: &Formula) -> bool {
     graph.symbols_in(&[formula.to_expr(graph)]).into_iter().any(|symbol| graph.info(symbol).primes > 0)
 }
@@ -57,16 +77,14 @@ fn overwrites(judge: &Judge, site: Expr, addition: &Formula) -> bool {
 /// How many terms a reader sees in `formula`. A bracket of parameters alone, such as m₁ + m₂, is one coefficient, and
 /// so is all that multiplies a rate.
 fn term_count(graph: &Graph, formula: &Formula) -> u32 {
-    let is_coefficient = |term: &Formula| {
-        let symbols = graph.symbols_in(&[term.to_expr(graph)]);
-        !symbols.is_empty() && symbols.iter().all(|&symbol| graph.info(symbol).constant)
-    };
+    let is_number = |term: &Formula| graph.symbols_in(&[term.to_expr(graph)]).is_empty();
+    let is_coefficient = |term: &Formula| is_constant(graph, term) && !is_number(term);
     match formula {
         Formula::Sum(terms) if !terms.iter().all(is_coefficient) => {
             terms.iter().map(|term| term_count(graph, term)).sum()
         }
         Formula::Product(factors) => {
-            let adds_a_number = |factor: &Formula| matches!(factor, Formula::Sum(terms) if terms.iter().any(|term| graph.as_number(term.to_expr(graph)).is_some()));
+            let adds_a_number = |factor: &Formula| matches!(factor, Formula::Sum(terms) if terms.iter().any(is_number));
             let has_rates = factors.iter().any(|factor| moves(graph, factor));
             let counted = factors.iter().filter(|factor| !has_rates || moves(graph, factor) || adds_a_number(factor));
             counted.map(|factor| term_count(graph, factor)).fold(1, u32::saturating_mul)
@@ -115,14 +133,10 @@ pub(super) fn missing_terms(shop: &mut Workshop, screen: &Screen, judge: &Judge,
     rests.retain(|&rest| !is_static || !graph.mentions(rest, &judge.world.unknowns));
     let mut seen = FxHashSet::from_iter([Expr::ZERO]);
     for rest in as_identity.into_iter().chain(rests) {
-        let tidy = judge.prover.tidy(&judge.world, rest, Basis::Motion);
-        let Some(rest) = tidy
-            .filter(|tidy| size(tidy) <= 10 * LONGEST)
-            .map(|tidy| tidy.to_expr(graph))
-            .filter(|&rest| seen.insert(rest))
-        else {
-            continue;
-        };
+        let tidy = judge.prover.tidy(&judge.world, rest, Basis::Motion).filter(|tidy| size(tidy) <= 10 * LONGEST);
+        let has_free_zero = shop.syntax.named_energy(link).is_some();
+        let rest = tidy.map(|tidy| if has_free_zero { varying_part(graph, &tidy) } else { tidy.to_expr(graph) });
+        let Some(rest) = rest.filter(|&rest| seen.insert(rest)) else { continue };
         let mut likeliest: Vec<_> = places.iter().map(|place| (place.strangers(judge, rest), place)).collect();
         likeliest.sort_by_key(|&(strangers, place)| (strangers, std::cmp::Reverse(place.symbols.len())));
         additions.extend(
@@ -133,10 +147,20 @@ pub(super) fn missing_terms(shop: &mut Workshop, screen: &Screen, judge: &Judge,
     let subject = shop.syntax.scalar(link.left).filter(|_| shop.syntax.role(link.left).is_some());
     let subject =
         subject.and_then(|value| if let Node::Symbol(symbol) = graph.node(value) { Some(symbol) } else { None });
+    let is_a_side = |term: &Formula| {
+        let term = term.to_expr(graph);
+        let mut sides = sides.iter().filter_map(Value::scalar);
+        sides.any(|side| {
+            [graph.sub(side, term), graph.add(side, term)]
+                .into_iter()
+                .any(|rest| !judge.is_refuted(rest, Basis::Identity))
+        })
+    };
     additions.retain(|(_, addition)| {
         size(addition) <= LONGEST
             && term_count(graph, addition) <= MOST_TERMS
             && !is_contrived(graph, addition)
+            && !matches!(addition, Formula::Sum(terms) if terms.iter().any(is_a_side))
             && !graph.mentions(addition.to_expr(graph), subject.as_slice())
     });
     // Among equals, a sum is a likelier home than a side that is one name.

@@ -122,6 +122,9 @@ impl<'a, 'm> Tutor<'a, 'm> {
     fn wrong_line(&mut self, link: Link, earlier: &[Explanation], in_full: bool, told: &mut Explanation) {
         let sides = [link.left, link.right].map(|side| self.shop.syntax.value(side).clone());
         told.counterexample = evidence::counterexample(self.judge, &sides);
+        if let Some((label, energy)) = evidence::shadowed_energy(self.judge, self.shop.syntax, link) {
+            return told.say(format!("the model has a `{label}` of its own; for the energy, write `{energy}`"));
+        }
         if in_full {
             self.diagnose(link, &sides, earlier, told);
         }

@@ -271,8 +271,11 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             return None;
         }
         // Once its name is edited, a side is no energy, and no longer has a free zero.
-        let is_energy = |side| syntax.named_energy(Link { left: side, right: side, ..link }).is_some();
-        if mend.edits.iter().any(|edit| [link.left, link.right].contains(&edit.site) && is_energy(edit.site)) {
+        if mend
+            .edits
+            .iter()
+            .any(|edit| [link.left, link.right].contains(&edit.site) && syntax.is_relative_energy(edit.site))
+        {
             return None;
         }
         // Lowering the order of a series makes it true, but only by saying less.

@@ -101,7 +101,7 @@ impl Syntax<'_> {
     /// The energy that one side of `link` names, if its zero is a matter of choice.
     pub fn named_energy(&self, link: Link) -> Option<Energy> {
         [link.left, link.right].into_iter().find_map(|side| match self.role(side)? {
-            (Role::Energy(energy), 0) if energy != Energy::Kinetic => Some(energy),
+            (Role::Energy(energy), 0) if self.is_relative_energy(side) => Some(energy),
             _ => None,
         })
     }

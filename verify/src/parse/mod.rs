@@ -122,15 +122,22 @@ impl<'m> Reader<'_, 'm> {
         self.parser(&[], span).as_lagrangian(head)
     }
 
-    fn link(&mut self, mut left: Id, relation: Relation, tokens: &[Token], at: Span) -> Parsed<Link> {
+    fn says_constant(&self, tokens: &[Token]) -> bool {
         let word = Typed::of(tokens);
-        let is_constant = matches!(&*word.text, "const" | "constant") && run_length(tokens) == tokens.len();
-        if is_constant && self.scope.find(self.syntax, &word).is_none() {
+        let is_word = matches!(&*word.text, "const" | "constant") && run_length(tokens) == tokens.len();
+        is_word && self.scope.find(self.syntax, &word).is_none()
+    }
+
+    fn link(&mut self, mut left: Id, relation: Relation, tokens: &[Token], at: Span) -> Parsed<Link> {
+        if self.says_constant(tokens) {
             let zero = self.syntax.whole_number(0);
             self.syntax.widen(zero, at);
             return Ok(Link { left: self.push(Form::Rate(left), self.syntax.span(left))?, relation, right: zero });
         }
-        let mut right = self.member(tokens, at)?;
+        let has_free_zero = self.syntax.is_relative_energy(left);
+        let plus = tokens.iter().rposition(|token| token.kind.is_one_of("+"));
+        let end = plus.filter(|&plus| has_free_zero && self.says_constant(&tokens[plus + 1..]));
+        let mut right = self.member(&tokens[..end.unwrap_or(tokens.len())], at)?;
         // Where only v² was defined, v has no sign to be judged by.
         if matches!(*self.syntax.form(left), Form::Use { name, marks: 0 } if self.scope.squares.contains(&name)) {
             for side in [&mut left, &mut right] {

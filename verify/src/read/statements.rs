@@ -26,7 +26,7 @@ struct Fragment {
     has_relation: bool,
     /// Whether it stands in a sentence, where a formula without a relation is only being mentioned.
     inline: bool,
-    /// Whether a quad sets it in from the margin, as the later rows of a long formula are.
+    /// Whether `&\quad` sets it in, as it does the later rows of a long formula.
     indented: bool,
 }
 
@@ -39,6 +39,10 @@ impl Fragment {
 
     fn starts_with(&self, test: impl Fn(&Kind) -> bool) -> bool {
         self.tokens.first().is_some_and(|first| test(&first.kind))
+    }
+
+    fn is_one_name(&self) -> bool {
+        self.starts_with(Kind::starts_name) && self.tokens[1..].iter().all(|token| token.kind.is_attachment())
     }
 
     fn is_left_hanging(&self) -> bool {
@@ -79,6 +83,8 @@ impl Fragment {
             Break::Row => {
                 opens_with_operator && (one_statement || next.indented || next.starts_with(|kind| kind.is_one_of("+")))
             }
+            // A name alone labels what follows: `x \quad m x'' = F`.
+            Break::Quad if self.is_one_name() => opens_with_relation || opens_with_operator,
             _ => opens_with_relation || one_statement,
         }
     }
@@ -167,7 +173,7 @@ impl Splitter {
         let after = Some(if inline || after_prose { Break::Stop } else { Break::Row });
         let mut fragment = Fragment { after, inline, ..Fragment::default() };
         // Inside an argument or a matrix nothing ends a statement.
-        let (mut sealed, mut gap) = (0, Gap::None);
+        let (mut sealed, mut gap, mut last_cut) = (0, Gap::None, None);
         let mut tokens = tokens.into_iter().peekable();
         while let Some(mut token) = tokens.next() {
             if let Kind::Open(Bracket::Argument | Bracket::Matrix) | Kind::Close(Bracket::Argument | Bracket::Matrix) =
@@ -207,7 +213,8 @@ impl Splitter {
             if !fragment.tokens.is_empty() {
                 self.accept(take(&mut fragment), cut);
             }
-            let indented = cut == Break::Quad && fragment.after == Some(Break::Row);
+            let indented = cut == Break::Quad && last_cut == Some(Break::Cell) && fragment.after == Some(Break::Row);
+            last_cut = Some(cut);
             fragment = Fragment { after: fragment.after.max(Some(cut)), inline, indented, ..Fragment::default() };
         }
         self.accept(fragment, Break::Row);

@@ -285,6 +285,11 @@ impl<'m> Syntax<'m> {
         }
     }
 
+    /// Whether `id` names an energy whose zero is a matter of choice.
+    pub fn is_relative_energy(&self, id: Id) -> bool {
+        matches!(self.role(id), Some((Role::Energy(energy), 0)) if energy != Energy::Kinetic)
+    }
+
     /// What the name at `id` is called.
     pub fn label(&self, id: Id) -> Option<&str> {
         match self.form(id) {

@@ -61,6 +61,14 @@ fn a_slip_is_traced_to_where_it_was_made() {
 }
 
 #[test]
+fn unrelated_slips_are_not_taken_to_be_carried() {
+    let work = "∂L/∂θ2 = -m2 g l2 sin θ2\nV = -m1 g l1 cos θ1 - m2 g l2 cos θ2\nV = m2 g l2 (1 - cos θ2)\n\
+        V = m1 g l1 (1 - cos θ1)\nT = m1 l1² θ1'²/2 + m2 l2² θ2'²/2";
+    let report = check(&model("double_pendulum_points"), "txt", work);
+    assert_eq!(report.lines[4].carried_from, None, "{report}");
+}
+
+#[test]
 fn hints_name_the_cause() {
     for (name, text, words) in [
         ("pendulum", "V = m g l cos θ\nθ'' = g/l sin θ", "measured from the other vertical"),
@@ -112,6 +120,13 @@ fn the_edit_is_the_one_that_a_tutor_would_make() {
         ("top", "T = (I1 + m l²)(θ'² + φ'² sin²θ)/2", "the term `1/2*I3*(cos(theta)*phi' + psi')^2` is missing"),
         ("furuta", "m2 l1 c2 (cos β β'' - sin β β'²) + (J2 + m2 c2² - J3) sin 2β α' β' + b α' = τ", "the term"),
         ("cart_pole", "x'' = (F + m l θ'² sin θ - m g sin θ cos θ)/M", "`M` should be `M + m*sin(theta)^2`"),
+        (
+            "double_pendulum_points",
+            "V = m1 g l1 (1 - cos θ1) - m2 g l2 cos θ2",
+            "the term `-m2*l1*g*cos(theta1)` is missing",
+        ),
+        ("spherical_pendulum", "m l² sin²θ φ'' = 0", "the term `m*l^2*sin(2*theta)*theta'*phi'` is missing"),
+        ("servo", "V = -m g l cos φ", "the model has a `V` of its own"),
         ("cart_pole", "l θ'' ≈ g θ", "the term `x''` is missing"),
     ] {
         let report = check(&model(name), "txt", text);

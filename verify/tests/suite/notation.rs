@@ -213,6 +213,8 @@ fn habits_of_textbooks() {
                 r"$\vec r = l\sin\theta\,\hat\imath - l\cos\theta\,\hat{\mathbf e}_y$, $V = mg\vec r\cdot\mathbf j$",
                 "di",
             ),
+            (r"$V = -mgl\cos\theta + \text{const.}$, $E = \text{const.}$, $T = K + \text{const}$", "imu"),
+            (r"\begin{gather} \theta \quad T = K \\ \quad -V = -U \end{gather}", "ii"),
             (r"$M_{12} = M_{21} = ml$, $M_{12} + M_{21} = 2ml$", "di"),
         ],
     );

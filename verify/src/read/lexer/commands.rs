@@ -279,6 +279,7 @@ impl Lexer<'_> {
         let (argument, whole) = self.argument(span, cursor);
         let letter =
             |raw: &Raw| raw.char().filter(|c| c.is_alphanumeric()).or((raw.command() == Some("_")).then_some('_'));
+        let argument = if super::starts_with(argument, "const.") { &argument[.."const".len()] } else { argument };
         let word: Option<String> = argument.iter().map(letter).collect();
         let apart_before = self.tokens.last().is_none_or(|last| matches!(last.kind, Kind::Break(_)));
         let mut ahead = *cursor;
