@@ -41,6 +41,7 @@ const TEXTBOOK: &[(&str, &str)] = &[
     ("m*sin(theta)*cos(theta)", "m sin θ cos θ"),
     ("cos(theta)^2 - sin(theta)^2", "cos(2 θ)"),
     ("g*sin(theta)/cos(theta)", "g tan θ"),
+    ("g*cos(theta)/sin(theta)", "g cos(θ)/sin(θ)"),
     ("1 + tan(theta)^2", "1/cos²(θ)"),
     ("k*(r - l0)^2/2", "½ k (r − l0)²"),
     ("m*(l + a*theta)^2*theta'' + m*a*(l + a*theta)*theta'^2", "m (l + a θ)² θ'' + m a (l + a θ) θ'²"),

@@ -131,7 +131,8 @@ fn join_waves(factors: &mut Vec<Raised>, number: &mut Rational) {
         let wanted = Formula::Call(Function::Cos, angle.clone());
         let Some(cosine) = factors.iter().position(|factor| factor.0 == wanted) else { continue };
         let (cosines, halved) = (factors[cosine].1, &*number / Rational::from(2));
-        if sines == -cosines {
+        // 1/tan θ would be undefined at a right angle, where cos θ/sin θ is not.
+        if sines > 0 && sines == -cosines {
             (factors[sine].0, factors[cosine].1) = (Formula::Call(Function::Tan, angle), 0);
         } else if (sines, cosines) == (1, 1) && halved.is_int() && matches!(*angle, Formula::Symbol(_)) {
             let doubled = Formula::Product(vec![Formula::Number(2.into()), *angle]);

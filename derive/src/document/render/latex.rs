@@ -81,8 +81,11 @@ fn display(statements: &[Rows]) -> String {
     };
     let is_spaced = statements.iter().any(|statement| statement.lead.is_empty() && statement.rows.len() > 1);
     let printed: Vec<_> = statements.iter().map(statement).collect();
-    let is_tall = printed.iter().any(|statement| statement.contains(r"\frac"));
-    let body = printed.join(if is_spaced || is_tall { " \\\\[1.5ex]\n" } else { " \\\\\n" });
+    let after = |pair: &[String]| {
+        let is_tall = pair.iter().any(|statement| statement.contains(r"\frac"));
+        format!(" \\\\{}\n{}", if is_spaced || is_tall { "[1.5ex]" } else { "" }, pair[1])
+    };
+    let body: String = printed.first().cloned().into_iter().chain(printed.windows(2).map(after)).collect();
     format!("\\begin{{aligned}}\n{body}\n\\end{{aligned}}")
 }
 
