@@ -7,6 +7,10 @@ use super::{Method, Simulation};
 /// Attempts over which a run's pace is measured.
 const WINDOW: u32 = 50_000;
 
+/// The share that is taken of the step that would just meet the tolerance. With the usual 0.9, a chain of pendulums
+/// has a fifth of its attempts rejected.
+const CAUTION: f64 = 0.75;
+
 /// A step that is this many times the fastest decay time is limited by stability (about 6 for DOP853), not accuracy.
 const STIFF: f64 = 3.0;
 
@@ -93,7 +97,7 @@ impl Control {
         let error = estimate.error / simulation.options.tolerance;
         let accepted = error <= 1.0;
         let most = if self.just_rejected { 1.0 } else { 6.0 };
-        let factor = if error.is_nan() { 0.2 } else { (0.9 / error.sqrt().sqrt().sqrt()).clamp(0.2, most) };
+        let factor = if error.is_nan() { 0.2 } else { (CAUTION / error.sqrt().sqrt().sqrt()).clamp(0.2, most) };
         // A step that the limit cut short says little about the next.
         let was_cut = accepted && factor >= 1.0 && size < self.size;
         self.size = if was_cut { self.size.max(size * factor) } else { size * factor };

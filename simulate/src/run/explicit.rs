@@ -115,13 +115,21 @@ pub(super) struct Explicit<V> {
     dense: Vec<[f64; 4]>,
 }
 
+/// The weighted sums of `N` components from `first` on.
 #[inline(always)]
-fn weighted<V: Lanes>(slopes: &[Vec<V>], weights: &Weights, component: usize) -> V {
-    let mut sum = V::splat(0.0);
+fn weighted<V: Lanes, const N: usize>(slopes: &[Vec<V>], weights: &Weights, first: usize) -> [V; N] {
+    let mut sums = [V::splat(0.0); N];
     for &(stage, weight) in weights {
-        sum = sum.zip(&slopes[stage][component], |sum, slope| sum + weight * slope);
+        for (sum, slope) in sums.iter_mut().zip(&slopes[stage][first..first + N]) {
+            *sum = sum.zip(slope, |sum, slope| sum + weight * slope);
+        }
     }
-    sum
+    sums
+}
+
+#[inline(always)]
+fn weighted_one<V: Lanes>(slopes: &[Vec<V>], weights: &Weights, component: usize) -> V {
+    weighted::<V, 1>(slopes, weights, component)[0]
 }
 
 impl<V: Lanes> Explicit<V> {
@@ -146,9 +154,14 @@ impl<V: Lanes> Explicit<V> {
 
     #[inline(always)]
     fn advance(slopes: &[Vec<V>], weights: &Weights, from: &[V], size: &V, to: &mut [V]) {
-        for i in 0..slopes[0].len() {
-            to[1 + i] = from[1 + i].zip3(size, &weighted(slopes, weights, i), |from, size, slope| from + size * slope);
+        let count = slopes[0].len();
+        // A block is wide enough by itself. Single numbers go four at a time, which shares the work on the weights.
+        let in_fours = if size_of::<V>() == size_of::<f64>() { count / 4 * 4 } else { 0 };
+        let mut put = |i: usize, sum: &V| to[1 + i] = from[1 + i].zip3(size, sum, |from, size, sum| from + size * sum);
+        for first in (0..in_fours).step_by(4) {
+            (first..).zip(&weighted::<V, 4>(slopes, weights, first)).for_each(|(i, sum)| put(i, sum));
         }
+        (in_fours..count).for_each(|i| put(i, &weighted_one(slopes, weights, i)));
     }
 
     fn take_stage(&mut self, stage: usize, from: &[V], size: &V, slope: &mut impl FnMut(&[V], &mut [V])) {
@@ -167,8 +180,8 @@ impl<V: Lanes> Explicit<V> {
         for i in 0..count {
             let (from, to) = (&step.from[1 + i], &step.to[1 + i]);
             let scale = from.zip3(to, &floor, |from, to, floor| 1.0 / (floor + larger(from.abs(), to.abs())));
-            add_square(&mut fifth, weighted(&self.slopes, &self.tableau.errors[0], i), &scale);
-            add_square(&mut third, weighted(&self.slopes, &self.tableau.errors[1], i), &scale);
+            add_square(&mut fifth, weighted_one(&self.slopes, &self.tableau.errors[0], i), &scale);
+            add_square(&mut third, weighted_one(&self.slopes, &self.tableau.errors[1], i), &scale);
             // The last stage and the result are at the same time, so their slopes differ through the state alone.
             add_square(&mut rise, step.slope_to[i].zip(&self.slopes[self.tableau.end - 1][i], |a, b| a - b), &scale);
             add_square(&mut run, to.zip(&self.stage[1 + i], |a, b| a - b), &scale);
@@ -216,7 +229,7 @@ impl Explicit<f64> {
             for stage in end + 1..stages.len() {
                 self.take_stage(stage, &step.from, &size, &mut slope);
             }
-            let coefficients = |i| std::array::from_fn(|order| size * weighted(&self.slopes, &dense[order], i));
+            let coefficients = |i| std::array::from_fn(|order| size * weighted_one(&self.slopes, &dense[order], i));
             self.dense.extend((0..step.slope_to.len()).map(coefficients));
         }
         step.interpolate(time, point, |i, s| {

@@ -3,6 +3,8 @@
 //! The general interpreter spends most of a scalar operation on choosing it. Here every sum, difference and product is
 //! the one form a b ± c, so a stretch of them is a loop without a branch. Negations are tracked when compiling.
 
+use std::cell::Cell;
+
 use qddot_algebra::{BinaryFunction, Function};
 use qddot_codegen::{Id, Op, Program};
 use qddot_runtime::Scalar;
@@ -82,7 +84,7 @@ impl Straight {
             op.operands().find(is_lone_product).inspect(|product| joins_sum[product.index()] = true);
         }
         let mut sines = vec![None; values.len()];
-        for id in program.ids().filter(|id| !joins_sum[id.index()]) {
+        for id in in_waves(program, &joins_sum) {
             let of = |id: Id| values[id.index()];
             let mut sum = |first: (Id, f64), second: (Id, f64)| {
                 let ((term, sign), rest) = if joins_sum[second.0.index()] { (second, first) } else { (first, second) };
@@ -137,15 +139,17 @@ impl Straight {
     fn run(&self, slots: &mut [f64], arguments: &[f64], results: &mut [f64]) {
         slots[FIRST_INPUT..][..self.input_count].copy_from_slice(&arguments[..self.input_count]);
         // The length is a power of two, so this mask changes no index, and it spares each of them a check.
-        let (mask, mut next) = (slots.len() - 1, self.fixed.len());
-        let read = |slots: &[f64], value: Signed| value.sign * slots[value.slot as usize & mask];
+        let (slots, mut next) = (Cell::from_mut(slots).as_slice_of_cells(), self.fixed.len());
+        let Some(mask) = slots.len().checked_sub(1) else { return };
+        let get = |slot: u32| slots[slot as usize & mask].get();
+        let read = |value: Signed| value.sign * get(value.slot);
         for (stretch, special) in &self.stretches {
-            for &Fused([a, b], c) in stretch {
-                slots[next & mask] = slots[a as usize & mask] * slots[b as usize & mask] + read(slots, c);
-                next += 1;
+            for (slot, &Fused([a, b], c)) in slots[next..].iter().zip(stretch) {
+                slot.set(get(a) * get(b) + read(c));
             }
+            next += stretch.len();
             // Adding zero turns the −0 of a tracked negation into the 0 that `atan2` and a quotient expect.
-            let at = |value| read(slots, value) + 0.0;
+            let at = |value| read(value) + 0.0;
             let value = match *special {
                 None => break,
                 Some(Special::Div(a, b)) => at(a) / at(b),
@@ -156,16 +160,35 @@ impl Straight {
                     let angle = at(a);
                     let (sin, cos) =
                         if angle.abs() < LARGEST_QUICK_ANGLE { Scalar::sin_cos(angle) } else { angle.sin_cos() };
-                    slots[next] = sin;
+                    slots[next].set(sin);
                     next += 1;
                     cos
                 }
             };
-            slots[next] = value;
+            slots[next].set(value);
             next += 1;
         }
-        results.iter_mut().zip(&self.outputs).for_each(|(result, &output)| *result = read(slots, output));
+        results.iter_mut().zip(&self.outputs).for_each(|(result, &output)| *result = read(output));
     }
+}
+
+/// The steps that join no sum, each as early as its operands allow. A result takes long to pass through its slot, and
+/// in this order the processor has other work meanwhile.
+fn in_waves(program: &Program, joins_sum: &[bool]) -> Vec<Id> {
+    // Arithmetic has the even waves, and what would end its stretch the odd ones.
+    let mut waves = vec![0; joins_sum.len()];
+    for id in program.ids() {
+        let Some(latest) = program.op(id).operands().map(|operand| waves[operand.index()]).max() else { continue };
+        waves[id.index()] = match program.op(id) {
+            _ if joins_sum[id.index()] => latest,
+            Op::Neg(_) => latest,
+            Op::Add(..) | Op::Sub(..) | Op::Mul(..) | Op::MulAdd(..) => (latest | 1) + 1,
+            _ => (latest + 1) | 1,
+        };
+    }
+    let mut ids: Vec<_> = program.ids().filter(|id| !joins_sum[id.index()]).collect();
+    ids.sort_by_key(|id| waves[id.index()]);
+    ids
 }
 
 /// A [`Straight`] with slots of its own.
