@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 from scipy.integrate import solve_ivp
+from sympy.physics import mechanics as me
 
 HERE = Path(__file__).parent
 PENDULUM = Path("models/double_pendulum.toml")
@@ -60,8 +61,23 @@ def result(arguments: list[str]) -> Any:
     return json.loads(subprocess.run([*arguments, "--json"], check=True, capture_output=True).stdout)
 
 
-def peer_chain(model: Path, links: int, relative: bool) -> tuple[Function, Function]:
-    """d/dt of the state, and the energy, of a planar chain, from SymPy at its best: numbers folded, M and f compact."""
+def lambdified(state: list[Any], matrix: Any, forcing: Any) -> Function:
+    """With `cse` and Python's own floats, which are quicker than NumPy's. Two links are solved in closed form."""
+    links = len(forcing)
+    if links == 2:
+        closed = sp.lambdify([state], [*state[links:], *matrix.LUsolve(forcing)], "math", cse=True)
+        return lambda _, now: closed(now.tolist())
+    terms = sp.lambdify([state], [*matrix, *forcing], "math", cse=True)
+
+    def slope(_: float, now: Any) -> Any:
+        flat = np.array(terms(now.tolist()))
+        return np.concatenate([now[links:], np.linalg.solve(flat[:-links].reshape(links, links), flat[-links:])])
+
+    return slope
+
+
+def compact_chain(model: Path, links: int, relative: bool) -> tuple[Function, Function]:
+    """d/dt of the state, and the energy, of a planar chain whose M and f are written out in their shortest form."""
     values = tomllib.loads(model.read_text())["parameters"]
     mass, length, centre, inertia = ([values.get(f"{name}{i + 1}", 0) for i in range(links)] for name in "mlcI")
     q, v = sp.symbols(f"q:{links}"), sp.symbols(f"v:{links}")
@@ -81,36 +97,54 @@ def peer_chain(model: Path, links: int, relative: bool) -> tuple[Function, Funct
     forcing = turn.T * sp.Matrix([force(i) for i in range(links)])
     potential = -values["g"] * sum(moment[i] * sp.cos(angle[i]) for i in range(links))
     energy = sp.lambdify([q + v], (sp.Matrix(v).T * matrix * sp.Matrix(v))[0] / 2 + potential)
-    if links == 2:
-        closed = sp.lambdify([q + v], [*v, *matrix.LUsolve(forcing)], "math", cse=True)
-        return (lambda _, state: closed(state.tolist())), energy
-    terms = sp.lambdify([q + v], [*matrix, *forcing], "math", cse=True)
+    return lambdified([*q, *v], matrix, forcing), energy
 
-    def slope(_: float, state: Any) -> Any:
-        flat = np.array(terms(state.tolist()))
-        return np.concatenate([state[links:], np.linalg.solve(flat[:-links].reshape(links, links), flat[-links:])])
 
-    return slope, energy
+def derived_chain(model: Path, links: int, relative: bool) -> Function:
+    """d/dt of the state as SymPy's users get it: Kane's M and f from the mechanics module, through `lambdify`."""
+    values = tomllib.loads(model.read_text())["parameters"]
+    angles, speeds = me.dynamicsymbols(f"q:{links}"), me.dynamicsymbols(f"u:{links}")
+    ground, pivot = me.ReferenceFrame("N"), me.Point("O")
+    pivot.set_vel(ground, 0)
+    frame, bodies, loads = ground, [], []
+    for i, (angle, speed) in enumerate(zip(angles, speeds, strict=True)):
+        mass, length, lever, moment = (values.get(f"{name}{i + 1}", 0) for name in "mlcI")
+        parent = frame if relative else ground
+        frame = parent.orientnew(f"B{i}", "Axis", (angle, parent.z))
+        frame.set_ang_vel(parent, speed * frame.z)
+        frame.set_ang_vel(ground, frame.ang_vel_in(ground).express(frame))
+        centre, tip = pivot.locatenew(f"C{i}", -lever * frame.y), pivot.locatenew(f"P{i}", -length * frame.y)
+        for point in (centre, tip):
+            point.v2pt_theory(pivot, ground, frame)
+        bodies.append(me.RigidBody(f"R{i}", centre, frame, mass, (me.inertia(frame, 0, 0, moment), centre)))
+        loads.append((centre, -mass * values["g"] * ground.y))
+        pivot = tip
+    method = me.KanesMethod(ground, angles, speeds, [q.diff() - u for q, u in zip(angles, speeds, strict=True)])
+    method.kanes_equations(bodies, loads)
+    return lambdified([*angles, *speeds], method.mass_matrix, method.forcing)
 
 
 def whole_process(binary: str, model: Path, links: int, until: float, rounds: int) -> None:
     """Both motions are chaotic, so accuracy is the worst energy error, once the first second is seen to agree."""
-    slope, energy = peer_chain(model, links, relative=model == CHAIN)
+    compact, energy = compact_chain(model, links, relative=model == CHAIN)
     ours = partial(command, binary, model)
     first, after_a_second = (row[1 : 1 + 2 * links] for row in result(ours("--until 1 --every 1"))["rows"])
-    solve = partial(solve_ivp, slope, y0=first, method="DOP853", rtol=PEER_TOLERANCE, atol=PEER_TOLERANCE)
-    assert np.allclose(solve((0, 1)).y[:, -1], after_a_second, atol=1e-5)
+    for label, slope in (("derived", derived_chain(model, links, relative=model == CHAIN)), ("compact", compact)):
+        solve = partial(solve_ivp, slope, y0=first, method="DOP853", rtol=PEER_TOLERANCE, atol=PEER_TOLERANCE)
+        assert np.allclose(solve((0, 1)).y[:, -1], after_a_second, atol=1e-5)
 
-    theirs = partial(solve, (0, until), t_eval=np.linspace(0, until, ROWS + 1))
-    their_error = np.abs(energy(theirs().y) - energy(first)).max()
-    for tolerance in (PEER_TOLERANCE * 2.0 ** (power / 2) for power in range(6, -20, -1)):
-        arguments = ours(f"--until {until} --every {until / ROWS} --tolerance {tolerance}")
-        error = result(arguments)["energy_error"]
-        if error <= their_error:
-            break
-    peer, *own = best(rounds, processor_time, theirs, *[partial(quietly, arguments)] * 5)
-    print(f"{model.stem}, {until:g} s: SciPy {peer * 1e3:.0f} ms (energy error {their_error:.1e}), ", end="")
-    print(f"qddot {min(own) * 1e3:.1f} ms ({error:.1e} at tolerance {tolerance:.1e}): {peer / min(own):.1f} times")
+        theirs = partial(solve, (0, until), t_eval=np.linspace(0, until, ROWS + 1))
+        their_error = np.abs(energy(theirs().y) - energy(first)).max()
+        for tolerance in (PEER_TOLERANCE * 2.0 ** (power / 2) for power in range(6, -20, -1)):
+            arguments = ours(f"--until {until} --every {until / ROWS} --tolerance {tolerance}")
+            error = result(arguments)["energy_error"]
+            if error <= their_error:
+                break
+        peer, *own = best(rounds, processor_time, theirs, *[partial(quietly, arguments)] * 5)
+        print(
+            f"{model.stem}, {until:g} s, {label}: SciPy {peer * 1e3:.0f} ms (energy error {their_error:.1e}), ", end=""
+        )
+        print(f"qddot {min(own) * 1e3:.1f} ms ({error:.1e}, tolerance {tolerance:.1e}): {peer / min(own):.1f} times")
 
 
 def compile_batch(binary: str, folder: Path) -> Path:
@@ -118,7 +152,7 @@ def compile_batch(binary: str, folder: Path) -> Path:
     subprocess.run([binary, "generate", PENDULUM, "-o", folder / "model.rs"], check=True)
     libraries = Path(binary).parent / "deps"
     runtime = max(libraries.glob("libqddot_runtime-*.rlib"), key=lambda path: path.stat().st_mtime)
-    flags = f"--edition 2024 -C opt-level=3 -C codegen-units=1 -L {libraries} --extern qddot_runtime={runtime}"
+    flags = f"--edition 2024 -O -Ccodegen-units=1 -Cpanic=abort -L {libraries} --extern qddot_runtime={runtime}"
     environment = {**os.environ, "MODEL": str(folder / "model.rs")}
     subprocess.run(["rustc", *flags.split(), HERE / "batch.rs", "-o", folder / "batch"], check=True, env=environment)
     return folder / "batch"
