@@ -49,7 +49,8 @@ def derivation(workload: Workload) -> Usage:
 def runtime(profile: str) -> list[str]:
     """Builds the runtime for this processor, and returns the flags with which rustc finds it."""
     command = ["cargo", "build", "--quiet", "-p", "qddot-runtime", "--profile", profile, "--target-dir", str(WORK)]
-    subprocess.run(command, cwd=ROOT, env=os.environ | {"RUSTFLAGS": NATIVE}, check=True)
+    variables = {"RUSTFLAGS": NATIVE, "CARGO_PROFILE_RELEASE_PANIC": "unwind"}
+    subprocess.run(command, cwd=ROOT, env=os.environ | variables, check=True)
     built = WORK / ("debug" if profile == "dev" else profile)
     return ["--extern", f"qddot_runtime={built}/libqddot_runtime.rlib", "-L", f"{built}/deps"]
 
