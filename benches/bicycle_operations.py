@@ -116,7 +116,9 @@ def listing() -> tuple[Steps, dict[str, Expr]]:
             row[k + 1 :] = [let(a - factor * b) for a, b in zip(row[k + 1 :], rows[k][k + 1 :])]
     values = [sp.S.Zero] * size
     for k in reversed(range(size)):
-        values[k] = let((rows[k][size] - sum(a * b for a, b in zip(rows[k][k + 1 : size], values[k + 1 :]))) / rows[k][k])
+        values[k] = let(
+            (rows[k][size] - sum(a * b for a, b in zip(rows[k][k + 1 : size], values[k + 1 :]))) / rows[k][k]
+        )
     return steps, dict(zip([*DEPENDENT, *INDEPENDENT], values))
 
 

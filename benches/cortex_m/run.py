@@ -21,8 +21,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 sys.path.insert(0, str(HERE.parent / "peers"))
 
-import by_casadi  # noqa: E402
-import workloads  # noqa: E402
+import by_casadi
+import workloads
 
 QDDOT = os.environ.get("QDDOT", str(ROOT / "target/release/qddot"))
 TARGET = "thumbv7em-none-eabihf"
@@ -64,7 +64,10 @@ def code_of(firmware: Path, entry: str) -> tuple[int, int]:
     """The divisions in a function and in the parts of it, and the bytes of it and of all that it calls."""
     listing = run("arm-none-eabi-objdump", "-d", firmware)
     bodies = dict(re.findall(r"^\w+ <(.+)>:\n((?:.+\n)+)", listing, re.MULTILINE))
-    sizes = {name: int(size, 16) for size, name in re.findall(r"^\w+ (\w+) \w (.+)", run("arm-none-eabi-nm", "-S", firmware), re.MULTILINE)}
+    sizes = {
+        name: int(size, 16)
+        for size, name in re.findall(r"^\w+ (\w+) \w (.+)", run("arm-none-eabi-nm", "-S", firmware), re.MULTILINE)
+    }
     reached = [entry]
     for name in reached:
         reached.extend(set(re.findall(r"\tb\S*\t\w+ <([^+>]+)>", bodies[name])) - set(reached))
@@ -77,12 +80,16 @@ def generate(name: str, folder: Path) -> Path:
     model, settings = ROOT / f"models/{name}.toml", []
     if name in workloads.URDFS:
         model = folder / f"{name}.toml"
-        model.write_text(f"urdf = {{ file = '{workloads.ROBOTS / workloads.URDFS[name]}', damping = false, mimic = false }}")
+        model.write_text(
+            f"urdf = {{ file = '{workloads.ROBOTS / workloads.URDFS[name]}', damping = false, mimic = false }}"
+        )
     else:
         workload = workloads.load(name)
         names = ["g", *(f"{letter}{link + 1}" for link in range(workload.dof) for letter in "mlcI")]
         declared = tomllib.loads(model.read_text())["parameters"]
-        settings = [f"--set={key}={value}" for key, value in zip(names, workload.parameters, strict=True) if key in declared]
+        settings = [
+            f"--set={key}={value}" for key, value in zip(names, workload.parameters, strict=True) if key in declared
+        ]
     module = folder / f"{name}.rs"
     run(QDDOT, "generate", model, *settings, "--fold", "--scalar=f32", "-o", module)
     return module
@@ -131,7 +138,15 @@ def main(names: list[str], folder: Path) -> None:
         peers = {f"casadi-{variant}": casadi(name, variant, folder) for variant in variants}
         best = min(peers, key=lambda peer: peers[peer].instructions)
         for label, found in (("qddot", ours(name, folder)), (best, peers[best])):
-            cells = (name, label, found.instructions, found.divisions, found.flash, found.stack or "-", f"{found.error:.0e}")
+            cells = (
+                name,
+                label,
+                found.instructions,
+                found.divisions,
+                found.flash,
+                found.stack or "-",
+                f"{found.error:.0e}",
+            )
             print("| " + " | ".join(map(str, cells)) + " |", flush=True)
     firmware, (stack, *_) = build_and_run("rk4", generate("double_pendulum", folder), Path())
     text, data = map(int, run("arm-none-eabi-size", firmware).split()[6:8])
