@@ -135,6 +135,10 @@ fn a_state_without_an_answer_names_its_cause() {
     assert!(cause(gallery("cartesian_pendulum", &[])).contains("constraint `rod`"));
     assert!(cause(gallery("cart_pole", &["F=log(x)"])).contains("input `F` is undefined at this state: log(0)"));
     assert!(cause(gallery("slider_crank", &["l=r", "theta=pi/2", "phi=pi/2", "x=0"])).contains("lose rank"));
+    let at_zero = |potential| {
+        parse(&format!("coordinates = ['r']\nenergy = {{ kinetic = \"r'^2\", potential = '{potential}' }}"))
+    };
+    assert!(cause(at_zero("sqrt(r)")).contains("sqrt(0)") && cause(at_zero("1/r")).contains("divisor that holds `r`"));
     assert_holds(&gallery("pendulum", &["m=1e-26", "l=1e-9", "g=1e-9"]), &["theta'' + 0.5"]);
 }
 

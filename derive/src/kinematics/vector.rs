@@ -90,9 +90,20 @@ impl Space {
 
     /// d/dt of `vector`, as seen from the world.
     pub fn vector_derivative(&self, vector: &Vector) -> Vector {
-        let turning =
-            vector.0.iter().map(|&(frame, part)| (frame, cross(self.graph(), self.angular_velocity(frame), part)));
-        self.gather(vector.map(|scalars| self.time_derivatives(scalars)).0.into_iter().chain(turning))
+        self.vector_derivatives(std::slice::from_ref(vector)).remove(0)
+    }
+
+    /// The same for many vectors, in one pass over all that they share.
+    pub(crate) fn vector_derivatives(&self, vectors: &[Vector]) -> Vec<Vector> {
+        let mut rates =
+            self.time_derivatives(&vectors.iter().flat_map(Vector::scalars).collect::<Vec<_>>()).into_iter();
+        let derivative = |vector: &Vector| {
+            let turning =
+                vector.0.iter().map(|&(frame, part)| (frame, cross(self.graph(), self.angular_velocity(frame), part)));
+            let own = vector.map(|scalars| rates.by_ref().take(scalars.len()).collect());
+            self.gather(own.0.into_iter().chain(turning))
+        };
+        vectors.iter().map(derivative).collect()
     }
 
     /// The angular velocity of `frame` relative to the world, as a vector.

@@ -8,7 +8,7 @@ mod redundancy;
 mod sample;
 
 use nalgebra::DMatrix;
-use qddot_algebra::{Expr, Graph, Undefined, Values};
+use qddot_algebra::{Expr, Function, Graph, Node, Undefined, Values};
 
 pub use assemble::Moved;
 pub(crate) use rank::independent_rows;
@@ -38,9 +38,24 @@ impl Model {
         self.graph().evaluate(exprs, values).map_err(|cause| self.explain(cause, values))
     }
 
+    /// Words for the divisor at fault, if one is. The user may have written no division: a slope can bring one.
+    fn divisor_in(&self, cause: &Undefined) -> String {
+        let graph = self.graph();
+        let Undefined::Operation { expr, description } = cause else { return String::new() };
+        let (Node::Div(_, divisor), true) = (graph.node(*expr), description.contains("zero")) else {
+            return String::new();
+        };
+        if let Node::Call(Function::Sqrt, _) = graph.node(divisor) {
+            return ", namely by sqrt(0), as in `unit` of a zero vector or in the slope of `sqrt`, `norm`, `asin` or `acos`".into();
+        }
+        let named = graph.symbols_in(&self.with_constants(&[divisor]));
+        let names: Vec<_> = named.iter().take(8).map(|&symbol| format!("`{}`", graph.name(symbol))).collect();
+        if names.is_empty() { String::new() } else { format!(", in a divisor that holds {}", names.join(", ")) }
+    }
+
     fn explain(&self, cause: Undefined, values: &Values) -> StateError {
         let Undefined::Symbol(symbol) = cause else {
-            return StateError(format!("the model is undefined at this state: {cause}"));
+            return StateError(format!("the model is undefined at this state: {cause}{}", self.divisor_in(&cause)));
         };
         let name = self.graph().name(symbol);
         let law = self.inputs.iter().find(|input| input.symbol == symbol).map(|input| input.law);

@@ -75,12 +75,16 @@ impl Elaborator<'_> {
                 (force, torque) = (space.add(&force, &vector), space.add(&torque, &space.cross(&arm, &vector)));
             }
         };
-        for (index, body) in bodies.iter().enumerate().filter(|&(index, _)| is_carried(Some(index))) {
+        let carried: Vec<_> = bodies.iter().enumerate().filter(|&(index, _)| is_carried(Some(index))).collect();
+        let momenta = carried.iter().flat_map(|(_, body)| {
+            let angular = Vector::new(body.frame, apply(graph, &body.inertia, space.angular_velocity(body.frame)));
+            [space.scale(body.mass, &body.center_motion.velocity), angular]
+        });
+        let changes = space.vector_derivatives(&momenta.collect::<Vec<_>>());
+        for (&(index, body), [linear, angular]) in carried.iter().zip(changes.as_chunks().0) {
             let center = self.center_site(index)?;
-            let momentum = space.scale(body.mass, &center.motion.velocity);
-            let spin = Vector::new(body.frame, apply(graph, &body.inertia, space.angular_velocity(body.frame)));
-            add(&center, &space.sub(&space.vector_derivative(&momentum), &space.scale(body.mass, &gravity)), false);
-            add(&center, &space.vector_derivative(&spin), true);
+            add(&center, &space.sub(linear, &space.scale(body.mass, &gravity)), false);
+            add(&center, angular, true);
         }
         for load in &loads {
             for (site, sign) in
