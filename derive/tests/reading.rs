@@ -25,7 +25,7 @@ fn assert_close(found: f64, expected: f64) {
 
 #[track_caller]
 fn assert_refused(name: &str, text: &str, words: &[&str]) {
-    let message = Model::parse(name, text, &[]).err().expect("the model is refused").to_string();
+    let message = Model::parse(name, text, &[]).map(drop).expect_err("the model is refused").to_string();
     for word in words {
         assert!(message.contains(word), "no `{word}` in:\n{message}");
     }

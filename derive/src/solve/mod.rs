@@ -152,7 +152,7 @@ impl Model {
         let is_constant =
             || graph.symbols_in(&system.mass.concat()).into_iter().all(|symbol| graph.info(symbol).constant);
         let is_indefinite = least < -1e-9;
-        if !is_indefinite && !system.is_definite && !system.conditions.is_empty() && !(least > 1e-6 && is_constant()) {
+        if !(is_indefinite || system.is_definite || system.conditions.is_empty() || least > 1e-6 && is_constant()) {
             let rows = numbers(&system.conditions.iter().map(|condition| condition.row.clone()).collect::<Vec<_>>());
             self.stiffen(&mut system, &masses, &rows);
         }

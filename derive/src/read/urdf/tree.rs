@@ -62,7 +62,7 @@ fn link_names(links: &[Named], joints: &[Named], root: usize) -> Vec<String> {
     let mut names: Vec<_> = links.iter().map(|link| identifier(link.0)).collect();
     let is_world = names[root] == "world";
     let clashing: Vec<_> =
-        (0..names.len()).filter(|&i| !taken.insert(names[i].clone()) && !(is_world && i == root)).collect();
+        (0..names.len()).filter(|&i| !(taken.insert(names[i].clone()) || is_world && i == root)).collect();
     for i in clashing {
         while names[i].len() <= limits::NAME_CHARACTERS && !taken.insert(names[i].clone()) {
             names[i] += "_link";
