@@ -1,6 +1,6 @@
 //! Work that is right under another convention: the writer's symbols are given other meanings, and the lines judged again.
 
-use qddot_algebra::{Expr, Function, Node, Symbol, Tape};
+use qddot_algebra::{Expr, Node, Symbol};
 
 use crate::judge::{Finding, Judge};
 use crate::parse::Scope;
@@ -125,11 +125,7 @@ impl Conventions<'_, '_> {
     /// The coordinates that stand in a sine or a cosine.
     fn angles(&self) -> Vec<Symbol> {
         let (model, graph) = (self.syntax.model, self.syntax.graph());
-        let tape = Tape::new(graph, &self.judge.world.equations);
-        let argument = |step: &Node<usize>| {
-            if let Node::Call(Function::Sin | Function::Cos, a) = step { Some(tape.exprs()[*a]) } else { None }
-        };
-        let inside = graph.symbols_in(&tape.steps().iter().filter_map(argument).collect::<Vec<_>>());
+        let inside = graph.symbols_in(&self.judge.world.angles());
         model.positions().into_iter().filter(|symbol| inside.contains(symbol)).collect()
     }
 

@@ -43,7 +43,7 @@ pub(super) struct Workshop<'a, 'm> {
     pub syntax: &'a mut Syntax<'m>,
     /// The names that may stand in for one another, with their stems.
     names: Vec<(Id, String)>,
-    /// The arguments of the sines and cosines in the work.
+    /// The arguments of the sines and cosines in the work, and then in the model.
     pub angles: Vec<Id>,
     uses: FxHashMap<(Id, u8), Option<Id>>,
     pub zero: Id,
@@ -220,8 +220,9 @@ impl<'a, 'm> Workshop<'a, 'm> {
                 self.syntax.role(other).map(|(role, _)| std::mem::discriminant(&role)) == role,
             );
             self.offer(site, new, if alike { 13 } else { 17 }, Slip::Name, Wording::Replace);
-            // A relative angle for an absolute one, or the reverse.
-            if let Some(new) = new.filter(|_| is_coordinate(self.syntax, name) && is_coordinate(self.syntax, other)) {
+            // A relative angle for an absolute one, or `R` for `R - r`.
+            let adds_up = matches!(self.syntax.role(name), Some((Role::Coordinate | Role::Parameter, _)));
+            if let Some(new) = new.filter(|_| alike && adds_up) {
                 self.replace(
                     site,
                     Form::Sum(if other < name { vec![new, site] } else { vec![site, new] }),

@@ -241,13 +241,12 @@ fn remainders(judge: &Judge, residual: Expr, equations: &[Expr]) -> Vec<Expr> {
     let (world, graph) = (&judge.world, judge.world.graph());
     let mut remainders = Vec::new();
     let Some(point) = world.points(Basis::Identity, &[]).last() else { return remainders };
-    remainders.extend(remainder(world, residual).filter(|&rest| rest != residual));
     // If the missing term holds an acceleration, the multiple shows in the other symbols' coefficients.
     let constraints = world.model.constraints.iter().flat_map(|c| c.on_positions.into_iter().chain([c.on_rates]));
     let symbols = graph.symbols_in(&[equations, &[residual]].concat());
     let (own, mut multiples) = (graph.gradient(residual, &symbols), Vec::new());
     for equation in equations.iter().copied().chain(constraints) {
-        let theirs = graph.gradient(equation, &symbols);
+        let (theirs, first) = (graph.gradient(equation, &symbols), multiples.len());
         let ratios: Vec<_> = own
             .iter()
             .zip(&theirs)
@@ -259,13 +258,18 @@ fn remainders(judge: &Judge, residual: Expr, equations: &[Expr]) -> Vec<Expr> {
         for (place, &ratio) in ratios.iter().enumerate() {
             let same = |other: &&f64| (**other / ratio - 1.0).abs() < 1e-9;
             let is_linear = !graph.mentions(own[place], &[symbols[place]]);
-            if is_linear && ratio.is_finite() && !multiples.iter().any(|&(_, known, _)| same(&&known)) {
-                let multiple = graph.mul(graph.div(own[place], theirs[place]), equation);
+            if is_linear && ratio.is_finite() && !multiples[first..].iter().any(|&(_, known, _)| same(&&known)) {
+                // Most equations are written unscaled, and a quotient that only cancels is slow to simplify.
+                let whole = [1, -1].into_iter().find(|&sign| same(&&(sign as f64)));
+                let scale = whole.map_or_else(|| graph.div(own[place], theirs[place]), |sign| graph.integer(sign));
+                let multiple = graph.mul(scale, equation);
                 multiples.push((ratios.iter().filter(same).count(), ratio, graph.sub(residual, multiple)));
             }
         }
     }
     multiples.sort_by_key(|&(agreeing, ..)| std::cmp::Reverse(agreeing));
     remainders.extend(multiples.into_iter().take(3).map(|(.., rest)| rest));
+    // This one may be long enough to use up the simplifier's budget, so it comes last.
+    remainders.extend(remainder(world, residual).filter(|&rest| rest != residual));
     remainders
 }

@@ -33,7 +33,7 @@ const LINE_BUDGET: usize = 25_000_000;
 const PLAIN_SLIP: u32 = 12;
 /// How many wrong lines get more than a counterexample.
 const MOST_EXPLAINED: usize = 100;
-/// How many of the writer's latest names and angles an edit may bring in.
+/// How many of the writer's latest names, and how many angles, an edit may bring in.
 const MOST_OFFERED: usize = 24;
 
 #[derive(Default)]
@@ -74,16 +74,18 @@ impl<'a, 'm> Tutor<'a, 'm> {
         });
         let all = work.iter().flat_map(|judged| &judged.statement.links).map(|link| [link.left, link.right]);
         let nodes = [syntax.reach(wrong.flatten(), true), syntax.reach(all.flatten(), false)].concat();
+        let is_any_wrong = work.iter().any(|judged| matches!(judged.standing, Standing::Wrong(_)));
         let mut seen = FxHashSet::default();
         let angle = |&id: &Id| {
             if let Form::Call(Function::Sin | Function::Cos, angle) = *syntax.form(id) { Some(angle) } else { None }
         };
-        let angles = nodes
-            .iter()
-            .filter_map(angle)
-            .filter(|&angle| seen.insert(syntax.scalar(angle)))
-            .take(MOST_OFFERED)
-            .collect();
+        let mut angles: Vec<_> = nodes.iter().filter_map(angle).collect();
+        let graph = syntax.graph();
+        for angle in judge.world.angles().into_iter().take(MOST_OFFERED).filter(|_| is_any_wrong) {
+            angles.extend(graph.formula(angle).and_then(|angle| syntax.adopt(&angle)));
+        }
+        angles.retain(|&angle| seen.insert(syntax.scalar(angle)));
+        angles.truncate(MOST_OFFERED);
         let own = scope.own.iter().filter(|&&name| !matches!(syntax.role(name), Some((Role::Time, _))));
         let names: Vec<_> = own.chain(scope.defined.iter().rev().take(MOST_OFFERED)).copied().collect();
         Self {

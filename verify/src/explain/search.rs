@@ -163,6 +163,8 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             && matches!(syntax.form(id), Form::Use { marks: 0, .. })
             && syntax.role(id).is_none();
         let in_sum = self.screen.parents(id).iter().any(|&parent| matches!(syntax.form(parent), Form::Sum(_)));
+        let is_argument = self.screen.parents(id).iter().any(|&parent| matches!(syntax.form(parent), Form::Call(..)));
+        edits.retain(|edit| !is_argument || edit.slip != Slip::Extra);
         edits.retain_mut(|edit| {
             edit.cost += surcharge;
             // In `T = T1 + T2`, a factor was lost where `T1` was defined.
@@ -297,7 +299,10 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
                     || edit.site == link.right && syntax.differentiates_built_in(link.left) && !is_identity)
         });
         let cancels = mend.edits.iter().any(|edit| self.cancels_bracket(edit));
-        Some(self.on_other_lines(mend)? - 3 * i32::from(natural) + 8 * i32::from(leaves_zero || cancels || says_less))
+        Some(
+            self.on_other_lines(mend)? - 3 * i32::from(natural && !leaves_zero)
+                + 8 * i32::from(leaves_zero || cancels || says_less),
+        )
     }
 
     /// Whether `edit` turns `x2 - x1` into `x1 - x1`, which only takes a term out by stealth.

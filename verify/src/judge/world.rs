@@ -7,7 +7,7 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use fastrand::Rng;
-use qddot_algebra::{Expr, Graph, Symbol, Tape, Values};
+use qddot_algebra::{Expr, Function, Graph, Node, Symbol, Tape, Values};
 use qddot_derive::{EulerLagrange, Model};
 
 use super::linear::solve;
@@ -95,6 +95,15 @@ impl<'m> World<'m> {
 
     pub(super) fn rest(&self) -> Option<&Rest<'m>> {
         self.rest.get_or_init(|| Rest::find(self)).as_ref()
+    }
+
+    /// The arguments of the sines and cosines in the equations.
+    pub fn angles(&self) -> Vec<Expr> {
+        let tape = Tape::new(self.graph(), &self.equations);
+        let argument = |step: &Node<usize>| {
+            if let Node::Call(Function::Sin | Function::Cos, a) = step { Some(tape.exprs()[*a]) } else { None }
+        };
+        tape.steps().iter().filter_map(argument).collect()
     }
 
     /// ∂equations/∂unknowns.

@@ -120,12 +120,22 @@ fn the_edit_is_the_one_that_a_tutor_would_make() {
         ("top", "T = (I1 + m l²)(θ'² + φ'² sin²θ)/2", "the term `1/2*I3*(cos(theta)*phi' + psi')^2` is missing"),
         ("furuta", "m2 l1 c2 (cos β β'' - sin β β'²) + (J2 + m2 c2² - J3) sin 2β α' β' + b α' = τ", "the term"),
         ("cart_pole", "x'' = (F + m l θ'² sin θ - m g sin θ cos θ)/M", "`M` should be `M + m*sin(theta)^2`"),
-        (
-            "double_pendulum_points",
-            "V = m1 g l1 (1 - cos θ1) - m2 g l2 cos θ2",
-            "the term `-m2*l1*g*cos(theta1)` is missing",
-        ),
+        ("double_pendulum_points", "V = (m1 + m2) g l1 (1 - cos θ1)", "the term `-m2*l2*g*cos(theta2)` is missing"),
         ("spherical_pendulum", "m l² sin²θ φ'' = 0", "the term `m*l^2*sin(2*theta)*theta'*phi'` is missing"),
+        ("wedge", "dt(diff(L, x')) = m x'' + m cos α s''", "`m` should be `M + m`"),
+        (
+            "chain_3",
+            "(I3 + m3 c3 (c3 + l2 cos q3)) (q1'' + q2'') + (I3 + m3 c3²) q3'' + m3 l1 c3 sin(q2 + q3) q1'² \
+                + m3 l2 c3 sin(q3) (q1' + q2')² = τ3 − m3 c3 g sin(q1 + q2 + q3)",
+            "the term `m3*l1*c3*cos(q2 + q3)*q1''` is missing",
+        ),
+        ("rotating_hoop", "θ'' = sin θ (Ω² - g/R)", "`Omega^2` lacks a factor `cos(theta)`"),
+        ("wedge", "(M + m) x'' + m s'' = 0", "`m*s''` lacks a factor `cos(alpha)`"),
+        (
+            "cylinder_in_cylinder",
+            "φ = R θ/r\nT = m (R - r)² θ'²/2 + m r² φ'²/4",
+            "in the definition of `phi` on line 1, `R` should be `R - r`",
+        ),
         ("servo", "V = -m g l cos φ", "the model has a `V` of its own"),
         ("cart_pole", "l θ'' ≈ g θ", "the term `x''` is missing"),
     ] {
