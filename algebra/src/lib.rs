@@ -1,4 +1,5 @@
-//! Exact expressions, as narrow as mechanics allows.
+//! Exact expressions, as narrow as mechanics allows. This crate serves the other qddot crates, and its API may change
+//! in any release.
 //!
 //! Everything is derived in a [`Graph`] of shared nodes, where each pass takes time in proportion to the nodes it
 //! reaches. People read a [`Formula`], a tree whose terms stand in the order in which they are printed.
@@ -11,6 +12,7 @@
 //! let height = graph.neg(graph.cos(graph.symbol(theta)));
 //! assert_eq!(graph.derivative(height, theta), graph.sin(graph.symbol(theta)));
 //! ```
+#![doc(hidden)]
 
 mod construct;
 mod differentiate;

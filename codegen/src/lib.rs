@@ -13,6 +13,10 @@
 mod compile;
 mod emit;
 
-pub use compile::*;
-pub use emit::{CFiles, Code, Generator, Precision, SingleError};
+pub use compile::Extra;
+pub use emit::{CFiles, Code, Generator, Precision};
 pub use qddot_derive::{Diagnostic, Model};
+
+// For the other qddot crates alone.
+#[doc(hidden)]
+pub use {compile::*, emit::SingleError};

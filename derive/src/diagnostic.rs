@@ -14,6 +14,7 @@ pub struct Source(Arc<(String, String)>);
 
 impl Source {
     /// The size of the largest file that is read.
+    #[doc(hidden)]
     pub const MOST_BYTES: usize = 16 << 20;
 
     /// Text that is already in memory.
@@ -44,6 +45,7 @@ impl Source {
     }
 
     /// The stretch of the text at these byte offsets.
+    #[doc(hidden)]
     pub fn place(&self, span: Range<usize>) -> Place {
         let text = self.text();
         let start = text.floor_char_boundary(span.start);
@@ -70,6 +72,7 @@ impl Place {
     }
 
     /// An error about this place.
+    #[doc(hidden)]
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic { place: Some(self.clone()), ..Diagnostic::new(message) }
     }
@@ -103,16 +106,19 @@ impl Diagnostic {
     }
 
     /// Suggests the one of `known` that `typed` is a slip for, or else gives the advice `otherwise`.
+    #[doc(hidden)]
     pub fn suggest<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>, otherwise: &str) -> Self {
         self.help(closest(typed, known).map_or(otherwise.into(), |name| format!("did you mean `{name}`?")))
     }
 
     /// The same message as a warning.
+    #[doc(hidden)]
     pub fn into_warning(self) -> Self {
         Self { severity: Severity::Warning, ..self }
     }
 
     /// The same message as a note.
+    #[doc(hidden)]
     pub fn into_note(self) -> Self {
         Self { severity: Severity::Note, ..self }
     }
@@ -128,6 +134,7 @@ impl Diagnostic {
     }
 
     /// The whole message, with the colours of a terminal.
+    #[doc(hidden)]
     pub fn styled(&self) -> String {
         self.render(&Renderer::styled())
     }

@@ -53,6 +53,7 @@ pub(crate) fn zeroed(symbols: &[Symbol]) -> Vec<(Symbol, Expr)> {
     symbols.iter().map(|&symbol| (symbol, Expr::ZERO)).collect()
 }
 
+#[doc(hidden)]
 impl Model {
     /// Applies Euler–Lagrange. The result is a fixed multiple of the model's size, however many coordinates it has.
     pub fn euler_lagrange(&self) -> EulerLagrange {

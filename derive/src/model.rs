@@ -22,50 +22,73 @@ pub struct Model {
     /// Remarks for the user that do not stop the work.
     pub notes: Vec<Diagnostic>,
     /// The frames, with the graph that holds every expression.
+    #[doc(hidden)]
     pub space: Space,
     /// `t`.
+    #[doc(hidden)]
     pub time: Symbol,
     /// The initial value of `t`.
+    #[doc(hidden)]
     pub start_time: Expr,
     /// The named constants, in the file's order.
+    #[doc(hidden)]
     pub parameters: Vec<Parameter>,
     /// The numbers of a URDF file. They stay symbols until the last step, so that exact arithmetic never swells.
+    #[doc(hidden)]
     pub constants: Vec<Constant>,
     /// The generalized coordinates, in the file's order.
+    #[doc(hidden)]
     pub coordinates: Vec<Coordinate>,
     /// The inputs, each followed by those of its time derivatives that the equations or outputs need.
+    #[doc(hidden)]
     pub inputs: Vec<Input>,
     /// Kane's generalized speeds; empty if the state holds the rates.
+    #[doc(hidden)]
     pub speeds: Vec<Speed>,
     /// The first-order states.
+    #[doc(hidden)]
     pub states: Vec<State>,
     /// The constraints, in the file's order, redundant ones too.
+    #[doc(hidden)]
     pub constraints: Vec<Constraint>,
     /// The coordinates whose acceleration is commanded.
+    #[doc(hidden)]
     pub drives: Vec<Drive>,
     /// The outputs.
+    #[doc(hidden)]
     pub outputs: Vec<Output>,
     /// The bodies, each after its parent.
+    #[doc(hidden)]
     pub bodies: Vec<Body>,
     /// The named points.
+    #[doc(hidden)]
     pub points: Vec<Point>,
     /// The forces and torques.
+    #[doc(hidden)]
     pub loads: Vec<Load>,
     /// The acceleration of gravity, in the world's axes.
+    #[doc(hidden)]
     pub gravity: [Expr; 3],
     /// T: the bodies' and `[energy]`'s.
+    #[doc(hidden)]
     pub kinetic: Expr,
     /// V: gravity's and `[energy]`'s.
+    #[doc(hidden)]
     pub potential: Expr,
     /// L = T − V + the `lagrangian` of `[energy]`.
+    #[doc(hidden)]
     pub lagrangian: Expr,
     /// Rayleigh's dissipation function D.
+    #[doc(hidden)]
     pub dissipation: Expr,
     /// The part of `kinetic` that is no body's.
+    #[doc(hidden)]
     pub extra_kinetic: Expr,
     /// The part of `potential` that is no body's.
+    #[doc(hidden)]
     pub extra_potential: Expr,
     /// The part of `lagrangian` that is neither T nor −V.
+    #[doc(hidden)]
     pub extra_lagrangian: Expr,
     pub(crate) scope: crate::read::Scope,
     /// The places of the coordinates whose rates a setting gave, and of the speeds that one did.
@@ -75,6 +98,7 @@ pub struct Model {
     pub(crate) special_geometry: bool,
 }
 
+#[doc(hidden)]
 impl Model {
     /// The graph that holds every expression of the model.
     pub fn graph(&self) -> &Graph {

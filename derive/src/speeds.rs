@@ -7,6 +7,7 @@ use crate::manifold::{independent_rows, matrix};
 use crate::solve::{Pivot, solve_square};
 use crate::{Diagnostic, Model};
 
+#[doc(hidden)]
 impl Model {
     /// The constraints that are not redundant and then the speeds' definitions, each linear in the rates.
     fn rate_equations(&self) -> Vec<Expr> {

@@ -4,6 +4,7 @@ use qddot_algebra::{Expr, Symbol, Undefined, Values};
 
 use crate::{Diagnostic, Model, Parameter};
 
+#[doc(hidden)]
 impl Model {
     /// `exprs` with each tied parameter written out in the others.
     pub fn with_ties(&self, exprs: &[Expr]) -> Vec<Expr> {

@@ -1,4 +1,7 @@
 //! Numbers on the host: evaluates, integrates, balances and linearizes a qddot model.
+//!
+//! This crate serves the `qddot` command, and its API may change in any release.
+#![doc(hidden)]
 
 mod check;
 mod eliminate;

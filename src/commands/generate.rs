@@ -60,7 +60,7 @@ enum Scalar {
 }
 
 fn extra_parser() -> impl TypedValueParser<Value = Extra> {
-    PossibleValuesParser::new(Extra::ALL.map(Extra::name)).try_map(|name| name.parse::<Extra>())
+    PossibleValuesParser::new(Extra::ALL.iter().map(|extra| extra.name())).try_map(|name| name.parse::<Extra>())
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {

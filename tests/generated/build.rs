@@ -83,7 +83,7 @@ fn extras(model: &Model) -> Vec<Extra> {
         Extra::Regressor => is_free && model.dynamics().regressor().is_ok(),
         _ => is_free,
     };
-    Extra::ALL.into_iter().filter(wanted).collect()
+    Extra::ALL.iter().copied().filter(wanted).collect()
 }
 
 /// The last fields of a `Case`, with its list of back ends left open.

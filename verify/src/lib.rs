@@ -4,8 +4,7 @@
 //! against the writer's earlier lines.
 //!
 //! ```
-//! use qddot_derive::{Model, Source};
-//! use qddot_verify::{Options, Outcome, Slip, verify};
+//! use qddot_verify::{Model, Options, Outcome, Slip, Source, verify};
 //!
 //! let pendulum = r#"
 //!     parameters = ["m", "l", "g"]
@@ -19,7 +18,7 @@
 //! assert_eq!(report.outcome, Outcome::Wrong);
 //! assert_eq!(report.lines[0].slip, Some(Slip::Sign));
 //! assert_eq!(report.lines[0].correction.as_deref(), Some("theta'' = -g/l*sin(theta)"));
-//! # Ok::<(), qddot_derive::Diagnostic>(())
+//! # Ok::<(), qddot_verify::Diagnostic>(())
 //! ```
 
 mod explain;
@@ -33,8 +32,7 @@ mod syntax;
 
 use std::path::Path;
 
-use qddot_derive::{Diagnostic, Model, Source};
-
+pub use qddot_derive::{Diagnostic, Model, Source};
 pub use report::{Basis, Counterexample, Line, Mark, Outcome, Proof, Report, Slip, Verdict};
 
 /// The size of the largest derivation that is read.

@@ -37,7 +37,7 @@ pub enum Extra {
 
 impl Extra {
     /// All of them, in the order in which they are generated.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: &[Self] = &[
         Self::Energy,
         Self::Outputs,
         Self::Multipliers,
@@ -71,8 +71,8 @@ impl FromStr for Extra {
     type Err = Diagnostic;
 
     fn from_str(name: &str) -> Result<Self, Diagnostic> {
-        Self::ALL.into_iter().find(|extra| extra.name() == name).ok_or_else(|| {
-            let names = Self::ALL.map(Self::name);
+        Self::ALL.iter().copied().find(|extra| extra.name() == name).ok_or_else(|| {
+            let names: Vec<_> = Self::ALL.iter().map(|extra| extra.name()).collect();
             Diagnostic::new(format!("unknown function `{name}`")).suggest(
                 name,
                 names,

@@ -65,7 +65,7 @@ impl<'a> Author<'a> {
         let wanted =
             |extra: &Extra| with.contains(extra) || *extra == Extra::MassMatrix && with.contains(&Extra::Momenta);
         let extras: Vec<_> =
-            Extra::ALL.into_iter().filter(wanted).map(|extra| self.extra(extra)).collect::<Result<_, _>>()?;
+            Extra::ALL.iter().copied().filter(wanted).map(|extra| self.extra(extra)).collect::<Result<_, _>>()?;
         let accelerations = self.accelerations();
         let summary =
             "The results of the other functions of the state at once, with the work that they share done once.";

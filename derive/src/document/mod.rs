@@ -68,21 +68,7 @@ impl Format {
     }
 }
 
-/// Headings, prose and statements about one model. [`to_string`](ToString::to_string) gives the text.
-///
-/// Expressions are simplified as they are added. One that stays too long is written in named terms.
-///
-/// ```
-/// use qddot_derive::{Document, Format, Model};
-///
-/// let toml = "parameters = ['m', 'k']\ncoordinates = ['x']\nenergy.kinetic = \"m*x'^2/2\"";
-/// let model = Model::parse("spring", toml, &[])?;
-/// let mut document = Document::new(&model, Format::Text);
-/// document.prose("The natural frequency:");
-/// document.define("omega", model.parse_scalar("example", "sqrt(k/m)")?);
-/// assert!(document.to_string().starts_with("# The natural frequency:\n\nω = sqrt("));
-/// # Ok::<(), qddot_derive::Diagnostic>(())
-/// ```
+/// Headings, prose and simplified statements about one model. [`to_string`](ToString::to_string) gives the text.
 pub struct Document<'m> {
     model: &'m Model,
     format: Format,
@@ -90,6 +76,7 @@ pub struct Document<'m> {
     blocks: Vec<Block>,
 }
 
+#[doc(hidden)]
 impl<'m> Document<'m> {
     /// An empty document.
     pub fn new(model: &'m Model, format: Format) -> Self {

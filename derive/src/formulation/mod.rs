@@ -65,6 +65,7 @@ pub struct Dynamics<'a> {
     residuals: Vec<Expr>,
 }
 
+#[doc(hidden)]
 impl Model {
     /// The start of every formulation. Its time and size are in proportion to the model's.
     pub fn dynamics(&self) -> Dynamics<'_> {

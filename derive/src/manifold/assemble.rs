@@ -21,6 +21,7 @@ pub struct Moved {
     pub to: f64,
 }
 
+#[doc(hidden)]
 impl Model {
     /// Refuses a state that breaks a constraint, in position or in velocity.
     pub fn check_state(&self, values: &Values) -> Result<(), StateError> {

@@ -27,6 +27,7 @@ impl StateError {
     }
 }
 
+#[doc(hidden)]
 impl Model {
     /// The coordinates less the constraints that are not redundant. Drives do not count.
     pub fn degrees_of_freedom(&self) -> usize {

@@ -68,6 +68,7 @@ pub(super) fn independent_at(model: &Model, rows: &[Vec<Expr>], state: &Values) 
     Some(span(&on, matrix(model.graph(), rows, &nearby).as_ref().unwrap_or(&on)))
 }
 
+#[doc(hidden)]
 impl Model {
     /// The rank of the constraints' matrix K at `state`, if K has a value there.
     pub fn constraint_rank(&self, state: &Values) -> Option<usize> {

@@ -13,6 +13,7 @@ pub(super) fn noise(random: &mut Rng) -> f64 {
     2.0 * random.f64() - 1.0
 }
 
+#[doc(hidden)]
 impl Model {
     /// A state within about `spread` of the initial one, not yet on the constraints.
     ///

@@ -38,9 +38,11 @@ impl Model {
     ///     energy = { kinetic = "m*x'^2/2", potential = "k*x^2/2" }
     /// "#;
     /// let model = qddot_derive::Model::parse("spring.toml", text, &["x=0.5"])?;
-    /// let forcing = model.graph().evaluate(&model.terms().forcing, &model.initial_values()?)?;
-    /// assert_eq!(forcing, [-4.0]);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// assert_eq!(model.name, "spring");
+    ///
+    /// let fault = qddot_derive::Model::parse("spring.toml", &text.replace("k*x", "c*x"), &[]).unwrap_err();
+    /// assert_eq!(fault.place().map(|place| place.line()), Some(4));
+    /// # Ok::<(), qddot_derive::Diagnostic>(())
     /// ```
     pub fn parse(name: &str, text: &str, settings: &[&str]) -> Result<Self, Diagnostic> {
         Self::from_source(&Source::new(name, text), Path::new(name), settings)
@@ -67,6 +69,7 @@ impl Model {
     }
 
     /// Reads a scalar expression in the model's names, as an output's is read. Messages call the text `origin`.
+    #[doc(hidden)]
     pub fn parse_scalar(&self, origin: &str, text: &str) -> Result<Expr, Diagnostic> {
         let place = Source::new(origin, text).place(0..text.len());
         elaborate::scalar_of(self, &expression::parse(&expression::Text { content: text.into(), place })?)

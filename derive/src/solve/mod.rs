@@ -66,6 +66,7 @@ pub(crate) struct Reduced {
     pub is_definite: bool,
 }
 
+#[doc(hidden)]
 impl Model {
     /// Solves M q'' = f + Kᵀλ with the constraints and drives.
     pub fn solve(&self, terms: &Terms) -> Solution {

@@ -57,20 +57,6 @@ pub struct Derivation {
 impl<'m> Document<'m> {
     /// The equations of motion of `model`. It is an error to fold a parameter that has no value, or to ask for the
     /// solved form of equations that are singular at every state.
-    ///
-    /// ```
-    /// use qddot_derive::{Derivation, Document, Format, Model};
-    ///
-    /// let toml = r#"
-    ///     parameters = ["m", "k"]
-    ///     coordinates = ["x"]
-    ///     energy = { kinetic = "m*x'^2/2", potential = "k*x^2/2" }
-    /// "#;
-    /// let model = Model::parse("spring", toml, &[])?;
-    /// let document = Document::derivation(&model, Format::Latex, &Derivation::default())?;
-    /// assert!(document.to_string().contains(r"m \ddot{x} + k x &= 0"));
-    /// # Ok::<(), qddot_derive::Diagnostic>(())
-    /// ```
     pub fn derivation(model: &'m Model, format: Format, options: &Derivation) -> Result<Self, Diagnostic> {
         let graph = model.graph();
         let folded: Vec<_> =

@@ -45,6 +45,7 @@ pub enum Inline {
 
 impl Document<'_> {
     /// The blocks of a document in [`Format::Latex`](crate::Format::Latex), for setting in a page of one's own.
+    #[doc(hidden)]
     pub fn parts(&self) -> Vec<Part> {
         let page = Page { printer: self.printer(), width: self.format.width() };
         let part = |block: &Block| match block {
