@@ -75,7 +75,7 @@ impl FromStr for Extra {
             let names: Vec<_> = Self::ALL.iter().map(|extra| extra.name()).collect();
             Diagnostic::new(format!("unknown function `{name}`")).suggest(
                 name,
-                names,
+                names.iter().copied(),
                 &format!("there are {}", names.join(", ")),
             )
         })
