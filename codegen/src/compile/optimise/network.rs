@@ -84,7 +84,8 @@ pub struct Node {
     pub uses: u32,
     /// About how many cycles after the inputs it can be ready.
     pub delay: u32,
-    /// Never less than an operand's, so a node of lower rank cannot depend on this one.
+    /// Never less than that of an operand that varies, so a node of lower rank cannot depend on this one. Other operands
+    /// may come from anywhere, and would lift a replacement above the nodes that use it.
     rank: u32,
 }
 
@@ -169,8 +170,8 @@ impl Network {
     fn node(&mut self, kind: Kind, value: Residue) -> Ref {
         let mut node =
             Node { kind, value, varies: matches!(kind, Kind::Other(Op::Input(_))), uses: 0, delay: 0, rank: 0 };
-        for operand in self.operands_of(kind).map(|operand| &self.nodes[operand.index()]) {
-            (node.varies, node.rank) = (node.varies || operand.varies, node.rank.max(operand.rank));
+        for operand in self.operands_of(kind).filter(|&operand| self.varies(operand)) {
+            (node.varies, node.rank) = (true, node.rank.max(self.nodes[operand.index()].rank));
         }
         if let Some(known) = self.find(value).filter(|known| node.varies || !self.varies(*known)) {
             return known;
@@ -324,7 +325,9 @@ impl Network {
         let needed = self.steps.iter().map(|&step| self.resolved(step)).filter(|a| self.nodes[a.index()].uses > 0);
         let outputs = original.outputs().iter().map(|id| self.resolved(self.steps[id.index()]));
         let mut pending: Vec<_> = needed.chain(outputs).rev().map(Ref::index).collect();
+        let most_pending = pending.len() + self.nodes.len();
         while let Some(&index) = pending.last() {
+            assert!(pending.len() <= most_pending, "no node depends on itself");
             if let Some(operand) = self.operands(index).find(|operand| ids[operand.index()].is_none()) {
                 pending.push(operand.index());
                 continue;
