@@ -1,6 +1,6 @@
 //! Sparse LDLᵀ in a fixed order.
 
-use qddot_algebra::{Expr, Graph};
+use qddot_algebra::{Expr, Function, Graph, Node, Rational, Tape};
 
 use super::Pivot;
 
@@ -22,6 +22,10 @@ pub(super) fn solve_symmetric(
         if step == 0 || step == definite {
             scales = (0..right.len()).map(|i| matrix[i][i]).collect();
         }
+        if step == definite {
+            let usual = at_usual_angles(graph, &scales[definite..]);
+            scales.splice(definite.., usual);
+        }
         let coupled: Vec<_> = order[step + 1..].iter().copied().filter(|&i| matrix[k][i] != Expr::ZERO).collect();
         let (pivot, reciprocal) = (matrix[k][k], graph.div(Expr::ONE, matrix[k][k]));
         let column: Vec<_> = coupled.iter().map(|&i| (i, graph.mul(matrix[k][i], reciprocal))).collect();
@@ -40,4 +44,20 @@ pub(super) fn solve_symmetric(
         right[k] = column.iter().fold(right[k], |rest, &(i, factor)| graph.sub(rest, graph.mul(factor, right[i])));
     }
     (right, pivots)
+}
+
+/// Each of `sizes` at a pose that is in no way special, if it varies through angles alone.
+///
+/// A whole row of K can vanish, as in a linkage that lies flat, and its pivot is then as small as its own diagonal.
+fn at_usual_angles(graph: &Graph, sizes: &[Expr]) -> Vec<Expr> {
+    let varying = graph.symbols_in(sizes).into_iter().filter(|&symbol| !graph.info(symbol).constant);
+    let angle = |place: u64| graph.number(Rational::from(61 + 47 * place * place + 29 * place) / Rational::from(101));
+    let pose: Vec<_> = varying.zip((0..).map(angle)).collect();
+    let has_length = Tape::new(graph, sizes).fold(|_, node: Node<&bool>| match node {
+        Node::Symbol(symbol) => !graph.info(symbol).constant,
+        Node::Call(Function::Sin | Function::Cos, _) => false,
+        _ => node.operands().any(|&&has_length| has_length),
+    });
+    let usual = graph.substitute(sizes, &pose);
+    (0..sizes.len()).map(|i| if has_length[i] { sizes[i] } else { usual[i] }).collect()
 }
