@@ -14,6 +14,7 @@
 //! # Ok::<(), qddot_derive::Diagnostic>(())
 //! ```
 
+mod assumptions;
 mod diagnostic;
 mod document;
 mod equations;

@@ -102,7 +102,7 @@ impl FromStr for Extra {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Compiled {
-    /// What `prepare` reads: the parameters that are not tied, in the model's order, or none if they are folded.
+    /// What `prepare` reads: the parameters that are neither tied, pinned nor folded, in the model's order.
     pub parameters: Vec<Symbol>,
     /// The work on parameters alone.
     pub prepare: Program,
@@ -119,7 +119,11 @@ pub struct Compiled {
 
 impl Compiled {
     /// Compiles `accelerations` and the functions `with` it. With `fold`, parameters become their values.
+    /// Without it they may change sign, which `model` then no longer assumes.
     pub fn new(model: &Model, with: &[Extra], fold: bool) -> Result<Self, Diagnostic> {
+        if !fold {
+            model.forget_signs();
+        }
         let graph = model.graph();
         let inputs = model.inputs.iter().map(|input| input.symbol).collect();
         let arguments = [vec![model.time], model.state_symbols(), inputs, model.accelerations()];

@@ -40,10 +40,12 @@ impl<'a> Lowering<'a> {
     pub fn new(model: &'a Model, inputs: &[Symbol], fold: bool) -> Result<Self, Diagnostic> {
         let mut definitions: FxHashMap<_, _> =
             model.constants.iter().map(|constant| (constant.symbol, constant.value)).collect();
-        let mut parameters = Vec::new();
+        let (mut parameters, pinned) = (Vec::new(), model.pinned_parameters());
         for parameter in &model.parameters {
             match parameter.value {
-                Some(value) if fold || parameter.tied => drop(definitions.insert(parameter.symbol, value)),
+                Some(value) if fold || parameter.tied || pinned.contains(&parameter.symbol) => {
+                    definitions.insert(parameter.symbol, value);
+                }
                 None if fold => {
                     let name = model.graph().name(parameter.symbol);
                     let error = parameter.place.error(format!("the parameter `{name}` has no value to fold in"));
@@ -58,7 +60,7 @@ impl<'a> Lowering<'a> {
         Ok(Self { model, parameters, leaves, definitions, names: FxHashMap::default() })
     }
 
-    /// The symbol of each [`Op::Parameter`]: those that are not tied, in the model's order.
+    /// The symbol of each [`Op::Parameter`]: those that are neither tied nor pinned, in the model's order.
     pub fn parameters(&self) -> &[Symbol] {
         &self.parameters
     }

@@ -144,14 +144,22 @@ impl<'a> Author<'a> {
             Extra::Multipliers => draft("λ of each constraint and drive, in `M q'' = f + Kᵀλ`.")
                 .giving(Port::vector("multipliers", self.names(model.multipliers())), solution.multipliers.clone())
                 .dividing_by(&self.formulation.solution.pivots),
-            Extra::MassMatrix => draft("M in `M q'' + C q' + G = Q`.").giving(square, dynamics.mass_matrix().concat()),
-            Extra::Coriolis => draft("C in `M q'' + C q' + G = Q`, from the Christoffel symbols.")
-                .giving(square, dynamics.coriolis().concat()),
-            Extra::Gravity => {
-                draft("G = ∂V/∂q in `M q'' + C q' + G = Q`.").giving(vector("gravity"), dynamics.gravity())
-            }
+            Extra::MassMatrix => draft("The mass matrix M.").giving(square, dynamics.mass_matrix().concat()),
+            Extra::Coriolis => draft(if self.is_manipulator() {
+                "C in `M q'' + C q' + G = Q`, from the Christoffel symbols."
+            } else {
+                "C, from the Christoffel symbols. Prescribed motion or the `lagrangian` adds terms to this model's \
+                 `M q'' + C q' + G`, which `inverse_dynamics` includes."
+            })
+            .giving(square, dynamics.coriolis().concat()),
+            Extra::Gravity => draft("G = ∂V/∂q.").giving(vector("gravity"), dynamics.gravity()),
             Extra::InverseDynamics => {
-                let summary = "The generalized forces that give these accelerations, in place of the inputs that only apply forces.";
+                let summary = if model.multipliers().is_empty() {
+                    "The generalized forces that give these accelerations, in place of the inputs that only apply forces."
+                } else {
+                    "The generalized forces that give these accelerations with every constraint and drive cut: they \
+                     include the reactions Kᵀλ, so no single entry is a motor's torque."
+                };
                 Draft {
                     takes_accelerations: true,
                     ..draft(summary).giving(vector("forces"), dynamics.inverse_dynamics())
@@ -173,6 +181,20 @@ impl<'a> Author<'a> {
             draft.values = solution.apply(model, &draft.values);
         }
         Ok(draft)
+    }
+
+    /// Whether M q'' + C q' + G is the whole left side of Lagrange's equations.
+    fn is_manipulator(&self) -> bool {
+        let (model, graph) = (self.model, self.model.graph());
+        let rates = model.rates();
+        let own = [&model.positions()[..], &rates].concat();
+        let is_own = |symbol: &Symbol| graph.info(*symbol).constant || own.contains(symbol);
+        let momenta = graph.gradient(model.kinetic, &rates);
+        let along = graph.dot(&momenta, &rates.iter().map(|&rate| graph.symbol(rate)).collect::<Vec<_>>());
+        let beyond_quadratic = graph.sub(along, graph.add(model.kinetic, model.kinetic));
+        graph.without_hidden_zeros(&[beyond_quadratic, model.extra_lagrangian]) == [Expr::ZERO; 2]
+            && graph.symbols_in(&[model.kinetic]).iter().all(is_own)
+            && !graph.mentions(model.potential, &rates)
     }
 
     fn jacobians(&self) -> Draft {

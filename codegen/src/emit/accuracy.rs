@@ -46,7 +46,7 @@ impl SingleError {
 
 /// The accelerations at a sampled state and the model's own parameters, if the state is valid in `T`.
 fn accelerations<T: Scalar<Mask = bool> + Into<f64>>(code: &Code, sample: &Values) -> Option<Vec<f64>> {
-    let (model, routine) = (code.model, &code.compiled.routines[0]);
+    let (model, routine) = (&code.model, &code.compiled.routines[0]);
     let own =
         |&symbol| T::constant(Some(code.values[symbol]).filter(|value| value.is_finite()).unwrap_or(sample[symbol]));
     let prepared = run(&code.compiled.prepare, &code.compiled.parameters.iter().map(own).collect::<Vec<_>>(), &[]);

@@ -69,8 +69,8 @@ impl Generator {
     }
 
     /// Derives and optimises the functions of `model`.
-    pub fn generate<'a>(&self, model: &'a Model) -> Result<Code<'a>, Diagnostic> {
-        Code::new(model, self.clone())
+    pub fn generate(&self, model: &Model) -> Result<Code, Diagnostic> {
+        Code::new(model.clone(), self.clone())
     }
 
     /// In a build script, writes the module for the model file `NAME.toml` or `NAME.urdf` to `$OUT_DIR/NAME.rs`.

@@ -47,7 +47,7 @@ pub(super) struct Function<'a> {
 
 /// Everything that a back end prints.
 pub(super) struct Interface<'a> {
-    pub(super) code: &'a Code<'a>,
+    pub(super) code: &'a Code,
     pub(super) parameters: Vec<Entry>,
     pub(super) state: Vec<Entry>,
     pub(super) inputs: Vec<Entry>,
@@ -68,8 +68,8 @@ pub(super) enum Argument {
 
 impl<'a> Interface<'a> {
     /// `taken` holds the words that the back end uses inside its functions.
-    pub(super) fn new(code: &'a Code<'a>, language: Language, taken: &str) -> Self {
-        let (model, compiled) = (code.model, &code.compiled);
+    pub(super) fn new(code: &'a Code, language: Language, taken: &str) -> Self {
+        let (model, compiled) = (&code.model, &code.compiled);
         let entries = |symbols: Vec<Symbol>| {
             let names: Vec<_> = symbols.iter().map(|&symbol| model.graph().name(symbol)).collect();
             let identifiers = Scope::new(language, "").claim_all(&names);
@@ -145,7 +145,7 @@ impl<'a> Interface<'a> {
 
     /// The lines of the comment that opens a file.
     pub(super) fn heading(&self) -> Vec<String> {
-        let model = self.code.model;
+        let model = &self.code.model;
         let mut lines = vec![format!("The equations of motion of {}.", one_line(&model.name))];
         if !model.description.trim().is_empty() {
             lines.push(String::new());
@@ -160,7 +160,7 @@ impl<'a> Interface<'a> {
 
     /// The paragraphs that document a function.
     pub(super) fn about(&self, function: &Function) -> Vec<String> {
-        let (model, graph) = (self.code.model, self.code.model.graph());
+        let (model, graph) = (&self.code.model, self.code.model.graph());
         let mut paragraphs = vec![function.routine.summary.to_owned()];
         if function.routine.name == "regressor" {
             let formulas: Vec<_> = self.code.compiled.base_parameters.iter().map(|base| base.formula).collect();
@@ -215,7 +215,7 @@ fn pieces(routine: &Routine) -> Vec<Piece> {
 
 /// What to call each entry of the results, where it needs a variable.
 fn result_names(code: &Code, routine: &Routine, pieces: &[Piece]) -> Vec<Option<String>> {
-    let (model, graph) = (code.model, code.model.graph());
+    let (model, graph) = (&code.model, code.model.graph());
     let names_of = |piece: &Piece| -> Vec<String> {
         let (name, places) = (piece.name, 0..piece.range.len());
         match piece.kind {

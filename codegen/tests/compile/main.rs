@@ -4,3 +4,4 @@ mod counts;
 mod functions;
 mod models;
 mod programs;
+mod run_time;
