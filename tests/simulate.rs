@@ -165,6 +165,8 @@ fn a_log_reads_the_same_however_it_was_saved() {
         "\u{feff}sep=;\r\nTime (s);F [N];\r\n0;0;\r\n0,5;−1,5;\r\n;;\r\n2;0;\r\n",
         "Bench 3, run 7\n\nmillis,x,f\n0,9,0\n500,9,-1.5\n# paused\nmillis,x,f\n2000,9,0\n",
         "\"F\",\"time\"\nN,ms\n\"0\",0\n\"-1,5\",500\n0,2e3\n",
+        "Time (s) F (kg m/s²) x\n0 0 9\n0.5 -1.5 9\n2 0 9\n",
+        "T,time,F\n0,0,0\n1,0.5,-1.5\n3,2,0\n",
         "# t   F\n  0    0\n  0.5 -1.5\n  2    0\n",
     ] {
         assert_eq!(replay(text.as_bytes()), clean, "{text}");
@@ -189,6 +191,17 @@ fn a_doubtful_log_is_refused_at_its_line() {
         let error = folder.run("--inputs log.csv", 2).1;
         assert!(error.contains(place) && error.contains(words), "{text}: {error}");
     }
+}
+
+#[test]
+fn a_sweep_equals_single_runs_or_is_refused() {
+    let folder = Folder::new();
+    assert!(folder.run("--sweep k=1:4:2 --until 1/sqrt(k)", 2).1.contains("same for every run"));
+    // At c = 0 the second constraint repeats the first.
+    let tilted = "parameters = { c = 1 }\ncoordinates = { x = 0, y = 0 }\nconstraints = { a = 'y = 0', b = 'y = c*x' }";
+    folder.write("spring.toml", format!("{tilted}\nenergy = {{ kinetic = \"x'^2 + y'^2\", potential = 'x' }}"));
+    assert!(folder.run("--sweep c=-1:1:2 --until 1", 0).0.lines().skip(1).all(|row| row.contains(",1,0,0,")));
+    assert!(folder.run("--sweep c=0:0:1 --until 1", 2).1.contains("redundant only"));
 }
 
 #[test]

@@ -160,6 +160,7 @@ impl Control {
         (self.window_start, self.window_attempts, self.window_rejections) = (time, 0, 0);
         match self.steps as f64 + to_go > allowed {
             true if chatters => Err(Stall::Chattering),
+            true if !to_go.is_finite() => Err(Stall::Collapsed),
             true => Err(Stall::Crawling(to_go)),
             false => Ok(()),
         }

@@ -117,24 +117,45 @@ fn derivative_input(model: &Model, input: Symbol) -> Option<Symbol> {
     model.inputs.iter().map(|other| other.symbol).find(|&other| model.graph().name(other) == name)
 }
 
-/// The second derivatives of the cubic spline through the samples whose end pieces are parabolas.
+/// The second derivatives of the cubic spline through the samples whose two pieces at each end are one cubic.
 fn spline(times: &[f64], values: &[f64]) -> Vec<f64> {
-    let count = times.len();
-    if count < 3 {
-        return vec![0.0; count];
-    }
+    let last = times.len() - 1;
     let gap = |i: usize| times[i + 1] - times[i];
-    let slope = |i: usize| (values[i + 1] - values[i]) / gap(i);
-    // After elimination, bend[i] = bends[i] + shares[i] bend[i + 1].
-    let (mut bends, mut shares) = (vec![0.0; count], vec![1.0; count]);
-    for i in 1..count - 1 {
-        let pivot = 2.0 * (gap(i - 1) + gap(i)) + gap(i - 1) * shares[i - 1];
-        bends[i] = (6.0 * (slope(i) - slope(i - 1)) - gap(i - 1) * bends[i - 1]) / pivot;
-        shares[i] = -gap(i) / pivot;
+    let turn = |i: usize| 6.0 * ((values[i + 1] - values[i]) / gap(i) - (values[i] - values[i - 1]) / gap(i - 1));
+    if last < 3 {
+        return vec![if last == 2 { turn(1) / (3.0 * (gap(0) + gap(1))) } else { 0.0 }; last + 1];
     }
-    bends[count - 1] = bends[count - 2] / (1.0 - shares[count - 2]);
-    for i in (0..count - 1).rev() {
+    // The bend at an end lies on the line through the next two, this far beyond them.
+    let (before, after) = (gap(0) / gap(1), gap(last - 1) / gap(last - 2));
+    // After elimination, bend[i] = bends[i] + shares[i] bend[i + 1].
+    let (mut bends, mut shares) = (vec![0.0; last + 1], vec![0.0; last + 1]);
+    for i in 1..last {
+        let (left, middle, right) = (gap(i - 1), 2.0 * (gap(i - 1) + gap(i)), gap(i));
+        let (left, middle, right) = match i {
+            1 => (0.0, middle + left * (1.0 + before), right - left * before),
+            _ if i == last - 1 => (left - right * after, middle + right * (1.0 + after), 0.0),
+            _ => (left, middle, right),
+        };
+        let pivot = middle + left * shares[i - 1];
+        (bends[i], shares[i]) = ((turn(i) - left * bends[i - 1]) / pivot, -right / pivot);
+    }
+    for i in (1..last).rev() {
         bends[i] += shares[i] * bends[i + 1];
     }
+    bends[0] = bends[1] + before * (bends[1] - bends[2]);
+    bends[last] = bends[last - 1] + after * (bends[last - 1] - bends[last - 2]);
     bends
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_spline_through_a_cubic_is_that_cubic() {
+        let times = [0.0, 0.3, 1.0, 1.2, 2.5, 2.6];
+        for count in 4..=times.len() {
+            let bends = super::spline(&times[..count], &times.map(|t| t * t * (t - 2.0))[..count]);
+            assert!(bends.iter().zip(times).all(|(bend, t)| (bend - (6.0 * t - 4.0)).abs() < 1e-11), "{bends:?}");
+        }
+        assert!(super::spline(&times[..3], &times.map(|t| t * t)[..3]).iter().all(|bend| (bend - 2.0).abs() < 1e-12));
+    }
 }

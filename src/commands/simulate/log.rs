@@ -68,6 +68,13 @@ fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {
                 let mark = cells.remove(0);
                 cells[0].insert_str(0, &mark);
             }
+            // In "Time (s) F (N)" a unit belongs to the name before it.
+            let is_unit = |cell: &str| cell.starts_with(['(', '[']);
+            cells.dedup_by(|unit, name| {
+                let joins = is_unit(unit) && !is_unit(name) || name.rfind(['(', '[']) > name.rfind([')', ']']);
+                name.extend(joins.then(|| format!(" {unit}")));
+                joins
+            });
         }
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
         Some(Line { span: start..start + rest.find(['\n', '\r']).unwrap_or(rest.len()), cells })
@@ -113,7 +120,9 @@ fn as_header(model: &Model, line: Line) -> Option<Header> {
     let is_time =
         |column: &usize| time_unit(line.cell(*column)).is_some() && inputs.iter().all(|input| input.0 != *column);
     let times = (0..line.cells.len()).filter(is_time);
-    let time = times.min_by_key(|&column| name_and_unit(line.cell(column)).0 != "t")?;
+    // `T` is more often a torque or a temperature.
+    let name = |column: usize| name_and_unit(line.cell(column)).0;
+    let time = times.min_by_key(|&column| (name(column) != "t", name(column) == "T"))?;
     (!inputs.is_empty()).then_some(Header { line, time, inputs })
 }
 
@@ -199,7 +208,7 @@ fn numbers(source: &Source, header: &Header, lines: &[Line]) -> Result<Vec<Vec<f
     Ok(columns)
 }
 
-/// Says what is not replayed, so that a misspelt heading or a unit does not pass unseen.
+/// Says what is not replayed and what is guessed, so that a misspelt heading or a unit does not pass unseen.
 fn tell_use(model: &Model, header: &Header, units: Option<&Line>, file: &str) {
     let is_missing = |&input: &Symbol| header.inputs.iter().all(|recorded| recorded.1 != input);
     let missing =
@@ -208,8 +217,15 @@ fn tell_use(model: &Model, header: &Header, units: Option<&Line>, file: &str) {
     if !missing.is_empty() {
         output::note(format!("{file} has no column for {}, so the model's law applies", missing.join(", ")));
     }
-    for &(column, _) in &header.inputs {
-        let (name, unit) = name_and_unit(header.line.cell(column));
+    let heading = |column: usize| header.line.cell(column);
+    if (0..header.line.cells.len()).filter(|&column| time_unit(heading(column)).is_some()).count() > 1 {
+        output::note(format!("the time is read from the column `{}`", heading(header.time)));
+    }
+    for &(column, input) in &header.inputs {
+        let ((name, unit), known) = (name_and_unit(heading(column)), model.graph().name(input));
+        if name != known {
+            output::note(format!("the column `{name}` is replayed as the input `{known}`"));
+        }
         let unit = units.map_or(unit, |units| units.cell(column));
         if !matches!(unit, "" | "-") {
             output::note(format!("`{name}` is replayed as it stands; its unit, {unit}, is not converted"));

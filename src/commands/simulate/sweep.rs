@@ -80,18 +80,36 @@ fn read_axes(arguments: &Arguments) -> Result<Vec<(String, Axis)>, Diagnostic> {
 /// Loads the model as if `--set` gave each swept name, which cuts a parameter's tie and an input's law.
 fn load(arguments: &mut Arguments, axes: &[(String, Axis)]) -> Result<(Model, Vec<Symbol>), Failure> {
     let larger = |axis: &Axis| if axis.from.abs() > axis.to.abs() { axis.from } else { axis.to };
-    // Formulas may assume that a parameter keeps the sign of its value, unless that is zero.
-    let stand_in =
-        |axis: &Axis| if axis.from.signum() * axis.to > 0.0 && axis.from != 0.0 { larger(axis) } else { 0.0 };
-    arguments.model.set.extend(axes.iter().map(|(name, axis)| format!("{name}={:e}", stand_in(axis))));
+    arguments.model.set.extend(axes.iter().map(|(name, axis)| format!("{name}={:e}", larger(axis))));
     let model = arguments.model.load()?;
     let mut symbols = Vec::new();
+    model.forget_signs();
     for (name, axis) in axes {
         let symbol = find(&model, name).ok_or_else(|| Diagnostic::new(format!("the equations do not use `{name}`")))?;
-        model.graph().describe(symbol, |info| info.typical = Some(larger(axis)));
+        if model.pinned_parameters().contains(&symbol) {
+            let error =
+                Diagnostic::new(format!("`{name}` cannot be swept: a constraint is redundant only at this value"));
+            return Err(error.help("remove that constraint, or tie the parameters that must stay equal").into());
+        }
+        if axis.from * axis.to <= 0.0 {
+            model.graph().describe(symbol, |info| info.sign = None);
+        }
         symbols.push(symbol);
     }
     Ok((model, symbols))
+}
+
+/// All runs share one end and one step.
+fn check_times(arguments: &Arguments, model: &Model, swept: &[Symbol]) -> Result<(), Diagnostic> {
+    for (option, text) in [("--until", &arguments.until), ("--dt", &arguments.dt)] {
+        let Some(text) = text else { continue };
+        if model.graph().mentions(model.with_ties(&[model.parse_scalar(option, text)?])[0], swept) {
+            let error =
+                Diagnostic::new(format!("`{option}` is the same for every run, so it cannot use a swept value"));
+            return Err(error.help("to end each run at its own time, use `--stop-when \"t > …\"`"));
+        }
+    }
+    Ok(())
 }
 
 /// The swept values, the last row, the error of the energy balance and the status, under names that differ.
@@ -153,6 +171,7 @@ pub fn run(mut arguments: Arguments) -> Result<(), Failure> {
     let axes = read_axes(&arguments)?;
     let (model, swept) = load(&mut arguments, &axes)?;
     arguments.check_files(&model)?;
+    check_times(&arguments, &model, &swept)?;
     let mut options = arguments.options(&model)?;
     options.swept = swept;
     let simulation = Simulation::new(&model, options)?;
@@ -185,8 +204,9 @@ pub fn run(mut arguments: Arguments) -> Result<(), Failure> {
     }
     let worst = constraint_error.map(|error| format!("; worst constraint error {}", rounded(error, 2)));
     let (finished, error, worst) = (runs - stopped - failed, rounded(energy_error, 2), worst.unwrap_or_default());
+    let count = if runs == 1 { "1 run".into() } else { format!("{runs} runs") };
     output::note(format!(
-        "{runs} runs: {finished} finished, {stopped} stopped, {failed} failed; energy balances to within {error}{worst}"
+        "{count}: {finished} finished, {stopped} stopped, {failed} failed; energy balances to within {error}{worst}"
     ));
     if let (Some(path), Some((_, values))) = (&arguments.plot, plotted) {
         let subject = if plots_stop {
