@@ -294,3 +294,12 @@ fn text_reads_back_with_the_same_value() {
     }
     assert!(compared > 4000);
 }
+
+#[test]
+fn an_energy_does_not_take_the_letter_of_a_symbols_latex() {
+    let text = "parameters.pull = { value = 1, latex = 'T' }\ncoordinates = ['x']\nenergy.kinetic = \"pull*x'^2\"";
+    let (model, mut options) = (Model::parse("m", text, &[]).unwrap(), Derivation::default());
+    options.steps = true;
+    let latex = Document::derivation(&model, Format::Latex, &options).unwrap().to_string();
+    assert!(latex.contains(r"\mathcal{T} &= T \dot{x}^2"), "{latex}");
+}

@@ -252,3 +252,11 @@ fn a_constraint_is_left_out_only_if_it_follows_from_the_others() {
         assert!(note(a, b).contains("`b` follows from earlier ones"), "{b}");
     }
 }
+
+#[test]
+fn a_negative_mass_gets_a_warning() {
+    let text = "parameters.m = 2\ncoordinates = ['x']\nbodies.b = { origin = ['x', 0], mass = 'm - 1' }";
+    let notes = |setting| Model::parse("m", text, &[setting]).unwrap().notes;
+    assert!(notes("m=2").is_empty());
+    assert_eq!(notes("m=0.5")[0].message(), "`b` has a negative mass");
+}

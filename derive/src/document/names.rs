@@ -68,7 +68,11 @@ impl<'m> Names<'m> {
     pub fn new(model: &'m Model, printer: Printer<'m>) -> Self {
         let graph = model.graph();
         let symbols = symbols_of(model);
-        let of_model: FxHashSet<_> = symbols.iter().map(|&symbol| Spelling::of(&graph.info(symbol).name)).collect();
+        let mut of_model: FxHashSet<_> = symbols.iter().map(|&symbol| Spelling::of(&graph.info(symbol).name)).collect();
+        if printer.notation() == Notation::Latex {
+            let aliases = symbols.iter().filter_map(|&symbol| graph.info(symbol).latex);
+            of_model.extend(aliases.map(|latex| Spelling::of(&latex.replace(['\\', '{', '}'], ""))));
+        }
         let built_in = BUILT_IN.into_iter().chain(model.bodies.iter().map(|body| body.name.as_str())).map(Spelling::of);
         let taken = of_model.iter().cloned().chain(built_in).map(|spelling| (spelling, false)).collect();
         let mut names = Self { graph, printer, taken, of_model, aliases: Vec::new() };

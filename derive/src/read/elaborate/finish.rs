@@ -1,6 +1,6 @@
 //! Works through every declaration, and gathers the results into a [`Model`].
 
-use qddot_algebra::{Expr, Symbol};
+use qddot_algebra::{Expr, Symbol, Values};
 
 use super::{Attempt, Done, Elaborator, Holds, Item, Scope};
 use crate::model::*;
@@ -17,6 +17,7 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Model, Diagnostic> {
     let states = this.each(&draft.states, |i| this.state(i))?;
     let speeds = this.each(&draft.speeds, |i| this.speed(i))?;
     let mut bodies = this.settle(|| this.bodies())?;
+    notes.extend(this.negative_masses(&bodies));
     let mut points = this.each(&draft.points, |i| this.point(i))?;
     let mut loads = this.settle(|| this.loads())?;
     let coordinates = this.coordinates(&loads, &mut notes)?;
@@ -125,6 +126,25 @@ impl Elaborator<'_> {
             acceleration: self.scalar_holding(syntax, Holds::State, "a commanded acceleration")?,
             multiplier: self.declared.multipliers[self.draft.constraints.len() + i],
         })
+    }
+
+    /// Only a warning, since a negative mass is also a way to cut a hole.
+    fn negative_masses(&self, bodies: &[Body]) -> Vec<Diagnostic> {
+        let (graph, mut values) = (self.space.graph(), Values::default());
+        for &parameter in &self.declared.parameters {
+            values[parameter] = graph.info(parameter).typical.unwrap_or(f64::NAN);
+        }
+        let is_negative = |body: &&Body| graph.evaluate(&[body.mass], &values).is_ok_and(|mass| mass[0] < 0.0);
+        let warning = |body: &Body| {
+            let place = &self.draft.bodies.iter().find(|draft| draft.name.text == body.name)?.mass.as_ref()?.place;
+            Some(
+                place
+                    .error(format!("`{}` has a negative mass", body.name))
+                    .help("it is used as written")
+                    .into_warning(),
+            )
+        };
+        bodies.iter().filter(is_negative).filter_map(warning).collect()
     }
 
     fn coordinates(&self, loads: &[Load], notes: &mut Vec<Diagnostic>) -> Result<Vec<Coordinate>, Diagnostic> {
