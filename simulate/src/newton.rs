@@ -136,7 +136,7 @@ impl<'a> Problem<'a> {
                 break;
             }
         }
-        Some(reading)
+        Some(self.round_to_zero(values, &reading).unwrap_or(reading))
     }
 
     /// Moves `values` to a root, trying nearby guesses if the given one leads to none.
@@ -158,7 +158,6 @@ impl<'a> Problem<'a> {
             let Some(reading) = self.descend(values) else { continue };
             let (worst, error) = reading.worst();
             if error < TOLERANCE {
-                self.round_to_zero(values, error);
                 return Ok(Root::Found { undetermined: self.undetermined(&reading) });
             }
             let (left, distance) =
@@ -176,14 +175,19 @@ impl<'a> Problem<'a> {
         missed.ok_or_else(|| StateError::new("the forces have no derivative near the first guess"))
     }
 
-    /// Newton's method leaves 1e-17 where the answer is 0. An answer that is truly that small fits better than 0 does.
-    fn round_to_zero(&self, values: &mut Values, error: f64) {
-        let mut rounded = values.clone();
-        let tiny = self.variables[..self.unknowns].iter().filter(|&&unknown| values[unknown].abs() < 1e-12);
-        tiny.for_each(|&unknown| rounded[unknown] = 0.0);
-        if self.read(&rounded).is_some_and(|reading| reading.worst().1 <= error.max(1e-14)) {
-            *values = rounded;
-        }
+    /// Newton's method leaves 1e-17 where the answer is 0, and a condition whose terms all vanish there never looks met.
+    /// An answer that is truly that small fits better than 0 does, and then only far smaller values are rounded.
+    fn round_to_zero(&self, values: &mut Values, reading: &Reading) -> Option<Reading> {
+        let good_enough = reading.worst().1.clamp(1e-14, TOLERANCE);
+        let (rounded, reading) = [1e-12, 1e-24, 1e-48].into_iter().find_map(|bound| {
+            let mut rounded = values.clone();
+            let tiny = self.variables[..self.unknowns].iter().filter(|&&unknown| values[unknown].abs() < bound);
+            tiny.for_each(|&unknown| rounded[unknown] = 0.0);
+            let reading = self.read(&rounded).filter(|reading| reading.worst().1 <= good_enough)?;
+            Some((rounded, reading))
+        })?;
+        *values = rounded;
+        Some(reading)
     }
 
     /// The unknowns that have a part in the Jacobian's kernel.
