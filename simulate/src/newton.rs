@@ -158,7 +158,9 @@ impl<'a> Problem<'a> {
             let Some(reading) = self.descend(values) else { continue };
             let (worst, error) = reading.worst();
             if error < TOLERANCE {
-                return Ok(Root::Found { undetermined: self.undetermined(&reading) });
+                let undetermined = self.undetermined(&reading);
+                undetermined.iter().for_each(|&unknown| self.put_back(unknown, guess[unknown], values, &reading));
+                return Ok(Root::Found { undetermined });
             }
             let (left, distance) =
                 (reading.residuals[worst], |&unknown: &Symbol| (values[unknown] - guess[unknown]).abs());
@@ -188,6 +190,15 @@ impl<'a> Problem<'a> {
         })?;
         *values = rounded;
         Some(reading)
+    }
+
+    /// Gives `unknown` its first guess again if the root holds as well there: it may have mattered only on the way.
+    fn put_back(&self, unknown: Symbol, guess: f64, values: &mut Values, root: &Reading) {
+        let (found, good_enough) = (std::mem::replace(&mut values[unknown], guess), root.worst().1.max(1e-14));
+        let holds = |(residual, scale): (&f64, &f64)| residual.abs() <= good_enough * scale;
+        if !self.slopes.tape.evaluate(values).is_ok_and(|residuals| residuals.iter().zip(&root.scales).all(holds)) {
+            values[unknown] = found;
+        }
     }
 
     /// The unknowns that have a part in the Jacobian's kernel.

@@ -230,12 +230,12 @@ fn statics_by_virtual_work() {
 #[test]
 fn statics_where_every_term_of_a_condition_vanishes() {
     // Nothing but the ground's friction acts on a wheel, and at rest that is zero.
-    for guess in ["lean=0", "lean=0.05", "yaw=1"] {
+    for (guess, yaw) in [("lean=0", 0.0), ("lean=0.05", 0.0), ("yaw=1", 1.0)] {
         let bicycle = gallery("bicycle", &[guess]);
         let rest = equilibrium(&bicycle, &start(&bicycle), &bicycle.positions()).unwrap();
         let value = |symbol| rest.values.iter().find(|value| value.0 == symbol).unwrap().1;
-        let found: Vec<_> = symbols(&bicycle, &["lean", "pitch", "steer"]).into_iter().map(value).collect();
-        assert_close(&found, &[0.0; 3], 1e-12);
+        let found: Vec<_> = bicycle.positions().into_iter().map(value).collect();
+        assert_close(&found, &[0.0, 0.0, yaw, 0.0, 0.0, 0.0, 0.0, 0.0], 1e-12);
         let front_load = 9.81 * (85.0 * 0.3 + 4.0 * 0.9 + 3.0 * 1.02) / 1.02;
         let multipliers: Vec<_> = bicycle.multipliers().into_iter().map(value).collect();
         assert_close(&multipliers, &[-front_load, 0.0, 0.0, 0.0, 0.0], 1e-12);
