@@ -45,6 +45,15 @@ def derivation(workload: Workload) -> Usage:
     return usage([QDDOT, "derive", model_file(workload), "--format", "latex"])
 
 
+def bicycle() -> dict[str, Usage]:
+    """What each command takes on the Whipple bicycle. `verify` is given the equations that `derive` prints."""
+    model, equations = ROOT / "models" / "bicycle.toml", folder("bicycle") / "equations.txt"
+    subprocess.run([QDDOT, "derive", model, "-o", equations], capture_output=True, check=True)
+    commands = ["derive", "derive --steps", "eval", "check", "equilibrium", "linearize", "linearize --format latex"]
+    costs = {command: usage([QDDOT, *command.split(), model]) for command in [*commands, "generate"]}
+    return costs | {"verify": usage([QDDOT, "verify", model, equations])}
+
+
 @cache
 def runtime(profile: str) -> list[str]:
     """Builds the runtime for this processor, and returns the flags with which rustc finds it."""

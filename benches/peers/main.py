@@ -132,7 +132,14 @@ def derivation(options: Options) -> None:
     table("From model to simplified LaTeX", ["model", "qddot, ms", "qddot, MB", "SymPy, s", "SymPy / qddot"], rows)
 
 
-PARTS = {part.__name__: part for part in (operations, others, calls, generation, growth, compilation, derivation)}
+def bicycle(options: Options) -> None:
+    rows = [[name, figure(1e3 * cost.seconds), figure(cost.megabytes)] for name, cost in by_qddot.bicycle().items()]
+    table("Each command on the bicycle", ["command", "ms", "MB"], rows)
+
+
+PARTS = {
+    part.__name__: part for part in (operations, others, calls, generation, growth, compilation, derivation, bicycle)
+}
 
 
 def main() -> None:
