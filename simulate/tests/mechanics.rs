@@ -326,6 +326,9 @@ fn linearize_refuses_a_kink_and_states_that_are_no_system() {
     assert!(linearize(&rubbing, &start(&rubbing), &[]).unwrap_err().to_string().contains("`sign` has a kink"));
     let stop = parse("coordinates = ['x']\nenergy = { kinetic = \"x'^2\", potential = 'max(x, 0)^2' }");
     assert!(linearize(&stop, &start(&stop), &[]).unwrap_err().to_string().contains("`max` has a kink"));
+    let outputs = "outputs = { place = 'x', speed = \"sqrt(x'^2 + y'^2)\" }";
+    let puck = parse(&format!("coordinates = ['x', 'y']\nenergy.kinetic = \"x'^2 + y'^2\"\n{outputs}"));
+    assert!(linearize(&puck, &start(&puck), &[]).unwrap_err().to_string().contains("the output `speed` has no slope"));
     let cart = gallery("cart_pole", &[]);
     let error = linearize(&cart, &start(&cart), &symbols(&cart, &["x", "x'"])).unwrap_err();
     assert!(error.to_string().contains("`theta` feeds back"));

@@ -159,7 +159,18 @@ pub fn linearize(model: &Model, state: &Values, states: &[Symbol]) -> Result<Lin
     let response = system.solve(-product(&jacobian(&plan.dynamics, &plan.variables)?, &follow))?;
     let mut stacked = follow.clone().resize_vertically(size + response.nrows(), 0.0);
     stacked.rows_mut(size, response.nrows()).copy_from(&response);
-    let whole = product(&jacobian(&plan.targets, &[&plan.variables[..], &plan.unknowns].concat())?, &stacked);
+    let everything = [&plan.variables[..], &plan.unknowns].concat();
+    let name_the_output = |error: StateError| {
+        let mut outputs = model.outputs.iter().zip(&plan.targets[chosen..]);
+        let Some((output, error)) =
+            outputs.find_map(|(output, &value)| Some((output, jacobian(&[value], &everything).err()?)))
+        else {
+            return error;
+        };
+        let name = model.graph().name(output.symbol);
+        StateError::new(format!("the output `{name}` has no slope here, so remove it or move the state: {error}"))
+    };
+    let whole = product(&jacobian(&plan.targets, &everything).map_err(name_the_output)?, &stacked);
 
     let kept = if states.is_empty() { chosen } else { states.len() };
     plan.choice.refuse_feedback(model, &whole, kept)?;
