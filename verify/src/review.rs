@@ -3,30 +3,13 @@
 use qddot_algebra::Expr;
 use qddot_derive::{Model, Source};
 
-use crate::explain::{Explanation, Tutor};
-use crate::judge::{Finding, Holding, Judge, Sense, differences, undetermined};
+use crate::explain::{Explainer, Explanation};
+use crate::judge::{Finding, Judge, Judged, Sense, Standing, differences, undetermined};
 use crate::parse::{Scope, parse};
 use crate::read::{Fault, Relation, Span, read};
 use crate::report::Telling;
-use crate::syntax::{Id, Link, Names, Statement, Syntax};
+use crate::syntax::{Id, Names, Statement, Syntax};
 use crate::{Format, Line, Mark, Outcome, Report, Verdict};
-
-/// A statement with its verdict.
-pub(crate) struct Judged {
-    pub line: usize,
-    pub span: Span,
-    pub statement: Statement,
-    pub standing: Standing,
-}
-
-pub(crate) enum Standing {
-    Definition,
-    /// How each link holds.
-    Correct(Vec<Holding>),
-    /// The first link that does not.
-    Wrong(Link),
-    Unreadable(Fault),
-}
 
 /// Where each line of a text starts.
 struct Lines<'a> {
@@ -70,7 +53,7 @@ pub(crate) fn review(model: &Model, source: Source, format: Format, fold: bool) 
     };
     let work: Vec<_> = reading.statements.iter().map(|written| written.span).zip(parsed).map(weigh).collect();
     let open = open_accelerations(&judge, &syntax, &work);
-    let (explanations, mut notes) = Tutor::new(&mut syntax, &scope, &judge, &work).explain();
+    let (explanations, mut notes) = Explainer::new(&mut syntax, &scope, &judge, &work).explain();
     let inclusions = reading.inclusions.iter().take(5).map(|&span| lines.number(span));
     notes.extend(inclusions.map(|line| format!("line {line} asks for another file, which was not read")));
     let lines: Vec<_> =
@@ -136,7 +119,7 @@ fn open_accelerations(judge: &Judge, syntax: &Syntax, work: &[Judged]) -> Vec<St
             }
         }
     }
-    undetermined(&judge.world, &residuals, rounded).into_iter().map(|symbol| graph.name(symbol)).collect()
+    undetermined(&judge.oracle, &residuals, rounded).into_iter().map(|symbol| graph.name(symbol)).collect()
 }
 
 fn line(syntax: &Syntax, lines: &Lines, judged: &Judged, mut told: Explanation) -> Line {

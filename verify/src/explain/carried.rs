@@ -3,9 +3,8 @@
 use qddot_algebra::Expr;
 
 use crate::Basis;
-use crate::judge::{Judge, PLAIN_POINTS, Planes, differences, solve};
+use crate::judge::{Judge, Judged, PLAIN_POINTS, Planes, Standing, differences, solve};
 use crate::read::Relation;
-use crate::review::{Judged, Standing};
 use crate::syntax::{Energy, Form, Link, Role, Syntax};
 
 /// How many earlier wrong lines are looked at.
@@ -13,12 +12,12 @@ const MOST_EARLIER: usize = 12;
 /// The most equations that are solved again under the writer's slip.
 const MOST_UNKNOWNS: usize = 12;
 
-pub(super) struct Carrier<'a, 'm> {
+pub(super) struct Tracer<'a, 'm> {
     pub syntax: &'a Syntax<'m>,
     pub judge: &'a Judge<'m>,
 }
 
-impl Carrier<'_, '_> {
+impl Tracer<'_, '_> {
     /// The place among `earlier` of the line whose slip `link` carries.
     pub fn source(&self, link: Link, earlier: &[Judged]) -> Option<usize> {
         let wrong = |(place, judged): (usize, &Judged)| match judged.standing {
@@ -78,7 +77,7 @@ impl Carrier<'_, '_> {
         if self.energy(link).is_some() {
             traces.extend(graph.gradient(error, &[model.positions(), model.rates()].concat()));
         }
-        if !graph.mentions(error, &self.judge.world.unknowns) {
+        if !graph.mentions(error, &self.judge.oracle.unknowns) {
             traces.extend(model.space.time_derivatives(&traces));
         }
         if self.energy(link).is_some() {
@@ -89,13 +88,13 @@ impl Carrier<'_, '_> {
 
     /// Whether `error` is a sum of `traces`, with coefficients that do not depend on the state.
     fn is_multiple(&self, error: Expr, traces: &[Expr]) -> bool {
-        let points = self.judge.world.points(Basis::Motion, &[traces, &[error]].concat());
+        let points = self.judge.oracle.points(Basis::Motion, &[traces, &[error]].concat());
         let values = |expr| {
             points
                 .iter()
                 .take(PLAIN_POINTS)
-                .map(|point| point.rough(expr))
-                .map(|rough| if rough.may_be_zero() { 0.0 } else { rough.value })
+                .map(|point| point.estimate(expr))
+                .map(|estimate| if estimate.may_be_zero() { 0.0 } else { estimate.value })
                 .collect::<Vec<_>>()
         };
         let (mut span, error) = (Planes::default(), values(error));
@@ -108,12 +107,12 @@ impl Carrier<'_, '_> {
 
     /// Whether `errors` vanish along the motion that the writer would get from `suspects`.
     fn follows(&self, errors: &[Expr], suspects: &[Link]) -> bool {
-        let (world, graph) = (&self.judge.world, self.syntax.graph());
-        let moves = |&error: &Expr| graph.mentions(error, &world.unknowns);
-        if world.unknowns.len() > MOST_UNKNOWNS || !errors.iter().all(moves) {
+        let (oracle, graph) = (&self.judge.oracle, self.syntax.graph());
+        let moves = |&error: &Expr| graph.mentions(error, &oracle.unknowns);
+        if oracle.unknowns.len() > MOST_UNKNOWNS || !errors.iter().all(moves) {
             return false;
         }
-        let (mut equations, mut stated) = (world.equations.clone(), Vec::new());
+        let (mut equations, mut stated) = (oracle.equations.clone(), Vec::new());
         for &suspect in suspects {
             match (self.energy(suspect), &self.errors(suspect)[..]) {
                 (Some(energy @ (Energy::Kinetic | Energy::Potential | Energy::Lagrangian)), &[error]) => {
@@ -127,7 +126,7 @@ impl Carrier<'_, '_> {
                 (_, errors) => stated.extend(errors.iter().copied().filter(moves)),
             }
         }
-        if stated.is_empty() && equations == world.equations {
+        if stated.is_empty() && equations == oracle.equations {
             return false;
         }
         // A stated equation takes the place of one of the model's, and which one is not known.
@@ -136,11 +135,11 @@ impl Carrier<'_, '_> {
         };
         let choices = if stated.is_empty() { equations.len()..equations.len() + 1 } else { 0..equations.len() };
         choices.map(without).any(|equations| {
-            let solution = solve(graph, &equations, &world.unknowns, |entry| {
-                world.typical().is_some_and(|point| point.rough(entry).is_clearly_nonzero())
+            let solution = solve(graph, &equations, &oracle.unknowns, |entry| {
+                oracle.typical().is_some_and(|point| point.estimate(entry).is_clearly_nonzero())
             });
             let left = graph.substitute(errors, &solution);
-            let defined = world.typical().is_some_and(|point| left.iter().all(|&rest| point.value(rest).is_finite()));
+            let defined = oracle.typical().is_some_and(|point| left.iter().all(|&rest| point.value(rest).is_finite()));
             defined && !left.iter().any(|&rest| self.judge.is_refuted(rest, Basis::Motion))
         })
     }

@@ -2,9 +2,8 @@
 
 use qddot_algebra::{Expr, Node, Symbol};
 
-use crate::judge::{Finding, Judge};
+use crate::judge::{Finding, Judge, Judged, Standing};
 use crate::parse::Scope;
-use crate::review::{Judged, Standing};
 use crate::syntax::{Id, Link, Syntax, Value};
 
 /// How many nodes may be worked out again, over all conventions.
@@ -125,7 +124,7 @@ impl Conventions<'_, '_> {
     /// The coordinates that stand in a sine or a cosine.
     fn angles(&self) -> Vec<Symbol> {
         let (model, graph) = (self.syntax.model, self.syntax.graph());
-        let inside = graph.symbols_in(&self.judge.world.angles());
+        let inside = graph.symbols_in(&self.judge.oracle.angles());
         model.positions().into_iter().filter(|symbol| inside.contains(symbol)).collect()
     }
 

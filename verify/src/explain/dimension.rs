@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use qddot_algebra::{Expr, Function, Graph, Node, Symbol, Tape};
 use rustc_hash::FxHashMap;
 
-use crate::judge::World;
+use crate::judge::Oracle;
 use crate::syntax::{Form, Id, Link, Syntax};
 
 /// The exponent of each symbol's dimension.
@@ -30,8 +30,8 @@ pub(super) struct Dimensions<'m> {
 }
 
 impl<'m> Dimensions<'m> {
-    pub fn new(world: &World<'m>) -> Self {
-        let (model, graph) = (world.model, world.graph());
+    pub fn new(oracle: &Oracle<'m>) -> Self {
+        let (model, graph) = (oracle.model, oracle.graph());
         let mut dimensions = Self { graph, time: model.time, by_name: FxHashMap::default(), solved: BTreeMap::new() };
         let ties = model
             .parameters
@@ -42,7 +42,7 @@ impl<'m> Dimensions<'m> {
         let constraints = model.constraints.iter().filter_map(|constraint| constraint.on_positions);
         let named =
             model.outputs.iter().map(|output| output.value).chain(model.speeds.iter().map(|speed| speed.definition));
-        let roots: Vec<_> = world
+        let roots: Vec<_> = oracle
             .equations
             .iter()
             .copied()

@@ -39,7 +39,7 @@ pub(super) enum Position {
 }
 
 /// Makes the nodes that edits put in.
-pub(super) struct Workshop<'a, 'm> {
+pub(super) struct Editor<'a, 'm> {
     pub syntax: &'a mut Syntax<'m>,
     /// The names that may stand in for one another, with their stems.
     names: Vec<(Id, String)>,
@@ -51,7 +51,7 @@ pub(super) struct Workshop<'a, 'm> {
     edits: Vec<Edit>,
 }
 
-impl<'a, 'm> Workshop<'a, 'm> {
+impl<'a, 'm> Editor<'a, 'm> {
     pub fn new(syntax: &'a mut Syntax<'m>, names: &[Id], angles: Vec<Id>) -> Self {
         let stem =
             |&name: &Id| Some((name, Spelling::of(syntax.label(name).filter(|_| syntax.scalar(name).is_some())?).stem));

@@ -8,17 +8,17 @@ use crate::syntax::{Form, Link, Role, Syntax};
 use crate::{Basis, Counterexample};
 
 pub(super) fn counterexample(judge: &Judge, sides: &Sides) -> Option<Counterexample> {
-    let (world, graph) = (&judge.world, judge.world.graph());
+    let (oracle, graph) = (&judge.oracle, judge.oracle.graph());
     let pairs = sides[0].zip(&sides[1], Expr::ZERO, |left, right| [left, right]).ok()?;
     let residuals = differences(graph, sides);
-    let points = || world.points(Basis::Motion, &residuals).iter().enumerate();
+    let points = || oracle.points(Basis::Motion, &residuals).iter().enumerate();
     let find = |differs: &dyn Fn(&Point, Expr) -> bool| {
         points().find_map(|(place, point)| {
             Some((place, point, residuals.iter().position(|&residual| differs(point, residual))?))
         })
     };
     let plainly = |point: &Point, residual| {
-        point.value(residual).abs() > 1e-3 * point.rough(residual).size && point.value(residual).is_finite()
+        point.value(residual).abs() > 1e-3 * point.estimate(residual).size && point.value(residual).is_finite()
     };
     let (place, point, entry) =
         find(&plainly).or_else(|| find(&|point, residual| point.vanishes(residual) == Some(false)))?;
@@ -30,27 +30,27 @@ pub(super) fn counterexample(judge: &Judge, sides: &Sides) -> Option<Counterexam
         left: point.value(pair[0]),
         right: point.value(pair[1]),
         entry: pairs.scalar().is_none().then_some((entry / columns + 1, entry % columns + 1)),
-        defaults: if world.has_defaults && (judge.fold || place < PLAIN_POINTS) { parameters.len() } else { 0 },
+        defaults: if oracle.has_defaults && (judge.fold || place < PLAIN_POINTS) { parameters.len() } else { 0 },
     })
 }
 
 /// The variables and the parameters on which `exprs` depend, those behind the accelerations too.
 fn symbols_behind(judge: &Judge, exprs: &[Expr]) -> (Vec<Symbol>, Vec<Symbol>) {
-    let (world, graph) = (&judge.world, judge.world.graph());
+    let (oracle, graph) = (&judge.oracle, judge.oracle.graph());
     let mut symbols = graph.symbols_in(exprs);
     let behind: Vec<_> =
-        world.solution().iter().filter(|(unknown, _)| symbols.contains(unknown)).map(|&(_, value)| value).collect();
+        oracle.solution().iter().filter(|(unknown, _)| symbols.contains(unknown)).map(|&(_, value)| value).collect();
     symbols.extend(graph.symbols_in(&behind));
-    symbols.sort_by_key(|&symbol| (world.unknowns.contains(&symbol), graph.info(symbol).primes, symbol));
+    symbols.sort_by_key(|&symbol| (oracle.unknowns.contains(&symbol), graph.info(symbol).primes, symbol));
     symbols.dedup();
-    symbols.retain(|&symbol| world.model.constants.iter().all(|constant| constant.symbol != symbol));
+    symbols.retain(|&symbol| oracle.model.constants.iter().all(|constant| constant.symbol != symbol));
     symbols.into_iter().partition(|&symbol| !graph.info(symbol).constant)
 }
 
 /// Whether `link` holds once the parameters take their values.
 pub(super) fn holds_at_defaults(judge: &Judge, syntax: &Syntax, link: Link, sides: &Sides) -> bool {
     let holds = |residuals: &[Expr], basis| {
-        let points = judge.world.points(basis, residuals);
+        let points = judge.oracle.points(basis, residuals);
         points
             .iter()
             .take(PLAIN_POINTS)
@@ -61,7 +61,9 @@ pub(super) fn holds_at_defaults(judge: &Judge, syntax: &Syntax, link: Link, side
     let is_numeric =
         || syntax.graph().symbols_in(sides[1].entries()).iter().all(|&symbol| !syntax.graph().info(symbol).constant);
     let rounded = || has_numbers() && is_numeric() && judge.to_the_digits(syntax, link, &[], PLAIN_POINTS).is_some();
-    !judge.fold && judge.world.has_defaults && (claims.any(|claim| holds(&claim.residuals, claim.basis())) || rounded())
+    !judge.fold
+        && judge.oracle.has_defaults
+        && (claims.any(|claim| holds(&claim.residuals, claim.basis())) || rounded())
 }
 
 /// Whether `link` only sets a coordinate, a rate or the time to a number, as in "upright at θ = 0".
@@ -91,10 +93,10 @@ pub(super) fn shadowed_energy<'s>(judge: &Judge, syntax: &'s Syntax, link: Link)
 
 /// Whether `link` holds once the inputs follow their laws.
 pub(super) fn holds_under_laws(judge: &Judge, sides: &Sides) -> bool {
-    let (world, graph) = (&judge.world, judge.world.graph());
+    let (oracle, graph) = (&judge.oracle, judge.oracle.graph());
     let residuals = differences(graph, sides);
-    let under_laws = || world.model.with_laws(&graph.substitute(&residuals, world.solution()));
-    let is_driven = world.model.inputs.iter().any(|input| input.law != Expr::ZERO);
+    let under_laws = || oracle.model.with_laws(&graph.substitute(&residuals, oracle.solution()));
+    let is_driven = oracle.model.inputs.iter().any(|input| input.law != Expr::ZERO);
     is_driven && !under_laws().into_iter().any(|residual| judge.is_refuted(residual, Basis::Motion))
 }
 

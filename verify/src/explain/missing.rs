@@ -3,9 +3,9 @@
 use qddot_algebra::{Expr, Formula, Graph, Node, Symbol, SymbolInfo, Tape};
 use rustc_hash::FxHashSet;
 
-use super::edits::{Edit, Wording, Workshop};
+use super::edits::{Edit, Editor, Wording};
 use super::screen::Screen;
-use super::search::is_equation_of_motion;
+use super::subject::is_equation_of_motion;
 use crate::judge::{Judge, Sense, differences, remainder};
 use crate::syntax::{Form, Id, Role, Value};
 use crate::{Basis, Slip};
@@ -66,9 +66,9 @@ fn is_contrived(graph: &Graph, formula: &Formula) -> bool {
 
 /// Whether `addition` does less to complete what stands at `site` than to cancel it.
 fn overwrites(judge: &Judge, site: Expr, addition: &Formula) -> bool {
-    let (world, graph) = (&judge.world, judge.world.graph());
+    let (oracle, graph) = (&judge.oracle, judge.oracle.graph());
     let is_short = Tape::new(graph, &[site]).steps().len() <= 2 * LONGEST;
-    let tidy = |expr| is_short.then(|| judge.prover.tidy(world, expr, Basis::Identity)).flatten();
+    let tidy = |expr| is_short.then(|| judge.prover.tidy(oracle, expr, Basis::Identity)).flatten();
     let sum = graph.add(site, addition.to_expr(graph));
     site != Expr::ZERO
         && (!judge.is_refuted(sum, Basis::Identity) || tidy(sum).is_some_and(|sum| size(&sum) < size(addition)))
@@ -95,46 +95,48 @@ fn term_count(graph: &Graph, formula: &Formula) -> u32 {
 }
 
 /// Edits that each add to one of `nodes`.
-pub(super) fn missing_terms(shop: &mut Workshop, screen: &Screen, judge: &Judge, nodes: &[Id]) -> Vec<Edit> {
-    let (link, graph) = (screen.link, shop.syntax.graph());
-    let Some(sides) = shop.syntax.sides(link, &[]).filter(|_| !screen.is_spent()) else { return Vec::new() };
-    let claims: Vec<_> = judge.claims(shop.syntax, link, &sides).flatten().collect();
+pub(super) fn missing_terms(editor: &mut Editor, screen: &Screen, judge: &Judge, nodes: &[Id]) -> Vec<Edit> {
+    let (link, graph) = (screen.link, editor.syntax.graph());
+    let Some(sides) = editor.syntax.sides(link, &[]).filter(|_| !screen.is_spent()) else { return Vec::new() };
+    let claims: Vec<_> = judge.claims(editor.syntax, link, &sides).flatten().collect();
     let claim = claims.iter().rfind(|claim| matches!(claim.sense, Sense::Order(_))).unwrap_or(&claims[0]);
     let is_wrong = |&(_, residual): &(usize, &Expr)| judge.is_refuted(*residual, Basis::Motion);
     let Some((row, &residual)) = claim.residuals.iter().enumerate().find(is_wrong) else { return Vec::new() };
     let is_place = |&&id: &&Id| {
-        let is_whole = screen.parents(id).iter().all(|&parent| match *shop.syntax.form(parent) {
-            Form::Quotient(_, denominator) => denominator == id && !matches!(shop.syntax.form(id), Form::Number { .. }),
+        let is_whole = screen.parents(id).iter().all(|&parent| match *editor.syntax.form(parent) {
+            Form::Quotient(_, denominator) => {
+                denominator == id && !matches!(editor.syntax.form(id), Form::Number { .. })
+            }
             ref form => matches!(form, Form::Matrix { .. } | Form::Definition { .. }),
         });
-        shop.syntax.scalar(id).is_some() && (is_whole || matches!(shop.syntax.form(id), Form::Sum(_)))
+        editor.syntax.scalar(id).is_some() && (is_whole || matches!(editor.syntax.form(id), Form::Sum(_)))
     };
     let gap = graph.declare(SymbolInfo::constant("gap"));
     let places: Vec<_> = nodes
         .iter()
         .filter(is_place)
         .take(50 * MOST_PLACES)
-        .filter_map(|&id| Place::new(shop, screen, id, row, gap))
+        .filter_map(|&id| Place::new(editor, screen, id, row, gap))
         .collect();
     let mut additions = Vec::new();
-    let as_identity = (!is_equation_of_motion(shop.syntax, judge, link)).then_some(residual);
+    let as_identity = (!is_equation_of_motion(editor.syntax, judge, link)).then_some(residual);
     let is_static =
-        matches!(shop.syntax.role(link.left), Some((Role::Energy(_) | Role::Momentum | Role::Parameter, 0)))
-            && !graph.mentions(residual, &judge.world.unknowns);
+        matches!(editor.syntax.role(link.left), Some((Role::Energy(_) | Role::Momentum | Role::Parameter, 0)))
+            && !graph.mentions(residual, &judge.oracle.unknowns);
     let mut rests = match claim.sense {
         Sense::Order(order) => {
             let cut = |&expr: &Expr| judge.through_order(expr, order);
-            let equations: Vec<_> = judge.world.equations.iter().filter_map(cut).collect();
+            let equations: Vec<_> = judge.oracle.equations.iter().filter_map(cut).collect();
             let written = cut(&differences(graph, &sides)[row]).unwrap_or(residual);
             [remainders(judge, written, &equations), vec![residual]].concat()
         }
-        _ => remainders(judge, residual, &judge.world.equations),
+        _ => remainders(judge, residual, &judge.oracle.equations),
     };
-    rests.retain(|&rest| !is_static || !graph.mentions(rest, &judge.world.unknowns));
+    rests.retain(|&rest| !is_static || !graph.mentions(rest, &judge.oracle.unknowns));
     let mut seen = FxHashSet::from_iter([Expr::ZERO]);
     for rest in as_identity.into_iter().chain(rests) {
-        let tidy = judge.prover.tidy(&judge.world, rest, Basis::Motion).filter(|tidy| size(tidy) <= 10 * LONGEST);
-        let has_free_zero = shop.syntax.named_energy(link).is_some();
+        let tidy = judge.prover.tidy(&judge.oracle, rest, Basis::Motion).filter(|tidy| size(tidy) <= 10 * LONGEST);
+        let has_free_zero = editor.syntax.named_energy(link).is_some();
         let rest = tidy.map(|tidy| if has_free_zero { varying_part(graph, &tidy) } else { tidy.to_expr(graph) });
         let Some(rest) = rest.filter(|&rest| seen.insert(rest)) else { continue };
         let mut likeliest: Vec<_> = places.iter().map(|place| (place.strangers(judge, rest), place)).collect();
@@ -144,7 +146,7 @@ pub(super) fn missing_terms(shop: &mut Workshop, screen: &Screen, judge: &Judge,
         );
     }
     // What a line solves for is no part of its answer.
-    let subject = shop.syntax.scalar(link.left).filter(|_| shop.syntax.role(link.left).is_some());
+    let subject = editor.syntax.scalar(link.left).filter(|_| editor.syntax.role(link.left).is_some());
     let subject =
         subject.and_then(|value| if let Node::Symbol(symbol) = graph.node(value) { Some(symbol) } else { None });
     let is_a_side = |term: &Formula| {
@@ -166,21 +168,21 @@ pub(super) fn missing_terms(shop: &mut Workshop, screen: &Screen, judge: &Judge,
     // Among equals, a sum is a likelier home than a side that is one name.
     additions.sort_by_key(|&(id, ref addition)| {
         size(addition)
-            + match shop.syntax.form(id) {
+            + match editor.syntax.form(id) {
                 Form::Sum(_) => 0,
                 Form::Product(_) | Form::Negative(_) | Form::Quotient(..) => 1,
                 _ => 4,
             }
     });
     additions.truncate(12);
-    additions.retain(|(id, addition)| shop.syntax.scalar(*id).is_some_and(|site| !overwrites(judge, site, addition)));
+    additions.retain(|(id, addition)| editor.syntax.scalar(*id).is_some_and(|site| !overwrites(judge, site, addition)));
     let mut edit = |(rank, (site, addition)): (usize, (Id, Formula))| {
         let count = term_count(graph, &addition);
-        let term = shop.syntax.adopt(&addition)?;
-        let new = shop.syntax.make(Form::Sum(vec![site, term]))?;
+        let term = editor.syntax.adopt(&addition)?;
+        let new = editor.syntax.make(Form::Sum(vec![site, term]))?;
         let is_denominator =
-            screen.parents(site).iter().any(|&parent| matches!(shop.syntax.form(parent), Form::Quotient(..)));
-        let opens_bracket = is_denominator && !matches!(shop.syntax.form(site), Form::Sum(_));
+            screen.parents(site).iter().any(|&parent| matches!(editor.syntax.form(parent), Form::Quotient(..)));
+        let opens_bracket = is_denominator && !matches!(editor.syntax.form(site), Form::Sum(_));
         Some(Edit {
             site,
             new,
@@ -202,8 +204,8 @@ struct Place {
 }
 
 impl Place {
-    fn new(shop: &Workshop, screen: &Screen, id: Id, row: usize, gap: Symbol) -> Option<Self> {
-        let (syntax, graph) = (&*shop.syntax, shop.syntax.graph());
+    fn new(editor: &Editor, screen: &Screen, id: Id, row: usize, gap: Symbol) -> Option<Self> {
+        let (syntax, graph) = (&*editor.syntax, editor.syntax.graph());
         let site = screen.site(syntax, id);
         let through = |&above: &Id| {
             syntax.form(above).differentiates() || matches!(syntax.form(above), Form::Call(..) | Form::Power(..))
@@ -224,25 +226,25 @@ impl Place {
 
     /// How many symbols multiply this place that `rest` lacks.
     fn strangers(&self, judge: &Judge, rest: Expr) -> usize {
-        let present = judge.world.graph().symbols_in(&[rest]);
+        let present = judge.oracle.graph().symbols_in(&[rest]);
         self.symbols.iter().filter(|symbol| !present.contains(symbol)).count()
     }
 
     /// What, added here, takes `rest` off the difference.
     fn addition(&self, judge: &Judge, rest: Expr) -> Option<Formula> {
-        let graph = judge.world.graph();
+        let graph = judge.oracle.graph();
         let addition = graph.div(graph.neg(rest), graph.add(self.slope, graph.mul(self.bend, rest)));
-        judge.prover.tidy(&judge.world, addition, Basis::Identity)
+        judge.prover.tidy(&judge.oracle, addition, Basis::Identity)
     }
 }
 
 /// What is left of `residual` beside a multiple of the model's equations.
 fn remainders(judge: &Judge, residual: Expr, equations: &[Expr]) -> Vec<Expr> {
-    let (world, graph) = (&judge.world, judge.world.graph());
+    let (oracle, graph) = (&judge.oracle, judge.oracle.graph());
     let mut remainders = Vec::new();
-    let Some(point) = world.points(Basis::Identity, &[]).last() else { return remainders };
+    let Some(point) = oracle.points(Basis::Identity, &[]).last() else { return remainders };
     // If the missing term holds an acceleration, the multiple shows in the other symbols' coefficients.
-    let constraints = world.model.constraints.iter().flat_map(|c| c.on_positions.into_iter().chain([c.on_rates]));
+    let constraints = oracle.model.constraints.iter().flat_map(|c| c.on_positions.into_iter().chain([c.on_rates]));
     let symbols = graph.symbols_in(&[equations, &[residual]].concat());
     let (own, mut multiples) = (graph.gradient(residual, &symbols), Vec::new());
     for equation in equations.iter().copied().chain(constraints) {
@@ -250,7 +252,7 @@ fn remainders(judge: &Judge, residual: Expr, equations: &[Expr]) -> Vec<Expr> {
         let ratios: Vec<_> = own
             .iter()
             .zip(&theirs)
-            .map(|(&own, &theirs)| match [own, theirs].map(|entry| point.rough(entry).is_clearly_nonzero()) {
+            .map(|(&own, &theirs)| match [own, theirs].map(|entry| point.estimate(entry).is_clearly_nonzero()) {
                 [true, true] => point.value(own) / point.value(theirs),
                 _ => f64::NAN,
             })
@@ -270,6 +272,6 @@ fn remainders(judge: &Judge, residual: Expr, equations: &[Expr]) -> Vec<Expr> {
     multiples.sort_by_key(|&(agreeing, ..)| std::cmp::Reverse(agreeing));
     remainders.extend(multiples.into_iter().take(3).map(|(.., rest)| rest));
     // This one may be long enough to use up the simplifier's budget, so it comes last.
-    remainders.extend(remainder(world, residual).filter(|&rest| rest != residual));
+    remainders.extend(remainder(oracle, residual).filter(|&rest| rest != residual));
     remainders
 }

@@ -9,20 +9,20 @@ mod missing;
 mod notes;
 mod screen;
 mod search;
+mod subject;
 
 use std::cell::Cell;
 
 use qddot_algebra::{Expr, Function};
 use rustc_hash::FxHashSet;
 
-use crate::judge::{Judge, Sides};
+use crate::judge::{Judge, Judged, Sides, Standing};
 use crate::parse::Scope;
 use crate::read::{Relation, Span};
-use crate::review::{Judged, Standing};
 use crate::syntax::{Form, Id, Link, Names, Role, Syntax};
 use crate::{Basis, Counterexample, Slip};
 use dimension::Dimensions;
-use edits::{Edit, Wording, Workshop};
+use edits::{Edit, Editor, Wording};
 use screen::Screen;
 use search::{Mend, Search};
 
@@ -58,8 +58,8 @@ impl Explanation {
     }
 }
 
-pub(crate) struct Tutor<'a, 'm> {
-    shop: Workshop<'a, 'm>,
+pub(crate) struct Explainer<'a, 'm> {
+    editor: Editor<'a, 'm>,
     scope: &'a Scope,
     judge: &'a Judge<'m>,
     work: &'a [Judged],
@@ -67,7 +67,7 @@ pub(crate) struct Tutor<'a, 'm> {
     dimensions: Option<Dimensions<'m>>,
 }
 
-impl<'a, 'm> Tutor<'a, 'm> {
+impl<'a, 'm> Explainer<'a, 'm> {
     pub fn new(syntax: &'a mut Syntax<'m>, scope: &'a Scope, judge: &'a Judge<'m>, work: &'a [Judged]) -> Self {
         let wrong = work.iter().filter_map(|judged| {
             if let Standing::Wrong(link) = judged.standing { Some([link.left, link.right]) } else { None }
@@ -81,7 +81,7 @@ impl<'a, 'm> Tutor<'a, 'm> {
         };
         let mut angles: Vec<_> = nodes.iter().filter_map(angle).collect();
         let graph = syntax.graph();
-        for angle in judge.world.angles().into_iter().take(MOST_OFFERED).filter(|_| is_any_wrong) {
+        for angle in judge.oracle.angles().into_iter().take(MOST_OFFERED).filter(|_| is_any_wrong) {
             angles.extend(graph.formula(angle).and_then(|angle| syntax.adopt(&angle)));
         }
         angles.retain(|&angle| seen.insert(syntax.scalar(angle)));
@@ -89,7 +89,7 @@ impl<'a, 'm> Tutor<'a, 'm> {
         let own = scope.own.iter().filter(|&&name| !matches!(syntax.role(name), Some((Role::Time, _))));
         let names: Vec<_> = own.chain(scope.defined.iter().rev().take(MOST_OFFERED)).copied().collect();
         Self {
-            shop: Workshop::new(syntax, &names, angles),
+            editor: Editor::new(syntax, &names, angles),
             scope,
             judge,
             work,
@@ -100,8 +100,8 @@ impl<'a, 'm> Tutor<'a, 'm> {
 
     /// An explanation for each statement, and remarks on the whole.
     pub fn explain(mut self) -> (Vec<Explanation>, Vec<String>) {
-        let convention =
-            convention::Conventions { syntax: self.shop.syntax, scope: self.scope, judge: self.judge }.best(self.work);
+        let convention = convention::Conventions { syntax: self.editor.syntax, scope: self.scope, judge: self.judge }
+            .best(self.work);
         let (mut told, mut wrong) = (Vec::<Explanation>::new(), 0);
         for (place, judged) in self.work.iter().enumerate() {
             let mut explanation = Explanation::default();
@@ -113,8 +113,8 @@ impl<'a, 'm> Tutor<'a, 'm> {
             }
             told.push(explanation);
         }
-        let noter = notes::Noter::new(self.shop.syntax, self.scope, self.judge, self.work);
-        told.iter_mut().zip(self.work).for_each(|(explanation, judged)| explanation.notes = noter.notes(judged));
+        let annotator = notes::Annotator::new(self.editor.syntax, self.scope, self.judge, self.work);
+        told.iter_mut().zip(self.work).for_each(|(explanation, judged)| explanation.notes = annotator.notes(judged));
         let several = convention.filter(|(_, lines)| lines.len() > 1);
         let note = several
             .map(|(words, lines)| format!("{} of the {wrong} wrong statements would be right if {words}", lines.len()));
@@ -122,9 +122,9 @@ impl<'a, 'm> Tutor<'a, 'm> {
     }
 
     fn wrong_line(&mut self, link: Link, earlier: &[Explanation], in_full: bool, told: &mut Explanation) {
-        let sides = [link.left, link.right].map(|side| self.shop.syntax.value(side).clone());
+        let sides = [link.left, link.right].map(|side| self.editor.syntax.value(side).clone());
         told.counterexample = evidence::counterexample(self.judge, &sides);
-        if let Some((label, energy)) = evidence::shadowed_energy(self.judge, self.shop.syntax, link) {
+        if let Some((label, energy)) = evidence::shadowed_energy(self.judge, self.editor.syntax, link) {
             return told.say(format!("the model has a `{label}` of its own; for the energy, write `{energy}`"));
         }
         if in_full {
@@ -138,9 +138,9 @@ impl<'a, 'm> Tutor<'a, 'm> {
     }
 
     fn diagnose(&mut self, link: Link, sides: &Sides, earlier: &[Explanation], told: &mut Explanation) {
-        let screen = Screen::new(self.judge, self.shop.syntax, link, &self.budget, LINE_BUDGET);
-        let mend = screen.and_then(|screen| Search::new(&mut self.shop, screen, self.judge, self.work).run());
-        let (syntax, judge) = (&*self.shop.syntax, self.judge);
+        let screen = Screen::new(self.judge, self.editor.syntax, link, &self.budget, LINE_BUDGET);
+        let mend = screen.and_then(|screen| Search::new(&mut self.editor, screen, self.judge, self.work).run());
+        let (syntax, judge) = (&*self.editor.syntax, self.judge);
         let at_defaults = evidence::holds_at_defaults(judge, syntax, link, sides);
         let under_laws = !at_defaults && evidence::holds_under_laws(judge, sides);
         // Numbers that stand for the parameters, or a law for its input, are no slip that an added term would undo.
@@ -149,7 +149,7 @@ impl<'a, 'm> Tutor<'a, 'm> {
         let mend = mend.filter(|mend| !is_substituted || mend.edits.iter().all(|edit| edit.slip != Slip::Missing));
         let in_definition = mend.as_ref().and_then(|mend| self.definition_holding(mend.edits[0].site));
         let source =
-            carried::Carrier { syntax, judge }.source(link, &self.work[..earlier.len()]).filter(|_| !at_defaults);
+            carried::Tracer { syntax, judge }.source(link, &self.work[..earlier.len()]).filter(|_| !at_defaults);
         let origin = |source: usize| {
             earlier[source].carried_from.or(earlier[source].definition_line).unwrap_or(self.work[source].line)
         };
@@ -182,7 +182,7 @@ impl<'a, 'm> Tutor<'a, 'm> {
             told.say(format!("it would be right if {convention}"));
         }
         if !judge.fold && !at_defaults && !under_laws {
-            let dimensions = self.dimensions.get_or_insert_with(|| Dimensions::new(&judge.world));
+            let dimensions = self.dimensions.get_or_insert_with(|| Dimensions::new(&judge.oracle));
             if let Some(term) = dimensions.misfit(syntax, link, mend.map(|mend| mend.edits[0].site)) {
                 let term = if let Form::Negative(inner) = *syntax.form(term) { inner } else { term };
                 told.say(format!("the dimensions of `{}` cannot match its neighbours'", syntax.brief(term)));
@@ -194,7 +194,7 @@ impl<'a, 'm> Tutor<'a, 'm> {
     }
 
     fn definition_holding(&self, site: Id) -> Option<&'a Judged> {
-        let syntax = &*self.shop.syntax;
+        let syntax = &*self.editor.syntax;
         self.work.iter().find(|judged| {
             let body = judged.statement.defines.into_iter().flat_map(|name| syntax.form(name).operands());
             syntax.reach(body, false).contains(&site)
@@ -202,7 +202,7 @@ impl<'a, 'm> Tutor<'a, 'm> {
     }
 
     fn tell_mend(&self, link: Link, mend: &Mend, told: &mut Explanation) {
-        let (syntax, changes) = (&*self.shop.syntax, mend.changes());
+        let (syntax, changes) = (&*self.editor.syntax, mend.changes());
         let (sentences, labels): (Vec<_>, Vec<_>) = mend.edits.iter().map(|edit| words(syntax, edit)).unzip();
         let marked = |edit: &Edit| match (edit.wording, syntax.form(edit.site)) {
             (Wording::Add(_), Form::Sum(terms)) => terms[terms.len() - 1],
@@ -227,16 +227,16 @@ impl<'a, 'm> Tutor<'a, 'm> {
     }
 
     fn without_mend(&self, link: Link) -> String {
-        let (syntax, world) = (&*self.shop.syntax, &self.judge.world);
+        let (syntax, oracle) = (&*self.editor.syntax, &self.judge.oracle);
         if evidence::names_a_state(syntax, link) {
             return "it holds at some states only; if it just names one, say that in words or in a comment".into();
         }
         let is_named = syntax.role(link.left).is_some() || syntax.differentiates_built_in(link.left);
         let truth = syntax.scalar(link.left).filter(|_| is_named).map(|value| match syntax.role(link.left) {
-            Some((Role::Coordinate | Role::Multiplier, _)) => syntax.graph().substitute(&[value], world.solution())[0],
+            Some((Role::Coordinate | Role::Multiplier, _)) => syntax.graph().substitute(&[value], oracle.solution())[0],
             _ => value,
         });
-        let text = |value: Expr| Some(self.judge.prover.tidy(world, value, Basis::Identity)?.text(syntax.graph()));
+        let text = |value: Expr| Some(self.judge.prover.tidy(oracle, value, Basis::Identity)?.text(syntax.graph()));
         match truth.and_then(text).filter(|text| text.len() <= 300 && *text != syntax.brief(link.left)) {
             Some(text) => format!("no small edit mends it: the model has `{} = {text}`", syntax.brief(link.left)),
             None => "its sides differ, and no small edit mends it".into(),

@@ -4,12 +4,11 @@ use qddot_algebra::{Expr, Spelling};
 use rustc_hash::FxHashSet;
 
 use crate::Basis;
-use crate::judge::{Holding, Judge, Sense};
+use crate::judge::{Holding, Judge, Judged, Sense, Standing};
 use crate::parse::Scope;
-use crate::review::{Judged, Standing};
 use crate::syntax::{Form, Id, Syntax};
 
-pub(super) struct Noter<'a, 'm> {
+pub(super) struct Annotator<'a, 'm> {
     syntax: &'a Syntax<'m>,
     scope: &'a Scope,
     judge: &'a Judge<'m>,
@@ -28,7 +27,7 @@ fn on_holding(holding: &Holding) -> Option<String> {
     })
 }
 
-impl<'a, 'm> Noter<'a, 'm> {
+impl<'a, 'm> Annotator<'a, 'm> {
     pub fn new(syntax: &'a Syntax<'m>, scope: &'a Scope, judge: &'a Judge<'m>, work: &[Judged]) -> Self {
         let roots = work.iter().map(|judged| &judged.statement).flat_map(|statement| {
             let bodies = statement.defines.into_iter().flat_map(|name| syntax.form(name).operands());

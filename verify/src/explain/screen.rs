@@ -51,12 +51,12 @@ impl<'a, 'm> Screen<'a, 'm> {
         share: usize,
     ) -> Option<Self> {
         let sides = [link.left, link.right].map(|side| syntax.value(side).entries()).concat();
-        judge.world.solution();
+        judge.oracle.solution();
         let all =
-            judge.world.points(if link.relation == Relation::Equal { Basis::Motion } else { Basis::Identity }, &sides);
+            judge.oracle.points(if link.relation == Relation::Equal { Basis::Motion } else { Basis::Identity }, &sides);
         let choices: Vec<Vec<_>> = match syntax.named_energy(link) {
             Some(_) => {
-                judge.world.varied.windows(3).rev().map(|three| vec![(&three[2], 1.0), (&three[0], -1.0)]).collect()
+                judge.oracle.varied.windows(3).rev().map(|three| vec![(&three[2], 1.0), (&three[0], -1.0)]).collect()
             }
             None => all.iter().skip(PLAIN_POINTS).chain(all).map(|point| vec![(point, 1.0)]).collect(),
         };
@@ -71,7 +71,7 @@ impl<'a, 'm> Screen<'a, 'm> {
             screen.points = points;
             screen.unedited = screen.of_sides(syntax, &sides);
             let size: f64 =
-                sides.iter().flat_map(Value::entries).map(|&entry| screen.points[0].0.rough(entry).size).sum();
+                sides.iter().flat_map(Value::entries).map(|&entry| screen.points[0].0.estimate(entry).size).sum();
             if screen.unedited.abs() > 1e-11 * size {
                 return Some(screen);
             }

@@ -3,13 +3,13 @@
 use qddot_algebra::{Expr, Function};
 use rustc_hash::FxHashSet;
 
-use super::edits::{Edit, Position, Workshop};
+use super::edits::{Edit, Editor, Position};
 use super::missing::missing_terms;
 use super::screen::{Screen, Site};
-use crate::judge::{Finding, Judge, differences};
+use super::subject::{is_equation_of_motion, is_subject, speaks_of_a_name};
+use crate::judge::{Finding, Judge, Judged, Standing, differences};
 use crate::read::Relation;
-use crate::review::{Judged, Standing};
-use crate::syntax::{Form, Id, Link, Names, Role, Syntax};
+use crate::syntax::{Form, Id, Link, Names};
 use crate::{Basis, Slip};
 
 /// An edit that costs no more than this ends the search.
@@ -33,7 +33,7 @@ impl Mend {
 }
 
 pub(super) struct Search<'a, 'w, 'm> {
-    pub shop: &'a mut Workshop<'w, 'm>,
+    pub editor: &'a mut Editor<'w, 'm>,
     pub screen: Screen<'a, 'm>,
     pub judge: &'a Judge<'m>,
     pub work: &'a [Judged],
@@ -44,43 +44,18 @@ pub(super) struct Search<'a, 'w, 'm> {
     best: Option<Mend>,
 }
 
-/// Whether `id` names what the line is about, as `T`, `θ''` and `∂L/∂θ` do.
-fn is_subject(syntax: &Syntax, id: Id) -> bool {
-    match *syntax.form(id) {
-        Form::Rate(of) | Form::Partial(of, _) => is_subject(syntax, of),
-        Form::Use { .. } => true,
-        _ => syntax.differentiates_built_in(id) && !matches!(syntax.form(id), Form::Matrix { .. } | Form::Product(_)),
-    }
-}
-
-/// Whether `link` says what an energy, an output, a definition or a derivative is.
-fn speaks_of_a_name(syntax: &Syntax, link: Link) -> bool {
-    syntax.reach([link.left, link.right], false).iter().any(|&id| match syntax.form(id) {
-        Form::Known { role, .. } => {
-            matches!(role, Role::Speed(_) | Role::Output | Role::Energy(_) | Role::Momentum | Role::Force(_))
-        }
-        form => matches!(form, Form::Definition { .. } | Form::Rate(_) | Form::Partial(..)),
-    })
-}
-
-/// Whether `link` relates accelerations, and would say nothing if it were an identity.
-pub(super) fn is_equation_of_motion(syntax: &Syntax, judge: &Judge, link: Link) -> bool {
-    let mut entries = [link.left, link.right].into_iter().flat_map(|side| syntax.value(side).entries());
-    !speaks_of_a_name(syntax, link) && entries.any(|&entry| syntax.graph().mentions(entry, &judge.world.unknowns))
-}
-
 impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
     pub fn new(
-        shop: &'a mut Workshop<'w, 'm>,
+        editor: &'a mut Editor<'w, 'm>,
         screen: Screen<'a, 'm>,
         judge: &'a Judge<'m>,
         work: &'a [Judged],
     ) -> Self {
-        Self { shop, screen, judge, work, pieces: Vec::new(), near: Vec::new(), best: None }
+        Self { editor, screen, judge, work, pieces: Vec::new(), near: Vec::new(), best: None }
     }
 
     pub fn run(mut self) -> Option<Mend> {
-        let (syntax, link) = (&*self.shop.syntax, self.screen.link);
+        let (syntax, link) = (&*self.editor.syntax, self.screen.link);
         let is_written = |id: &Id| {
             !matches!(syntax.form(*id), Form::Known { .. } | Form::Definition { .. })
                 && !syntax.span(*id).range().is_empty()
@@ -98,7 +73,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             }
         }
         if self.cost() > 19 {
-            let hits = missing_terms(self.shop, &self.screen, self.judge, &[own, defined].concat());
+            let hits = missing_terms(self.editor, &self.screen, self.judge, &[own, defined].concat());
             self.confirm(hits.into_iter().map(|edit| vec![edit]).collect());
         }
         if self.cost() > 20 {
@@ -113,32 +88,32 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
     }
 
     fn gather_pieces(&mut self, own: &[Id]) {
-        let shop = &mut *self.shop;
+        let editor = &mut *self.editor;
         let brackets: Vec<_> = own
             .iter()
             .copied()
-            .filter(|&id| matches!(shop.syntax.form(id), Form::Sum(terms) if terms.len() <= 3))
+            .filter(|&id| matches!(editor.syntax.form(id), Form::Sum(terms) if terms.len() <= 3))
             .collect();
         let mut pieces = Vec::new();
-        for name in shop.names() {
-            pieces.extend([shop.used(name, 0), shop.used(name, 1)].into_iter().flatten());
+        for name in editor.names() {
+            pieces.extend([editor.used(name, 0), editor.used(name, 1)].into_iter().flatten());
         }
-        for angle in shop.angles.clone() {
+        for angle in editor.angles.clone() {
             pieces.extend(
                 [Function::Sin, Function::Cos]
                     .into_iter()
-                    .filter_map(|function| shop.syntax.make(Form::Call(function, angle))),
+                    .filter_map(|function| editor.syntax.make(Form::Call(function, angle))),
             );
         }
         let mut seen = FxHashSet::default();
         let valued =
-            |id| Some((id, self.screen.point().value(shop.syntax.scalar(id).filter(|&value| seen.insert(value))?)));
+            |id| Some((id, self.screen.point().value(editor.syntax.scalar(id).filter(|&value| seen.insert(value))?)));
         self.pieces =
             pieces.into_iter().take(MOST_PIECES).chain(brackets.into_iter().take(20)).filter_map(valued).collect();
     }
 
     fn position(&self, id: Id) -> Position {
-        match self.screen.parents(id).first().map(|&parent| self.shop.syntax.form(parent)) {
+        match self.screen.parents(id).first().map(|&parent| self.editor.syntax.form(parent)) {
             None | Some(Form::Sum(_) | Form::Matrix { .. } | Form::Definition { .. } | Form::Call(..)) => {
                 Position::Term
             }
@@ -153,12 +128,12 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         if self.screen.is_spent() {
             return Vec::new();
         }
-        let (site, position) = (self.screen.site(self.shop.syntax, id), self.position(id));
-        let mut edits = if likely { self.shop.likely(id, position) } else { self.shop.unlikely(id, position) };
+        let (site, position) = (self.screen.site(self.editor.syntax, id), self.position(id));
+        let mut edits = if likely { self.editor.likely(id, position) } else { self.editor.unlikely(id, position) };
         if likely {
             edits.extend(self.solved(&site, position));
         }
-        let (syntax, surcharge) = (&*self.shop.syntax, self.surcharge(&site));
+        let (syntax, surcharge) = (&*self.editor.syntax, self.surcharge(&site));
         let is_defined_term = position == Position::Term
             && matches!(syntax.form(id), Form::Use { marks: 0, .. })
             && syntax.role(id).is_none();
@@ -182,7 +157,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
 
     /// The edits that multiply `site` by just the factor that it needs.
     fn solved(&mut self, site: &Site, position: Position) -> Vec<Edit> {
-        let (syntax, graph) = (&*self.shop.syntax, self.shop.syntax.graph());
+        let (syntax, graph) = (&*self.editor.syntax, self.editor.syntax.graph());
         let is_number = matches!(syntax.form(site.id), Form::Number { .. });
         if position != Position::Term && !is_number {
             return Vec::new();
@@ -195,21 +170,21 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         else {
             return Vec::new();
         };
-        let mut edits = self.shop.renumbered(site.id, factor, self.judge.fold);
+        let mut edits = self.editor.renumbered(site.id, factor, self.judge.fold);
         if position == Position::Term {
             self.screen.spend(self.pieces.len().pow(2) / 8);
             // A definition cannot be mended with the name that it defines.
             let is_apart =
-                |&(id, _): &(Id, f64)| !self.shop.syntax.form(id).operands().any(|name| site.above.contains(&name));
+                |&(id, _): &(Id, f64)| !self.editor.syntax.form(id).operands().any(|name| site.above.contains(&name));
             let pieces: Vec<_> = self.pieces.iter().copied().filter(is_apart).collect();
-            edits.extend(self.shop.scaled(site.id, factor, &pieces));
+            edits.extend(self.editor.scaled(site.id, factor, &pieces));
         }
         edits
     }
 
     /// People get the working wrong, and seldom what the line is about or how it starts.
     fn surcharge(&self, site: &Site) -> u32 {
-        let (syntax, link) = (&*self.shop.syntax, self.screen.link);
+        let (syntax, link) = (&*self.editor.syntax, self.screen.link);
         let is_under = |side: Id| site.id == side || site.above.contains(&side);
         let is_argument = self.screen.parents(site.id).iter().any(|&id| matches!(syntax.form(id), Form::Call(..)));
         let in_argument = if is_argument { 2 } else { 0 };
@@ -238,7 +213,8 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             let matching = near[from..].iter().take(20).take_while(move |&&(other, _)| other <= wanted + tolerance);
             matching.filter(move |(_, second)| first.site < second.site).map(move |&(_, second)| vec![first, second])
         };
-        let apart = |pair: &Vec<Edit>| !self.screen.site(self.shop.syntax, pair[0].site).above.contains(&pair[1].site);
+        let apart =
+            |pair: &Vec<Edit>| !self.screen.site(self.editor.syntax, pair[0].site).above.contains(&pair[1].site);
         near.iter().flat_map(partners).take(200).filter(apart).collect()
     }
 
@@ -253,7 +229,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             let Some(adjustment) = self.adjustment(&mend) else { continue };
             mend.cost = mend.cost.saturating_add_signed(adjustment);
             if mend.cost < self.cost()
-                && matches!(self.judge.judge(self.shop.syntax, self.screen.link, &mend.changes()), Finding::Holds(_))
+                && matches!(self.judge.judge(self.editor.syntax, self.screen.link, &mend.changes()), Finding::Holds(_))
             {
                 self.best = Some(mend);
             }
@@ -262,12 +238,12 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
 
     /// What the mended line and the other lines say for or against `mend`. `None` rules it out.
     fn adjustment(&self, mend: &Mend) -> Option<i32> {
-        let (syntax, link, changes) = (&*self.shop.syntax, self.screen.link, mend.changes());
-        let (world, sides) = (&self.judge.world, syntax.sides(link, &changes)?);
+        let (syntax, link, changes) = (&*self.editor.syntax, self.screen.link, mend.changes());
+        let (oracle, sides) = (&self.judge.oracle, syntax.sides(link, &changes)?);
         let [left, right] = [link.left, link.right].map(|side| syntax.print(side, &changes, Names::Kept));
-        let point = world.points(Basis::Identity, &[]).last()?;
+        let point = oracle.points(Basis::Identity, &[]).last()?;
         let residuals = differences(syntax.graph(), &sides);
-        let is_identity = residuals.iter().all(|&residual| point.rough(residual).may_be_zero());
+        let is_identity = residuals.iter().all(|&residual| point.estimate(residual).may_be_zero());
         // An equation of motion is not mended by making it say nothing.
         if left.is_some() && left == right || is_identity && is_equation_of_motion(syntax, self.judge, link) {
             return None;
@@ -287,7 +263,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             return None;
         }
         let is_unscaled = |&residual: &Expr| {
-            world
+            oracle
                 .equations
                 .iter()
                 .any(|&equation| (point.value(residual).abs() / point.value(equation).abs() - 1.0).abs() < 1e-9)
@@ -307,7 +283,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
 
     /// Whether `edit` turns `x2 - x1` into `x1 - x1`, which only takes a term out by stealth.
     fn cancels_bracket(&self, edit: &Edit) -> bool {
-        let (syntax, link) = (&*self.shop.syntax, self.screen.link);
+        let (syntax, link) = (&*self.editor.syntax, self.screen.link);
         let above = self.screen.site(syntax, edit.site).above;
         let is_bracket = |id: &&Id| matches!(syntax.form(**id), Form::Sum(_)) && ![link.left, link.right].contains(id);
         let after =
@@ -317,7 +293,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
 
     /// An edit to a definition must break no line that is right, and gains by each other wrong one that it mends.
     fn on_other_lines(&self, mend: &Mend) -> Option<i32> {
-        let (syntax, own, changes) = (&*self.shop.syntax, self.screen.link, mend.changes());
+        let (syntax, own, changes) = (&*self.editor.syntax, self.screen.link, mend.changes());
         if changes.iter().all(|(site, _)| syntax.reach([own.left, own.right], false).contains(site))
             && self
                 .work

@@ -3,24 +3,25 @@
 use qddot_algebra::{Expr, Symbol};
 
 use super::linear::eliminate;
-use super::world::World;
+use super::oracle::Oracle;
+use super::point::Point;
 use crate::Basis;
 
 /// The accelerations that `residuals` leave open. If `rounded`, they hold only to the precision of `f64`.
-pub(crate) fn undetermined(world: &World, residuals: &[Expr], rounded: bool) -> Vec<Symbol> {
-    let (model, graph) = (world.model, world.graph());
+pub(crate) fn undetermined(oracle: &Oracle, residuals: &[Expr], rounded: bool) -> Vec<Symbol> {
+    let (model, graph) = (oracle.model, oracle.graph());
     let accelerations = model.accelerations();
     // Multipliers come first, so that they are eliminated before any acceleration is settled.
     let unknowns = [model.multipliers(), accelerations.clone()].concat();
     let equations: Vec<_> = residuals.iter().filter(|&&residual| graph.mentions(residual, &unknowns)).collect();
-    let equations = equations.into_iter().chain(&world.equations[accelerations.len()..]);
+    let equations = equations.into_iter().chain(&oracle.equations[accelerations.len()..]);
     let mut rows: Vec<_> = equations.map(|&equation| graph.gradient(equation, &unknowns)).collect();
-    let points = world.points(Basis::Motion, &rows.concat());
-    let is_defined = |point: &&super::Point| rows.iter().flatten().all(|&entry| point.value(entry).is_finite());
+    let points = oracle.points(Basis::Motion, &rows.concat());
+    let is_defined = |point: &&Point| rows.iter().flatten().all(|&entry| point.value(entry).is_finite());
     let Some(point) = points.iter().rev().find(is_defined) else { return accelerations };
     let is_nonzero = |entry| match rounded {
         _ if entry == Expr::ZERO => false,
-        true => point.rough(entry).is_clearly_nonzero(),
+        true => point.estimate(entry).is_clearly_nonzero(),
         false => point.vanishes(entry) == Some(false),
     };
     let pivots = eliminate(graph, &mut rows, unknowns.len(), is_nonzero);

@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use qddot_algebra::{Budget, Expr, Formula, OverBudget, Simplifier, Tape};
 
 use super::linear::{Planes, eliminate, norm};
-use super::world::World;
+use super::oracle::Oracle;
 use crate::Basis;
 
 /// The most equations that one statement is tried as a combination of.
@@ -25,81 +25,81 @@ pub(crate) struct Prover<'m> {
     failures: Cell<usize>,
 }
 
-fn simplifier<'m>(world: &World<'m>) -> Simplifier<'m> {
-    Simplifier::new(world.graph(), Budget::default().with_work(400_000))
+fn simplifier<'m>(oracle: &Oracle<'m>) -> Simplifier<'m> {
+    Simplifier::new(oracle.graph(), Budget::default().with_work(400_000))
 }
 
 impl<'m> Prover<'m> {
-    pub fn new(world: &World<'m>, fold: bool) -> Self {
-        Self { free: RefCell::new(simplifier(world)), constrained: RefCell::new(None), fold, failures: Cell::new(0) }
+    pub fn new(oracle: &Oracle<'m>, fold: bool) -> Self {
+        Self { free: RefCell::new(simplifier(oracle)), constrained: RefCell::new(None), fold, failures: Cell::new(0) }
     }
 
-    fn written_out(&self, world: &World, expr: Expr) -> Expr {
-        let model = world.model;
+    fn written_out(&self, oracle: &Oracle, expr: Expr) -> Expr {
+        let model = oracle.model;
         let folded = self.fold.then(|| model.with_values(&[expr]).ok()).flatten();
         folded.unwrap_or_else(|| model.with_constants(&model.with_ties(&[expr])))[0]
     }
 
     fn attempt<T>(
         &self,
-        world: &World<'m>,
+        oracle: &Oracle<'m>,
         expr: Expr,
         basis: Basis,
         job: impl Fn(&mut Simplifier<'m>, Expr) -> Result<T, OverBudget>,
     ) -> Option<T> {
         let failures = self.failures.get();
         if failures >= 8 * MOST_FAILURES
-            || failures >= MOST_FAILURES && Tape::new(world.graph(), &[expr]).steps().len() > SMALL
+            || failures >= MOST_FAILURES && Tape::new(oracle.graph(), &[expr]).steps().len() > SMALL
         {
             return None;
         }
-        let expr = self.written_out(world, expr);
-        let outcome = if basis == Basis::Identity || world.model.constraints.is_empty() {
+        let expr = self.written_out(oracle, expr);
+        let outcome = if basis == Basis::Identity || oracle.model.constraints.is_empty() {
             job(&mut self.free.borrow_mut(), expr)
         } else {
-            job(self.constrained.borrow_mut().get_or_insert_with(|| self.on_constraints(world)), expr)
+            job(self.constrained.borrow_mut().get_or_insert_with(|| self.on_constraints(oracle)), expr)
         };
         self.failures.set(failures + usize::from(outcome.is_err()));
         outcome.ok()
     }
 
-    fn on_constraints(&self, world: &World<'m>) -> Simplifier<'m> {
-        let (constraints, mut simplifier) = (&world.model.constraints, simplifier(world));
+    fn on_constraints(&self, oracle: &Oracle<'m>) -> Simplifier<'m> {
+        let (constraints, mut simplifier) = (&oracle.model.constraints, simplifier(oracle));
         for zero in constraints.iter().filter_map(|c| c.on_positions).chain(constraints.iter().map(|c| c.on_rates)) {
             // One that is too large to be assumed only leaves more to the numbers.
-            simplifier.assume_zero(self.written_out(world, zero)).ok();
+            simplifier.assume_zero(self.written_out(oracle, zero)).ok();
         }
         simplifier
     }
 
-    pub fn proves(&self, world: &World<'m>, residual: Expr, basis: Basis) -> bool {
+    pub fn proves(&self, oracle: &Oracle<'m>, residual: Expr, basis: Basis) -> bool {
         let is_zero =
-            |expr, basis| expr == Expr::ZERO || self.attempt(world, expr, basis, Simplifier::is_zero) == Some(true);
+            |expr, basis| expr == Expr::ZERO || self.attempt(oracle, expr, basis, Simplifier::is_zero) == Some(true);
         if basis == Basis::Identity {
             return is_zero(residual, basis);
         }
-        let Some(rest) = remainder(world, residual) else { return false };
+        let Some(rest) = remainder(oracle, residual) else { return false };
         let off_constraints =
-            world.points(Basis::Identity, &[]).last().is_some_and(|point| point.rough(rest).may_be_zero());
+            oracle.points(Basis::Identity, &[]).last().is_some_and(|point| point.estimate(rest).may_be_zero());
         is_zero(rest, if off_constraints { Basis::Identity } else { basis })
     }
 
     /// `expr` as a textbook would print it. Tied parameters keep their names if that is no longer.
-    pub fn tidy(&self, world: &World<'m>, expr: Expr, basis: Basis) -> Option<Formula> {
-        let (graph, written_out) = (world.graph(), self.attempt(world, expr, basis, Simplifier::tidy)?);
-        let has_ties = !self.fold && world.model.with_ties(&[expr])[0] != expr;
+    pub fn tidy(&self, oracle: &Oracle<'m>, expr: Expr, basis: Basis) -> Option<Formula> {
+        let (graph, written_out) = (oracle.graph(), self.attempt(oracle, expr, basis, Simplifier::tidy)?);
+        let has_ties = !self.fold && oracle.model.with_ties(&[expr])[0] != expr;
         let kept = has_ties.then(|| self.free.borrow_mut().tidy(expr).ok()).flatten();
         kept.into_iter().chain([written_out]).min_by_key(|formula| formula.text(graph).len())
     }
 }
 
 /// `residual`, less the combination of the model's equations that has the same accelerations and multipliers.
-pub(crate) fn remainder(world: &World, residual: Expr) -> Option<Expr> {
-    let graph = world.graph();
-    if !graph.mentions(residual, &world.unknowns) {
+pub(crate) fn remainder(oracle: &Oracle, residual: Expr) -> Option<Expr> {
+    let graph = oracle.graph();
+    if !graph.mentions(residual, &oracle.unknowns) {
         return Some(residual);
     }
-    let (point, jacobian, wanted) = (world.typical()?, world.jacobian(), graph.gradient(residual, &world.unknowns));
+    let (point, jacobian, wanted) = (oracle.typical()?, oracle.jacobian(), graph.gradient(residual, &oracle.unknowns));
     let numbers = |row: &[Expr]| row.iter().map(|&entry| point.value(entry)).collect::<Vec<_>>();
     let (rows, target) = (jacobian.iter().map(|row| numbers(row)).collect::<Vec<_>>(), numbers(&wanted));
     let mut planes = Planes::default();
@@ -116,10 +116,10 @@ pub(crate) fn remainder(world: &World, residual: Expr) -> Option<Expr> {
     let mut conditions: Vec<Vec<_>> = wanted.iter().enumerate().map(condition).collect();
     // The shortest pivots give the shortest weights.
     conditions.sort_by_cached_key(|row| Tape::new(graph, row).steps().len());
-    let pivots = eliminate(graph, &mut conditions, used.len(), |entry| point.rough(entry).is_clearly_nonzero());
+    let pivots = eliminate(graph, &mut conditions, used.len(), |entry| point.estimate(entry).is_clearly_nonzero());
     let taken = used
         .iter()
         .zip(pivots)
-        .filter_map(|(&row, pivot)| Some(graph.mul(conditions[pivot?][used.len()], world.equations[row])));
+        .filter_map(|(&row, pivot)| Some(graph.mul(conditions[pivot?][used.len()], oracle.equations[row])));
     Some(graph.sub(residual, graph.sum(taken)))
 }

@@ -3,92 +3,48 @@
 //! A difference is first tried in `f64`, where anything far above rounding error refutes it. What survives is proved
 //! exactly or, failing that, tried again in high precision.
 
+mod claim;
 mod complete;
 mod exact;
 mod linear;
+mod oracle;
 mod point;
 mod rest;
 mod rounding;
 mod series;
+mod standing;
 mod surface;
-mod world;
 
-use qddot_algebra::{Expr, Graph, Rational, Symbol, SymbolInfo};
+use std::cell::OnceCell;
+
+use qddot_algebra::{Expr, Rational, Symbol, SymbolInfo};
 use qddot_derive::{EulerLagrange, Model};
 use rustc_hash::FxHashSet;
 
+pub(crate) use claim::{Claim, Finding, Holding, Sense, Sides, differences};
 pub(crate) use complete::undetermined;
 pub(crate) use exact::{Prover, remainder};
 pub(crate) use linear::{Planes, solve};
+pub(crate) use oracle::{Oracle, PLAIN_POINTS};
 pub(crate) use point::Point;
-pub(crate) use world::{PLAIN_POINTS, World};
+pub(crate) use standing::{Judged, Standing};
 
 use crate::read::Relation;
 use crate::syntax::{Changes, Energy, Form, Id, Link, Role, Syntax, Value};
 use crate::{Basis, Proof};
+use claim::{EITHER, IDENTITY};
+use rest::Rest;
 use series::{MOST_ORDER, Series};
 
 /// How many points must give a difference a value before it counts as zero.
 const LEAST_DEFINED: usize = 4;
 
-pub(crate) type Sides = [Value<Expr>; 2];
-
-/// The sense in which two sides agree.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Sense {
-    Equal,
-    UpToConstant,
-    UpToTotalDerivative,
-    /// Through this order of their series.
-    Order(u32),
-}
-
-/// Expressions that all vanish if a relation holds in some sense.
-pub(crate) struct Claim {
-    pub sense: Sense,
-    pub residuals: Vec<Expr>,
-    /// The bases to try them on, and what each then means.
-    bases: &'static [(Basis, Basis)],
-}
-
-const EITHER: &[(Basis, Basis)] = &[(Basis::Identity, Basis::Identity), (Basis::Motion, Basis::Motion)];
-const IDENTITY: &[(Basis, Basis)] = &[EITHER[0]];
-
-#[derive(Clone, Debug)]
-pub(crate) struct Holding {
-    pub basis: Basis,
-    pub proof: Proof,
-    pub sense: Sense,
-    /// If it holds only to the digits written: the differences, with the decimals' true values.
-    pub rounded: Option<Vec<Expr>>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Finding {
-    Holds(Holding),
-    Fails,
-    /// It cannot be judged, for this reason.
-    Undefined(&'static str),
-}
-
-impl Claim {
-    /// The weakest basis on which its residuals may vanish.
-    pub fn basis(&self) -> Basis {
-        self.bases[self.bases.len() - 1].0
-    }
-}
-
 pub(crate) struct Judge<'m> {
-    pub world: World<'m>,
+    pub oracle: Oracle<'m>,
     pub prover: Prover<'m>,
     pub fold: bool,
     scale: Symbol,
-}
-
-/// Left less right, entry by entry.
-pub(crate) fn differences(graph: &Graph, [left, right]: &Sides) -> Vec<Expr> {
-    left.zip(right, Expr::ZERO, |left, right| graph.sub(left, right))
-        .map_or(vec![Expr::ONE], |value| value.entries().to_vec())
+    rest: OnceCell<Option<Rest<'m>>>,
 }
 
 impl Syntax<'_> {
@@ -109,8 +65,14 @@ impl Syntax<'_> {
 
 impl<'m> Judge<'m> {
     pub fn new(model: &'m Model, equations: &EulerLagrange, fold: bool) -> Self {
-        let world = World::new(model, equations, fold);
-        Self { prover: Prover::new(&world, fold), world, fold, scale: series::scale_symbol(model.graph()) }
+        let oracle = Oracle::new(model, equations, fold);
+        Self {
+            prover: Prover::new(&oracle, fold),
+            oracle,
+            fold,
+            scale: series::scale_symbol(model.graph()),
+            rest: OnceCell::new(),
+        }
     }
 
     /// The verdict on `link`, once `changes` are made.
@@ -144,7 +106,7 @@ impl<'m> Judge<'m> {
         link: Link,
         sides: &'a Sides,
     ) -> impl Iterator<Item = Result<Claim, &'static str>> {
-        let (energy, differences) = (syntax.named_energy(link), differences(self.world.graph(), sides));
+        let (energy, differences) = (syntax.named_energy(link), differences(self.oracle.graph(), sides));
         let (first, approximate) = (differences[0], link.relation == Relation::Approximate);
         let mut plain = Some(Claim { sense: Sense::Equal, residuals: differences, bases: EITHER });
         (0..5).filter_map(move |step| match step {
@@ -157,12 +119,12 @@ impl<'m> Judge<'m> {
     }
 
     fn variables_in(&self, expr: Expr) -> Vec<Symbol> {
-        let graph = self.world.graph();
+        let graph = self.oracle.graph();
         graph.symbols_in(&[expr]).into_iter().filter(|&symbol| !graph.info(symbol).constant).collect()
     }
 
     fn constant(&self, difference: Expr) -> Claim {
-        let (model, variables) = (self.world.model, self.variables_in(difference));
+        let (model, variables) = (self.oracle.model, self.variables_in(difference));
         // A function of the coordinates alone may be constant on the constraints. With rates it could be conserved.
         if variables.iter().all(|variable| model.positions().contains(variable)) {
             return Claim {
@@ -176,9 +138,9 @@ impl<'m> Judge<'m> {
 
     /// A total derivative adds nothing to Lagrange's equations.
     fn total_derivative(&self, difference: Expr) -> Claim {
-        let model = self.world.model;
+        let model = self.oracle.model;
         let states: Vec<_> = model.states.iter().map(|state| state.symbol).collect();
-        let strangers = model.graph().gradient(difference, &[self.world.unknowns.clone(), states].concat());
+        let strangers = model.graph().gradient(difference, &[self.oracle.unknowns.clone(), states].concat());
         Claim {
             sense: Sense::UpToTotalDerivative,
             residuals: [self.lagrange(difference), strangers].concat(),
@@ -188,7 +150,7 @@ impl<'m> Judge<'m> {
 
     /// d/dt ∂L/∂q' − ∂L/∂q for each coordinate.
     pub fn lagrange(&self, lagrangian: Expr) -> Vec<Expr> {
-        let (model, graph) = (self.world.model, self.world.graph());
+        let (model, graph) = (self.oracle.model, self.oracle.graph());
         let rates = model.space.time_derivatives(&graph.gradient(lagrangian, &model.rates()));
         rates
             .into_iter()
@@ -197,20 +159,24 @@ impl<'m> Judge<'m> {
             .collect()
     }
 
+    fn series(&self) -> Series<'_, 'm> {
+        Series { oracle: &self.oracle, scale: self.scale, rest: &self.rest }
+    }
+
     /// The order through which the sides of an approximation must agree.
     pub fn order(&self, [left, right]: &Sides) -> u32 {
-        let series = Series { world: &self.world, scale: self.scale };
+        let series = self.series();
         let orders = left.zip(right, Expr::ZERO, |left, right| series.order([left, right]));
         orders.ok().and_then(|orders| orders.entries().iter().copied().max()).unwrap_or(0)
     }
 
     /// The series of `expr` about rest, cut after `order`.
     pub fn through_order(&self, expr: Expr, order: u32) -> Option<Expr> {
-        Some(self.world.graph().sum(Series { world: &self.world, scale: self.scale }.terms(expr, order)?))
+        Some(self.oracle.graph().sum(self.series().terms(expr, order)?))
     }
 
     fn truncated(&self, sides: &Sides, skip_constant: bool, along_motion: bool) -> Result<Option<Claim>, &'static str> {
-        let (graph, series) = (self.world.graph(), Series { world: &self.world, scale: self.scale });
+        let (graph, series) = (self.oracle.graph(), self.series());
         let Ok(pairs) = sides[0].zip(&sides[1], Expr::ZERO, |left, right| [left, right]) else { return Ok(None) };
         let order = self.order(sides);
         let mut residuals = Vec::new();
@@ -261,11 +227,11 @@ impl<'m> Judge<'m> {
     pub fn is_refuted(&self, residual: Expr, basis: Basis) -> bool {
         residual != Expr::ZERO
             && self
-                .world
+                .oracle
                 .points(basis, &[residual])
                 .iter()
                 .rev()
-                .any(|point| point.rough(residual).is_clearly_nonzero())
+                .any(|point| point.estimate(residual).is_clearly_nonzero())
     }
 
     /// The proof that `residual` is zero; `Some(None)` if it is not, and `None` if it has too few values to tell.
@@ -273,14 +239,14 @@ impl<'m> Judge<'m> {
         if self.is_refuted(residual, basis) {
             return Some(None);
         }
-        let points = self.world.points(basis, &[residual]);
+        let points = self.oracle.points(basis, &[residual]);
         if points.iter().any(|point| point.value(residual).is_finite())
-            && self.prover.proves(&self.world, residual, basis)
+            && self.prover.proves(&self.oracle, residual, basis)
         {
             return Some(Some(Proof::Exact));
         }
         // A large model's values are slow to work out and take room to remember.
-        let (wanted, mut defined) = (if self.world.graph().node_count() > 100_000 { 6 } else { 16 }, 0);
+        let (wanted, mut defined) = (if self.oracle.graph().node_count() > 100_000 { 6 } else { 16 }, 0);
         for vanishes in points.iter().rev().filter_map(|point| point.vanishes(residual)).take(wanted) {
             if !vanishes {
                 return Some(None);
@@ -292,7 +258,7 @@ impl<'m> Judge<'m> {
 
     /// Whether `link` holds at the first `count` points if its decimals were rounded.
     pub fn to_the_digits(&self, syntax: &Syntax, link: Link, changes: &Changes, count: usize) -> Option<Holding> {
-        let graph = self.world.graph();
+        let graph = self.oracle.graph();
         let (old, new): (Vec<Id>, Vec<Id>) = changes.iter().copied().unzip();
         let nodes = syntax.reach([link.left, link.right].into_iter().chain(new), true);
         let exponents: FxHashSet<_> = nodes
@@ -315,7 +281,7 @@ impl<'m> Judge<'m> {
         let sides = syntax.revalue(link, &nodes, changed).filter(|_| !shifts.is_empty())?;
         self.claims(syntax, link, &sides).flatten().find_map(|claim| {
             claim.bases.iter().find_map(|&(on, basis)| {
-                let points = self.world.points(on, &claim.residuals);
+                let points = self.oracle.points(on, &claim.residuals);
                 let fitted = rounding::fit(graph, &claim.residuals, &shifts, &points[..count.min(points.len())])?;
                 let rounded = Some(graph.substitute(&claim.residuals, &fitted));
                 Some(Holding { basis, proof: Proof::Numeric, sense: claim.sense, rounded })

@@ -14,7 +14,7 @@ use crate::syntax::Arithmetic;
 
 /// A value in `f64`, whose rounding error is about 10⁻¹⁶ of `size`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Rough {
+pub(crate) struct Estimate {
     pub value: f64,
     pub size: f64,
 }
@@ -22,7 +22,7 @@ pub(crate) struct Rough {
 /// Far above rounding error, as a share of a value's size.
 const MARGIN: f64 = 1e-9;
 
-impl Rough {
+impl Estimate {
     pub fn is_clearly_nonzero(self) -> bool {
         self.value.is_finite() && self.value.abs() > MARGIN * self.size
     }
@@ -89,7 +89,7 @@ pub(crate) struct Point<'m> {
     pub(super) motion: Rc<RefCell<Bindings>>,
     /// The constraints that `values` meet to the precision of `f64`.
     pub(super) surfaces: Option<Rc<[Surface; 2]>>,
-    pub(super) rough: RefCell<FxHashMap<Expr, Rough>>,
+    pub(super) estimate: RefCell<FxHashMap<Expr, Estimate>>,
     pub(super) precise: RefCell<FxHashMap<Expr, Option<Precise>>>,
 }
 
@@ -126,21 +126,21 @@ impl Point<'_> {
         memo[&root].clone()
     }
 
-    pub fn rough(&self, expr: Expr) -> Rough {
-        self.fill(&mut self.rough.borrow_mut(), expr, |node| match node {
+    pub fn estimate(&self, expr: Expr) -> Estimate {
+        self.fill(&mut self.estimate.borrow_mut(), expr, |node| match node {
             Node::Symbol(symbol) => {
                 let value = self.number(symbol);
                 // Newton's method leaves an error even in a coordinate that comes out as zero.
                 let is_projected =
                     self.surfaces.iter().flat_map(|both| both.iter()).any(|surface| surface.moves(symbol));
-                Rough { value, size: value.abs().max(if is_projected { 1e-2 } else { 0.0 }) }
+                Estimate { value, size: value.abs().max(if is_projected { 1e-2 } else { 0.0 }) }
             }
-            _ => Rough::after(&node),
+            _ => Estimate::after(&node),
         })
     }
 
     pub fn value(&self, expr: Expr) -> f64 {
-        self.rough(expr).value
+        self.estimate(expr).value
     }
 
     fn precise(&self, expr: Expr) -> Option<Precise> {
@@ -168,15 +168,15 @@ impl Point<'_> {
     pub fn vanishes(&self, expr: Expr) -> Option<bool> {
         /// What is left of a zero when the constraints hold to 54 digits.
         const LEFT_BY_PROJECTION: f64 = 1e-44;
-        let rough = self.rough(expr);
-        if rough.is_clearly_nonzero() {
+        let estimate = self.estimate(expr);
+        if estimate.is_clearly_nonzero() {
             return Some(false);
         }
         let Some(surfaces) = &self.surfaces else { return Some(self.precise(expr)?.is_zero()) };
         if self.precise.borrow().is_empty() {
             self.refine(surfaces);
         }
-        let size = if rough.size.is_finite() { rough.size } else { 1.0 };
+        let size = if estimate.size.is_finite() { estimate.size } else { 1.0 };
         Some(self.precise(expr)?.to_f64().abs() <= LEFT_BY_PROJECTION * size)
     }
 
@@ -202,7 +202,7 @@ impl Point<'_> {
             constants: self.constants.clone(),
             motion: Rc::default(),
             surfaces: self.surfaces.clone(),
-            rough: RefCell::default(),
+            estimate: RefCell::default(),
             precise: RefCell::default(),
             ..*self
         }

@@ -6,9 +6,9 @@
 use qddot_algebra::{Expr, Rational, Symbol, Values};
 
 use super::linear::{eliminate, solve};
+use super::oracle::Oracle;
 use super::point::Point;
 use super::surface::Surface;
-use super::world::World;
 use crate::Basis;
 
 const MOST_COORDINATES: usize = 12;
@@ -28,8 +28,8 @@ pub(super) struct Rest<'m> {
 }
 
 impl<'m> Rest<'m> {
-    pub fn find(world: &World<'m>) -> Option<Self> {
-        let (model, graph) = (world.model, world.graph());
+    pub fn find(oracle: &Oracle<'m>) -> Option<Self> {
+        let (model, graph) = (oracle.model, oracle.graph());
         let active = model.constraints.iter().filter(|constraint| !constraint.redundant);
         let equations: Vec<_> = active.filter_map(|constraint| constraint.on_positions).collect();
         let (mut bound, mut start) = (model.positions(), model.initial_values().ok()?);
@@ -43,12 +43,12 @@ impl<'m> Rest<'m> {
         let chosen =
             |choice: u32| (0..bound.len()).filter(|place| choice >> place & 1 == 1).map(|place| bound[place]).collect();
         let rests =
-            choices.take(MOST_CHOICES).filter_map(|choice| Self::new(world, &equations, chosen(choice), &start));
-        rests.min_by_key(|rest| !rest.is_equilibrium(world))
+            choices.take(MOST_CHOICES).filter_map(|choice| Self::new(oracle, &equations, chosen(choice), &start));
+        rests.min_by_key(|rest| !rest.is_equilibrium(oracle))
     }
 
-    fn new(world: &World<'m>, equations: &[Expr], dependent: Vec<Symbol>, start: &Values) -> Option<Self> {
-        let (model, graph, mut values) = (world.model, world.graph(), start.clone());
+    fn new(oracle: &Oracle<'m>, equations: &[Expr], dependent: Vec<Symbol>, start: &Values) -> Option<Self> {
+        let (model, graph, mut values) = (oracle.model, oracle.graph(), start.clone());
         let free: Vec<_> = model.positions().into_iter().filter(|symbol| !dependent.contains(symbol)).collect();
         let surface = Surface::new(graph, &model.with_ties(equations), dependent.clone());
         for left in (0..STRIDES).rev() {
@@ -59,10 +59,10 @@ impl<'m> Rest<'m> {
         let guess =
             |&symbol: &Symbol| Some(graph.number(Rational::try_from((values[symbol] * 1e9).round() / 1e9).ok()?));
         let guess: Vec<_> = dependent.iter().map(guess).collect::<Option<_>>()?;
-        let point = world.typical()?.moved(values);
+        let point = oracle.typical()?.moved(values);
         let mut rows = graph.jacobian(equations, &dependent);
         rows.iter_mut().zip(equations).for_each(|(row, &equation)| row.push(equation));
-        let pivots = eliminate(graph, &mut rows, dependent.len(), |entry| point.rough(entry).is_clearly_nonzero());
+        let pivots = eliminate(graph, &mut rows, dependent.len(), |entry| point.estimate(entry).is_clearly_nonzero());
         let next =
             |(&symbol, row): (&Symbol, Option<usize>)| Some(graph.sub(graph.symbol(symbol), *rows[row?].last()?));
         let step: Vec<_> = dependent.iter().zip(pivots).map(next).collect::<Option<_>>()?;
@@ -71,26 +71,26 @@ impl<'m> Rest<'m> {
         let base = (0..STEPS_TO_REST).fold(guess, |at, _| graph.substitute(&step_at_rest, &paired(&dependent, at)));
         let errors = graph.substitute(&at_rest, &paired(&dependent, base.clone()));
         let holds_at = |point: &Point| errors.iter().all(|&error| point.vanishes(error) == Some(true));
-        world.points(Basis::Identity, &[]).iter().all(holds_at).then_some(Self { point, dependent, step, base })
+        oracle.points(Basis::Identity, &[]).iter().all(holds_at).then_some(Self { point, dependent, step, base })
     }
 
-    fn is_equilibrium(&self, world: &World) -> bool {
-        let accelerations = world.model.accelerations();
-        let motion = self.solve(world, &world.equations, &world.unknowns);
+    fn is_equilibrium(&self, oracle: &Oracle) -> bool {
+        let accelerations = oracle.model.accelerations();
+        let motion = self.solve(oracle, &oracle.equations, &oracle.unknowns);
         motion
             .iter()
-            .all(|&(unknown, value)| !accelerations.contains(&unknown) || self.point.rough(value).may_be_zero())
+            .all(|&(unknown, value)| !accelerations.contains(&unknown) || self.point.estimate(value).may_be_zero())
     }
 
     /// The solution of linear `equations`, in a form that has a value at rest.
-    pub fn solve(&self, world: &World, equations: &[Expr], unknowns: &[Symbol]) -> Vec<(Symbol, Expr)> {
-        solve(world.graph(), equations, unknowns, |entry| self.point.rough(entry).is_clearly_nonzero())
+    pub fn solve(&self, oracle: &Oracle, equations: &[Expr], unknowns: &[Symbol]) -> Vec<(Symbol, Expr)> {
+        solve(oracle.graph(), equations, unknowns, |entry| self.point.estimate(entry).is_clearly_nonzero())
     }
 
     /// The dependent coordinates in terms of the others, right through `order`. Each step doubles the orders that are.
-    pub fn positions(&self, world: &World, order: u32) -> Vec<(Symbol, Expr)> {
+    pub fn positions(&self, oracle: &Oracle, order: u32) -> Vec<(Symbol, Expr)> {
         let steps = order.max(1).ilog2() + 1;
-        let improved = |at, _| world.graph().substitute(&self.step, &paired(&self.dependent, at));
+        let improved = |at, _| oracle.graph().substitute(&self.step, &paired(&self.dependent, at));
         paired(&self.dependent, (0..steps).fold(self.base.clone(), improved))
     }
 }

@@ -25,7 +25,7 @@ pub(super) fn fit(
         let mut values = Values::default();
         symbols.iter().for_each(|&symbol| values[symbol] = point.value(graph.symbol(symbol)));
         let sizes: Vec<_> =
-            as_written.iter().map(|&residual| point.rough(residual).size.max(f64::MIN_POSITIVE)).collect();
+            as_written.iter().map(|&residual| point.estimate(residual).size.max(f64::MIN_POSITIVE)).collect();
         (values, sizes)
     };
     let (mut states, mut x): (Vec<_>, _) = (points.iter().map(state).collect(), vec![0.0; shifts.len()]);

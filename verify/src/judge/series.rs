@@ -1,9 +1,12 @@
 //! Approximations: the Taylor series of a difference about q = q' = 0, cut at the order that counts.
 
+use std::cell::OnceCell;
+
 use qddot_algebra::{Expr, Function, Graph, Node, Symbol, SymbolInfo, Tape};
 
 use super::linear::solve;
-use super::world::World;
+use super::oracle::Oracle;
+use super::rest::Rest;
 use crate::Basis;
 
 /// The highest order that is compared.
@@ -12,9 +15,11 @@ pub(super) const MOST_ORDER: u32 = 12;
 const MOST_NODES: usize = 400_000;
 
 pub(super) struct Series<'a, 'm> {
-    pub world: &'a World<'m>,
+    pub oracle: &'a Oracle<'m>,
     /// The factor by which everything small is scaled.
     pub scale: Symbol,
+    /// The state to expand about on a curved constraint, found when it is first needed.
+    pub rest: &'a OnceCell<Option<Rest<'m>>>,
 }
 
 pub(super) fn scale_symbol(graph: &Graph) -> Symbol {
@@ -23,13 +28,13 @@ pub(super) fn scale_symbol(graph: &Graph) -> Symbol {
 
 impl Series<'_, '_> {
     fn is_small(&self, symbol: Symbol) -> bool {
-        let model = self.world.model;
+        let model = self.oracle.model;
         !model.graph().info(symbol).constant && symbol != model.time && !model.multipliers().contains(&symbol)
     }
 
     /// The degree of `expr` in the small quantities, if it is written as a polynomial in them.
     fn degree(&self, expr: Expr) -> Option<u32> {
-        let (graph, multipliers) = (self.world.graph(), self.world.model.multipliers());
+        let (graph, multipliers) = (self.oracle.graph(), self.oracle.model.multipliers());
         let degrees = Tape::new(graph, &[expr]).fold(|expr, node: Node<&Option<u32>>| match node {
             Node::Symbol(symbol) => (!multipliers.contains(&symbol)).then(|| u32::from(self.is_small(symbol))),
             _ if node.operands().all(|&&degree| degree == Some(0)) => Some(0),
@@ -47,26 +52,26 @@ impl Series<'_, '_> {
     /// The order through which two sides must agree. If neither is a polynomial, it is the first at which one varies.
     pub fn order(&self, sides: [Expr; 2]) -> u32 {
         let leading = || {
-            let point = self.world.points(Basis::Identity, &[]).last()?;
+            let point = self.oracle.points(Basis::Identity, &[]).last()?;
             let terms = sides.map(|side| self.terms(side, 4).unwrap_or_default());
             (1..=4).find(|&order| {
                 terms
                     .iter()
                     .filter_map(|terms| terms.get(order as usize))
-                    .any(|&term| point.rough(term).is_clearly_nonzero())
+                    .any(|&term| point.estimate(term).is_clearly_nonzero())
             })
         };
         let order = self.degree(sides[0]).max(self.degree(sides[1])).unwrap_or_else(|| leading().unwrap_or(1));
         // Through order 0 alone, every equation of motion that ends in `≈ 0` would hold.
-        let accelerations = self.world.model.accelerations();
+        let accelerations = self.oracle.model.accelerations();
         let is_equation =
-            sides.contains(&Expr::ZERO) && sides.iter().any(|&side| self.world.graph().mentions(side, &accelerations));
+            sides.contains(&Expr::ZERO) && sides.iter().any(|&side| self.oracle.graph().mentions(side, &accelerations));
         order.max(is_equation.into())
     }
 
     /// The terms of `expr` of each order, from 0 through `order`.
     pub fn terms(&self, expr: Expr, order: u32) -> Option<Vec<Expr>> {
-        let (graph, limit) = (self.world.graph(), self.world.graph().node_count() + MOST_NODES);
+        let (graph, limit) = (self.oracle.graph(), self.oracle.graph().node_count() + MOST_NODES);
         let (mut derivative, mut terms) = (self.scaled(expr), Vec::new());
         for step in 0..=order {
             if step > 0 {
@@ -81,11 +86,11 @@ impl Series<'_, '_> {
     }
 
     fn at_rest(&self, scaled: Expr) -> Expr {
-        self.world.graph().substitute(&[scaled], &[(self.scale, Expr::ZERO)])[0]
+        self.oracle.graph().substitute(&[scaled], &[(self.scale, Expr::ZERO)])[0]
     }
 
     fn scaled(&self, expr: Expr) -> Expr {
-        let graph = self.world.graph();
+        let graph = self.oracle.graph();
         let scaled = Tape::new(graph, &[expr]).fold(|expr, node: Node<&Expr>| match (&node, graph.node(expr)) {
             (&Node::Symbol(symbol), _) if self.is_small(symbol) => graph.mul(graph.symbol(self.scale), expr),
             // A small quantity keeps its sign, however small it is.
@@ -100,21 +105,24 @@ impl Series<'_, '_> {
 
     /// `expr` in independent coordinates and rates, right through `order`. `None` if the constraints give no series.
     pub fn along_motion(&self, expr: Expr, order: u32) -> Option<Expr> {
-        let (world, model, graph) = (self.world, self.world.model, self.world.graph());
+        let (oracle, model, graph) = (self.oracle, self.oracle.model, self.oracle.graph());
         let on_positions: Vec<_> = model.constraints.iter().filter_map(|constraint| constraint.on_positions).collect();
         let on_rates: Vec<_> = model.constraints.iter().map(|constraint| constraint.on_rates).collect();
         let (positions, slopes) = (model.positions(), graph.jacobian(&on_positions, &model.positions()).concat());
         let steps = if slopes.into_iter().any(|slope| graph.mentions(slope, &positions)) {
-            let (rest, mut pairs) = (world.rest()?, Vec::from_iter(positions.into_iter().zip(model.rates())));
+            let (rest, mut pairs) = (
+                self.rest.get_or_init(|| Rest::find(oracle)).as_ref()?,
+                Vec::from_iter(positions.into_iter().zip(model.rates())),
+            );
             pairs.sort_by_key(|(position, _)| !rest.dependent.contains(position));
             let rates: Vec<_> = pairs.into_iter().map(|(_, rate)| rate).collect();
-            let motion = rest.solve(world, &world.equations, &world.unknowns);
-            [motion, rest.solve(world, &on_rates, &rates), rest.positions(world, order)]
+            let motion = rest.solve(oracle, &oracle.equations, &oracle.unknowns);
+            [motion, rest.solve(oracle, &on_rates, &rates), rest.positions(oracle, order)]
         } else {
             let solved = |equations: &[Expr], unknowns: &[Symbol]| {
-                solve(graph, equations, unknowns, |entry| world.is_nonzero(entry))
+                solve(graph, equations, unknowns, |entry| oracle.is_nonzero(entry))
             };
-            [world.solution().to_vec(), solved(&on_rates, &model.rates()), solved(&on_positions, &positions)]
+            [oracle.solution().to_vec(), solved(&on_rates, &model.rates()), solved(&on_positions, &positions)]
         };
         Some(steps.iter().fold(expr, |expr, step| graph.substitute(&[expr], step)[0]))
     }

@@ -84,7 +84,7 @@ impl Surface {
     /// The unknowns on the surface in high precision. Each step, taken in `f64`, gains a dozen digits.
     pub fn refine(
         &self,
-        rough: &Values,
+        estimate: &Values,
         precise: impl Fn(Symbol) -> Option<Precise>,
     ) -> Vec<(Symbol, Option<Precise>)> {
         let mut point: Vec<_> =
@@ -96,7 +96,7 @@ impl Surface {
             };
             let errors: Option<Vec<_>> =
                 self.equations.evaluate_precisely(value).into_iter().map(|error| Some(error?.to_f64())).collect();
-            let step = self.step(rough, &errors?, vec![0.0; point.len()])?;
+            let step = self.step(estimate, &errors?, vec![0.0; point.len()])?;
             for (entry, &step) in point.iter_mut().zip(&step) {
                 *entry = &*entry + &Precise::from_f64(step)?;
             }

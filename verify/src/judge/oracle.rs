@@ -12,7 +12,6 @@ use qddot_derive::{EulerLagrange, Model};
 
 use super::linear::solve;
 use super::point::{Bindings, Point};
-use super::rest::Rest;
 use super::surface::Surface;
 use crate::Basis;
 
@@ -20,7 +19,7 @@ pub(crate) const POINTS: usize = 24;
 /// How many of the points share the model's own parameter values.
 pub(crate) const PLAIN_POINTS: usize = 6;
 
-pub(crate) struct World<'m> {
+pub(crate) struct Oracle<'m> {
     pub model: &'m Model,
     /// Zero along the motion: one for each coordinate, and then one for each multiplier.
     pub equations: Vec<Expr>,
@@ -33,12 +32,11 @@ pub(crate) struct World<'m> {
     /// The plain points, but with other values of the parameters, which they still share.
     pub varied: Vec<Point<'m>>,
     motion: Rc<RefCell<Bindings>>,
-    rest: OnceCell<Option<Rest<'m>>>,
     solution: OnceCell<Vec<(Symbol, Expr)>>,
     jacobian: OnceCell<Vec<Vec<Expr>>>,
 }
 
-impl<'m> World<'m> {
+impl<'m> Oracle<'m> {
     pub fn new(model: &'m Model, euler_lagrange: &EulerLagrange, fold: bool) -> Self {
         let graph = model.graph();
         let accelerations: Vec<_> = model.accelerations().into_iter().map(|symbol| graph.symbol(symbol)).collect();
@@ -60,7 +58,6 @@ impl<'m> World<'m> {
             varied: constrained.iter().take(PLAIN_POINTS).map(|point| point.varied(&loose)).collect(),
             constrained,
             motion,
-            rest: OnceCell::new(),
             solution: OnceCell::new(),
             jacobian: OnceCell::new(),
         }
@@ -91,10 +88,6 @@ impl<'m> World<'m> {
     /// Whether `expr` is not zero at a typical state on the constraints.
     pub fn is_nonzero(&self, expr: Expr) -> bool {
         self.typical().is_some_and(|point| point.vanishes(expr) == Some(false))
-    }
-
-    pub(super) fn rest(&self) -> Option<&Rest<'m>> {
-        self.rest.get_or_init(|| Rest::find(self)).as_ref()
     }
 
     /// The arguments of the sines and cosines in the equations.
@@ -202,7 +195,7 @@ impl<'m> Sampler<'m> {
             seed: place as u64,
             motion: motion.cloned().unwrap_or_default(),
             surfaces,
-            rough: RefCell::default(),
+            estimate: RefCell::default(),
             precise: RefCell::default(),
         })
     }
