@@ -33,7 +33,9 @@ mod syntax;
 use std::path::Path;
 
 pub use qddot_derive::{Diagnostic, Model, Source};
-pub use report::{Basis, Counterexample, Line, Mark, Outcome, Proof, Report, Slip, Verdict};
+pub use report::{
+    Basis, Conclusion, Counterexample, FinalEquations, Line, Mark, Outcome, Proof, Report, Slip, Verdict,
+};
 
 /// The size of the largest derivation that is read.
 const MOST_BYTES: usize = 4 << 20;
@@ -92,7 +94,17 @@ pub fn verify(model: &Model, derivation: &Source, options: Options) -> Result<Re
     };
     let format = options.format.unwrap_or_else(|| Format::of(source.name()));
     // The work grows the graph, and the caller's model may have a whole class's derivations to serve.
-    Ok(review::review(&model.clone(), source, format, options.fold))
+    let model = model.clone();
+    let (equations, mut syntax) = (model.euler_lagrange(), syntax::Syntax::new(&model));
+    let mut scope = parse::Scope::new(&mut syntax, &equations, format != Format::Text);
+    let reading = read::read(source.text(), format, &scope.alphabet);
+    let parsed = parse::parse(&reading.statements, &mut syntax, &mut scope);
+    let entries = reading.statements.iter().map(|written| written.span).zip(parsed).collect();
+    let line = |span: &read::Span| source.text()[..span.range().start].matches('\n').count() + 1;
+    let inclusions: Vec<_> = reading.inclusions.iter().take(5).map(line).collect();
+    let mut report = review::review(syntax, &scope, &equations, entries, source, options.fold);
+    report.notes.extend(inclusions.iter().map(|line| format!("line {line} asks for another file, which was not read")));
+    Ok(report)
 }
 
 #[cfg(doctest)]

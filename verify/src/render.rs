@@ -39,7 +39,7 @@ impl Page<'_> {
             Verdict::Correct => AnsiColor::Green.on_default(),
             Verdict::Wrong => AnsiColor::BrightRed.on_default().bold(),
             Verdict::Unreadable => AnsiColor::Yellow.on_default().bold(),
-            Verdict::Definition => Style::new().dimmed(),
+            Verdict::Definition | Verdict::Given | Verdict::Aside => Style::new().dimmed(),
         };
         format!("{style}{text}{style:#}")
     }
@@ -152,6 +152,8 @@ fn status(line: &Line) -> String {
         }
         Verdict::Wrong => line.carried_from.map_or("WRONG".into(), |from| format!("WRONG, from {from}")),
         Verdict::Definition => "definition".into(),
+        Verdict::Given => "given".into(),
+        Verdict::Aside => "aside".into(),
         Verdict::Unreadable => "UNREADABLE".into(),
     }
 }

@@ -17,12 +17,44 @@ pub struct Report {
     pub complete: bool,
     /// The accelerations that they leave open.
     pub undetermined: Vec<String>,
+    /// Whether the equations of motion that the work ends with are right.
+    pub final_equations: FinalEquations,
+    /// The first line that holds a slip. It is a definition's, if that makes a later statement wrong.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_wrong: Option<usize>,
     /// One for each statement, in the file's order.
     pub lines: Vec<Line>,
     /// Remarks on the work as a whole.
     pub notes: Vec<String>,
     #[serde(skip)]
     pub(crate) source: Source,
+}
+
+/// The last statements that fix the accelerations.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FinalEquations {
+    /// Whether they are right.
+    pub verdict: Conclusion,
+    /// The lines on which they start.
+    pub lines: Vec<usize>,
+    /// Whether they are only approximations, such as a linearization.
+    pub approximate: bool,
+}
+
+/// What the final equations come to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Conclusion {
+    /// They are right, and determine every acceleration.
+    Correct,
+    /// One of them is wrong.
+    Wrong,
+    /// They are right, but leave an acceleration open.
+    Incomplete,
+    /// No equation of motion was judged.
+    Absent,
 }
 
 /// A derivation as a whole.
@@ -64,6 +96,10 @@ pub enum Verdict {
     Definition,
     /// It could not be judged.
     Unreadable,
+    /// Data, an initial condition, a particular state or a choice of origin. It never fails a run.
+    Given,
+    /// Mathematics that is not about this mechanism. It never fails a run.
+    Aside,
 }
 
 /// Where a correct statement holds.
@@ -125,6 +161,9 @@ pub enum Slip {
 pub struct Line {
     /// Where it starts in the file, counted from 1.
     pub line: usize,
+    /// The notebook's cell that holds it, counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<usize>,
     /// What it is.
     pub verdict: Verdict,
     /// As it stands in the file.

@@ -1,15 +1,14 @@
-//! The whole job, in order: read, parse, judge each statement, explain the wrong ones, and sum up.
+//! From parsed statements to the report: judge each statement, explain the wrong ones, and sum up.
 
-use qddot_algebra::Expr;
-use qddot_derive::{Model, Source};
+use qddot_derive::{EulerLagrange, Source};
 
 use crate::explain::{Explainer, Explanation};
-use crate::judge::{Finding, Judge, Judged, Sense, Standing, differences, undetermined};
-use crate::parse::{Scope, parse};
-use crate::read::{Fault, Relation, Span, read};
+use crate::judge::{Finding, Judge, Judged, Standing, final_equations, open_accelerations};
+use crate::parse::Scope;
+use crate::read::{Fault, Span};
 use crate::report::Telling;
-use crate::syntax::{Id, Names, Statement, Syntax};
-use crate::{Format, Line, Mark, Outcome, Report, Verdict};
+use crate::syntax::{Names, Statement, Syntax};
+use crate::{Line, Mark, Outcome, Report, Verdict};
 
 /// Where each line of a text starts.
 struct Lines<'a> {
@@ -38,12 +37,15 @@ impl<'a> Lines<'a> {
     }
 }
 
-pub(crate) fn review(model: &Model, source: Source, format: Format, fold: bool) -> Report {
-    let (equations, mut syntax) = (model.euler_lagrange(), Syntax::new(model));
-    let mut scope = Scope::new(&mut syntax, &equations, format != Format::Text);
-    let (reading, lines) = (read(source.text(), format, &scope.alphabet), Lines::new(source.text()));
-    let parsed = parse(&reading.statements, &mut syntax, &mut scope);
-    let judge = Judge::new(model, &equations, fold);
+pub(crate) fn review(
+    mut syntax: Syntax,
+    scope: &Scope,
+    equations: &EulerLagrange,
+    entries: Vec<(Span, Result<Statement, Fault>)>,
+    source: Source,
+    fold: bool,
+) -> Report {
+    let (judge, lines) = (Judge::new(syntax.model, equations, fold), Lines::new(source.text()));
     let weigh = |(span, parsed): (Span, Result<Statement, Fault>)| {
         let (statement, standing) = match parsed {
             Ok(statement) => (statement.clone(), standing(&judge, &syntax, &statement, span)),
@@ -51,11 +53,10 @@ pub(crate) fn review(model: &Model, source: Source, format: Format, fold: bool) 
         };
         Judged { line: lines.number(span), span, statement, standing }
     };
-    let work: Vec<_> = reading.statements.iter().map(|written| written.span).zip(parsed).map(weigh).collect();
-    let open = open_accelerations(&judge, &syntax, &work);
-    let (explanations, mut notes) = Explainer::new(&mut syntax, &scope, &judge, &work).explain();
-    let inclusions = reading.inclusions.iter().take(5).map(|&span| lines.number(span));
-    notes.extend(inclusions.map(|line| format!("line {line} asks for another file, which was not read")));
+    let work: Vec<_> = entries.into_iter().map(weigh).collect();
+    let open = open_accelerations(&judge.oracle, &syntax, &work);
+    let final_equations = final_equations(&judge.oracle, &syntax, &work);
+    let (explanations, notes) = Explainer::new(&mut syntax, scope, &judge, &work).explain();
     let lines: Vec<_> =
         work.iter().zip(explanations).map(|(judged, told)| line(&syntax, &lines, judged, told)).collect();
     let any = |verdict| lines.iter().any(|line| line.verdict == verdict);
@@ -71,6 +72,12 @@ pub(crate) fn review(model: &Model, source: Source, format: Format, fold: bool) 
         outcome,
         complete: open.is_empty() && any(Verdict::Correct),
         undetermined: open,
+        final_equations,
+        first_wrong: lines
+            .iter()
+            .filter(|line| line.verdict == Verdict::Wrong)
+            .map(|line| line.carried_from.or(line.definition_line).unwrap_or(line.line))
+            .min(),
         lines,
         notes,
         source,
@@ -93,35 +100,6 @@ fn standing(judge: &Judge, syntax: &Syntax, statement: &Statement, span: Span) -
     }
 }
 
-/// The names of the accelerations that the correct statements do not determine.
-fn open_accelerations(judge: &Judge, syntax: &Syntax, work: &[Judged]) -> Vec<String> {
-    let (graph, mut residuals, mut rounded) = (syntax.graph(), Vec::new(), false);
-    // The latest chain's first member, and the first of its members that is written out, with its difference from that.
-    let mut chain: Option<(Id, Vec<Expr>)> = None;
-    for Judged { statement, standing, .. } in work {
-        let Standing::Correct(holdings) = standing else { continue };
-        for (&link, holding) in statement.links.iter().zip(holdings) {
-            if link.relation != Relation::Equal
-                || holding.sense != Sense::Equal
-                || syntax.differentiates_built_in(link.right)
-            {
-                continue;
-            }
-            rounded |= holding.rounded.is_some();
-            let exact = || differences(graph, &[link.left, link.right].map(|side| syntax.value(side).clone()));
-            let own = holding.rounded.clone().unwrap_or_else(exact);
-            match &chain {
-                _ if !syntax.differentiates_built_in(link.left) => residuals.extend(own),
-                Some((head, first)) if *head == link.left => {
-                    residuals.extend(own.iter().zip(first).map(|(&a, &b)| graph.sub(a, b)))
-                }
-                _ => chain = Some((link.left, own)),
-            }
-        }
-    }
-    undetermined(&judge.oracle, &residuals, rounded).into_iter().map(|symbol| graph.name(symbol)).collect()
-}
-
 fn line(syntax: &Syntax, lines: &Lines, judged: &Judged, mut told: Explanation) -> Line {
     let holdings = if let Standing::Correct(holdings) = &judged.standing { &holdings[..] } else { &[] };
     let verdict = match &judged.standing {
@@ -139,6 +117,7 @@ fn line(syntax: &Syntax, lines: &Lines, judged: &Judged, mut told: Explanation) 
     let hint: Vec<_> = [&told.headline].into_iter().chain(help).chain(&told.remarks).map(String::as_str).collect();
     Line {
         line: judged.line,
+        cell: None,
         verdict,
         text: lines.excerpt(judged.span),
         read_as: syntax.print_statement(&judged.statement, &[], Names::Kept),

@@ -11,7 +11,7 @@ pub(crate) fn norm(a: &[f64]) -> f64 {
 }
 
 /// Equations row · x = target, kept as orthonormal rows.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Planes(Vec<(Vec<f64>, f64)>);
 
 impl Planes {

@@ -5,6 +5,7 @@
 
 mod claim;
 mod complete;
+mod conclusion;
 mod exact;
 mod linear;
 mod oracle;
@@ -22,7 +23,7 @@ use qddot_derive::{EulerLagrange, Model};
 use rustc_hash::FxHashSet;
 
 pub(crate) use claim::{Claim, Finding, Holding, Sense, Sides, differences};
-pub(crate) use complete::undetermined;
+pub(crate) use conclusion::{final_equations, open_accelerations};
 pub(crate) use exact::{Prover, remainder};
 pub(crate) use linear::{Planes, solve};
 pub(crate) use oracle::{Oracle, PLAIN_POINTS};

@@ -1,0 +1,107 @@
+//! What the work comes to: the accelerations that it determines, and whether its last equations for them are right.
+
+use qddot_algebra::Expr;
+
+use super::claim::{Sense, differences};
+use super::complete::undetermined;
+use super::linear::Planes;
+use super::oracle::Oracle;
+use super::standing::{Judged, Standing};
+use crate::read::Relation;
+use crate::syntax::{Id, Link, Syntax};
+use crate::{Basis, Conclusion, FinalEquations};
+
+/// The names of the accelerations that the correct statements do not determine.
+pub(crate) fn open_accelerations(oracle: &Oracle, syntax: &Syntax, work: &[Judged]) -> Vec<String> {
+    let (graph, mut residuals, mut rounded) = (syntax.graph(), Vec::new(), false);
+    // The latest chain's first member, and the first of its members that is written out, with its difference from that.
+    let mut chain: Option<(Id, Vec<Expr>)> = None;
+    for Judged { statement, standing, .. } in work {
+        let Standing::Correct(holdings) = standing else { continue };
+        for (&link, holding) in statement.links.iter().zip(holdings) {
+            if link.relation != Relation::Equal
+                || holding.sense != Sense::Equal
+                || syntax.differentiates_built_in(link.right)
+            {
+                continue;
+            }
+            rounded |= holding.rounded.is_some();
+            let exact = || differences(graph, &[link.left, link.right].map(|side| syntax.value(side).clone()));
+            let own = holding.rounded.clone().unwrap_or_else(exact);
+            match &chain {
+                _ if !syntax.differentiates_built_in(link.left) => residuals.extend(own),
+                Some((head, first)) if *head == link.left => {
+                    residuals.extend(own.iter().zip(first).map(|(&a, &b)| graph.sub(a, b)))
+                }
+                _ => chain = Some((link.left, own)),
+            }
+        }
+    }
+    undetermined(oracle, &residuals, rounded).into_iter().map(|symbol| graph.name(symbol)).collect()
+}
+
+/// The last exact equations for the accelerations, and the last approximate ones if they come later.
+pub(crate) fn final_equations(oracle: &Oracle, syntax: &Syntax, work: &[Judged]) -> FinalEquations {
+    let [(mut chosen, mut determined), (approximate, linear_determined)] =
+        [false, true].map(|approximate| last_equations(oracle, syntax, work, approximate));
+    let only_approximate = !determined && (linear_determined || chosen.is_empty()) && !approximate.is_empty();
+    determined |= linear_determined;
+    let last_exact = chosen.first().copied().filter(|_| !only_approximate);
+    chosen.extend(approximate.into_iter().filter(|&place| Some(place) > last_exact));
+    chosen.sort_unstable();
+    let verdict = match chosen.iter().any(|&place| matches!(work[place].standing, Standing::Wrong(_))) {
+        true => Conclusion::Wrong,
+        false if chosen.is_empty() => Conclusion::Absent,
+        false if determined => Conclusion::Correct,
+        false => Conclusion::Incomplete,
+    };
+    let mut lines: Vec<_> = chosen.into_iter().map(|place| work[place].line).collect();
+    lines.dedup();
+    FinalEquations { verdict, lines, approximate: only_approximate }
+}
+
+/// From the end backwards, the statements that each say something new about the accelerations; and whether they say all.
+fn last_equations(oracle: &Oracle, syntax: &Syntax, work: &[Judged], approximate: bool) -> (Vec<usize>, bool) {
+    let (graph, count) = (oracle.graph(), oracle.model.coordinates.len());
+    let Some(point) = oracle.typical() else { return (Vec::new(), false) };
+    let row = |residual: Expr| -> Vec<f64> {
+        let entries = graph.gradient(residual, &oracle.unknowns);
+        oracle.points(Basis::Motion, &entries);
+        let estimates = entries.into_iter().map(|entry| point.estimate(entry));
+        estimates.map(|entry| if entry.is_clearly_nonzero() { entry.value } else { 0.0 }).collect()
+    };
+    let (mut span, mut chosen) = (Planes::default(), Vec::new());
+    for &condition in &oracle.equations[count..] {
+        span.add(row(condition), 0.0);
+    }
+    let determines_all = |span: &Planes| {
+        let unit = |place| (0..oracle.unknowns.len()).map(|other| f64::from(other == place)).collect();
+        (0..count).all(|place| !span.clone().add(unit(place), 0.0))
+    };
+    for (place, judged) in work.iter().enumerate().rev() {
+        let Some((link, is_approximate)) = stated(syntax, judged) else { continue };
+        let residuals = differences(graph, &[link.left, link.right].map(|side| syntax.value(side).clone()));
+        let moves = |&residual: &Expr| graph.mentions(residual, &oracle.unknowns[..count]);
+        if is_approximate == approximate
+            && residuals.into_iter().filter(moves).filter(|&residual| span.add(row(residual), 0.0)).count() > 0
+        {
+            chosen.push(place);
+            if determines_all(&span) {
+                return (chosen, true);
+            }
+        }
+    }
+    (chosen, false)
+}
+
+/// The last relation of a judged statement that is written out on both sides, and whether it is an approximation.
+fn stated(syntax: &Syntax, judged: &Judged) -> Option<(Link, bool)> {
+    if !matches!(judged.standing, Standing::Correct(_) | Standing::Wrong(_)) {
+        return None;
+    }
+    let links = &judged.statement.links;
+    let members = links.first().map(|link| link.left).into_iter().chain(links.iter().map(|link| link.right));
+    let mut written = members.filter(|&member| !syntax.differentiates_built_in(member));
+    let link = Link { left: written.next()?, right: written.next_back()?, ..*links.last()? };
+    Some((link, links.iter().any(|link| link.relation == Relation::Approximate)))
+}
