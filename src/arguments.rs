@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use qddot_algebra::{Symbol, Values};
-use qddot_derive::{Diagnostic, Model};
+use qddot_model::{Diagnostic, Equations, Model};
 
 use crate::failure::Failure;
 use crate::output;
@@ -38,7 +38,7 @@ pub fn protect(input: &Path, output: Option<&Path>) -> Result<(), Failure> {
 
 /// The one of `choices` that each of `names` is. `kinds` says what they are.
 pub fn symbols_named(
-    model: &Model,
+    model: &Equations,
     names: &[String],
     choices: &[Symbol],
     kinds: &str,
@@ -72,12 +72,12 @@ impl ModelArguments {
     }
 
     /// The model's initial state, assembled if that was asked for.
-    pub fn initial_state(&self, model: &Model) -> Result<Values, Failure> {
+    pub fn initial_state(&self, model: &Equations) -> Result<Values, Failure> {
         if self.assemble { self.assembled_state(model) } else { Ok(model.initial_values()?) }
     }
 
     /// The model's initial state, moved onto the constraints with a note of what moved.
-    pub fn assembled_state(&self, model: &Model) -> Result<Values, Failure> {
+    pub fn assembled_state(&self, model: &Equations) -> Result<Values, Failure> {
         let mut values = model.initial_values()?;
         let moves: Vec<_> = (model.assemble(&mut values)?.iter())
             .map(|moved| {

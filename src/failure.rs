@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use qddot_derive::{Diagnostic, StateError};
+use qddot_model::{Diagnostic, StateError};
 
 #[derive(Debug)]
 pub enum Failure {

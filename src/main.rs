@@ -4,7 +4,6 @@ mod arguments;
 mod commands;
 mod failure;
 mod output;
-mod picture;
 
 use std::process::ExitCode;
 

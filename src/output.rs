@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use qddot_derive::Diagnostic;
+use qddot_model::Diagnostic;
 use tempfile::NamedTempFile;
 
 use crate::failure::Failure;

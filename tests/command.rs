@@ -98,8 +98,7 @@ fn the_schema_has_exactly_the_readers_keys() {
     closed_tables(&serde_json::from_slice(&qddot(Path::new("."), &["schema"]).stdout).unwrap(), "", &mut tables);
     assert!(tables.len() > 10);
     for (path, mut in_schema) in tables {
-        let error =
-            qddot_derive::Model::parse("model", &format!("{path}nonsensical = 1"), &[]).unwrap_err().to_string();
+        let error = qddot_model::Model::parse("model", &format!("{path}nonsensical = 1"), &[]).unwrap_err().to_string();
         let listed = error.split_once("the keys here are").unwrap_or_else(|| panic!("{error}")).1;
         let mut in_reader: Vec<_> = listed.split('`').skip(1).step_by(2).collect();
         in_schema.sort();

@@ -4,7 +4,8 @@ use std::process::{Command, Output};
 
 use fastrand::Rng;
 use qddot_algebra::{BinaryFunction, Formula, Function, Notation, Printer, Rational, Symbol, Tape, Values};
-use qddot_derive::{Derivation, Document, Format, Model};
+use qddot_derive::{Derivation, Document, Format};
+use qddot_model::Model;
 
 fn run(arguments: &str) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_qddot"));
@@ -262,7 +263,7 @@ fn random_formula(random: &mut Rng, symbols: &[Symbol], depth: usize) -> Formula
 #[test]
 fn text_reads_back_with_the_same_value() {
     let toml = "parameters = ['m', 'l_1']\ncoordinates = ['theta']\nenergy.kinetic = \"m*l_1*theta'^2\"";
-    let model = Model::parse("names", toml, &[]).unwrap();
+    let model = Model::parse("names", toml, &[]).unwrap().equations();
     let graph = model.graph();
     let symbols =
         [model.parameters.iter().map(|parameter| parameter.symbol).collect(), model.positions(), model.rates()]

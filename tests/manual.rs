@@ -106,7 +106,7 @@ fn models_in_the_manual_load() {
         pages.iter().flat_map(|page| blocks(page, "toml")).filter(|text| text.contains("coordinates")).collect();
     assert!(!models.is_empty());
     for text in models {
-        qddot_derive::Model::parse("example.toml", text, &[]).unwrap();
+        qddot_model::Model::parse("example.toml", text, &[]).unwrap();
     }
 }
 

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use qddot_codegen::{Compiled, Generator};
-use qddot_derive::{Derivation, Document, Form, Format, Model, Source};
+use qddot_derive::{Derivation, Document, Form, Format};
+use qddot_model::{Model, Source};
 use qddot_verify::{Options, Outcome, verify};
 
 const MODELS: u64 = 12;
@@ -73,6 +74,7 @@ fn what_is_printed_verifies_as_correct_and_complete() {
 #[test]
 fn what_is_compiled_equals_the_pivoted_solve() {
     for (seed, text, model) in models() {
+        let model = model.equations();
         let compiled = Compiled::new(&model, &[], false).unwrap();
         let (state, inputs) = (model.state_symbols(), model.inputs.iter().map(|input| input.symbol).collect());
         let rates: Vec<_> = state.iter().map(|&symbol| model.space.rate_of(symbol)).collect();
@@ -80,7 +82,7 @@ fn what_is_compiled_equals_the_pivoted_solve() {
         let samples = model.sample_states(3, seed);
         assert_eq!(samples.len(), 3, "{text}");
         for values in samples {
-            let expected = model.evaluate(&rates, &qddot_simulate::evaluate(&model, &values).unwrap().values).unwrap();
+            let expected = model.evaluate(&rates, &qddot_analysis::evaluate(&model, &values).unwrap().values).unwrap();
             let prepared = compiled.prepare.evaluate(&values.of(&compiled.parameters), &[]);
             let found = compiled.routines[0].program.evaluate(&prepared, &values.of(&arguments));
             let agree = expected.iter().zip(&found).all(|(a, b)| (a - b).abs() < 1e-9 * a.abs().max(1.0));

@@ -15,7 +15,7 @@ mod emit;
 
 pub use compile::Extra;
 pub use emit::{CFiles, Code, Generator, Precision};
-pub use qddot_derive::{Diagnostic, Model};
+pub use qddot_model::{Diagnostic, Model};
 
 // For the other qddot crates alone.
 #[doc(hidden)]

@@ -14,35 +14,18 @@
 //! # Ok::<(), qddot_derive::Diagnostic>(())
 //! ```
 
-mod assumptions;
-mod diagnostic;
+mod block;
+mod derivation;
 mod document;
-mod equations;
-mod formulation;
-mod kinematics;
-mod manifold;
-mod model;
-mod read;
-mod solve;
-mod speeds;
-mod values;
+mod matrix;
+mod names;
+mod render;
+mod short;
+#[cfg(test)]
+mod tests;
+mod writer;
 
-pub use diagnostic::{Diagnostic, Place, Source};
-pub use document::{Derivation, Document, Form, Format};
-pub use model::Model;
-
-// For the other qddot crates alone.
-#[doc(hidden)]
-pub use {
-    diagnostic::closest,
-    document::{Inline, Part},
-    equations::{Condition, EulerLagrange, Terms},
-    formulation::{BaseParameter, Dynamics, Effort, Formulation, Jacobians, Regressor, WEIGHT_OF_A_CALL},
-    kinematics::{Frame, Space, Turn, Vector},
-    manifold::{Moved, StateError},
-    model::{
-        Body, Constant, Constraint, Coordinate, Drive, Input, Load, Motion, Output, Parameter, Point, Site, Speed,
-        State,
-    },
-    solve::{Pivot, Solution},
-};
+pub use derivation::{Derivation, Document, Form};
+pub use document::{Format, Typesetter};
+pub use qddot_model::{Diagnostic, Model, Place, Source};
+pub use render::{Inline, Part};

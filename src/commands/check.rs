@@ -1,8 +1,9 @@
 //! `qddot check`.
 
 use qddot_algebra::Expr;
-use qddot_derive::{Document, Format, Model};
-use qddot_simulate::{Check, Conserved, check};
+use qddot_analysis::{Check, Conserved, check};
+use qddot_derive::{Format, Typesetter};
+use qddot_model::Equations;
 use serde_json::{Value, json};
 
 use crate::arguments::ModelArguments;
@@ -21,24 +22,24 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
-    let model = arguments.model.load()?;
+    let model = arguments.model.load()?.equations();
     let findings = check(&model)?;
     let has_numbers = model.parameters.iter().all(|parameter| parameter.value.is_some());
     let rank = match has_numbers && !model.constraints.is_empty() {
         true => model.constraint_rank(&arguments.model.assembled_state(&model)?),
         false => model.constraints.is_empty().then_some(0),
     };
-    let formulas = Document::new(&model, if arguments.json { Format::Ascii } else { Format::Text });
+    let formulas = Typesetter::new(&model, if arguments.json { Format::Ascii } else { Format::Text });
     let mut report = Report { model: &model, findings: &findings, rank, formulas };
     arguments.model.write(&if arguments.json { output::json(&report.json()) } else { report.text() })
 }
 
 struct Report<'a> {
-    model: &'a Model,
+    model: &'a Equations,
     findings: &'a Check,
     /// K's at the initial state, if there are numbers for it.
     rank: Option<usize>,
-    formulas: Document<'a>,
+    formulas: Typesetter<'a>,
 }
 
 impl Report<'_> {

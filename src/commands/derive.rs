@@ -1,7 +1,8 @@
 //! `qddot derive`: the equations of motion, typeset.
 
 use clap::ValueEnum;
-use qddot_derive::{Derivation, Diagnostic, Document, Form, Format};
+use qddot_derive::{Derivation, Form, Format, Typesetter};
+use qddot_model::Diagnostic;
 
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
@@ -108,13 +109,13 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         FormName::Manipulator => Form::Manipulator,
         FormName::Solved => Form::Solved,
     };
-    let model = arguments.model.load()?;
+    let model = arguments.model.load()?.equations();
     if options.fold {
         let parameters = model.parameters.iter().map(|parameter| model.graph().symbol(parameter.symbol));
         model.with_values(&parameters.collect::<Vec<_>>())?;
     }
     // With every value there, all that can go wrong is that the equations have no solution.
     let document =
-        Document::derivation(&model, format, &options).map_err(|error| Failure::No(error.message().into()))?;
+        Typesetter::derivation(&model, format, &options).map_err(|error| Failure::No(error.message().into()))?;
     arguments.model.write(&document.to_string())
 }

@@ -1,8 +1,9 @@
 //! `qddot equilibrium`.
 
 use qddot_algebra::Symbol;
-use qddot_derive::{Document, Format, Model};
-use qddot_simulate::{Equilibrium, equilibrium};
+use qddot_analysis::{Equilibrium, equilibrium};
+use qddot_derive::{Format, Typesetter};
+use qddot_model::Equations;
 use serde_json::{Value, json};
 
 use super::derive::FormatArguments;
@@ -27,7 +28,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
-    let model = arguments.model.load()?;
+    let model = arguments.model.load()?.equations();
     let state: Vec<_> = model.positions().into_iter().chain(model.states.iter().map(|state| state.symbol)).collect();
     let others = model.parameters.iter().map(|p| p.symbol).chain(model.inputs.iter().map(|input| input.symbol));
     let choices: Vec<_> = state.iter().copied().chain(others).collect();
@@ -56,7 +57,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     if !arguments.json {
         return arguments.model.write(&report(&model, &rest, arguments.format.format()?.unwrap_or_default()));
     }
-    let mut formulas = Document::new(&model, Format::Ascii);
+    let mut formulas = Typesetter::new(&model, Format::Ascii);
     let closed_form: Value =
         rest.closed_form.iter().map(|(symbol, value)| (name(symbol), Value::from(formulas.inline(*value)))).collect();
     let result =
@@ -64,8 +65,8 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     arguments.model.write(&output::json(&result))
 }
 
-fn report(model: &Model, rest: &Equilibrium, format: Format) -> String {
-    let (graph, mut document) = (model.graph(), Document::new(model, format));
+fn report(model: &Equations, rest: &Equilibrium, format: Format) -> String {
+    let (graph, mut document) = (model.graph(), Typesetter::new(model, format));
     if !rest.conditions.is_empty() {
         document.heading("Conditions");
         document.prose("At rest the forces do no virtual work, so on each coordinate they balance.");

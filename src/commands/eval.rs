@@ -1,8 +1,8 @@
 //! `qddot eval`.
 
 use qddot_algebra::Symbol;
-use qddot_derive::Model;
-use qddot_simulate::{Evaluation, evaluate};
+use qddot_analysis::{Evaluation, evaluate};
+use qddot_model::Equations;
 use serde_json::json;
 
 use crate::arguments::ModelArguments;
@@ -21,7 +21,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
-    let model = arguments.model.load()?;
+    let model = arguments.model.load()?.equations();
     let evaluation = evaluate(&model, &arguments.model.initial_state(&model)?)?;
     let coordinates: Vec<_> = model.positions().into_iter().map(|symbol| model.graph().name(symbol)).collect();
     let values = named_values(&model, &evaluation);
@@ -44,7 +44,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     })
 }
 
-fn named_values(model: &Model, evaluation: &Evaluation) -> Vec<(String, f64)> {
+fn named_values(model: &Equations, evaluation: &Evaluation) -> Vec<(String, f64)> {
     let symbols: [Vec<Symbol>; 9] = [
         model.positions(),
         model.rates(),

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use qddot_codegen::{Code, Counts, Extra, Generator, Precision};
-use qddot_derive::Diagnostic;
+use qddot_codegen::{Code, Extra, Generator, Precision};
+use qddot_model::Diagnostic;
+use qddot_program::Counts;
 use serde_json::{Map, Value, json};
 
 use crate::arguments::ModelArguments;

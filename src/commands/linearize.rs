@@ -1,8 +1,9 @@
 //! `qddot linearize`.
 
 use qddot_algebra::{Expr, Symbol};
-use qddot_derive::{Diagnostic, Document, Format, Model};
-use qddot_simulate::{Linear, LinearFormulas, LinearizeError, Mode, linearize, linearize_in_formulas};
+use qddot_analysis::{Linear, LinearFormulas, LinearizeError, Mode, linearize, linearize_in_formulas};
+use qddot_derive::{Format, Typesetter};
+use qddot_model::{Diagnostic, Equations};
 use serde_json::{Value, json};
 
 use super::derive::FormatArguments;
@@ -41,7 +42,7 @@ impl From<LinearizeError> for Failure {
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
-    let model = arguments.model.load()?;
+    let model = arguments.model.load()?.equations();
     let choices = [model.state_symbols(), model.rates()].concat();
     let states = symbols_named(&model, &arguments.states, &choices, "a coordinate, rate, speed or first-order state")?;
     if let Some(format) = arguments.format.format()? {
@@ -76,7 +77,7 @@ struct Names {
 }
 
 impl Names {
-    fn new(model: &Model, linear: &Linear) -> Self {
+    fn new(model: &Equations, linear: &Linear) -> Self {
         let name = |symbol: Symbol| model.graph().name(symbol);
         Self {
             coordinates: model.positions().into_iter().map(name).collect(),
@@ -154,8 +155,8 @@ fn in_numbers(names: &Names, linear: &Linear) -> String {
     sections.join("\n")
 }
 
-fn in_formulas(model: &Model, linear: &LinearFormulas, format: Format) -> String {
-    let (graph, mut document) = (model.graph(), Document::new(model, format));
+fn in_formulas(model: &Equations, linear: &LinearFormulas, format: Format) -> String {
+    let (graph, mut document) = (model.graph(), Typesetter::new(model, format));
     let away: Vec<_> = linear.about.iter().filter(|(_, value)| *value != Expr::ZERO).collect();
     document.heading("Small motions");
     if away.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use qddot_derive::Diagnostic;
+use qddot_model::Diagnostic;
 
 use crate::failure::Failure;
 use crate::output;

@@ -8,14 +8,14 @@ mod table;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use qddot_derive::{Diagnostic, Model};
+use qddot_model::{Diagnostic, Equations};
+use qddot_report::{self as picture, Trajectory, round_step, rounded};
 use qddot_simulate::{Condition, Ending, Method, Options, Simulation, Start, Summary};
 use serde_json::json;
 
 use crate::arguments::{ModelArguments, protect};
 use crate::failure::Failure;
 use crate::output;
-use crate::picture::{self, Trajectory, round_step, rounded};
 use table::{INTERRUPTED, Samples, Table, partial_name};
 
 /// A run writes about this many rows, unless `--every` says otherwise.
@@ -99,7 +99,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     if !arguments.sweep.is_empty() {
         return sweep::run(arguments);
     }
-    let model = arguments.model.load()?;
+    let model = arguments.model.load()?.equations();
     arguments.check_files(&model)?;
     let simulation = Simulation::new(&model, arguments.options(&model)?)?;
     let every = arguments.every(&model, simulation.duration())?;
@@ -133,7 +133,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
 }
 
 /// The value of an option, which may be an expression in the parameters, such as `2*pi/omega`.
-fn constant(model: &Model, option: &str, text: &str) -> Result<f64, Diagnostic> {
+fn constant(model: &Equations, option: &str, text: &str) -> Result<f64, Diagnostic> {
     let (graph, expr) = (model.graph(), model.parse_scalar(option, text)?);
     if let Some(&variable) = graph.symbols_in(&[expr]).iter().find(|&&symbol| !graph.info(symbol).constant) {
         let error = Diagnostic::new(format!("`{option}` cannot depend on `{}`", graph.name(variable)));
@@ -143,7 +143,7 @@ fn constant(model: &Model, option: &str, text: &str) -> Result<f64, Diagnostic> 
     values.map(|values| values[0]).map_err(|cause| Diagnostic::new(format!("`{option} {text}` has no value: {cause}")))
 }
 
-fn positive(model: &Model, option: &str, text: Option<&str>) -> Result<Option<f64>, Diagnostic> {
+fn positive(model: &Equations, option: &str, text: Option<&str>) -> Result<Option<f64>, Diagnostic> {
     match text.map(|text| constant(model, option, text)).transpose()? {
         Some(value) if value <= 0.0 => Err(Diagnostic::new(format!("`{option}` must be positive, not {value}"))),
         value => Ok(value),
@@ -152,7 +152,7 @@ fn positive(model: &Model, option: &str, text: Option<&str>) -> Result<Option<f6
 
 impl Arguments {
     /// Refuses, before any work, an output that cannot be written or that would replace another file of the run.
-    fn check_files(&self, model: &Model) -> Result<(), Failure> {
+    fn check_files(&self, model: &Equations) -> Result<(), Failure> {
         let outputs: Vec<&Path> =
             [&self.model.output, &self.plot, &self.report].into_iter().filter_map(Option::as_deref).collect();
         for (place, &path) in outputs.iter().enumerate() {
@@ -173,7 +173,7 @@ impl Arguments {
         Ok(())
     }
 
-    fn options(&self, model: &Model) -> Result<Options, Diagnostic> {
+    fn options(&self, model: &Equations) -> Result<Options, Diagnostic> {
         let mut options = Options::default();
         options.method = self.method(model)?;
         options.tolerance = self.tolerance.unwrap_or(options.tolerance);
@@ -190,7 +190,7 @@ impl Arguments {
         Ok(options)
     }
 
-    fn method(&self, model: &Model) -> Result<Method, Diagnostic> {
+    fn method(&self, model: &Equations) -> Result<Method, Diagnostic> {
         match (self.method, positive(model, "--dt", self.dt.as_deref())?) {
             (MethodName::Adaptive, None) => Ok(Method::Adaptive),
             (MethodName::Dop853, None) => Ok(Method::Explicit),
@@ -203,7 +203,7 @@ impl Arguments {
         }
     }
 
-    fn every(&self, model: &Model, duration: f64) -> Result<f64, Diagnostic> {
+    fn every(&self, model: &Equations, duration: f64) -> Result<f64, Diagnostic> {
         let usual = round_step(duration / USUAL_ROWS).max(f64::MIN_POSITIVE);
         let whole_steps = |step: f64| rounded((usual / step - 1e-9).ceil().max(1.0) * step, 15).parse().unwrap_or(step);
         let usual = positive(model, "--dt", self.dt.as_deref())?.map_or(usual, whole_steps);
@@ -228,7 +228,7 @@ impl Arguments {
     /// Repeats the run, now that its length is known, with rows as close together as a smooth curve needs.
     fn draw(
         &self,
-        model: &Model,
+        model: &Equations,
         simulation: &Simulation,
         start: &Start,
         summary: &Summary,

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anstream::{AutoStream, ColorChoice};
-use qddot_derive::Source;
+use qddot_model::Source;
 use qddot_verify::{Format, Options, Outcome, verify};
 use serde_json::json;
 

@@ -4,7 +4,9 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use qddot_codegen::{Code, Extra, Generator, Model, Port, Precision, Routine, Shape};
+use qddot_codegen::{Code, Extra, Generator, Port, Precision, Routine, Shape};
+use qddot_dynamics::Dynamics;
+use qddot_model::{Equations, Model};
 
 /// One model with one set of options.
 struct Case {
@@ -55,7 +57,7 @@ fn cases() -> Result<Vec<Case>, Box<dyn Error>> {
         paths.sort();
         for path in paths {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            let with = extras(&Model::load(&path, &[])?);
+            let with = extras(&Model::load(&path, &[])?.equations());
             if folder == Path::new("models") {
                 cases.push(Case {
                     name: format!("{name}_alone"),
@@ -72,7 +74,7 @@ fn cases() -> Result<Vec<Case>, Box<dyn Error>> {
 }
 
 /// The functions that `model` can have. A large model gets few, so that the suite compiles quickly.
-fn extras(model: &Model) -> Vec<Extra> {
+fn extras(model: &Equations) -> Vec<Extra> {
     let is_free = model.multipliers().is_empty() && model.speeds.is_empty();
     let is_large = model.coordinates.len() > 4;
     let wanted = |extra: &Extra| match extra {
@@ -80,7 +82,7 @@ fn extras(model: &Model) -> Vec<Extra> {
         Extra::Outputs => !model.outputs.is_empty(),
         _ if is_large => false,
         Extra::Energy | Extra::Jacobians => true,
-        Extra::Regressor => is_free && model.dynamics().regressor().is_ok(),
+        Extra::Regressor => is_free && Dynamics::new(model).regressor().is_ok(),
         _ => is_free,
     };
     Extra::ALL.iter().copied().filter(wanted).collect()

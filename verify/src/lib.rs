@@ -32,7 +32,7 @@ mod syntax;
 
 use std::path::Path;
 
-pub use qddot_derive::{Diagnostic, Model, Source};
+pub use qddot_model::{Diagnostic, Model, Source};
 pub use report::{
     Basis, Conclusion, Counterexample, FinalEquations, Line, Mark, Outcome, Proof, Report, Slip, Verdict,
 };
@@ -84,6 +84,7 @@ pub fn verify(model: &Model, derivation: &Source, options: Options) -> Result<Re
         let message = format!("{} is larger than the limit of {} MiB", derivation.name(), MOST_BYTES >> 20);
         return Err(Diagnostic::new(message).help("check it in parts"));
     }
+    let model = model.equations();
     if options.fold {
         model.initial_values()?;
     }
@@ -93,8 +94,6 @@ pub fn verify(model: &Model, derivation: &Source, options: Options) -> Result<Re
         _ => derivation.clone(),
     };
     let format = options.format.unwrap_or_else(|| Format::of(source.name()));
-    // The work grows the graph, and the caller's model may have a whole class's derivations to serve.
-    let model = model.clone();
     let (equations, mut syntax) = (model.euler_lagrange(), syntax::Syntax::new(&model));
     let mut scope = parse::Scope::new(&mut syntax, &equations, format != Format::Text);
     let reading = read::read(source.text(), format, &scope.alphabet);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use qddot_derive::Source;
+use qddot_model::Source;
 use serde::{Serialize, Serializer};
 
 /// The findings on one derivation. It displays as the report for people, and serializes as the one for programs.

@@ -1,6 +1,6 @@
 //! From parsed statements to the report: judge each statement, explain the wrong ones, and sum up.
 
-use qddot_derive::{EulerLagrange, Source};
+use qddot_model::{EulerLagrange, Source};
 
 use crate::explain::{Explainer, Explanation};
 use crate::judge::{Finding, Judge, Judged, Standing, final_equations, open_accelerations};

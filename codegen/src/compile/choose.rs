@@ -1,8 +1,7 @@
 //! Picks the cheapest of a model's formulations that agrees with the definition.
 
-use qddot_derive::{Dynamics, Effort, Formulation, Model, Solution, WEIGHT_OF_A_CALL};
-
-use super::{Guard, Lowering, Program};
+use qddot_dynamics::{Dynamics, Effort, Formulation, WEIGHT_OF_A_CALL};
+use qddot_program::{Guard, Lowering, Program};
 
 /// A candidate is worth optimising if it is behind the cheapest by no more than a twentieth and this many operations.
 const SLACK: usize = 10;
@@ -38,11 +37,4 @@ pub(super) fn choose(dynamics: &Dynamics, lowering: &Lowering) -> (Winner, Vec<(
     table.drain(..failures);
     let winner = candidates.into_iter().nth(failures).unwrap_or_else(|| optimise(lower(dynamics.literal())));
     (winner, table)
-}
-
-/// A solution that is cheap to evaluate and quick to find, checked against the Euler–Lagrange equations.
-pub fn cheapest_solution(model: &Model) -> Solution {
-    let dynamics = model.dynamics();
-    let confirmed = dynamics.formulations(Effort::Quick).into_iter().find(|candidate| dynamics.confirms(candidate));
-    confirmed.unwrap_or_else(|| dynamics.literal()).solution
 }

@@ -3,11 +3,13 @@
 use std::str::FromStr;
 
 use qddot_algebra::Symbol;
-use qddot_derive::{BaseParameter, Diagnostic, Model};
+use qddot_dynamics::{BaseParameter, Dynamics};
+use qddot_model::{Diagnostic, Equations};
+use qddot_program::{Lowering, Program, hoist};
 
 use super::choose::choose;
 use super::routines::{Author, Draft};
-use super::{Lowering, Port, Program, Routine, hoist};
+use super::{Port, Routine};
 
 /// A function that can be generated beside `accelerations`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -93,7 +95,7 @@ impl FromStr for Extra {
 ///     coordinates = ["x"]
 ///     energy = { kinetic = "m*x'^2/2", potential = "k*x^2/2" }
 /// "#;
-/// let compiled = Compiled::new(&Model::parse("spring", text, &[])?, &[], false)?;
+/// let compiled = Compiled::new(&Model::parse("spring", text, &[])?.equations(), &[], false)?;
 /// let prepared = compiled.prepare.evaluate(&[2.0, 8.0], &[]);
 /// let (t, x, rate) = (0.0, 0.5, 0.0);
 /// assert_eq!(compiled.routines[0].program.evaluate(&prepared, &[t, x, rate])[..2], [0.0, -2.0]);
@@ -120,14 +122,14 @@ pub struct Compiled {
 impl Compiled {
     /// Compiles `accelerations` and the functions `with` it. With `fold`, parameters become their values.
     /// Without it they may change sign, which `model` then no longer assumes.
-    pub fn new(model: &Model, with: &[Extra], fold: bool) -> Result<Self, Diagnostic> {
+    pub fn new(model: &Equations, with: &[Extra], fold: bool) -> Result<Self, Diagnostic> {
         if !fold {
             model.forget_signs();
         }
         let graph = model.graph();
         let inputs = model.inputs.iter().map(|input| input.symbol).collect();
         let arguments = [vec![model.time], model.state_symbols(), inputs, model.accelerations()];
-        let mut lowering = Lowering::new(model, &arguments.concat(), fold)?;
+        let mut lowering = Lowering::new(graph, &arguments.concat(), model.bindings(fold)?);
         lowering.label(model.outputs.iter().map(|output| (output.value, graph.name(output.symbol))));
         let names = |place: usize| arguments[place].iter().map(|&symbol| graph.name(symbol)).collect();
         let ports = [
@@ -137,7 +139,7 @@ impl Compiled {
             Port::vector("accelerations", names(3)),
         ];
 
-        let dynamics = model.dynamics();
+        let dynamics = Dynamics::new(model);
         let (winner, candidates) = choose(&dynamics, &lowering);
         let mut author = Author::new(model, &dynamics, &winner.formulation);
         let drafts = author.drafts(with)?;
@@ -163,12 +165,8 @@ impl Compiled {
 fn labelled(mut program: Program, results: &[Port]) -> Program {
     let mut start = 0;
     for port in results {
-        for (label, &id) in
-            port.labels.iter().zip(&program.outputs[start..]).filter(|_| port.labels.len() == port.len())
-        {
-            if program.steps[id.index()].operands().next().is_some() {
-                program.names.entry(id).or_insert_with(|| label.clone());
-            }
+        for (i, label) in port.labels.iter().enumerate().filter(|_| port.labels.len() == port.len()) {
+            program.label(program.outputs()[start + i], label);
         }
         start += port.len();
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Guard, Op, Program};
+use qddot_program::{Guard, Op, Program};
 
 /// How the entries of a [`Port`] are arranged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,8 @@
 //! What each generated function computes, as expressions.
 
-use qddot_algebra::{Expr, Symbol};
-use qddot_derive::{BaseParameter, Diagnostic, Dynamics, Formulation, Model, Pivot};
+use qddot_algebra::{Expr, Pivot, Symbol};
+use qddot_dynamics::{BaseParameter, Dynamics, Formulation};
+use qddot_model::{Diagnostic, Equations};
 
 use super::{Extra, Port};
 
@@ -48,7 +49,7 @@ impl Draft {
 
 /// Writes the drafts for one model.
 pub(super) struct Author<'a> {
-    model: &'a Model,
+    model: &'a Equations,
     dynamics: &'a Dynamics<'a>,
     formulation: &'a Formulation,
     /// Known once the regressor is written.
@@ -56,7 +57,7 @@ pub(super) struct Author<'a> {
 }
 
 impl<'a> Author<'a> {
-    pub fn new(model: &'a Model, dynamics: &'a Dynamics<'a>, formulation: &'a Formulation) -> Self {
+    pub fn new(model: &'a Equations, dynamics: &'a Dynamics<'a>, formulation: &'a Formulation) -> Self {
         Self { model, dynamics, formulation, base_parameters: Vec::new() }
     }
 

@@ -1,10 +1,10 @@
 //! How far `f32` strays from `f64` on a model's accelerations.
 
 use qddot_algebra::{BinaryFunction, Function, Values};
+use qddot_program::{Op, Program};
 use qddot_runtime::Scalar;
 
 use super::Code;
-use crate::{Op, Program};
 
 const SAMPLES: usize = 32;
 
@@ -64,7 +64,7 @@ fn accelerations<T: Scalar<Mask = bool> + Into<f64>>(code: &Code, sample: &Value
 fn run<T: Scalar>(program: &Program, fixed: &[T], inputs: &[T]) -> Vec<T> {
     let mut values: Vec<T> = Vec::with_capacity(program.steps().len());
     for &op in program.steps() {
-        let of = |id: crate::Id| values[id.index()];
+        let of = |id: qddot_program::Id| values[id.index()];
         values.push(match op {
             Op::Constant(value) => T::constant(value),
             Op::Tolerance(factor) => T::constant(factor * T::TOLERANCE),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use qddot_derive::{Diagnostic, Model};
+use qddot_model::{Diagnostic, Model};
 
 use super::Code;
 use crate::Extra;
@@ -70,7 +70,7 @@ impl Generator {
 
     /// Derives and optimises the functions of `model`.
     pub fn generate(&self, model: &Model) -> Result<Code, Diagnostic> {
-        Code::new(model.clone(), self.clone())
+        Code::new(model.equations(), self.clone())
     }
 
     /// In a build script, writes the module for the model file `NAME.toml` or `NAME.urdf` to `$OUT_DIR/NAME.rs`.

@@ -1,18 +1,19 @@
 //! Operation counts are exact, so each is held to the least that has been reached.
 
-use qddot_codegen::{Compiled, Counts, Extra};
-use qddot_derive::Model;
+use qddot_codegen::{Compiled, Extra};
+use qddot_model::Equations;
+use qddot_program::Counts;
 
 use crate::models::{ARM, SKEWED, chain, named, robot};
 
-fn counts(model: &Model) -> Counts {
+fn counts(model: &Equations) -> Counts {
     let compiled = Compiled::new(model, &[], false).unwrap();
     assert!(!compiled.candidates.is_empty(), "{}: no candidate was confirmed", model.name);
     compiled.routines[0].program.counts()
 }
 
 /// Each case is a model, with the most operations and angles that it may take.
-fn hold(cases: &[(Model, usize, usize)]) {
+fn hold(cases: &[(Equations, usize, usize)]) {
     let found: Vec<_> =
         cases.iter().map(|case| counts(&case.0)).map(|counts| (counts.total(), counts.sincos)).collect();
     let within = found.iter().zip(cases).all(|(found, case)| found.0 <= case.1 && found.1 <= case.2);

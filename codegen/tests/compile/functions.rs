@@ -2,19 +2,19 @@
 
 use qddot_algebra::{Expr, Symbol, Values};
 use qddot_codegen::{Compiled, Extra};
-use qddot_derive::Model;
+use qddot_model::Equations;
 
 use crate::models::{ARM, SKEWED, chain, gallery, parsed, robot};
 
 struct Trial<'a> {
-    model: &'a Model,
+    model: &'a Equations,
     compiled: Compiled,
     values: Values,
 }
 
 impl<'a> Trial<'a> {
     /// At a random state on the constraints, with parameters other than the defaults and random accelerations.
-    fn new(model: &'a Model, with: &[Extra]) -> Self {
+    fn new(model: &'a Equations, with: &[Extra]) -> Self {
         let (mut values, mut random) = (model.sample_states(1, 7).swap_remove(0), fastrand::Rng::with_seed(3));
         model.accelerations().into_iter().for_each(|symbol| values[symbol] = random.f64() - 0.5);
         Self { model, compiled: Compiled::new(model, with, false).unwrap(), values }
@@ -118,7 +118,7 @@ impl<'a> Trial<'a> {
     }
 }
 
-fn models(robot_prefix: &str) -> Vec<Model> {
+fn models(robot_prefix: &str) -> Vec<Equations> {
     let shaken = "parameters = { m = 2, l = 0.5, k = 3, b = 0.2 }\ncoordinates = ['a', 'r']\ninputs = { w = 'sin(t)' }\n\
         bodies.table = { rotation = 'Rz(w)' }\n\
         bodies.arm = { parent = 'table', origin = ['l', 0, 0], rotation = 'Rx(a)*Rz(a/2)', mass = 'm', inertia = [1, 2, 2.5] }\n\
@@ -165,7 +165,7 @@ fn momenta_change_as_the_accelerations_say() {
 /// that cannot move when the first is upright.
 #[test]
 fn base_parameters_are_as_few_as_theory_says() {
-    let count = |model: &Model| Compiled::new(model, &[Extra::Regressor], false).unwrap().base_parameters.len();
+    let count = |model: &Equations| Compiled::new(model, &[Extra::Regressor], false).unwrap().base_parameters.len();
     assert_eq!(count(&chain(4, "")), 8);
     assert_eq!(count(&robot("base_arm", ARM)), 36);
 }

@@ -3,29 +3,29 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use qddot_derive::Model;
+use qddot_model::{Equations, Model};
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../models")
 }
 
-pub fn named(name: &str) -> Model {
-    Model::load(folder().join(name).with_extension("toml"), &[]).unwrap()
+pub fn named(name: &str) -> Equations {
+    Model::load(folder().join(name).with_extension("toml"), &[]).unwrap().equations()
 }
 
-pub fn gallery() -> Vec<Model> {
+pub fn gallery() -> Vec<Equations> {
     let mut paths: Vec<_> = folder().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
     paths.sort();
-    paths.iter().map(|path| Model::load(path, &[]).unwrap()).collect()
+    paths.iter().map(|path| Model::load(path, &[]).unwrap().equations()).collect()
 }
 
-pub fn parsed(text: &str) -> Model {
-    Model::parse("model", text, &[]).unwrap()
+pub fn parsed(text: &str) -> Equations {
+    Model::parse("model", text, &[]).unwrap().equations()
 }
 
 /// Rigid links in a vertical plane, with a motor at each joint, and whatever `more` adds.
-pub fn chain(links: usize, more: &str) -> Model {
+pub fn chain(links: usize, more: &str) -> Equations {
     let each = |line: &dyn Fn(usize) -> String| (1..=links).map(line).collect::<String>();
     let body = |i: usize| {
         let joint = if i == 1 { String::new() } else { format!("parent = 'b{0}'\norigin = '-l{0}*b{0}.y'", i - 1) };
@@ -64,7 +64,7 @@ pub const SKEWED: &[Joint] = &[
 ];
 
 /// A URDF whose links have seeded masses, centres and full inertia tensors.
-pub fn robot(name: &str, joints: &[Joint]) -> Model {
+pub fn robot(name: &str, joints: &[Joint]) -> Equations {
     let (mut random, mut text) = (fastrand::Rng::with_seed(1), format!("<robot name='{name}'><link name='link0'/>\n"));
     for (index, (parent, kind, xyz, rpy, axis)) in joints.iter().enumerate() {
         let ([m, x, y, z, a, b, c, d, e, f], link) = ([0; 10].map(|_| random.u32(101..999)), index + 1);
@@ -79,5 +79,5 @@ pub fn robot(name: &str, joints: &[Joint]) -> Model {
     }
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name).with_extension("urdf");
     std::fs::write(&path, text + "</robot>").unwrap();
-    Model::load(path, &[]).unwrap()
+    Model::load(path, &[]).unwrap().equations()
 }

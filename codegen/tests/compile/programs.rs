@@ -2,8 +2,10 @@
 
 use std::array::from_fn;
 
-use qddot_codegen::{Compiled, Interpreter, Lowering, Op, Stage, cheapest_solution, hoist};
-use qddot_derive::Model;
+use qddot_codegen::Compiled;
+use qddot_dynamics::cheapest_solution;
+use qddot_model::Equations;
+use qddot_program::{Interpreter, Lowering, Op, Stage, hoist};
 
 use crate::models::{chain, gallery, parsed};
 
@@ -30,7 +32,7 @@ fn every_operation_keeps_its_value_folded_or_hoisted() {
     values.assign(&model.positions(), &[-0.4, 1.9]);
     let wanted = model.graph().evaluate(&roots, &values).unwrap();
     for fold in [false, true] {
-        let lowering = Lowering::new(&model, &model.positions(), fold).unwrap();
+        let lowering = Lowering::new(model.graph(), &model.positions(), model.bindings(fold).unwrap());
         let mut programs = [lowering.program(&roots)];
         let running = programs[0].running_counts();
         let prepared = hoist(&mut programs).evaluate(&values.of(lowering.parameters()), &[]);
@@ -46,7 +48,10 @@ fn every_operation_keeps_its_value_folded_or_hoisted() {
 fn opposite_differences_share_and_negations_are_free() {
     let model = parsed(SCALARS);
     let roots = ["sin(x - y)*a*b", "-cos(y - x)", "(y - x)/c"].map(|text| model.parse_scalar("test", text).unwrap());
-    let counts = Lowering::new(&model, &model.positions(), false).unwrap().program(&roots).optimised().running_counts();
+    let counts = Lowering::new(model.graph(), &model.positions(), model.bindings(false).unwrap())
+        .program(&roots)
+        .optimised()
+        .running_counts();
     assert_eq!((counts.add, counts.mul, counts.div, counts.sincos), (1, 2, 0, 1));
 }
 
@@ -72,7 +77,7 @@ fn the_quick_solution_is_right_in_every_lane() {
     for model in gallery() {
         let inputs = model.inputs.iter().map(|input| input.symbol).collect();
         let arguments = [vec![model.time], model.state_symbols(), inputs].concat();
-        let lowering = Lowering::new(&model, &arguments, false).unwrap();
+        let lowering = Lowering::new(model.graph(), &arguments, model.bindings(false).unwrap());
         let program = lowering.program(&cheapest_solution(&model).derivative);
         let (states, literal) = (model.sample_states(3, 1), model.solve(&model.terms()).derivative);
         let blocks = |symbols: &[_]| {
@@ -95,11 +100,11 @@ fn the_quick_solution_is_right_in_every_lane() {
 }
 
 /// The name of the first guard that fails at these coordinates.
-fn singular(model: &Model, fold: bool, positions: [f64; 2]) -> Option<String> {
+fn singular(model: &Equations, fold: bool, positions: [f64; 2]) -> Option<String> {
     let compiled = Compiled::new(model, &[], fold).unwrap();
     let prepared = compiled.prepare.evaluate(&model.initial_values().unwrap().of(&compiled.parameters), &[]);
     let outputs = compiled.routines[0].program.evaluate(&prepared, &[0.0, positions[0], positions[1], 0.3, 0.4]);
-    let passes = |guard: &&qddot_codegen::Guard| outputs[guard.pivot].abs() > outputs[guard.threshold];
+    let passes = |guard: &&qddot_program::Guard| outputs[guard.pivot].abs() > outputs[guard.threshold];
     compiled.routines[0].guards.iter().find(|guard| !passes(guard)).map(|guard| guard.name.clone())
 }
 

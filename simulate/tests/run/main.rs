@@ -5,7 +5,7 @@ mod faults;
 mod methods;
 mod sweeps;
 
-use qddot_derive::Model;
+use qddot_model::{Equations, Model};
 use qddot_simulate::{Condition, Ending, Method, Options, Simulation, Summary};
 
 /// x'' = −k x + F.
@@ -17,12 +17,12 @@ const SPRING: &str = r#"
     generalized_forces = { x = "F" }
 "#;
 
-fn parse(text: &str, settings: &[&str]) -> Model {
-    Model::parse("test.toml", text, settings).unwrap()
+fn parse(text: &str, settings: &[&str]) -> Equations {
+    Model::parse("test.toml", text, settings).unwrap().equations()
 }
 
-fn gallery(name: &str, settings: &[&str]) -> Model {
-    Model::load(format!("{}/../models/{name}.toml", env!("CARGO_MANIFEST_DIR")), settings).unwrap()
+fn gallery(name: &str, settings: &[&str]) -> Equations {
+    Model::load(format!("{}/../models/{name}.toml", env!("CARGO_MANIFEST_DIR")), settings).unwrap().equations()
 }
 
 fn until(time: f64, method: Method) -> Options {
@@ -31,7 +31,7 @@ fn until(time: f64, method: Method) -> Options {
     options
 }
 
-fn stopping(model: &Model, condition: &str, mut options: Options) -> Options {
+fn stopping(model: &Equations, condition: &str, mut options: Options) -> Options {
     options.stop = Some(Condition::parse(model, condition).unwrap());
     options
 }
@@ -43,7 +43,7 @@ struct Run {
 }
 
 impl Run {
-    fn new(model: &Model, options: Options, every: f64) -> Self {
+    fn new(model: &Equations, options: Options, every: f64) -> Self {
         let (simulation, mut rows) = (Simulation::new(model, options).unwrap(), Vec::new());
         let summary = simulation.run(&simulation.start(&[]).unwrap(), every, &mut rows);
         Self { columns: simulation.columns().to_vec(), rows, summary }

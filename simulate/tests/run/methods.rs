@@ -1,6 +1,6 @@
 //! Each integrator, the stop condition, recorded inputs and the energy balance.
 
-use qddot_derive::Model;
+use qddot_model::{Equations, Model};
 use qddot_simulate::{Ending, Method, Recording, Simulation};
 
 use crate::{Run, SPRING, gallery, gap, parse, stopping, until};
@@ -98,7 +98,7 @@ fn the_symplectic_method_names_what_it_cannot_do() {
 }
 
 /// y' = −r (y − cos t) − sin t has the solution cos t, whatever the rate r.
-fn relaxing(rate: &str) -> Model {
+fn relaxing(rate: &str) -> Equations {
     parse(&format!("{SPRING}states.y = {{ value = 1, derivative = \"-({rate})*(y - cos(t)) - sin(t)\" }}"), &[])
 }
 
@@ -117,7 +117,8 @@ fn stiff_motion_goes_over_to_the_implicit_method_and_back() {
 fn energy_balances_in_every_gallery_model() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../models")).unwrap();
     let paths = folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|e| e == "toml"));
-    let models = paths.map(|path| Model::load(path, &[]).unwrap()).filter(|model| model.initial_values().is_ok());
+    let models =
+        paths.map(|path| Model::load(path, &[]).unwrap().equations()).filter(|model| model.initial_values().is_ok());
     let judged = models.inspect(|model| {
         let Run { summary, .. } = Run::new(model, until(0.5, Method::Adaptive), 0.1);
         let (balance, size) = (summary.balance, 1.0 + summary.last_row.last().unwrap().abs());
@@ -160,7 +161,7 @@ fn a_stop_is_located_to_the_tolerance() {
     }
 }
 
-fn replay(model: &Model, times: Vec<f64>, values: Vec<f64>, hold: bool, method: Method) -> Run {
+fn replay(model: &Equations, times: Vec<f64>, values: Vec<f64>, hold: bool, method: Method) -> Run {
     let mut options = until(*times.last().unwrap(), method);
     options.recording = Some(Recording::new(model, times, vec![(model.inputs[0].symbol, values)], hold).unwrap());
     Run::new(model, options, 0.25)

@@ -1,11 +1,11 @@
 //! A sweep gives what single runs give, in the same bits on any number of threads.
 
-use qddot_derive::Model;
+use qddot_model::Equations;
 use qddot_simulate::{Axis, Ending, Method, Options, Simulation, SweepRow};
 
 use crate::{Run, SPRING, gallery, gap, parse, stopping, until};
 
-fn sweep(model: &Model, mut options: Options, axes: &[(&str, f64, f64, u64)], threads: usize) -> Vec<SweepRow> {
+fn sweep(model: &Equations, mut options: Options, axes: &[(&str, f64, f64, u64)], threads: usize) -> Vec<SweepRow> {
     let symbol = |name| model.graph().symbols_in(&[model.parse_scalar("test", name).unwrap()])[0];
     options.swept = axes.iter().map(|axis| symbol(axis.0)).collect();
     let axes: Vec<_> = axes.iter().map(|&(_, from, to, count)| Axis { from, to, count }).collect();
@@ -19,7 +19,7 @@ fn lanes_agree_with_single_runs_and_threads_change_nothing() {
     let model = gallery("double_pendulum", &[]);
     let axes = [("theta1", -3.0, 3.0, 12), ("m2", 0.4, 1.1, 8)];
     for method in [Method::Adaptive, Method::Classical(0.01)] {
-        let options = |model: &Model| stopping(model, "abs(theta2) > pi", until(0.8, method));
+        let options = |model: &Equations| stopping(model, "abs(theta2) > pi", until(0.8, method));
         let rows = sweep(&model, options(&model), &axes, 1);
         assert_eq!(rows, sweep(&model, options(&model), &axes, 3));
         assert!(

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use qddot_algebra::{Spelling, Symbol};
-use qddot_derive::{Diagnostic, Model, Source};
+use qddot_model::{Diagnostic, Equations, Source};
 use qddot_simulate::Recording;
 
 use super::numerals;
@@ -105,7 +105,7 @@ fn time_unit(heading: &str) -> Option<&str> {
 }
 
 /// The input that a heading names: exactly or, if the model has no such name, but for case or spelling.
-fn input_named(model: &Model, heading: &str) -> Option<Symbol> {
+fn input_named(model: &Equations, heading: &str) -> Option<Symbol> {
     let (typed, graph) = (name_and_unit(heading).0.replace(['′', '’'], "'"), model.graph());
     let inputs = || model.inputs.iter().map(|input| input.symbol);
     let loosely = |name: &str| Spelling::of(&name.to_lowercase().replace([' ', '-'], "_"));
@@ -114,7 +114,7 @@ fn input_named(model: &Model, heading: &str) -> Option<Symbol> {
     inputs().find(|&input| graph.name(input) == typed).or_else(|| (near.len() == 1 && !is_other()).then(|| near[0]))
 }
 
-fn as_header(model: &Model, line: Line) -> Option<Header> {
+fn as_header(model: &Equations, line: Line) -> Option<Header> {
     let named = line.cells.iter().enumerate();
     let inputs: Vec<_> = named.filter_map(|(column, heading)| Some((column, input_named(model, heading)?))).collect();
     let is_time =
@@ -126,7 +126,7 @@ fn as_header(model: &Model, line: Line) -> Option<Header> {
     (!inputs.is_empty()).then_some(Header { line, time, inputs })
 }
 
-pub fn read(model: &Model, path: &Path, hold: bool) -> Result<Recording, Diagnostic> {
+pub fn read(model: &Equations, path: &Path, hold: bool) -> Result<Recording, Diagnostic> {
     let source = Source::read(path)?;
     let found = SEPARATORS.into_iter().find_map(|separator| {
         let mut lines = lines(source.text(), separator);
@@ -155,7 +155,7 @@ pub fn read(model: &Model, path: &Path, hold: bool) -> Result<Recording, Diagnos
     Recording::new(model, times, inputs.iter().map(|input| input.1).zip(columns).collect(), hold)
 }
 
-fn no_header(model: &Model, source: &Source) -> Diagnostic {
+fn no_header(model: &Equations, source: &Source) -> Diagnostic {
     let names: Vec<_> = model.inputs.iter().map(|input| model.graph().name(input.symbol)).collect();
     if names.is_empty() {
         return Diagnostic::new("the model has no inputs to replay").help("declare them under `[inputs]`");
@@ -209,7 +209,7 @@ fn numbers(source: &Source, header: &Header, lines: &[Line]) -> Result<Vec<Vec<f
 }
 
 /// Says what is not replayed and what is guessed, so that a misspelt heading or a unit does not pass unseen.
-fn tell_use(model: &Model, header: &Header, units: Option<&Line>, file: &str) {
+fn tell_use(model: &Equations, header: &Header, units: Option<&Line>, file: &str) {
     let is_missing = |&input: &Symbol| header.inputs.iter().all(|recorded| recorded.1 != input);
     let missing =
         model.inputs.iter().map(|input| input.symbol).filter(is_missing).map(|input| model.graph().info(input));

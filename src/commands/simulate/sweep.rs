@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use qddot_algebra::Symbol;
-use qddot_derive::{Diagnostic, Model, Source};
+use qddot_model::{Diagnostic, Equations, Model, Source};
+use qddot_report::{self as picture, rounded};
 use qddot_simulate::{Axis, Ending, Observer, Simulation, SweepRow};
 use serde_json::json;
 
@@ -11,13 +12,12 @@ use super::table::{INTERRUPTED, Table};
 use super::{Arguments, constant, ending_name};
 use crate::failure::Failure;
 use crate::output;
-use crate::picture::{self, rounded};
 
 const MOST_RUNS: f64 = 1e9;
 const MOST_RUNS_PLOTTED: f64 = 2048.0 * 2048.0;
 
 /// What can be swept: parameters, then whatever has an initial value or a law.
-fn sweepable(model: &Model) -> impl Iterator<Item = Symbol> {
+fn sweepable(model: &Equations) -> impl Iterator<Item = Symbol> {
     (model.parameters.iter().map(|parameter| parameter.symbol))
         .chain(model.positions())
         .chain(model.rates())
@@ -26,12 +26,12 @@ fn sweepable(model: &Model) -> impl Iterator<Item = Symbol> {
         .chain(model.inputs.iter().map(|input| input.symbol))
 }
 
-fn find(model: &Model, name: &str) -> Option<Symbol> {
+fn find(model: &Equations, name: &str) -> Option<Symbol> {
     sweepable(model).find(|&symbol| model.graph().name(symbol) == name)
 }
 
 /// Reads `NAME=FROM:TO:COUNT`.
-fn read_axis(model: &Model, text: &str) -> Result<(String, Axis), Diagnostic> {
+fn read_axis(model: &Equations, text: &str) -> Result<(String, Axis), Diagnostic> {
     let source = Source::new("--sweep", text);
     let (name, range) = text.split_once('=').unwrap_or((text, ""));
     let [from, to, count] = range.split(':').collect::<Vec<_>>()[..] else {
@@ -58,7 +58,7 @@ fn read_axis(model: &Model, text: &str) -> Result<(String, Axis), Diagnostic> {
 
 fn read_axes(arguments: &Arguments) -> Result<Vec<(String, Axis)>, Diagnostic> {
     let settings: Vec<_> = arguments.model.set.iter().map(String::as_str).collect();
-    let model = Model::load(&arguments.model.model, &settings)?;
+    let model = Model::load(&arguments.model.model, &settings)?.equations();
     let axes = arguments.sweep.iter().map(|text| read_axis(&model, text)).collect::<Result<Vec<_>, _>>()?;
     if let Some(twice) = (1..axes.len()).find(|&i| axes[..i].iter().any(|earlier| earlier.0 == axes[i].0)) {
         return Err(Diagnostic::new(format!("`{}` is swept twice", axes[twice].0)));
@@ -78,10 +78,10 @@ fn read_axes(arguments: &Arguments) -> Result<Vec<(String, Axis)>, Diagnostic> {
 }
 
 /// Loads the model as if `--set` gave each swept name, which cuts a parameter's tie and an input's law.
-fn load(arguments: &mut Arguments, axes: &[(String, Axis)]) -> Result<(Model, Vec<Symbol>), Failure> {
+fn load(arguments: &mut Arguments, axes: &[(String, Axis)]) -> Result<(Equations, Vec<Symbol>), Failure> {
     let larger = |axis: &Axis| if axis.from.abs() > axis.to.abs() { axis.from } else { axis.to };
     arguments.model.set.extend(axes.iter().map(|(name, axis)| format!("{name}={:e}", larger(axis))));
-    let model = arguments.model.load()?;
+    let model = arguments.model.load()?.equations();
     let mut symbols = Vec::new();
     model.forget_signs();
     for (name, axis) in axes {
@@ -100,7 +100,7 @@ fn load(arguments: &mut Arguments, axes: &[(String, Axis)]) -> Result<(Model, Ve
 }
 
 /// All runs share one end and one step.
-fn check_times(arguments: &Arguments, model: &Model, swept: &[Symbol]) -> Result<(), Diagnostic> {
+fn check_times(arguments: &Arguments, model: &Equations, swept: &[Symbol]) -> Result<(), Diagnostic> {
     for (option, text) in [("--until", &arguments.until), ("--dt", &arguments.dt)] {
         let Some(text) = text else { continue };
         if model.graph().mentions(model.with_ties(&[model.parse_scalar(option, text)?])[0], swept) {

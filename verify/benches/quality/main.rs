@@ -7,7 +7,8 @@ mod trial;
 use std::path::Path;
 use std::time::Instant;
 
-use qddot_derive::{Derivation, Document, Format, Model, Source};
+use qddot_derive::{Derivation, Document, Format};
+use qddot_model::{Model, Source};
 use qddot_verify::{Options, verify};
 
 fn main() {

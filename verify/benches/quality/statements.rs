@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use qddot_algebra::{Budget, Expr, Formula, Function, Graph, Rational, Simplifier, Symbol};
-use qddot_derive::Model;
+use qddot_model::Equations;
 
 /// Longer formulas are not written by hand.
 const MOST_CHARACTERS: usize = 450;
@@ -102,7 +102,7 @@ fn flattened(formula: &Formula) -> Formula {
 }
 
 /// The energies, their derivatives, the equations and the solved accelerations, collected and multiplied out.
-pub fn true_statements(model: &Model) -> (Vec<Statement>, Vec<Formula>) {
+pub fn true_statements(model: &Equations) -> (Vec<Statement>, Vec<Formula>) {
     let (graph, equations) = (model.graph(), model.euler_lagrange());
     let mut simplifier = Simplifier::new(graph, Budget::quick());
     let mut forms = |expr| {
@@ -181,7 +181,7 @@ impl Statement {
     }
 
     /// The same truth: rescaled, combined with one of `balances`, reordered, and with its sines and cosines rewritten.
-    pub fn rewritten(mut self, model: &Model, balances: &[Formula], random: &mut Rng) -> Self {
+    pub fn rewritten(mut self, model: &Equations, balances: &[Formula], random: &mut Rng) -> Self {
         let factor = |random: &mut Rng| match (random.u8(..3), random.choice(&model.parameters)) {
             (0, Some(parameter)) => Formula::Symbol(parameter.symbol),
             (1, _) => call(Function::Cos, Formula::Symbol(model.coordinates[0].symbol)),
@@ -203,7 +203,7 @@ impl Statement {
     }
 
     /// With one slip of this `kind`, if it has a place for one.
-    pub fn slipped(mut self, kind: &str, model: &Model, random: &mut Rng) -> Option<Self> {
+    pub fn slipped(mut self, kind: &str, model: &Equations, random: &mut Rng) -> Option<Self> {
         let (mut places, mut place, mut seed) = (0, 0, random.fork());
         for side in self.sides() {
             visit(side, true, &mut |node, is_term| {
@@ -254,7 +254,7 @@ fn rewrite(node: &mut Formula, random: &mut Rng) {
 pub const KINDS: [&str; 8] = ["sign", "factor", "power", "sin for cos", "index", "dot", "dropped term", "added term"];
 
 /// The symbols whose names differ from that of `symbol` only in their digits, or only in their dots.
-fn kin(model: &Model, symbol: Symbol, by_dots: bool) -> Vec<Symbol> {
+fn kin(model: &Equations, symbol: Symbol, by_dots: bool) -> Vec<Symbol> {
     let (graph, parameters) = (model.graph(), model.parameters.iter().map(|parameter| parameter.symbol).collect());
     let (own, all) =
         (graph.info(symbol), [parameters, model.positions(), model.rates(), model.accelerations()].concat());
@@ -266,7 +266,7 @@ fn kin(model: &Model, symbol: Symbol, by_dots: bool) -> Vec<Symbol> {
     all.into_iter().filter(is_kin).collect()
 }
 
-fn slip(kind: &str, node: &Formula, is_term: bool, model: &Model, random: &mut Rng) -> Option<Formula> {
+fn slip(kind: &str, node: &Formula, is_term: bool, model: &Equations, random: &mut Rng) -> Option<Formula> {
     let is_term = is_term && *node != number(0);
     match (kind, node) {
         ("sign", _) if is_term => Some(negative(node.clone())),

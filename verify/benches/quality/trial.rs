@@ -11,7 +11,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use qddot_algebra::{Expr, Formula, Values};
-use qddot_derive::{Model, Solution, Source};
+use qddot_model::{Equations, Model, Solution, Source};
 use qddot_verify::{Line, Options, Outcome, Proof, Report, Verdict, verify};
 
 use statements::{KINDS, Left, Statement, true_statements};
@@ -33,7 +33,8 @@ pub struct Tally {
 }
 
 struct Subject {
-    model: Model,
+    loaded: Model,
+    model: Equations,
     statements: Vec<Statement>,
     balances: Vec<Formula>,
     solution: Solution,
@@ -52,10 +53,11 @@ pub fn gallery() -> Vec<Model> {
 }
 
 impl Subject {
-    fn new(model: Model) -> Option<Self> {
+    fn new(loaded: Model) -> Option<Self> {
+        let model = loaded.equations();
         let (statements, balances) = true_statements(&model);
         let (solution, states) = (model.solve(&model.terms()), model.sample_states(4, 7));
-        (!statements.is_empty()).then_some(Self { model, statements, balances, solution, states })
+        (!statements.is_empty()).then_some(Self { loaded, model, statements, balances, solution, states })
     }
 
     /// Half are equations of motion, where the model has any that are short enough.
@@ -67,7 +69,7 @@ impl Subject {
     }
 
     fn check(&self, name: &str, text: &str) -> Report {
-        verify(&self.model, &Source::new(name, text), Options::default()).unwrap()
+        verify(&self.loaded, &Source::new(name, text), Options::default()).unwrap()
     }
 
     /// Whether `statement` fails along the motion, and by more than the choice of an energy's zero.

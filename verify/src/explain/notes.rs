@@ -77,7 +77,7 @@ impl<'a, 'm> Annotator<'a, 'm> {
         if !names_a_body || model.bodies.is_empty() || !is_kinetic && !["V", "U", "PE"].contains(&&*stem) {
             return None;
         }
-        let differs = |body: &qddot_derive::Body| {
+        let differs = |body: &qddot_model::Body| {
             let difference = if is_kinetic {
                 graph.sub(value, body.kinetic)
             } else {

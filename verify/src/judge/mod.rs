@@ -19,7 +19,7 @@ mod surface;
 use std::cell::OnceCell;
 
 use qddot_algebra::{Expr, Rational, Symbol, SymbolInfo};
-use qddot_derive::{EulerLagrange, Model};
+use qddot_model::{Equations, EulerLagrange};
 use rustc_hash::FxHashSet;
 
 pub(crate) use claim::{Claim, Finding, Holding, Sense, Sides, differences};
@@ -65,7 +65,7 @@ impl Syntax<'_> {
 }
 
 impl<'m> Judge<'m> {
-    pub fn new(model: &'m Model, equations: &EulerLagrange, fold: bool) -> Self {
+    pub fn new(model: &'m Equations, equations: &EulerLagrange, fold: bool) -> Self {
         let oracle = Oracle::new(model, equations, fold);
         Self {
             prover: Prover::new(&oracle, fold),

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 use qddot_algebra::{Expr, Function, Graph, Node, Symbol, Tape, Values};
-use qddot_derive::{EulerLagrange, Model};
+use qddot_model::{Equations, EulerLagrange};
 
 use super::linear::solve;
 use super::point::{Bindings, Point};
@@ -20,7 +20,7 @@ pub(crate) const POINTS: usize = 24;
 pub(crate) const PLAIN_POINTS: usize = 6;
 
 pub(crate) struct Oracle<'m> {
-    pub model: &'m Model,
+    pub model: &'m Equations,
     /// Zero along the motion: one for each coordinate, and then one for each multiplier.
     pub equations: Vec<Expr>,
     /// q'' and λ.
@@ -37,7 +37,7 @@ pub(crate) struct Oracle<'m> {
 }
 
 impl<'m> Oracle<'m> {
-    pub fn new(model: &'m Model, euler_lagrange: &EulerLagrange, fold: bool) -> Self {
+    pub fn new(model: &'m Equations, euler_lagrange: &EulerLagrange, fold: bool) -> Self {
         let graph = model.graph();
         let accelerations: Vec<_> = model.accelerations().into_iter().map(|symbol| graph.symbol(symbol)).collect();
         let balances =
@@ -135,7 +135,7 @@ impl<'m> Oracle<'m> {
 }
 
 struct Sampler<'m> {
-    model: &'m Model,
+    model: &'m Equations,
     fold: bool,
     surfaces: Option<Rc<[Surface; 2]>>,
     /// What the constraints depend on, and so cannot be changed freely.
@@ -148,7 +148,7 @@ struct Sampler<'m> {
 }
 
 impl<'m> Sampler<'m> {
-    fn new(model: &'m Model, fold: bool) -> Self {
+    fn new(model: &'m Equations, fold: bool) -> Self {
         let (graph, active) = (model.graph(), || model.constraints.iter().filter(|constraint| !constraint.redundant));
         let surface = |equations: Vec<Expr>, unknowns| Surface::new(graph, &model.with_ties(&equations), unknowns);
         let surfaces = active().next().map(|_| {

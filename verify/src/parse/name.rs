@@ -1,7 +1,7 @@
 //! Names where they are used: runs of letters split, arguments that only show dependence, and unknown names.
 
 use qddot_algebra::{Function, Spelling};
-use qddot_derive::closest;
+use qddot_model::closest;
 
 use super::expression::{Parsed, Parser, bracket_length};
 use super::function::Callee;

@@ -1,7 +1,7 @@
 //! The names that a statement may use: the model's, the built-in ones and the writer's own.
 
 use qddot_algebra::{Expr, Function, Node, Spelling, Symbol};
-use qddot_derive::EulerLagrange;
+use qddot_model::EulerLagrange;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::typed::Typed;

@@ -11,7 +11,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use qddot_algebra::{BinaryFunction, Expr, Formula, Function, Graph, Rational, Symbol};
-use qddot_derive::Model;
+use qddot_model::Equations;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use print::Names;
@@ -157,7 +157,7 @@ struct Holds {
 }
 
 pub(crate) struct Syntax<'m> {
-    pub model: &'m Model,
+    pub model: &'m Equations,
     items: Vec<Item>,
     /// ∂q'/∂u, a column for each speed.
     partial_rates: OnceCell<Vec<Vec<Expr>>>,
@@ -165,7 +165,7 @@ pub(crate) struct Syntax<'m> {
 }
 
 impl<'m> Syntax<'m> {
-    pub fn new(model: &'m Model) -> Self {
+    pub fn new(model: &'m Equations) -> Self {
         let graph_limit = model.graph().node_count() + MOST_GRAPH_NODES;
         Self { model, items: Vec::new(), partial_rates: OnceCell::new(), graph_limit }
     }

@@ -1,7 +1,7 @@
 //! Files that are broken, by accident or on purpose.
 
 use fastrand::Rng;
-use qddot_derive::Source;
+use qddot_model::Source;
 use qddot_verify::{Options, Outcome, verify};
 
 use crate::{check, hand, letter, model};

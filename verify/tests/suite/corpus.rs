@@ -1,6 +1,6 @@
 //! Whole derivations, whose verdicts were checked with SymPy.
 
-use qddot_derive::{Model, Source};
+use qddot_model::{Model, Source};
 use qddot_verify::Outcome;
 
 use crate::{check, check_with, hand, letter};

@@ -1,6 +1,6 @@
 //! What is said of a wrong line.
 
-use qddot_derive::{Model, Source};
+use qddot_model::{Model, Source};
 use qddot_verify::{Line, Slip};
 
 use crate::{check, check_with, hand, model};

@@ -1,6 +1,6 @@
 //! Above all, that nothing false is called correct.
 
-use qddot_derive::Source;
+use qddot_model::Source;
 use qddot_verify::{Proof, Verdict};
 
 use crate::{check, check_with, expect, model};
@@ -109,7 +109,7 @@ fn decimals_are_judged_to_the_digits_written() {
 #[test]
 fn time_varies_even_where_a_constraint_holds_it() {
     let text = "coordinates = ['x', 'y']\nenergy.kinetic = \"(x'^2 + y'^2)/2\"\nconstraints.drive = 'x = sin(t)'";
-    let model = qddot_derive::Model::parse("driven", text, &[]).unwrap();
+    let model = qddot_model::Model::parse("driven", text, &[]).unwrap();
     let report = check_with(&model, &Source::new("work.txt", "x = 0\nx'' = -sin t"), true);
     assert_eq!([report.lines[0].verdict, report.lines[1].verdict], [Verdict::Wrong, Verdict::Correct], "{report}");
 }

@@ -11,7 +11,7 @@ mod trial;
 
 use std::path::{Path, PathBuf};
 
-use qddot_derive::{Model, Source};
+use qddot_model::{Model, Source};
 use qddot_verify::{Basis, Line, Options, Report, Verdict, verify};
 
 fn hand(name: &str) -> PathBuf {
@@ -60,7 +60,7 @@ fn expect(model_name: &str, extension: &str, cases: &[(&str, &str)]) {
 
 #[test]
 fn a_short_run_of_the_benchmark_has_no_false_alarm_and_misses_no_slip() {
-    let small = trial::gallery().into_iter().filter(|model| model.coordinates.len() <= 4).collect();
+    let small = trial::gallery().into_iter().filter(|model| model.equations().coordinates.len() <= 4).collect();
     let tally = trial::run(small, 64, 5);
     let shortfalls = tally.shortfalls.join("\n");
     assert_eq!((tally.false_alarms, tally.caught), (0, tally.slips), "{shortfalls}");

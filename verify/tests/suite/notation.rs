@@ -87,7 +87,7 @@ fn latex() {
 #[test]
 fn a_letter_of_the_models_own_is_no_derivative() {
     let text = "parameters = ['länge', 'a']\ncoordinates = ['x']\nenergy.kinetic = \"länge*x'^2/2\"";
-    let model = qddot_derive::Model::parse("umlaut", text, &[]).unwrap();
+    let model = qddot_model::Model::parse("umlaut", text, &[]).unwrap();
     for (extension, text) in [("txt", "T = länge ẋ²/2"), ("tex", r#"$T = \mathrm{l\textrm{\"{a}}nge}\,\dot x^2/2$"#)]
     {
         let report = check(&model, extension, text);

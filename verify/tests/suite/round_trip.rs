@@ -1,6 +1,7 @@
 //! Whatever `derive` prints is correct and complete.
 
-use qddot_derive::{Derivation, Document, Form, Format, Source};
+use qddot_derive::{Derivation, Document, Form, Format};
+use qddot_model::Source;
 use qddot_verify::Outcome;
 
 use crate::{check_with, model, trial};
@@ -19,7 +20,7 @@ const FORMS: [Form; 4] = [Form::Equations, Form::Matrices, Form::Manipulator, Fo
 fn the_gallery_in_every_form_and_format() {
     let (mut case, mut failures) = (0, Vec::new());
     for model in trial::gallery() {
-        let is_large = model.coordinates.len() > 5;
+        let is_large = model.equations().coordinates.len() > 5;
         for form in FORMS.into_iter().take(if is_large { 1 } else { 4 }) {
             case += 1;
             let ((format, extension), mut options) = (FORMATS[case % 5], Derivation::default());

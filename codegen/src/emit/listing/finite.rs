@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use qddot_algebra::Function;
+use qddot_program::{Id, Op, Program};
 use rustc_hash::FxHashSet;
 
 use super::{Leaf, Term};
-use crate::{Id, Op, Program};
 
 /// The values to test. They cover `results`, the inputs that the program reads, and the inputs in `whole`.
 pub(super) fn witnesses(

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 pub(super) use term::{Fusion, Leaf, Operator, Term};
 
 use super::names::{Scope, ascii};
-use crate::{Guard, Id, Op, Program, Stage};
+use qddot_program::{Guard, Id, Op, Program, Stage};
 
 /// An expression is not carried further than this many steps, so that the program's order is kept.
 const REACH: usize = 12;

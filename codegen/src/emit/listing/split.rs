@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Leaf, Listing, Statement, Term, leaves};
-use crate::Id;
+use qddot_program::Id;
 
 /// The instructions that a function may hold.
 const LONGEST: usize = 1500;

@@ -1,6 +1,6 @@
 //! Small expression trees, with signs carried outward and products fused into sums.
 
-use crate::Id;
+use qddot_program::Id;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::emit) enum Leaf {

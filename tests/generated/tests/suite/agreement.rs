@@ -1,7 +1,8 @@
 //! Compiled code against the interpreter, and against the evaluator, which solves the literal equations in numbers.
 
 use qddot_algebra::{Symbol, Values};
-use qddot_codegen::{Compiled, Model, Routine};
+use qddot_codegen::{Compiled, Routine};
+use qddot_model::Equations;
 use qddot_runtime::Lanes;
 use qddot_runtime::wide::f64x4;
 
@@ -27,7 +28,7 @@ fn every_back_end_and_scalar_agrees_on_every_model() {
 }
 
 /// The initial state, then random ones. All have the default parameters, and are on the constraints.
-fn states(model: &Model) -> Vec<Values> {
+fn states(model: &Equations) -> Vec<Values> {
     let mut initial = model.initial_values().unwrap();
     model.assemble(&mut initial).unwrap();
     let parameters: Vec<_> = model.parameters.iter().map(|parameter| parameter.symbol).collect();
@@ -39,7 +40,7 @@ fn states(model: &Model) -> Vec<Values> {
     [vec![initial], states].concat()
 }
 
-fn arguments(model: &Model, routine: &Routine, values: &Values) -> Vec<f64> {
+fn arguments(model: &Equations, routine: &Routine, values: &Values) -> Vec<f64> {
     let inputs = model.inputs.iter().map(|input| input.symbol).collect();
     let accelerations = (0..routine.arguments.get(3).map_or(0, |port| port.len())).map(|i| 0.7 - 0.3 * i as f64);
     values.of(&[vec![model.time], model.state_symbols(), inputs].concat()).into_iter().chain(accelerations).collect()
@@ -79,14 +80,20 @@ fn assert_all_give(case: &Case, routine: &str, x: &[f64], expected: &[f64]) {
     }
 }
 
-fn agrees_with_the_interpreter(case: &Case, model: &Model, compiled: &Compiled, routine: &Routine, values: &Values) {
+fn agrees_with_the_interpreter(
+    case: &Case,
+    model: &Equations,
+    compiled: &Compiled,
+    routine: &Routine,
+    values: &Values,
+) {
     let x = arguments(model, routine, values);
     let outputs = routine.program.evaluate(&compiled.prepare.evaluate(&values.of(&compiled.parameters), &[]), &x);
     assert_all_give(case, routine.name, &x, &outputs[..routine.results.iter().map(|port| port.len()).sum()]);
 }
 
-fn agrees_with_the_evaluator(case: &Case, model: &Model, compiled: &Compiled, values: &Values) {
-    let evaluation = qddot_simulate::evaluate(model, values).unwrap();
+fn agrees_with_the_evaluator(case: &Case, model: &Equations, compiled: &Compiled, values: &Values) {
+    let evaluation = qddot_analysis::evaluate(model, values).unwrap();
     for routine in &compiled.routines {
         let expected = match routine.name {
             "accelerations" => evaluation.values.of(&derivatives(model)),
@@ -99,13 +106,13 @@ fn agrees_with_the_evaluator(case: &Case, model: &Model, compiled: &Compiled, va
     }
 }
 
-fn derivatives(model: &Model) -> Vec<Symbol> {
+fn derivatives(model: &Equations) -> Vec<Symbol> {
     let of_speeds = model.speeds.iter().map(|speed| speed.derivative).collect();
     let second = if model.speeds.is_empty() { model.accelerations() } else { of_speeds };
     [model.rates(), second, model.states.iter().map(|state| state.rate).collect()].concat()
 }
 
-fn flags_every_entry_that_is_not_finite(case: &Case, model: &Model, routine: &Routine, values: &Values) {
+fn flags_every_entry_that_is_not_finite(case: &Case, model: &Equations, routine: &Routine, values: &Values) {
     for place in 1..=model.state_symbols().len() {
         for broken in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
             let mut x = arguments(model, routine, values);

@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use qddot_codegen::{Compiled, Counts, Routine};
+use qddot_codegen::{Compiled, Routine};
+use qddot_program::Counts;
 use qddot_runtime::Scalar;
 
 use crate::{BackEnd, Case};

@@ -5,7 +5,8 @@ mod counting;
 mod integration;
 
 use counting::Counted;
-use qddot_codegen::{Compiled, Model};
+use qddot_codegen::Compiled;
+use qddot_model::{Equations, Model};
 use qddot_runtime::Scalar;
 use qddot_runtime::wide::f64x4;
 
@@ -30,8 +31,8 @@ struct Case {
 }
 
 impl Case {
-    fn load(&self) -> (Model, Compiled) {
-        let model = Model::load(self.path, &[]).unwrap();
+    fn load(&self) -> (Equations, Compiled) {
+        let model = Model::load(self.path, &[]).unwrap().equations();
         let with: Vec<_> = self.with.iter().map(|name| name.parse().unwrap()).collect();
         let compiled = Compiled::new(&model, &with, self.fold).unwrap();
         (model, compiled)

@@ -1,0 +1,53 @@
+//! Jacobi's integral and the momenta of cyclic coordinates.
+
+use qddot_algebra::{Expr, Symbol};
+
+use super::Legal;
+use crate::evaluate::accelerate;
+
+/// A quantity that is constant along every motion.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Conserved {
+    /// The cyclic coordinate whose momentum ∂L/∂q' this is; `None` for Jacobi's integral Σ q' ∂L/∂q' − L.
+    pub coordinate: Option<Symbol>,
+    /// The quantity.
+    pub value: Expr,
+}
+
+pub(super) fn find(legal: &Legal) -> Vec<Conserved> {
+    let (model, graph) = (legal.model, legal.model.graph());
+    let (equations, conditions) = (model.euler_lagrange(), model.conditions());
+    let rates: Vec<_> = model.rates().into_iter().map(|rate| graph.symbol(rate)).collect();
+    let forces: Vec<_> =
+        model.coordinates.iter().zip(&equations.damping).map(|(q, &damping)| graph.sub(q.force, damping)).collect();
+
+    // The integral changes at the rate −∂L/∂t + q'·(Q − ∂D/∂q') + Σ λ K q'.
+    let power = graph.sub(graph.dot(&rates, &forces), legal.explicit_rates(&[model.lagrangian])[0]);
+    let slips = legal.vanish(&conditions.iter().map(|condition| graph.dot(&condition.row, &rates)).collect::<Vec<_>>());
+    let idle = conditions.iter().zip(slips).all(|(condition, still)| still || is_never_loaded(legal, condition));
+    let jacobi = (idle && legal.vanish(&[power])[0]).then(|| Conserved {
+        coordinate: None,
+        value: graph.sub(graph.dot(&rates, &equations.momenta), model.lagrangian),
+    });
+
+    let columns = conditions.iter().map(|condition| &condition.row);
+    let pushes: Vec<_> =
+        [&equations.gradient, &forces].into_iter().chain(columns).map(|push| legal.vanish(push)).collect();
+    let cyclic = (0..rates.len()).filter(|&i| pushes.iter().all(|push| push[i]) && equations.momenta[i] != Expr::ZERO);
+    let momenta =
+        cyclic.map(|i| Conserved { coordinate: Some(model.coordinates[i].symbol), value: equations.momenta[i] });
+    jacobi.into_iter().chain(momenta).collect()
+}
+
+/// Whether the reaction is zero at every state, to rounding beside the other forces.
+fn is_never_loaded(legal: &Legal, condition: &qddot_model::Condition) -> bool {
+    let (model, terms) = (legal.model, legal.model.terms());
+    let largest =
+        |exprs: &[Expr], state| Some(model.evaluate(exprs, state).ok()?.iter().fold(0.0, |most, x| x.abs().max(most)));
+    let unloaded = |state| {
+        let multiplier = accelerate(model, &terms, state).ok()?.0[condition.multiplier];
+        Some(multiplier.abs() * largest(&condition.row, state)? <= 1e-12 * largest(&terms.forcing, state)?)
+    };
+    !legal.states.is_empty() && legal.states.iter().all(|state| unloaded(state) == Some(true))
+}

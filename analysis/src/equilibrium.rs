@@ -1,0 +1,170 @@
+//! Statics: the conditions for rest by virtual work, solved in formulas where they are linear, and in numbers.
+
+use qddot_algebra::{Budget, Expr, Formula, Simplifier, Symbol, Values};
+use qddot_model::{Equations, StateError};
+
+use crate::eliminate::{MOST_COORDINATES, reduce};
+use crate::newton::{Problem, Root};
+
+/// A state of rest. Past 30 coordinates it is in numbers only.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Equilibrium {
+    /// The two sides of each condition for rest. The generalized forces on each coordinate balance; then come the
+    /// constraints, the commanded accelerations and the rates of the unknown first-order states.
+    pub conditions: Vec<(Expr, Expr)>,
+    /// Each unknown or multiplier in which the conditions are linear, in terms of the rest.
+    pub closed_form: Vec<(Symbol, Expr)>,
+    /// The unknowns, and then the multipliers.
+    pub values: Vec<(Symbol, f64)>,
+    /// Those that the conditions leave free, and that stayed as near their first guess as they could.
+    pub undetermined: Vec<Symbol>,
+}
+
+/// Finds values for `unknowns` at which `model` stays at rest, starting from `guess`.
+///
+/// The unknowns are any coordinates, parameters, inputs and first-order states. Other inputs follow their laws.
+pub fn equilibrium(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Result<Equilibrium, StateError> {
+    let graph = model.graph();
+    let still: Vec<_> =
+        [model.rates(), model.accelerations()].concat().into_iter().map(|rate| (rate, Expr::ZERO)).collect();
+    let net = model
+        .reactions()
+        .into_iter()
+        .zip(model.euler_lagrange().residuals)
+        .map(|(reaction, rest)| graph.sub(reaction, rest));
+    let forces = graph.without_hidden_zeros(&graph.substitute(&net.collect::<Vec<_>>(), &still));
+    let (labels, others): (Vec<_>, Vec<_>) = other_conditions(model, unknowns).into_iter().unzip();
+    let others = graph.without_hidden_zeros(&graph.substitute(&others, &still));
+    let (labels, others): (Vec<_>, Vec<_>) =
+        labels.into_iter().zip(others).filter(|other| other.1 != Expr::ZERO).unzip();
+    let labels: Vec<_> =
+        model.positions().into_iter().map(|q| format!("the force on `{}`", graph.name(q))).chain(labels).collect();
+
+    let conditions = [&forces[..], &others].concat();
+    let expanded = graph.substitute(&expand(model, &conditions, unknowns, |_| true), &still);
+    let multipliers: Vec<_> = model.conditions().iter().map(|condition| condition.multiplier).collect();
+    let all = [unknowns, &multipliers].concat();
+    let mut values = guess.clone();
+    [model.rates(), model.multipliers()].concat().into_iter().for_each(|symbol| values[symbol] = 0.0);
+    unknowns
+        .iter()
+        .for_each(|&unknown| values[unknown] = Some(guess[unknown]).filter(|value| value.is_finite()).unwrap_or(0.0));
+
+    let failure = |cause: String| {
+        let names: Vec<_> = unknowns.iter().map(|&unknown| format!("`{}`", graph.name(unknown))).collect();
+        let advice = "try other unknowns, or another first guess";
+        Err(StateError::new(format!("no equilibrium was found by changing {}: {cause}; {advice}", names.join(", "))))
+    };
+    let undetermined = match Problem::new(model, &expanded, &all, multipliers.len()).solve(&mut values)? {
+        Root::Found { undetermined } => undetermined,
+        Root::Missed { worst, left } => return failure(format!("{} stays at {left:.4e}", labels[worst])),
+        Root::Runaway { fading, unknown, reached } => {
+            let (name, label) = (graph.name(unknown), &labels[fading]);
+            return failure(format!("`{name}` runs away, past {reached:.1e}, and {label} only fades"));
+        }
+    };
+    // The formulas would otherwise take |k| for k, in a parameter whose solution has left the sign of its default.
+    for &unknown in unknowns.iter().filter(|&&unknown| values[unknown] * guess[unknown] < 0.0) {
+        graph.describe(unknown, |info| info.sign = None);
+    }
+    // A law that is a constant is only a default, so that input keeps its name in the formulas.
+    let is_feedback = |law: Expr| {
+        graph.mentions(law, &[model.positions(), model.rates(), all.clone()].concat()) || {
+            graph.mentions(law, &model.states.iter().map(|state| state.symbol).collect::<Vec<_>>())
+        }
+    };
+    let symbolic = graph.substitute(&expand(model, &conditions, unknowns, is_feedback), &still);
+    let determined: Vec<_> = all.iter().copied().filter(|unknown| !undetermined.contains(unknown)).collect();
+    let is_readable = model.coordinates.len() <= MOST_COORDINATES;
+    Ok(Equilibrium {
+        closed_form: if is_readable { closed_form(model, &symbolic, &determined, &values) } else { Vec::new() },
+        values: [unknowns, &model.multipliers()].concat().into_iter().map(|symbol| (symbol, values[symbol])).collect(),
+        conditions: if is_readable { balances(model, &conditions, &all, &values) } else { Vec::new() },
+        undetermined,
+    })
+}
+
+fn other_conditions(model: &Equations, unknowns: &[Symbol]) -> Vec<(String, Expr)> {
+    let name = |symbol| model.graph().name(symbol);
+    let constraints = model.constraints.iter().flat_map(|constraint| {
+        let levels = constraint.on_positions.into_iter().chain([constraint.on_rates]);
+        levels.map(|level| (format!("the error in the constraint `{}`", constraint.name), level))
+    });
+    let drives = model.drives.iter().map(|drive| {
+        (format!("the commanded `{}`", name(model.coordinates[drive.coordinate].acceleration)), drive.acceleration)
+    });
+    let states = model.states.iter().filter(|state| unknowns.contains(&state.symbol));
+    constraints.chain(drives).chain(states.map(|state| (format!("`{}`", name(state.rate)), state.derivative))).collect()
+}
+
+/// `exprs` with the ties and laws that `wanted` picks written out, but for those of the unknowns.
+fn expand(model: &Equations, exprs: &[Expr], unknowns: &[Symbol], wanted: impl Fn(Expr) -> bool) -> Vec<Expr> {
+    let graph = model.graph();
+    let ties = model.parameters.iter().filter(|p| p.tied).filter_map(|p| Some((p.symbol, p.value?, p.value?)));
+    let laws = model.inputs.iter().map(|input| (input.symbol, input.own_law, input.law));
+    let chosen =
+        ties.chain(laws).filter(|&(symbol, own, whole)| !unknowns.contains(&symbol) && (wanted(own) || wanted(whole)));
+    let replacements: Vec<_> = chosen.map(|(symbol, own, _)| (symbol, own)).collect();
+    // Laws may mention one another, though never in a cycle.
+    let steps = std::iter::successors(Some(exprs.to_vec()), |exprs| {
+        Some(graph.substitute(exprs, &replacements)).filter(|next| next != exprs)
+    });
+    steps.last().unwrap_or_default()
+}
+
+/// Each condition with its opposing terms on opposite sides, less the factors that all share and that are only given.
+fn balances(model: &Equations, conditions: &[Expr], unknowns: &[Symbol], solution: &Values) -> Vec<(Expr, Expr)> {
+    let (graph, mut simplifier) = (model.graph(), Simplifier::new(model.graph(), Budget::quick()));
+    let factors = |term: &Formula| match term {
+        Formula::Product(factors) => factors.clone(),
+        _ => vec![term.clone()],
+    };
+    let is_given = |factor: &Formula| {
+        let factor = factor.to_expr(graph);
+        let varies = graph.mentions(model.with_laws(&model.with_ties(&[factor]))[0], unknowns)
+            || graph.mentions(factor, unknowns);
+        !varies && graph.evaluate(&[factor], solution).is_ok_and(|value| value[0].abs() > 1e-12)
+    };
+    let balance = |&condition: &Expr| {
+        let Ok(terms) = simplifier.terms(condition) else { return (condition, Expr::ZERO) };
+        let signed = |term: Formula| match term {
+            Formula::Negative(size) => (true, factors(&size)),
+            _ => (false, factors(&term)),
+        };
+        let terms: Vec<_> = terms.into_iter().map(signed).collect();
+        let cancels =
+            |factor: &Formula| terms.len() > 1 && terms.iter().all(|term| term.1.contains(factor)) && is_given(factor);
+        let side = |negative: bool| {
+            let kept =
+                |factors: &[Formula]| graph.product(factors.iter().filter(|f| !cancels(f)).map(|f| f.to_expr(graph)));
+            graph.sum(terms.iter().filter(|term| term.0 == negative).map(|term| kept(&term.1)))
+        };
+        if side(false) == Expr::ZERO { (side(true), Expr::ZERO) } else { (side(false), side(true)) }
+    };
+    conditions.iter().map(balance).filter(|(left, right)| left != right).collect()
+}
+
+fn closed_form(model: &Equations, conditions: &[Expr], unknowns: &[Symbol], solution: &Values) -> Vec<(Symbol, Expr)> {
+    let graph = model.graph();
+    let (mut linear, mut columns) = (Vec::new(), Vec::new());
+    // From the last, so that the multipliers, which are always linear, are never crowded out.
+    for &unknown in unknowns.iter().rev() {
+        let column = graph.derivatives(conditions, unknown);
+        if linear.iter().chain([&unknown]).all(|&other| graph.all_vanish(&graph.derivatives(&column, other))) {
+            linear.insert(0, unknown);
+            columns.insert(0, column);
+        }
+    }
+    let zero: Vec<_> = linear.iter().map(|&unknown| (unknown, Expr::ZERO)).collect();
+    let row = |(i, &condition): (usize, &Expr)| {
+        graph.substitute(
+            &columns.iter().map(|column| column[i]).chain([graph.neg(condition)]).collect::<Vec<_>>(),
+            &zero,
+        )
+    };
+    let reduced = reduce(graph, conditions.iter().enumerate().map(row).collect(), linear.len(), solution);
+    let solved =
+        linear.iter().enumerate().map(|(column, &unknown)| Some((unknown, reduced.row_for(column)?[linear.len()])));
+    solved.collect::<Option<_>>().unwrap_or_default()
+}

@@ -1,0 +1,111 @@
+//! Chooses independent states among the coordinates, the rates or speeds, and the first-order states.
+
+use nalgebra::{DMatrix, DVector};
+use qddot_algebra::{Expr, Symbol, Values};
+use qddot_model::Equations;
+
+use super::LinearizeError;
+
+pub(super) struct Choice {
+    /// Those that were named, and then the rest of a full set.
+    pub states: Vec<Symbol>,
+    /// What each equals in the coordinates, rates and first-order states.
+    pub definitions: Vec<Expr>,
+    /// Independent constraints, on positions and on rates.
+    constraints: Vec<Expr>,
+}
+
+/// Gradients by the coordinates, by the rates or by the first-order states, kept orthonormal.
+struct Level {
+    variables: Vec<Symbol>,
+    basis: Vec<DVector<f64>>,
+}
+
+impl Level {
+    /// Adds the gradient of `expr`, if more than `least` of it is outside the span so far.
+    fn take(&mut self, model: &Equations, expr: Expr, least: f64, state: &Values) -> Result<bool, LinearizeError> {
+        let gradient = DVector::from(model.evaluate(&model.graph().gradient(expr, &self.variables), state)?);
+        let rest =
+            self.basis.iter().chain(&self.basis).fold(gradient.clone(), |rest, unit| &rest - unit * unit.dot(&rest));
+        let independent = rest.norm() > least * gradient.norm();
+        self.basis.extend(independent.then(|| rest.normalize()));
+        Ok(independent)
+    }
+}
+
+impl Choice {
+    pub fn new(model: &Equations, state: &Values, named: &[Symbol]) -> Result<Self, LinearizeError> {
+        const INDEPENDENT: f64 = 1e-9;
+        let graph = model.graph();
+        let first_order: Vec<_> = model.states.iter().map(|state| state.symbol).collect();
+        let mut levels =
+            [model.positions(), model.rates(), first_order].map(|variables| Level { variables, basis: Vec::new() });
+        let mut constraints = Vec::new();
+        for constraint in &model.constraints {
+            for (level, expr) in levels
+                .iter_mut()
+                .zip([constraint.on_positions, Some(constraint.on_rates).filter(|_| !constraint.redundant)])
+            {
+                if let Some(expr) = expr
+                    && level.take(model, expr, INDEPENDENT, state)?
+                {
+                    constraints.push(expr);
+                }
+            }
+        }
+
+        let describe = |symbol: Symbol| match model.speeds.iter().find(|speed| speed.symbol == symbol) {
+            Some(speed) => Some((1, speed.definition)),
+            None => Some((levels.iter().position(|level| level.variables.contains(&symbol))?, graph.symbol(symbol))),
+        };
+        let candidates: Vec<_> =
+            model.state_symbols().into_iter().filter_map(|symbol| Some((symbol, describe(symbol)?))).collect();
+        let refuse = |symbol, why: &str| LinearizeError::Choice(format!("`{}` {why}", graph.name(symbol)));
+        let not_a_state = "is not a coordinate, a rate, a speed or a first-order state";
+        let named: Vec<_> = named
+            .iter()
+            .map(|&s| describe(s).map(|found| (s, found)).ok_or_else(|| refuse(s, not_a_state)))
+            .collect::<Result<_, _>>()?;
+        for &(symbol, (level, definition)) in &named {
+            if !levels[level].take(model, definition, INDEPENDENT, state)? {
+                return Err(refuse(
+                    symbol,
+                    "is not independent: the constraints and the states before it determine it here",
+                ));
+            }
+        }
+        // Earlier ones are preferred, but not one that the constraints almost determine.
+        let mut taken = vec![false; candidates.len()];
+        for least in [0.1, 1e-3, INDEPENDENT] {
+            for (taken, &(_, (level, definition))) in taken.iter_mut().zip(&candidates).filter(|(taken, _)| !**taken) {
+                *taken = levels[level].take(model, definition, least, state)?;
+            }
+        }
+        if levels.iter().any(|level| level.basis.len() < level.variables.len()) {
+            return Err(qddot_model::StateError::new("the speeds do not determine the rates at this state").into());
+        }
+        let rest = candidates.into_iter().zip(taken).filter_map(|(candidate, taken)| taken.then_some(candidate));
+        let (states, definitions) =
+            named.into_iter().chain(rest).map(|(symbol, (_, definition))| (symbol, definition)).unzip();
+        Ok(Self { states, definitions, constraints })
+    }
+
+    /// The constraints, the states and the inputs: as many as there are variables, which they fix.
+    pub fn fixing(&self, model: &Equations) -> Vec<Expr> {
+        let inputs = model.inputs.iter().map(|input| model.graph().symbol(input.symbol));
+        self.constraints.iter().chain(&self.definitions).copied().chain(inputs).collect()
+    }
+
+    /// Refuses to keep only the first `kept` states, if one of the others drives them in the matrix `a`.
+    pub fn refuse_feedback(&self, model: &Equations, a: &DMatrix<f64>, kept: usize) -> Result<(), LinearizeError> {
+        let all = self.states.len();
+        let matters = |&(i, j): &(usize, usize)| {
+            a[(i, j)].abs() > 1e-10 * a.view((i, 0), (1, all)).amax() && a[(i, j)].abs() > 1e-14 * a.amax()
+        };
+        let Some((i, j)) = (0..kept).flat_map(|i| (kept..all).map(move |j| (i, j))).find(matters) else {
+            return Ok(());
+        };
+        let [driven, driver] = [i, j].map(|place| model.graph().name(self.states[place]));
+        Err(LinearizeError::Choice(format!("`{driver}` feeds back into `{driven}`, so it must be among the states")))
+    }
+}

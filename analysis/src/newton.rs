@@ -1,0 +1,220 @@
+//! Gauss–Newton for conditions that may be too few, too many or singular at the first guess.
+
+use nalgebra::{DMatrix, DVector, Dyn, FullPivLU};
+use qddot_algebra::{Expr, Symbol, Tape, Values};
+use qddot_model::{Equations, StateError};
+
+use crate::slopes::Slopes;
+
+pub enum Root {
+    Found {
+        undetermined: Vec<Symbol>,
+    },
+    /// The condition that is furthest from holding, and its value.
+    Missed {
+        worst: usize,
+        left: f64,
+    },
+    /// A condition that only fades, and the unknown that went furthest with the value that it got to.
+    Runaway {
+        fading: usize,
+        unknown: Symbol,
+        reached: f64,
+    },
+}
+
+pub struct Problem<'a> {
+    model: &'a Equations,
+    conditions: &'a [Expr],
+    /// The unknowns, and then the other coordinates, whose rounding limits how well a condition can hold.
+    variables: Vec<Symbol>,
+    unknowns: usize,
+    /// How many of the last unknowns are multipliers.
+    multipliers: usize,
+    slopes: Slopes<'a>,
+    /// The terms of each condition.
+    terms: Tape,
+    term_counts: Vec<usize>,
+}
+
+struct Reading {
+    residuals: DVector<f64>,
+    jacobian: DMatrix<f64>,
+    /// What each residual is small or large beside.
+    scales: DVector<f64>,
+}
+
+impl Reading {
+    fn worst(&self) -> (usize, f64) {
+        let errors = self.residuals.zip_map(&self.scales, |residual, scale| residual.abs() / scale);
+        (errors.iamax(), errors.amax())
+    }
+}
+
+const TOLERANCE: f64 = 1e-10;
+const RANK_TOLERANCE: f64 = 1e-11;
+
+impl<'a> Problem<'a> {
+    pub fn new(model: &'a Equations, conditions: &'a [Expr], unknowns: &[Symbol], multipliers: usize) -> Self {
+        let graph = model.graph();
+        let variables: Vec<_> =
+            unknowns.iter().copied().chain(model.positions().into_iter().filter(|q| !unknowns.contains(q))).collect();
+        let terms: Vec<_> = conditions.iter().map(|&condition| graph.linear_terms(condition)).collect();
+        let sizes =
+            terms.iter().flatten().map(|(coefficient, term)| graph.mul(graph.number(coefficient.clone()), *term));
+        let term_counts = terms.iter().map(Vec::len).collect();
+        let (slopes, terms) = (Slopes::new(model, conditions), Tape::new(graph, &sizes.collect::<Vec<_>>()));
+        Self { model, conditions, variables, unknowns: unknowns.len(), multipliers, slopes, terms, term_counts }
+    }
+
+    fn is_coordinate(&self, symbol: Symbol) -> bool {
+        self.model.coordinates.iter().any(|coordinate| coordinate.symbol == symbol)
+    }
+
+    fn read(&self, values: &Values) -> Option<Reading> {
+        let residuals = self.slopes.tape.evaluate(values).ok()?.into();
+        let slopes = self.slopes.jacobian(&self.variables, values).ok()?;
+        let reach = |&symbol: &Symbol| values[symbol].abs() + if self.is_coordinate(symbol) { 1e-4 } else { 0.0 };
+        let mut scales = slopes.abs() * DVector::from_iterator(slopes.ncols(), self.variables.iter().map(reach));
+        let mut terms = self.terms.evaluate(values).ok()?.into_iter().map(f64::abs);
+        for (scale, &count) in scales.iter_mut().zip(&self.term_counts) {
+            *scale = (*scale + terms.by_ref().take(count).sum::<f64>()).max(f64::MIN_POSITIVE);
+        }
+        Some(Reading { residuals, jacobian: slopes.columns(0, self.unknowns).into(), scales })
+    }
+
+    /// The Jacobian's last columns with units taken out, and the weights of its rows and of those columns.
+    fn scaled(&self, reading: &Reading, first: usize) -> (DMatrix<f64>, DVector<f64>, DVector<f64>) {
+        let inverse = |size: f64| if size > 1e-300 { size.recip() } else { 1.0 };
+        let mut jacobian = reading.jacobian.columns(first, self.unknowns - first).into_owned();
+        let coordinates: Vec<_> = (0..self.unknowns).filter(|&j| self.is_coordinate(self.variables[j])).collect();
+        let by_coordinates = |i: usize| coordinates.iter().map(|&j| reading.jacobian[(i, j)].abs()).sum::<f64>();
+        let rows = DVector::from_fn(jacobian.nrows(), |i, _| inverse(reading.scales[i] + by_coordinates(i)));
+        jacobian.column_iter_mut().for_each(|mut column| column.component_mul_assign(&rows));
+        // Coordinates keep their own scale, or one on which nothing depends would be moved by rounding error.
+        let weight = |j: usize| {
+            if self.is_coordinate(self.variables[first + j]) { 1.0 } else { inverse(jacobian.column(j).amax()) }
+        };
+        let columns = DVector::from_fn(jacobian.ncols(), |j, _| weight(j));
+        jacobian.column_iter_mut().zip(&columns).for_each(|(mut column, &weight)| column *= weight);
+        (jacobian, rows, columns)
+    }
+
+    /// One step in the unknowns from `first` on, if any makes the conditions hold better than in `reading`.
+    fn improve(&self, values: &mut Values, reading: &Reading, first: usize) -> Option<Reading> {
+        let unknowns = Some(&self.variables[first..self.unknowns]).filter(|unknowns| !unknowns.is_empty())?;
+        let (jacobian, rows, columns) = self.scaled(reading, first);
+        let error = reading.residuals.component_mul(&rows);
+        let step = match well_conditioned(&jacobian) {
+            Some(factors) => factors.solve(&-&error)?,
+            None => jacobian.try_svd(true, true, f64::EPSILON, 10_000)?.solve(&-&error, RANK_TOLERANCE).ok()?,
+        };
+        let step = step.component_mul(&columns);
+        // A longer step in an angle could leap over the equilibrium that the guess was meant for.
+        let strides = unknowns.iter().zip(&step).filter(|(symbol, _)| self.is_coordinate(**symbol));
+        let longest =
+            strides.map(|(&symbol, step)| step.abs() / (0.5 + 0.2 * values[symbol].abs())).fold(1.0, f64::max);
+        let start = DVector::from(values.of(unknowns));
+        let found = (0..30).find_map(|halvings| {
+            values.assign(unknowns, (&start + &step * (0.5f64.powi(halvings) / longest)).as_slice());
+            let next = DVector::from(self.slopes.tape.evaluate(values).ok()?);
+            (next.component_mul(&rows).norm() < error.norm()).then(|| self.read(values))?
+        });
+        if found.is_none() {
+            values.assign(unknowns, start.as_slice());
+        }
+        found
+    }
+
+    fn descend(&self, values: &mut Values) -> Option<Reading> {
+        let start = self.read(values)?;
+        let mut reading = self.improve(values, &start, self.unknowns - self.multipliers).unwrap_or(start);
+        for _ in 0..200 {
+            let Some(next) = self.improve(values, &reading, 0) else { break };
+            reading = next;
+            if reading.worst().1 < 1e-16 {
+                break;
+            }
+        }
+        Some(self.round_to_zero(values, &reading).unwrap_or(reading))
+    }
+
+    /// Moves `values` to a root, trying nearby guesses if the given one leads to none.
+    pub fn solve(&self, values: &mut Values) -> Result<Root, StateError> {
+        let forces = self.model.evaluate(self.conditions, values)?;
+        let (guess, mut random, mut missed) = (values.clone(), fastrand::Rng::with_seed(0), None);
+        for attempt in 0..8 {
+            *values = guess.clone();
+            for &unknown in self.variables[..self.unknowns - self.multipliers].iter().filter(|_| attempt > 0) {
+                // The second attempt goes the way that the forces push, and so toward a stable equilibrium.
+                let pushed = self
+                    .model
+                    .positions()
+                    .iter()
+                    .position(|&q| q == unknown)
+                    .map(|i| qddot_algebra::Function::Sign.apply(forces[i]));
+                values[unknown] += 0.3 * pushed.filter(|_| attempt == 1).unwrap_or_else(|| 2.0 * random.f64() - 1.0);
+            }
+            let Some(reading) = self.descend(values) else { continue };
+            let (worst, error) = reading.worst();
+            if error < TOLERANCE {
+                let undetermined = self.undetermined(&reading);
+                undetermined.iter().for_each(|&unknown| self.put_back(unknown, guess[unknown], values, &reading));
+                return Ok(Root::Found { undetermined });
+            }
+            let (left, distance) =
+                (reading.residuals[worst], |&unknown: &Symbol| (values[unknown] - guess[unknown]).abs());
+            let moved = self.variables[..self.unknowns - self.multipliers].iter();
+            missed.get_or_insert(match moved.max_by(|a, b| distance(a).total_cmp(&distance(b))) {
+                Some(&unknown)
+                    if left.abs() < 1e-9 * forces[worst].abs() && distance(&unknown) > guess[unknown].abs() =>
+                {
+                    Root::Runaway { fading: worst, unknown, reached: values[unknown] }
+                }
+                _ => Root::Missed { worst, left },
+            });
+        }
+        missed.ok_or_else(|| StateError::new("the forces have no derivative near the first guess"))
+    }
+
+    /// Newton's method leaves 1e-17 where the answer is 0, and a condition whose terms all vanish there never looks met.
+    /// An answer that is truly that small fits better than 0 does, and then only far smaller values are rounded.
+    fn round_to_zero(&self, values: &mut Values, reading: &Reading) -> Option<Reading> {
+        let good_enough = reading.worst().1.clamp(1e-14, TOLERANCE);
+        let (rounded, reading) = [1e-12, 1e-24, 1e-48].into_iter().find_map(|bound| {
+            let mut rounded = values.clone();
+            let tiny = self.variables[..self.unknowns].iter().filter(|&&unknown| values[unknown].abs() < bound);
+            tiny.for_each(|&unknown| rounded[unknown] = 0.0);
+            let reading = self.read(&rounded).filter(|reading| reading.worst().1 <= good_enough)?;
+            Some((rounded, reading))
+        })?;
+        *values = rounded;
+        Some(reading)
+    }
+
+    /// Gives `unknown` its first guess again if the root holds as well there: it may have mattered only on the way.
+    fn put_back(&self, unknown: Symbol, guess: f64, values: &mut Values, root: &Reading) {
+        let (found, good_enough) = (std::mem::replace(&mut values[unknown], guess), root.worst().1.max(1e-14));
+        let holds = |(residual, scale): (&f64, &f64)| residual.abs() <= good_enough * scale;
+        if !self.slopes.tape.evaluate(values).is_ok_and(|residuals| residuals.iter().zip(&root.scales).all(holds)) {
+            values[unknown] = found;
+        }
+    }
+
+    /// The unknowns that have a part in the Jacobian's kernel.
+    fn undetermined(&self, reading: &Reading) -> Vec<Symbol> {
+        let jacobian = (self.unknowns > 0).then(|| self.scaled(reading, 0).0).filter(|j| well_conditioned(j).is_none());
+        let svd = jacobian.and_then(|jacobian| jacobian.try_svd(false, true, f64::EPSILON, 10_000));
+        let Some((directions, sizes)) = svd.and_then(|svd| Some((svd.v_t?, svd.singular_values))) else {
+            return Vec::new();
+        };
+        let spanned =
+            |j: usize| (0..sizes.len()).filter(|&i| sizes[i] > 1e-9).map(|i| directions[(i, j)].powi(2)).sum::<f64>();
+        (0..self.unknowns).filter(|&j| spanned(j) < 1.0 - 1e-6).map(|j| self.variables[j]).collect()
+    }
+}
+
+/// The factors of a square matrix that is far from singular. They cost a small part of its singular values.
+fn well_conditioned(matrix: &DMatrix<f64>) -> Option<FullPivLU<f64, Dyn, Dyn>> {
+    matrix.is_square().then(|| matrix.clone().full_piv_lu()).filter(|factors| factors.u().diagonal().amin() > 1e-6)
+}

@@ -1,0 +1,248 @@
+//! What a document is made of, before it is put in any format.
+
+use qddot_algebra::{Formula, Symbol};
+
+/// One side of a statement: a formula, or an operation that is shown and not carried out.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Math {
+    Formula(Formula),
+    /// A measured number, which is never written as a fraction.
+    Decimal(Formula),
+    /// By rows.
+    Matrix(Vec<Vec<Formula>>),
+    /// ∂a/∂b.
+    Partial(Symbol, Symbol),
+    /// d/dt.
+    Rate(Box<Math>),
+    Transposed(Symbol),
+    /// The scalar product of two vectors.
+    Dot(Box<Math>, Box<Math>),
+    Product(Vec<Math>),
+    Sum(Vec<Math>),
+    Negative(Box<Math>),
+}
+
+impl Math {
+    pub fn rate(self) -> Self {
+        Self::Rate(Box::new(self))
+    }
+
+    pub fn negated(self) -> Self {
+        Self::Negative(Box::new(self))
+    }
+
+    pub fn dot(a: impl Into<Self>, b: impl Into<Self>) -> Self {
+        Self::Dot(Box::new(a.into()), Box::new(b.into()))
+    }
+
+    pub fn times(a: impl Into<Self>, b: impl Into<Self>) -> Self {
+        Self::Product(vec![a.into(), b.into()])
+    }
+
+    /// The sum of `terms`, which may be one or none.
+    pub fn sum(mut terms: Vec<Self>) -> Self {
+        match terms.len() {
+            0 => Formula::Number(0.into()).into(),
+            1 => terms.remove(0),
+            _ => Self::Sum(terms),
+        }
+    }
+
+    pub fn column(entries: impl IntoIterator<Item = Formula>) -> Self {
+        Self::Matrix(entries.into_iter().map(|entry| vec![entry]).collect())
+    }
+}
+
+impl From<Formula> for Math {
+    fn from(formula: Formula) -> Self {
+        Self::Formula(formula)
+    }
+}
+
+impl From<Symbol> for Math {
+    fn from(symbol: Symbol) -> Self {
+        Formula::Symbol(symbol).into()
+    }
+}
+
+/// What a statement is for, which decides how it is aligned and what a script does with it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Role {
+    /// Says what its first member is. A script assigns the last member to it.
+    Definition,
+    /// Names a part of a long formula. A script keeps the name as a symbol, or the formula would swell again.
+    Term,
+    /// A script has no use for it, and shows it as a comment.
+    Remark,
+    /// A script adds it to the list of this name.
+    Equation(&'static str),
+}
+
+/// A chain `a = b = c`.
+#[derive(Clone, Debug)]
+pub(super) struct Statement {
+    pub role: Role,
+    pub members: Vec<Math>,
+    /// Whether it stands on the same line as the one before, if there is room.
+    pub beside: bool,
+}
+
+impl Statement {
+    /// A member that repeats the one before it is left out, unless it is all there is to say.
+    pub fn new(role: Role, first: impl Into<Math>, rest: impl IntoIterator<Item = Math>) -> Self {
+        let mut rest: Vec<_> = rest.into_iter().collect();
+        rest.dedup();
+        Self { role, members: [vec![first.into()], rest].concat(), beside: false }
+    }
+
+    pub fn definition(name: impl Into<Math>, value: impl Into<Math>) -> Self {
+        Self::new(Role::Definition, name, [value.into()])
+    }
+
+    pub fn beside(self, beside: bool) -> Self {
+        Self { beside, ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Span {
+    Words(String),
+    /// What the model calls a body, a load or a constraint.
+    Name(String),
+    Math(Math),
+}
+
+/// Running text. Its mathematics holds no `=`, so a reader of statements passes over it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Phrase(pub Vec<Span>);
+
+impl Phrase {
+    /// `template` with each `{}` replaced by the next of `fillings`.
+    pub fn fill(template: &str, fillings: impl IntoIterator<Item = Self>) -> Self {
+        let mut fillings = fillings.into_iter();
+        let part = |words: &str| Self::from(words).then(fillings.next().unwrap_or_default()).0;
+        Self(template.split("{}").flat_map(part).collect())
+    }
+
+    /// "a, b and c".
+    pub fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
+        let items: Vec<Self> = items.into_iter().map(Into::into).collect();
+        let count = items.len();
+        items.into_iter().enumerate().fold(Self::default(), |list, (place, item)| match place {
+            0 => item,
+            _ if place + 1 == count => list.then(" and ").then(item),
+            _ => list.then(", ").then(item),
+        })
+    }
+
+    pub fn name(name: &str) -> Self {
+        Self(vec![Span::Name(name.into())])
+    }
+
+    pub fn then(mut self, more: impl Into<Self>) -> Self {
+        self.0.extend(more.into().0);
+        self
+    }
+}
+
+impl From<&str> for Phrase {
+    fn from(words: &str) -> Self {
+        Self(vec![Span::Words(words.into())])
+    }
+}
+
+impl From<Math> for Phrase {
+    fn from(math: Math) -> Self {
+        Self(vec![Span::Math(math)])
+    }
+}
+
+impl From<Symbol> for Phrase {
+    fn from(symbol: Symbol) -> Self {
+        Math::from(symbol).into()
+    }
+}
+
+/// A [`Phrase`] from a template and anything that converts to one.
+macro_rules! phrase {
+    ($template:expr $(, $filling:expr)* $(,)?) => {
+        $crate::block::Phrase::fill($template, [$($filling.into()),*])
+    };
+}
+pub(super) use phrase;
+
+#[derive(Clone, Debug)]
+pub(super) enum Block {
+    /// Level 1 is the title.
+    Heading(u8, Phrase),
+    Prose(Phrase),
+    /// Statements that are aligned with each other.
+    Statements(Vec<Statement>),
+}
+
+/// The operands of `formula`.
+pub(super) fn parts(formula: &Formula) -> Vec<&Formula> {
+    match formula {
+        Formula::Number(_) | Formula::Pi | Formula::Symbol(_) => Vec::new(),
+        Formula::Negative(a) | Formula::Call(_, a) => vec![a],
+        Formula::Sum(parts) | Formula::Product(parts) => parts.iter().collect(),
+        Formula::Quotient(a, b) | Formula::Power(a, b) | Formula::Call2(_, a, b) => vec![a, b],
+    }
+}
+
+/// Lets `change` alter each part of `formula`, operands first.
+pub(super) fn edit(formula: &mut Formula, change: &mut impl FnMut(&mut Formula)) {
+    match formula {
+        Formula::Number(_) | Formula::Pi | Formula::Symbol(_) => {}
+        Formula::Negative(a) | Formula::Call(_, a) => edit(a, change),
+        Formula::Sum(parts) | Formula::Product(parts) => parts.iter_mut().for_each(|part| edit(part, change)),
+        Formula::Quotient(a, b) | Formula::Power(a, b) | Formula::Call2(_, a, b) => {
+            edit(a, change);
+            edit(b, change);
+        }
+    }
+    change(formula);
+}
+
+/// How many symbols and numbers a reader sees, exponents aside.
+pub(super) fn size(formula: &Formula) -> usize {
+    match formula {
+        Formula::Power(base, exponent) if matches!(**exponent, Formula::Number(_)) => size(base),
+        _ => parts(formula).into_iter().map(size).sum::<usize>().max(1),
+    }
+}
+
+/// `coefficient` times `symbol`, with the sign in front. `None` if the coefficient is 0.
+pub(super) fn multiple(coefficient: Formula, symbol: Symbol) -> Option<Formula> {
+    let symbol_alone = Formula::Symbol(symbol);
+    Some(match coefficient {
+        Formula::Number(zero) if zero.is_zero() => return None,
+        Formula::Number(one) if one.is_one() => symbol_alone,
+        Formula::Negative(inner) => Formula::Negative(Box::new(multiple(*inner, symbol)?)),
+        Formula::Sum(terms) if terms.iter().all(|term| matches!(term, Formula::Negative(_))) => {
+            let opposite = Formula::Sum(terms.iter().flat_map(parts).cloned().collect());
+            Formula::Negative(Box::new(Formula::Product(vec![opposite, symbol_alone])))
+        }
+        Formula::Product(factors) => Formula::Product([factors, vec![symbol_alone]].concat()),
+        other => Formula::Product(vec![other, symbol_alone]),
+    })
+}
+
+/// The sum of those of `terms` that are not 0.
+pub(super) fn total(terms: impl IntoIterator<Item = Formula>) -> Formula {
+    let mut terms: Vec<_> = terms.into_iter().filter(|term| !is_zero(term)).collect();
+    match terms.len() {
+        0 => Formula::Number(0.into()),
+        1 => terms.remove(0),
+        _ => Formula::Sum(terms),
+    }
+}
+
+pub(super) fn is_zero(formula: &Formula) -> bool {
+    matches!(formula, Formula::Number(value) if value.is_zero())
+}
+
+/// Σ coefficient · symbol.
+pub(super) fn combination(coefficients: impl IntoIterator<Item = Formula>, symbols: &[Symbol]) -> Formula {
+    total(coefficients.into_iter().zip(symbols).filter_map(|(coefficient, &symbol)| multiple(coefficient, symbol)))
+}

@@ -1,0 +1,196 @@
+//! Solving M q'' = f + Kᵀλ on the page, in the names of the entries of M and f.
+
+use nalgebra::DMatrix;
+use qddot_algebra::{Expr, Graph, Values};
+
+use super::linear::{cofactors, coupled_sets};
+use super::{Author, Dynamics, exprs};
+use crate::block::{Phrase, Role, Statement, phrase, size};
+use crate::matrix::{Entries, column};
+use crate::names::{Kind, Label};
+
+pub(super) const MOST_BY_CRAMER: usize = 3;
+
+/// The inverse of the part of a matrix that couples the unknowns at `places`, and them to no others.
+struct Inverse {
+    places: Vec<usize>,
+    cofactors: Vec<Vec<Expr>>,
+    determinant: Expr,
+}
+
+/// The solution for the `right` side, by Cramer's rule.
+fn by_cramer(graph: &Graph, inverses: &[Inverse], right: &[Expr]) -> Vec<Expr> {
+    let mut values = vec![Expr::ZERO; right.len()];
+    for Inverse { places, cofactors, determinant } in inverses {
+        let right: Vec<_> = places.iter().map(|&place| right[place]).collect();
+        for (&place, row) in places.iter().zip(cofactors) {
+            values[place] = graph.div(graph.dot(row, &right), *determinant);
+        }
+    }
+    values
+}
+
+fn is_small(matrix: &[Vec<Expr>]) -> bool {
+    coupled_sets(matrix).iter().all(|set| set.len() <= MOST_BY_CRAMER)
+}
+
+impl Author<'_> {
+    /// The accelerations, and then the drives' forces in terms of those. What is not driven of M has to be
+    /// [small](is_small) or positive definite.
+    pub(super) fn without_constraints(&mut self, mass_matrix: &[Vec<Expr>], forcing: &[Expr]) -> Vec<Expr> {
+        let (model, graph) = (self.model, self.graph);
+        let (mut matrix, mut right) = (mass_matrix.to_vec(), forcing.to_vec());
+        for drive in &model.drives {
+            let driven = drive.coordinate;
+            for place in 0..right.len() {
+                right[place] = graph.sub(right[place], graph.mul(matrix[place][driven], drive.acceleration));
+                (matrix[place][driven], matrix[driven][place]) = (Expr::ZERO, Expr::ZERO);
+            }
+            (matrix[driven][driven], right[driven]) = (Expr::ONE, drive.acceleration);
+        }
+        if !model.drives.is_empty() {
+            let words = "With the commanded accelerations moved over, the right sides are";
+            let shown = self.page.show_entries(words, Entries::called(&["b", "h", "gamma"]), &column(&right));
+            right = shown.exprs(graph).concat();
+        }
+        let mut values = match is_small(&matrix) {
+            true => by_cramer(graph, &self.invert("the mass matrix", "Delta", &matrix), &right),
+            false => self.by_factors(matrix, right),
+        };
+        let accelerations = exprs(graph, &model.accelerations());
+        let force = |driven: usize| graph.sub(graph.dot(&mass_matrix[driven], &accelerations), forcing[driven]);
+        values.extend(model.drives.iter().map(|drive| force(drive.coordinate)));
+        values
+    }
+
+    /// Whether Cramer's rule serves for M and for the multipliers. M may be singular where the whole system is not.
+    pub(super) fn is_easily_inverted(
+        &self,
+        dynamics: &Dynamics,
+        named_mass: &[Vec<Expr>],
+        mass_matrix: &[Vec<Expr>],
+    ) -> bool {
+        let is_regular = |state: &Values| {
+            let Ok(entries) = self.graph.evaluate(&mass_matrix.concat(), state) else { return false };
+            let numbers = DMatrix::from_row_slice(mass_matrix.len(), mass_matrix.len(), &entries);
+            let scales = DMatrix::from_diagonal(&numbers.diagonal().map(|entry| entry.abs().sqrt().recip()));
+            (&scales * numbers * &scales).determinant().abs() > 1e-9
+        };
+        dynamics.reactions.len() <= MOST_BY_CRAMER
+            && is_small(named_mass)
+            && self.model.sample_states(1, 0).first().is_some_and(is_regular)
+    }
+
+    /// q'' = y + X λ, with y = M⁻¹ f and X = M⁻¹ Kᵀ, and λ from K q'' = b.
+    pub(super) fn by_multipliers(
+        &mut self,
+        dynamics: &Dynamics,
+        mass_matrix: &[Vec<Expr>],
+        forcing: &[Expr],
+    ) -> Vec<Expr> {
+        let graph = self.graph;
+        let (multipliers, rows): (Vec<_>, Vec<_>) = dynamics.reactions.iter().cloned().unzip();
+        let inverses = self.invert("the mass matrix", "Delta", mass_matrix);
+        let free = column(&by_cramer(graph, &inverses, forcing));
+        let words = "Without the reactions, and where the mass matrix is regular, the accelerations would be";
+        let free = self.page.show_entries(words, Entries::called(&["a", "y", "Y"]), &free).exprs(graph).concat();
+
+        let columns: Vec<_> = rows.iter().map(|row| by_cramer(graph, &inverses, row)).collect();
+        let added: Vec<Vec<_>> = (0..free.len()).map(|i| columns.iter().map(|column| column[i]).collect()).collect();
+        let words = "To these, with a column for each multiplier, a unit reaction adds";
+        let added = self.page.show_entries(words, Entries::called(&["X", "W", "B"]), &added).exprs(graph);
+
+        let change = |row: &[Expr], k: usize| graph.sum(row.iter().zip(&added).map(|(&a, b)| graph.mul(a, b[k])));
+        let coupling: Vec<Vec<_>> = rows.iter().map(|row| (0..rows.len()).map(|k| change(row, k)).collect()).collect();
+        let words = "So the multipliers enter the constraints on the accelerations with these coefficients:";
+        let naming = Entries { symmetric: true, ..Entries::called(&["A", "S", "Gamma"]) };
+        let coupling = self.page.show_entries(words, naming, &coupling).exprs(graph);
+        let targets = self.model.conditions().into_iter().map(|condition| condition.target);
+        let gaps: Vec<_> = targets.zip(&rows).map(|(target, row)| graph.sub(target, graph.dot(row, &free))).collect();
+        let gaps = self.page.show_entries(
+            "What the reactions have to add, for each constraint on the accelerations to hold:",
+            Entries::called(&["b", "h", "gamma"]),
+            &column(&gaps),
+        );
+
+        let inverses = self.invert("the coefficients", "D", &coupling);
+        let solved = by_cramer(graph, &inverses, &gaps.exprs(graph).concat());
+        let multipliers = exprs(graph, &multipliers);
+        free.into_iter()
+            .zip(added)
+            .map(|(free, row)| graph.add(free, graph.dot(&row, &multipliers)))
+            .chain(solved)
+            .collect()
+    }
+
+    /// Defines `value` as a term, unless it is a single symbol or number already.
+    fn term(&mut self, stem: &str, subscript: &[usize], value: Expr) -> Expr {
+        let formula = self.page.writer.write(value);
+        if size(&formula) == 1 {
+            return value;
+        }
+        let subscript: Vec<_> = subscript.iter().map(|&place| Label::number(place)).collect();
+        let name = self.page.writer.names.declare(stem, &subscript, Kind::Scalar);
+        self.page.state(vec![Statement::new(Role::Term, name, [formula.into()])]);
+        self.graph.symbol(name)
+    }
+
+    /// Inverts a symmetric `matrix` that is [small](is_small) and regular. Its determinants are called `stem`.
+    fn invert(&mut self, words: &str, stem: &str, matrix: &[Vec<Expr>]) -> Vec<Inverse> {
+        let graph = self.graph;
+        let invert = |places: Vec<usize>| {
+            let part: Vec<Vec<_>> = places.iter().map(|&i| places.iter().map(|&j| matrix[i][j]).collect()).collect();
+            let mut cofactors = cofactors(graph, &part);
+            let subscript = if places.len() < matrix.len() { &places[..] } else { &[] };
+            let of = match subscript {
+                [] => Phrase::from(words),
+                _ => {
+                    let rows = Phrase::list(places.iter().map(|place| Phrase::from(&*(place + 1).to_string())));
+                    phrase!("rows and columns {} of {}", rows, words)
+                }
+            };
+            if places.len() > 2 {
+                self.page.say(phrase!("The cofactors and the determinant of {}:", of));
+                let naming = Entries { symmetric: true, ..Entries::called(&["C", "N", "P"]) };
+                cofactors = self.page.list_entries(naming, &cofactors).exprs(graph);
+            } else if places.len() > 1 {
+                self.page.say(phrase!("The determinant of {}:", of));
+            }
+            let determinant = self.term(stem, subscript, graph.dot(&part[0], &cofactors[0]));
+            Inverse { places, cofactors, determinant }
+        };
+        coupled_sets(matrix).into_iter().map(invert).collect()
+    }
+
+    /// Eliminates the last unknown first, which fills in no zero of a tree's matrix. It has to be positive definite.
+    fn by_factors(&mut self, mut matrix: Vec<Vec<Expr>>, mut right: Vec<Expr>) -> Vec<Expr> {
+        let (graph, count) = (self.graph, right.len());
+        let names = &self.page.writer.names;
+        let numbers: Vec<_> = (0..count).map(|place| vec![Label::number(place)]).collect();
+        let stems =
+            [&["D", "Delta"], &["Y", "eta"], &["X", "xi"]].map(|stems| names.stem(stems, &numbers, Kind::Scalar));
+        let [pivot, reduced, unknown, factor] =
+            [stems[0], stems[1], stems[2], "L"].map(|stem| names.mention(stem, &[], Kind::Scalar));
+        let template = "Eliminating the unknowns from the last to the first gives the pivots {}, the factors {} and the right \
+            sides {}. Substituting back gives each unknown, {}:";
+        self.page.say(phrase!(template, pivot, factor, reduced, unknown));
+        for k in (0..count).rev() {
+            matrix[k][k] = self.term(stems[0], &[k], matrix[k][k]);
+            right[k] = self.term(stems[1], &[k], right[k]);
+            let entries: Vec<_> = (0..k).map(|i| self.term("U", &[i, k], matrix[i][k])).collect();
+            for i in (0..k).filter(|&i| entries[i] != Expr::ZERO) {
+                let factor = self.term("L", &[k, i], graph.div(entries[i], matrix[k][k]));
+                (i..k).for_each(|j| matrix[i][j] = graph.sub(matrix[i][j], graph.mul(factor, entries[j])));
+                right[i] = graph.sub(right[i], graph.mul(factor, right[k]));
+                matrix[i][k] = factor;
+            }
+        }
+        let mut values: Vec<Expr> = Vec::new();
+        for k in 0..count {
+            let known = graph.sum((0..k).map(|i| graph.mul(matrix[i][k], values[i])));
+            let value = self.term(stems[2], &[k], graph.sub(graph.div(right[k], matrix[k][k]), known));
+            values.push(value);
+        }
+        values
+    }
+}

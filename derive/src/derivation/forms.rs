@@ -1,0 +1,283 @@
+//! The equations of motion one by one, as M q'' = f, and in the manipulator form.
+
+use qddot_algebra::{Expr, Formula, Symbol};
+use qddot_model::Equations;
+
+use super::introduction::listed;
+use super::recursion::Moving;
+use super::recursion_steps::Group;
+use super::{Author, Dynamics, Route, exprs, numbered, pairwise, without};
+use crate::Format;
+use crate::block::{Math, Role, Statement, combination, phrase, total};
+use crate::matrix::{Entries, Shown, column};
+use crate::names::Kind;
+
+pub(super) const MASS_ENTRIES: Entries = Entries { stems: &["M", "H", "A"], prefix: &[], symmetric: true };
+pub(super) const FORCING_STEMS: &[&str] = &["f", "b", "h"];
+
+/// A column of the model's symbols, with a name if it has been given one.
+struct Column {
+    name: Option<Symbol>,
+    symbols: Vec<Symbol>,
+}
+
+/// A term of a matrix equation.
+enum Term {
+    Column(Shown),
+    Product(Shown, Column),
+    TransposedProduct(Shown, Column),
+}
+
+impl Term {
+    /// `None` if a part was too large to be shown whole.
+    fn whole(&self) -> Option<Math> {
+        match self {
+            Self::Column(shown) => Some(shown.name?.into()),
+            Self::Product(shown, column) => Some(Math::times(shown.name?, column.name?)),
+            Self::TransposedProduct(shown, column) => Some(Math::times(Math::Transposed(shown.name?), column.name?)),
+        }
+    }
+
+    fn row(&self, row: usize) -> Formula {
+        match self {
+            Self::Column(shown) => shown.entries[row][0].clone(),
+            Self::Product(shown, column) => combination(shown.entries[row].clone(), &column.symbols),
+            Self::TransposedProduct(shown, column) => {
+                combination(shown.entries.iter().map(|entries| entries[row].clone()), &column.symbols)
+            }
+        }
+    }
+}
+
+/// C = ½ (M' + A − Aᵀ) with A = ∂(M q')/∂q, which is Σₖ Γᵢⱼₖ q'ₖ. M changes through q alone here.
+fn coriolis_matrix(model: &Equations, mass_matrix: &[Vec<Expr>]) -> Vec<Vec<Expr>> {
+    let (graph, positions) = (model.graph(), model.positions());
+    let rates = exprs(graph, &model.rates());
+    let rate_of = |symbol| positions.iter().position(|&position| position == symbol).map_or(Expr::ZERO, |k| rates[k]);
+    let change = graph.total_derivatives(&mass_matrix.concat(), rate_of);
+    let across = graph.jacobian(&mass_matrix.iter().map(|row| graph.dot(row, &rates)).collect::<Vec<_>>(), &positions);
+    let entry = |i: usize, j: usize| {
+        graph.mul(graph.fraction(1, 2), graph.add(change[i * rates.len() + j], graph.sub(across[i][j], across[j][i])))
+    };
+    (0..rates.len()).map(|i| (0..rates.len()).map(|j| entry(i, j)).collect()).collect()
+}
+
+impl Author<'_> {
+    pub(super) fn equations_form(&mut self, dynamics: &Dynamics) {
+        if let Route::Recursion(recursion) = &dynamics.route
+            && !self.options.steps
+        {
+            let groups =
+                [self.placement_groups(recursion), self.motion_groups(&recursion.pass(Moving::Freely), Moving::Freely)];
+            self.build_up(groups.into_iter().flatten().collect(), &dynamics.inertial);
+        }
+        let (author, symbols) = match dynamics.route {
+            Route::Kane(_) => ("Kane", self.model.speeds.iter().map(|speed| speed.symbol).collect()),
+            _ => ("Lagrange", self.model.positions()),
+        };
+        let mut left = self.page.writer.write_all(&[&dynamics.inertial[..], &dynamics.applied].concat());
+        let applied = left.split_off(symbols.len());
+        let equation = |(place, (left, applied))| {
+            let applied = self.with_drag_last(applied);
+            Statement::new(
+                Role::Equation("equations"),
+                Math::Formula(left),
+                [total([applied, self.reaction(dynamics, place)]).into()],
+            )
+        };
+        let statements = left.into_iter().zip(applied).enumerate().map(equation).collect();
+        let template = numbered(symbols.len(), "{}'s equation for {}:", "{}'s equations for {}:");
+        self.page.say(phrase!(template, author, listed(&symbols)));
+        self.page.state(statements);
+    }
+
+    /// A sum with the terms that hold a velocity collected after the others.
+    fn with_drag_last(&mut self, sum: Formula) -> Formula {
+        let (model, graph) = (self.model, self.graph);
+        let Formula::Sum(terms) = &sum else { return sum };
+        let velocities = [model.rates(), model.speeds.iter().map(|speed| speed.symbol).collect()].concat();
+        let (drag, others): (Vec<_>, Vec<_>) =
+            terms.iter().map(|term| term.to_expr(graph)).partition(|&term| graph.mentions(term, &velocities));
+        if drag.is_empty() || others.is_empty() || self.page.writer.is_large {
+            return sum;
+        }
+        total(self.page.writer.write_all(&[graph.sum(others), graph.sum(drag)]))
+    }
+
+    fn build_up(&mut self, groups: Vec<Group>, roots: &[Expr]) {
+        if !self.options.steps {
+            self.explain_recursion();
+        }
+        self.introduce_groups(groups, roots);
+    }
+
+    /// M and f, with the groups of quantities that they are built from.
+    fn mass_and_forcing(&mut self, dynamics: &Dynamics) -> (Vec<Vec<Expr>>, Vec<Expr>, Vec<Group>) {
+        let graph = self.graph;
+        let forcing = |bias: &[Expr]| pairwise(&dynamics.applied, bias, |a, b| graph.sub(a, b));
+        let Route::Recursion(recursion) = &dynamics.route else {
+            let bias = without(graph, &dynamics.inertial, &dynamics.unknowns);
+            return (graph.jacobian(&dynamics.inertial, &dynamics.unknowns), forcing(&bias), Vec::new());
+        };
+        let (composites, links) = (recursion.composites(), recursion.pass(Moving::WithoutAccelerations));
+        let mut groups = self.placement_groups(recursion);
+        groups.extend(self.motion_groups(&links, Moving::WithoutAccelerations));
+        groups.push(self.composite_group(&composites));
+        (recursion.mass_matrix(&composites), forcing(&recursion.inertial(&links, Moving::WithoutAccelerations)), groups)
+    }
+
+    /// M and f, once all that they are built from has been defined.
+    pub(super) fn prepare_mass_and_forcing(&mut self, dynamics: &Dynamics) -> (Vec<Vec<Expr>>, Vec<Expr>) {
+        let (mass_matrix, forcing, groups) = self.mass_and_forcing(dynamics);
+        if !groups.is_empty() {
+            self.build_up(groups, &[mass_matrix.concat(), forcing.clone()].concat());
+        }
+        (mass_matrix, forcing)
+    }
+
+    pub(super) fn matrices_form(&mut self, dynamics: &Dynamics) {
+        let (mass_matrix, forcing) = self.prepare_mass_and_forcing(dynamics);
+        let mass_matrix = self.show("The mass matrix:", MASS_ENTRIES, &mass_matrix);
+        let forcing = self.show("The forcing:", Entries::called(FORCING_STEMS), &column(&forcing));
+        let reactions = self.reaction_term(dynamics);
+        let unknowns = match dynamics.route {
+            Route::Kane(_) => {
+                let speeds = self.model.speeds.iter().map(|speed| speed.symbol).collect();
+                self.columns(&["u", "w", "v"], vec![speeds, dynamics.unknowns.clone()]).pop()
+            }
+            _ => self.coordinate_columns().pop(),
+        };
+        let left = unknowns.map(|unknowns| Term::Product(mass_matrix, unknowns));
+        self.matrix_equation(Vec::from_iter(left), [Term::Column(forcing)].into_iter().chain(reactions).collect());
+    }
+
+    pub(super) fn manipulator_form(&mut self, dynamics: &Dynamics) {
+        let (model, graph) = (self.model, self.graph);
+        let (mass_matrix, forcing, mut groups) = self.mass_and_forcing(dynamics);
+        let gravity = match &dynamics.route {
+            Route::Recursion(recursion) => {
+                let at_rest = recursion.pass(Moving::NotAtAll);
+                groups.splice(2..2, self.gravity_groups(&at_rest));
+                let others = graph.gradient(model.extra_potential, &model.positions());
+                pairwise(&recursion.generalized(&at_rest), &others, |a, b| graph.add(a, b))
+            }
+            _ => graph.gradient(model.potential, &model.positions()),
+        };
+        let (coriolis, rates) = (coriolis_matrix(model, &mass_matrix), exprs(graph, &model.rates()));
+        let damping = graph.gradient(model.dissipation, &model.rates());
+        let other = |k: usize| {
+            graph.sub(
+                dynamics.applied[k],
+                graph.sum([forcing[k], graph.dot(&coriolis[k], &rates), gravity[k], damping[k]]),
+            )
+        };
+        let others: Vec<_> = if has_other_terms(model) { (0..rates.len()).map(other).collect() } else { Vec::new() };
+        if !groups.is_empty() {
+            self.build_up(groups, &[mass_matrix.concat(), gravity.clone(), others.clone()].concat());
+        }
+
+        let mass_matrix = self.show("The mass matrix:", MASS_ENTRIES, &mass_matrix);
+        let words = "The Coriolis and centrifugal matrix, from the Christoffel symbols of the mass matrix:";
+        let coriolis = self.show(words, Entries::called(&["C", "Gamma", "B"]), &coriolis);
+        let gravity = self.show(
+            "The gradient of the potential energy:",
+            Entries::called(&["G", "g", "gamma"]),
+            &column(&gravity),
+        );
+        let mut apart = vec![Term::Column(gravity)];
+        for (words, stems, entries) in [
+            ("The damping, from the dissipation function:", ["B", "Gamma", "delta"], damping),
+            (
+                "What else there is, from prescribed motion or from other terms of the Lagrangian:",
+                ["N", "Z", "nu"],
+                others,
+            ),
+        ] {
+            if !graph.all_vanish(&entries) {
+                apart.push(Term::Column(self.show(words, Entries::called(&stems), &column(&entries))));
+            }
+        }
+        let applied =
+            self.show("The generalized forces:", Entries::called(&["Q", "F", "tau"]), &column(&dynamics.applied));
+        let reactions = self.reaction_term(dynamics);
+        let products = [mass_matrix, coriolis].into_iter().zip(self.coordinate_columns().into_iter().rev());
+        let left = products.map(|(matrix, column)| Term::Product(matrix, column)).chain(apart).collect();
+        self.matrix_equation(left, [Term::Column(applied)].into_iter().chain(reactions).collect());
+    }
+
+    fn show(&mut self, words: &str, naming: Entries, rows: &[Vec<Expr>]) -> Shown {
+        let name = self.page.writer.names.single(naming.stems, Kind::Array);
+        self.page.prose(words);
+        self.page.show_matrix(name, naming, rows)
+    }
+
+    /// Kᵀλ.
+    fn reaction_term(&mut self, dynamics: &Dynamics) -> Option<Term> {
+        let multipliers: Vec<_> = dynamics.reactions.iter().map(|reaction| reaction.0).collect();
+        if multipliers.is_empty() {
+            return None;
+        }
+        self.show_constraint_matrix(dynamics);
+        let multipliers = match multipliers[..] {
+            [only] => Column { name: Some(only), symbols: multipliers },
+            _ => self.columns(&["lambda", "Lambda", "mu"], vec![multipliers]).pop()?,
+        };
+        Some(Term::TransposedProduct(self.constraint_matrix.clone()?, multipliers))
+    }
+
+    /// q, q' and q''.
+    fn coordinate_columns(&mut self) -> Vec<Column> {
+        let model = self.model;
+        self.columns(&["q", "x", "xi", "X"], vec![model.positions(), model.rates(), model.accelerations()])
+    }
+
+    /// Names a column of symbols, and with it the columns of their time derivatives.
+    fn columns(&mut self, stems: &[&str], derivatives: Vec<Vec<Symbol>>) -> Vec<Column> {
+        let entries =
+            |symbols: &[Symbol]| symbols.iter().map(|&symbol| vec![Formula::Symbol(symbol)]).collect::<Vec<_>>();
+        let first =
+            self.page.fits(&entries(&derivatives[0])).then(|| self.page.writer.names.single(stems, Kind::Array));
+        let mut names =
+            std::iter::successors(first, |&name| Some(self.graph.declare(self.graph.info(name).derivative())));
+        let columns: Vec<_> = derivatives.into_iter().map(|symbols| Column { name: names.next(), symbols }).collect();
+        // A reader knows what q'' is from q, and a script has to be told.
+        let defined = &columns[..if self.page.format == Format::Sympy { columns.len() } else { 1 }];
+        let define = |column: &Column| {
+            Some(Statement::definition(column.name?, Math::Matrix(entries(&column.symbols))).beside(true))
+        };
+        self.columns_to_define.extend(defined.iter().filter_map(define));
+        columns
+    }
+
+    /// The equation in the matrices' names, or row by row if one of them was too large to be shown.
+    fn matrix_equation(&mut self, left: Vec<Term>, right: Vec<Term>) {
+        let equation = |left: Math, right: Math| Statement::new(Role::Equation("equations"), left, [right]);
+        let whole = |terms: &[Term]| terms.iter().map(Term::whole).collect::<Option<_>>().map(Math::sum);
+        let columns = std::mem::take(&mut self.columns_to_define);
+        if let Some((left, right)) = whole(&left).zip(whole(&right)) {
+            self.page.prose("With");
+            self.page.state(columns);
+            self.page.prose("the equations of motion are");
+            return self.page.state(vec![equation(left, right)]);
+        }
+        let Some(Term::Product(matrix, _)) = left.first() else { return };
+        let row = |terms: &[Term], row| total(terms.iter().map(|term| term.row(row))).into();
+        self.page.prose("Row by row, the equations of motion are");
+        self.page
+            .state((0..matrix.entries.len()).map(|place| equation(row(&left, place), row(&right, place))).collect());
+    }
+}
+
+/// Whether L can be more than a quadratic form in the rates less a function of the coordinates.
+fn has_other_terms(model: &Equations) -> bool {
+    let geometry = model.bodies.iter().flat_map(|body| {
+        let turns = body.turns.iter().flat_map(|turn| turn.variables().to_vec());
+        turns.chain(body.offset.scalars()).chain([body.mass]).chain(body.inertia.concat())
+    });
+    let (graph, positions) = (model.graph(), model.positions());
+    let is_prescribed = |symbol: &Symbol| !graph.info(*symbol).constant && !positions.contains(symbol);
+    model.extra_kinetic != Expr::ZERO
+        || model.extra_lagrangian != Expr::ZERO
+        || graph.mentions(model.extra_potential, &model.rates())
+        || graph.symbols_in(&geometry.collect::<Vec<_>>()).iter().any(is_prescribed)
+}

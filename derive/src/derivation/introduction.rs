@@ -1,0 +1,182 @@
+//! What stands before and after the equations of motion: the symbols, and the equations that go beside them.
+
+use qddot_algebra::{Expr, Symbol};
+use qddot_model::{Body, Equations, Input, Parameter};
+
+use super::{Author, Dynamics, exprs, numbered};
+use crate::Format;
+use crate::block::{Math, Phrase, Role, Statement, phrase, size};
+use crate::names::{Kind, Label};
+
+/// Names longer than this, as a robot's joints and links have, are replaced by numbers.
+const LONGEST_NAME: usize = 11;
+/// A list of names in a sentence is cut short past this many.
+const MOST_LISTED: usize = 8;
+
+impl Author<'_> {
+    pub(super) fn introduce(&mut self) {
+        self.page.title(&as_title(&self.model.name));
+        if self.options.steps {
+            let lines = self.model.description.lines().take_while(|line| !line.trim().is_empty());
+            let description = lines.collect::<Vec<_>>().join(" ");
+            if !description.is_empty() {
+                self.page.prose(&description);
+            }
+        }
+        self.number_long_names();
+        if self.options.steps {
+            self.list_symbols();
+        }
+        self.tied_parameters();
+    }
+
+    fn number_long_names(&mut self) {
+        let (model, graph) = (self.model, self.graph);
+        let is_long = |name: &str| name.chars().count() > LONGEST_NAME;
+        let numbers_bodies =
+            model.bodies.iter().any(|body| is_long(&body.name) || !body.name.is_ascii()) || !model.constants.is_empty();
+        self.body_labels = match numbers_bodies {
+            true => body_numbers(model).into_iter().map(Label::number).collect(),
+            false => model.bodies.iter().map(|body| Label::word(&body.name)).collect(),
+        };
+
+        let positions = model.positions();
+        let is_robot_joint = |name: &str| !model.constants.is_empty() && name.chars().count() > 3;
+        let wants_number = |&symbol: &Symbol| is_long(&graph.name(symbol)) || is_robot_joint(&graph.name(symbol));
+        if self.page.format == Format::Sympy || !positions.iter().any(wants_number) {
+            return;
+        }
+        let names = &mut self.page.writer.names;
+        let numbers: Vec<_> = (0..positions.len()).map(|place| vec![Label::number(place)]).collect();
+        let kind = Kind::Scalar;
+        let stems = [names.stem(&["q", "theta", "phi"], &numbers, kind), names.stem(&["tau", "u"], &numbers, kind)];
+        let mut statements = Vec::new();
+        for (place, &position) in positions.iter().enumerate() {
+            let effort = format!("tau_{}", graph.name(position));
+            let effort = model.inputs.iter().map(|input| input.symbol).find(|&input| graph.name(input) == effort);
+            for (symbol, stem) in [position].into_iter().chain(effort).zip(stems) {
+                let old = names.alias(model, symbol, stem, place);
+                statements.push(Statement::definition(symbol, old).beside(symbol != position));
+            }
+        }
+        self.page.prose("The coordinates are numbered:");
+        self.page.state(statements);
+    }
+
+    /// Says which body has which number, if they go by numbers.
+    pub(super) fn list_bodies(&mut self) {
+        let bodies = self.model.bodies.iter().zip(&self.body_labels);
+        if bodies.clone().any(|(body, label)| body.name != label.text()) {
+            let list =
+                Phrase::list(bodies.map(|(body, label)| Phrase::from(&*format!("{} ({})", body.name, label.text()))));
+            self.page.say(phrase!("The bodies are numbered: {}.", list));
+        }
+    }
+
+    fn list_symbols(&mut self) {
+        let model = self.model;
+        let count = model.coordinates.len();
+        let mut sentences =
+            phrase!(numbered(count, "The coordinate is {}.", "The coordinates are {}."), listed(&model.positions()));
+        let is_own = |input: &&Input| self.graph.info(input.symbol).primes == 0;
+        let inputs: Vec<_> = model.inputs.iter().filter(is_own).map(|input| input.symbol).collect();
+        if !inputs.is_empty() {
+            let template = numbered(
+                inputs.len(),
+                " The input {} is a given function of time.",
+                " The inputs {} are given functions of time.",
+            );
+            sentences = sentences.then(phrase!(template, listed(&inputs)));
+        }
+        let describe = |parameter: &Parameter| match parameter.comment.trim() {
+            "" => Phrase::from(parameter.symbol),
+            comment => phrase!("{} ({})", parameter.symbol, comment),
+        };
+        if !model.parameters.is_empty() && !self.options.fold {
+            let template = numbered(model.parameters.len(), " The parameter is {}.", " The parameters are {}.");
+            sentences = sentences.then(phrase!(template, Phrase::list(model.parameters.iter().map(describe))));
+        }
+        self.page.say(sentences);
+    }
+
+    fn tied_parameters(&mut self) {
+        let tied = self.model.parameters.iter().filter(|parameter| parameter.tied && !self.options.fold);
+        let tied: Vec<_> = tied.filter_map(|parameter| Some((parameter.symbol, parameter.value?))).collect();
+        if tied.is_empty() {
+            return;
+        }
+        self.page.prose(numbered(
+            tied.len(),
+            "One parameter is tied to others:",
+            "Some parameters are tied to others:",
+        ));
+        let mut statement = |(symbol, value)| {
+            let value = self.page.writer.write(value);
+            let is_short = size(&value) <= 6;
+            Statement::new(Role::Remark, symbol, [Math::from(value)]).beside(is_short)
+        };
+        let statements = tied.into_iter().map(&mut statement).collect();
+        self.page.state(statements);
+    }
+
+    pub(super) fn conclude(&mut self, dynamics: &Dynamics) {
+        let (model, graph) = (self.model, self.graph);
+        let is_prescribed = |symbol: &Symbol| {
+            graph.info(*symbol).primes > 0 && !graph.all_vanish(&graph.derivatives(&dynamics.inertial, *symbol))
+        };
+        let prescribed: Vec<_> = model.inputs.iter().map(|input| input.symbol).filter(is_prescribed).collect();
+        if !prescribed.is_empty() {
+            let template = numbered(prescribed.len(), "{} is known, as it", "{} are known, as each");
+            self.page.say(
+                phrase!("Here ")
+                    .then(phrase!(template, Phrase::list(prescribed)))
+                    .then(" is a time derivative of a prescribed motion."),
+            );
+        }
+        let states: Vec<_> = model.states.iter().map(|state| (state.rate, state.derivative)).collect();
+        self.side_equations("First-order states", "state_equations", &states, dynamics);
+        let outputs: Vec<_> = model.outputs.iter().map(|output| (output.symbol, output.value)).collect();
+        self.side_equations("Outputs", "outputs", &outputs, dynamics);
+    }
+
+    fn side_equations(&mut self, heading: &str, list: &'static str, sides: &[(Symbol, Expr)], dynamics: &Dynamics) {
+        if !sides.is_empty() {
+            let (left, right): (Vec<_>, Vec<_>) = sides.iter().copied().unzip();
+            self.page.heading(heading);
+            self.page.equations(list, &exprs(self.graph, &left), &dynamics.in_state(self.graph, &right));
+        }
+    }
+}
+
+/// "Double pendulum" for `double_pendulum`. A name that is more than lower-case words and numbers stays as it is.
+fn as_title(name: &str) -> String {
+    let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_lowercase()) || word.parse::<u32>().is_ok();
+    match name.split_at_checked(1) {
+        Some((first, rest)) if name.split('_').all(is_plain) => first.to_uppercase() + &rest.replace('_', " "),
+        _ => name.into(),
+    }
+}
+
+/// A place in a list for each body: that of the coordinate which moves it, and for the others one after all those.
+fn body_numbers(model: &Equations) -> Vec<usize> {
+    let positions = model.positions();
+    let (mut is_free, mut last) = (vec![true; positions.len()], positions.len() - 1);
+    let number = |body: &Body| {
+        let placement = body.turns.iter().flat_map(|turn| turn.variables().to_vec()).chain(body.offset.scalars());
+        let symbols = model.graph().symbols_in(&placement.collect::<Vec<_>>());
+        let own = (0..positions.len()).find(|&place| is_free[place] && symbols.contains(&positions[place]));
+        own.inspect(|&place| is_free[place] = false).unwrap_or_else(|| {
+            last += 1;
+            last
+        })
+    };
+    model.bodies.iter().map(number).collect()
+}
+
+/// "a, b and c", or "a, …, z" if there are many.
+pub(super) fn listed(symbols: &[Symbol]) -> Phrase {
+    match symbols {
+        [first, second, .., last] if symbols.len() > MOST_LISTED => phrase!("{}, {}, …, {}", *first, *second, *last),
+        _ => Phrase::list(symbols.iter().copied()),
+    }
+}

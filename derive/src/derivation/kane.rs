@@ -1,0 +1,260 @@
+//! Kane's equations, F + F* = 0, one for each generalized speed and with no coordinate rate in them.
+//!
+//! They are worked from the bodies' velocities and not from L, so a free body's come out as Newton's and Euler's.
+
+use qddot_algebra::{Expr, Symbol};
+use qddot_model::{Body, Equations, Frame, Turn, Vector};
+
+use super::linear::Cramer;
+use super::vectors::{
+    Action, Axes, Movement, Named, NamedMovement, has_constant_mass, has_inertia, substituted, working_velocity,
+};
+use super::{Author, Dynamics, Route, exprs, lagrange_operator, numbered, pairwise};
+use crate::block::{Math, Role, Statement, is_zero, phrase};
+use crate::names::{Kind, Label};
+
+/// The generalized forces for each speed, by where they come from.
+struct Forces {
+    /// F*.
+    inertia: Vec<Expr>,
+    /// The part of F that has a potential or a dissipation function.
+    passive: Vec<Expr>,
+    applied: Vec<Expr>,
+}
+
+fn speeds(model: &Equations) -> Vec<Symbol> {
+    model.speeds.iter().map(|speed| speed.symbol).collect()
+}
+
+fn weight(model: &Equations, body: &Body) -> Vector {
+    model.space.scale(body.mass, &Vector::new(Frame::WORLD, model.gravity))
+}
+
+/// −m a.
+fn inertia_force(model: &Equations, body: &Body, movement: &Movement) -> Vector {
+    model.space.scale(model.graph().neg(body.mass), &movement.acceleration)
+}
+
+/// −(I α + ω × I ω), about the mass centre.
+fn inertia_torque(model: &Equations, body: &Body, movement: &Movement) -> Vector {
+    let (space, graph) = (&model.space, model.graph());
+    let own = |vector: &Vector| space.components(vector, body.frame);
+    let inertia_times = |vector| Vector::new(body.frame, body.inertia.map(|row| graph.dot(&row, &own(vector))));
+    let gyroscopic = space.cross(&inertia_times(&movement.spin), &Vector::new(body.frame, own(&movement.spin)));
+    space.sub(&gyroscopic, &inertia_times(&movement.spin_rate))
+}
+
+fn forces(model: &Equations, movements: &[Movement], motion: &[(Symbol, Expr)], partial_rates: &[Vec<Expr>]) -> Forces {
+    let (graph, space, speeds) = (model.graph(), &model.space, speeds(model));
+    // Σ load · ∂velocity/∂u, and the same for forces that are given for each coordinate.
+    let project = |pairs: Vec<(Vector, Vector)>, on_coordinates: Vec<Expr>| -> Vec<Expr> {
+        let on_coordinates = graph.substitute(&on_coordinates, motion);
+        let along = |(&speed, rates): (&Symbol, &Vec<Expr>)| {
+            let partial = |velocity: &Vector| velocity.map(|scalars| graph.derivatives(scalars, speed));
+            let work = graph.sum(pairs.iter().map(|(load, velocity)| space.dot(load, &partial(velocity))));
+            graph.add(work, graph.dot(&on_coordinates, rates))
+        };
+        speeds.iter().zip(partial_rates).map(along).collect()
+    };
+    let bodies = || model.bodies.iter().zip(movements).filter(|(body, _)| has_constant_mass(model, body));
+    let varying = || model.bodies.iter().filter(|body| !has_constant_mass(model, body));
+    let kinetic = graph.sum(varying().map(|body| body.kinetic).chain([model.extra_kinetic, model.extra_lagrangian]));
+    let potential = graph.sum(varying().map(|body| body.potential).chain([model.extra_potential]));
+    let of_inertia = bodies().flat_map(|(body, movement)| {
+        let force = (inertia_force(model, body, movement), movement.velocity.clone());
+        [force, (inertia_torque(model, body, movement), movement.spin.clone())]
+    });
+    let weights = bodies().map(|(body, movement)| (weight(model, body), movement.velocity.clone()));
+    let in_speeds = |vector: &Vector| substituted(model, vector, motion);
+    let loads = model.loads.iter().map(|load| (in_speeds(&load.vector), in_speeds(&working_velocity(model, load))));
+    let damping = graph.gradient(model.dissipation, &model.rates());
+    let passive = pairwise(&lagrange_operator(model, potential), &damping, |a, b| graph.sub(a, b));
+    let other_inertia = lagrange_operator(model, graph.neg(kinetic));
+    Forces {
+        inertia: project(of_inertia.collect(), other_inertia),
+        passive: project(weights.collect(), passive),
+        applied: project(loads.collect(), model.coordinates.iter().map(|coordinate| coordinate.direct_force).collect()),
+    }
+}
+
+impl<'m> Author<'m> {
+    pub(super) fn kane(&mut self) -> Dynamics<'m> {
+        let (model, graph) = (self.model, self.graph);
+        self.speeds_and_constraints();
+        for turn in model.bodies.iter().flat_map(|body| &body.turns) {
+            if let Turn::Quaternion(entries) = turn {
+                self.page.writer.assume_zero(graph.sub(graph.dot(entries, entries), Expr::ONE));
+            }
+        }
+        let rates = self.rates_in_speeds();
+        let mut motion: Vec<_> = model.rates().into_iter().zip(rates.iter().copied()).collect();
+        let accelerations = graph.substitute(&model.space.time_derivatives(&rates), &motion);
+        motion.extend(model.accelerations().into_iter().zip(accelerations));
+        let partial_rates: Vec<_> = speeds(model).into_iter().map(|speed| graph.derivatives(&rates, speed)).collect();
+
+        let movements = self.movements(&motion);
+        let forces = forces(model, &movements, &motion, &partial_rates);
+        let along = |coordinate: usize| partial_rates.iter().map(|rates| rates[coordinate]).collect();
+        let dynamics = Dynamics {
+            unknowns: model.speeds.iter().map(|speed| speed.derivative).collect(),
+            inertial: pairwise(&forces.inertia, &forces.passive, |a, b| graph.neg(graph.add(a, b))),
+            applied: forces.applied.clone(),
+            reactions: model.drives.iter().map(|drive| (drive.multiplier, along(drive.coordinate))).collect(),
+            route: Route::Kane(motion.clone()),
+        };
+        self.probe(&dynamics.inertial);
+        self.page.heading("Kinematic equations");
+        self.page.prose("The coordinates' rates follow from the speeds:");
+        self.page.equations("kinematics", &exprs(graph, &model.rates()), &rates);
+        self.drives(&dynamics);
+        if self.options.steps {
+            self.kane_steps(&movements, &motion, &forces, &dynamics);
+        }
+        dynamics
+    }
+
+    fn speeds_and_constraints(&mut self) {
+        let model = self.model;
+        if self.options.steps {
+            self.page.heading("Generalized speeds");
+            self.page.prose("By definition,");
+            let values =
+                self.page.writer.write_all(&model.speeds.iter().map(|speed| speed.definition).collect::<Vec<_>>());
+            let statement = |(speed, value)| Statement::new(Role::Remark, speed, [Math::Formula(value)]);
+            self.page.state(speeds(model).into_iter().zip(values).map(statement).collect());
+        }
+        if !model.constraints.is_empty() {
+            self.page.heading("Constraints");
+            self.state_constraints(&model.constraints.iter().collect::<Vec<_>>());
+            self.page.prose("The speeds allow only motions that keep to the constraints, so no multiplier appears.");
+        }
+    }
+
+    /// q' in terms of q and u.
+    fn rates_in_speeds(&mut self) -> Vec<Expr> {
+        let (model, graph) = (self.model, self.graph);
+        let of_speeds = model.speeds.iter().map(|speed| graph.sub(speed.definition, graph.symbol(speed.symbol)));
+        let of_constraints = model.constraints.iter().filter(|constraint| !constraint.redundant);
+        let residuals: Vec<_> = of_speeds.chain(of_constraints.map(|constraint| constraint.on_rates)).collect();
+        let closed = Cramer::of(graph, &residuals, &model.rates()).and_then(|solution| {
+            let writer = &mut self.page.writer;
+            let determinant = writer.closed(solution.determinant)?.to_expr(graph);
+            let rate = |numerator| Some(writer.closed(graph.div(numerator, determinant))?.to_expr(graph));
+            solution.numerators.into_iter().map(rate).collect()
+        });
+        closed.unwrap_or_else(|| {
+            let rates = model.rate_map();
+            self.probe(&rates);
+            rates
+        })
+    }
+
+    fn kane_steps(&mut self, movements: &[Movement], motion: &[(Symbol, Expr)], forces: &Forces, dynamics: &Dynamics) {
+        let (model, graph) = (self.model, self.graph);
+        let axes = (!model.bodies.is_empty()).then(|| self.frames());
+        let bodies = axes.as_ref().map(|axes| self.kinematics(axes, movements)).unwrap_or_default();
+        let mut actions = Vec::new();
+        if let Some(axes) = &axes {
+            let velocities = bodies.iter().flat_map(|body| [&body.velocity, &body.spin]).flatten();
+            self.page.heading("Partial velocities");
+            self.page.prose("Those that are not listed are zero.");
+            velocities.for_each(|velocity| self.partial_velocities(axes, velocity));
+        }
+
+        self.page.heading("Generalized active forces");
+        if let Some(axes) = &axes {
+            actions = self.actions(axes, &bodies, motion);
+            actions.extend(self.weights(axes, &bodies));
+        }
+        let active = pairwise(&forces.applied, &forces.passive, |a, b| graph.add(a, b));
+        let active = self.along_speeds(&["F", "Q", "P"], &actions, &active);
+
+        self.page.heading("Generalized inertia forces");
+        let actions = axes.map(|axes| self.inertia_loads(&axes, movements, &bodies)).unwrap_or_default();
+        let inertia = self.along_speeds(&["Phi", "Psi", "Gamma"], &actions, &forces.inertia);
+
+        self.page.prose(numbered(active.len(), "These go into Kane's equation:", "These go into Kane's equations:"));
+        let equation = |(place, (active, inertia)): (usize, (Symbol, Symbol))| {
+            let mut terms = vec![Math::from(active), inertia.into()];
+            terms.extend(Some(self.reaction(dynamics, place)).filter(|reaction| !is_zero(reaction)).map(Math::from));
+            Statement::new(Role::Remark, Math::Sum(terms), [Math::sum(Vec::new())]).beside(true)
+        };
+        let statements = active.into_iter().zip(inertia).enumerate().map(equation).collect();
+        self.page.state(statements);
+    }
+
+    fn partial_velocities(&mut self, axes: &Axes, velocity: &Named) {
+        let mut statements = Vec::new();
+        for speed in speeds(self.model) {
+            let partial =
+                self.write_vector(axes, &velocity.value.map(|scalars| self.graph.derivatives(scalars, speed)));
+            if !is_zero(&partial) {
+                statements.push(
+                    Statement::definition(Math::Partial(velocity.name, speed), partial).beside(!statements.is_empty()),
+                );
+            }
+        }
+        self.page.state(statements);
+    }
+
+    fn body_load(&mut self, axes: &Axes, stem: &str, place: usize, load: &Vector, velocity: &Named) -> Action {
+        let name = self.page.writer.names.declare(stem, &self.body_labels[place..=place], Kind::Array);
+        let load = self.shortest(load, Some(place));
+        Action { load: self.define_vector(axes, name, None, &load), velocity: velocity.clone() }
+    }
+
+    fn weights(&mut self, axes: &Axes, bodies: &[NamedMovement]) -> Vec<Action> {
+        let model = self.model;
+        let moving = bodies.iter().enumerate().filter_map(|(place, body)| Some((place, body.velocity.as_ref()?)));
+        let moving: Vec<_> = moving.filter(|_| model.gravity != [Expr::ZERO; 3]).collect();
+        if !moving.is_empty() {
+            self.page.prose(numbered(
+                moving.len(),
+                "The weight acts at the mass centre:",
+                "Each weight acts at a mass centre:",
+            ));
+        }
+        let action =
+            |(place, velocity)| self.body_load(axes, "W", place, &weight(model, &model.bodies[place]), velocity);
+        moving.into_iter().map(action).collect()
+    }
+
+    fn inertia_loads(&mut self, axes: &Axes, movements: &[Movement], bodies: &[NamedMovement]) -> Vec<Action> {
+        let (model, names) = (self.model, &self.page.writer.names);
+        let [p, n, a] = ["P", "N", "a"].map(|stem| names.mention(stem, &[], Kind::Array));
+        let template = "A body's inertia force {} is its mass times {}. Its inertia torque {} is minus the rate of change \
+            of its angular momentum about its mass centre.";
+        self.page.say(phrase!(template, p, Math::from(a).negated(), n));
+        let mut actions = Vec::new();
+        for (place, (body, named)) in model.bodies.iter().zip(bodies).enumerate() {
+            if let Some(velocity) = &named.velocity {
+                actions.push(self.body_load(
+                    axes,
+                    "P",
+                    place,
+                    &inertia_force(model, body, &movements[place]),
+                    velocity,
+                ));
+            }
+            if let Some(spin) = named.spin.as_ref().filter(|_| has_inertia(body)) {
+                actions.push(self.body_load(axes, "N", place, &inertia_torque(model, body, &movements[place]), spin));
+            }
+        }
+        actions
+    }
+
+    /// Defines a generalized force for each speed.
+    fn along_speeds(&mut self, stems: &[&str], actions: &[Action], values: &[Expr]) -> Vec<Symbol> {
+        let numbers: Vec<_> = (0..values.len()).map(|place| vec![Label::number(place)]).collect();
+        let names = self.page.writer.names.family(stems, &numbers, Kind::Scalar);
+        let speeds = speeds(self.model);
+        self.page.say(phrase!(
+            numbered(speeds.len(), "Along {}:", "Along {} in turn:"),
+            super::introduction::listed(&speeds)
+        ));
+        let statement = |place: usize| self.generalized_force(names[place], actions, speeds[place], values[place]);
+        let statements = (0..values.len()).map(statement).collect();
+        self.page.state(statements);
+        names
+    }
+}

@@ -1,0 +1,237 @@
+//! Lagrange's equations, and the worked solution that leads to them.
+
+use qddot_algebra::{Expr, Formula, Symbol};
+use qddot_model::{EulerLagrange, Turn};
+
+use super::recursion::{Moving, Recursion};
+use super::vectors::{Action, NamedMovement, has_constant_mass, has_inertia};
+use super::{Author, Dynamics, Route};
+use crate::block::{Math, Role, Statement, is_zero, multiple, phrase, total};
+use crate::names::Kind;
+
+/// The names of L and, if the model has one, of D.
+#[derive(Clone, Copy)]
+pub(super) struct Energies {
+    pub lagrangian: Symbol,
+    pub dissipation: Option<Symbol>,
+}
+
+impl<'m> Author<'m> {
+    pub(super) fn lagrange(&mut self) -> Dynamics<'m> {
+        let (model, graph) = (self.model, self.graph);
+        let parts = model.euler_lagrange();
+        let inertial = |k: usize| graph.add(graph.sub(parts.momentum_rates[k], parts.gradient[k]), parts.damping[k]);
+        let mut dynamics = Dynamics {
+            unknowns: model.accelerations(),
+            inertial: (0..model.coordinates.len()).map(inertial).collect(),
+            applied: model.coordinates.iter().map(|coordinate| coordinate.force).collect(),
+            reactions: self.reaction_rows(),
+            route: Route::Lagrange,
+        };
+        let rows = dynamics.reactions.iter().flat_map(|(_, row)| row);
+        self.probe(&rows.chain(&dynamics.inertial).copied().collect::<Vec<_>>());
+
+        // A quaternion's multiplier depends on how L goes on off the unit sphere, which only L itself says.
+        let has_quaternion =
+            model.bodies.iter().flat_map(|body| &body.turns).any(|turn| matches!(turn, Turn::Quaternion(_)));
+        let is_rigid = model.bodies.iter().all(|body| has_constant_mass(model, body));
+        if self.page.writer.is_large && !model.bodies.is_empty() && is_rigid && !has_quaternion {
+            let recursion = Recursion::new(model);
+            dynamics.inertial = recursion.inertial(&recursion.pass(Moving::Freely), Moving::Freely);
+            dynamics.route = Route::Recursion(recursion);
+        }
+        match &dynamics.route {
+            _ if !self.options.steps => drop(self.constraints(&dynamics)),
+            Route::Recursion(recursion) => self.recursion_steps(recursion, &dynamics),
+            _ => self.lagrange_steps(&parts, &dynamics),
+        }
+        dynamics
+    }
+
+    fn lagrange_steps(&mut self, parts: &EulerLagrange, dynamics: &Dynamics) {
+        let axes = (!self.model.bodies.is_empty()).then(|| self.frames());
+        let movements = self.movements(&[]);
+        let bodies = axes.as_ref().map(|axes| self.kinematics(axes, &movements)).unwrap_or_default();
+        let kinetic =
+            self.model.bodies.iter().zip(&bodies).map(|(body, named)| (body.kinetic, self.kinetic_from(body, named)));
+        let kinetic = kinetic.collect();
+        let energies = self.energies(kinetic, self.model.bodies.iter().map(|body| body.potential).collect());
+
+        let has_forces = self.forces_heading(dynamics);
+        let actions = axes.filter(|_| has_forces).map(|axes| self.actions(&axes, &bodies, &[])).unwrap_or_default();
+        let forces = self.generalized_forces(dynamics, &actions);
+        let reactions = self.constraints(dynamics);
+
+        self.page.heading("Lagrange's equations");
+        for (place, coordinate) in self.model.coordinates.iter().enumerate() {
+            self.subheading(phrase!("For {}", coordinate.symbol));
+            let momentum = Math::Partial(energies.lagrangian, coordinate.rate);
+            let mut steps = vec![
+                (momentum.clone(), parts.momenta[place]),
+                (momentum.rate(), parts.momentum_rates[place]),
+                (Math::Partial(energies.lagrangian, coordinate.symbol), parts.gradient[place]),
+            ];
+            steps.extend(energies.dissipation.map(|name| (Math::Partial(name, coordinate.rate), parts.damping[place])));
+            let values = self.page.writer.write_all(&steps.iter().map(|step| step.1).collect::<Vec<_>>());
+            self.page.state(
+                steps.into_iter().zip(values).map(|(step, value)| Statement::definition(step.0, value)).collect(),
+            );
+        }
+        self.state_lagrange(energies, &forces, &reactions);
+    }
+
+    /// Lagrange's equation for each coordinate, in the names that the steps have defined.
+    pub(super) fn state_lagrange(
+        &mut self,
+        energies: Energies,
+        forces: &[Option<Symbol>],
+        reactions: &[Option<Symbol>],
+    ) {
+        let equation = |place: usize| {
+            let drive = self.model.drives.iter().find(|drive| drive.coordinate == place).map(|drive| drive.multiplier);
+            let right = forces[place].into_iter().chain(reactions[place].or(drive)).map(Math::from).collect();
+            Statement::new(Role::Remark, self.lagrange_side(energies, place), [Math::sum(right)])
+        };
+        let statements: Vec<_> = (0..forces.len()).map(equation).collect();
+        self.page.prose(super::numbered(
+            statements.len(),
+            "These go into Lagrange's equation:",
+            "These go into Lagrange's equations:",
+        ));
+        self.page.state(statements);
+    }
+
+    /// d/dt ∂L/∂q' − ∂L/∂q + ∂D/∂q'.
+    pub(super) fn lagrange_side(&self, energies: Energies, place: usize) -> Math {
+        let coordinate = &self.model.coordinates[place];
+        let mut terms = vec![
+            Math::Partial(energies.lagrangian, coordinate.rate).rate(),
+            Math::Partial(energies.lagrangian, coordinate.symbol).negated(),
+        ];
+        terms.extend(energies.dissipation.map(|name| Math::Partial(name, coordinate.rate)));
+        Math::Sum(terms)
+    }
+
+    /// ½ m v·v + ½ I ω·ω, with a rotation that takes more than one inertia written out.
+    fn kinetic_from(&mut self, body: &qddot_model::Body, named: &NamedMovement) -> Option<Math> {
+        let graph = self.graph;
+        let mut half_square = |factor: Expr, name: Symbol| {
+            let factor = self.page.writer.write(graph.mul(graph.fraction(1, 2), factor));
+            Math::dot(total(multiple(factor, name)), name)
+        };
+        let mut terms: Vec<_> = named.velocity.iter().map(|velocity| half_square(body.mass, velocity.name)).collect();
+        if let Some(spin) = named.spin.as_ref().filter(|_| has_inertia(body)) {
+            let omega = self.model.space.angular_velocity(body.frame);
+            let twice = graph.dot(&body.inertia.map(|row| graph.dot(&row, &omega)), &omega);
+            let fits =
+                |moment: &Expr| graph.all_vanish(&[graph.sub(twice, graph.mul(*moment, graph.dot(&omega, &omega)))]);
+            match (0..3).map(|axis| body.inertia[axis][axis]).find(fits) {
+                Some(moment) => terms.push(half_square(moment, spin.name)),
+                None if terms.is_empty() => return None,
+                None => terms.push(self.page.writer.write(graph.mul(graph.fraction(1, 2), twice)).into()),
+            }
+        }
+        (!terms.is_empty()).then(|| Math::sum(terms))
+    }
+
+    /// Defines T, V, L and D from each body's energies. A kinetic one may come with the sum that it was found from.
+    pub(super) fn energies(&mut self, kinetic: Vec<(Expr, Option<Math>)>, potential: Vec<Expr>) -> Energies {
+        let model = self.model;
+        self.page.heading("Energies");
+        let names = &self.page.writer.names;
+        let [t, v, l] = [("T", "kinetic"), ("V", "potential"), ("L", "lagrangian")]
+            .map(|(letter, word)| names.energy(letter, word));
+        self.page.prose("The kinetic energy is");
+        let whole_kinetic = self.energy(t, "T", kinetic, model.extra_kinetic);
+        self.page.prose("The potential energy is");
+        let whole_potential =
+            self.energy(v, "V", potential.into_iter().map(|value| (value, None)).collect(), model.extra_potential);
+
+        self.page.prose("The Lagrangian is");
+        let mut terms = vec![Math::from(t), Math::from(v).negated()];
+        terms.extend(Some(self.write_energy(model.extra_lagrangian)).filter(|extra| !is_zero(extra)).map(Math::from));
+        let whole = self.closed_sum(&[whole_kinetic, self.graph.neg(whole_potential), model.extra_lagrangian]);
+        let members = [Math::Sum(terms)].into_iter().chain(whole);
+        self.page.state(vec![Statement::new(Role::Definition, l, members)]);
+
+        let dissipation = (model.dissipation != Expr::ZERO).then(|| {
+            let name = self.page.writer.names.single(&["D", "F", "Phi"], Kind::Scalar);
+            self.page.prose("Rayleigh's dissipation function is");
+            let value = self.write_energy(model.dissipation);
+            self.page.state(vec![Statement::definition(name, value)]);
+            name
+        });
+        Energies { lagrangian: l, dissipation }
+    }
+
+    /// A sum of named parts is also written out, unless the parts are in named terms themselves.
+    fn closed_sum(&mut self, terms: &[Expr]) -> Option<Math> {
+        let is_closed = !self.page.writer.is_large && self.page.writer.are_closed(terms);
+        is_closed.then(|| total(terms.iter().map(|&term| self.write_energy(term))).into())
+    }
+
+    /// An energy that the model spells out stays as it was written, if that is shorter.
+    fn write_energy(&mut self, energy: Expr) -> Formula {
+        let (model, magnitude) = (self.model, |expr| self.graph.split_sign(expr).1);
+        let given = [model.extra_kinetic, model.extra_potential, model.extra_lagrangian, model.dissipation];
+        match given.map(magnitude).contains(&magnitude(energy)) {
+            true => self.page.writer.write_given(&[energy]).remove(0),
+            false => self.page.writer.write(energy),
+        }
+    }
+
+    /// Defines each body's share of an energy and then the whole, and returns that.
+    fn energy(&mut self, name: Symbol, stem: &str, shares: Vec<(Expr, Option<Math>)>, extra: Expr) -> Expr {
+        let graph = self.graph;
+        let whole = graph.sum(shares.iter().map(|share| share.0).chain([extra]));
+        let vanish = graph.vanish(&shares.iter().map(|share| share.0).collect::<Vec<_>>());
+        let (places, shares): (Vec<_>, Vec<_>) =
+            shares.into_iter().enumerate().filter(|share| !vanish[share.0]).unzip();
+        let values = self.page.writer.write_all(&shares.iter().map(|share| share.0).collect::<Vec<_>>());
+        let extra = Some(self.write_energy(extra)).filter(|extra| !is_zero(extra));
+        let chains =
+            shares.into_iter().zip(values).map(|(share, value)| share.1.into_iter().chain([value.into()]).collect());
+        let mut chains: Vec<Vec<Math>> = chains.collect();
+        if chains.len() + usize::from(extra.is_some()) <= 1 {
+            let members = chains.pop().unwrap_or_else(|| vec![Math::sum(extra.into_iter().map(Math::from).collect())]);
+            self.page.state(vec![Statement::new(Role::Definition, name, members)]);
+            return whole;
+        }
+        let subscripts: Vec<_> = places.iter().map(|&place| vec![self.body_labels[place].clone()]).collect();
+        let parts = self.page.writer.names.family(&[stem, "E", "W"], &subscripts, Kind::Scalar);
+        let mut statements: Vec<_> =
+            parts.iter().zip(chains).map(|(&part, chain)| Statement::new(Role::Definition, part, chain)).collect();
+        let sum = Math::sum(parts.into_iter().map(Math::from).chain(extra.map(Math::from)).collect());
+        statements.push(Statement::new(Role::Definition, name, [sum].into_iter().chain(self.closed_sum(&[whole]))));
+        self.page.state(statements);
+        whole
+    }
+
+    /// Opens the section on generalized forces, if there are any.
+    pub(super) fn forces_heading(&mut self, dynamics: &Dynamics) -> bool {
+        let has_forces = !self.graph.all_vanish(&dynamics.applied);
+        if has_forces {
+            self.page.heading("Generalized forces");
+        }
+        has_forces
+    }
+
+    /// Defines Q for each coordinate, unless all are zero.
+    pub(super) fn generalized_forces(&mut self, dynamics: &Dynamics, actions: &[Action]) -> Vec<Option<Symbol>> {
+        let model = self.model;
+        if self.graph.all_vanish(&dynamics.applied) {
+            return vec![None; model.coordinates.len()];
+        }
+        self.page.prose("The virtual work for a unit change of each coordinate is");
+        let mut statements = Vec::new();
+        let define = |coordinate: &qddot_model::Coordinate| {
+            let names = &mut self.page.writer.names;
+            let name = names.declare("Q", &[names.label(coordinate.symbol)], Kind::Scalar);
+            statements.push(self.generalized_force(name, actions, coordinate.rate, coordinate.force));
+            Some(name)
+        };
+        let forces = model.coordinates.iter().map(define).collect();
+        self.page.state(statements);
+        forces
+    }
+}

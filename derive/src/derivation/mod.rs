@@ -1,0 +1,212 @@
+//! A model's equations of motion as a document, with or without the steps that lead to them.
+//!
+//! There are three routes. With speeds it is Kane's method, and without them Lagrange's. If Lagrange's equations have
+//! no short closed form, the same left sides are computed body by body, in terms that have a physical meaning.
+
+mod constraints;
+mod elimination;
+mod forms;
+mod introduction;
+mod kane;
+mod lagrange;
+mod linear;
+mod recursion;
+mod recursion_steps;
+mod solved;
+mod vectors;
+
+use qddot_algebra::{Expr, Graph, Symbol};
+use qddot_model::{Diagnostic, Equations, Model};
+
+use super::block::{Block, Phrase, Statement};
+use super::matrix::Shown;
+use super::names::Label;
+use super::short::ShortNames;
+use super::{Format, Typesetter};
+use recursion::Recursion;
+
+/// How the equations of motion are arranged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Form {
+    /// One equation for each coordinate or speed, with the applied forces on the right.
+    #[default]
+    Equations,
+    /// M q'' = f + Kᵀλ, or with speeds M u' = f.
+    Matrices,
+    /// M q'' + C q' + G = Q, with C from the Christoffel symbols and G = ∂V/∂q. Always in the coordinates.
+    Manipulator,
+    /// Each acceleration and multiplier, in terms of the state.
+    Solved,
+}
+
+/// What [`Typesetter::derivation`] shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Derivation {
+    /// How the result is arranged.
+    pub form: Form,
+    /// Whether a worked solution leads up to it.
+    pub steps: bool,
+    /// Whether sines and cosines have short names, such as s₁ and c₁₂.
+    pub short: bool,
+    /// Whether parameters are shown by their values.
+    pub fold: bool,
+}
+
+/// A finished document. [`to_string`](ToString::to_string) gives its text.
+#[derive(Clone, Debug)]
+pub struct Document(String);
+
+impl Document {
+    /// The equations of motion of `model`. It is an error to fold a parameter that has no value, or to ask for the
+    /// solved form of equations that are singular at every state.
+    pub fn derivation(model: &Model, format: Format, options: &Derivation) -> Result<Self, Diagnostic> {
+        Ok(Self(Typesetter::derivation(&model.equations(), format, options)?.to_string()))
+    }
+}
+
+impl std::fmt::Display for Document {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl<'m> Typesetter<'m> {
+    /// What [`Document::derivation`] writes, for any set of equations.
+    pub fn derivation(model: &'m Equations, format: Format, options: &Derivation) -> Result<Self, Diagnostic> {
+        let graph = model.graph();
+        let folded: Vec<_> =
+            model.parameters.iter().map(|parameter| parameter.symbol).filter(|_| options.fold).collect();
+        let values = model.with_values(&exprs(graph, &folded))?;
+        let page = Self::with_numbers(model, format, &folded.into_iter().zip(values).collect::<Vec<_>>());
+        let mut author = Author {
+            page,
+            model,
+            graph,
+            options: *options,
+            body_labels: Vec::new(),
+            constraint_matrix: None,
+            columns_to_define: Vec::new(),
+        };
+        author.write()?;
+        Ok(author.page)
+    }
+}
+
+/// One equation for each unknown: `inertial` = `applied` + the reactions.
+struct Dynamics<'m> {
+    /// q'', or u'.
+    unknowns: Vec<Symbol>,
+    /// The terms of inertia, of the potential and of dissipation.
+    inertial: Vec<Expr>,
+    applied: Vec<Expr>,
+    /// The multipliers that appear, each with its coefficient in every equation.
+    reactions: Vec<(Symbol, Vec<Expr>)>,
+    route: Route<'m>,
+}
+
+enum Route<'m> {
+    Lagrange,
+    Recursion(Recursion<'m>),
+    /// With q' and q'' in terms of the speeds.
+    Kane(Vec<(Symbol, Expr)>),
+}
+
+impl Dynamics<'_> {
+    /// `roots` in the variables of the equations.
+    fn in_state(&self, graph: &Graph, roots: &[Expr]) -> Vec<Expr> {
+        match &self.route {
+            Route::Kane(motion) => graph.substitute(roots, motion),
+            _ => roots.to_vec(),
+        }
+    }
+}
+
+/// Writes one derivation.
+struct Author<'m> {
+    page: Typesetter<'m>,
+    model: &'m Equations,
+    graph: &'m Graph,
+    options: Derivation,
+    /// How each body appears in a subscript.
+    body_labels: Vec<Label>,
+    /// K, once it has been shown.
+    constraint_matrix: Option<Shown>,
+    /// The definitions of q and λ, which are shown only if a matrix equation uses them.
+    columns_to_define: Vec<Statement>,
+}
+
+impl Author<'_> {
+    fn write(&mut self) -> Result<(), Diagnostic> {
+        self.introduce();
+        let place_of_short_names = self.page.blocks.len();
+        if self.options.short {
+            self.shorten();
+        }
+        let uses_speeds = !self.model.speeds.is_empty() && self.options.form != Form::Manipulator;
+        let dynamics = if uses_speeds { self.kane() } else { self.lagrange() };
+        if self.page.blocks.len() > place_of_short_names {
+            self.page.heading("Equations of motion");
+        }
+        match self.options.form {
+            Form::Equations => self.equations_form(&dynamics),
+            Form::Matrices => self.matrices_form(&dynamics),
+            Form::Manipulator => self.manipulator_form(&dynamics),
+            Form::Solved => self.solved_form(&dynamics)?,
+        }
+        self.conclude(&dynamics);
+
+        let definitions = self.page.writer.short.as_ref().map(ShortNames::definitions).unwrap_or_default();
+        if !definitions.is_empty() {
+            let blocks = [Block::Prose("For short, write".into()), Block::Statements(definitions)];
+            self.page.blocks.splice(place_of_short_names..place_of_short_names, blocks);
+        }
+        Ok(())
+    }
+
+    fn shorten(&mut self) {
+        let writer = &mut self.page.writer;
+        writer.short.get_or_insert_with(|| ShortNames::new(self.model, &writer.names));
+    }
+
+    /// Prepares for named terms unless all of `roots` have a closed form.
+    fn probe(&mut self, roots: &[Expr]) {
+        if !self.page.writer.are_closed(roots) {
+            self.page.writer.expect_large();
+            if !self.model.bodies.is_empty() {
+                self.shorten();
+            }
+        }
+    }
+
+    /// A subsection, as for one body or one coordinate.
+    fn subheading(&mut self, words: Phrase) {
+        self.page.say(words.then(":"));
+    }
+}
+
+fn exprs(graph: &Graph, symbols: &[Symbol]) -> Vec<Expr> {
+    symbols.iter().map(|&symbol| graph.symbol(symbol)).collect()
+}
+
+fn pairwise(a: &[Expr], b: &[Expr], combine: impl Fn(Expr, Expr) -> Expr) -> Vec<Expr> {
+    a.iter().zip(b).map(|(&a, &b)| combine(a, b)).collect()
+}
+
+/// `roots` with each of `symbols` set to 0.
+fn without(graph: &Graph, roots: &[Expr], symbols: &[Symbol]) -> Vec<Expr> {
+    graph.substitute(roots, &symbols.iter().map(|&symbol| (symbol, Expr::ZERO)).collect::<Vec<_>>())
+}
+
+/// d/dt ∂L/∂q' − ∂L/∂q for each coordinate.
+fn lagrange_operator(model: &Equations, lagrangian: Expr) -> Vec<Expr> {
+    let graph = model.graph();
+    let momentum_rates = model.space.time_derivatives(&graph.gradient(lagrangian, &model.rates()));
+    pairwise(&momentum_rates, &graph.gradient(lagrangian, &model.positions()), |a, b| graph.sub(a, b))
+}
+
+/// `one` if there is one of the things, and otherwise `many`.
+fn numbered<'w>(count: usize, one: &'w str, many: &'w str) -> &'w str {
+    if count == 1 { one } else { many }
+}

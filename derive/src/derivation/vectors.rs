@@ -1,0 +1,320 @@
+//! The steps that are about vectors: frames, how each body moves, and the work of the loads.
+//!
+//! A vector is written on the unit vectors i, j and k of whichever frames make it shortest.
+
+use std::array::from_fn;
+
+use qddot_algebra::{Expr, Formula, Symbol};
+use qddot_model::{Body, Equations, Frame, Load, Site, Vector};
+use rustc_hash::FxHashMap;
+
+use super::Author;
+use crate::block::{Math, Phrase, Role, Statement, combination, is_zero, phrase, size};
+use crate::matrix::Entries;
+use crate::names::{Kind, Label};
+
+const UNIT_STEMS: [&str; 3] = ["i", "j", "k"];
+
+/// The unit vectors of each frame. An axis that a turn leaves alone keeps its name.
+pub(super) struct Axes(FxHashMap<Frame, [Symbol; 3]>);
+
+/// How a body's mass centre moves, and how the body turns.
+pub(super) struct Movement {
+    pub position: Vector,
+    pub velocity: Vector,
+    pub acceleration: Vector,
+    pub spin: Vector,
+    pub spin_rate: Vector,
+}
+
+/// A vector that has been defined on the page.
+#[derive(Clone)]
+pub(super) struct Named {
+    pub name: Symbol,
+    pub value: Vector,
+}
+
+/// The vectors of one body that later steps refer to; `None` for those that are zero or do not matter.
+#[derive(Default)]
+pub(super) struct NamedMovement {
+    pub velocity: Option<Named>,
+    pub acceleration: Option<Named>,
+    pub spin: Option<Named>,
+}
+
+/// A force with the velocity of its point, or a torque with an angular velocity.
+pub(super) struct Action {
+    pub load: Named,
+    pub velocity: Named,
+}
+
+/// `vector` with each symbol in `motion` replaced.
+pub(super) fn substituted(model: &Equations, vector: &Vector, motion: &[(Symbol, Expr)]) -> Vector {
+    vector.map(|scalars| model.graph().substitute(scalars, motion))
+}
+
+/// From the world's origin to a body's, with each step in the axes that the model gives it in.
+fn origin_of(model: &Equations, body: Option<usize>) -> Vector {
+    let chain = std::iter::successors(body, |&body| model.bodies[body].parent);
+    chain.fold(Vector::default(), |sum, body| model.space.add(&sum, &model.bodies[body].offset))
+}
+
+pub(super) fn frame_of(model: &Equations, body: Option<usize>) -> Frame {
+    body.map_or(Frame::WORLD, |body| model.bodies[body].frame)
+}
+
+pub(super) fn has_inertia(body: &Body) -> bool {
+    body.inertia.as_flattened().iter().any(|&entry| entry != Expr::ZERO)
+}
+
+/// Whether the mass and inertia are constant, without which Newton's and Euler's laws do not follow from the energies.
+pub(super) fn has_constant_mass(model: &Equations, body: &Body) -> bool {
+    let symbols = model.graph().symbols_in(&[body.inertia.as_flattened(), &[body.mass]].concat());
+    symbols.into_iter().all(|symbol| model.graph().info(symbol).constant)
+}
+
+/// The velocity, or angular velocity, through which `load` does work.
+pub(super) fn working_velocity(model: &Equations, load: &Load) -> Vector {
+    let space = &model.space;
+    let of = |site: &Site| {
+        let spin = space.spin(frame_of(model, site.body));
+        if load.is_torque {
+            return spin;
+        }
+        space.add(&space.vector_derivative(&origin_of(model, site.body)), &space.cross(&spin, &site.at))
+    };
+    space.sub(&of(&load.on), &of(&load.against))
+}
+
+impl Author<'_> {
+    /// `vector` simplified, in the axes in which it is shortest: those it has, the world's, `body`'s or its parent's.
+    pub(super) fn shortest(&mut self, vector: &Vector, body: Option<usize>) -> Vector {
+        let (space, graph) = (&self.model.space, self.graph);
+        let in_one = |frame| Vector::new(frame, space.components(vector, frame));
+        let mut best: Option<(usize, Vector)> = None;
+        let bodies = [None, body.and_then(|body| self.model.bodies[body].parent), body];
+        let mut frames = bodies.map(|body| frame_of(self.model, body)).to_vec();
+        frames.dedup();
+        for candidate in [vector.clone()].into_iter().chain(frames.into_iter().map(in_one)) {
+            let closed = candidate.scalars().into_iter().map(|scalar| self.page.writer.closed(scalar));
+            let Some(closed) = closed.collect::<Option<Vec<_>>>() else { continue };
+            let length = closed.iter().filter(|formula| !is_zero(formula)).map(|formula| size(formula) + 1).sum();
+            if best.as_ref().is_none_or(|best| length < best.0) {
+                best = Some((length, candidate.map(|_| closed.iter().map(|formula| formula.to_expr(graph)).collect())));
+            }
+        }
+        best.map_or_else(|| vector.clone(), |best| best.1)
+    }
+
+    /// How each body moves, with the rates and accelerations in `motion` replaced.
+    pub(super) fn movements(&mut self, motion: &[(Symbol, Expr)]) -> Vec<Movement> {
+        let (model, space) = (self.model, &self.model.space);
+        let movement = |(place, body): (usize, &Body)| {
+            let mut tidy = |vector: &Vector| self.shortest(&substituted(model, vector, motion), Some(place));
+            let center = space.add(&origin_of(model, Some(place)), &Vector::new(body.frame, body.center));
+            let position = if body.mass == Expr::ZERO { Vector::default() } else { tidy(&center) };
+            let velocity = tidy(&space.vector_derivative(&position));
+            let spin = tidy(&space.spin(body.frame));
+            let acceleration = tidy(&space.vector_derivative(&velocity));
+            Movement { position, acceleration, spin_rate: tidy(&space.vector_derivative(&spin)), velocity, spin }
+        };
+        model.bodies.iter().enumerate().map(movement).collect()
+    }
+
+    /// Defines the unit vectors of the world and of each body that is turned, with the rotation matrices.
+    pub(super) fn frames(&mut self) -> Axes {
+        let model = self.model;
+        self.page.heading("Frames");
+        self.list_bodies();
+        let names = &mut self.page.writer.names;
+        let is_bare = UNIT_STEMS.iter().all(|stem| names.is_free(stem, &[], Kind::Array));
+        let subscript = if is_bare { Vec::new() } else { vec![Label::word("0")] };
+        let world = UNIT_STEMS.map(|stem| names.declare(stem, &subscript, Kind::Array));
+        self.page.prose("The unit vectors along the world's axes are");
+        let unit = |axis| Math::column((0..3).map(|row| Formula::Number(u8::from(row == axis).into())));
+        self.page.state((0..3).map(|axis| Statement::definition(world[axis], unit(axis)).beside(true)).collect());
+
+        let mut axes = Axes([(Frame::WORLD, world)].into_iter().collect());
+        for (place, body) in model.bodies.iter().enumerate() {
+            if !axes.0.contains_key(&body.frame) {
+                let units = self.turned_frame(place, axes.0[&frame_of(model, body.parent)]);
+                axes.0.insert(body.frame, units);
+            }
+        }
+        axes
+    }
+
+    /// Shows the rotation matrix of a body from its parent, and returns its entries.
+    pub(super) fn rotation_matrix(&mut self, place: usize) -> Vec<Vec<Formula>> {
+        let (model, label) = (self.model, [self.body_labels[place].clone()]);
+        let body = &model.bodies[place];
+        let rotation = model.space.rotation(frame_of(model, body.parent), body.frame).map(Vec::from);
+        let name = self.page.writer.names.declare("R", &label, Kind::Array);
+        self.page.show_matrix(name, Entries { stems: &["R"], prefix: &label, symmetric: false }, &rotation).entries
+    }
+
+    fn turned_frame(&mut self, place: usize, parent_units: [Symbol; 3]) -> [Symbol; 3] {
+        let body = &self.model.bodies[place];
+        let parent = body.parent.map_or("the world".into(), |parent| Phrase::name(&self.model.bodies[parent].name));
+        self.page.say(phrase!(
+            "The axes of {}, in those of {}, are the columns of its rotation matrix:",
+            Phrase::name(&body.name),
+            parent
+        ));
+        let entries = self.rotation_matrix(place);
+        let mut statements = Vec::new();
+        let units = from_fn(|axis| match combination(entries.iter().map(|row| row[axis].clone()), &parent_units) {
+            Formula::Symbol(same) => same,
+            value => {
+                let name =
+                    self.page.writer.names.declare(UNIT_STEMS[axis], &self.body_labels[place..=place], Kind::Array);
+                statements.push(Statement::definition(name, value));
+                name
+            }
+        });
+        self.page.state(statements);
+        units
+    }
+
+    pub(super) fn write_vector(&mut self, axes: &Axes, vector: &Vector) -> Formula {
+        let (mut units, mut coefficients): (Vec<Symbol>, Vec<Expr>) = Default::default();
+        for (frame, components) in vector.parts() {
+            let in_world = || self.model.space.components(&Vector::new(*frame, *components), Frame::WORLD);
+            let (own, components) =
+                axes.0.get(frame).map_or_else(|| (axes.0[&Frame::WORLD], in_world()), |own| (*own, *components));
+            for (unit, component) in own.into_iter().zip(components) {
+                match units.iter().position(|&known| known == unit) {
+                    Some(known) => coefficients[known] = self.graph.add(coefficients[known], component),
+                    None => {
+                        units.push(unit);
+                        coefficients.push(component);
+                    }
+                }
+            }
+        }
+        combination(self.page.writer.write_all(&coefficients), &units)
+    }
+
+    /// Defines a vector, which is the time derivative of `source` if there is one.
+    pub(super) fn define_vector(&mut self, axes: &Axes, name: Symbol, source: Option<Symbol>, value: &Vector) -> Named {
+        let rate = |source: Symbol| match self.page.format.is_plain() {
+            true => Math::from(source).rate(),
+            false => self.graph.declare(self.graph.info(source).derivative()).into(),
+        };
+        let members = source.map(rate).into_iter().chain([self.write_vector(axes, value).into()]);
+        self.page.state(vec![Statement::new(Role::Definition, name, members)]);
+        Named { name, value: value.clone() }
+    }
+
+    pub(super) fn kinematics(&mut self, axes: &Axes, movements: &[Movement]) -> Vec<NamedMovement> {
+        self.page.heading("Kinematics");
+        let [r, v, a, omega, alpha] =
+            ["r", "v", "a", "omega", "alpha"].map(|stem| self.page.writer.names.mention(stem, &[], Kind::Array));
+        let mut words = Phrase::default();
+        if movements.iter().any(|movement| !movement.position.parts().is_empty()) {
+            words = phrase!("A body's mass centre has the position {}, velocity {} and acceleration {}. ", r, v, a);
+        }
+        if movements.iter().any(|movement| !movement.spin.parts().is_empty()) {
+            words = words.then(phrase!(
+                "A body turns with the angular velocity {} and angular acceleration {}. ",
+                omega,
+                alpha
+            ));
+        }
+        self.page.say(words.then("All are relative to the world."));
+        movements.iter().enumerate().map(|(place, movement)| self.body_kinematics(axes, place, movement)).collect()
+    }
+
+    fn body_kinematics(&mut self, axes: &Axes, place: usize, movement: &Movement) -> NamedMovement {
+        let body = &self.model.bodies[place];
+        let mut named = NamedMovement::default();
+        let is_there = |vector: &Vector| !vector.parts().is_empty();
+        let turns = is_there(&movement.spin) && (!body.turns.is_empty() || has_inertia(body));
+        if !is_there(&movement.position) && !turns {
+            return named;
+        }
+        self.subheading(phrase!("For {}", Phrase::name(&body.name)));
+        let label = [self.body_labels[place].clone()];
+        let declare = |author: &mut Self, stem| author.page.writer.names.declare(stem, &label, Kind::Array);
+        if is_there(&movement.position) {
+            let [r, v, a] = ["r", "v", "a"].map(|stem| declare(self, stem));
+            self.position(axes, r, &movement.position);
+            if is_there(&movement.velocity) {
+                named.velocity = Some(self.define_vector(axes, v, Some(r), &movement.velocity));
+                named.acceleration = Some(self.define_vector(axes, a, Some(v), &movement.acceleration));
+            }
+        }
+        if turns {
+            let [omega, alpha] = ["omega", "alpha"].map(|stem| declare(self, stem));
+            named.spin = Some(self.define_vector(axes, omega, None, &movement.spin));
+            self.define_vector(axes, alpha, Some(omega), &movement.spin_rate);
+        }
+        named
+    }
+
+    /// A position is also given in the world's axes if that takes no more than a line or so.
+    fn position(&mut self, axes: &Axes, name: Symbol, position: &Vector) {
+        const MOST_SYMBOLS: usize = 30;
+        let components = self.model.space.components(position, Frame::WORLD);
+        let length: Option<usize> =
+            components.iter().map(|&scalar| Some(size(&self.page.writer.closed(scalar)?))).sum();
+        let in_world = length.filter(|&length| length <= MOST_SYMBOLS).map(|_| Vector::new(Frame::WORLD, components));
+        let members: Vec<_> =
+            [position].into_iter().chain(&in_world).map(|form| self.write_vector(axes, form).into()).collect();
+        self.page.state(vec![Statement::new(Role::Definition, name, members)]);
+    }
+
+    /// Defines each load, and the velocity that it works through unless a body has the same.
+    pub(super) fn actions(&mut self, axes: &Axes, bodies: &[NamedMovement], motion: &[(Symbol, Expr)]) -> Vec<Action> {
+        let (model, space) = (self.model, &self.model.space);
+        let mut actions = Vec::new();
+        for load in &model.loads {
+            let (label, frame) = ([Label::word(&load.name)], frame_of(model, load.on.body));
+            let [value, velocity] = [&load.vector, &working_velocity(model, load)]
+                .map(|vector| self.shortest(&substituted(model, vector, motion), load.on.body));
+            if value.parts().is_empty() || velocity.parts().is_empty() {
+                continue;
+            }
+            let (template, stems) = match load.is_torque {
+                true => ("The torque {} works through the angular velocity {}:", ["M", "omega"]),
+                false => ("The force {} works through the velocity {}:", ["F", "v"]),
+            };
+            let is_same =
+                |known: &&Named| self.graph.all_vanish(&space.components(&space.sub(&known.value, &velocity), frame));
+            let mut of_bodies =
+                bodies.iter().filter_map(|body| if load.is_torque { &body.spin } else { &body.velocity }.as_ref());
+            let known = of_bodies.find(is_same).cloned();
+            let names = &mut self.page.writer.names;
+            let name = names.declare(stems[0], &label, Kind::Array);
+            let velocity_name =
+                known.as_ref().map_or_else(|| names.declare(stems[1], &label, Kind::Array), |known| known.name);
+            self.page.say(phrase!(template, Phrase::name(&load.name), velocity_name));
+            let load = self.define_vector(axes, name, None, &value);
+            actions.push(Action {
+                load,
+                velocity: known.unwrap_or_else(|| self.define_vector(axes, velocity_name, None, &velocity)),
+            });
+        }
+        actions
+    }
+
+    /// `name` = Σ load · ∂velocity/∂`by` + whatever else there is = `value`.
+    pub(super) fn generalized_force(&mut self, name: Symbol, actions: &[Action], by: Symbol, value: Expr) -> Statement {
+        let (graph, space) = (self.graph, &self.model.space);
+        let (mut terms, mut rest) = (Vec::new(), value);
+        for Action { load, velocity } in actions {
+            let work = space.dot(&load.value, &velocity.value.map(|scalars| graph.derivatives(scalars, by)));
+            if !graph.all_vanish(&[work]) {
+                terms.push(Math::dot(load.name, Math::Partial(velocity.name, by)));
+                rest = graph.sub(rest, work);
+            }
+        }
+        let rest = if graph.all_vanish(&[rest]) { Expr::ZERO } else { rest };
+        let shows_sum = !terms.is_empty() && self.page.writer.are_closed(&[rest]);
+        let sum = shows_sum.then(|| {
+            terms.extend(Some(self.page.writer.write(rest)).filter(|rest| !is_zero(rest)).map(Math::from));
+            Math::sum(terms)
+        });
+        Statement::new(Role::Definition, name, sum.into_iter().chain([self.page.writer.write(value).into()]))
+    }
+}

@@ -1,0 +1,233 @@
+//! Names for what a document introduces. None is spelt like another, like one of the model's, or like one that a
+//! hand derivation may use without defining it.
+
+use qddot_algebra::{Graph, Node, Notation, Printer, Spelling, Symbol, SymbolInfo};
+use qddot_model::Equations;
+use rustc_hash::FxHashSet;
+
+const BUILT_IN: [&str; 11] = ["T", "K", "KE", "V", "U", "PE", "L", "E", "pi", "d", "e"];
+
+/// One part of a subscript.
+#[derive(Clone, Debug)]
+pub(super) struct Label {
+    text: String,
+    latex: String,
+}
+
+impl Label {
+    pub fn word(word: &str) -> Self {
+        let is_italic = word.bytes().all(|byte| byte.is_ascii_digit()) || names_axes(word);
+        let as_subscript = Notation::Latex.name(&SymbolInfo::variable(&format!("x_{word}")));
+        let latex = as_subscript.strip_prefix("x_{").and_then(|rest| rest.strip_suffix('}'));
+        let latex = if is_italic { word } else { latex.unwrap_or(as_subscript.trim_start_matches("x_")) }.to_owned();
+        Self { text: word.into(), latex }
+    }
+
+    /// The number of the thing at `place`, counting from 1.
+    pub fn number(place: usize) -> Self {
+        Self::word(&(place + 1).to_string())
+    }
+
+    pub fn axes(axes: &[usize]) -> Self {
+        Self::word(&axes.iter().map(|&axis| ['x', 'y', 'z'][axis]).collect::<String>())
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn is_number(&self) -> bool {
+        self.text.bytes().all(|byte| byte.is_ascii_digit())
+    }
+}
+
+fn names_axes(word: &str) -> bool {
+    word.len() <= 2 && word.chars().all(|c| "xyz".contains(c))
+}
+
+/// How a name is set, and whether it changes along a motion.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    Constant,
+    Scalar,
+    /// A vector or a matrix, which LaTeX sets in bold.
+    Array,
+}
+
+pub(super) struct Names<'m> {
+    graph: &'m Graph,
+    pub printer: Printer<'m>,
+    /// Each spelling in use, and whether it is in bold.
+    taken: FxHashSet<(Spelling, bool)>,
+    of_model: FxHashSet<Spelling>,
+    aliases: Vec<(Symbol, Label)>,
+}
+
+impl<'m> Names<'m> {
+    pub fn new(model: &'m Equations, printer: Printer<'m>) -> Self {
+        let graph = model.graph();
+        let symbols = symbols_of(model);
+        let mut of_model: FxHashSet<_> = symbols.iter().map(|&symbol| Spelling::of(&graph.info(symbol).name)).collect();
+        if printer.notation() == Notation::Latex {
+            let aliases = symbols.iter().filter_map(|&symbol| graph.info(symbol).latex);
+            of_model.extend(aliases.map(|latex| Spelling::of(&latex.replace(['\\', '{', '}'], ""))));
+        }
+        let built_in = BUILT_IN.into_iter().chain(model.bodies.iter().map(|body| body.name.as_str())).map(Spelling::of);
+        let taken = of_model.iter().cloned().chain(built_in).map(|spelling| (spelling, false)).collect();
+        let mut names = Self { graph, printer, taken, of_model, aliases: Vec::new() };
+        if names.printer.notation() == Notation::Latex {
+            symbols.into_iter().for_each(|symbol| names.lower_subscript(symbol));
+        }
+        names
+    }
+
+    /// Sets `Ixx`, `kp` and `mB` as a letter with a subscript, unless the model has that name as well.
+    fn lower_subscript(&mut self, symbol: Symbol) {
+        let mut info = self.graph.info(symbol);
+        let Some((letter, rest)) = info.name.split_at_checked(1) else { return };
+        let after_capital = rest.strip_prefix(|c: char| c.is_ascii_uppercase());
+        let is_two_letters = letter != "d" && matches!(rest.as_bytes(), [b'a'..=b'z']);
+        let is_subscript = match after_capital {
+            Some("") => letter.starts_with(|c: char| c.is_ascii_lowercase()),
+            Some(axes) => names_axes(axes),
+            None => !rest.is_empty() && names_axes(rest) || is_two_letters && Spelling::letter(&info.name).is_none(),
+        };
+        let spelling = Spelling::of(&format!("{letter}_{rest}"));
+        let is_free = !self.of_model.contains(&spelling) && letter.starts_with(|c: char| c.is_ascii_alphabetic());
+        if is_subscript && is_free && info.latex.is_none() && !matches!(letter, "Q" | "p") {
+            info.latex = Some(format!("{letter}_{{{rest}}}"));
+            self.taken.insert((spelling, false));
+            self.printer.rename(symbol, Notation::Latex.name(&info));
+        }
+    }
+
+    /// Whether the model has a symbol that is spelt like `name`.
+    pub fn model_has(&self, name: &str) -> bool {
+        self.of_model.contains(&Spelling::of(name))
+    }
+
+    /// `symbol` as part of a subscript.
+    pub fn label(&self, symbol: Symbol) -> Label {
+        match self.aliases.iter().find(|alias| alias.0 == symbol) {
+            Some((_, number)) => number.clone(),
+            None => Label { text: self.graph.name(symbol), latex: self.graph.latex(symbol) },
+        }
+    }
+
+    /// Prints `symbol` and its derivatives as `stem` with a number. Returns a symbol that still shows the old name.
+    pub fn alias(&mut self, model: &Equations, symbol: Symbol, stem: &str, place: usize) -> Symbol {
+        let mut info = self.graph.info(self.declare(stem, &[Label::number(place)], Kind::Scalar));
+        self.aliases.push((symbol, Label::number(place)));
+        for derivative in with_derivatives(model, symbol) {
+            self.printer.rename(derivative, self.printer.notation().name(&info));
+            info = info.derivative();
+        }
+        self.graph.declare(self.graph.info(symbol))
+    }
+
+    fn key(&self, info: &SymbolInfo, kind: Kind) -> (Spelling, bool) {
+        (Spelling::of(&info.name), kind == Kind::Array && self.printer.notation() == Notation::Latex)
+    }
+
+    pub fn is_free(&self, stem: &str, subscript: &[Label], kind: Kind) -> bool {
+        let info = describe(stem, subscript, kind);
+        let splits = self.printer.notation() == Notation::Text && self.is_product(&info.name);
+        !splits && !self.taken.contains(&self.key(&info, kind))
+    }
+
+    /// Whether `name` spells several names in a row, as `xi` does with `x` and `i`.
+    fn is_product(&self, name: &str) -> bool {
+        let is_known =
+            |part: &str| matches!(part, "i" | "j" | "k") || self.taken.contains(&(Spelling::of(part), false));
+        let mut cuts = name.char_indices().skip(1).take_while(|(_, c)| c.is_alphabetic());
+        cuts.any(|(cut, _)| is_known(&name[..cut]) && (is_known(&name[cut..]) || self.is_product(&name[cut..])))
+    }
+
+    /// The first of `stems` that is free with all of `subscripts`, so that names of one family look alike.
+    pub fn stem<'s>(&self, stems: &[&'s str], subscripts: &[Vec<Label>], kind: Kind) -> &'s str {
+        let suits = |stem: &&&str| subscripts.iter().all(|subscript| self.is_free(stem, subscript, kind));
+        stems.iter().find(suits).unwrap_or(&stems[0])
+    }
+
+    /// A new symbol for each of `subscripts`, all with one of `stems`.
+    pub fn family(&mut self, stems: &[&str], subscripts: &[Vec<Label>], kind: Kind) -> Vec<Symbol> {
+        let stem = self.stem(stems, subscripts, kind);
+        subscripts.iter().map(|subscript| self.declare(stem, subscript, kind)).collect()
+    }
+
+    /// A new symbol with one of `stems` and no subscript.
+    pub fn single(&mut self, stems: &[&str], kind: Kind) -> Symbol {
+        self.family(stems, &[Vec::new()], kind)[0]
+    }
+
+    /// A new symbol. If the name is taken, a number is added to its subscript.
+    pub fn declare(&mut self, stem: &str, subscript: &[Label], kind: Kind) -> Symbol {
+        let mut info = describe(stem, subscript, kind);
+        let mut tries = 0;
+        while !self.taken.insert(self.key(&info, kind)) {
+            info = describe(stem, &[subscript, &[Label::word(&tries.to_string())]].concat(), kind);
+            tries += 1;
+        }
+        self.graph.declare(info)
+    }
+
+    /// A symbol that takes no name for itself: one that is built in, or that only a sentence mentions.
+    pub fn mention(&self, stem: &str, subscript: &[Label], kind: Kind) -> Symbol {
+        self.graph.declare(describe(stem, subscript, kind))
+    }
+
+    /// The built-in name of an energy: its `letter`, or if the model has that, its `word`.
+    pub fn energy(&self, letter: &str, word: &str) -> Symbol {
+        let mut info = SymbolInfo::variable(letter);
+        if self.model_has(letter) {
+            info.name = word.into();
+            info.latex = Some(format!(r"\mathcal{{{letter}}}"));
+        }
+        self.graph.declare(info)
+    }
+}
+
+fn describe(stem: &str, subscript: &[Label], kind: Kind) -> SymbolInfo {
+    let runs_together = match subscript {
+        [number, axes] if number.is_number() && !axes.is_number() => names_axes(&axes.text),
+        _ => subscript.iter().all(|label| label.is_number() && label.text.len() == 1),
+    };
+    let (text, latex): (Vec<_>, Vec<_>) = subscript.iter().map(|label| (&*label.text, &*label.latex)).unzip();
+    let (text, latex) = if runs_together { (text.concat(), latex.concat()) } else { (text.join("_"), latex.join(",")) };
+    let joint = if text.bytes().all(|byte| byte.is_ascii_digit()) { "" } else { "_" };
+    let mut info = SymbolInfo::variable(&format!("{stem}{joint}{text}"));
+    let letter = match Notation::Latex.name(&SymbolInfo::variable(stem)) {
+        _ if kind == Kind::Array && Spelling::letter(stem).is_none() => format!(r"\mathbf{{{stem}}}"),
+        letter if kind == Kind::Array => format!(r"\boldsymbol{{{letter}}}"),
+        letter => letter,
+    };
+    info.latex = Some(match latex.len() {
+        0 => letter,
+        1 => format!("{letter}_{latex}"),
+        _ => format!("{letter}_{{{latex}}}"),
+    });
+    info.constant = kind == Kind::Constant;
+    info
+}
+
+/// `symbol` and its first two time derivatives, as far as they are symbols.
+fn with_derivatives(model: &Equations, symbol: Symbol) -> Vec<Symbol> {
+    let graph = model.graph();
+    let next = |&symbol: &Symbol| match graph.node(model.space.rate_of(symbol)) {
+        Node::Symbol(rate) if graph.info(rate).name == graph.info(symbol).name => Some(rate),
+        _ => None,
+    };
+    std::iter::successors(Some(symbol), next).take(3).collect()
+}
+
+/// Every symbol that has a name in the model.
+pub(super) fn symbols_of(model: &Equations) -> Vec<Symbol> {
+    let mut symbols = vec![model.time];
+    symbols.extend(model.parameters.iter().map(|parameter| parameter.symbol));
+    symbols.extend([model.positions(), model.rates(), model.accelerations(), model.multipliers()].concat());
+    symbols.extend(model.speeds.iter().flat_map(|speed| [speed.symbol, speed.derivative]));
+    symbols.extend(model.states.iter().flat_map(|state| [state.symbol, state.rate]));
+    symbols.extend(model.inputs.iter().map(|input| input.symbol));
+    symbols.extend(model.outputs.iter().map(|output| output.symbol));
+    symbols
+}

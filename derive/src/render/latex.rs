@@ -1,0 +1,144 @@
+//! The formats whose mathematics is LaTeX: a fragment, a whole document, Markdown, and parts for a page of one's own.
+
+use qddot_algebra::escape_latex;
+
+use super::math::print;
+use super::rows::{Page, Rows};
+use super::text::wrap;
+use crate::Typesetter;
+use crate::block::{Block, Phrase, Span};
+
+/// TeX holds a whole display in memory, and a Markdown viewer cannot break one over pages.
+const MOST_STATEMENTS: usize = 40;
+
+const PREAMBLE: &str = r"\documentclass[a4paper,fleqn]{article}
+\usepackage[margin=22mm]{geometry}
+\usepackage{amsmath}
+\allowdisplaybreaks
+\raggedbottom
+\setlength{\mathindent}{1.5em}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.6ex}
+\setlength{\rightskip}{0pt plus 1fil}
+
+\begin{document}";
+
+/// A block of a document, with its mathematics in LaTeX.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// A heading and its level; the title's is 1.
+    Heading(u8, String),
+    /// Running text.
+    Paragraph(Vec<Inline>),
+    /// Displayed mathematics: one `aligned` environment.
+    Display(String),
+}
+
+/// A piece of running text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Inline {
+    /// Plain text, not escaped for any format.
+    Words(String),
+    /// A formula.
+    Math(String),
+}
+
+impl Typesetter<'_> {
+    /// The blocks of a document in [`Format::Latex`](crate::Format::Latex), for setting in a page of one's own.
+    pub fn parts(&self) -> Vec<Part> {
+        let page = Page { printer: self.printer(), width: self.format.width() };
+        let part = |block: &Block| match block {
+            Block::Heading(level, words) => vec![Part::Heading(*level, super::text::sentence(page.printer, words))],
+            Block::Prose(words) => vec![Part::Paragraph(self.inlines(words))],
+            Block::Statements(statements) => {
+                let laid = page.lay_out(statements);
+                laid.chunks(MOST_STATEMENTS).map(|chunk| Part::Display(display(chunk))).collect()
+            }
+        };
+        self.blocks.iter().flat_map(part).collect()
+    }
+
+    fn inlines(&self, phrase: &Phrase) -> Vec<Inline> {
+        let inline = |span: &Span| match span {
+            Span::Name(name) if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => {
+                Inline::Math(format!(r"\mathit{{{}}}", escape_latex(name)))
+            }
+            Span::Words(words) | Span::Name(words) => Inline::Words(words.clone()),
+            Span::Math(math) => Inline::Math(print(self.printer(), math)),
+        };
+        phrase.0.iter().map(inline).collect()
+    }
+}
+
+fn display(statements: &[Rows]) -> String {
+    let statement = |Rows { lead, rows }: &Rows| {
+        let row = |(place, row): (usize, &String)| match place {
+            0 => format!("{lead} &{}", row.trim_start()).trim_start().to_owned(),
+            _ if row.starts_with(" =") && !lead.is_empty() => format!("  &{}", row.trim_start()),
+            _ => format!(r"  &\qquad{row}"),
+        };
+        rows.iter().enumerate().map(row).collect::<Vec<_>>().join(" \\\\\n")
+    };
+    let is_spaced = statements.iter().any(|statement| statement.lead.is_empty() && statement.rows.len() > 1);
+    let printed: Vec<_> = statements.iter().map(statement).collect();
+    let after = |pair: &[String]| {
+        let is_tall = pair.iter().any(|statement| statement.contains(r"\frac"));
+        format!(" \\\\{}\n{}", if is_spaced || is_tall { "[1.5ex]" } else { "" }, pair[1])
+    };
+    let body: String = printed.first().cloned().into_iter().chain(printed.windows(2).map(after)).collect();
+    format!("\\begin{{aligned}}\n{body}\n\\end{{aligned}}")
+}
+
+fn running_text(inlines: &[Inline], escape: fn(&str) -> String) -> String {
+    let inline = |inline: &Inline| match inline {
+        Inline::Words(words) => escape(words),
+        Inline::Math(math) => format!("${math}$"),
+    };
+    inlines.iter().map(inline).collect()
+}
+
+pub(super) fn fragment(document: &Typesetter) -> Vec<String> {
+    let mut paragraphs: Vec<String> = Vec::new();
+    let mut follows_prose = false;
+    for part in document.parts() {
+        let paragraph = match &part {
+            Part::Heading(level, words) => {
+                format!(r"\{}section*{{{}}}", "sub".repeat(usize::from(level - 1)), escape_latex(words))
+            }
+            Part::Paragraph(inlines) => wrap(&running_text(inlines, escape_latex), 100.0).join("\n"),
+            Part::Display(display) => display.replace("{aligned}", "{align*}"),
+        };
+        // A blank line before a display would make TeX leave an empty line there, as it does after a heading.
+        match (paragraphs.last_mut(), &part) {
+            (Some(before), Part::Display(_)) if follows_prose => *before += &format!("\n{paragraph}"),
+            (Some(_), Part::Display(_)) => paragraphs.push(format!("\\vspace{{-\\baselineskip}}\n{paragraph}")),
+            _ => paragraphs.push(paragraph),
+        }
+        follows_prose = !matches!(part, Part::Heading(..));
+    }
+    paragraphs
+}
+
+pub(super) fn standalone(document: &Typesetter) -> Vec<String> {
+    [vec![PREAMBLE.into()], fragment(document), vec![r"\end{document}".into()]].concat()
+}
+
+pub(super) fn markdown(document: &Typesetter) -> Vec<String> {
+    let paragraph = |part| match part {
+        Part::Heading(level, words) => format!("{} {}", "#".repeat(level.into()), escape_markdown(&words)),
+        Part::Paragraph(inlines) => running_text(&inlines, escape_markdown),
+        Part::Display(display) => format!("$$\n{display}\n$$"),
+    };
+    document.parts().into_iter().map(paragraph).collect()
+}
+
+fn escape_markdown(words: &str) -> String {
+    let escape = |c: char| match c {
+        // Behind a backslash these would open mathematics in some viewers.
+        '[' | ']' | '\\' => format!("&#{};", u32::from(c)),
+        '`' | '*' | '_' | '<' | '>' | '#' | '$' | '&' | '|' | '~' => format!(r"\{c}"),
+        _ if c.is_control() => " ".into(),
+        _ => c.into(),
+    };
+    words.chars().map(escape).collect()
+}

@@ -1,0 +1,48 @@
+//! Exact expressions, as narrow as mechanics allows. This crate serves the other qddot crates, and its API may change
+//! in any release.
+//!
+//! Everything is derived in a [`Graph`] of shared nodes, where each pass takes time in proportion to the nodes it
+//! reaches. People read a [`Formula`], a tree whose terms stand in the order in which they are printed.
+//!
+//! ```
+//! use qddot_algebra::{Graph, SymbolInfo};
+//!
+//! let graph = Graph::new();
+//! let theta = graph.declare(SymbolInfo::variable("theta"));
+//! let height = graph.expr(1 - theta.cos());
+//! assert_eq!(graph.derivative(height, theta), graph.expr(theta.sin()));
+//! ```
+
+mod construct;
+mod differentiate;
+mod evaluate;
+mod fingerprint;
+mod formula;
+mod graph;
+mod linear;
+mod node;
+mod number;
+mod operators;
+mod pivot;
+mod precise;
+mod print;
+mod simplify;
+mod spelling;
+mod symbol;
+mod tape;
+mod zero;
+
+pub use evaluate::{Undefined, Values};
+pub use fingerprint::Fingerprint;
+pub use formula::Formula;
+pub use graph::{Expr, Graph};
+pub use node::{BinaryFunction, Function, Node};
+pub use number::{Number, Rational, parse_decimal};
+pub use operators::{Binary, Operand, Unary};
+pub use pivot::Pivot;
+pub use precise::Precise;
+pub use print::*;
+pub use simplify::*;
+pub use spelling::Spelling;
+pub use symbol::{Bindings, Sign, Symbol, SymbolInfo};
+pub use tape::Tape;

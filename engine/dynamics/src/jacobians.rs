@@ -1,0 +1,71 @@
+//! Exact derivatives of the state's rate of change and of the outputs, by the state and the inputs.
+
+use qddot_algebra::{Expr, Symbol};
+use qddot_model::Solution;
+use rustc_hash::FxHashMap;
+
+use super::Dynamics;
+use super::candidates::Route;
+use super::cost::Meter;
+use super::system::Symmetric;
+use crate::Formulation;
+
+/// With x' = F(x, u) and y = H(x, u): the four matrices, as rows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Jacobians {
+    /// ∂F/∂x.
+    pub a: Vec<Vec<Expr>>,
+    /// ∂F/∂u.
+    pub b: Vec<Vec<Expr>>,
+    /// ∂H/∂x.
+    pub c: Vec<Vec<Expr>>,
+    /// ∂H/∂u.
+    pub d: Vec<Vec<Expr>>,
+}
+
+/// Differentiating through the solver is tried up to this many coordinates, beyond which it has never won.
+const LARGEST_FOR_DIRECT: usize = 6;
+
+impl Dynamics<'_> {
+    /// The Jacobians of a confirmed formulation.
+    pub fn jacobians(&self, formulation: &Formulation) -> Jacobians {
+        let (model, graph, solution) = (self.model, self.graph, &formulation.solution);
+        let state = model.state_symbols();
+        let by: Vec<_> = state.iter().copied().chain(model.inputs.iter().map(|input| input.symbol)).collect();
+        let outputs: Vec<_> = model.outputs.iter().map(|output| output.value).collect();
+        let implicit = (matches!(formulation.route, Route::Unconstrained) && model.speeds.is_empty())
+            .then(|| self.implicit(solution, &outputs, &by));
+        let direct = (implicit.is_none() || model.coordinates.len() <= LARGEST_FOR_DIRECT)
+            .then(|| graph.jacobian(&[solution.derivative.clone(), solution.apply(model, &outputs)].concat(), &by));
+        let mut meter = Meter::new(graph);
+        let rows = direct.into_iter().chain(implicit).min_by_key(|rows| meter.cost(&rows.concat())).unwrap_or_default();
+        let (of_state, of_outputs) = rows.split_at(state.len());
+        let by_state = |rows: &[Vec<Expr>]| rows.iter().map(|row| row[..state.len()].to_vec()).collect();
+        let by_inputs = |rows: &[Vec<Expr>]| rows.iter().map(|row| row[state.len()..].to_vec()).collect();
+        Jacobians { a: by_state(of_state), b: by_inputs(of_state), c: by_state(of_outputs), d: by_inputs(of_outputs) }
+    }
+
+    /// The inverse dynamics r vanish along the motion, so M ∂q''/∂x = −∂r/∂x, and M is factored once for all x.
+    fn implicit(&self, solution: &Solution, outputs: &[Expr], by: &[Symbol]) -> Vec<Vec<Expr>> {
+        let (model, graph, accelerations) = (self.model, self.graph, self.model.accelerations());
+        let rows = self.mass_matrix();
+        let mass = Symmetric::from_fn(rows.len(), |row, column| rows[row][column]);
+        let factors = mass.factor(graph, (0..accelerations.len()).collect());
+        let residuals = self.in_known_symbols(&self.confirmed().inverse_dynamics(&self.exprs(&accelerations)));
+        let state_rates = model.states.iter().map(|state| state.derivative).collect();
+        let wanted = [self.exprs(&model.rates()), self.exprs(&accelerations), state_rates, outputs.to_vec()].concat();
+        let mut entries = Vec::new();
+        for &symbol in by {
+            let mut slopes: Vec<_> =
+                graph.derivatives(&residuals, symbol).into_iter().map(|slope| graph.neg(slope)).collect();
+            factors.solve(graph, &mut slopes);
+            let changes: FxHashMap<_, _> =
+                accelerations.iter().copied().zip(slopes).chain([(symbol, Expr::ONE)]).collect();
+            entries
+                .extend(graph.total_derivatives(&wanted, |symbol| changes.get(&symbol).copied().unwrap_or(Expr::ZERO)));
+        }
+        let entries = solution.apply(model, &entries);
+        (0..wanted.len()).map(|row| entries[row..].iter().step_by(wanted.len()).copied().collect()).collect()
+    }
+}

@@ -1,0 +1,143 @@
+//! The inverse dynamics as Y(q, q', q'') π, with as few constants π as the motion can tell apart.
+//!
+//! Geometry counts as known, and stays in Y. The links' inertial parameters, already regrouped, give most columns;
+//! damping, loads and `[energy]` give one for each constant factor. Columns that depend on earlier ones then go.
+
+mod base;
+mod separate;
+
+use std::array::from_fn;
+
+use qddot_algebra::{Budget, Expr, Simplifier, Symbol, SymbolInfo, parse_decimal};
+use qddot_model::{Body, Diagnostic};
+
+use super::Dynamics;
+use super::mass::Mass;
+use super::mechanism::Mechanism;
+
+/// A combination of parameters that measurements of the motion determine.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BaseParameter {
+    /// In the model's parameters. For a URDF robot, in each link's mass `m_LINK`, first moments such as `mx_LINK` and
+    /// inertias such as `Ixy_LINK`, all about the link's origin and in its axes.
+    pub formula: Expr,
+    /// Its value, if the parameters that it needs have theirs.
+    pub value: Option<f64>,
+}
+
+/// Y and π, whose product is [`Dynamics::inverse_dynamics`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Regressor {
+    /// Y, with a row for each coordinate.
+    pub matrix: Vec<Vec<Expr>>,
+    /// π, in the model's own parameters and constants.
+    pub parameters: Vec<Expr>,
+    /// π, to be read.
+    pub described: Vec<BaseParameter>,
+}
+
+/// A constant, and the generalized forces that each unit of it takes.
+#[derive(Clone, Debug)]
+struct Column {
+    parameter: Expr,
+    entries: Vec<Expr>,
+}
+
+impl Dynamics<'_> {
+    /// The regressor in base parameters, unless the dynamics are linear in no parameter.
+    pub fn regressor(&self) -> Result<Regressor, Diagnostic> {
+        let (model, graph) = (self.model, self.graph);
+        let (mut mechanism, mut standard) = (self.confirmed(), Vec::new());
+        if !model.constants.is_empty() && !mechanism.links.is_empty() {
+            let masses: Vec<_> = model.bodies.iter().map(|body| self.standard_mass(body, &mut standard)).collect();
+            mechanism = Mechanism::with_masses(model, &masses).unwrap_or(mechanism);
+        }
+        let mechanism = self.unactuated(mechanism);
+        let mut columns = self.inertial_columns(mechanism.clone());
+        let beside_links = Mechanism { links: Vec::new(), joints: Vec::new(), ..mechanism };
+        let others = separate::columns(model, &beside_links.inverse_dynamics(&self.exprs(&model.accelerations())));
+        if columns.is_empty() && others.iter().all(|column| graph.symbols_in(&[column.parameter]).is_empty()) {
+            let error = Diagnostic::new("this model has no regressor: its dynamics are not linear in any parameter");
+            return Err(error.help("a regressor needs bodies with mass, or a parameter that multiplies a term"));
+        }
+        columns.extend(others);
+        let entries: Vec<_> = columns.iter().flat_map(|column| column.entries.clone()).collect();
+        let entries = graph.without_hidden_zeros(&self.in_known_symbols(&entries));
+        columns
+            .iter_mut()
+            .zip(entries.chunks(model.coordinates.len()))
+            .for_each(|(column, new)| column.entries = new.into());
+
+        let columns = base::independent(model, columns)?;
+        let formulas: Vec<_> = columns.iter().map(|column| column.parameter).collect();
+        let parameters = graph.substitute(&formulas, &standard);
+        let row = |row: usize| columns.iter().map(|column| column.entries[row]).collect();
+        let described = self.described(&formulas, &parameters, &standard);
+        Ok(Regressor { matrix: (0..model.coordinates.len()).map(row).collect(), parameters, described })
+    }
+
+    /// A symbol for each of a body's ten parameters, so that those that a URDF leaves zero can be identified too.
+    fn standard_mass(&self, body: &Body, values: &mut Vec<(Symbol, Expr)>) -> Mass {
+        let (graph, mass) = (self.graph, Mass::of_body(self.graph, body));
+        if mass == Mass::NONE {
+            return mass;
+        }
+        let mut named = |prefix: String, value: Expr| {
+            let symbol = graph.declare(SymbolInfo::constant(&format!("{prefix}_{}", body.name)));
+            values.push((symbol, value));
+            graph.symbol(symbol)
+        };
+        let (total, axes, tensor) = (named("m".into(), mass.total), ["x", "y", "z"], mass.spatial(graph));
+        let first = from_fn(|i| named(format!("m{}", axes[i]), mass.first[i]));
+        let mut inertia = [[Expr::ZERO; 3]; 3];
+        for (i, j) in [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)] {
+            inertia[i][j] = named(format!("I{}{}", axes[i], axes[j]), tensor[i][j]);
+            inertia[j][i] = inertia[i][j];
+        }
+        Mass::from_inertia(graph, total, first, inertia)
+    }
+
+    fn inertial_columns(&self, mut mechanism: Mechanism) -> Vec<Column> {
+        let (graph, mut unknowns) = (self.graph, Vec::new());
+        for link in &mut mechanism.links {
+            let stand_in = |parameter| match parameter {
+                Expr::ZERO => parameter,
+                _ => graph.symbol(unknowns.push_mut((graph.declare(SymbolInfo::constant("p")), parameter)).0),
+            };
+            (link.mass, link.symmetric) = (Mass::from_entries(link.mass.entries().map(stand_in)), false);
+        }
+        let forces = mechanism.link_forces(&mechanism.motions(&self.exprs(&self.model.accelerations())));
+        unknowns
+            .into_iter()
+            .map(|(symbol, parameter)| Column { parameter, entries: graph.derivatives(&forces, symbol) })
+            .collect()
+    }
+
+    fn described(&self, formulas: &[Expr], parameters: &[Expr], standard: &[(Symbol, Expr)]) -> Vec<BaseParameter> {
+        let (model, graph) = (self.model, self.graph);
+        let mut defaults = model.constant_values(|_, value| value.unwrap_or(f64::NAN)).unwrap_or_default();
+        let symbols: Vec<_> = standard.iter().map(|pair| pair.0).collect();
+        defaults.assign(&symbols, &vec![0.0; symbols.len()]);
+        let mut simplifier = Simplifier::new(graph, Budget::quick());
+        let mut describe = |(&formula, &parameter): (&Expr, &Expr)| {
+            let mut linear = graph.gradient(formula, &symbols);
+            let is_robots = linear.iter().any(|&coefficient| coefficient != Expr::ZERO);
+            linear.push(formula);
+            let formula = match graph.evaluate(&linear, &defaults) {
+                Ok(numbers) if is_robots => {
+                    let rounded = |x: f64| parse_decimal(&format!("{x:.12}")).map_or(Expr::ZERO, |x| graph.number(x));
+                    let terms = self.exprs(&symbols).into_iter().chain([Expr::ONE]).zip(numbers);
+                    graph.sum(terms.map(|(term, number)| graph.mul(rounded(number), term)))
+                }
+                _ => {
+                    let formula = model.with_constants(&[formula])[0];
+                    simplifier.tidy(formula).map_or(formula, |tidy| tidy.to_expr(graph))
+                }
+            };
+            BaseParameter { formula, value: graph.evaluate(&[parameter], &defaults).ok().map(|value| value[0]) }
+        };
+        formulas.iter().zip(parameters).map(&mut describe).collect()
+    }
+}

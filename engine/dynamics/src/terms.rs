@@ -1,0 +1,63 @@
+//! M and f themselves, by the composite-body and Newton–Euler recursions.
+
+use qddot_algebra::Expr;
+use qddot_model::Terms;
+
+use super::Dynamics;
+use super::candidates::{COMPOSITE, Effort, LITERAL};
+use super::collected::collected;
+use super::mechanism::Mechanism;
+use super::plan::Role;
+use super::search::Search;
+use super::sweep::Sweep;
+
+impl Dynamics<'_> {
+    /// M and f, by recursions where the bodies allow them, and otherwise as [`Equations::terms`](crate::Equations::terms).
+    pub fn terms(&self) -> Terms {
+        self.confirmed_terms(Effort::Quick, true)
+    }
+
+    /// M, as rows, in the cheapest form that a search finds.
+    pub fn mass_matrix(&self) -> Vec<Vec<Expr>> {
+        self.confirmed_terms(Effort::Thorough, false).mass_matrix
+    }
+
+    fn confirmed_terms(&self, effort: Effort, with_forcing: bool) -> Terms {
+        let terms = self.terms_of(&self.mechanism, effort, with_forcing).1;
+        if self.confirms_terms(&terms) { terms } else { self.model.terms() }
+    }
+
+    pub(super) fn confirms_terms(&self, terms: &Terms) -> bool {
+        let (graph, accelerations) = (self.graph, self.exprs(&self.model.accelerations()));
+        let rows = terms.mass_matrix.iter().zip(&terms.forcing);
+        let residuals: Vec<_> = rows.map(|(row, &force)| graph.sub(graph.dot(row, &accelerations), force)).collect();
+        self.agree(&residuals, &self.residuals)
+    }
+
+    /// The algorithm's name, and M and f, chosen for the cost of both or of M alone.
+    pub(super) fn terms_of(&self, mechanism: &Mechanism, effort: Effort, with_forcing: bool) -> (&'static str, Terms) {
+        let count = self.model.coordinates.len();
+        let (mut mass_matrix, mut forcing) = (vec![vec![Expr::ZERO; count]; count], vec![Expr::ZERO; count]);
+        for part in mechanism.parts() {
+            let roles = vec![Role::Dependent; part.links.len()];
+            let counted = |sweep: Sweep| sweep.entries()[..if with_forcing { 2 } else { 1 }].concat();
+            let mut search = Search::new(&part, &roles, &counted);
+            let attempts = if effort == Effort::Quick { 1 } else { usize::MAX };
+            search.attempt_all(search.composite_plans().into_iter().take(attempts));
+            let (small, plan) = (search.is_small(), search.finish().plan);
+            let sweep = Sweep::new(&part, &roles, &plan);
+            let mut entries = sweep.entries().concat();
+            if small && effort == Effort::Thorough {
+                let [matrix, _] = sweep.entries();
+                let found = collected(&part, &[matrix], &<[Expr]>::to_vec).map(|found| found.1).unwrap_or_default();
+                entries[..found.len()].copy_from_slice(&found);
+            }
+            let (sweep, places) = (sweep.with_entries(&self.in_known_symbols(&entries)), &part.coordinates);
+            for (row, column, entry) in sweep.matrix.lower() {
+                (mass_matrix[places[row]][places[column]], mass_matrix[places[column]][places[row]]) = (entry, entry);
+            }
+            places.iter().zip(sweep.sides).for_each(|(&place, force)| forcing[place] = force);
+        }
+        (if mechanism.links.is_empty() { LITERAL } else { COMPOSITE }, Terms::new(mass_matrix, forcing))
+    }
+}

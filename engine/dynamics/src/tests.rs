@@ -1,0 +1,169 @@
+//! Random trees, on which every formulation and every plan must agree with Euler–Lagrange.
+
+use fastrand::Rng;
+
+use super::Dynamics;
+use super::candidates::Route;
+use super::plan::{Choice, Coupling};
+use super::sweep::Sweep;
+use super::{Effort, Formulation};
+use qddot_model::{Equations, Model};
+
+struct Generator {
+    random: Rng,
+    coordinates: usize,
+    constants: usize,
+}
+
+impl Generator {
+    fn constant(&mut self) -> String {
+        self.constants += 1;
+        format!("p{}", self.constants - 1)
+    }
+
+    fn sparse(&mut self) -> String {
+        if self.random.bool() { self.constant() } else { "0".into() }
+    }
+
+    /// Mostly a new coordinate; sometimes one measured from another, geared to another, or prescribed.
+    fn variable(&mut self) -> String {
+        let (new, old) = (self.coordinates, self.random.usize(..self.coordinates.max(1)));
+        let kind = if new == 0 { 9 } else { self.random.u8(..12) };
+        self.coordinates += usize::from(kind > 2);
+        match kind {
+            0 => format!("2*q{old} + {}", self.constant()),
+            1 => format!("sin(q{old})"),
+            2 => "shake".into(),
+            3 => format!("q{new} - q{old}"),
+            4 => format!("-q{new}"),
+            _ => format!("q{new}"),
+        }
+    }
+
+    fn turn(&mut self, angle: &str) -> String {
+        match self.random.u8(..16) {
+            0 => format!("Raxis(1, -2, 2, {angle})"),
+            1 => format!("Raxis(0, 3, 4, {angle})"),
+            axis => format!("R{}({angle})", ["x", "y", "z"][usize::from(axis % 3)]),
+        }
+    }
+
+    fn body(&mut self, index: usize) -> String {
+        let parent = if self.random.u8(..3) > 0 { index } else { self.random.usize(..=index) };
+        let parent = parent.checked_sub(1).map_or("world".into(), |parent| format!("b{parent}"));
+        let mut origin = [self.sparse(), self.sparse(), self.sparse()];
+        let mut turns = Vec::new();
+        for _ in 0..self.random.u8(..3) {
+            let angle = if self.random.bool() { self.constant() } else { format!("{}*pi/2", self.random.u8(1..4)) };
+            turns.push(self.turn(&angle));
+        }
+        match self.random.u8(..6) {
+            0 if index > 0 => {}
+            1 => origin[self.random.usize(..3)] = self.variable(),
+            _ => {
+                let angle = self.variable();
+                let turn = self.turn(&angle);
+                turns.insert(self.random.usize(..=turns.len()), turn);
+            }
+        }
+        let axes = if self.random.u8(..4) == 0 { format!("b{index}") } else { parent.clone() };
+        let [x, y, z] = origin;
+        let rotation = if turns.is_empty() { String::new() } else { format!("rotation = '{}'", turns.join("*")) };
+        let center = [self.sparse(), self.sparse(), self.sparse()];
+        let (mass, [xx, yy, zz]) = (self.constant(), [0; 3].map(|_| self.constant()));
+        format!(
+            "[bodies.b{index}]\nparent = '{parent}'\norigin = '({x})*{axes}.x + ({y})*{axes}.y + ({z})*{axes}.z'\n{rotation}\n\
+             mass = '{mass}'\ncenter = {center:?}\ninertia = {{ xx = '{xx}', yy = '{yy}', zz = '{zz}', xy = '{xx}/9', yz = '{zz}/7' }}\n"
+        )
+    }
+}
+
+fn random_tree(seed: u64) -> Equations {
+    let mut generator = Generator { random: Rng::with_seed(seed), coordinates: 0, constants: 0 };
+    let count = generator.random.usize(1..7);
+    let bodies: String = (0..count).map(|index| generator.body(index)).collect();
+    let rotor = if seed.is_multiple_of(3) {
+        format!("kinetic = \"p0*q{}'^2\"", generator.coordinates - 1)
+    } else {
+        String::new()
+    };
+    let names = |prefix: &str, count: usize| (0..count).map(|i| format!("{prefix}{i}")).collect::<Vec<_>>();
+    let text = format!(
+        "gravity = [0, 'p1', '-p2']\nparameters = {:?}\ncoordinates = {:?}\ninputs = ['shake', 'push']\n{bodies}\
+         [energy]\n{rotor}\npotential = 'p0*q0^2'\ndissipation = \"p1*q0'^2\"\n\
+         [loads.thrust]\non = 'b{last}.center'\nforce = 'push*b{last}.x'\n",
+        names("p", generator.constants),
+        names("q", generator.coordinates),
+        last = count - 1,
+    );
+    Model::parse("tree", &text, &[]).unwrap_or_else(|error| panic!("{error}\n{text}")).equations()
+}
+
+#[test]
+fn every_formulation_of_a_random_tree_agrees_with_euler_lagrange() {
+    for seed in 0..24 {
+        let model = random_tree(seed);
+        let dynamics = Dynamics::new(&model);
+        assert!(!dynamics.mechanism.links.is_empty(), "seed {seed} left the tree");
+        let effort = if seed < 6 { Effort::Thorough } else { Effort::Quick };
+        for formulation in dynamics.formulations(effort) {
+            assert!(dynamics.confirms(&formulation), "seed {seed}: {}", formulation.name);
+        }
+        assert!(dynamics.confirms_terms(&dynamics.terms_of(&dynamics.mechanism, effort, true).1), "seed {seed}");
+        let forces = dynamics.mechanism.inverse_dynamics(&dynamics.exprs(&model.accelerations()));
+        assert!(dynamics.agree(&forces, &dynamics.residuals), "seed {seed}");
+    }
+}
+
+#[test]
+fn every_plan_for_a_random_tree_agrees_with_euler_lagrange() {
+    let mut random = Rng::with_seed(0);
+    for seed in 40..70 {
+        let model = random_tree(seed);
+        let dynamics = Dynamics::new(&model);
+        let (mechanism, roles) = (&dynamics.mechanism, dynamics.mechanism.roles());
+        for _ in 0..3 {
+            let choice = |_| Choice {
+                absolute: random.bool(),
+                articulated: random.u8(..3) == 0,
+                drifts: random.u8(..4) == 0,
+                coupling: [Coupling::Carried, Coupling::MetAtLink, Coupling::MetAtJoint][random.usize(..3)],
+            };
+            let plan = mechanism.feasible(&roles, roles.iter().map(choice).collect());
+            let [accelerations, _] = Sweep::new(mechanism, &roles, &plan).solve();
+            let solution = model.solution_from(accelerations, Vec::new());
+            let formulation = Formulation { name: String::new(), solution, route: Route::Unconstrained };
+            assert!(dynamics.confirms(&formulation), "seed {seed}: {plan:?}");
+        }
+    }
+}
+
+#[test]
+fn a_formulation_with_one_wrong_sign_is_not_confirmed() {
+    for seed in 0..4 {
+        let model = random_tree(seed);
+        let mut dynamics = Dynamics::new(&model);
+        dynamics.mechanism.applied[0] = model.graph().neg(dynamics.mechanism.applied[0]);
+        assert!(!dynamics.confirms(&dynamics.formulations(Effort::Quick)[0]), "seed {seed}");
+        assert!(dynamics.confirms_terms(&dynamics.terms()), "seed {seed}: the literal terms must take over");
+    }
+}
+
+#[test]
+fn a_divisor_that_cancels_leaves_no_new_singular_state() {
+    let text = r#"
+        coordinates = { x = 3, y = 1, a = 0, b = 0 }
+        energy = { kinetic = "x'^2 + y'^2 + a'^2 + b'^2", potential = "b" }
+        constraints.gear = "(x - y)*a' = (x - y)*b'"
+        speeds = { u = "x'", v = "y'", w = { equals = "a'", value = 2 } }
+    "#;
+    for settings in [["x=3", "y=1"], ["x=1", "y=3"]] {
+        let model = Model::parse("gear", text, &settings).unwrap().equations();
+        for formulation in Dynamics::new(&model).formulations(Effort::Thorough) {
+            let derivative =
+                model.evaluate(&formulation.solution.derivative, &model.initial_values().unwrap()).unwrap();
+            let errors = derivative.iter().zip([0.0, 0.0, 2.0, 2.0, 0.0, 0.0, -0.25]).map(|(a, b)| (a - b).abs());
+            assert!(errors.sum::<f64>() < 1e-12, "{}: {derivative:?}", formulation.name);
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! A model's bodies as a tree of elementary joints, each of which turns about or slides along one axis.
+//!
+//! Every turn and offset that varies becomes a joint, whose position may be any function of the coordinates and time.
+//! Bodies that are fixed to each other become one link, and quarter turns only rename axes.
+
+use std::array::from_fn;
+
+use qddot_algebra::{BinaryFunction, Expr, Graph};
+use qddot_model::{Equations, Frame, Turn, Vector};
+
+use super::cost::is_constant;
+use super::mass::Mass;
+use super::spatial::{Rotation, Step, Triple, across, along, plus};
+
+/// A rigid body on a joint.
+#[derive(Clone, Debug)]
+pub(super) struct Link {
+    /// An earlier link, or `None` for the world.
+    pub parent: Option<usize>,
+    /// Constant, from the parent's origin to the joint, in the parent's axes.
+    pub offset: Triple,
+    /// Constant, from the parent's axes to the joint's.
+    pub turns: Vec<Rotation>,
+    pub slides: bool,
+    pub axis: usize,
+    /// The joint's angle or distance.
+    pub position: Expr,
+    /// Whether nothing depends on the joint's angle, as for a balanced wheel.
+    pub symmetric: bool,
+    pub mass: Mass,
+    /// The size of the inertia that the joint moves, against which its pivot is judged.
+    pub scale: Expr,
+    /// The inertia that the joint moves in this link alone, before any regrouping.
+    pub own_inertia: Expr,
+}
+
+impl Link {
+    /// The entry of a six-vector that the joint moves.
+    pub fn freedom(&self) -> usize {
+        self.axis + if self.slides { 3 } else { 0 }
+    }
+
+    /// The joint's own step.
+    pub fn joint(&self) -> Step {
+        match self.slides {
+            true => Step::Shift { axis: self.axis, distance: self.position },
+            false => Step::Turn(self.rotation()),
+        }
+    }
+
+    /// The turn of a joint that does not slide.
+    pub fn rotation(&self) -> Rotation {
+        Rotation { axis: self.axis, angle: if self.symmetric { Expr::ZERO } else { self.position } }
+    }
+
+    /// The steps from the parent's frame to the joint. The shift along the joint's axis is last, since it keeps
+    /// the zeros that the joint leaves in an inertia.
+    pub fn placement(&self) -> Vec<Step> {
+        let (x, y) = across(self.axis);
+        let shifts = [x, y, self.axis].into_iter().filter(|&axis| self.offset[axis] != Expr::ZERO);
+        let shifts = shifts.map(|axis| Step::Shift { axis, distance: self.offset[axis] });
+        shifts.chain(self.turns.iter().copied().map(Step::Turn)).collect()
+    }
+
+    /// Whether this link and `parent` turn about parallel axes.
+    pub fn is_parallel_to(&self, parent: &Self) -> bool {
+        !self.slides && !parent.slides && self.axis == parent.axis && self.turns.is_empty()
+    }
+}
+
+/// Where a body's frame is in a link's.
+#[derive(Clone)]
+struct Pose {
+    link: Option<usize>,
+    offset: Triple,
+    turns: Vec<Rotation>,
+    /// After `turns`, the axis along which each of the body's lies, and whether against it.
+    axes: [(usize, bool); 3],
+}
+
+impl Pose {
+    const WORLD: Self =
+        Self { link: None, offset: [Expr::ZERO; 3], turns: Vec::new(), axes: [(0, false), (1, false), (2, false)] };
+
+    /// The link's axis and the amount along it that match `amount` along the body's `axis`.
+    fn renamed(&self, graph: &Graph, axis: usize, amount: Expr) -> (usize, Expr) {
+        let (axis, against) = self.axes[axis];
+        (axis, if against { graph.neg(amount) } else { amount })
+    }
+
+    fn renamed_vector(&self, graph: &Graph, vector: Triple) -> Triple {
+        let mut renamed = vector;
+        for (axis, amount) in (0..3).map(|axis| self.renamed(graph, axis, vector[axis])) {
+            renamed[axis] = amount;
+        }
+        renamed
+    }
+
+    fn quarter_turn(&mut self, axis: usize) {
+        let (x, y) = across(axis);
+        (self.axes[x], self.axes[y]) = (self.axes[y], (self.axes[x].0, !self.axes[x].1));
+    }
+
+    /// From the body's frame to the link's.
+    fn carry(&self, graph: &Graph, mass: Mass) -> Mass {
+        let rows = mass.second.map(|row| self.renamed_vector(graph, row));
+        let second = from_fn(|column| self.renamed_vector(graph, rows.map(|row| row[column])));
+        placed(graph, Mass { first: self.renamed_vector(graph, mass.first), second, ..mass }, self.offset, &self.turns)
+    }
+}
+
+/// `mass` in the frame from which `offset` and then `turns` lead to its own.
+pub(super) fn placed(graph: &Graph, mass: Mass, offset: Triple, turns: &[Rotation]) -> Mass {
+    turns.iter().rev().fold(mass, |mass, &turn| mass.turned(graph, turn)).shifted(graph, offset)
+}
+
+/// `vector` in the axes from which `turns` lead to its own.
+pub(super) fn turned_up(graph: &Graph, vector: Triple, turns: &[Rotation]) -> Triple {
+    turns.iter().rev().fold(vector, |vector, turn| turn.up(graph, vector))
+}
+
+/// `turns` with neighbours about one axis merged, and none by a zero angle.
+pub(super) fn merged(graph: &Graph, turns: impl IntoIterator<Item = Rotation>) -> Vec<Rotation> {
+    let mut merged: Vec<Rotation> = Vec::new();
+    for mut turn in turns {
+        if let Some(last) = merged.pop_if(|last| last.axis == turn.axis) {
+            turn.angle = graph.collect(graph.add(last.angle, turn.angle));
+        }
+        merged.extend(Some(turn).filter(|turn| turn.angle != Expr::ZERO));
+    }
+    merged
+}
+
+/// The links of `model`, whose bodies have `masses`, each after its parent; `None` if a quaternion turns a body.
+pub(super) fn links(model: &Equations, masses: &[Mass]) -> Option<Vec<Link>> {
+    let mut tree = Tree { graph: model.graph(), links: Vec::new() };
+    let mut poses: Vec<Pose> = Vec::new();
+    for (body, &mass) in model.bodies.iter().zip(masses) {
+        let mut pose = body.parent.map_or(Pose::WORLD, |parent| poses[parent].clone());
+        let parent_frame = body.parent.map_or(Frame::WORLD, |parent| model.bodies[parent].frame);
+        let (own, others): (Vec<_>, Vec<_>) = body.offset.parts().iter().partition(|part| part.0 == body.frame);
+        for &(frame, components) in others {
+            tree.shift(&mut pose, model.space.components(&Vector::new(frame, components), parent_frame));
+        }
+        for turn in &body.turns {
+            let &Turn::About { axis, angle } = turn else { return None };
+            tree.turn_about(&mut pose, axis, angle);
+        }
+        own.iter().for_each(|part| tree.shift(&mut pose, part.1));
+        if let Some(link) = pose.link {
+            tree.links[link].mass = tree.links[link].mass.plus(tree.graph, &pose.carry(tree.graph, mass));
+        }
+        poses.push(pose);
+    }
+    Some(tree.links)
+}
+
+struct Tree<'a> {
+    graph: &'a Graph,
+    links: Vec<Link>,
+}
+
+impl Tree<'_> {
+    fn add_joint(&mut self, pose: &mut Pose, slides: bool, axis: usize, position: Expr) {
+        let (axis, position) = pose.renamed(self.graph, axis, position);
+        let on_joint = Pose { link: Some(self.links.len()), axes: pose.axes, ..Pose::WORLD };
+        let Pose { link: parent, offset, turns, .. } = std::mem::replace(pose, on_joint);
+        let (symmetric, mass, scale, own_inertia) = (false, Mass::NONE, Expr::ZERO, Expr::ZERO);
+        self.links.push(Link { parent, offset, turns, slides, axis, position, symmetric, mass, scale, own_inertia });
+    }
+
+    fn shift(&mut self, pose: &mut Pose, vector: Triple) {
+        let (fixed, moving): (Vec<_>, Vec<_>) = (0..3).partition(|&axis| is_constant(self.graph, vector[axis]));
+        for axis in fixed {
+            let (axis, distance) = pose.renamed(self.graph, axis, vector[axis]);
+            pose.offset = plus(self.graph, pose.offset, turned_up(self.graph, along(axis, distance), &pose.turns));
+        }
+        for axis in moving {
+            self.add_joint(pose, true, axis, vector[axis]);
+        }
+    }
+
+    /// A turn about a slanted axis is one about z, between turns that lay z along that axis and back.
+    fn turn_about(&mut self, pose: &mut Pose, direction: Triple, angle: Expr) {
+        let graph = self.graph;
+        let (x, y, z) = direction.into();
+        let bearing = |across, along| graph.call2(BinaryFunction::Atan2, across, along);
+        let (axis, tilts) = match direction.map(|entry| entry == Expr::ZERO) {
+            _ if let Some(axis) = (0..3).find(|&axis| direction == along(axis, Expr::ONE)) => (axis, vec![]),
+            [true, _, _] => (1, vec![(0, bearing(z, y))]),
+            [_, true, _] => (2, vec![(1, bearing(x, z))]),
+            [_, _, true] => (0, vec![(2, bearing(y, x))]),
+            _ => (2, vec![(2, bearing(y, x)), (1, bearing(graph.sqrt(graph.dot(&[x, y], &[x, y])), z))]),
+        };
+        let back = tilts.iter().rev().map(|&(axis, tilt)| (axis, graph.neg(tilt)));
+        for (axis, angle) in tilts.iter().copied().chain([(axis, angle)]).chain(back) {
+            self.turn(pose, axis, angle);
+        }
+    }
+
+    fn turn(&mut self, pose: &mut Pose, axis: usize, angle: Expr) {
+        let graph = self.graph;
+        if !is_constant(graph, angle) {
+            return self.add_joint(pose, false, axis, angle);
+        }
+        let quarters = match [graph.cos(angle), graph.sin(angle)].map(|entry| graph.as_integer(entry)) {
+            [Some(cos), Some(sin)] => 1 - cos + i64::from(sin < 0) * 2,
+            _ => {
+                let (axis, angle) = pose.renamed(graph, axis, angle);
+                pose.turns = merged(graph, pose.turns.iter().copied().chain([Rotation { axis, angle }]));
+                0
+            }
+        };
+        (0..quarters).for_each(|_| pose.quarter_turn(axis));
+    }
+}

@@ -1,0 +1,58 @@
+//! What the equations take from the parameters' defaults, which matters where the values change afterwards.
+
+use qddot_algebra::{Bindings, Expr, Function, Node, Symbol, Tape};
+
+use crate::{Diagnostic, Equations};
+
+impl Equations {
+    /// Stops assuming a sign for each parameter under an `abs`, a root or the like, where it could change a formula.
+    pub fn forget_signs(&self) {
+        let graph = self.graph();
+        let roots: Vec<_> = (self.coordinates.iter().map(|coordinate| coordinate.force))
+            .chain([self.lagrangian, self.dissipation])
+            .chain(self.constraints.iter().flat_map(|constraint| [constraint.left, constraint.right]))
+            .chain(self.speeds.iter().map(|speed| speed.definition))
+            .chain(self.drives.iter().map(|drive| drive.acceleration))
+            .chain(self.states.iter().map(|state| state.derivative))
+            .chain(self.inputs.iter().map(|input| input.law))
+            .chain(self.outputs.iter().map(|output| output.value))
+            .chain(self.parameters.iter().filter_map(|parameter| parameter.value.filter(|_| parameter.tied)))
+            .collect();
+        let minds_signs = |&expr: &Expr| match graph.node(expr) {
+            Node::Call(function, _) => !matches!(function, Function::Sin | Function::Cos | Function::Tan),
+            Node::Pow(_, exponent) => graph.as_number(exponent).is_none_or(|power| !power.is_int()),
+            node => matches!(node, Node::Call2(..)),
+        };
+        let calls: Vec<_> = Tape::new(graph, &roots).exprs().iter().copied().filter(minds_signs).collect();
+        self.parameters_in(&calls).into_iter().for_each(|symbol| graph.describe(symbol, |info| info.sign = None));
+    }
+
+    /// The parameters that must keep their values, because a constraint is left out that is redundant only at those.
+    pub fn pinned_parameters(&self) -> Vec<Symbol> {
+        let constraints = self.constraints.iter().filter(|_| self.special_geometry);
+        self.parameters_in(&constraints.map(|constraint| constraint.on_rates).collect::<Vec<_>>())
+    }
+
+    /// Which parameters a program is given, and what the others are. With `fold`, all take their values.
+    pub fn bindings(&self, fold: bool) -> Result<Bindings, Diagnostic> {
+        let definitions = self.constants.iter().map(|constant| (constant.symbol, constant.value)).collect();
+        let (mut bindings, pinned) = (Bindings { parameters: Vec::new(), definitions }, self.pinned_parameters());
+        for parameter in &self.parameters {
+            match parameter.value {
+                Some(value) if fold || parameter.tied || pinned.contains(&parameter.symbol) => {
+                    bindings.definitions.push((parameter.symbol, value));
+                }
+                None if fold => return Err(self.no_value(parameter)),
+                _ => bindings.parameters.push(parameter.symbol),
+            }
+        }
+        Ok(bindings)
+    }
+
+    /// Tied ones, and those that they are tied to.
+    fn parameters_in(&self, exprs: &[Expr]) -> Vec<Symbol> {
+        let symbols = self.graph().symbols_in(&[exprs, &self.with_ties(exprs)].concat());
+        let parameters = self.parameters.iter().map(|parameter| parameter.symbol);
+        parameters.filter(|symbol| symbols.binary_search(symbol).is_ok()).collect()
+    }
+}

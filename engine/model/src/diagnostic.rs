@@ -1,0 +1,176 @@
+//! Users' files, and messages that point into them.
+
+use std::fmt;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+/// The text of a file, with the name that messages call it by. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Source(Arc<(String, String)>);
+
+impl Source {
+    /// The size of the largest file that is read.
+    pub const MOST_BYTES: usize = 16 << 20;
+
+    /// Text that is already in memory.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self(Arc::new((name.into(), text.into())))
+    }
+
+    /// Reads a file in UTF-8 or, if it starts with a byte order mark, UTF-16.
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let (name, mut bytes) = (path.display().to_string(), Vec::new());
+        std::fs::File::open(path)
+            .and_then(|file| file.take(Self::MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
+        if bytes.len() > Self::MOST_BYTES {
+            return Err(Diagnostic::new(format!("{name} is larger than the limit of {} MiB", Self::MOST_BYTES >> 20)));
+        }
+        Ok(Self::new(name, encoding_rs::UTF_8.decode(&bytes).0))
+    }
+
+    /// What messages call the file.
+    pub fn name(&self) -> &str {
+        &self.0.0
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> &str {
+        &self.0.1
+    }
+
+    /// The stretch of the text at these byte offsets.
+    pub fn place(&self, span: Range<usize>) -> Place {
+        let text = self.text();
+        let start = text.floor_char_boundary(span.start);
+        Place { source: self.clone(), span: start..text.ceil_char_boundary(span.end.clamp(start, text.len())) }
+    }
+}
+
+/// A stretch of a [`Source`].
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub(crate) source: Source,
+    pub(crate) span: Range<usize>,
+}
+
+impl Place {
+    /// The line on which it starts, counted from 1.
+    pub fn line(&self) -> usize {
+        self.source.text()[..self.span.start].matches('\n').count() + 1
+    }
+
+    /// The text that it covers.
+    pub fn text(&self) -> &str {
+        &self.source.text()[self.span.clone()]
+    }
+
+    /// An error about this place.
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { place: Some(self.clone()), ..Diagnostic::new(message) }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+/// An error, a warning or a note. It displays with its file, line, column, excerpt and advice.
+#[derive(Clone)]
+pub struct Diagnostic {
+    severity: Severity,
+    message: String,
+    place: Option<Place>,
+    help: Option<String>,
+}
+
+impl Diagnostic {
+    /// An error with no place. See [`Place::error`] for one with a place.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, message: message.into(), place: None, help: None }
+    }
+
+    /// Adds the way out.
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// Suggests the one of `known` that `typed` is a slip for, or else gives the advice `otherwise`.
+    pub fn suggest<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>, otherwise: &str) -> Self {
+        self.help(closest(typed, known).map_or(otherwise.into(), |name| format!("did you mean `{name}`?")))
+    }
+
+    /// The same message as a warning.
+    pub fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
+    /// The same message as a note.
+    pub fn into_note(self) -> Self {
+        Self { severity: Severity::Note, ..self }
+    }
+
+    /// The first line of the message, without its place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What it points at.
+    pub fn place(&self) -> Option<&Place> {
+        self.place.as_ref()
+    }
+
+    /// The whole message, with the colours of a terminal.
+    pub fn styled(&self) -> String {
+        self.render(&Renderer::styled())
+    }
+
+    fn render(&self, renderer: &Renderer) -> String {
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let excerpt = self.place.iter().map(|Place { source, span }| {
+            Snippet::source(source.text()).path(source.name()).annotation(AnnotationKind::Primary.span(span.clone()))
+        });
+        let help = self.help.iter().map(|help| Level::HELP.message(help));
+        renderer.render(&[Group::with_title(level.primary_title(&self.message)).elements(excerpt).elements(help)])
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.render(&Renderer::plain()))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and a failing `main` show the excerpt.
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// The one of `known` that `typed` is most likely a slip for, if any is near enough.
+pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_WORD: usize = 100;
+    let length = Some(typed.chars().count()).filter(|&length| length <= LONGEST_WORD)?;
+    let typed = typed.to_lowercase();
+    let scored = known.into_iter().filter(|name| name.len() <= LONGEST_WORD).filter_map(|name| {
+        let lower = name.to_lowercase();
+        let distance = strsim::osa_distance(&typed, &lower);
+        let abbreviates = length.min(name.len()) >= 3 && (typed.starts_with(&lower) || lower.starts_with(&typed));
+        (distance <= (length + 1) / 3 || abbreviates).then_some((distance, name))
+    });
+    scored.min_by_key(|&(distance, _)| distance).map(|(_, name)| name)
+}

@@ -1,0 +1,26 @@
+//! Reads a qddot model, and forms its kinematics, energies, constraints and equations.
+//!
+//! A [`Model`] is what a file says, and never changes. Its [`Equations`] are a value of their own, in which the other
+//! qddot crates work. This crate serves them, and what they do not re-export may change in any release.
+
+mod assumptions;
+mod diagnostic;
+mod equations;
+mod euler_lagrange;
+mod kinematics;
+mod manifold;
+mod mechanics;
+mod model;
+mod read;
+mod solve;
+mod speeds;
+mod values;
+
+pub use diagnostic::{Diagnostic, Place, Source, closest};
+pub use equations::{Condition, Equations, Terms};
+pub use euler_lagrange::EulerLagrange;
+pub use kinematics::{Frame, Matrix, Space, Triple, Turn, Vector, ZERO, apply, axis, cross, transpose};
+pub use manifold::{Moved, StateError, matrix};
+pub use mechanics::*;
+pub use model::Model;
+pub use solve::{Reduced, Solution, solve_square};

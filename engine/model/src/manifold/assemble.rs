@@ -1,0 +1,87 @@
+//! Checking a state against the constraints, and mending it.
+
+use qddot_algebra::{Symbol, Values};
+
+use super::StateError;
+use super::project::Surface;
+use crate::Equations;
+
+/// A state may miss a constraint by this much of the size of the constraint's terms.
+const TOLERANCE: f64 = 1e-8;
+
+/// A coordinate or a rate that assembling changed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Moved {
+    /// Which one.
+    pub symbol: Symbol,
+    /// Its value before.
+    pub from: f64,
+    /// Its value after.
+    pub to: f64,
+}
+
+impl Equations {
+    /// Refuses a state that breaks a constraint, in position or in velocity.
+    pub fn check_state(&self, values: &Values) -> Result<(), StateError> {
+        for (surface, level) in [(Surface::positions(self), "coordinates"), (Surface::rates(self), "rates")] {
+            if let Some((constraint, error)) =
+                surface.worst(values, TOLERANCE).map_err(|cause| self.explain(cause, values))?
+            {
+                let name = &constraint.name;
+                return Err(StateError(format!(
+                    "the {level} break the constraint `{name}` by {error:.3e}; `--assemble` moves the state onto it"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the coordinates, and then the rates, the least distance onto the constraints, keeping those that are fixed.
+    ///
+    /// If any speed was given a value, the speeds are kept and the rates follow. Returns what moved by more than rounding.
+    pub fn assemble(&self, values: &mut Values) -> Result<Vec<Moved>, StateError> {
+        if self.constraints.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (before, mut positions, mut rates) = (values.clone(), Surface::positions(self), Surface::rates(self));
+        (positions.free, rates.free) = self.coordinates.iter().map(|q| (!q.fixed_value, !q.fixed_rate)).unzip();
+        self.mend(&positions, values, "coordinates")?;
+        if self.set_rates.is_empty() && self.speeds.iter().any(|speed| speed.initial.is_some()) {
+            self.rates_from_speeds(values);
+        }
+        self.mend(&rates, values, "rates")?;
+        self.speeds_from_rates(values);
+        self.follow_laws(values);
+
+        let moved = |symbols: Vec<Symbol>| {
+            let size =
+                before.of(&symbols).iter().chain(&values.of(&symbols)).fold(0.0, |size, value| value.abs().max(size));
+            let changes = symbols.into_iter().map(|symbol| Moved { symbol, from: before[symbol], to: values[symbol] });
+            changes.filter(|change| (change.to - change.from).abs() > 1e-11 * size).collect::<Vec<_>>()
+        };
+        Ok([moved(self.positions()), moved(self.rates())].concat())
+    }
+
+    fn mend(&self, surface: &Surface, values: &mut Values, level: &str) -> Result<(), StateError> {
+        let mut mended = values.clone();
+        if matches!(surface.worst(values, 4.0 * f64::EPSILON), Ok(None)) || surface.project_nearest(&mut mended) {
+            *values = mended;
+            return Ok(());
+        }
+        // Fixed values that were typed to ten digits can be met no better than that.
+        let Some((constraint, _)) = surface.worst(values, TOLERANCE).map_err(|cause| self.explain(cause, values))?
+        else {
+            return Ok(());
+        };
+        let culprit = surface.worst(&mended, TOLERANCE).ok().flatten().map_or(constraint, |worst| worst.0);
+        let fixed = surface.unknowns.iter().zip(&surface.free).filter(|(_, free)| !**free);
+        let fixed: Vec<_> = fixed.map(|(&symbol, _)| format!("`{}`", self.graph().name(symbol))).collect();
+        let keeping = if fixed.is_empty() { String::new() } else { format!(" while {} stay fixed", fixed.join(", ")) };
+        let keeping = if fixed.len() == 1 { keeping.replace("stay", "stays") } else { keeping };
+        Err(StateError(format!(
+            "the state cannot be assembled: no {level} nearby satisfy the constraint `{}`{keeping}",
+            culprit.name
+        )))
+    }
+}

@@ -1,0 +1,77 @@
+//! Which rows are independent. At a random point the rank is wrong, so it is taken on the constraints.
+
+use fastrand::Rng;
+use nalgebra::{DMatrix, RowDVector};
+use qddot_algebra::{Expr, Values};
+
+use super::matrix;
+use super::project::Surface;
+use super::sample::SPREADS;
+use crate::Equations;
+
+/// Whether each row adds to the span of the earlier ones, at some legal pose near the initial one.
+pub(crate) fn independent_rows(model: &Equations, rows: &[Vec<Expr>], perturb: bool) -> Vec<bool> {
+    const POSES: usize = 3;
+    let (surface, mut random) = (Surface::positions(model), Rng::with_seed(1));
+    let (mut legal, mut illegal) = (Vec::new(), Vec::new());
+    for spread in SPREADS[2..].iter().flat_map(|&spread| [spread; POSES]) {
+        let Some(mut values) = model.scatter(&mut random, spread, perturb) else { continue };
+        let Ok(off) = matrix(model.graph(), rows, &values) else { continue };
+        match surface.project(&mut values).then(|| matrix(model.graph(), rows, &values)) {
+            Some(Ok(on)) => legal.push(span(&on, &off)),
+            _ => illegal.push(span(&off, &off)),
+        }
+        if legal.len() == POSES {
+            break;
+        }
+    }
+    // With no legal pose, the generic rank lets the equations be derived; the state's own error comes with the numbers.
+    let found = if legal.is_empty() { illegal } else { legal };
+    let widest = found
+        .into_iter()
+        .max_by_key(|independent| (independent.iter().filter(|&&row| row).count(), independent.clone()));
+    widest.unwrap_or_else(|| (0..rows.len()).map(|row| row < model.coordinates.len()).collect())
+}
+
+/// Gram–Schmidt on the rows of `on`. Those of `off`, the same matrix off the constraints, tell zero from rounding.
+fn span(on: &DMatrix<f64>, off: &DMatrix<f64>) -> Vec<bool> {
+    const LEAST_ANGLE: f64 = 1e-7;
+    let mut on = on.clone();
+    for (mut row, off) in on.row_iter_mut().zip(off.row_iter()) {
+        let size = row.norm();
+        row *= if size > 1e-13 * off.norm() { size.recip() } else { 0.0 };
+    }
+    // Coordinates have their own units, so columns are brought to one size too, short of magnifying rounding.
+    for mut column in on.column_iter_mut() {
+        column /= column.amax().max(1e-5);
+    }
+    let mut basis: Vec<RowDVector<f64>> = Vec::new();
+    let adds_to_basis = |mut rest: RowDVector<f64>| {
+        let size = rest.norm();
+        for unit in basis.iter().chain(&basis) {
+            let share = rest.dot(unit);
+            rest.zip_apply(unit, |entry, along| *entry -= share * along);
+        }
+        let independent = rest.norm() > LEAST_ANGLE * size;
+        basis.extend(independent.then(|| rest.normalize()));
+        independent
+    };
+    on.row_iter().map(|row| row.into_owned()).map(adds_to_basis).collect()
+}
+
+/// Whether each row adds to the span of the earlier ones at `state` itself.
+pub(super) fn independent_at(model: &Equations, rows: &[Vec<Expr>], state: &Values) -> Option<Vec<bool>> {
+    let (on, mut nearby) = (matrix(model.graph(), rows, state).ok()?, state.clone());
+    for (i, position) in model.positions().into_iter().enumerate() {
+        nearby[position] *= 1.1 + (i % 3) as f64 / 20.0;
+    }
+    Some(span(&on, matrix(model.graph(), rows, &nearby).as_ref().unwrap_or(&on)))
+}
+
+impl Equations {
+    /// The rank of the constraints' matrix K at `state`, if K has a value there.
+    pub fn constraint_rank(&self, state: &Values) -> Option<usize> {
+        let rows: Vec<_> = self.constraints.iter().map(|constraint| constraint.row.clone()).collect();
+        Some(independent_at(self, &rows, state)?.into_iter().filter(|&independent| independent).count())
+    }
+}

@@ -1,0 +1,75 @@
+//! Random states on the constraints. What holds at all of them holds, in practice, at every legal state.
+
+use fastrand::Rng;
+use qddot_algebra::{Symbol, Tape, Values};
+
+use super::project::Surface;
+use crate::Equations;
+
+/// How far from the initial state each attempt strays. Narrower ones follow when the model is undefined further out.
+pub(super) const SPREADS: [f64; 8] = [3.0, 1.0, 0.3, 0.3, 0.1, 0.03, 1e-3, 1e-5];
+
+pub(super) fn noise(random: &mut Rng) -> f64 {
+    2.0 * random.f64() - 1.0
+}
+
+impl Equations {
+    /// A state within about `spread` of the initial one, not yet on the constraints.
+    ///
+    /// Parameters without a value get one. If `perturb`, the others move too, keeping their signs.
+    pub(super) fn scatter(&self, random: &mut Rng, spread: f64, perturb: bool) -> Option<Values> {
+        let width = 0.3 * spread.min(1.0);
+        let parameter = |_, value: Option<f64>| match value {
+            None => 1.0 + 0.5 * noise(random),
+            Some(value) if !perturb => value,
+            Some(0.0) => width * noise(random),
+            Some(value) => value * (1.0 + width * noise(random)),
+        };
+        let mut values = self.constant_values(parameter).ok()?;
+        self.start(&mut values).ok()?;
+        let mut stray = |values: &mut Values, symbols: &[Symbol], spread: f64| {
+            for &symbol in symbols {
+                let center = if values[symbol].is_finite() { values[symbol] } else { 0.0 };
+                values[symbol] = center + spread * noise(random) * center.abs().max(1.0);
+            }
+        };
+        stray(&mut values, &[self.time], spread);
+        values[self.time] = values[self.time].abs();
+        self.follow_laws(&mut values);
+        stray(&mut values, &self.inputs.iter().map(|input| input.symbol).collect::<Vec<_>>(), spread);
+        stray(&mut values, &self.states.iter().map(|state| state.symbol).collect::<Vec<_>>(), spread);
+        stray(&mut values, &self.positions(), spread);
+        stray(&mut values, &self.rates(), if spread < 0.1 { spread.sqrt() } else { 2.0 });
+        Some(values)
+    }
+
+    /// Up to `count` random states that satisfy the constraints and at which the equations are defined.
+    ///
+    /// Parameters are perturbed, so that no coincidence among their defaults shows, unless the mechanism depends on one.
+    /// Inputs take free values. There are fewer states, or none, only if the constraints cannot be met.
+    pub fn sample_states(&self, count: usize, seed: u64) -> Vec<Values> {
+        self.sample_within(count, seed, &SPREADS)
+    }
+
+    /// As [`Equations::sample_states`], but near the initial state, and so on the same branch of a linkage.
+    pub fn sample_nearby_states(&self, count: usize, seed: u64) -> Vec<Values> {
+        self.sample_within(count, seed, &SPREADS[2..])
+    }
+
+    fn sample_within(&self, count: usize, seed: u64, spreads: &[f64]) -> Vec<Values> {
+        let (positions, rates) = (Surface::positions(self), Surface::rates(self));
+        let forces = self.coordinates.iter().map(|coordinate| coordinate.force);
+        let roots: Vec<_> = forces.chain([self.lagrangian, self.dissipation]).collect();
+        let (defined, mut random) = (Tape::new(self.graph(), &roots), Rng::with_seed(seed));
+        let mut attempt = |(spread, perturb): (f64, bool)| {
+            let mut values = self.scatter(&mut random, spread, perturb)?;
+            let legal = positions.project(&mut values) && rates.project(&mut values);
+            self.speeds_from_rates(&mut values);
+            (legal && defined.evaluate(&values).is_ok()).then_some(values)
+        };
+        let perturbations = if self.special_geometry { &[false][..] } else { &[true, false] };
+        let attempts =
+            perturbations.iter().flat_map(|&perturb| spreads.iter().flat_map(move |&spread| [(spread, perturb); 3]));
+        (0..count).map_while(|_| attempts.clone().find_map(&mut attempt)).collect()
+    }
+}

@@ -1,0 +1,309 @@
+//! A mechanism as it was read: its symbols, geometry, energies, loads and constraints.
+//!
+//! Definitions and speeds have been replaced by what they stand for, so every expression here is in time, parameters,
+//! coordinates, rates, inputs and first-order states. Only outputs hold accelerations and multipliers as well.
+
+use qddot_algebra::{Expr, Symbol};
+
+use crate::{Frame, Place, Turn, Vector};
+
+/// What a model says. Its expressions are handles into the graph of whichever equations share it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Mechanics {
+    /// `t`.
+    pub time: Symbol,
+    /// The initial value of `t`.
+    pub start_time: Expr,
+    /// The named constants, in the file's order.
+    pub parameters: Vec<Parameter>,
+    /// The numbers of a URDF file. They stay symbols until the last step, so that exact arithmetic never swells.
+    pub constants: Vec<Constant>,
+    /// The generalized coordinates, in the file's order.
+    pub coordinates: Vec<Coordinate>,
+    /// The inputs, each followed by those of its time derivatives that the equations or outputs need.
+    pub inputs: Vec<Input>,
+    /// Kane's generalized speeds; empty if the state holds the rates.
+    pub speeds: Vec<Speed>,
+    /// The first-order states.
+    pub states: Vec<State>,
+    /// The constraints, in the file's order, redundant ones too.
+    pub constraints: Vec<Constraint>,
+    /// The coordinates whose acceleration is commanded.
+    pub drives: Vec<Drive>,
+    /// The outputs.
+    pub outputs: Vec<Output>,
+    /// The bodies, each after its parent.
+    pub bodies: Vec<Body>,
+    /// The named points.
+    pub points: Vec<Point>,
+    /// The forces and torques.
+    pub loads: Vec<Load>,
+    /// The acceleration of gravity, in the world's axes.
+    pub gravity: [Expr; 3],
+    /// T: the bodies' and `[energy]`'s.
+    pub kinetic: Expr,
+    /// V: gravity's and `[energy]`'s.
+    pub potential: Expr,
+    /// L = T − V + the `lagrangian` of `[energy]`.
+    pub lagrangian: Expr,
+    /// Rayleigh's dissipation function D.
+    pub dissipation: Expr,
+    /// The part of `kinetic` that is no body's.
+    pub extra_kinetic: Expr,
+    /// The part of `potential` that is no body's.
+    pub extra_potential: Expr,
+    /// The part of `lagrangian` that is neither T nor −V.
+    pub extra_lagrangian: Expr,
+    /// The places of the coordinates whose rates a setting gave, and of the speeds that one did.
+    pub(crate) set_rates: Vec<usize>,
+    pub(crate) set_speeds: Vec<usize>,
+    /// Whether a constraint is redundant only because of the parameters' values, as in a parallelogram of three cranks.
+    pub(crate) special_geometry: bool,
+}
+
+impl Mechanics {
+    /// q.
+    pub fn positions(&self) -> Vec<Symbol> {
+        self.coordinates.iter().map(|coordinate| coordinate.symbol).collect()
+    }
+
+    /// q'.
+    pub fn rates(&self) -> Vec<Symbol> {
+        self.coordinates.iter().map(|coordinate| coordinate.rate).collect()
+    }
+
+    /// q''.
+    pub fn accelerations(&self) -> Vec<Symbol> {
+        self.coordinates.iter().map(|coordinate| coordinate.acceleration).collect()
+    }
+
+    /// λ: the constraints', then the drives'.
+    pub fn multipliers(&self) -> Vec<Symbol> {
+        let of_drives = self.drives.iter().map(|drive| drive.multiplier);
+        self.constraints.iter().map(|constraint| constraint.multiplier).chain(of_drives).collect()
+    }
+
+    /// The state vector: the coordinates, then the rates or speeds, then the first-order states.
+    pub fn state_symbols(&self) -> Vec<Symbol> {
+        let velocities =
+            if self.speeds.is_empty() { self.rates() } else { self.speeds.iter().map(|speed| speed.symbol).collect() };
+        [self.positions(), velocities, self.states.iter().map(|state| state.symbol).collect()].concat()
+    }
+}
+
+/// A named constant.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its symbol.
+    pub symbol: Symbol,
+    /// Its default, in parameters that are not tied.
+    pub value: Option<Expr>,
+    /// Whether `value` mentions other parameters, and so is to be computed from them everywhere.
+    pub tied: bool,
+    /// The comment that follows it on its line.
+    pub comment: String,
+    /// Where it is declared.
+    pub place: Place,
+}
+
+/// A number that stands in expressions as a symbol. Users know it by its value alone.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Constant {
+    /// Its symbol.
+    pub symbol: Symbol,
+    /// Its value, with no symbol in it.
+    pub value: Expr,
+}
+
+/// A generalized coordinate.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Coordinate {
+    /// q.
+    pub symbol: Symbol,
+    /// q'.
+    pub rate: Symbol,
+    /// q''.
+    pub acceleration: Symbol,
+    /// The initial q, in parameters.
+    pub initial: Expr,
+    /// The initial q', in parameters.
+    pub initial_rate: Expr,
+    /// Whether assembling must keep the initial q.
+    pub fixed_value: bool,
+    /// Whether assembling must keep the initial q'.
+    pub fixed_rate: bool,
+    /// Q: the virtual work of the loads, and `direct_force`.
+    pub force: Expr,
+    /// The entry in `[generalized_forces]`, and a URDF joint's input.
+    pub direct_force: Expr,
+}
+
+/// A function of time from outside, or a time derivative of one.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Input {
+    /// Its symbol.
+    pub symbol: Symbol,
+    /// Its value in time, parameters, coordinates, rates and first-order states; other inputs' laws are written out.
+    pub law: Expr,
+    /// The same, with other inputs left as symbols.
+    pub own_law: Expr,
+}
+
+/// A generalized speed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Speed {
+    /// u.
+    pub symbol: Symbol,
+    /// u'.
+    pub derivative: Symbol,
+    /// What u equals, linear in the rates.
+    pub definition: Expr,
+    /// The initial u in parameters, unless it follows from the initial rates.
+    pub initial: Option<Expr>,
+    /// Where it is declared.
+    pub place: Place,
+}
+
+/// A first-order state beside the mechanics.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct State {
+    /// Its symbol.
+    pub symbol: Symbol,
+    /// The symbol for its time derivative, which no expression of the model holds.
+    pub rate: Symbol,
+    /// What that derivative equals.
+    pub derivative: Expr,
+    /// Its initial value, in parameters.
+    pub initial: Expr,
+}
+
+/// A constraint, whose reaction on the coordinates is λ K.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Constraint {
+    /// Its name.
+    pub name: String,
+    /// λ.
+    pub multiplier: Symbol,
+    /// Its left side.
+    pub left: Expr,
+    /// Its right side.
+    pub right: Expr,
+    /// Left − right, if it is a constraint on positions.
+    pub on_positions: Option<Expr>,
+    /// K q' + a: left − right, or the time derivative of `on_positions`.
+    pub on_rates: Expr,
+    /// K, with an entry for each coordinate.
+    pub row: Vec<Expr>,
+    /// Whether it follows from the others, so that λ is 0.
+    pub redundant: bool,
+    /// Where it is declared.
+    pub place: Place,
+}
+
+/// A coordinate whose acceleration is commanded.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Drive {
+    /// Its place among the coordinates.
+    pub coordinate: usize,
+    /// What q'' is made to equal.
+    pub acceleration: Expr,
+    /// The force that this takes, along +q.
+    pub multiplier: Symbol,
+}
+
+/// A named scalar to report.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Output {
+    /// A symbol with its name, which no expression of the model holds.
+    pub symbol: Symbol,
+    /// What it equals.
+    pub value: Expr,
+}
+
+/// Where a point is and how the material there moves, relative to the world.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Motion {
+    /// From the world's origin.
+    pub position: Vector,
+    /// Linear in the rates.
+    pub velocity: Vector,
+}
+
+/// A rigid body, a particle or a bare frame.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Body {
+    /// Its name.
+    pub name: String,
+    /// Its parent's place among the bodies; `None` for the world.
+    pub parent: Option<usize>,
+    /// From the parent's origin to its own.
+    pub offset: Vector,
+    /// From the parent's axes to its own, each about the axes as already turned.
+    pub turns: Vec<Turn>,
+    /// Its axes; the parent's if it has no turns.
+    pub frame: Frame,
+    /// Its mass.
+    pub mass: Expr,
+    /// From its origin to its mass centre, in its axes.
+    pub center: [Expr; 3],
+    /// About the mass centre, in its axes. One value in the file is that value about every axis.
+    pub inertia: [[Expr; 3]; 3],
+    /// How its origin moves.
+    pub origin_motion: Motion,
+    /// How its mass centre moves.
+    pub center_motion: Motion,
+    /// ½ m v·v + ½ ω·I·ω.
+    pub kinetic: Expr,
+    /// −m gravity · position.
+    pub potential: Expr,
+}
+
+/// A named point.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Point {
+    /// Its name.
+    pub name: String,
+    /// Where it is.
+    pub site: Site,
+}
+
+/// A place on a body, or on the world.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Site {
+    /// The body's place among the bodies; `None` for the world.
+    pub body: Option<usize>,
+    /// From that body's origin.
+    pub at: Vector,
+    /// How the body's material there moves.
+    pub motion: Motion,
+}
+
+/// A force or a torque, with its opposite.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Load {
+    /// Its name.
+    pub name: String,
+    /// Whether it is a torque, of whose sites only the bodies matter.
+    pub is_torque: bool,
+    /// The force or the torque.
+    pub vector: Vector,
+    /// What it acts on.
+    pub on: Site,
+    /// What takes the opposite load.
+    pub against: Site,
+}

@@ -1,0 +1,266 @@
+//! What the model reader makes of good files, and what it says of bad ones.
+
+use qddot_model::{Model, Source};
+
+const PENDULUM: &str = r#"
+gravity = "-g*world.y"
+parameters = { m = 2, l = 0.5, g = 10 }
+coordinates = { theta = { value = 0.3, rate = 2 } }
+bodies.rod = { rotation = "Rz(theta)", mass = "m", center = "-l*rod.y" }
+"#;
+
+fn pendulum_with(more: &str) -> Model {
+    Model::parse("pendulum.toml", &format!("{PENDULUM}{more}"), &[]).unwrap()
+}
+
+fn value(model: &Model, text: &str) -> f64 {
+    let model = model.equations();
+    let expr = model.parse_scalar("test", text).unwrap();
+    model.evaluate(&[expr], &model.initial_values().unwrap()).unwrap()[0]
+}
+
+#[track_caller]
+fn assert_close(found: f64, expected: f64) {
+    assert!((found - expected).abs() <= 1e-12 * expected.abs().max(1.0), "{found} is not {expected}");
+}
+
+#[track_caller]
+fn assert_refused(name: &str, text: &str, words: &[&str]) {
+    let message = Model::parse(name, text, &[]).map(drop).expect_err("the model is refused").to_string();
+    for word in words {
+        assert!(message.contains(word), "no `{word}` in:\n{message}");
+    }
+}
+
+#[test]
+fn expressions_follow_the_usual_precedence() {
+    let model = pendulum_with("");
+    for (text, expected) in [
+        ("-m^2", -4.0),
+        ("m^3^m", 512.0),
+        ("m**-1*g", 5.0),
+        ("g/m/m - m - m", -1.5),
+        ("−m·theta′²", -8.0),
+        ("180*deg - π + 1e-1*10", 1.0),
+        ("dt(theta^2) + diff(theta'^3, theta')", 13.2),
+        ("dot(vel(rod.center), rod.x) + norm(cross(rod.x, 3*rod.y))", 4.0),
+        ("kinetic - kinetic(rod) + lagrangian + potential", 1.0),
+    ] {
+        assert_close(value(&model, text), expected);
+    }
+}
+
+#[test]
+fn ties_and_initial_values_follow_settings() {
+    let text = "parameters = { k = 'm*w^2', m = 2, w = 3 }\ncoordinates = { x = '1/k' }\nenergy.kinetic = \"x'^2\"";
+    assert_close(value(&Model::parse("spring", text, &["w=5"]).unwrap(), "x"), 0.02);
+    let cut = Model::parse("spring", text, &["w=5", "k=4"]).unwrap();
+    assert_close(value(&cut, "x"), 0.25);
+    assert!(!cut.equations().parameters[0].tied);
+}
+
+#[test]
+fn a_prescribed_motion_brings_its_derivatives_as_inputs() {
+    let model = pendulum_with("inputs.w = 't^3'\nbodies.cart = { origin = ['w + theta', 0], mass = 1 }").equations();
+    let names: Vec<_> = model.inputs.iter().map(|input| model.graph().name(input.symbol)).collect();
+    assert_eq!(names, ["w", "w'", "w''"]);
+    let later = model.initial_values_with(&[(model.time, 2.0)]).unwrap();
+    assert_eq!(model.inputs.iter().map(|input| later[input.symbol]).collect::<Vec<_>>(), [8.0, 12.0, 12.0]);
+}
+
+#[test]
+fn each_mistake_is_named_with_its_place_and_a_way_out() {
+    for (line, words) in [
+        ("energy.potential = 'm*lenght'", &["unknown name `lenght`", "pendulum.toml:6:23"][..]),
+        ("energy.potental = 1", &["did you mean `potential`"]),
+        ("energy.potential = 'm g'", &["`m*g`"]),
+        ("energy.potential = '9,81*m'", &["`9.81`"]),
+        ("energy.potential = 'm*(l'", &["never closed"]),
+        ("energy.potential = 'theta_dot'", &["`theta'`"]),
+        ("energy.potential = 'ln(m)'", &["`log`"]),
+        ("energy.potential = 'rod.x'", &["must be a scalar"]),
+        ("energy.potential = '10^10^10'", &["no value"]),
+        ("energy.potential = 'm/(l - l)'", &["divides by zero"]),
+        ("energy.potential = pi/4", &["\"pi/4\""]),
+        ("energy.kinetic = \"theta''\"", &["acceleration `theta''`"]),
+        ("energy.kinetic = 'kinetic'", &["depends on itself"]),
+        ("definitions = { a = 'b', b = 'c', c = 'a' }", &["a → b → c → a"]),
+        ("inputs = { a = 'b', b = 'a' }", &["a → b → a"]),
+        ("inputs = ['m']", &["declared twice"]),
+        ("inputs = ['θ']", &["two spellings"]),
+        ("inputs = ['deg']", &["reserved"]),
+        ("inputs.u = { latex = '\\input{x}' }", &["`\\input` cannot"]),
+        (
+            "inputs.u = 'theta'\nbodies.cart = { origin = ['u + theta', 0], mass = 1 }",
+            &["derivatives of the input `u`"],
+        ),
+        ("outputs.jerk = \"dt(theta'')\"", &["theta'''"]),
+        ("outputs.v = 'norm(vel(rod))'", &["rod.origin", "rod.center"]),
+        ("bodies.b = { origin = [\"theta'\", 0] }", &["the rate `theta'`"]),
+        ("bodies.b = { parent = 'rod', rotation = 'Rx(theta)', inertia = 1 }", &["more than one direction"]),
+        ("points.p = { on = 'rod', at = 'world.x' }", &["contact = true"]),
+        ("bodies.b.parent = 'rod'\nloads.l = { on = 'b', torque = 'world.z' }", &["against = \"rod\""]),
+        ("generalized_forces.thet = 1", &["did you mean `theta`"]),
+        ("constraints.floor = 'theta > 0'", &["`floor` is an inequality"]),
+        ("constraints.cruise = \"theta'^2 = 1\"", &["`cruise` is not linear"]),
+        ("constraints.switch = \"abs(theta') = 1\"", &["`switch` is not linear"]),
+        ("constraints.never = 'm = l'", &["`never` holds no coordinate"]),
+        ("speeds = { u = \"theta'\", v = \"2*theta'\" }", &["2 speeds, and needs 1"]),
+        ("speeds.u = 'theta'", &["speed `u` follows from"]),
+        ("format = 2\nnovelty = true", &["format 2"]),
+    ] {
+        assert_refused("pendulum.toml", &format!("{PENDULUM}{line}"), words);
+    }
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let potential = |text: String| format!("{PENDULUM}energy.potential = '{text}'");
+    assert_refused("m", &potential("(".repeat(10_000)), &["nests deeper"]);
+    assert_refused("m", &potential("m+".repeat(200_000)), &["longer than the limit"]);
+    let derivatives: String = (0..300).map(|i| format!("definitions.d{} = 'dt(d{i})'\n", i + 1)).collect();
+    assert_refused("m", &format!("{PENDULUM}{derivatives}definitions.d0 = 'exp(tan(theta))'"), &["nodes"]);
+    let names: Vec<_> = (0..600).map(|i| format!("q{i}")).collect();
+    assert_refused("m", &format!("coordinates = {names:?}"), &["more coordinates than the limit"]);
+    assert_refused("m.urdf", &"<robot>".repeat(100_000), &["nest deeper"]);
+}
+
+#[test]
+fn a_long_chain_of_definitions_needs_no_stack() {
+    let chain: String = (0..4000).map(|i| format!("definitions.d{i} = 'd{} + 1'\n", i + 1)).collect();
+    assert_close(value(&pendulum_with(&(chain + "definitions.d4000 = 'm'")), "d0"), 4002.0);
+}
+
+#[test]
+fn a_file_reads_alike_however_it_was_saved() {
+    let text = format!("{PENDULUM}inputs.\"τ\" = \"m·g\"").replace('\n', "\r\n");
+    let with_mark = format!("\u{feff}{text}");
+    let little: Vec<u8> = with_mark.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let big: Vec<u8> = with_mark.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let folder = tempfile::tempdir().unwrap();
+    for bytes in [with_mark.into_bytes(), little, big] {
+        let path = folder.path().join("my model.toml");
+        std::fs::write(&path, bytes).unwrap();
+        assert_eq!(Source::read(&path).unwrap().text(), text);
+        assert_close(value(&Model::load(&path, &[]).unwrap(), "τ"), 20.0);
+    }
+}
+
+fn robot(joint: &str, inertial: &str) -> String {
+    format!(
+        r#"<robot name="arm"><link name="base"/>
+        <link name="arm"><inertial>{inertial}</inertial></link>
+        <joint name="arm" {joint}<parent link="base"/><child link="arm"/></joint></robot>"#
+    )
+}
+
+const BLOCK: &str = r#"<origin xyz="0 0 -0.5" rpy="0 0 0.5235987755982988"/><mass value="2"/>
+    <inertia ixx="2" iyy="3" izz="4" ixy="0" ixz="0" iyz="0"/>"#;
+
+#[test]
+fn a_urdf_turns_its_inertia_and_normalises_its_axis() {
+    let model =
+        Model::parse("arm.urdf", &robot(r#"type="continuous"><axis xyz="1 1 0"/>"#, BLOCK), &["arm'=1"]).unwrap();
+    // R I Rᵀ has xx = 2.25, yy = 2.75 and xy = −√3/4.
+    assert_close(value(&model, "2*kinetic(arm_link)"), 2.5 - 3f64.sqrt() / 4.0 + 0.5);
+    let slide =
+        Model::parse("arm.urdf", &robot(r#"type="prismatic"><axis xyz="1 2 -2"/>"#, BLOCK), &["arm=3"]).unwrap();
+    assert_close(value(&slide, "potential"), -2.0 * 9.81 * 2.5);
+}
+
+#[test]
+fn a_broken_urdf_is_refused_by_line_and_cause() {
+    let hinge = r#"type="revolute">"#;
+    for (text, words) in [
+        (robot(r#"type="floating">"#, BLOCK), ["joint `arm` is floating", "arm.urdf:4"]),
+        (robot(r#"type="revolute"><axis xyz="0 0 0"/>"#, BLOCK), ["zero axis", "arm.urdf:4"]),
+        (robot(r#"type="revolute"><mimic joint="elbow"/>"#, BLOCK), ["mimics `elbow`", "arm.urdf:4"]),
+        (robot(hinge, &BLOCK.replace("-0.5", "-0,5")), ["`xyz` in link `arm`", "arm.urdf:2"]),
+        (robot(hinge, &BLOCK.replace("-0.5", "${h}")), ["xacro", "arm.urdf:2"]),
+        (robot(hinge, r#"<mass value="1"/>"#), ["no `<inertia>`", "arm.urdf:2"]),
+        (
+            robot(hinge, BLOCK).replace("</robot>", r#"<link name="loose"/></robot>"#),
+            ["`loose` is a second root", "arm.urdf:4"],
+        ),
+        (robot(hinge, BLOCK).replace("</link>", ""), ["not valid XML", "arm.urdf:4"]),
+    ] {
+        assert_refused("arm.urdf", &text, &words);
+    }
+    let impossible = Model::parse("arm.urdf", &robot(hinge, &BLOCK.replace("izz=\"4\"", "izz=\"6\"")), &[]).unwrap();
+    assert!(impossible.notes[0].message().contains("link `arm_link` has an impossible inertia"));
+}
+
+#[test]
+fn a_urdf_may_be_as_loose_as_ros_allows() {
+    let strict = robot(r#"type="revolute"><axis xyz="0 1 0"/>"#, BLOCK);
+    let energy = |text: &str| value(&Model::parse("arm.urdf", text, &["arm=1", "arm'=2"]).unwrap(), "energy");
+    let inside = |more: &str| strict.replace("</robot>", &format!("{more}</robot>"));
+    for loose in [
+        format!("\n<!-- licence -->\n<?xml version='1.0'?><!DOCTYPE robot>{strict}"),
+        inside("<!-- ---- é <link name='old'/> ---- -->"),
+        inside("<gazebo><sensor:camera drake:kind='a:b'></sensor:camera></gazebo>"),
+    ] {
+        assert_close(energy(&loose), energy(&strict));
+    }
+    assert_refused("arm.urdf", &inside("<xacro:include filename='a'/>"), &["unexpanded xacro", "arm.urdf:4"]);
+}
+
+#[test]
+fn a_link_takes_a_name_that_is_free() {
+    let text = robot(r#"type="revolute">"#, BLOCK).replace("\"base\"", "\"arm_link\"");
+    let model = Model::parse("arm.urdf", &text, &[]).unwrap();
+    assert_eq!(
+        model.equations().bodies.iter().map(|body| &body.name).collect::<Vec<_>>(),
+        ["arm_link", "arm_link_link"]
+    );
+}
+
+#[test]
+fn a_urdf_does_not_drop_geometry_in_silence() {
+    let notes = |joint: &str| {
+        let model = Model::parse("arm.urdf", &robot(&format!("type='revolute'>{joint}"), BLOCK), &[]).unwrap();
+        model.notes.iter().map(ToString::to_string).collect::<String>()
+    };
+    assert!(notes("<axis xzy='0 0 1'/>").contains("`xzy` in joint `arm` is ignored"));
+    assert!(notes("<orign xyz='0 0 1'/>").contains("did you mean `origin`"));
+    assert!(!notes("<limit effort='1'/><axis rpy='0 0 0' xyz='0 0 1'/>").contains("ignored"));
+    assert_refused("arm.urdf", &robot("type='revolute'><origin quat_xyzw='0 0 1 0'/>", BLOCK), &["`quat_xyzw`"]);
+}
+
+#[test]
+fn a_quaternion_has_unit_norm() {
+    let fixed = pendulum_with("bodies.b.rotation = 'quaternion(1, 0, 0, 1)'");
+    assert_close(value(&fixed, "dot(b.x, world.y)"), 1.0);
+    let free = "coordinates = { w = 1, z = 0 }\nbodies.b = { rotation = 'quaternion(w, 0, 0, z)', inertia = 1 }\n";
+    for constraint in ["w^2 + z^2 = 1", "w*w' + z*z' = 0"] {
+        let model = Model::parse("m", &format!("{free}constraints.c = \"{constraint}\""), &["z'=1"]).unwrap();
+        assert_close(value(&model, "kinetic"), 2.0);
+    }
+    assert_refused("m", free, &["norm of the quaternion of `b`", "m:2"]);
+    assert_refused("m", &format!("{}constraints.c = 'w^2 + z^2 = 4'", free.replace("w = 1", "w = 2")), &["quaternion"]);
+}
+
+#[test]
+fn a_constraint_is_left_out_only_if_it_follows_from_the_others() {
+    let text = |a: &str, b: &str| {
+        format!("coordinates = {{ x = 1, y = 0, z = 1 }}\nconstraints.a = \"{a}\"\nconstraints.b = \"{b}\"")
+    };
+    for (a, b) in [("x' = 0", "x' = t"), ("x' = 0", "x' = y"), ("x = 1", "x' = 1")] {
+        assert_refused("m", &text(a, b), &["`b` does not follow", "m:3"]);
+    }
+    let note = |a, b| Model::parse("m", &text(a, b), &[]).unwrap().notes[0].to_string();
+    assert!(note("x = 1", "x = 2").starts_with("warning: no pose satisfies"));
+    for (a, b) in
+        [("x' = z'", "x = z"), ("x = z", "x' = z'"), ("x = z", "((x - z)*(1 + y^2) + y - y*(x/z))/(2 + y) = 0")]
+    {
+        assert!(note(a, b).contains("`b` follows from earlier ones"), "{b}");
+    }
+}
+
+#[test]
+fn a_negative_mass_gets_a_warning() {
+    let text = "parameters.m = 2\ncoordinates = ['x']\nbodies.b = { origin = ['x', 0], mass = 'm - 1' }";
+    let notes = |setting| Model::parse("m", text, &[setting]).unwrap().notes;
+    assert!(notes("m=2").is_empty());
+    assert_eq!(notes("m=0.5")[0].message(), "`b` has a negative mass");
+}

@@ -1,0 +1,164 @@
+//! From expressions to a [`Program`]. Definitions are written out, and numbers are folded in `f64`.
+
+use qddot_algebra::{Bindings, Expr, Function, Graph, Node, Pivot, Symbol, Tape};
+use rustc_hash::FxHashMap;
+
+use super::builder::Builder;
+use super::{Id, Op, Program};
+
+/// From this many quotients on, a denominator's reciprocal is taken once.
+const QUOTIENTS_FOR_A_RECIPROCAL: usize = 3;
+
+/// Larger powers are left to `pow`.
+const LARGEST_EXPANDED_POWER: f64 = 64.0;
+
+/// A test for a singular state. The state is regular where |pivot| > threshold, which is false for NaN.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Guard {
+    /// The coordinate or constraint that the pivot belongs to.
+    pub name: String,
+    /// The pivot's place among the program's outputs.
+    pub pivot: usize,
+    /// The threshold's place among the program's outputs.
+    pub threshold: usize,
+}
+
+/// What each symbol is to a program: an input, a parameter or a number.
+#[derive(Clone, Debug)]
+pub struct Lowering<'a> {
+    graph: &'a Graph,
+    parameters: Vec<Symbol>,
+    leaves: FxHashMap<Symbol, Op>,
+    definitions: FxHashMap<Symbol, Expr>,
+    names: FxHashMap<Expr, String>,
+}
+
+impl<'a> Lowering<'a> {
+    /// For programs whose [`Op::Input`]s are `inputs`.
+    pub fn new(graph: &'a Graph, inputs: &[Symbol], Bindings { parameters, definitions }: Bindings) -> Self {
+        let as_parameters = parameters.iter().enumerate().map(|(index, &symbol)| (symbol, Op::Parameter(index)));
+        let as_inputs = inputs.iter().enumerate().map(|(index, &symbol)| (symbol, Op::Input(index)));
+        let leaves = as_parameters.chain(as_inputs).collect();
+        Self { graph, parameters, leaves, definitions: definitions.into_iter().collect(), names: FxHashMap::default() }
+    }
+
+    /// The symbol of each [`Op::Parameter`].
+    pub fn parameters(&self) -> &[Symbol] {
+        &self.parameters
+    }
+
+    /// Gives names to values that programs may compute on their way.
+    pub fn label(&mut self, names: impl IntoIterator<Item = (Expr, String)>) {
+        for (expr, name) in names {
+            self.names.entry(expr).or_insert(name);
+        }
+    }
+
+    /// A program whose outputs are `roots`.
+    ///
+    /// # Panics
+    /// If they hold a symbol that is neither an input nor bound.
+    pub fn program(&self, roots: &[Expr]) -> Program {
+        self.guarded(roots, &[]).0
+    }
+
+    /// As [`Lowering::program`], with two more outputs for each pivot that can vanish.
+    pub fn guarded(&self, roots: &[Expr], pivots: &[Pivot]) -> (Program, Vec<Guard>) {
+        let tested = pivots.iter().flat_map(|pivot| [pivot.value, pivot.scale]);
+        let mut builder = Builder::default();
+        let mut outputs = self.lower(&mut builder, &roots.iter().copied().chain(tested).collect::<Vec<_>>());
+        let mut guards = Vec::new();
+        for (pivot, &[value, scale]) in pivots.iter().zip(outputs.split_off(roots.len()).as_chunks().0) {
+            let numbers = builder.as_constant(value).zip(builder.as_constant(scale));
+            if numbers.is_some_and(|(value, scale)| value.abs() > Op::TOLERANCE * scale.abs()) {
+                continue;
+            }
+            // Nothing cancels in a pivot that is its own scale, so only zero fails.
+            let scale = if scale == value { builder.push(Op::Constant(0.0)) } else { scale };
+            let (size, tolerance) = (builder.push(Op::Call(Function::Abs, scale)), builder.push(Op::Tolerance(1.0)));
+            guards.push(Guard { name: pivot.name.clone(), pivot: outputs.len(), threshold: outputs.len() + 1 });
+            outputs.extend([builder.split_sign(value).1, builder.push(Op::Mul(size, tolerance))]);
+        }
+        (with_reciprocals(&builder.finish(outputs)), guards)
+    }
+
+    fn lower(&self, builder: &mut Builder, roots: &[Expr]) -> Vec<Id> {
+        Tape::new(self.graph, roots).fold(|expr, node: Node<&Id>| {
+            let id = match node.map(|&&id| id) {
+                Node::Symbol(symbol) => self.symbol(builder, symbol),
+                Node::Number(number) => builder.push(Op::Constant(number.to_f64())),
+                Node::Pi => builder.push(Op::Constant(std::f64::consts::PI)),
+                Node::Neg(a) => builder.push(Op::Neg(a)),
+                Node::Add(a, b) => builder.push(Op::Add(a, b)),
+                Node::Sub(a, b) => builder.push(Op::Sub(a, b)),
+                Node::Mul(a, b) => builder.push(Op::Mul(a, b)),
+                Node::Div(a, b) => builder.push(Op::Div(a, b)),
+                Node::Pow(a, b) => power(builder, a, b),
+                Node::Call(Function::Sin, a) => builder.push(Op::Sin(a)),
+                Node::Call(Function::Cos, a) => builder.push(Op::Cos(a)),
+                Node::Call(Function::Tan, a) => {
+                    let (sin, cos) = (builder.push(Op::Sin(a)), builder.push(Op::Cos(a)));
+                    builder.push(Op::Div(sin, cos))
+                }
+                Node::Call(function, a) => builder.push(Op::Call(function, a)),
+                Node::Call2(function, a, b) => builder.push(Op::Call2(function, a, b)),
+            };
+            if let Some(name) = self.names.get(&expr) {
+                builder.name(id, name);
+            }
+            id
+        })
+    }
+
+    fn symbol(&self, builder: &mut Builder, symbol: Symbol) -> Id {
+        let name = self.graph.name(symbol);
+        let id = match (self.leaves.get(&symbol), self.definitions.get(&symbol)) {
+            (Some(&leaf), _) => builder.push(leaf),
+            (None, Some(&definition)) => self.lower(builder, &[definition])[0],
+            (None, None) => panic!("`{name}` is not an input of the program"),
+        };
+        builder.name(id, &name);
+        id
+    }
+}
+
+/// Whole and half powers become products and a square root.
+fn power(builder: &mut Builder, base: Id, exponent: Id) -> Id {
+    let small = |n: &f64| (2.0 * n).fract() == 0.0 && n.abs() <= LARGEST_EXPANDED_POWER;
+    let Some(n) = builder.as_constant(exponent).filter(small) else { return builder.push(Op::Pow(base, exponent)) };
+    let one = builder.push(Op::Constant(1.0));
+    let mut product = if n.fract() == 0.0 { one } else { builder.push(Op::Call(Function::Sqrt, base)) };
+    let (mut square, mut remaining) = (base, n.abs() as u32);
+    while remaining > 0 {
+        if remaining % 2 == 1 {
+            product = builder.push(Op::Mul(product, square));
+        }
+        (square, remaining) = (builder.push(Op::Mul(square, square)), remaining / 2);
+    }
+    if n < 0.0 { builder.push(Op::Div(one, product)) } else { product }
+}
+
+/// Multiplies by the reciprocal of each denominator that is fixed or often used, and divides by the others.
+fn with_reciprocals(program: &Program) -> Program {
+    let varying = program.varying();
+    let mut quotients = vec![0; varying.len()];
+    for &op in program.steps() {
+        match op {
+            Op::Div(a, b) if program.op(a) == Op::Constant(1.0) => quotients[b.index()] += QUOTIENTS_FOR_A_RECIPROCAL,
+            Op::Div(_, b) => quotients[b.index()] += 1,
+            _ => {}
+        }
+    }
+    program.rebuilt(|builder, id, op| match (program.op(id), op) {
+        (Op::Div(_, old), Op::Div(a, b))
+            if varying[id.index()]
+                && (!varying[old.index()] || quotients[old.index()] >= QUOTIENTS_FOR_A_RECIPROCAL) =>
+        {
+            let one = builder.push(Op::Constant(1.0));
+            let reciprocal = builder.push(Op::Div(one, b));
+            builder.push(Op::Mul(a, reciprocal))
+        }
+        _ => builder.push(op),
+    })
+}

@@ -1,0 +1,82 @@
+//! Chooses the panels for a run: time series grouped by kind and size, the energy, and phase portraits.
+
+use qddot_model::Equations;
+
+use super::chart::{chart, sheet};
+use super::scene::Scene;
+use super::{COLOURS, Trajectory, bounds, still};
+
+const MOST_PORTRAITS: usize = 12;
+
+/// Curves share a panel if each then fills this much of its height.
+const LEAST_SHARE: f64 = 0.08;
+
+/// An SVG image of the mechanism's path, the time series and the phase portraits.
+pub fn plot(model: &Equations, trajectory: &Trajectory) -> String {
+    let picture = Some(Scene::new(model, trajectory)).filter(|scene| !scene.traces.is_empty());
+    let panels: Vec<_> = picture.iter().map(still::panel).chain(panels(model, trajectory)).collect();
+    sheet(&model.name, &panels)
+}
+
+pub(super) fn panels(model: &Equations, trajectory: &Trajectory) -> Vec<String> {
+    let (n, times) = (model.coordinates.len(), trajectory.column(0));
+    let curve = |place: usize| (trajectory.columns[place].clone(), trajectory.column(place));
+    let kinds = [
+        ("Coordinates", n),
+        ("Rates", n),
+        ("Speeds", model.speeds.len()),
+        ("States", model.states.len()),
+        ("Inputs", model.inputs.len()),
+        ("Multipliers", model.multipliers().len()),
+        ("Outputs", model.outputs.len()),
+    ];
+    let (mut panels, mut first) = (Vec::new(), 1);
+    for (title, count) in kinds {
+        let is_idle = |values: &[f64]| title == "Inputs" && values.iter().all(|&value| value == 0.0);
+        let curves = (first..first + count).map(curve).filter(|curve| !is_idle(&curve.1));
+        for group in grouped(curves) {
+            let colour = trajectory.columns[first..].iter().position(|name| *name == group[0].0).unwrap_or(0);
+            panels.push(chart(title, ("t", &times), &group, colour));
+        }
+        first += count;
+    }
+
+    let (mut name, mut energy) = curve(first);
+    let (start, (low, high)) = (energy[0], bounds(energy.iter().copied()));
+    if high - low < 1e-3 * start.abs() {
+        name = "change from the start".into();
+        energy.iter_mut().for_each(|value| *value -= start);
+    }
+    panels.push(chart("Energy", ("t", &times), &[(name, energy)], 2));
+
+    let moving = (0..n).map(|i| (i, curve(1 + i))).filter(|(_, (_, values))| !is_constant(values));
+    for (i, (name, values)) in moving.take(MOST_PORTRAITS) {
+        panels.push(chart("Phase portrait", (&name, &values), &[curve(1 + n + i)], i));
+    }
+    panels
+}
+
+fn is_constant(values: &[f64]) -> bool {
+    let (low, high) = bounds(values.iter().copied());
+    high - low <= 1e-9 * high.abs()
+}
+
+/// `curves` in groups that can be read on one scale.
+fn grouped(curves: impl Iterator<Item = (String, Vec<f64>)>) -> Vec<Vec<(String, Vec<f64>)>> {
+    let (constant, varying): (Vec<_>, Vec<_>) = curves.partition(|curve| is_constant(&curve.1));
+    let mut groups: Vec<Vec<(String, Vec<f64>)>> = Vec::new();
+    for curve in varying.into_iter().chain(constant) {
+        let fits = |group: &&mut Vec<(String, Vec<f64>)>| {
+            let all = || group.iter().chain([&curve]).map(|curve| &curve.1);
+            let height = |(low, high): (f64, f64)| high - low;
+            let room = LEAST_SHARE * height(bounds(all().flatten().copied()));
+            let shows = |values: &Vec<f64>| is_constant(values) || height(bounds(values.iter().copied())) >= room;
+            group.len() < COLOURS.len() && all().all(shows)
+        };
+        match groups.iter_mut().find(fits) {
+            Some(group) => group.push(curve),
+            None => groups.push(vec![curve]),
+        }
+    }
+    groups
+}

@@ -1,0 +1,145 @@
+//! One HTML page that needs nothing else: the animation, the plots, the derivation and the parameters.
+
+use std::fmt::Write;
+
+use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
+use qddot_derive::{Derivation, Format, Inline, Part, Typesetter};
+use qddot_model::Equations;
+use serde_json::{Value, json};
+
+use super::chart::sheet;
+use super::scene::{Kind, Scene, Track};
+use super::{COLOURS, Trajectory, colour, escape, plots, rounded};
+
+const STYLE: &str = include_str!("report.css");
+const SCRIPT: [&str; 2] = [include_str!("shapes.js"), include_str!("player.js")];
+
+/// Lengths are sent as whole numbers of this share of the mechanism's size.
+const RESOLUTION: f64 = 5000.0;
+
+/// The worked steps are shown for models with no more coordinates than this.
+const MOST_COORDINATES_FOR_STEPS: usize = 4;
+
+/// The page for a run. `remarks` say how it went.
+pub fn report(model: &Equations, trajectory: &Trajectory, remarks: &[String]) -> String {
+    let scene = Scene::new(model, trajectory);
+    let (name, description) = (escape(&model.name), escape(model.description.split("\n\n").next().unwrap_or("")));
+    let entry = |(place, name): (usize, &String)| {
+        format!("<li><i style=\"background:{}\"></i>{}</li>", colour(place), escape(name))
+    };
+    let legend: String = scene.legend.iter().enumerate().map(entry).collect();
+    let remarks: String = remarks.iter().map(|remark| format!("<p class=\"remark\">{}</p>", escape(remark))).collect();
+    let plots = sheet("", &plots::panels(model, trajectory));
+    let (derivation, parameters) = (derivation(model), parameters(model));
+    // No `<` may stand in a script element's text, whatever a label holds.
+    let (data, script) = (scene_data(&scene).to_string().replace('<', "\\u003c"), SCRIPT.concat());
+    let hint = if scene.planar { "Scroll with Ctrl to zoom." } else { "Drag to turn, scroll with Ctrl to zoom." };
+    let version = env!("CARGO_PKG_VERSION");
+    format!(
+        r#"<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{name}</title><link rel="icon" href="data:,"><style>{STYLE}</style></head>
+<body><main><h1>{name}</h1><p class="description">{description}</p>
+<section id="motion"><canvas id="stage" role="img" aria-label="The mechanism in motion"></canvas>
+<div class="controls"><button id="play" type="button">Play</button>
+<input id="time" type="range" min="0" max="1" step="any" value="0" aria-label="Time"><output id="clock"></output>
+<select id="speed" aria-label="Speed"></select></div>
+<ul class="legend">{legend}<li class="hint">{hint}</li></ul></section>{remarks}
+<h2>Plots</h2><section id="plots">{plots}</section>
+<h2>Derivation</h2><section id="derivation">{derivation}</section>
+<h2>Parameters</h2><section id="parameters">{parameters}</section>
+<footer>Made by qddot {version}. Shapes are guessed from the model's geometry and inertia.</footer></main>
+<script id="scene" type="application/json">{data}</script>
+<script>"use strict";
+{script}</script></body></html>
+"#
+    )
+}
+
+/// Each track once, as the changes from frame to frame, in units of the mechanism's size.
+fn scene_data(scene: &Scene) -> Value {
+    let mut tracks: Vec<Vec<i64>> = Vec::new();
+    let mut place = |track: &Track, unit: f64| {
+        let whole = |value: &f64| (value / unit * RESOLUTION).clamp(-1e15, 1e15).round() as i64;
+        let frames = if track.travel() * RESOLUTION < 0.5 * unit { &track.0[..1] } else { &track.0[..] };
+        let values: Vec<_> = frames.iter().flatten().map(whole).collect();
+        let changes: Vec<_> =
+            (0..values.len()).map(|i| values[i] - i.checked_sub(3).map_or(0, |i| values[i])).collect();
+        tracks.iter().position(|known| *known == changes).unwrap_or_else(|| {
+            tracks.push(changes);
+            tracks.len() - 1
+        })
+    };
+    let traces: Vec<_> = scene.traces.iter().map(|trace| place(trace, scene.size)).collect();
+    let shapes = scene.shapes.iter().map(|shape| {
+        // A pin's axis is a direction, of length 1 whatever the size.
+        let unit = |i| if i > 0 && shape.kind == Kind::Pin { 1.0 } else { scene.size };
+        let tracks: Vec<_> = shape.tracks.iter().enumerate().map(|(i, track)| place(track, unit(i))).collect();
+        json!({ "kind": shape.kind, "tracks": tracks, "colour": shape.colour, "radius": shape.radius, "text": shape.text })
+    });
+    let shapes: Vec<_> = shapes.collect();
+    json!({
+        "times": scene.times, "tracks": tracks, "shapes": shapes, "traces": traces, "resolution": RESOLUTION,
+        "size": scene.size, "planar": scene.planar, "ground": scene.ground.map(|height| height / scene.size),
+        "colours": COLOURS,
+    })
+}
+
+fn derivation(model: &Equations) -> String {
+    let mut options = Derivation::default();
+    let equations = typeset(model, &options);
+    if model.coordinates.len() > MOST_COORDINATES_FOR_STEPS {
+        return format!("<details><summary>The equations of motion</summary>{equations}</details>");
+    }
+    options.steps = true;
+    format!("{equations}<details><summary>Step by step</summary>{}</details>", typeset(model, &options))
+}
+
+fn typeset(model: &Equations, options: &Derivation) -> String {
+    let converter = LatexToMathML::new(MathCoreConfig::default()).expect("the default has no macros to get wrong");
+    let math = |latex: &str, display| match converter.convert_with_local_state(latex, display) {
+        Ok(math) => math.mathml,
+        Err(_) => format!("<code>{}</code>", escape(latex)),
+    };
+    let parts = match Typesetter::derivation(model, Format::Latex, options) {
+        Ok(document) => document.parts(),
+        Err(error) => return format!("<p>{}</p>", escape(error.message())),
+    };
+    let mut html = String::new();
+    for part in parts {
+        let _ = match part {
+            Part::Heading(0..=1, _) => Ok(()),
+            Part::Heading(_, title) => writeln!(html, "<h3>{}</h3>", escape(&title)),
+            Part::Display(latex) => {
+                writeln!(html, "<div class=\"display\">{}</div>", math(&with_blank_rows(&latex), MathDisplay::Block))
+            }
+            Part::Paragraph(pieces) => {
+                let piece = |piece: &Inline| match piece {
+                    Inline::Words(words) => escape(words),
+                    Inline::Math(latex) => math(latex, MathDisplay::Inline),
+                };
+                writeln!(html, "<p>{}</p>", pieces.iter().map(piece).collect::<String>())
+            }
+        };
+    }
+    html
+}
+
+/// The converter does not know the `\\[1ex]` that sets two equations apart.
+fn with_blank_rows(latex: &str) -> String {
+    let rows = latex.split("\\\\[").enumerate();
+    let rows = rows.map(|(place, row)| row.split_once(']').filter(|_| place > 0).map_or(row, |parts| parts.1));
+    rows.collect::<Vec<_>>().join("\\\\ \\\\")
+}
+
+fn parameters(model: &Equations) -> String {
+    if model.parameters.is_empty() {
+        return "<p>The model has no named parameters.</p>".into();
+    }
+    let (values, mut table) = (model.initial_values().unwrap_or_default(), String::from("<table>"));
+    for parameter in &model.parameters {
+        let (name, value) = (escape(&model.graph().name(parameter.symbol)), rounded(values[parameter.symbol], 10));
+        let _ = writeln!(table, "<tr><th>{name}</th><td>{value}</td><td>{}</td></tr>", escape(&parameter.comment));
+    }
+    table + "</table>"
+}

@@ -1,0 +1,143 @@
+//! Says when, where and why a run could not go on.
+
+use qddot_algebra::{Expr, Values};
+
+use super::Simulation;
+use super::control::Stall;
+use super::formulas::Formulas;
+use super::stepper::Stepper;
+
+/// A pivot this small beside its scale is rounding.
+const SINGULAR: f64 = 1e-13;
+
+/// Steps collapse before a pivot reaches zero. One this small is taken as their cause.
+const NEARLY_SINGULAR: f64 = 1e-6;
+
+/// The most values that a message lists.
+const MOST_LISTED: usize = 8;
+
+/// The reason that a run failed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("at t = {}: {cause}", brief(*time))]
+#[non_exhaustive]
+pub struct Fault {
+    /// The time that the run had reached.
+    pub time: f64,
+    /// What went wrong, and at which state.
+    pub cause: String,
+}
+
+/// `value` to six or seven digits.
+fn brief(value: f64) -> String {
+    if value == 0.0 || (1e-4..1e6).contains(&value.abs()) {
+        format!("{}", value as f32)
+    } else {
+        format!("{value:.3e}")
+    }
+}
+
+impl Formulas {
+    fn values_at(&self, point: &[f64]) -> Values {
+        let mut values = self.parameters.clone();
+        values.assign(&self.point, point);
+        values
+    }
+
+    /// The operation that leaves any of `roots` without a value.
+    fn undefined(&self, roots: &[Expr], point: &[f64]) -> Option<String> {
+        let error = self.model.graph().evaluate(&self.model.with_ties(roots), &self.values_at(point)).err()?;
+        Some(error.to_string())
+    }
+
+    /// What the evaluation of the model's literal equations has against the state.
+    fn diagnosis(&self, point: &[f64]) -> Option<String> {
+        let (model, mut values) = (&self.model, self.values_at(point));
+        let tied: Vec<_> = model.parameters.iter().map(|parameter| parameter.symbol).collect();
+        let derived = [tied, model.rates(), model.inputs.iter().map(|input| input.symbol).collect()].concat();
+        let exprs: Vec<_> = derived.iter().map(|&symbol| model.graph().symbol(symbol)).collect();
+        let numbers = model.graph().evaluate(&model.with_ties(&self.closed(&exprs)), &values).ok()?;
+        values.assign(&derived, &numbers);
+        qddot_analysis::evaluate(model, &values).err().map(|error| error.to_string())
+    }
+
+    fn fault(&self, cause: &str, point: &[f64]) -> Fault {
+        let value = |(&symbol, &value)| format!("{} = {}", self.model.graph().name(symbol), brief(value));
+        let mut listed: Vec<_> = self.model.positions().iter().zip(&point[1..]).map(value).collect();
+        if listed.len() > MOST_LISTED {
+            listed.splice(MOST_LISTED.., ["...".into()]);
+        }
+        let (cause, advice) = cause.split_once("; ").map_or((cause, String::new()), |(a, b)| (a, format!("; {b}")));
+        Fault { time: point[0], cause: format!("{cause} (where {}){advice}", listed.join(", ")) }
+    }
+
+    fn singular(&self, stepper: &mut Stepper) -> Option<String> {
+        let (pivot, share) = stepper.dynamics.weakest_pivot(&stepper.step.from)?;
+        let name = &self.solution.pivots[pivot].name;
+        (share < NEARLY_SINGULAR).then(|| format!("the equations become singular in `{name}`"))
+    }
+
+    /// Names the value that changes fastest.
+    fn runaway(&self, stepper: &Stepper) -> String {
+        let (state, slopes) = (self.model.state_symbols(), &stepper.step.slope_from);
+        let fastest = (0..state.len()).max_by(|&a, &b| slopes[a].abs().total_cmp(&slopes[b].abs())).unwrap_or(0);
+        let (name, value) = (self.model.graph().name(state[fastest]), brief(stepper.step.from[1 + fastest]));
+        format!("`{name}` is {value} and changes at a rate of {}", brief(slopes[fastest]))
+    }
+
+    fn collapse(&self, stepper: &mut Stepper) -> String {
+        let size = stepper.step.from[1..].iter().chain(&stepper.step.slope_from).fold(0.0, |most, x| x.abs().max(most));
+        let fixed = stepper.simulation.grid.is_some();
+        let undefined = || self.undefined(&self.slope, stepper.dynamics.undefined.as_ref()?);
+        let undefined = undefined().filter(|cause| size < 1e100 && !cause.contains("too large"));
+        let named = self.diagnosis(&stepper.step.from).filter(|_| size < 1e6);
+        named.or(undefined).or_else(|| self.singular(stepper)).unwrap_or_else(|| {
+            let advice =
+                if fixed { "; if the model is stiff, a smaller `--dt` or the default method may help" } else { "" };
+            format!("the motion blows up: {}{advice}", self.runaway(stepper))
+        })
+    }
+}
+
+impl Simulation {
+    pub(super) fn explain(&self, stall: Stall, stepper: &mut Stepper) -> Fault {
+        let formulas = self.formulas();
+        let cause = match stall {
+            Stall::Collapsed => formulas.collapse(stepper),
+            Stall::Crawling(steps) => format!(
+                "the steps have shrunk to {:.1e}, so the run would take {steps:.0e} more: {}; \
+                 `--max-steps` raises the limit",
+                { stepper.control.size },
+                formulas.singular(stepper).unwrap_or_else(|| formulas.runaway(stepper)),
+            ),
+            Stall::Chattering => "the motion chatters on a jump of `sign` or `abs`, as when dry friction sticks; \
+                smooth the jump, as in `tanh(v/0.001)` for `sign(v)`, or take fixed steps with `--method rk4 --dt DT`"
+                .into(),
+            Stall::Unwatchable => "the stop condition has no value in the next step".into(),
+            Stall::Diverging => "the symplectic step does not converge; give `--dt` a smaller value".into(),
+            Stall::Broken => {
+                "no pose nearby meets the constraints: the mechanism locks, or the step is too long".into()
+            }
+        };
+        formulas.fault(&cause, &stepper.step.from)
+    }
+
+    /// Refuses a start at which the equations are singular or not `defined`.
+    pub(super) fn check_start(&self, stepper: &mut Stepper, defined: bool) -> Result<(), Fault> {
+        let pivot = stepper.dynamics.weakest_pivot(&stepper.step.from);
+        if defined && (stepper.dynamics.is_near_rank_loss() || pivot.is_none_or(|pivot| pivot.1 > SINGULAR)) {
+            return Ok(());
+        }
+        let (formulas, point) = (self.formulas(), &stepper.step.from);
+        let cause = formulas.diagnosis(point).or_else(|| formulas.undefined(&formulas.slope, point));
+        match cause.or_else(|| (!defined).then(|| "the equations have no value".into())) {
+            Some(cause) => Err(formulas.fault(&cause, point)),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn undefined_column(&self, column: usize, point: &[f64]) -> Fault {
+        let formulas = self.formulas();
+        let cause = formulas.undefined(&formulas.row()[column..=column], point).unwrap_or("it is not finite".into());
+        formulas.fault(&format!("`{}` has no value: {cause}", self.columns[column]), point)
+    }
+}

@@ -1,0 +1,305 @@
+//! From a model to the expressions that a simulation compiles, with every input replaced by its law.
+//!
+//! All are functions of a *point*: the time, the state, the integrals of power, then values held during a step.
+
+use qddot_algebra::{Expr, Function as Call, Node, Symbol, SymbolInfo, Tape, Values};
+use qddot_dynamics::cheapest_solution;
+use qddot_model::{Constraint, Diagnostic, Equations, Input, Solution, Terms, Turn};
+
+use super::function::{Effort, Function};
+use super::{Method, Options};
+
+#[derive(Clone)]
+pub(super) struct Formulas {
+    /// With the recorded and the swept inputs' laws in place, and without its speeds unless they are integrated.
+    pub model: Equations,
+    /// The same with the speeds, if those are not integrated.
+    pub with_speeds: Option<Equations>,
+    pub solution: Solution,
+    pub parameters: Values,
+    /// The symbols of a point.
+    pub point: Vec<Symbol>,
+    /// For each of the options' `swept`, its place in a point if it is held there.
+    pub swept_places: Vec<Option<usize>>,
+    pub column_names: Vec<String>,
+    /// Before q'' and λ are replaced: the row, and the powers that are not plainly zero.
+    open_row: Vec<Expr>,
+    open_powers: Vec<Expr>,
+    pub slope: Vec<Expr>,
+}
+
+impl Formulas {
+    pub fn new(model: &Equations, parameters: Values, options: &Options) -> Self {
+        let (mut model, held, swept_places) = hold_values(model.clone(), options);
+        let (column_names, columns) = columns(&model);
+        let mut with_speeds = None;
+        if !model.speeds.is_empty() && !keeps_speeds(&model, options.method) {
+            with_speeds = Some(model.clone());
+            model = model.in_rates();
+        }
+        let (graph, solution) = (model.graph(), cheapest_solution(&model));
+        let mut point = [vec![model.time], model.state_symbols()].concat();
+        let mut open_row = [columns, vec![jacobi(&model)]].concat();
+        let mut open_powers = Vec::new();
+        for power in model.with_laws(&[supplied_power(&model), along_rates(&model, model.dissipation)]) {
+            if power == Expr::ZERO {
+                open_row.push(power);
+            } else {
+                let integral = graph.declare(SymbolInfo::variable("work"));
+                point.push(integral);
+                open_row.push(graph.symbol(integral));
+                open_powers.push(power);
+            }
+        }
+        let swept_places = swept_places.into_iter().map(|place| Some(point.len() + place?)).collect();
+        point.extend(held);
+        let slope = [solution.derivative.clone(), open_powers.clone()].concat();
+        let mut formulas = Self {
+            model,
+            with_speeds,
+            solution,
+            parameters,
+            point,
+            swept_places,
+            column_names,
+            open_row,
+            open_powers,
+            slope,
+        };
+        formulas.slope = formulas.closed(&formulas.slope);
+        formulas
+    }
+
+    /// `roots` as functions of a point.
+    pub fn closed(&self, roots: &[Expr]) -> Vec<Expr> {
+        let close = |roots: &[Expr]| self.model.with_laws(&self.solution.apply(&self.model, roots));
+        // A law holds rates, which speeds replace by expressions that may hold prescribed motion.
+        if self.model.speeds.is_empty() { close(roots) } else { close(&close(roots)) }
+    }
+
+    pub fn compile(&self, more_arguments: &[Symbol], roots: &[Expr], effort: Effort) -> Function {
+        Function::new(&self.model, &self.parameters, &[&self.point, more_arguments].concat(), roots, effort)
+    }
+
+    pub fn slope_function(&self) -> Function {
+        self.compile(&[], &self.slope, if self.swept_places.is_empty() { Effort::IfSmall } else { Effort::Optimised })
+    }
+
+    /// Each pivot of the closed form, followed by its scale.
+    pub fn pivots(&self) -> Function {
+        let pivots: Vec<_> = self.solution.pivots.iter().flat_map(|pivot| [pivot.value, pivot.scale]).collect();
+        self.compile(&[], &self.closed(&pivots), Effort::Quick)
+    }
+
+    pub fn row(&self) -> Vec<Expr> {
+        self.closed(&self.open_row)
+    }
+
+    pub fn row_function(&self) -> Function {
+        self.compile(&[], &self.row(), Effort::Quick)
+    }
+
+    /// Whether the slope jumps anywhere.
+    pub fn jumps(&self) -> bool {
+        Tape::new(self.model.graph(), &self.slope).steps().iter().any(|step| matches!(step, Node::Call(Call::Sign, _)))
+    }
+
+    pub fn depends_on_time(&self) -> bool {
+        self.model.graph().symbols_in(&self.slope).contains(&self.model.time)
+    }
+
+    /// ∂slope/∂(integrated values), by rows.
+    pub fn jacobian(&self) -> Function {
+        let rows = self.model.graph().jacobian(&self.slope, &self.point[1..=self.slope.len()]);
+        self.compile(&[], &rows.concat(), Effort::Quick)
+    }
+
+    /// From a point and its slope to `margins`, then their rates.
+    pub fn watch(&self, margins: &[Expr]) -> Result<Function, Diagnostic> {
+        let (graph, margins) = (self.model.graph(), self.closed(margins));
+        let is_known = |symbol: &Symbol| self.point.contains(symbol) || graph.info(*symbol).constant;
+        if let Some(unknown) = graph.symbols_in(&margins).into_iter().find(|symbol| !is_known(symbol)) {
+            let error = Diagnostic::new(format!("`{}` has no value during a run", graph.name(unknown)));
+            return Err(error.help("put the expression under `[outputs]`, and name that in the condition"));
+        }
+        let slopes: Vec<_> = self.slope.iter().map(|_| graph.declare(SymbolInfo::variable("slope"))).collect();
+        let rates = graph.total_derivatives(&margins, |symbol| match self.point.iter().position(|&s| s == symbol) {
+            Some(0) => Expr::ONE,
+            Some(place) if place <= slopes.len() => graph.symbol(slopes[place - 1]),
+            _ => Expr::ZERO,
+        });
+        Ok(self.compile(&slopes, &[margins, rates].concat(), Effort::Quick))
+    }
+
+    fn independent_constraints(&self) -> impl Iterator<Item = &Constraint> {
+        self.model.constraints.iter().filter(|constraint| !constraint.redundant)
+    }
+
+    /// K has a row for each independent constraint, and one for each drive, which projection must not move.
+    pub fn closure(&self) -> Option<Closure> {
+        let qddot_model::Mechanics { constraints, drives, coordinates, .. } = &*self.model;
+        self.independent_constraints().next()?;
+        let of_drives = || drives.iter().map(|_| Some(Expr::ZERO));
+        let on_positions: Vec<_> = self.independent_constraints().map(|c| c.on_positions).chain(of_drives()).collect();
+        let mut roots: Vec<_> = on_positions.iter().map(|error| error.unwrap_or(Expr::ZERO)).collect();
+        roots.extend(self.independent_constraints().map(|constraint| constraint.on_rates).chain(of_drives().flatten()));
+        roots.extend(self.independent_constraints().flat_map(|constraint| constraint.row.clone()));
+        for drive in drives {
+            roots.extend((0..coordinates.len()).map(|i| if i == drive.coordinate { Expr::ONE } else { Expr::ZERO }));
+        }
+        roots.extend(constraints.iter().map(|constraint| constraint.on_positions.unwrap_or(constraint.on_rates)));
+        let function = self.compile(&[], &self.closed(&roots), Effort::Quick);
+        Some(Closure { function, on_positions: on_positions.iter().map(Option::is_some).collect() })
+    }
+
+    /// To M, f and the b of K q'' = b; and from a point, q'' and the λ of each row of K to the slope and the row.
+    pub fn careful(&self) -> [Function; 2] {
+        let (model, graph) = (&self.model, self.model.graph());
+        let zeros = |symbols: Vec<Symbol>| symbols.into_iter().map(|symbol| (symbol, Expr::ZERO)).collect::<Vec<_>>();
+        let (terms, conditions) = (model.terms(), model.conditions());
+        let wanted = conditions.iter().map(|condition| condition.target).collect();
+        let terms = model.with_laws(&[terms.mass_matrix.concat(), terms.forcing, wanted].concat());
+
+        let mut unknowns = model.accelerations();
+        unknowns.extend(conditions.iter().map(|condition| condition.multiplier));
+        let motion = [model.rates(), model.accelerations()].concat().into_iter().map(|symbol| graph.symbol(symbol));
+        let motion = motion.chain(model.states.iter().map(|state| state.derivative)).collect();
+        let given = model.with_laws(&[motion, self.open_powers.clone(), self.open_row.clone()].concat());
+        let redundant = model.multipliers().into_iter().filter(|symbol| !unknowns.contains(symbol)).collect();
+        let given = graph.substitute(&given, &zeros(redundant));
+        [self.compile(&[], &terms, Effort::Quick), self.compile(&unknowns, &given, Effort::Quick)]
+    }
+
+    /// From a point and momenta to the canonical slope, with the point's rates improved by one round of Newton's
+    /// method; and from a point to its momenta.
+    pub fn canonical(&self) -> [Function; 2] {
+        let (model, graph, rates) = (&self.model, self.model.graph(), self.model.rates());
+        let equations = model.euler_lagrange();
+        let given: Vec<_> = rates.iter().map(|_| graph.declare(SymbolInfo::variable("momentum"))).collect();
+        let missing = given.iter().zip(&equations.momenta).map(|(&given, &own)| graph.sub(graph.symbol(given), own));
+        let changes = model.solve(&Terms::new(model.terms().mass_matrix, missing.collect())).accelerations;
+        let improve = |(&rate, change)| (rate, graph.add(graph.symbol(rate), change));
+        let improved: Vec<_> = rates.iter().zip(model.with_laws(&changes)).map(improve).collect();
+
+        let mut slope = self.slope.clone();
+        for (i, coordinate) in model.coordinates.iter().enumerate() {
+            slope[rates.len() + i] =
+                graph.sub(graph.add(equations.gradient[i], coordinate.force), equations.damping[i]);
+        }
+        let slope = graph.substitute(&model.with_laws(&slope), &improved);
+        let momenta = model.with_laws(&equations.momenta);
+        [self.compile(&given, &slope, Effort::Optimised), self.compile(&[], &momenta, Effort::Quick)]
+    }
+}
+
+/// The constraints, compiled.
+pub(super) struct Closure {
+    pub function: Function,
+    /// For each row of K, whether positions must meet it.
+    pub on_positions: Vec<bool>,
+}
+
+/// A loop's speeds fail where it loses rank, and its rates do not. The symplectic method needs the rates' momenta.
+fn keeps_speeds(model: &Equations, method: Method) -> bool {
+    let on_positions = model.constraints.iter().filter(|constraint| constraint.on_positions.is_some()).count();
+    let turns = model.bodies.iter().flat_map(|body| &body.turns);
+    let quaternions = turns.filter(|turn| !matches!(turn, Turn::About { .. })).count();
+    on_positions <= quaternions && !matches!(method, Method::Symplectic(_))
+}
+
+/// Gives the recorded and the swept inputs their laws. Returns the symbols that are held during a step, the
+/// recording's last, and each swept value's place among them.
+fn hold_values(mut model: Equations, options: &Options) -> (Equations, Vec<Symbol>, Vec<Option<usize>>) {
+    let graph = model.graph();
+    let (mut held, mut places, mut laws) = (Vec::new(), Vec::new(), Vec::new());
+    for &symbol in &options.swept {
+        let is_input = model.inputs.iter().any(|input| input.symbol == symbol);
+        places.push((is_input || graph.info(symbol).constant).then_some(held.len()));
+        if is_input {
+            let value = graph.declare(SymbolInfo::constant("swept"));
+            held.push(value);
+            laws.push((symbol, graph.symbol(value)));
+        } else if graph.info(symbol).constant {
+            held.push(symbol);
+        }
+    }
+    if let Some((symbols, recorded)) = options.recording.as_ref().map(|recording| recording.laws(&model)) {
+        held.extend(symbols);
+        laws.extend(recorded);
+    }
+    if !laws.is_empty() {
+        model = replace_laws(model, &laws);
+    }
+    (model, held, places)
+}
+
+/// Gives some inputs new `laws`, which the laws that mention them and those of their derivatives then follow.
+fn replace_laws(model: Equations, laws: &[(Symbol, Expr)]) -> Equations {
+    let graph = model.graph();
+    let given = |input: &Input| laws.iter().find(|law| law.0 == input.symbol).map(|law| law.1);
+    let mut written: Vec<_> = model.inputs.iter().map(|input| given(input).unwrap_or(input.own_law)).collect();
+    // No law mentions itself, however indirectly, so each round settles one more at least.
+    for _ in &model.inputs {
+        let current: Vec<_> = model.inputs.iter().map(|input| input.symbol).zip(written.iter().copied()).collect();
+        let before = written;
+        written = graph.substitute(&before, &current);
+        if written == before {
+            break;
+        }
+    }
+    for (place, input) in model.inputs.iter().enumerate().skip(1) {
+        let follows_change = graph.info(input.symbol).primes > 0 && written[place - 1] != model.inputs[place - 1].law;
+        if follows_change && given(input).is_none() {
+            written[place] = graph.derivative(written[place - 1], model.time);
+        }
+    }
+    model.following(written)
+}
+
+/// The name and the value of each column.
+fn columns(model: &Equations) -> (Vec<String>, Vec<Expr>) {
+    let graph = model.graph();
+    let plain = |symbol: Symbol| (graph.name(symbol), graph.symbol(symbol));
+    let motion = [vec![model.time], model.positions(), model.rates()].concat().into_iter().map(plain);
+    motion
+        .chain(model.speeds.iter().map(|speed| (graph.name(speed.symbol), speed.definition)))
+        .chain(model.states.iter().map(|state| plain(state.symbol)))
+        .chain(model.inputs.iter().map(|input| plain(input.symbol)))
+        .chain(model.multipliers().into_iter().map(plain))
+        .chain(model.outputs.iter().map(|output| (graph.name(output.symbol), output.value)))
+        .chain([("energy".into(), graph.add(model.kinetic, model.potential))])
+        .unzip()
+}
+
+/// Σ q' ∂expr/∂q'.
+fn along_rates(model: &Equations, expr: Expr) -> Expr {
+    let (graph, rates) = (model.graph(), model.rates());
+    graph.total_derivatives(&[expr], |symbol| if rates.contains(&symbol) { graph.symbol(symbol) } else { Expr::ZERO })
+        [0]
+}
+
+/// Σ q' ∂L/∂q' − L, which is the energy unless something prescribes motion or L has terms of its own.
+fn jacobi(model: &Equations) -> Expr {
+    model.graph().sub(along_rates(model, model.lagrangian), model.lagrangian)
+}
+
+/// d/dt of Jacobi's integral but for dissipation: the power of loads, moving constraints and drives, less ∂L/∂t.
+fn supplied_power(model: &Equations) -> Expr {
+    let graph = model.graph();
+    let rate = |coordinate: usize| graph.symbol(model.coordinates[coordinate].rate);
+    let at_rest: Vec<_> = model.rates().into_iter().map(|rate| (rate, Expr::ZERO)).collect();
+    let of_loads = model.coordinates.iter().enumerate().map(|(i, coordinate)| graph.mul(coordinate.force, rate(i)));
+    let of_drives = model.drives.iter().map(|drive| graph.mul(graph.symbol(drive.multiplier), rate(drive.coordinate)));
+    let of_constraints = model.constraints.iter().map(|constraint| {
+        graph.mul(graph.symbol(constraint.multiplier), graph.neg(graph.substitute(&[constraint.on_rates], &at_rest)[0]))
+    });
+    let from_outside = |symbol| match model.inputs.iter().find(|input| input.symbol == symbol) {
+        Some(input) => model.space.time_derivative(input.law),
+        None if symbol == model.time || model.states.iter().any(|state| state.symbol == symbol) => {
+            model.space.rate_of(symbol)
+        }
+        None => Expr::ZERO,
+    };
+    let explicit = graph.total_derivatives(&[model.lagrangian], from_outside)[0];
+    graph.sub(graph.sum(of_loads.chain(of_drives).chain(of_constraints)), explicit)
+}
