@@ -5,7 +5,7 @@
 use qddot_algebra::Expr;
 
 use super::expression::{Parsed, Parser, bracket_length};
-use super::typed::{Typed, run_length};
+use super::identifier::{Identifier, run_length};
 use crate::read::{Bracket, Fault, Gap, Kind, Span, Token};
 use crate::syntax::{Form, Id, Role};
 
@@ -120,7 +120,7 @@ impl<'a> Parser<'a, '_> {
                 self.advance(2);
                 let marks = text.matches('\'').count().min(2) as u8;
                 let Some(found) =
-                    self.scope.find(self.syntax, &Typed { text: text.replace('\'', ""), marks, style: None })
+                    self.scope.find(self.syntax, &Identifier { text: text.replace('\'', ""), marks, style: None })
                 else {
                     return Err(Fault::new(self.last, "this is no variable of the model"));
                 };
@@ -137,10 +137,10 @@ impl<'a> Parser<'a, '_> {
 
     fn opens_denominator(&self, tokens: &[Token]) -> bool {
         let Some((first, rest)) = tokens.split_first() else { return false };
-        let whole = Typed::of(&tokens[..run_length(tokens)]);
+        let whole = Identifier::of(&tokens[..run_length(tokens)]);
         let is_own_name = whole.text != "dt" && whole.text != "d" && self.scope.has_exactly(&whole);
         let rest = &rest[usize::from(bracket_length(rest) > 0)..];
-        let variable = Typed::of(&rest[..run_length(rest)]);
+        let variable = Identifier::of(&rest[..run_length(rest)]);
         let varies = variable.text.trim_end_matches(char::is_numeric) == "t"
             || self.scope.find(self.syntax, &variable).is_some();
         first.kind == Kind::Partial || first.kind == Kind::Letter('d') && !is_own_name && varies

@@ -1,68 +1,12 @@
 //! Functions, with brackets or without.
 
-use qddot_algebra::{BinaryFunction, Expr, Function};
+use qddot_algebra::{Expr, Function};
 
-use super::expression::{Parsed, Parser};
-use super::typed::run_length;
+use super::callee::Callee;
+use super::expression::{Parsed, Parser, bracket_length};
+use super::identifier::run_length;
 use crate::read::{Bracket, Fault, Gap, Kind, Span};
 use crate::syntax::{Form, Id, Role};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Callee {
-    Plain(Function),
-    /// sec, csc and cot.
-    Reciprocal(Function),
-    Binary(BinaryFunction),
-    Power,
-    Dot,
-    Cross,
-    Norm,
-    Rate,
-    Partial,
-}
-
-impl Callee {
-    pub fn named(name: &str) -> Option<Self> {
-        let usual = match name {
-            "sec" => return Some(Self::Reciprocal(Function::Cos)),
-            "csc" | "cosec" => return Some(Self::Reciprocal(Function::Sin)),
-            "cot" => return Some(Self::Reciprocal(Function::Tan)),
-            "pow" => return Some(Self::Power),
-            "dot" => return Some(Self::Dot),
-            "cross" => return Some(Self::Cross),
-            "norm" | "abs" | "Abs" => return Some(Self::Norm),
-            "dt" => return Some(Self::Rate),
-            "diff" => return Some(Self::Partial),
-            "ln" => "log",
-            "sgn" => "sign",
-            "Sin" => "sin",
-            "Cos" => "cos",
-            "Tan" => "tan",
-            "Sqrt" => "sqrt",
-            "arcsin" => "asin",
-            "arccos" => "acos",
-            "arctan" => "atan",
-            "arctan2" => "atan2",
-            _ => name,
-        };
-        let plain =
-            Function::NAMED.iter().find(|(known, _)| *known == usual).map(|&(_, function)| Self::Plain(function));
-        plain.or_else(|| BinaryFunction::NAMED.iter().find(|(known, _)| *known == usual).map(|&(_, f)| Self::Binary(f)))
-    }
-
-    pub fn goes_without_brackets(self) -> bool {
-        matches!(self, Self::Plain(_) | Self::Reciprocal(_))
-    }
-
-    fn inverse(self) -> Option<Self> {
-        match self {
-            Self::Plain(Function::Sin) => Some(Self::Plain(Function::Asin)),
-            Self::Plain(Function::Cos) => Some(Self::Plain(Function::Acos)),
-            Self::Plain(Function::Tan) => Some(Self::Plain(Function::Atan)),
-            _ => None,
-        }
-    }
-}
 
 impl Parser<'_, '_> {
     /// What follows the name of `callee`, which began at `start`.
@@ -96,7 +40,6 @@ impl Parser<'_, '_> {
 
     /// Whether `{(…)}` comes next.
     fn sees_bracket_in_braces(&self) -> bool {
-        use super::expression::bracket_length;
         bracket_length(&self.rest[1..]) + 2 == bracket_length(self.rest)
     }
 

@@ -2,12 +2,14 @@
 //!
 //! A statement with an unknown name is tried again after later definitions, so that `…, where ω² = g/l` reads.
 
+mod callee;
 mod derivative;
 mod expression;
 mod function;
+mod identifier;
 mod name;
 mod scope;
-mod typed;
+mod split;
 
 use qddot_algebra::{Expr, Function};
 
@@ -16,8 +18,8 @@ pub(crate) use scope::Scope;
 use crate::read::{Fault, Gap, Kind, Relation, Span, Style, Token, Written};
 use crate::syntax::{Form, Id, Link, Role, Statement, Syntax};
 use expression::{Parsed, Parser, bracket_length, checked};
-use scope::Match;
-use typed::{Part, Split, Typed, run_length};
+use identifier::{Identifier, Match, run_length};
+use split::{Part, Split};
 
 /// How many tokens may be read a second time, in all, after later definitions.
 const MOST_RETRIED: usize = 500_000;
@@ -53,7 +55,7 @@ pub(crate) fn parse(written: &[Written], syntax: &mut Syntax, scope: &mut Scope)
 
 /// The left side of what may be a definition.
 struct NewName {
-    typed: Typed,
+    typed: Identifier,
     span: Span,
     with_arguments: bool,
     squared: bool,
@@ -100,7 +102,7 @@ impl<'m> Reader<'_, 'm> {
     }
 
     /// The `M_21` of `M_12 = M_21 = …`: new names that differ from the first by their subscripts alone.
-    fn twins(&mut self, written: &Written) -> Vec<Typed> {
+    fn twins(&mut self, written: &Written) -> Vec<Identifier> {
         let mut new_name = |tokens: &[Token]| {
             let typed = self.lone_name(tokens).filter(|new| !new.squared)?.typed;
             (self.scope.find(self.syntax, &typed).is_none() && !typed.key().0.subscript.is_empty()).then_some(typed)
@@ -123,7 +125,7 @@ impl<'m> Reader<'_, 'm> {
     }
 
     fn says_constant(&self, tokens: &[Token]) -> bool {
-        let word = Typed::of(tokens);
+        let word = Identifier::of(tokens);
         let is_word = matches!(&*word.text, "const" | "constant") && run_length(tokens) == tokens.len();
         is_word && self.scope.find(self.syntax, &word).is_none()
     }
@@ -162,7 +164,7 @@ impl<'m> Reader<'_, 'm> {
         let is_energy = found.is_some_and(|(name, _)| matches!(self.syntax.role(name), Some((Role::Energy(_), _))));
         let is_dressed = new.with_arguments || new.typed.style == Some(Style::Vector);
         let may_shadow = found.is_some_and(|(name, _)| self.syntax.scalar(name).is_some()) && (is_energy || is_dressed);
-        if !is_new && !may_shadow || Typed::of(body).text.starts_with("const") {
+        if !is_new && !may_shadow || Identifier::of(body).text.starts_with("const") {
             return Ok(None);
         }
         let value = match self.member(body, at) {
@@ -200,7 +202,7 @@ impl<'m> Reader<'_, 'm> {
             .filter(|kind| !matches!(kind, Kind::Open(_) | Kind::Close(_)))
             .collect();
         let squared = power == [&Kind::Operator('^'), &Kind::Digit('2')];
-        let typed = Typed::of(run);
+        let typed = Identifier::of(run);
         let has_mark = typed.marks > 0 || typed.as_derivatives().iter().any(|&(_, _, by)| by == Match::Exact);
         ((squared || rest.is_empty()) && !has_mark && is_one_name(run)).then_some(NewName {
             typed,

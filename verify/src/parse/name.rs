@@ -3,10 +3,11 @@
 use qddot_algebra::{Function, Spelling};
 use qddot_model::closest;
 
+use super::callee::Callee;
 use super::expression::{Parsed, Parser, bracket_length};
-use super::function::Callee;
-use super::scope::{Found, Match};
-use super::typed::{Part, Parts, Split, Typed, run_length};
+use super::identifier::{Identifier, Match, run_length};
+use super::scope::Found;
+use super::split::{Part, Parts, Split};
 use crate::read::{Bracket, Fault, Gap, Kind, Span, Style, Token};
 use crate::syntax::{Form, Id, Role};
 
@@ -15,11 +16,11 @@ impl Parser<'_, '_> {
         let (run, rest) = self.rest.split_at(run_length(self.rest));
         // A parameter may be called `norm`, and `norm (a + b)` is then a product.
         let called = matches!(rest.first(), Some(Token { kind: Kind::Open(_), gap, .. })
-            if *gap < Gap::Space || !self.scope.has_exactly(&Typed::of(run)));
+            if *gap < Gap::Space || !self.scope.has_exactly(&Identifier::of(run)));
         // One called `sin` needs a sign between it and the next name.
         let called = called
             || rest.first().is_some_and(|next| next.kind.starts_name() || matches!(next.kind, Kind::Digit(_)))
-                && matches!(&*Typed::of(run).text, "sin" | "cos" | "tan");
+                && matches!(&*Identifier::of(run).text, "sin" | "cos" | "tan");
         (if run.is_empty() { Split::Unknown } else { self.scope.split(self.syntax, run, called) }, run)
     }
 
@@ -54,7 +55,7 @@ impl Parser<'_, '_> {
         };
         self.refuse_other_readings(run, &parts, span)?;
         let (part, length) = parts[0];
-        let typed = Typed::of(&run[..length]);
+        let typed = Identifier::of(&run[..length]);
         self.advance(length);
         match part {
             Part::Function(callee) => self.call(callee, start),
@@ -65,7 +66,7 @@ impl Parser<'_, '_> {
     /// `dx` where `d` is a length, and `mgasin(x)` where `a` is.
     fn refuse_other_readings(&self, run: &[Token], parts: &Parts, span: Span) -> Parsed<()> {
         let is_known = |name| self.scope.plain(self.syntax, name, None).is_some();
-        let text = Typed::of(run).text;
+        let text = Identifier::of(run).text;
         let inverse = |part: &Part| {
             matches!(part, Part::Function(Callee::Plain(Function::Asin | Function::Acos | Function::Atan)))
         };
@@ -83,7 +84,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn used(&mut self, Found { mut name, mut marks, .. }: Found, typed: &Typed, start: Span) -> Parsed {
+    fn used(&mut self, Found { mut name, mut marks, .. }: Found, typed: &Identifier, start: Span) -> Parsed {
         if self.shows_dependence(name, start)? {
             // `M(q)` beside a mass `M`.
             if matches!(self.syntax.role(name), Some((Role::Parameter, _))) {
@@ -110,7 +111,7 @@ impl Parser<'_, '_> {
         }
         let variable = |tokens: &[Token]| {
             let is_run = !tokens.is_empty() && run_length(tokens) == tokens.len();
-            Some(self.scope.find(self.syntax, &Typed::of(tokens)).filter(|_| is_run)?.name)
+            Some(self.scope.find(self.syntax, &Identifier::of(tokens)).filter(|_| is_run)?.name)
         };
         self.rest.get(1..length - 1)?.split(|token| token.kind.is_one_of(",;")).map(variable).collect()
     }
@@ -177,7 +178,7 @@ impl Parser<'_, '_> {
     fn unknown(&self, run: &[Token]) -> Fault {
         let culprit = self.unknown_part(run);
         let (typed, span) =
-            (Typed::of(culprit), culprit.iter().fold(culprit[0].span, |span, token| span.to(token.span)));
+            (Identifier::of(culprit), culprit.iter().fold(culprit[0].span, |span, token| span.to(token.span)));
         let label = typed.label();
         let labels = self.scope.own.iter().chain(&self.scope.defined).filter_map(|&id| self.syntax.label(id));
         let functions = Function::NAMED.iter().map(|(name, _)| *name).filter(|_| label.len() > 2);
@@ -205,7 +206,7 @@ impl Parser<'_, '_> {
     }
 
     /// The rate that `ω₁` or `α₁` most likely stands for.
-    fn rate_meant_by(&self, typed: &Typed) -> Option<String> {
+    fn rate_meant_by(&self, typed: &Identifier) -> Option<String> {
         let Spelling { stem, subscript, .. } = Spelling::of(&typed.text);
         let marks = [("omega", "'"), ("w", "'"), ("alpha", "''")].iter().find(|(known, _)| *known == stem)?.1;
         let names = self.syntax.model.positions().into_iter().map(|symbol| self.syntax.graph().name(symbol));
@@ -217,6 +218,6 @@ impl Parser<'_, '_> {
 }
 
 fn spelt(mut run: &[Token], parts: &Parts) -> String {
-    let names = parts.iter().filter_map(|&(_, length)| run.split_off(..length)).map(Typed::of);
+    let names = parts.iter().filter_map(|&(_, length)| run.split_off(..length)).map(Identifier::of);
     names.map(|typed| typed.label() + &"'".repeat(typed.marks.into())).collect::<Vec<_>>().join("*")
 }

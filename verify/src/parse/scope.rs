@@ -4,23 +4,9 @@ use qddot_algebra::{Expr, Function, Node, Spelling, Symbol};
 use qddot_model::EulerLagrange;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::typed::Typed;
+use super::identifier::{Identifier, Match};
 use crate::read::{Alphabet, Span, Style, tokens_of};
 use crate::syntax::{Energy, Form, Id, Role, Syntax};
-
-/// How firmly a spelling means a name. Among the ways to split a run of letters, the firmest wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Match {
-    Exact = 10,
-    /// `dtheta`.
-    Prefixed = 15,
-    /// `T` or `E`, which a new name such as `EI` may hold.
-    Energy = 25,
-    /// A meaning that lasts only until the writer gives another: `q`, `D`, `Q_1`.
-    Default = 40,
-    /// `vx` for `v_x`.
-    Flattened = 100,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Found {
@@ -62,10 +48,10 @@ fn flattened(spelling: &Spelling) -> String {
     })
 }
 
-fn typed(name: &str) -> Option<Typed> {
+fn typed(name: &str) -> Option<Identifier> {
     let tokens = tokens_of(name);
     let is_name = tokens.iter().all(|token| token.kind.starts_name() || token.kind.is_attachment());
-    Some(Typed::of(&tokens)).filter(|typed| is_name && typed.marks == 0)
+    Some(Identifier::of(&tokens)).filter(|typed| is_name && typed.marks == 0)
 }
 
 impl Scope {
@@ -125,14 +111,14 @@ impl Scope {
         self.defaults.extend(typed(name).map(|typed| (typed.key(), id)));
     }
 
-    pub(super) fn insert(&mut self, typed: &Typed, id: Id) {
+    pub(super) fn insert(&mut self, typed: &Identifier, id: Id) {
         let key = typed.key();
         let shared = self.loose.entry((flattened(&key.0), key.1)).or_insert(Some(id));
         *shared = shared.filter(|&other| other == id);
         self.exact.insert(key, id);
     }
 
-    pub(super) fn define(&mut self, typed: &Typed, id: Id) {
+    pub(super) fn define(&mut self, typed: &Identifier, id: Id) {
         let key = typed.key();
         if self.exact.contains_key(&key) {
             self.loose.remove(&(flattened(&key.0), key.1));
@@ -267,12 +253,12 @@ impl Scope {
         }
     }
 
-    pub(super) fn has_exactly(&self, typed: &Typed) -> bool {
+    pub(super) fn has_exactly(&self, typed: &Identifier) -> bool {
         self.exact.contains_key(&typed.key())
     }
 
     /// The name that `typed` spells, where `dot` or a leading `d` may stand for a derivative.
-    pub(super) fn find(&self, syntax: &Syntax, typed: &Typed) -> Option<Found> {
+    pub(super) fn find(&self, syntax: &Syntax, typed: &Identifier) -> Option<Found> {
         if let Some((name, by)) = self.plain(syntax, &typed.text, typed.style) {
             return Some(Found { name, marks: typed.marks, by });
         }

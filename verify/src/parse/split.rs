@@ -1,99 +1,12 @@
-//! A name as it was typed, and the ways in which a run of letters splits into names.
+//! Splits a run of letters, such as `mgcosθ`, into names and functions.
 
 use qddot_algebra::Spelling;
 
-use super::function::Callee;
-use super::scope::{Found, Match, Scope};
-use crate::read::{Gap, Kind, Style, Token};
+use super::callee::Callee;
+use super::identifier::{Identifier, LONGEST_NAME, Match};
+use super::scope::{Found, Scope};
+use crate::read::{Kind, Token};
 use crate::syntax::Syntax;
-
-/// How many letters, digits and marks one name may have.
-const LONGEST_NAME: usize = 96;
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Typed {
-    /// Its letters, with Greek ones as words and the subscript after an underscore.
-    pub text: String,
-    pub marks: u8,
-    pub style: Option<Style>,
-}
-
-impl Typed {
-    pub fn of(tokens: &[Token]) -> Self {
-        let mut typed = Self::default();
-        for token in tokens {
-            match &token.kind {
-                Kind::Letter(c) | Kind::Digit(c) => typed.text.push(*c),
-                Kind::Word(word) => typed.text.push_str(word),
-                Kind::Underscore => typed.text.push('_'),
-                Kind::Subscript(text) => typed.text.extend(["_", text]),
-                Kind::Marks(count) => typed.marks = typed.marks.saturating_add(*count),
-                Kind::Style(style) => typed.style = Some(*style),
-                _ => {}
-            }
-        }
-        typed
-    }
-
-    pub fn key(&self) -> (Spelling, Option<Style>) {
-        (Spelling::of(&self.text), self.style)
-    }
-
-    /// How a message or a correction writes it.
-    pub fn label(&self) -> String {
-        let Spelling { stem, subscript, .. } = Spelling::of(&self.text);
-        let joint = if subscript.bytes().all(|byte| byte.is_ascii_digit()) { "" } else { "_" };
-        let style = match self.style {
-            Some(Style::Star) => "^*",
-            _ => "",
-        };
-        format!("{stem}{joint}{subscript}{style}")
-    }
-
-    /// Each name that this could be a derivative of, with the order.
-    pub fn as_derivatives(&self) -> Vec<(String, u8, Match)> {
-        let (text, mut readings) = (&self.text, Vec::new());
-        for (word, marks) in [
-            ("_dddot", 3),
-            ("_ddot", 2),
-            ("_dotdot", 2),
-            ("_dot", 1),
-            ("dddot", 3),
-            ("ddot", 2),
-            ("dotdot", 2),
-            ("dot", 1),
-        ] {
-            if let Some((stem, rest)) = text.split_once(word)
-                && !stem.is_empty()
-                && rest.chars().next().is_none_or(|c| c == '_' || c.is_ascii_digit())
-            {
-                readings.push((format!("{stem}{rest}"), marks, Match::Exact));
-            }
-        }
-        let prefixed = [("dd", 2), ("d", 1)].map(|(d, marks)| (text.strip_prefix(d), marks, Match::Prefixed));
-        let suffixed = [("_dd", 2, Match::Prefixed), ("dd", 2, Match::Prefixed), ("d", 1, Match::Default)];
-        let suffixed = suffixed.map(|(d, marks, by)| (text.strip_suffix(d), marks, by));
-        for (rest, marks, by) in prefixed.into_iter().chain(suffixed) {
-            readings.extend(
-                rest.filter(|rest| !rest.is_empty() && !rest.ends_with('_')).map(|rest| (rest.into(), marks, by)),
-            );
-        }
-        readings
-    }
-}
-
-/// How many of `tokens` are letters and marks with nothing between them.
-pub(super) fn run_length(tokens: &[Token]) -> usize {
-    let goes_on = |token: &&Token| token.gap == Gap::None && (token.kind.starts_name() || token.kind.is_attachment());
-    // A digit after a dressed letter is its index, as in `\dot\theta1`.
-    let is_index = |token: &&Token| token.gap == Gap::Seam && token.kind.is_attachment();
-    match tokens.split_first() {
-        Some((first, rest)) if first.kind.starts_name() => {
-            1 + rest.iter().take(2 * LONGEST_NAME).take_while(|token| goes_on(token) || is_index(token)).count()
-        }
-        _ => 0,
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Part {
@@ -168,7 +81,7 @@ impl Scope {
         if tokens.last()?.kind == Kind::Underscore {
             return None;
         }
-        let typed = Typed::of(tokens);
+        let typed = Identifier::of(tokens);
         let function = Callee::named(&typed.text).filter(|_| typed.marks == 0 && typed.style.is_none());
         let function = function.filter(|callee| called || callee.goes_without_brackets());
         let function = function.map(|callee| (Part::Function(callee), Match::Exact));
@@ -183,7 +96,7 @@ impl Scope {
 
 /// Whether `run` is `beta` or its like, which is never a product of its letters.
 fn is_greek_word(run: &[Token]) -> bool {
-    let stem = Typed::of(run).key().0.stem;
+    let stem = Identifier::of(run).key().0.stem;
     stem.len() > 2
         && Spelling::letter(&stem).is_some()
         && !run.iter().any(|token| matches!(token.kind, Kind::Word(_)))

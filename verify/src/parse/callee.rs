@@ -1,0 +1,60 @@
+//! The functions that a formula may call, by name.
+
+use qddot_algebra::{BinaryFunction, Function};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Callee {
+    Plain(Function),
+    /// sec, csc and cot.
+    Reciprocal(Function),
+    Binary(BinaryFunction),
+    Power,
+    Dot,
+    Cross,
+    Norm,
+    Rate,
+    Partial,
+}
+
+impl Callee {
+    pub fn named(name: &str) -> Option<Self> {
+        let usual = match name {
+            "sec" => return Some(Self::Reciprocal(Function::Cos)),
+            "csc" | "cosec" => return Some(Self::Reciprocal(Function::Sin)),
+            "cot" => return Some(Self::Reciprocal(Function::Tan)),
+            "pow" => return Some(Self::Power),
+            "dot" => return Some(Self::Dot),
+            "cross" => return Some(Self::Cross),
+            "norm" | "abs" | "Abs" => return Some(Self::Norm),
+            "dt" => return Some(Self::Rate),
+            "diff" => return Some(Self::Partial),
+            "ln" => "log",
+            "sgn" => "sign",
+            "Sin" => "sin",
+            "Cos" => "cos",
+            "Tan" => "tan",
+            "Sqrt" => "sqrt",
+            "arcsin" => "asin",
+            "arccos" => "acos",
+            "arctan" => "atan",
+            "arctan2" => "atan2",
+            _ => name,
+        };
+        let plain =
+            Function::NAMED.iter().find(|(known, _)| *known == usual).map(|&(_, function)| Self::Plain(function));
+        plain.or_else(|| BinaryFunction::NAMED.iter().find(|(known, _)| *known == usual).map(|&(_, f)| Self::Binary(f)))
+    }
+
+    pub fn goes_without_brackets(self) -> bool {
+        matches!(self, Self::Plain(_) | Self::Reciprocal(_))
+    }
+
+    pub fn inverse(self) -> Option<Self> {
+        match self {
+            Self::Plain(Function::Sin) => Some(Self::Plain(Function::Asin)),
+            Self::Plain(Function::Cos) => Some(Self::Plain(Function::Acos)),
+            Self::Plain(Function::Tan) => Some(Self::Plain(Function::Atan)),
+            _ => None,
+        }
+    }
+}
