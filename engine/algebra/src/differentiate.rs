@@ -59,7 +59,7 @@ impl Graph {
     }
 
     /// `factor` times the partial derivative of `expr` by its first or second operand.
-    fn chain(&self, expr: Expr, operand: usize, factor: Expr) -> Expr {
+    pub(crate) fn chain(&self, expr: Expr, operand: usize, factor: Expr) -> Expr {
         if factor == Expr::ZERO {
             return factor;
         }

@@ -56,20 +56,23 @@ pub enum Undefined {
     },
 }
 
-fn operate(node: Node<&f64>, values: &Values) -> f64 {
-    match node {
-        Node::Number(number) => number.to_f64(),
-        Node::Pi => std::f64::consts::PI,
-        Node::Symbol(symbol) => values[symbol],
-        Node::Neg(a) => -a,
-        Node::Add(a, b) => a + b,
-        Node::Sub(a, b) => a - b,
-        Node::Mul(a, b) => a * b,
-        Node::Div(a, b) => a / b,
-        Node::Pow(a, b) if *b == 2.0 => a * a,
-        Node::Pow(a, b) => a.powf(*b),
-        Node::Call(function, a) => function.apply(*a),
-        Node::Call2(function, a, b) => function.apply(*a, *b),
+impl Node<f64> {
+    /// The result of this operation, given the value of each `symbol`; NaN outside its domain.
+    pub fn value(&self, symbol: impl FnOnce(Symbol) -> f64) -> f64 {
+        match *self {
+            Self::Number(ref number) => number.to_f64(),
+            Self::Pi => std::f64::consts::PI,
+            Self::Symbol(name) => symbol(name),
+            Self::Neg(a) => -a,
+            Self::Add(a, b) => a + b,
+            Self::Sub(a, b) => a - b,
+            Self::Mul(a, b) => a * b,
+            Self::Div(a, b) => a / b,
+            Self::Pow(a, 2.0) => a * a,
+            Self::Pow(a, b) => a.powf(b),
+            Self::Call(function, a) => function.apply(a),
+            Self::Call2(function, a, b) => function.apply(a, b),
+        }
     }
 }
 
@@ -90,7 +93,13 @@ fn explain(expr: Expr, node: Node<f64>, result: f64) -> Undefined {
 impl Tape {
     /// The value of every step, NaN and infinities included.
     pub fn trace_values(&self, values: &Values) -> Vec<f64> {
-        self.trace(|_, node| operate(node, values))
+        self.trace(|_, node| node.map(|&&operand| operand).value(|symbol| values[symbol]))
+    }
+
+    /// The value of each root, NaN and infinities included.
+    pub fn values(&self, values: &Values) -> Vec<f64> {
+        let trace = self.trace_values(values);
+        self.roots().iter().map(|&root| trace[root]).collect()
     }
 
     /// The value of each root, or the first operation on the way to one that has no finite value.

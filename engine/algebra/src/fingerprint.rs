@@ -4,58 +4,16 @@
 //! With g of order `Q`, θ ↦ g^θ turns sums into products as e^{iθ} does, so every trigonometric identity holds, for
 //! any rational multiples of the angles. Multiples of π/720 are kept apart, and map to the 1440th roots of unity.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
+use std::ops::{Add, Div, Mul, Neg};
 
-use dashu_base::UnsignedAbs;
-use rustc_hash::FxHasher;
-
+use crate::residue::{FULL_TURN, Modular, P, Q, generator};
 use crate::{Expr, Function, Graph, Node, Rational, Tape};
 
-const Q: u64 = 4_503_599_627_370_517;
-const FULL_TURN: u64 = 1440;
-const P: u64 = FULL_TURN * Q + 1;
 const PRIMITIVE_ROOT: Modular<P> = Modular(17);
 const ANGLE_BASE: Modular<P> = PRIMITIVE_ROOT.pow(FULL_TURN);
 const ROOT_OF_UNITY: Modular<P> = PRIMITIVE_ROOT.pow(Q);
 const IMAGINARY_UNIT: Modular<P> = ROOT_OF_UNITY.pow(FULL_TURN / 4);
-const HALF: Modular<P> = Modular(P.div_ceil(2));
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Modular<const M: u64>(u64);
-
-impl<const M: u64> Modular<M> {
-    fn of(value: &Rational) -> Self {
-        Self(value.numerator().unsigned_abs() % M).div(Self(value.denominator() % M))
-    }
-
-    const fn add(self, other: Self) -> Self {
-        Self((self.0 + other.0) % M)
-    }
-
-    const fn neg(self) -> Self {
-        Self((M - self.0) % M)
-    }
-
-    const fn mul(self, other: Self) -> Self {
-        Self((self.0 as u128 * other.0 as u128 % M as u128) as u64)
-    }
-
-    fn div(self, other: Self) -> Self {
-        if other.0 == 1 { self } else { self.mul(other.pow(M - 2)) }
-    }
-
-    const fn pow(mut self, mut exponent: u64) -> Self {
-        let mut power = Self(1);
-        while exponent > 0 {
-            if exponent & 1 == 1 {
-                power = power.mul(self);
-            }
-            self = self.mul(self);
-            exponent >>= 1;
-        }
-        power
-    }
-}
 
 /// An expression's value at one random point. Equal fingerprints are strong evidence of equality, never a proof.
 #[derive(Clone, Copy, Debug)]
@@ -88,9 +46,7 @@ struct Sample {
 
 impl Sample {
     fn random(key: impl Hash) -> Self {
-        let mut hasher = FxHasher::default();
-        key.hash(&mut hasher);
-        let mut random = fastrand::Rng::with_seed(hasher.finish());
+        let mut random = generator(key);
         Self::plain(Modular(random.u64(1..P)), Modular(random.u64(1..Q)))
     }
 
@@ -113,7 +69,7 @@ impl Sample {
     fn cos_sin(self) -> (Modular<P>, Modular<P>) {
         let turn =
             |a: Self| ANGLE_BASE.pow(a.angle.0).mul(ROOT_OF_UNITY.pow(a.pi_steps.rem_euclid(FULL_TURN as i64) as u64));
-        let (forward, backward) = (turn(self).mul(HALF), turn(self.neg()).mul(HALF));
+        let (forward, backward) = (turn(self).mul(Modular::HALF), turn(self.neg()).mul(Modular::HALF));
         (forward.add(backward), backward.add(forward.neg()).mul(IMAGINARY_UNIT))
     }
 }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::{Expr, Function, Graph, Node, Precise, Sign, SymbolInfo, Tape, Values};
+use crate::{Expr, Graph, Precise, Sign, SymbolInfo, Tape, Values};
 
 /// How far from their typical values symbols are drawn. Narrow draws find a small domain, wide ones a distant kink.
 const SPREADS: [f64; 8] = [1.0, 0.3, 3.0, 0.03, 1.0, 10.0, 0.001, 300.0];
@@ -39,8 +39,8 @@ impl Graph {
             for (symbol, info) in &symbols {
                 point[*symbol] = draw(info, SPREADS[points.len() % SPREADS.len()], &mut random);
             }
-            for (refuted, bounded) in refuted.iter_mut().zip(bounded_values(&tape, &point)) {
-                *refuted |= bounded.value.abs() > 4.0 * bounded.error;
+            for (refuted, estimate) in refuted.iter_mut().zip(tape.estimates(&point)) {
+                *refuted |= estimate.value.abs() > 4.0 * estimate.error;
             }
             points.push(point);
         }
@@ -59,7 +59,8 @@ impl Graph {
     }
 }
 
-fn draw(info: &SymbolInfo, spread: f64, random: &mut Rng) -> f64 {
+/// A random value for a symbol, within about `spread` of its typical one.
+pub(crate) fn draw(info: &SymbolInfo, spread: f64, random: &mut Rng) -> f64 {
     let (typical, offset) = (info.typical.filter(|&value| value != 0.0), spread * (2.0 * random.f64() - 1.0));
     let size = typical.map_or(1.0, f64::abs);
     match info.sign {
@@ -68,42 +69,4 @@ fn draw(info: &SymbolInfo, spread: f64, random: &mut Rng) -> f64 {
         None if spread >= 1.0 => 2.0 * offset * if random.bool() { size } else { 1.0 },
         None => typical.unwrap_or(0.0) + offset * size,
     }
-}
-
-/// A value, and a bound on its rounding error, which is NaN where none is known.
-#[derive(Clone, Copy)]
-struct Bounded {
-    value: f64,
-    error: f64,
-}
-
-impl Bounded {
-    /// How far `function` can move from `value` within this operand's error.
-    fn through(&self, value: f64, function: impl Fn(f64) -> f64) -> f64 {
-        let change = |offset: f64| (function(self.value + offset) - value).abs();
-        if self.error < 1e-3 * self.value.abs() { change(self.error) + change(-self.error) } else { f64::NAN }
-    }
-}
-
-fn bounded_values(tape: &Tape, point: &Values) -> Vec<Bounded> {
-    let mut values = tape.trace_values(point).into_iter();
-    tape.fold(|_, node: Node<&Bounded>| {
-        let value = values.next().unwrap_or(f64::NAN);
-        let inherited = match node {
-            Node::Number(_) | Node::Pi | Node::Symbol(_) => 0.0,
-            Node::Neg(a) | Node::Call(Function::Sin | Function::Cos | Function::Abs, a) => a.error,
-            Node::Add(a, b) | Node::Sub(a, b) => a.error + b.error,
-            Node::Mul(a, b) => a.error * b.value.abs() + b.error * (a.value.abs() + a.error),
-            Node::Div(a, b) => a.error / b.value.abs() + b.through(value, |b| a.value / b),
-            Node::Pow(a, b) if b.value == 2.0 => a.error * (2.0 * a.value.abs() + a.error),
-            Node::Pow(a, b) if a.value < 0.0 => a.through(value, |a| a.powf(b.value)) + b.error * value.abs(),
-            Node::Pow(a, b) => a.through(value, |a| a.powf(b.value)) + b.through(value, |b| a.value.powf(b)),
-            Node::Call(function, a) => a.through(value, |a| function.apply(a)),
-            Node::Call2(crate::BinaryFunction::Atan2, y, x) => {
-                y.through(value, |y| y.atan2(x.value)) + x.through(value, |x| y.value.atan2(x))
-            }
-            Node::Call2(_, a, b) => a.error + b.error,
-        };
-        Bounded { value, error: inherited + 2.0 * f64::EPSILON * value.abs() + f64::MIN_POSITIVE }
-    })
 }

@@ -1,6 +1,7 @@
 //! The algebra through its public API.
 
 mod derivatives;
+mod kinks;
 mod limits;
 mod simplifying;
 mod support;

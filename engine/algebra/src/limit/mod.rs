@@ -1,0 +1,121 @@
+//! Limits, at points where a formula fails although its function is smooth.
+//!
+//! The slope of `norm(v)*v` holds v/|v|, which is 0/0 at rest, and that of `abs(x)^2` is misled by sign(0) = 0. One
+//! test tells these from true kinks and poles: the values all around the point must close in on one number as the
+//! distance shrinks. Numbers take that limit; `guard` builds it into programs, and `leading` finds it in formulas.
+
+mod guard;
+mod leading;
+
+use std::cell::OnceCell;
+
+use fastrand::Rng;
+
+use crate::estimate::Estimate;
+use crate::{Expr, Function, Graph, Node, Symbol, Tape, Values};
+
+/// Distances from the point, as shares of each symbol's value or of 1. The coarser serve where rounding spoils the finer.
+const DISTANCES: [f64; 7] = [1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 1e-3, 1e-1];
+/// Pairs of opposite directions.
+const DIRECTIONS: usize = 6;
+
+/// One root's values at one distance.
+#[derive(Clone, Copy)]
+struct Spread {
+    mean: f64,
+    width: f64,
+    error: f64,
+}
+
+/// Points at `distance` from `point`, in opposite pairs.
+fn neighbours(point: &Values, symbols: &[Symbol], distance: f64, directions: usize) -> Vec<Values> {
+    let mut random = Rng::with_seed(0);
+    let pair = |_| {
+        let mut pair = [point.clone(), point.clone()];
+        for &symbol in symbols {
+            let sign = if random.bool() { 1.0 } else { -1.0 };
+            let step = sign * (0.3 + 0.7 * random.f64()) * distance * point[symbol].abs().max(1.0);
+            pair[0][symbol] += step;
+            pair[1][symbol] -= step;
+        }
+        pair
+    };
+    (0..directions).flat_map(pair).collect()
+}
+
+/// The limit of one root, given its spread at each distance and its value `beside` the point.
+fn limit(spread_at: impl Fn(usize) -> Option<Spread>, beside: f64) -> Option<f64> {
+    let pairs = (1..DISTANCES.len()).filter_map(|far| Some((spread_at(far - 1)?, spread_at(far)?, far + 1 == DISTANCES.len())));
+    for (near, far, is_last) in pairs {
+        let is_noise = near.width <= 8.0 * near.error;
+        if is_noise && near.error > 2.0 * far.error && !(is_last && near.error < 1e-6 * near.mean.abs()) {
+            continue;
+        }
+        if !is_noise && near.width > far.width / 2.0 {
+            return None;
+        }
+        let doubt = 2.0 * near.width + near.error;
+        return Some(match (beside - near.mean).abs() <= doubt + far.width {
+            true if beside.abs() > 1e-3 * near.width => beside,
+            false if near.mean.abs() > doubt => near.mean,
+            _ => 0.0,
+        });
+    }
+    None
+}
+
+impl Tape {
+    /// The limit of each root as `symbols` approach `point`, where there is one. Directions in which a root is undefined
+    /// do not count. This is evidence from nearby points, never a proof.
+    pub fn limits(&self, point: &Values, symbols: &[Symbol]) -> Vec<Option<f64>> {
+        self.limits_from(point, symbols, DIRECTIONS)
+    }
+
+    fn limits_from(&self, point: &Values, symbols: &[Symbol], directions: usize) -> Vec<Option<f64>> {
+        let rings = DISTANCES.map(|_| OnceCell::<Vec<Vec<Estimate>>>::new());
+        let spread = |root: usize, level: usize| {
+            let points = || neighbours(point, symbols, DISTANCES[level], directions);
+            let ring = rings[level].get_or_init(|| points().iter().map(|point| self.estimates(point)).collect());
+            let defined: Vec<_> = ring.iter().map(|roots| roots[root]).filter(|at| at.value.is_finite()).collect();
+            let largest = |part: fn(&Estimate) -> f64| defined.iter().map(part).fold(f64::NEG_INFINITY, f64::max);
+            (defined.len() > 1 && defined.iter().all(|at| at.error.is_finite())).then(|| Spread {
+                mean: defined.iter().map(|at| at.value).sum::<f64>() / defined.len() as f64,
+                width: largest(|at| at.value) + largest(|at| -at.value),
+                error: largest(|at| at.error),
+            })
+        };
+        // So short a step moves only the symbols that are zero, and then gives the limit to the last digit.
+        let beside = self.estimates(&neighbours(point, symbols, 1e-60, 1)[0]);
+        beside.iter().enumerate().map(|(root, beside)| limit(|level| spread(root, level), beside.value)).collect()
+    }
+}
+
+impl Graph {
+    /// The operand at whose zero `expr` has a jump or no finite slope, if it is a `sign`, a root or such a power.
+    pub(crate) fn breaks_at_zero_of(&self, expr: Expr) -> Option<Expr> {
+        match self.node(expr) {
+            Node::Call(Function::Sign | Function::Sqrt, operand) => Some(operand),
+            Node::Pow(base, exponent) if self.as_integer(exponent).is_none() => Some(base),
+            _ => None,
+        }
+    }
+
+    /// The symbols of `tape` that are not constant.
+    pub(crate) fn variables_of(&self, tape: &Tape) -> Vec<Symbol> {
+        tape.symbols().into_iter().filter(|&symbol| !self.info(symbol).constant).collect()
+    }
+
+    /// As [`Graph::evaluate`], taking the limit of any root that has no value at the point itself.
+    pub fn evaluate_with_limits(&self, roots: &[Expr], values: &Values) -> Result<Vec<f64>, crate::Undefined> {
+        let tape = Tape::new(self, roots);
+        tape.evaluate(values).or_else(|_| {
+            let mut numbers = tape.values(values);
+            let failed: Vec<_> = (0..roots.len()).filter(|&i| !numbers[i].is_finite()).collect();
+            let rest = Tape::new(self, &failed.iter().map(|&i| roots[i]).collect::<Vec<_>>());
+            for (&i, limit) in failed.iter().zip(rest.limits(values, &self.variables_of(&rest))) {
+                numbers[i] = limit.map_or_else(|| self.evaluate(&[roots[i]], values).map(|value| value[0]), Ok)?;
+            }
+            Ok(numbers)
+        })
+    }
+}
