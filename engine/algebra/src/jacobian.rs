@@ -39,9 +39,9 @@ impl<'g> Jacobian<'g> {
             let varies = match node {
                 Node::Symbol(symbol) => self.symbols.contains(&symbol),
                 Node::Call(Function::Sign, _) => breaks,
-                Node::Call2(BinaryFunction::Min | BinaryFunction::Max, a, b) => {
-                    [a, b].iter().any(|side| side.1 && (side.0.value - estimate.value).abs() <= 4.0 * (a.0.error + b.0.error))
-                }
+                Node::Call2(BinaryFunction::Min | BinaryFunction::Max, a, b) => [a, b]
+                    .iter()
+                    .any(|side| side.1 && (side.0.value - estimate.value).abs() <= 4.0 * (a.0.error + b.0.error)),
                 _ => node.operands().any(|operand| operand.1),
             };
             (estimate, varies, breaks || node.operands().any(|operand| operand.2))
@@ -54,7 +54,10 @@ impl<'g> Jacobian<'g> {
         let (steps, roots) = (self.tape.steps(), self.tape.roots());
         // The side that a `min` or `max` does not take is cut off, as is a `sign`'s operand.
         let links = |(step, partials): (&Node<usize>, &[f64])| {
-            let switches = matches!(step, Node::Call(Function::Sign, _) | Node::Call2(BinaryFunction::Min | BinaryFunction::Max, ..));
+            let switches = matches!(
+                step,
+                Node::Call(Function::Sign, _) | Node::Call2(BinaryFunction::Min | BinaryFunction::Max, ..)
+            );
             let mut operands = step.operands().copied();
             [0, 1].map(|i| Some((operands.next()?, partials[i])).filter(|link| !switches || link.1 != 0.0))
         };
@@ -68,7 +71,8 @@ impl<'g> Jacobian<'g> {
             let mut derivatives = vec![None; steps.len()];
             derivatives[seed] = Some(1.0);
             for step in seed + 1..steps.len() {
-                let shares = links[step].iter().flatten().filter_map(|&(from, partial)| Some(derivatives[from]? * partial));
+                let shares =
+                    links[step].iter().flatten().filter_map(|&(from, partial)| Some(derivatives[from]? * partial));
                 derivatives[step] = shares.reduce(|a: f64, b| a + b);
             }
             rows.iter_mut().zip(roots).for_each(|(row, &root)| row[j] = derivatives[root].unwrap_or(0.0));
@@ -87,7 +91,9 @@ impl<'g> Jacobian<'g> {
             self.symbols.iter().enumerate().filter(|&(j, _)| !row[j].is_finite()).unzip();
         let tape = Tape::new(self.graph, &[vec![root], self.graph.gradient(root, &symbols)].concat());
         match &tape.limits(point, &self.symbols)[..] {
-            [Some(_), limits @ ..] => columns.iter().zip(limits).for_each(|(&j, limit)| row[j] = limit.unwrap_or(f64::NAN)),
+            [Some(_), limits @ ..] => {
+                columns.iter().zip(limits).for_each(|(&j, limit)| row[j] = limit.unwrap_or(f64::NAN))
+            }
             _ => row.fill(f64::NAN),
         }
     }

@@ -46,7 +46,8 @@ impl Graph {
             for numbers in &mut numbers {
                 let factor = numbers[column];
                 for (entry, own) in numbers.iter_mut().zip(&pivot_row) {
-                    *entry = Some(*entry - factor * own).filter(|rest| rest.abs() > CANCELLED * entry.abs()).unwrap_or(0.0);
+                    *entry =
+                        Some(*entry - factor * own).filter(|rest| rest.abs() > CANCELLED * entry.abs()).unwrap_or(0.0);
                 }
             }
             self.clear_column(rows, row, column);

@@ -20,7 +20,7 @@ pub use diagnostic::{Diagnostic, Place, Source, closest};
 pub use equations::{Condition, Equations, Terms};
 pub use euler_lagrange::EulerLagrange;
 pub use kinematics::{Frame, Matrix, Space, Triple, Turn, Vector, ZERO, apply, axis, cross, transpose};
-pub use manifold::{Moved, StateError, matrix};
+pub use manifold::{Moved, Projector, StateError, matrix};
 pub use mechanics::*;
 pub use model::Model;
 pub use solve::{Reduced, Solution, solve_square};

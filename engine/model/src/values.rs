@@ -1,6 +1,6 @@
 //! Symbols replaced by what they stand for, in formulas or in numbers.
 
-use qddot_algebra::{Expr, Symbol, Undefined, Values};
+use qddot_algebra::{Expr, Symbol, Tape, Undefined, Values};
 
 use crate::{Diagnostic, Equations, Parameter};
 
@@ -89,12 +89,12 @@ impl Equations {
 
     /// Sets each input by its law. One whose law is undefined at this state is left without a value.
     pub fn follow_laws(&self, values: &mut Values) {
-        let tape =
-            qddot_algebra::Tape::new(self.graph(), &self.inputs.iter().map(|input| input.law).collect::<Vec<_>>());
-        let trace = tape.trace_values(values);
-        for (input, &root) in self.inputs.iter().zip(tape.roots()) {
-            values[input.symbol] = trace[root];
+        let (symbols, laws): (Vec<_>, Vec<_>) = self.inputs.iter().map(|input| (input.symbol, input.law)).unzip();
+        let mut numbers = Tape::new(self.graph(), &laws).values(values);
+        for (number, &law) in numbers.iter_mut().zip(&laws).filter(|(number, _)| !number.is_finite()) {
+            *number = self.graph().evaluate_with_limits(&[law], values).map_or(*number, |limit| limit[0]);
         }
+        values.assign(&symbols, &numbers);
     }
 
     /// The value of every parameter, of `t`, and of the state and inputs, as the file and its settings give them.

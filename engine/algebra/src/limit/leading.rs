@@ -27,7 +27,12 @@ impl Graph {
     /// As [`Graph::substitute`], but taking the limit of each root whose formula fails at `point`.
     ///
     /// `values` is the same point in numbers, where each root must be continuous. `None` if a formula was not found.
-    pub fn substitute_with_limits(&self, roots: &[Expr], point: &[(Symbol, Expr)], values: &Values) -> Option<Vec<Expr>> {
+    pub fn substitute_with_limits(
+        &self,
+        roots: &[Expr],
+        point: &[(Symbol, Expr)],
+        values: &Values,
+    ) -> Option<Vec<Expr>> {
         let (tape, mut results) = (Tape::new(self, roots), self.substitute(roots, point));
         let is_abs = |expr: Expr| matches!(self.node(expr), Node::Call(Function::Abs, _));
         if !tape.exprs().iter().any(|&expr| is_abs(expr) || self.breaks_at_zero_of(expr).is_some()) {
@@ -58,7 +63,11 @@ impl Graph {
             let estimate = Estimate::of(node.map(|operand| &operand.1), values);
             let plain = || self.build(node.map(|operand| operand.0.limit()));
             let radicand = |&(term, at): &(Term, Estimate)| {
-                if at.may_be_zero() && (term.order == 0.0 || term.order.is_infinite()) { Term::new(Expr::ONE, 2.0) } else { term }
+                if at.may_be_zero() && (term.order == 0.0 || term.order.is_infinite()) {
+                    Term::new(Expr::ONE, 2.0)
+                } else {
+                    term
+                }
             };
             let term = match node {
                 Node::Symbol(symbol) => Term::new(point.get(&symbol).copied().unwrap_or(expr), 0.0),
@@ -82,7 +91,11 @@ impl Graph {
                 // Each function that is zero at zero has the slope 1 there.
                 Node::Call(_, (a, _)) if a.order > 0.0 && plain() == Expr::ZERO => *a,
                 Node::Call2(BinaryFunction::Min | BinaryFunction::Max, a, b) => {
-                    if a.1.value == estimate.value { a.0 } else { b.0 }
+                    if a.1.value == estimate.value {
+                        a.0
+                    } else {
+                        b.0
+                    }
                 }
                 _ => Term::new(plain(), 0.0),
             };

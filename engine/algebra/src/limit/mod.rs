@@ -45,7 +45,8 @@ fn neighbours(point: &Values, symbols: &[Symbol], distance: f64, directions: usi
 
 /// The limit of one root, given its spread at each distance and its value `beside` the point.
 fn limit(spread_at: impl Fn(usize) -> Option<Spread>, beside: f64) -> Option<f64> {
-    let pairs = (1..DISTANCES.len()).filter_map(|far| Some((spread_at(far - 1)?, spread_at(far)?, far + 1 == DISTANCES.len())));
+    let pairs =
+        (1..DISTANCES.len()).filter_map(|far| Some((spread_at(far - 1)?, spread_at(far)?, far + 1 == DISTANCES.len())));
     for (near, far, is_last) in pairs {
         let is_noise = near.width <= 8.0 * near.error;
         if is_noise && near.error > 2.0 * far.error && !(is_last && near.error < 1e-6 * near.mean.abs()) {

@@ -94,7 +94,8 @@ fn a_true_kink_has_no_slope_and_gets_no_guard() {
 #[test]
 fn a_quotient_of_two_zeros_has_its_limit() {
     let shop = Workshop::new();
-    for (text, x, expected) in [("sin(x)/x", "0", 1.0), ("(1 - cos(x))/x^2", "0", 0.5), ("(x^2 - 1)/(x - 1)", "1", 2.0)] {
+    for (text, x, expected) in [("sin(x)/x", "0", 1.0), ("(1 - cos(x))/x^2", "0", 0.5), ("(x^2 - 1)/(x - 1)", "1", 2.0)]
+    {
         let found = shop.graph.evaluate_with_limits(&[shop.read(text)], &point(&shop, x)).unwrap()[0];
         assert!((found - expected).abs() < 1e-7, "{text} gives {found}");
     }

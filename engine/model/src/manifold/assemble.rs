@@ -3,7 +3,7 @@
 use qddot_algebra::{Symbol, Values};
 
 use super::StateError;
-use super::project::Surface;
+use super::surface::Surface;
 use crate::Equations;
 
 /// A state may miss a constraint by this much of the size of the constraint's terms.
@@ -45,7 +45,8 @@ impl Equations {
             return Ok(Vec::new());
         }
         let (before, mut positions, mut rates) = (values.clone(), Surface::positions(self), Surface::rates(self));
-        (positions.free, rates.free) = self.coordinates.iter().map(|q| (!q.fixed_value, !q.fixed_rate)).unzip();
+        (positions.projector.free, rates.projector.free) =
+            self.coordinates.iter().map(|q| (!q.fixed_value, !q.fixed_rate)).unzip();
         self.mend(&positions, values, "coordinates")?;
         if self.set_rates.is_empty() && self.speeds.iter().any(|speed| speed.initial.is_some()) {
             self.rates_from_speeds(values);
@@ -65,7 +66,9 @@ impl Equations {
 
     fn mend(&self, surface: &Surface, values: &mut Values, level: &str) -> Result<(), StateError> {
         let mut mended = values.clone();
-        if matches!(surface.worst(values, 4.0 * f64::EPSILON), Ok(None)) || surface.project_nearest(&mut mended) {
+        if matches!(surface.worst(values, 4.0 * f64::EPSILON), Ok(None))
+            || surface.projector.project_nearest(&mut mended)
+        {
             *values = mended;
             return Ok(());
         }
@@ -75,7 +78,7 @@ impl Equations {
             return Ok(());
         };
         let culprit = surface.worst(&mended, TOLERANCE).ok().flatten().map_or(constraint, |worst| worst.0);
-        let fixed = surface.unknowns.iter().zip(&surface.free).filter(|(_, free)| !**free);
+        let fixed = surface.projector.unknowns.iter().zip(&surface.projector.free).filter(|(_, free)| !**free);
         let fixed: Vec<_> = fixed.map(|(&symbol, _)| format!("`{}`", self.graph().name(symbol))).collect();
         let keeping = if fixed.is_empty() { String::new() } else { format!(" while {} stay fixed", fixed.join(", ")) };
         let keeping = if fixed.len() == 1 { keeping.replace("stay", "stays") } else { keeping };

@@ -6,11 +6,13 @@ mod quaternions;
 mod rank;
 mod redundancy;
 mod sample;
+mod surface;
 
 use nalgebra::DMatrix;
 use qddot_algebra::{Expr, Function, Graph, Node, Undefined, Values};
 
 pub use assemble::Moved;
+pub use project::Projector;
 pub(crate) use rank::independent_rows;
 
 use crate::Equations;
@@ -33,9 +35,9 @@ impl Equations {
         self.coordinates.len() - self.constraints.iter().filter(|constraint| !constraint.redundant).count()
     }
 
-    /// The value of each of `exprs` at a state, or the reason why one has none.
+    /// The value of each of `exprs` at a state, or its limit if its formula fails there, or else the reason.
     pub fn evaluate(&self, exprs: &[Expr], values: &Values) -> Result<Vec<f64>, StateError> {
-        self.graph().evaluate(exprs, values).map_err(|cause| self.explain(cause, values))
+        self.graph().evaluate_with_limits(exprs, values).map_err(|cause| self.explain(cause, values))
     }
 
     /// Words for the divisor at fault, if one is. The user may have written no division: a slope can bring one.

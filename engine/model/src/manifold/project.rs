@@ -1,61 +1,57 @@
-//! Newton's method onto the constraints on positions, or on rates.
+//! Projection onto constraints, by Newton's method with the shortest steps.
 
 use nalgebra::{DMatrix, DVector};
-use qddot_algebra::{Expr, Node, Symbol, Tape, Undefined, Values};
+use qddot_algebra::{Expr, Graph, Node, Symbol, Tape, Undefined, Values};
 
-use crate::{Constraint, Equations};
-
-/// The equations of one level, positions or rates, with the unknowns that may move to satisfy them.
-pub(super) struct Surface<'a> {
-    pub constraints: Vec<&'a Constraint>,
-    pub unknowns: Vec<Symbol>,
-    pub free: Vec<bool>,
+/// Equations, with the unknowns that may move to satisfy them.
+#[derive(Clone, Debug)]
+pub struct Projector {
+    pub(super) unknowns: Vec<Symbol>,
+    /// Whether each unknown may move.
+    pub(super) free: Vec<bool>,
     residuals: Tape,
-    /// The entries of K that are not plainly zero, and the row and column of each.
-    slopes: Tape,
-    places: Vec<(usize, usize)>,
+    /// The Jacobian's entries that are not plainly zero, and the row and column of each.
+    entries: Tape,
+    indices: Vec<(usize, usize)>,
 }
 
 /// The equations at one state.
-pub(super) struct Reading {
-    pub residuals: DVector<f64>,
-    pub jacobian: DMatrix<f64>,
+struct Linearized {
+    residuals: DVector<f64>,
+    jacobian: DMatrix<f64>,
     /// For each residual, the size of the terms that should cancel in it.
-    pub term_sizes: DVector<f64>,
+    term_sizes: DVector<f64>,
 }
 
-impl<'a> Surface<'a> {
-    pub fn positions(model: &'a Equations) -> Self {
-        Self::positions_of(model, |_| true)
+impl Projector {
+    /// For `equations` = 0.
+    pub fn new(graph: &Graph, equations: &[Expr], unknowns: Vec<Symbol>) -> Self {
+        let rows: Vec<_> = equations.iter().map(|&equation| graph.gradient(equation, &unknowns)).collect();
+        Self::with_jacobian(graph, equations.iter().copied().zip(rows.iter().map(Vec::as_slice)), unknowns)
     }
 
-    pub fn rates(model: &'a Equations) -> Self {
-        Self::rates_of(model, |_| true)
+    /// For equations that come with their rows of the Jacobian.
+    pub(super) fn with_jacobian<'a>(
+        graph: &Graph,
+        equations: impl Iterator<Item = (Expr, &'a [Expr])>,
+        unknowns: Vec<Symbol>,
+    ) -> Self {
+        let (residuals, rows): (Vec<_>, Vec<_>) = equations.unzip();
+        let all = (0..rows.len()).flat_map(|i| (0..unknowns.len()).map(move |j| (i, j)));
+        let (indices, entries): (Vec<_>, Vec<_>) =
+            all.map(|(i, j)| ((i, j), rows[i][j])).filter(|entry| entry.1 != Expr::ZERO).unzip();
+        let [residuals, entries] = [residuals, entries].map(|roots| Tape::new(graph, &roots));
+        Self { residuals, entries, indices, free: vec![true; unknowns.len()], unknowns }
     }
 
-    /// With only the constraints whose places `wanted` picks.
-    pub fn positions_of(model: &'a Equations, wanted: impl Fn(usize) -> bool) -> Self {
-        Self::new(model, model.positions(), |i| model.constraints[i].on_positions.filter(|_| wanted(i)))
+    fn len(&self) -> usize {
+        self.residuals.roots().len()
     }
 
-    pub fn rates_of(model: &'a Equations, wanted: impl Fn(usize) -> bool) -> Self {
-        Self::new(model, model.rates(), |i| wanted(i).then_some(model.constraints[i].on_rates))
-    }
-
-    fn new(model: &'a Equations, unknowns: Vec<Symbol>, residual: impl Fn(usize) -> Option<Expr>) -> Self {
-        let (constraints, residuals): (Vec<_>, Vec<_>) =
-            model.constraints.iter().enumerate().filter_map(|(i, constraint)| Some((constraint, residual(i)?))).unzip();
-        let entries = (0..constraints.len()).flat_map(|i| (0..unknowns.len()).map(move |j| (i, j)));
-        let (places, slopes): (Vec<_>, Vec<_>) =
-            entries.map(|(i, j)| ((i, j), constraints[i].row[j])).filter(|entry| entry.1 != Expr::ZERO).unzip();
-        let [residuals, slopes] = [residuals, slopes].map(|roots| Tape::new(model.graph(), &roots));
-        Self { residuals, slopes, places, free: vec![true; unknowns.len()], constraints, unknowns }
-    }
-
-    pub fn read(&self, values: &Values) -> Result<Reading, Undefined> {
+    fn linearize(&self, values: &Values) -> Result<Linearized, Undefined> {
         let residuals = self.residuals.evaluate(values)?.into();
-        let mut jacobian = DMatrix::zeros(self.constraints.len(), self.unknowns.len());
-        self.places.iter().zip(self.slopes.evaluate(values)?).for_each(|(&place, slope)| jacobian[place] = slope);
+        let mut jacobian = DMatrix::zeros(self.len(), self.unknowns.len());
+        self.indices.iter().zip(self.entries.evaluate(values)?).for_each(|(&index, entry)| jacobian[index] = entry);
         let mut trace = self.residuals.trace_values(values).into_iter();
         let sized = self.residuals.fold(|_, node: Node<&(f64, f64)>| {
             let value = trace.next().unwrap_or_default().abs();
@@ -68,22 +64,22 @@ impl<'a> Surface<'a> {
             };
             (value, size)
         });
-        Ok(Reading { residuals, jacobian, term_sizes: sized.iter().map(|root| root.1).collect::<Vec<_>>().into() })
+        Ok(Linearized { residuals, jacobian, term_sizes: sized.iter().map(|root| root.1).collect::<Vec<_>>().into() })
     }
 
-    pub fn point(&self, values: &Values) -> DVector<f64> {
+    pub(super) fn point(&self, values: &Values) -> DVector<f64> {
         values.of(&self.unknowns).into()
     }
 
-    /// The constraint that is broken most, and by how much, if any is by more than `tolerance` of its terms' size.
-    pub fn worst(&self, values: &Values, tolerance: f64) -> Result<Option<(&'a Constraint, f64)>, Undefined> {
-        let (reading, size) = (self.read(values)?, self.point(values).norm());
+    /// The equation that is broken most, and by how much, if any is by more than `tolerance` of its terms' size.
+    pub(super) fn worst(&self, values: &Values, tolerance: f64) -> Result<Option<(usize, f64)>, Undefined> {
+        let (linearized, size) = (self.linearize(values)?, self.point(values).norm());
         let excess = |i: usize| {
-            let scale = reading.jacobian.row(i).norm() * size + reading.term_sizes[i];
-            (reading.residuals[i].abs() > tolerance * scale).then(|| (i, reading.residuals[i].abs() / scale))
+            let scale = linearized.jacobian.row(i).norm() * size + linearized.term_sizes[i];
+            (linearized.residuals[i].abs() > tolerance * scale).then(|| (i, linearized.residuals[i].abs() / scale))
         };
-        let worst = (0..self.constraints.len()).filter_map(excess).max_by(|a, b| a.1.total_cmp(&b.1));
-        Ok(worst.map(|(i, _)| (self.constraints[i], reading.residuals[i])))
+        let worst = (0..self.len()).filter_map(excess).max_by(|a, b| a.1.total_cmp(&b.1));
+        Ok(worst.map(|(i, _)| (i, linearized.residuals[i])))
     }
 
     /// The shortest move of the free unknowns that changes the linearized residuals by `change`.
@@ -105,26 +101,36 @@ impl<'a> Surface<'a> {
         Some(step)
     }
 
+    /// The move nearest to `wanted` that, to first order, takes `errors` off the equations.
+    pub fn step(&self, values: &Values, errors: &[f64], wanted: &[f64]) -> Option<Vec<f64>> {
+        let (jacobian, wanted) = (self.linearize(values).ok()?.jacobian, DVector::from_column_slice(wanted));
+        if self.len() == 0 {
+            return Some(wanted.data.into());
+        }
+        let excess = self.shortest_move(&jacobian, &(&jacobian * &wanted + DVector::from_column_slice(errors)))?;
+        Some((wanted - excess).data.into())
+    }
+
     /// Moves the unknowns onto the equations, to rounding error, and says whether they got there.
     pub fn project(&self, values: &mut Values) -> bool {
         const STEPS: usize = 100;
         const HALVINGS: i32 = 30;
-        if self.constraints.is_empty() {
+        if self.len() == 0 {
             return true;
         }
         for _ in 0..STEPS {
-            let Ok(reading) = self.read(values) else { return false };
-            let Some(step) = self.shortest_move(&reading.jacobian, &-&reading.residuals) else { return false };
+            let Ok(linearized) = self.linearize(values) else { return false };
+            let Some(step) = self.shortest_move(&linearized.jacobian, &-&linearized.residuals) else { return false };
             let weights = DVector::from_iterator(
-                self.constraints.len(),
-                reading.jacobian.row_iter().map(|row| if row.norm() > 0.0 { row.norm().recip() } else { 0.0 }),
+                self.len(),
+                linearized.jacobian.row_iter().map(|row| if row.norm() > 0.0 { row.norm().recip() } else { 0.0 }),
             );
-            let (start, error) = (self.point(values), reading.residuals.component_mul(&weights).norm());
+            let (start, error) = (self.point(values), linearized.residuals.component_mul(&weights).norm());
             let arrived = matches!(self.worst(values, 1e-14), Ok(None));
             let improved = (0..if arrived { 1 } else { HALVINGS }).any(|halvings| {
                 values.assign(&self.unknowns, (&start + &step * 0.5f64.powi(halvings)).as_slice());
                 let is_better = |next: Vec<f64>| DVector::from(next).component_mul(&weights).norm() < error;
-                self.residuals.evaluate(values).is_ok_and(is_better) && self.slopes.evaluate(values).is_ok()
+                self.residuals.evaluate(values).is_ok_and(is_better) && self.entries.evaluate(values).is_ok()
             });
             if !improved {
                 values.assign(&self.unknowns, start.as_slice());
@@ -136,16 +142,16 @@ impl<'a> Surface<'a> {
         matches!(self.worst(values, 1e-12), Ok(None))
     }
 
-    /// As [`Surface::project`], and then along the equations to the point that is nearest the one it started from.
-    pub fn project_nearest(&self, values: &mut Values) -> bool {
+    /// As [`Projector::project`], and then along the equations to the point that is nearest the one it started from.
+    pub(super) fn project_nearest(&self, values: &mut Values) -> bool {
         const STEPS: usize = 200;
         let wanted = self.point(values);
         if !self.project(values) && !self.project_from_nearby(values, &wanted) {
             return false;
         }
         let pull = |values: &Values| {
-            let (jacobian, gap) = (self.read(values).ok()?.jacobian, &wanted - self.point(values));
-            Some(&gap - self.shortest_move(&jacobian, &(&jacobian * &gap))?)
+            let gap = &wanted - self.point(values);
+            self.step(values, &vec![0.0; self.len()], gap.as_slice()).map(DVector::from)
         };
         let mut fraction = 1.0;
         for _ in 0..STEPS {

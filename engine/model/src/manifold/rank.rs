@@ -1,12 +1,12 @@
 //! Which rows are independent. At a random point the rank is wrong, so it is taken on the constraints.
 
 use fastrand::Rng;
-use nalgebra::{DMatrix, RowDVector};
-use qddot_algebra::{Expr, Values};
+use nalgebra::DMatrix;
+use qddot_algebra::{Expr, OrthonormalBasis, Values};
 
 use super::matrix;
-use super::project::Surface;
 use super::sample::SPREADS;
+use super::surface::Surface;
 use crate::Equations;
 
 /// Whether each row adds to the span of the earlier ones, at some legal pose near the initial one.
@@ -45,18 +45,8 @@ fn span(on: &DMatrix<f64>, off: &DMatrix<f64>) -> Vec<bool> {
     for mut column in on.column_iter_mut() {
         column /= column.amax().max(1e-5);
     }
-    let mut basis: Vec<RowDVector<f64>> = Vec::new();
-    let adds_to_basis = |mut rest: RowDVector<f64>| {
-        let size = rest.norm();
-        for unit in basis.iter().chain(&basis) {
-            let share = rest.dot(unit);
-            rest.zip_apply(unit, |entry, along| *entry -= share * along);
-        }
-        let independent = rest.norm() > LEAST_ANGLE * size;
-        basis.extend(independent.then(|| rest.normalize()));
-        independent
-    };
-    on.row_iter().map(|row| row.into_owned()).map(adds_to_basis).collect()
+    let mut basis = OrthonormalBasis::default();
+    on.row_iter().map(|row| basis.add(row.iter().copied().collect(), 0.0, LEAST_ANGLE)).collect()
 }
 
 /// Whether each row adds to the span of the earlier ones at `state` itself.

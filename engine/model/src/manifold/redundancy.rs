@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use qddot_algebra::Expr;
 
-use super::project::Surface;
 use super::rank::{independent_at, independent_rows};
 use super::sample::{SPREADS, noise};
+use super::surface::Surface;
 use crate::{Constraint, Diagnostic, Equations};
 
 /// What becomes of the constraints that are left out, when only the others are imposed.
@@ -84,7 +84,7 @@ impl Equations {
             if !all[0].project(&mut values) {
                 continue;
             }
-            let size = Some(all[0].point(&values).amax()).filter(|&size| size > 1e-100).unwrap_or(1.0);
+            let size = Some(all[0].projector.point(&values).amax()).filter(|&size| size > 1e-100).unwrap_or(1.0);
             self.positions().into_iter().for_each(|position| values[position] += 0.01 * size * noise(&mut random));
             if kept_positions.project(&mut values) && kept_rates.project(&mut values) {
                 match all.iter().find_map(|surface| surface.worst(&values, TOLERANCE).ok()?) {

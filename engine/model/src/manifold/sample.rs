@@ -1,9 +1,12 @@
 //! Random states on the constraints. What holds at all of them holds, in practice, at every legal state.
 
-use fastrand::Rng;
-use qddot_algebra::{Symbol, Tape, Values};
+use std::cell::LazyCell;
 
-use super::project::Surface;
+use fastrand::Rng;
+use qddot_algebra::{Expr, Symbol, Tape, Values};
+
+use super::surface::Surface;
+use super::{Projector, StateError};
 use crate::Equations;
 
 /// How far from the initial state each attempt strays. Narrower ones follow when the model is undefined further out.
@@ -54,6 +57,47 @@ impl Equations {
     /// As [`Equations::sample_states`], but near the initial state, and so on the same branch of a linkage.
     pub fn sample_nearby_states(&self, count: usize, seed: u64) -> Vec<Values> {
         self.sample_within(count, seed, &SPREADS[2..])
+    }
+
+    /// Refuses constraints that no pose meets at any time, whatever values of their own signs the parameters take.
+    ///
+    /// With `fold`, the parameters keep the values that they have.
+    pub fn check_solvable(&self, fold: bool) -> Result<(), StateError> {
+        const ATTEMPTS: usize = 6;
+        let (graph, mut random) = (self.graph(), Rng::with_seed(0));
+        let (names, equations): (Vec<_>, Vec<_>) =
+            self.constraints.iter().filter_map(|c| Some((format!("`{}`", c.name), c.on_positions?))).unzip();
+        let equations = self.with_ties(&equations);
+        let adjustable = self.parameters.iter().filter(|p| !p.tied && !(fold && p.value.is_some())).map(|p| p.symbol);
+        let adjustable: Vec<_> = adjustable.collect();
+        let mut unknowns = graph.symbols_in(&equations);
+        unknowns.retain(|symbol| !graph.info(*symbol).constant || adjustable.contains(symbol));
+        let mut can_meet = |equations: &[Expr]| {
+            let coordinates = Projector::new(graph, equations, self.positions());
+            let everything = LazyCell::new(|| Projector::new(graph, equations, unknowns.clone()));
+            let spreads = [0.0, 0.01, 0.3, 1.0, 3.0, 30.0, 1e3].into_iter().flat_map(|spread| [spread; ATTEMPTS]);
+            let (mut is_defined, mut is_met) = (false, false);
+            for start in spreads.filter_map(|spread| self.scatter(&mut random, spread, false)) {
+                let keeps_sign =
+                    |values: &Values, &p: &Symbol| graph.info(p).sign.is_none() || values[p] / start[p] > 1e-6;
+                let mut values = start.clone();
+                is_defined |= graph.evaluate(equations, &start).is_ok();
+                is_met = coordinates.project(&mut start.clone())
+                    || everything.project(&mut values) && adjustable.iter().all(|p| keeps_sign(&values, p));
+                if is_met {
+                    break;
+                }
+            }
+            // Where the constraints could not be tried, nothing is known against them.
+            is_met || !is_defined
+        };
+        if equations.is_empty() || can_meet(&equations) {
+            return Ok(());
+        }
+        let counts: Vec<_> = (1..equations.len()).collect();
+        let met = counts.partition_point(|&count| can_meet(&equations[..count]));
+        let others = if met == 0 { "" } else { " together with those before it" };
+        Err(StateError::new(format!("no pose satisfies the constraint {}{others}", names[met])))
     }
 
     fn sample_within(&self, count: usize, seed: u64, spreads: &[f64]) -> Vec<Values> {
