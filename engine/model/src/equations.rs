@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use qddot_algebra::{Expr, Graph, Symbol};
 
-use crate::read::{Reading, Scope};
+use crate::read::{Predicate, Reading, Scope};
 use crate::{Diagnostic, EulerLagrange, Mechanics, Space};
 
 /// A model's equations of motion. They read as its [`Mechanics`], which nothing can change.
@@ -105,6 +105,11 @@ impl Equations {
     /// Reads a scalar expression in the model's names, as an output's is read. Messages call the text `origin`.
     pub fn parse_scalar(&self, origin: &str, text: &str) -> Result<Expr, Diagnostic> {
         self.scope.parse_scalar(&self.space, origin, text)
+    }
+
+    /// Reads a condition in the model's names, such as `h < 0 or abs(x) > 1`. Messages call the text `origin`.
+    pub fn parse_condition(&self, origin: &str, text: &str) -> Result<Predicate, Diagnostic> {
+        self.scope.parse_condition(&self.space, origin, text)
     }
 
     /// Applies Euler–Lagrange. The result is a fixed multiple of the model's size, however many coordinates it has.

@@ -23,4 +23,5 @@ pub use kinematics::{Frame, Matrix, Space, Triple, Turn, Vector, ZERO, apply, ax
 pub use manifold::{Moved, Projector, StateError, matrix};
 pub use mechanics::*;
 pub use model::Model;
+pub use read::Predicate;
 pub use solve::{Reduced, Solution, solve_square};

@@ -12,6 +12,7 @@ mod urdf;
 
 use std::path::Path;
 
+pub use elaborate::Predicate;
 pub(crate) use elaborate::{Reading, Scope};
 
 use crate::{Diagnostic, Source};

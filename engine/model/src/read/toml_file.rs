@@ -6,7 +6,7 @@ use toml::de::DeTable;
 
 use super::draft::*;
 use super::entry::{Entry, Fields, entries};
-use super::expression::{Kind, Syntax, parse_equation};
+use super::expression::{Kind, Relation, Syntax, parse};
 use super::urdf;
 use crate::{Diagnostic, Source};
 
@@ -221,14 +221,18 @@ fn output(entry: &Entry) -> Result<SymbolDraft, Diagnostic> {
 }
 
 fn constraint(entry: &Entry) -> Result<(Name, Syntax, Syntax), Diagnostic> {
-    let text = entry.text()?;
-    if text.content.contains(['<', '>', '≤', '≥', '≠']) {
-        let error = text.place.error(format!("constraint `{}` is an inequality", entry.key.text));
-        return Err(
-            error.help("a constraint is an equation; model each phase of a contact apart, or use a stiff spring")
-        );
-    }
-    parse_equation(&text).map(|(left, right)| (entry.key.clone(), left, right))
+    let Syntax { kind, place } = parse(&entry.text()?)?;
+    let (message, help) = match kind {
+        Kind::Compare(left, mut rest) if matches!(rest[..], [(Relation::Equal, _)]) => {
+            return Ok((entry.key.clone(), *left, rest.remove(0).1));
+        }
+        Kind::Compare(_, rest) if rest.iter().any(|side| side.0 != Relation::Equal) => {
+            ("an inequality", "a constraint is an equation; model each phase of a contact apart, or use a stiff spring")
+        }
+        Kind::Compare(..) | Kind::And(_) => ("more than one equation", "give each a name of its own"),
+        _ => ("not an equation", "give it a right side, such as `= 0`"),
+    };
+    Err(place.error(format!("constraint `{}` is {message}", entry.key.text)).help(help))
 }
 
 fn body(entry: &Entry) -> Result<BodyDraft, Diagnostic> {

@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Sign, Spelling, SymbolInfo, Tape, Undefined, Values};
 
 use super::{Attempt, Done, Elaborator, Item, Meaning, RESERVED, Value};
-use crate::read::expression::{Kind, Syntax};
+use crate::read::expression::{Kind, Relation, Syntax};
 use crate::read::limits;
 use crate::{Constant, Diagnostic, Place, Vector};
 
@@ -29,6 +29,16 @@ impl Elaborator<'_> {
             Kind::Sum(terms) => self.sum(terms)?,
             Kind::Product(factors) => self.product(factors)?,
             Kind::Power(base, exponent) => Value::Scalar(graph.pow(self.scalar(base)?, self.scalar(exponent)?)),
+            Kind::Compare(_, sides) if sides[0].0 == Relation::Equal => {
+                return Err(place
+                    .error("a value belongs here, not an equation")
+                    .help("only a constraint has an `=`")
+                    .into());
+            }
+            Kind::Compare(..) | Kind::And(_) | Kind::Or(_) | Kind::Not(_) => {
+                let error = place.error("a value belongs here, not a condition");
+                return Err(error.help("`min`, `max` and `sign` can switch a force").into());
+            }
             Kind::Measured(constant) => Value::Scalar(self.anonymous(self.scalar(constant)?, place)?),
         };
         if graph.node_count() > limits::NODES {
@@ -228,9 +238,9 @@ fn is_literal(syntax: &Syntax) -> bool {
     match &syntax.kind {
         Kind::Number(_) => true,
         Kind::Name(name, _) => ["pi", "π", "deg"].contains(&name.as_str()),
-        Kind::Member(..) | Kind::Measured(_) => false,
         Kind::Call(_, arguments) => arguments.iter().all(is_literal),
         Kind::Sum(parts) | Kind::Product(parts) => parts.iter().all(|part| is_literal(&part.1)),
         Kind::Power(base, exponent) => is_literal(base) && is_literal(exponent),
+        _ => false,
     }
 }

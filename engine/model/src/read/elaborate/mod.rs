@@ -4,6 +4,7 @@
 //! again after it. That takes no recursion however long a chain is, and the items that are waiting show any cycle.
 
 mod bodies;
+mod conditions;
 mod constraints;
 mod evaluate;
 mod finish;
@@ -20,12 +21,13 @@ use std::sync::Arc;
 use qddot_algebra::{Expr, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use conditions::Predicate;
 pub use names::RESERVED;
 use names::{Declared, Meaning};
 use roles::Holds;
 
 use super::draft::{Draft, Name};
-use super::expression::{self, Syntax};
+use super::expression::{self, Syntax, Text};
 use crate::{Body, Constant, Diagnostic, Frame, Load, Mechanics, Motion, Site, Source, Space, Turn, Vector};
 
 #[derive(Clone, Debug)]
@@ -106,10 +108,15 @@ pub struct Reading {
 
 impl Scope {
     pub fn parse_scalar(&self, space: &Space, origin: &str, text: &str) -> Result<Expr, Diagnostic> {
-        let place = Source::new(origin, text).place(0..text.len());
-        let syntax = expression::parse(&expression::Text { content: text.into(), place })?;
+        let syntax = expression::parse(&Text::new(origin, text))?;
         let elaborator = Elaborator::new(self, space);
         elaborator.settle(|| elaborator.scalar_holding(&syntax, Holds::Anything, "this expression"))
+    }
+
+    pub fn parse_condition(&self, space: &Space, origin: &str, text: &str) -> Result<Predicate, Diagnostic> {
+        let syntax = expression::parse_condition(&Text::new(origin, text), self.place_of("not").is_some())?;
+        let elaborator = Elaborator::new(self, space);
+        elaborator.settle(|| elaborator.predicate(&syntax, false))
     }
 
     /// Where `name` is declared.

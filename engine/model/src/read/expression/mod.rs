@@ -5,10 +5,10 @@ mod token;
 
 use qddot_algebra::Rational;
 
-pub use parser::{parse, parse_equation};
+pub use parser::{parse, parse_condition};
 pub use token::{is_name_part, is_name_start, normalize};
 
-use crate::Place;
+use crate::{Place, Source};
 
 /// Text to parse, and where it stands.
 #[derive(Clone, Debug)]
@@ -18,6 +18,11 @@ pub struct Text {
 }
 
 impl Text {
+    /// Text that stands in no file. Messages call it `origin`.
+    pub fn new(origin: &str, content: &str) -> Self {
+        Self { content: content.into(), place: Source::new(origin, content).place(0..content.len()) }
+    }
+
     /// The place of a stretch of the content; of all of it, if escapes make the file's text differ.
     fn place_of(&self, start: usize, end: usize) -> Place {
         let origin = self.place.span.start;
@@ -45,8 +50,22 @@ pub enum Kind {
     /// Factors, each with whether it divides.
     Product(Vec<(bool, Syntax)>),
     Power(Box<Syntax>, Box<Syntax>),
+    /// A chain such as `0 < x <= 1`: its first side, then each relation with the side after it.
+    Compare(Box<Syntax>, Vec<(Relation, Syntax)>),
+    And(Vec<Syntax>),
+    Or(Vec<Syntax>),
+    Not(Box<Syntax>),
     /// A constant of a URDF file, which is to stand as an anonymous symbol.
     Measured(Box<Syntax>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Relation {
+    Less,
+    AtMost,
+    Equal,
+    AtLeast,
+    Greater,
 }
 
 impl Syntax {
@@ -65,7 +84,9 @@ impl Syntax {
             match &syntax.kind {
                 Kind::Number(_) | Kind::Member(..) | Kind::Measured(_) => {}
                 Kind::Name(name, _) => names.push(name.as_str()),
-                Kind::Call(_, arguments) => pending.extend(arguments),
+                Kind::Call(_, parts) | Kind::And(parts) | Kind::Or(parts) => pending.extend(parts),
+                Kind::Not(inner) => pending.push(inner),
+                Kind::Compare(first, rest) => pending.extend(rest.iter().map(|part| &part.1).chain([&**first])),
                 Kind::Sum(parts) | Kind::Product(parts) => pending.extend(parts.iter().map(|part| &part.1)),
                 Kind::Power(base, exponent) => pending.extend([&**base, &**exponent]),
             }

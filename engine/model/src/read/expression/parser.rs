@@ -9,22 +9,20 @@ use crate::{Diagnostic, Place};
 
 type Parsed = Result<Syntax, Diagnostic>;
 
+/// A value, an equation or a condition. Which of them belongs in a place is the caller's to check.
 pub fn parse(text: &Text) -> Parsed {
-    let mut parser = Parser::new(text)?;
-    let syntax = parser.sum()?;
-    parser.finish().map(|()| syntax)
+    parse_condition(text, true)
 }
 
-/// The two sides of `left = right`.
-pub fn parse_equation(text: &Text) -> Result<(Syntax, Syntax), Diagnostic> {
-    let mut parser = Parser::new(text)?;
-    let left = parser.sum()?;
-    if !parser.eat('=') {
-        parser.finish()?;
-        return Err(text.place.error("this is not an equation").help("give it a right side, such as `= 0`"));
+/// The same, but unless `not_is_a_name`, `not -x > 0` negates a comparison where it would subtract from `not`.
+pub fn parse_condition(text: &Text, not_is_a_name: bool) -> Parsed {
+    if text.content.len() > limits::EXPRESSION_BYTES {
+        let message = format!("this expression is longer than the limit of {} bytes", limits::EXPRESSION_BYTES);
+        return Err(text.place_of(0, 1).error(message).help("name its repeated parts under [definitions]"));
     }
-    let right = parser.sum()?;
-    parser.finish().map(|()| (left, right))
+    let mut parser = Parser { text, lexemes: tokenize(text)?, next: 0, depth: 0, not_is_a_name };
+    let syntax = parser.disjunction()?;
+    if parser.peek() == Token::End { Ok(syntax) } else { Err(parser.stray()) }
 }
 
 struct Parser<'a> {
@@ -32,17 +30,10 @@ struct Parser<'a> {
     lexemes: Vec<Lexeme>,
     next: usize,
     depth: usize,
+    not_is_a_name: bool,
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a Text) -> Result<Self, Diagnostic> {
-        if text.content.len() > limits::EXPRESSION_BYTES {
-            let message = format!("this expression is longer than the limit of {} bytes", limits::EXPRESSION_BYTES);
-            return Err(text.place_of(0, 1).error(message).help("name its repeated parts under [definitions]"));
-        }
-        Ok(Self { text, lexemes: tokenize(text)?, next: 0, depth: 0 })
-    }
-
     fn peek(&self) -> Token {
         self.lexemes[self.next].token
     }
@@ -65,10 +56,6 @@ impl<'a> Parser<'a> {
         Syntax { kind, place: self.place(first, self.next - 1) }
     }
 
-    fn finish(&self) -> Result<(), Diagnostic> {
-        if self.peek() == Token::End { Ok(()) } else { Err(self.stray()) }
-    }
-
     /// The error for a token that cannot follow a complete operand.
     fn stray(&self) -> Diagnostic {
         let (before, here) = (self.next - 1, self.next);
@@ -83,13 +70,71 @@ impl<'a> Parser<'a> {
             }
             Token::Mark(')') => unexpected.help("no `(` is open here"),
             Token::Mark('\'') => unexpected.help("a prime follows a name; for anything else write `dt(...)`"),
-            Token::Mark('=') => unexpected.help("only a constraint has an `=`, and only one"),
             Token::Number | Token::Name | Token::Mark('(') => self
                 .place(before, here)
                 .error(format!("an operator is missing between `{previous}` and `{found}`"))
                 .help(format!("a product needs its sign: `{previous}*{found}`")),
             _ => unexpected.help("an operator or the end of the expression belongs here"),
         }
+    }
+
+    /// `and` and `or` are operators only after an operand, where no name can stand. So they stay free as names.
+    fn joined(
+        &mut self,
+        word: &str,
+        mark: char,
+        part: fn(&mut Self) -> Parsed,
+        join: fn(Vec<Syntax>) -> Kind,
+    ) -> Parsed {
+        let (first, mut parts) = (self.next, vec![part(self)?]);
+        while self.peek() == Token::Mark(mark) || self.spelling(self.next) == word {
+            self.next += 1;
+            parts.push(part(self)?);
+        }
+        Ok(if parts.len() == 1 { parts.remove(0) } else { self.since(first, join(parts)) })
+    }
+
+    fn disjunction(&mut self) -> Parsed {
+        self.joined("or", '|', |parser| parser.joined("and", '&', Self::negation, Kind::And), Kind::Or)
+    }
+
+    fn negation(&mut self) -> Parsed {
+        let first = self.next;
+        let negates = self.spelling(first) == "not"
+            && match self.lexemes[first + 1].token {
+                Token::Number | Token::Name | Token::Mark('(') => true,
+                Token::Mark('-' | '+') => !self.not_is_a_name,
+                _ => false,
+            };
+        if !negates {
+            return self.comparison();
+        }
+        self.next += 1;
+        let inner = self.nested(Self::negation)?;
+        Ok(self.since(first, Kind::Not(Box::new(inner))))
+    }
+
+    fn comparison(&mut self) -> Parsed {
+        let (first, left, mut rest) = (self.next, self.sum()?, Vec::new());
+        while let Token::Relation(relation) = self.peek() {
+            self.next += 1;
+            rest.push((relation, self.sum()?));
+        }
+        Ok(if rest.is_empty() { left } else { self.since(first, Kind::Compare(Box::new(left), rest)) })
+    }
+
+    fn nested(&mut self, part: fn(&mut Self) -> Parsed) -> Parsed {
+        if self.depth == limits::NESTING {
+            let message = format!("this expression nests deeper than the limit of {}", limits::NESTING);
+            return Err(self
+                .place(self.next, self.next)
+                .error(message)
+                .help("name its inner parts under [definitions]"));
+        }
+        self.depth += 1;
+        let syntax = part(self);
+        self.depth -= 1;
+        syntax
     }
 
     fn series(
@@ -120,21 +165,14 @@ impl<'a> Parser<'a> {
     }
 
     fn signed(&mut self) -> Parsed {
-        let first = self.next;
-        if self.depth == limits::NESTING {
-            let message = format!("this expression nests deeper than the limit of {}", limits::NESTING);
-            return Err(self.place(first, first).error(message).help("name its inner parts under [definitions]"));
-        }
-        self.depth += 1;
-        let negative = self.eat('-');
-        let syntax = if negative || self.eat('+') {
-            let operand = self.signed()?;
-            self.since(first, Kind::Sum(vec![(negative, operand)]))
-        } else {
-            self.power()?
-        };
-        self.depth -= 1;
-        Ok(syntax)
+        self.nested(|parser| {
+            let (first, negative) = (parser.next, parser.eat('-'));
+            if !negative && !parser.eat('+') {
+                return parser.power();
+            }
+            let operand = parser.signed()?;
+            Ok(parser.since(first, Kind::Sum(vec![(negative, operand)])))
+        })
     }
 
     fn power(&mut self) -> Parsed {
@@ -164,7 +202,7 @@ impl<'a> Parser<'a> {
             },
             Token::Name => self.after_name(first, normalize(spelling)),
             Token::Mark('(') => {
-                let inner = self.sum()?;
+                let inner = self.disjunction()?;
                 self.close(first)?;
                 Ok(self.since(first, inner.kind))
             }
@@ -175,9 +213,9 @@ impl<'a> Parser<'a> {
 
     fn after_name(&mut self, first: usize, name: String) -> Parsed {
         if self.eat('(') {
-            let mut arguments = vec![self.sum()?];
+            let mut arguments = vec![self.disjunction()?];
             while self.eat(',') {
-                arguments.push(self.sum()?);
+                arguments.push(self.disjunction()?);
             }
             self.close(first + 1)?;
             return Ok(self.since(first, Kind::Call(name, arguments)));
@@ -199,7 +237,7 @@ impl<'a> Parser<'a> {
     fn close(&mut self, opening: usize) -> Result<(), Diagnostic> {
         match self.peek() {
             _ if self.eat(')') => Ok(()),
-            Token::End | Token::Mark('=') => {
+            Token::End => {
                 Err(self.place(opening, opening).error("this `(` is never closed").help("add the missing `)`"))
             }
             _ => Err(self.stray()),

@@ -2,15 +2,16 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Text;
+use super::{Relation, Text};
 use crate::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token {
     Number,
     Name,
-    /// One of `+ - * / ^ ( ) , . = '`.
+    /// One of `+ - * / ^ ( ) , . ' & |`.
     Mark(char),
+    Relation(Relation),
     /// A raised digit, as in x².
     Raised(u8),
     End,
@@ -22,6 +23,21 @@ pub struct Lexeme {
     pub start: usize,
     pub end: usize,
 }
+
+/// A sign comes before those that it starts with.
+const SIGNS: [(&str, Token); 11] = [
+    ("**", Token::Mark('^')),
+    ("&&", Token::Mark('&')),
+    ("||", Token::Mark('|')),
+    ("==", Token::Relation(Relation::Equal)),
+    ("=", Token::Relation(Relation::Equal)),
+    ("<=", Token::Relation(Relation::AtMost)),
+    ("≤", Token::Relation(Relation::AtMost)),
+    ("<", Token::Relation(Relation::Less)),
+    (">=", Token::Relation(Relation::AtLeast)),
+    ("≥", Token::Relation(Relation::AtLeast)),
+    (">", Token::Relation(Relation::Greater)),
+];
 
 pub fn is_name_start(c: char) -> bool {
     c == '_' || unicode_ident::is_xid_start(c)
@@ -56,9 +72,7 @@ fn number_length(text: &str) -> usize {
 
 fn advice(c: char) -> &'static str {
     match c {
-        '<' | '>' | '≤' | '≥' => {
-            "inequalities, and so contact, are not supported; `min`, `max` and `sign` can switch a force"
-        }
+        '!' | '≠' | '~' => "conditions are written with `<`, `>`, `and`, `or` and `not`",
         '[' | ']' | '{' | '}' => "group with parentheses; a vector's components go in a TOML array, outside the quotes",
         '°' => "write an angle in degrees as `30*deg`",
         '\\' => "write plain names, such as `theta`, not LaTeX",
@@ -85,11 +99,11 @@ pub fn tokenize(text: &Text) -> Result<Vec<Lexeme>, Diagnostic> {
                 length = rest.find(|c| !is_name_part(c)).unwrap_or(rest.len());
                 Token::Name
             }
-            '*' if rest.starts_with("**") => {
-                length = 2;
-                Token::Mark('^')
+            _ if let Some(&(sign, token)) = SIGNS.iter().find(|sign| rest.starts_with(sign.0)) => {
+                length = sign.len();
+                token
             }
-            '+' | '-' | '*' | '/' | '^' | '(' | ')' | ',' | '.' | '=' | '\'' => Token::Mark(c),
+            '+' | '-' | '*' | '/' | '^' | '(' | ')' | ',' | '.' | '\'' | '&' | '|' => Token::Mark(c),
             '−' | '–' => Token::Mark('-'),
             '·' | '⋅' | '∗' => Token::Mark('*'),
             '′' | '’' => Token::Mark('\''),
