@@ -26,9 +26,10 @@ impl Source {
         let (name, mut bytes) = (path.display().to_string(), Vec::new());
         std::fs::File::open(path)
             .and_then(|file| file.take(Self::MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
+            .map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")).with_kind(ErrorKind::Io))?;
         if bytes.len() > Self::MOST_BYTES {
-            return Err(Diagnostic::new(format!("{name} is larger than the limit of {} MiB", Self::MOST_BYTES >> 20)));
+            let message = format!("{name} is larger than the limit of {} MiB", Self::MOST_BYTES >> 20);
+            return Err(Diagnostic::new(message).with_kind(ErrorKind::Limit));
         }
         Ok(Self::new(name, encoding_rs::UTF_8.decode(&bytes).0))
     }
@@ -73,6 +74,25 @@ impl Place {
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic { place: Some(self.clone()), ..Diagnostic::new(message) }
     }
+
+    /// The error for a size that is past its limit here. `what` is the start of a sentence: "this is longer".
+    pub(crate) fn past_limit(&self, what: &str, limit: usize, unit: &str) -> Diagnostic {
+        self.error(format!("{what} than the limit of {limit} {unit}").trim_end()).with_kind(ErrorKind::Limit)
+    }
+}
+
+/// What went wrong, for a program to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file, a setting or an option is at fault.
+    Input,
+    /// A file could not be read or written.
+    Io,
+    /// The input is larger than a stated limit.
+    Limit,
+    /// A sound model has no answer: its state is singular or inconsistent, it has no equilibrium, or a run failed.
+    NoSolution,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +106,7 @@ enum Severity {
 #[derive(Clone)]
 pub struct Diagnostic {
     severity: Severity,
+    kind: ErrorKind,
     message: String,
     place: Option<Place>,
     help: Option<String>,
@@ -94,7 +115,17 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// An error with no place. See [`Place::error`] for one with a place.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), place: None, help: None }
+        Self { severity: Severity::Error, kind: ErrorKind::Input, message: message.into(), place: None, help: None }
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The same error, of another kind than [`ErrorKind::Input`].
+    pub fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     /// Adds the way out.
