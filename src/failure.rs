@@ -1,13 +1,11 @@
 //! The ways in which a command ends other than well, and the exit status of each.
 
-use std::process::ExitCode;
-
-use qddot_model::{Diagnostic, StateError};
+use qddot_model::{Diagnostic, ErrorKind, StateError};
 
 #[derive(Debug)]
 pub enum Failure {
-    /// Bad input or usage: status 2.
-    BadInput(Diagnostic),
+    /// Status 1 if the error is that there is no solution, and otherwise 2.
+    Error(Diagnostic),
     /// The answer is no: status 1.
     No(String),
     /// All has been said already, and only this status is left.
@@ -15,25 +13,25 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn report(self) -> ExitCode {
-        let (error, status) = match self {
-            Self::BadInput(error) => (error, 2),
-            Self::No(reason) => (Diagnostic::new(reason), 1),
-            Self::Reported(status) => return status.into(),
-        };
-        crate::output::tell(&error);
-        ExitCode::from(status)
+    /// What is left to say, and the exit status.
+    pub fn into_parts(self) -> (Option<Diagnostic>, u8) {
+        match self {
+            Self::Error(error) if error.kind() == ErrorKind::NoSolution => (Some(error), 1),
+            Self::Error(error) => (Some(error), 2),
+            Self::No(reason) => (Some(Diagnostic::new(reason)), 1),
+            Self::Reported(status) => (None, status),
+        }
     }
 }
 
 impl From<Diagnostic> for Failure {
     fn from(error: Diagnostic) -> Self {
-        Self::BadInput(error)
+        Self::Error(error)
     }
 }
 
 impl From<StateError> for Failure {
     fn from(error: StateError) -> Self {
-        Self::No(error.to_string())
+        Self::Error(error.into())
     }
 }

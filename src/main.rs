@@ -10,5 +10,5 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
-    commands::Command::parse().run().map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    commands::Command::parse().run().map_or_else(output::report, |()| ExitCode::SUCCESS)
 }

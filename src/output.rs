@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use qddot_model::Diagnostic;
 use tempfile::NamedTempFile;
@@ -11,7 +12,38 @@ use crate::failure::Failure;
 /// Shows an error, a warning or a note, in colour on a terminal.
 pub fn tell(remark: &Diagnostic) {
     // With standard error closed there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{}", remark.styled());
+    let _ = writeln!(anstream::stderr(), "{}", remark.styled(with_flags));
+}
+
+/// Shows what is left to say of `failure`, and gives its exit status.
+pub fn report(failure: Failure) -> ExitCode {
+    let (error, status) = failure.into_parts();
+    error.iter().for_each(tell);
+    status.into()
+}
+
+/// A library's message in the command's terms: "the option `max_steps=9`" is `--max-steps 9`, and "the setting `m=2`"
+/// is `--set m=2`.
+pub fn with_flags(message: &str) -> String {
+    let mut pieces: Vec<String> = message.split('`').map(String::from).collect();
+    for quoted in 1..pieces.len().saturating_sub(1) {
+        let before = pieces[quoted - 1].to_ascii_lowercase();
+        let (phrase, flag) = match &pieces[quoted] {
+            setting if before.ends_with("the setting ") => ("the setting ", format!("--set {setting}")),
+            option if before.ends_with("the option ") => {
+                let (name, value) = option.split_once(['=', ' ']).unwrap_or((option, ""));
+                ("the option ", format!("--{} {value}", name.replace('_', "-")).trim_end().into())
+            }
+            _ => continue,
+        };
+        pieces[quoted - 1].truncate(before.len() - phrase.len());
+        pieces[quoted] = flag;
+    }
+    match &pieces[..] {
+        // An option that stands where a file's name would.
+        [before, flag, after] if before.is_empty() && after.is_empty() => flag.clone(),
+        _ => pieces.join("`"),
+    }
 }
 
 pub fn note(text: impl Into<String>) {
@@ -100,4 +132,11 @@ pub fn json(value: &serde_json::Value) -> String {
 /// Names and numbers as a JSON object.
 pub fn json_object(values: &[(String, f64)]) -> serde_json::Value {
     values.iter().map(|(name, value)| (name.clone(), serde_json::Value::from(value + 0.0))).collect()
+}
+
+#[test]
+fn options_and_settings_become_flags() {
+    let message = "The option `longest_step` or the option `method=rk4`, with the setting `a_b=1` for `c_d`";
+    assert_eq!(with_flags(message), "`--longest-step` or `--method rk4`, with `--set a_b=1` for `c_d`");
+    assert_eq!(with_flags("the option `stop_when`"), "--stop-when");
 }

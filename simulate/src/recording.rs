@@ -49,7 +49,7 @@ impl Recording {
             let smooth = derivative_input(model, input).is_some_and(|rate| !recorded.contains(&rate));
             if smooth && hold {
                 let error = Diagnostic::new(format!("`{name}` cannot be held, since the equations need its rate"));
-                return Err(error.help(format!("leave out `--hold`, or record `{name}'` too")));
+                return Err(error.help(format!("leave out the option `hold`, or record `{name}'` too")));
             }
             Ok(Track { input, bends: if smooth { spline(&times, &values) } else { Vec::new() }, values })
         };
@@ -64,8 +64,8 @@ impl Recording {
     pub(super) fn check_covers(&self, start: f64, until: f64) -> Result<(), Diagnostic> {
         let (first, last) = self.span();
         let (needed, advice) = match () {
-            () if first > start => (start, format!("start with it: `--set t={first}`")),
-            () if last < until && !self.hold => (until, format!("end with it: `--until {last}`")),
+            () if first > start => (start, format!("start there, with the setting `t={first}`")),
+            () if last < until && !self.hold => (until, format!("end there, with the option `until={last}`")),
             () => return Ok(()),
         };
         let message = format!("the recorded inputs run from t = {first} to {last}, so they have none at t = {needed}");

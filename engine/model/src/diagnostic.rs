@@ -158,28 +158,32 @@ impl Diagnostic {
         self.place.as_ref()
     }
 
-    /// The whole message, with the colours of a terminal.
-    pub fn styled(&self) -> String {
-        self.render(&Renderer::styled())
+    /// The whole message in a terminal's colours. All but the excerpt goes through `reword`, with which a front end
+    /// gives options its own names.
+    pub fn styled(&self, reword: fn(&str) -> String) -> String {
+        self.render(&Renderer::styled(), reword)
     }
 
-    fn render(&self, renderer: &Renderer) -> String {
+    fn render(&self, renderer: &Renderer, reword: fn(&str) -> String) -> String {
         let level = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
         let excerpt = self.place.iter().map(|Place { source, span }| {
-            Snippet::source(source.text()).path(source.name()).annotation(AnnotationKind::Primary.span(span.clone()))
+            Snippet::source(source.text())
+                .path(reword(source.name()))
+                .annotation(AnnotationKind::Primary.span(span.clone()))
         });
-        let help = self.help.iter().map(|help| Level::HELP.message(help));
-        renderer.render(&[Group::with_title(level.primary_title(&self.message)).elements(excerpt).elements(help)])
+        let help = self.help.iter().map(|help| Level::HELP.message(reword(help)));
+        renderer
+            .render(&[Group::with_title(level.primary_title(reword(&self.message))).elements(excerpt).elements(help)])
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.render(&Renderer::plain()))
+        formatter.write_str(&self.render(&Renderer::plain(), str::to_owned))
     }
 }
 

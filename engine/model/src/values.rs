@@ -43,7 +43,7 @@ impl Equations {
     pub(crate) fn no_value(&self, parameter: &Parameter) -> Diagnostic {
         let name = self.graph().name(parameter.symbol);
         let error = parameter.place.error(format!("parameter `{name}` has no value"));
-        error.help(format!("give it one in the file, or with `--set {name}=VALUE`"))
+        error.help(format!("give it one in the file, or with the setting `{name}=VALUE`"))
     }
 
     /// Gives each symbol the value of its expression.

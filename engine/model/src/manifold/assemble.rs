@@ -30,7 +30,7 @@ impl Equations {
             {
                 let name = &constraint.name;
                 return Err(StateError(format!(
-                    "the {level} break the constraint `{name}` by {error:.3e}; `--assemble` moves the state onto it"
+                    "the {level} break the constraint `{name}` by {error:.3e}; the option `assemble` moves the state onto it"
                 )));
             }
         }

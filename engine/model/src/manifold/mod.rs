@@ -22,6 +22,12 @@ use crate::Equations;
 #[error("{0}")]
 pub struct StateError(String);
 
+impl From<StateError> for crate::Diagnostic {
+    fn from(error: StateError) -> Self {
+        Self::new(error.0).with_kind(crate::ErrorKind::NoSolution)
+    }
+}
+
 impl StateError {
     /// An error with this explanation.
     pub fn new(message: impl Into<String>) -> Self {

@@ -5,11 +5,12 @@ use super::expression::{Kind, Text, parse};
 use crate::{Diagnostic, Source};
 
 pub fn apply(draft: &mut Draft, setting: &str) -> Result<(), Diagnostic> {
-    let source = Source::new("--set", setting);
+    let source = Source::new("the option `set`", setting);
     let part = |span: std::ops::Range<usize>| {
         parse(&Text { content: setting[span.clone()].into(), place: source.place(span) })
     };
-    let malformed = || source.place(0..setting.len()).error("a setting is NAME=VALUE").help("for example `--set m=2`");
+    let malformed =
+        || source.place(0..setting.len()).error("a setting is NAME=VALUE").help("an example is the setting `m=2`");
     let equals = setting.find('=').ok_or_else(malformed)?;
     let (target, value) = (part(0..equals)?, part(equals + 1..setting.len())?);
     let Kind::Name(name, primes) = &target.kind else { return Err(malformed()) };

@@ -59,8 +59,11 @@ impl Elaborator<'_> {
         let parent = self.frame(self.parent(body)?)?;
         let turns = self.turns(&self.draft.bodies[body].rotation)?;
         if self.space.frame_count() + turns.len() > limits::TURNS {
-            let message = format!("the model has more rotations than the limit of {}", limits::TURNS);
-            return Err(self.draft.bodies[body].name.place.error(message).into());
+            return Err(self.draft.bodies[body]
+                .name
+                .place
+                .past_limit("the model has more rotations", limits::TURNS, "")
+                .into());
         }
         Ok(Done::Axes(turns.iter().fold(parent, |frame, turn| self.space.turned(frame, turn)), turns))
     }

@@ -42,8 +42,7 @@ impl Elaborator<'_> {
             Kind::Measured(constant) => Value::Scalar(self.anonymous(self.scalar(constant)?, place)?),
         };
         if graph.node_count() > limits::NODES {
-            let error =
-                place.error(format!("the model's expressions grow past the limit of {} nodes here", limits::NODES));
+            let error = place.past_limit("the model's expressions grow larger", limits::NODES, "nodes");
             return Err(error.help("look for derivatives nested in derivatives").into());
         }
         if let Value::Scalar(expr) = value

@@ -53,8 +53,10 @@ struct Register {
 fn check_identifier(name: &Name) -> Result<(), Diagnostic> {
     let text = &name.text;
     if text.chars().count() > limits::NAME_CHARACTERS {
-        let message = format!("this name is longer than the limit of {} characters", limits::NAME_CHARACTERS);
-        return Err(name.place.error(message).help("shorten it"));
+        return Err(name
+            .place
+            .past_limit("this name is longer", limits::NAME_CHARACTERS, "characters")
+            .help("shorten it"));
     }
     if text.starts_with(is_name_start) && text.chars().all(is_name_part) {
         return Ok(());
@@ -115,7 +117,7 @@ fn check_sizes(draft: &Draft, multipliers: &[Name]) -> Result<(), Diagnostic> {
     match excess.into_iter().find_map(|(what, limit, name)| Some((what, limit, name?))) {
         Some((what, limit, name)) => Err(name
             .place
-            .error(format!("the model has more {what} than the limit of {limit}"))
+            .past_limit(&format!("the model has more {what}"), limit, "")
             .help("split it, or make it coarser")),
         None => Ok(()),
     }

@@ -17,8 +17,8 @@ pub fn parse(text: &Text) -> Parsed {
 /// The same, but unless `not_is_a_name`, `not -x > 0` negates a comparison where it would subtract from `not`.
 pub fn parse_condition(text: &Text, not_is_a_name: bool) -> Parsed {
     if text.content.len() > limits::EXPRESSION_BYTES {
-        let message = format!("this expression is longer than the limit of {} bytes", limits::EXPRESSION_BYTES);
-        return Err(text.place_of(0, 1).error(message).help("name its repeated parts under [definitions]"));
+        let error = text.place_of(0, 1).past_limit("this expression is longer", limits::EXPRESSION_BYTES, "bytes");
+        return Err(error.help("name its repeated parts under [definitions]"));
     }
     let mut parser = Parser { text, lexemes: tokenize(text)?, next: 0, depth: 0, not_is_a_name };
     let syntax = parser.disjunction()?;
@@ -125,11 +125,9 @@ impl<'a> Parser<'a> {
 
     fn nested(&mut self, part: fn(&mut Self) -> Parsed) -> Parsed {
         if self.depth == limits::NESTING {
-            let message = format!("this expression nests deeper than the limit of {}", limits::NESTING);
-            return Err(self
-                .place(self.next, self.next)
-                .error(message)
-                .help("name its inner parts under [definitions]"));
+            let error =
+                self.place(self.next, self.next).past_limit("this expression nests deeper", limits::NESTING, "");
+            return Err(error.help("name its inner parts under [definitions]"));
         }
         self.depth += 1;
         let syntax = part(self);

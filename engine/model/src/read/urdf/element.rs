@@ -62,8 +62,8 @@ pub fn lenient(source: &Source) -> Result<String, Diagnostic> {
             depth += 1;
         }
         if depth > limits::NESTING {
-            let message = format!("elements nest deeper than the limit of {}", limits::NESTING);
-            return Err(source.place(start..start + 1).error(message).help("look for an element that is never closed"));
+            let error = source.place(start..start + 1).past_limit("elements nest deeper", limits::NESTING, "");
+            return Err(error.help("look for an element that is never closed"));
         }
         position = start + end;
     }

@@ -76,7 +76,7 @@ fn named<'a>(robot: Element<'a>, tag: &'a str) -> Result<Vec<Named<'a>>, Diagnos
     let mut seen = FxHashSet::default();
     let read = |element: Element<'a>| match element.attribute("name")? {
         (_, place) if seen.len() == limits::NAMES => {
-            Err(place.error(format!("there are more {tag}s than the limit of {}", limits::NAMES)))
+            Err(place.past_limit(&format!("there are more {tag}s"), limits::NAMES, ""))
         }
         (name, place) if seen.insert(name) => Ok((name, place, element)),
         (name, place) => Err(place.error(format!("there are two {tag}s called `{name}`")).help("rename one")),
