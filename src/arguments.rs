@@ -1,12 +1,13 @@
 //! The arguments that every command on a model takes.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use qddot_algebra::{Symbol, Values};
 use qddot_model::{Diagnostic, Equations, Model};
 
 use crate::failure::Failure;
 use crate::output;
+pub use crate::output::protect;
 
 #[derive(clap::Args)]
 pub struct ModelArguments {
@@ -21,19 +22,6 @@ pub struct ModelArguments {
     /// Write to this file, which appears whole or not at all
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-}
-
-/// Refuses to write `output` over `input`.
-pub fn protect(input: &Path, output: Option<&Path>) -> Result<(), Failure> {
-    match output {
-        Some(output)
-            if output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output)) =>
-        {
-            let error = Diagnostic::new(format!("the output would replace {}, which is an input", input.display()));
-            Err(error.help("choose another name for it").into())
-        }
-        _ => Ok(()),
-    }
 }
 
 /// The one of `choices` that each of `names` is. `kinds` says what they are.

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 
 use qddot_model::Diagnostic;
 use tempfile::NamedTempFile;
@@ -57,6 +58,9 @@ pub fn write_failure(path: Option<&Path>, error: &io::Error) -> Failure {
         (io::ErrorKind::NotFound, Some(path)) => {
             Diagnostic::new(format!("cannot write {}: its folder does not exist", path.display())).into()
         }
+        (_, Some(path)) if let Some(reason) = error.get_ref().filter(|inner| inner.is::<ReplacesInput>()) => {
+            Diagnostic::new(format!("cannot write {}: {reason}", path.display())).help("choose another name").into()
+        }
         (kind, Some(path)) => Diagnostic::new(format!("cannot write {}: {kind}", path.display())).into(),
         (kind, None) => Diagnostic::new(format!("cannot write to standard output: {kind}")).into(),
     }
@@ -67,8 +71,31 @@ pub fn write_stdout(text: &str) -> Result<(), Failure> {
     stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(|error| write_failure(None, &error))
 }
 
+/// The files that this command reads.
+static INPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+#[derive(Debug, thiserror::Error)]
+#[error("it would replace {}, which is an input", .0.display())]
+struct ReplacesInput(PathBuf);
+
+/// Keeps every later output from replacing `input`, under any name or link, and refuses at once if `output` would.
+pub fn protect(input: &Path, output: Option<&Path>) -> Result<(), Failure> {
+    // To compare a pipe is to open it, which would wait for a writer.
+    if input.is_file() {
+        INPUTS.lock().unwrap_or_else(PoisonError::into_inner).push(input.into());
+    }
+    output.map_or(Ok(()), |path| check_is_no_input(path).map_err(|error| write_failure(Some(path), &error)))
+}
+
+fn check_is_no_input(path: &Path) -> io::Result<()> {
+    let is_same = |input: &&PathBuf| path.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
+    let inputs = INPUTS.lock().unwrap_or_else(PoisonError::into_inner);
+    inputs.iter().find(is_same).map_or(Ok(()), |input| Err(io::Error::other(ReplacesInput(input.clone()))))
+}
+
 /// A temporary file beside `path`, and the name to persist it under. `None` if `path` is a device or a pipe.
 pub fn stand_in(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    check_is_no_input(path)?;
     // Through a symbolic link, the file that it points at is the one to replace.
     let target = path.canonicalize().unwrap_or_else(|_| path.into());
     let existing = target.metadata().ok();

@@ -15,6 +15,7 @@ mod fault;
 mod formulas;
 mod function;
 mod implicit;
+mod log;
 mod options;
 mod recording;
 mod rows;

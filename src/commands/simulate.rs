@@ -1,7 +1,6 @@
 //! `qddot simulate`: reads the options, streams a run's rows, says how it went, and draws it.
 
 mod log;
-mod numerals;
 mod sweep;
 mod table;
 

@@ -10,7 +10,14 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 /// The text of a file, with the name that messages call it by. Cheap to clone.
 #[derive(Clone, Debug)]
-pub struct Source(Arc<(String, String)>);
+pub struct Source(Arc<File>);
+
+#[derive(Debug)]
+struct File {
+    name: String,
+    text: String,
+    first_line: usize,
+}
 
 impl Source {
     /// The size of the largest file that is read.
@@ -18,7 +25,13 @@ impl Source {
 
     /// Text that is already in memory.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self(Arc::new((name.into(), text.into())))
+        Self::excerpt(name, text, 1)
+    }
+
+    /// Part of a file that is too long to keep, from the line with this number on.
+    #[doc(hidden)]
+    pub fn excerpt(name: impl Into<String>, text: impl Into<String>, first_line: usize) -> Self {
+        Self(Arc::new(File { name: name.into(), text: text.into(), first_line }))
     }
 
     /// Reads a file in UTF-8 or, if it starts with a byte order mark, UTF-16.
@@ -36,12 +49,12 @@ impl Source {
 
     /// What messages call the file.
     pub fn name(&self) -> &str {
-        &self.0.0
+        &self.0.name
     }
 
     /// The whole text.
     pub fn text(&self) -> &str {
-        &self.0.1
+        &self.0.text
     }
 
     /// The stretch of the text at these byte offsets.
@@ -62,7 +75,7 @@ pub struct Place {
 impl Place {
     /// The line on which it starts, counted from 1.
     pub fn line(&self) -> usize {
-        self.source.text()[..self.span.start].matches('\n').count() + 1
+        self.source.text()[..self.span.start].matches('\n').count() + self.source.0.first_line
     }
 
     /// The text that it covers.
@@ -172,6 +185,7 @@ impl Diagnostic {
         };
         let excerpt = self.place.iter().map(|Place { source, span }| {
             Snippet::source(source.text())
+                .line_start(source.0.first_line)
                 .path(reword(source.name()))
                 .annotation(AnnotationKind::Primary.span(span.clone()))
         });

@@ -9,6 +9,12 @@ fn plain(text: &str) -> String {
 
 /// The number in `text`, if `mark` is its decimal mark and the other mark at most groups its thousands.
 pub fn parse(text: &str, mark: char) -> Option<f64> {
+    // Nearly every cell of a long log is this plain.
+    if let Ok(value) = text.parse::<f64>()
+        && (mark == '.' || !text.contains('.'))
+    {
+        return value.is_finite().then_some(value);
+    }
     let (text, other) = (plain(text), if mark == '.' { ',' } else { '.' });
     let mut groups = text.split(mark).next()?.trim_start_matches(['-', '+']).split(other);
     let leads = groups.next().is_some_and(|lead| (1..=3).contains(&lead.len()) && !lead.starts_with('0'));
