@@ -1,9 +1,9 @@
 //! Whether a wrong line only carries an earlier slip forward: whether it would be right if that line were.
 
-use qddot_algebra::Expr;
+use qddot_algebra::{Expr, OrthonormalBasis};
 
 use crate::Basis;
-use crate::judge::{Judge, Judged, PLAIN_POINTS, Planes, Standing, differences, solve};
+use crate::judge::{INDEPENDENT, Judge, Judged, PLAIN_POINTS, Standing, differences, solve};
 use crate::read::Relation;
 use crate::syntax::{Energy, Form, Link, Role, Syntax};
 
@@ -97,12 +97,12 @@ impl Tracer<'_, '_> {
                 .map(|estimate| if estimate.may_be_zero() { 0.0 } else { estimate.value })
                 .collect::<Vec<_>>()
         };
-        let (mut span, error) = (Planes::default(), values(error));
-        let count = traces.iter().filter(|&&trace| span.add(values(trace), 0.0)).count();
+        let (mut span, error) = (OrthonormalBasis::default(), values(error));
+        let count = traces.iter().filter(|&&trace| span.add(values(trace), 0.0, INDEPENDENT)).count();
         count > 0
             && error.iter().all(|value| value.is_finite())
             && error.iter().filter(|&&value| value != 0.0).count() > count + 1
-            && !span.add(error, 0.0)
+            && !span.add(error, 0.0, INDEPENDENT)
     }
 
     /// Whether `errors` vanish along the motion that the writer would get from `suspects`.

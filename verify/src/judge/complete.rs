@@ -2,7 +2,6 @@
 
 use qddot_algebra::{Expr, Symbol};
 
-use super::linear::eliminate;
 use super::oracle::Oracle;
 use super::point::Point;
 use crate::Basis;
@@ -24,7 +23,7 @@ pub(crate) fn undetermined(oracle: &Oracle, residuals: &[Expr], rounded: bool) -
         true => point.estimate(entry).is_clearly_nonzero(),
         false => point.vanishes(entry) == Some(false),
     };
-    let pivots = eliminate(graph, &mut rows, unknowns.len(), is_nonzero);
+    let pivots = graph.row_reduce(&mut rows, unknowns.len(), is_nonzero);
     let is_settled =
         |row: usize| rows[row].iter().zip(&pivots).all(|(&entry, pivot)| pivot.is_some() || !is_nonzero(entry));
     let open = unknowns

@@ -1,10 +1,10 @@
 //! What the work comes to: the accelerations that it determines, and whether its last equations for them are right.
 
-use qddot_algebra::Expr;
+use qddot_algebra::{Expr, OrthonormalBasis};
 
 use super::claim::{Sense, differences};
 use super::complete::undetermined;
-use super::linear::Planes;
+use super::linear::INDEPENDENT;
 use super::oracle::Oracle;
 use super::standing::{Judged, Standing};
 use crate::read::Relation;
@@ -70,20 +70,21 @@ fn last_equations(oracle: &Oracle, syntax: &Syntax, work: &[Judged], approximate
         let estimates = entries.into_iter().map(|entry| point.estimate(entry));
         estimates.map(|entry| if entry.is_clearly_nonzero() { entry.value } else { 0.0 }).collect()
     };
-    let (mut span, mut chosen) = (Planes::default(), Vec::new());
+    let (mut span, mut chosen) = (OrthonormalBasis::default(), Vec::new());
     for &condition in &oracle.equations[count..] {
-        span.add(row(condition), 0.0);
+        span.add(row(condition), 0.0, INDEPENDENT);
     }
-    let determines_all = |span: &Planes| {
+    let determines_all = |span: &OrthonormalBasis| {
         let unit = |place| (0..oracle.unknowns.len()).map(|other| f64::from(other == place)).collect();
-        (0..count).all(|place| !span.clone().add(unit(place), 0.0))
+        (0..count).all(|place| !span.clone().add(unit(place), 0.0, INDEPENDENT))
     };
     for (place, judged) in work.iter().enumerate().rev() {
         let Some((link, is_approximate)) = stated(syntax, judged) else { continue };
         let residuals = differences(graph, &[link.left, link.right].map(|side| syntax.value(side).clone()));
         let moves = |&residual: &Expr| graph.mentions(residual, &oracle.unknowns[..count]);
         if is_approximate == approximate
-            && residuals.into_iter().filter(moves).filter(|&residual| span.add(row(residual), 0.0)).count() > 0
+            && residuals.into_iter().filter(moves).filter(|&residual| span.add(row(residual), 0.0, INDEPENDENT)).count()
+                > 0
         {
             chosen.push(place);
             if determines_all(&span) {

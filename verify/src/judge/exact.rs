@@ -5,9 +5,9 @@
 
 use std::cell::{Cell, RefCell};
 
-use qddot_algebra::{Budget, Expr, Formula, OverBudget, Simplifier, Tape};
+use qddot_algebra::{Budget, Expr, Formula, OrthonormalBasis, OverBudget, Simplifier, Tape};
 
-use super::linear::{Planes, eliminate, norm};
+use super::linear::{INDEPENDENT, norm};
 use super::oracle::Oracle;
 use crate::Basis;
 
@@ -102,9 +102,9 @@ pub(crate) fn remainder(oracle: &Oracle, residual: Expr) -> Option<Expr> {
     let (point, jacobian, wanted) = (oracle.typical()?, oracle.jacobian(), graph.gradient(residual, &oracle.unknowns));
     let numbers = |row: &[Expr]| row.iter().map(|&entry| point.value(entry)).collect::<Vec<_>>();
     let (rows, target) = (jacobian.iter().map(|row| numbers(row)).collect::<Vec<_>>(), numbers(&wanted));
-    let mut planes = Planes::default();
+    let mut planes = OrthonormalBasis::default();
     for (column, &target) in target.iter().enumerate() {
-        planes.add(rows.iter().map(|row| row[column] / norm(row)).collect(), target);
+        planes.add(rows.iter().map(|row| row[column] / norm(row)).collect(), target, INDEPENDENT);
     }
     let shares = planes.nearest(vec![0.0; rows.len()]);
     let used: Vec<_> = (0..rows.len()).filter(|&row| shares[row].abs() > 1e-8 * norm(&target)).collect();
@@ -116,7 +116,7 @@ pub(crate) fn remainder(oracle: &Oracle, residual: Expr) -> Option<Expr> {
     let mut conditions: Vec<Vec<_>> = wanted.iter().enumerate().map(condition).collect();
     // The shortest pivots give the shortest weights.
     conditions.sort_by_cached_key(|row| Tape::new(graph, row).steps().len());
-    let pivots = eliminate(graph, &mut conditions, used.len(), |entry| point.estimate(entry).is_clearly_nonzero());
+    let pivots = graph.row_reduce(&mut conditions, used.len(), |entry| point.estimate(entry).is_clearly_nonzero());
     let taken = used
         .iter()
         .zip(pivots)

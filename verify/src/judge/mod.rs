@@ -25,7 +25,7 @@ use rustc_hash::FxHashSet;
 pub(crate) use claim::{Claim, Finding, Holding, Sense, Sides, differences};
 pub(crate) use conclusion::{final_equations, open_accelerations};
 pub(crate) use exact::{Prover, remainder};
-pub(crate) use linear::{Planes, solve};
+pub(crate) use linear::{INDEPENDENT, solve};
 pub(crate) use oracle::{Oracle, PLAIN_POINTS};
 pub(crate) use point::Point;
 pub(crate) use standing::{Judged, Standing};

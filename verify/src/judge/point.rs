@@ -32,7 +32,7 @@ impl Estimate {
     }
 
     fn after(node: &Node<&Self>) -> Self {
-        let value = operate(node.map(|operand| operand.value));
+        let value = node.map(|operand| operand.value).value(|_| f64::NAN);
         let inherited =
             match *node {
                 Node::Number(_) | Node::Pi | Node::Symbol(_) => 0.0,
@@ -56,23 +56,6 @@ impl Estimate {
             .into_iter()
             .map(|change| if change.is_nan() { f64::INFINITY } else { change })
             .fold(0.0, f64::max)
-    }
-}
-
-fn operate(node: Node<f64>) -> f64 {
-    match node {
-        Node::Number(number) => number.to_f64(),
-        Node::Pi => std::f64::consts::PI,
-        Node::Symbol(_) => f64::NAN,
-        Node::Neg(a) => -a,
-        Node::Add(a, b) => a + b,
-        Node::Sub(a, b) => a - b,
-        Node::Mul(a, b) => a * b,
-        Node::Div(a, b) => a / b,
-        Node::Pow(a, 2.0) => a * a,
-        Node::Pow(a, b) => a.powf(b),
-        Node::Call(function, a) => function.apply(a),
-        Node::Call2(function, a, b) => function.apply(a, b),
     }
 }
 
@@ -217,6 +200,6 @@ impl Arithmetic for Point<'_> {
     }
 
     fn apply(&self, node: Node<f64>) -> f64 {
-        operate(node)
+        node.value(|_| f64::NAN)
     }
 }

@@ -5,7 +5,7 @@
 
 use qddot_algebra::{Expr, Rational, Symbol, Values};
 
-use super::linear::{eliminate, solve};
+use super::linear::solve;
 use super::oracle::Oracle;
 use super::point::Point;
 use super::surface::Surface;
@@ -62,7 +62,7 @@ impl<'m> Rest<'m> {
         let point = oracle.typical()?.moved(values);
         let mut rows = graph.jacobian(equations, &dependent);
         rows.iter_mut().zip(equations).for_each(|(row, &equation)| row.push(equation));
-        let pivots = eliminate(graph, &mut rows, dependent.len(), |entry| point.estimate(entry).is_clearly_nonzero());
+        let pivots = graph.row_reduce(&mut rows, dependent.len(), |entry| point.estimate(entry).is_clearly_nonzero());
         let next =
             |(&symbol, row): (&Symbol, Option<usize>)| Some(graph.sub(graph.symbol(symbol), *rows[row?].last()?));
         let step: Vec<_> = dependent.iter().zip(pivots).map(next).collect::<Option<_>>()?;

@@ -3,9 +3,9 @@
 //!
 //! One set of values must serve all points. A mere bound on the error would let a small wrong term hide behind a `0.5`.
 
-use qddot_algebra::{Expr, Graph, Rational, Symbol, Tape, Values};
+use qddot_algebra::{Expr, Graph, OrthonormalBasis, Rational, Symbol, Tape, Values};
 
-use super::linear::Planes;
+use super::linear::INDEPENDENT;
 use super::point::Point;
 
 /// `residuals` hold each decimal as its value plus its slack times one of `shifts`. Gives the shifts, all within ±1,
@@ -30,14 +30,14 @@ pub(super) fn fit(
     };
     let (mut states, mut x): (Vec<_>, _) = (points.iter().map(state).collect(), vec![0.0; shifts.len()]);
     for _ in 0..8 {
-        let (mut planes, mut worst, mut defined) = (Planes::default(), 0f64, 0);
+        let (mut planes, mut worst, mut defined) = (OrthonormalBasis::default(), 0f64, 0);
         for (values, sizes) in &mut states {
             values.assign(shifts, &x);
             let Ok(numbers) = tape.evaluate(values) else { continue };
             defined += 1;
             for (row, size) in numbers.chunks(shifts.len() + 1).zip(&*sizes) {
                 worst = worst.max(row[0].abs() / size);
-                planes.add(row[1..].to_vec(), super::linear::dot(&row[1..], &x) - row[0]);
+                planes.add(row[1..].to_vec(), super::linear::dot(&row[1..], &x) - row[0], INDEPENDENT);
             }
         }
         if worst < 1e-12 {
@@ -50,7 +50,7 @@ pub(super) fn fit(
 }
 
 /// A solution with no entry beyond ±1, by projecting on the planes and on the box in turn.
-fn within_box(planes: &Planes, mut x: Vec<f64>) -> Option<Vec<f64>> {
+fn within_box(planes: &OrthonormalBasis, mut x: Vec<f64>) -> Option<Vec<f64>> {
     for _ in 0..2000 {
         x = planes.nearest(x);
         if x.iter().all(|entry| entry.abs() <= 1.001) {
