@@ -67,6 +67,28 @@ fn bad_requests_are_refused_with_their_reason() {
 }
 
 #[test]
+fn a_file_holds_what_its_extension_means() {
+    for (name, written) in [
+        ("a.c", ["a.c", "a.h"]),
+        ("a.h", ["a.c", "a.h"]),
+        ("a.CPP", ["a.CPP", "a.h"]),
+        ("a.hpp", ["a.cpp", "a.hpp"]),
+        ("a.ino", ["a.ino", "a.h"]),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        assert_eq!(generate("models/pendulum.toml -o", &[&folder.path().join(name)]).0, 0);
+        let [source, header] = written.map(|file| read_to_string(folder.path().join(file)).unwrap());
+        assert!(source.contains(&format!("#include \"{}\"", written[1])) && header.contains("bool a_accelerations("));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    for (options, name) in [("", "a.py"), ("", "a.m"), ("--lang=c ", "a.jl"), ("--lang=c ", "a.rs"), ("--lang=rust ", "a.h")] {
+        let (status, _, stderr) = generate(&format!("models/pendulum.toml {options}-o"), &[&folder.path().join(name)]);
+        assert!(status == 2 && stderr.contains(name), "{stderr}");
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
 fn files_that_a_person_wrote_are_not_replaced() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);

@@ -3,7 +3,7 @@
 
 if ! command -v qemu-system-arm >/dev/null || ! command -v arm-none-eabi-gcc >/dev/null; then
     apt-get update -qq
-    apt-get install -qq -y qemu-system-arm gcc-arm-none-eabi libnewlib-arm-none-eabi
+    apt-get install -qq -y --no-install-recommends qemu-system-arm gcc-arm-none-eabi libnewlib-arm-none-eabi
 fi
 
 export CARGO_TARGET_THUMBV7EM_NONE_EABIHF_RUSTFLAGS=-Cllvm-args=-fp-contract=fast

@@ -22,7 +22,8 @@ use crate::output::{self, write_file};
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
-    /// The language [default: c if the output is FILE.c, else rust]. With C, `-o x.c` also writes x.h
+    /// The language [default: c if the output ends in .c, .h, .cpp, .ino or the like, else rust]. C comes as a source
+    /// file and a header
     #[arg(long, value_enum)]
     lang: Option<Language>,
     /// The type that C computes in, and that Rust's generic types have by default
@@ -66,8 +67,7 @@ fn extra_parser() -> impl TypedValueParser<Value = Extra> {
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let output = arguments.model.output.as_deref();
-    let named_for_c = output.and_then(Path::extension).is_some_and(|extension| extension == "c");
-    let language = arguments.lang.unwrap_or(if named_for_c { Language::C } else { Language::Rust });
+    let language = language(arguments.lang, output.filter(|_| !arguments.stats))?;
     if language == Language::C && (arguments.crate_folder.is_some() || arguments.single_file) {
         let error = Diagnostic::new("`--crate` and `--single-file` are for Rust");
         return Err(error.help("C never needs a library: write it with `-o NAME.c`").into());
@@ -93,9 +93,42 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     }
 }
 
+/// The extensions of C, C++ and Arduino sources. The generated C compiles as any of them.
+const C_SOURCES: &str = "c cc cp cpp cxx c++ ino pde";
+const CPP_HEADERS: &str = "hh hpp hxx h++";
+
+/// The extensions of languages and formats that are not generated.
+const OTHER_LANGUAGES: &str = "py pyi pyx pyw ipynb m mlx mm mex slx mdl jl r js mjs cjs jsx ts tsx java kt scala cs fs vb \
+    go swift zig d nim dart lua rb pl php sh f for f77 f90 f95 f03 f08 ada adb ads pas hs ml lisp scm cu cuh cl glsl \
+    hlsl wgsl metal wat wasm ll s asm v sv vhd vhdl st mo fmu nb wl mpl sci sce gd tex md html svg pdf json toml yaml \
+    yml xml urdf csv";
+
+fn has_extension(path: &Path, extensions: &str) -> bool {
+    path.extension().is_some_and(|own| extensions.split(' ').any(|extension| own.eq_ignore_ascii_case(extension)))
+}
+
+/// The language to write, which must be the one that the output's name promises, if that promises any.
+fn language(asked: Option<Language>, output: Option<&Path>) -> Result<Language, Diagnostic> {
+    let Some(path) = output else { return Ok(asked.unwrap_or(Language::Rust)) };
+    let named = match path {
+        _ if has_extension(path, OTHER_LANGUAGES) => {
+            let error = format!("cannot generate {}: its extension means neither Rust nor C", path.display());
+            return Err(Diagnostic::new(error).help("write Rust to NAME.rs, or C to NAME.c, NAME.cpp or NAME.ino"));
+        }
+        _ if has_extension(path, "rs") => Some(Language::Rust),
+        _ => ["h", C_SOURCES, CPP_HEADERS].iter().any(|list| has_extension(path, list)).then_some(Language::C),
+    };
+    if asked.zip(named).is_some_and(|(asked, named)| asked != named) {
+        let error = Diagnostic::new(format!("`--lang` asks for one language, and {} for another", path.display()));
+        return Err(error.help("leave `--lang` out, or change the extension"));
+    }
+    Ok(asked.or(named).unwrap_or(Language::Rust))
+}
+
 fn write_c(code: &Code, path: &Path) -> Result<(), Failure> {
-    let (source, header) = match path.extension() {
-        Some(extension) if extension == "h" => (path.with_extension("c"), path.to_owned()),
+    let (source, header) = match path {
+        _ if has_extension(path, "h") => (path.with_extension("c"), path.to_owned()),
+        _ if has_extension(path, CPP_HEADERS) => (path.with_extension("cpp"), path.to_owned()),
         _ => (path.to_owned(), path.with_extension("h")),
     };
     let includable = |name: &&str| !name.contains(|c: char| c.is_control() || "\"\\?".contains(c));

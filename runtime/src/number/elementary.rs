@@ -40,7 +40,7 @@ macro_rules! elementary {
             }
 
             fn is_whole(x: $float) -> bool {
-                x.abs() >= WHOLE || x.abs() + WHOLE - WHOLE == x.abs()
+                x.abs() >= WHOLE || x.abs() as $bits as $float == x.abs()
             }
 
             pub(crate) fn sqrt(x: $float) -> $float {

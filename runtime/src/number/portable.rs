@@ -1,6 +1,19 @@
-//! A processor of which nothing is known.
+//! A processor of which nothing is known, or an x87.
 
 use super::float::Native;
 
-impl Native for f32 {}
-impl Native for f64 {}
+macro_rules! native {
+    ($float:ident) => {
+        impl Native for $float {
+            /// An x87 keeps extra digits until a number is stored, and the sine needs this sum rounded.
+            #[cfg(all(target_arch = "x86", not(target_feature = "sse2")))]
+            #[inline(always)]
+            fn plus_product(self, a: Self, b: Self) -> Self {
+                core::hint::black_box(self + a * b)
+            }
+        }
+    };
+}
+
+native!(f32);
+native!(f64);

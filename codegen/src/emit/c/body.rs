@@ -38,7 +38,7 @@ impl<'a> Body<'a> {
             lines.push(if has_guard(part) { format!("regular &= {call}") } else { call });
         }
         lines.extend(listing.statements.iter().flat_map(|statement| self.statement(statement)));
-        lines.extend(listing.finite.iter().map(|term| format!("regular &= isfinite({}) != 0;", self.term(term))));
+        lines.extend(listing.finite.iter().map(|term| format!("regular &= is_finite({});", self.term(term))));
         lines.extend(
             targets.iter().zip(&listing.results).map(|(target, term)| format!("{target} = {};", self.term(term))),
         );
@@ -60,7 +60,7 @@ impl<'a> Body<'a> {
             }
             let (returns, name) = (if has_guard(part) { "bool" } else { "void" }, self.part_name(place));
             format!(
-                "QDDOT_APART static {returns} {name}({arguments}{real} *restrict carried) {{\n{}}}\n\n",
+                "QDDOT_APART static {returns} {name}({arguments}{real} *QDDOT_RESTRICT carried) {{\n{}}}\n\n",
                 indented(lines)
             )
         };
@@ -159,7 +159,8 @@ impl<'a> Body<'a> {
             Leaf::Tolerance(factor) if printer.precision == Precision::Single => {
                 printer.number(factor * f32::TOLERANCE)
             }
-            Leaf::Tolerance(factor) => printer.number(factor * f64::TOLERANCE),
+            Leaf::Tolerance(1.0) => "QDDOT_TOLERANCE".into(),
+            Leaf::Tolerance(factor) => format!("({} * QDDOT_TOLERANCE)", printer.number(factor)),
             Leaf::Variable(id) => self.listing.name(id).into(),
             Leaf::Parameter(place) => format!("parameters->{}", printer.interface.parameters[place].identifier),
             Leaf::Prepared(place) | Leaf::Carried(place) => format!("{source}[{place}]"),

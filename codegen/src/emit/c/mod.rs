@@ -1,8 +1,10 @@
-//! The C99 back end: a header and a source file, which need only `<math.h>`.
+//! The C99 back end: a header and a source file, which need only the standard headers. Both are C++ too.
 
 mod body;
 mod header;
 mod support;
+
+use std::cell::Cell;
 
 use body::Body;
 
@@ -14,7 +16,7 @@ use super::{Code, Precision};
 /// The words that functions use for themselves: arguments, results, and the functions that they call.
 const TAKEN: &str = "p t model state inputs accelerations parameters carried regular result mul_add sin_cos sign \
     lesser greater asin acos atan atan2 sinh cosh tanh exp log sqrt fabs pow asinf acosf atanf atan2f sinhf coshf \
-    tanhf expf logf sqrtf fabsf powf isfinite angles sines cosines";
+    tanhf expf logf sqrtf fabsf powf is_finite angles sines cosines";
 
 /// Generated C.
 #[derive(Clone, Debug)]
@@ -28,9 +30,10 @@ pub struct CFiles {
 
 /// Without `header_name`, the source holds the header's text and does not include it.
 pub(super) fn files(code: &Code, header_name: Option<&str>) -> CFiles {
-    let stem = header_name.map_or(&*code.model.name, |name| name.strip_suffix(".h").unwrap_or(name));
+    let stem = header_name.map_or(&*code.model.name, |name| name.rsplit_once('.').map_or(name, |parts| parts.0));
     let interface = Interface::new(code, Language::C, TAKEN);
-    let printer = Printer { prefix: ascii(stem).to_lowercase(), precision: code.generator.precision, interface };
+    let (prefix, precision) = (ascii(stem).to_lowercase(), code.generator.precision);
+    let printer = Printer { prefix, precision, interface, is_beyond_single: Cell::new(false) };
     let (heading, declarations) = (comment_block(&printer.interface.heading()), printer.declarations());
     let opening = header_name.map_or(declarations.clone(), |name| format!("#include \"{name}\"\n"));
     let definitions = printer.definitions();
@@ -43,6 +46,8 @@ struct Printer<'a> {
     /// What every public name starts with.
     prefix: String,
     precision: Precision,
+    /// Whether a number was printed that 32 bits would turn into zero or infinity.
+    is_beyond_single: Cell<bool>,
 }
 
 impl Printer<'_> {
@@ -56,6 +61,7 @@ impl Printer<'_> {
     }
 
     fn number(&self, value: f64) -> String {
+        self.is_beyond_single.update(|earlier| earlier || value != 0.0 && !(value as f32).is_normal());
         match self.precision {
             Precision::Single if (value as f32).is_infinite() => {
                 format!("{}HUGE_VALF", if value < 0.0 { "-" } else { "" })
