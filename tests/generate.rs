@@ -81,7 +81,9 @@ fn a_file_holds_what_its_extension_means() {
         assert!(source.contains(&format!("#include \"{}\"", written[1])) && header.contains("bool a_accelerations("));
     }
     let folder = tempfile::tempdir().unwrap();
-    for (options, name) in [("", "a.py"), ("", "a.m"), ("--lang=c ", "a.jl"), ("--lang=c ", "a.rs"), ("--lang=rust ", "a.h")] {
+    for (options, name) in
+        [("", "a.py"), ("", "a.m"), ("--lang=c ", "a.jl"), ("--lang=c ", "a.rs"), ("--lang=rust ", "a.h")]
+    {
         let (status, _, stderr) = generate(&format!("models/pendulum.toml {options}-o"), &[&folder.path().join(name)]);
         assert!(status == 2 && stderr.contains(name), "{stderr}");
     }

@@ -37,7 +37,7 @@ impl Formulas {
             with_speeds = Some(model.clone());
             model = model.in_rates();
         }
-        let (graph, solution) = (model.graph(), cheapest_solution(&model));
+        let (graph, solution) = (model.graph(), cheapest_solution(&model, &[]));
         let mut point = [vec![model.time], model.state_symbols()].concat();
         let mut open_row = [columns, vec![jacobi(&model)]].concat();
         let mut open_powers = Vec::new();

@@ -82,7 +82,7 @@ fn extras(model: &Equations) -> Vec<Extra> {
         Extra::Outputs => !model.outputs.is_empty(),
         _ if is_large => false,
         Extra::Energy | Extra::Jacobians => true,
-        Extra::Regressor => is_free && Dynamics::new(model).regressor().is_ok(),
+        Extra::Regressor => is_free && Dynamics::new(model, &[]).regressor().is_ok(),
         _ => is_free,
     };
     Extra::ALL.iter().copied().filter(wanted).collect()

@@ -88,7 +88,7 @@ impl FromStr for Extra {
 ///
 /// ```
 /// use qddot_codegen::Compiled;
-/// use qddot_derive::Model;
+/// use qddot_model::Model;
 ///
 /// let text = r#"
 ///     parameters = { m = 2, k = 8 }
@@ -99,7 +99,7 @@ impl FromStr for Extra {
 /// let prepared = compiled.prepare.evaluate(&[2.0, 8.0], &[]);
 /// let (t, x, rate) = (0.0, 0.5, 0.0);
 /// assert_eq!(compiled.routines[0].program.evaluate(&prepared, &[t, x, rate])[..2], [0.0, -2.0]);
-/// # Ok::<(), qddot_derive::Diagnostic>(())
+/// # Ok::<(), qddot_model::Diagnostic>(())
 /// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -139,7 +139,7 @@ impl Compiled {
             Port::vector("accelerations", names(3)),
         ];
 
-        let dynamics = Dynamics::new(model);
+        let dynamics = Dynamics::new(model, lowering.parameters());
         let (winner, candidates) = choose(&dynamics, &lowering);
         let mut author = Author::new(model, &dynamics, &winner.formulation);
         let drafts = author.drafts(with)?;

@@ -2,7 +2,7 @@
 
 use qddot_algebra::{Expr, Pivot, Symbol};
 use qddot_dynamics::{BaseParameter, Dynamics, Formulation};
-use qddot_model::{Diagnostic, Equations};
+use qddot_model::{Constraint, Diagnostic, Equations};
 
 use super::{Extra, Port};
 
@@ -100,15 +100,22 @@ impl<'a> Author<'a> {
     /// Each constraint on positions, and then, if the state holds the rates, each on rates.
     fn constraints(&self) -> Option<Draft> {
         let (model, width) = (self.model, self.model.state_symbols().len());
-        let active = model.constraints.iter().filter(|constraint| !constraint.redundant);
-        let on_positions = active.clone().filter_map(|constraint| Some((constraint, constraint.on_positions?, 0)));
-        let on_rates = active.map(|constraint| (constraint, constraint.on_rates, model.coordinates.len()));
+        let graph = model.graph();
         let (mut labels, mut errors, mut gradients) = (Vec::new(), Vec::new(), Vec::new());
-        for (constraint, error, start) in on_positions.chain(on_rates.filter(|_| model.speeds.is_empty())) {
-            labels.push(constraint.name.clone());
-            errors.push(error);
-            let entry = |column: usize| constraint.row.get(column.wrapping_sub(start)).copied().unwrap_or(Expr::ZERO);
-            gradients.extend((0..width).map(entry));
+        for (order, selection) in
+            self.dynamics.selections().iter().enumerate().take(if model.speeds.is_empty() { 2 } else { 1 })
+        {
+            let error = |c: &Constraint| [c.on_positions, Some(c.on_rates)][order];
+            labels.extend(
+                model.constraints.iter().filter(|c| !c.redundant && error(c).is_some()).map(|c| c.name.clone()),
+            );
+            let all: Vec<_> = model.constraints.iter().map(|c| error(c).unwrap_or(Expr::ZERO)).collect();
+            errors.extend(selection.pick(graph, &all));
+            for row in selection.rows(model) {
+                let entry =
+                    |column: usize| row.get(column.wrapping_sub(order * row.len())).copied().unwrap_or(Expr::ZERO);
+                gradients.extend((0..width).map(entry));
+            }
         }
         let summary = "How far the state is from each constraint, and the direction in which that grows.";
         let draft = Draft::new("constraints", summary).giving(Port::vector("errors", labels.clone()), errors);

@@ -86,10 +86,13 @@ impl<'a> Interface<'a> {
             let pieces = pieces(routine);
             let whole_state = if pieces[0].kind == Kind::State { 1..1 + state.len() } else { 0..0 };
             let names = result_names(code, routine, &pieces);
-            let need = Need { guards: &routine.guards, names: &names, whole: Some(whole_state) };
+            let of_outputs = pieces.iter().filter(|piece| matches!(piece.name, "c" | "d"));
+            let optional: Vec<_> = of_outputs.map(|piece| piece.range.clone()).collect();
+            let need = Need { guards: &routine.guards, names: &names, whole: Some(whole_state), optional: &optional };
             Function { routine, listing: Listing::new(&routine.program, &need, scope()), pieces }
         };
-        let unchecked = Need { guards: &[], names: &vec![None; compiled.prepare.outputs().len()], whole: None };
+        let unchecked =
+            Need { guards: &[], names: &vec![None; compiled.prepare.outputs().len()], whole: None, optional: &[] };
         Self {
             code,
             parameters: entries(compiled.parameters.clone()),
@@ -244,8 +247,8 @@ pub(super) fn meaning(piece: &str) -> &'static str {
         "gravity" => "G = ∂V/∂q.",
         "a" => "A = ∂x'/∂x for the state x, as rows.",
         "b" => "B = ∂x'/∂u for the inputs u, as rows.",
-        "c" => "C = ∂y/∂x for the outputs y, as rows.",
-        "d" => "D = ∂y/∂u, as rows.",
+        "c" => "C = ∂y/∂x for the outputs y, as rows. An output that has no derivative here can have NaN in its row.",
+        "d" => "D = ∂y/∂u, as rows, likewise.",
         "regressor" => "Y, as rows.",
         "base_parameters" => "The values that Y's columns multiply, for this model's parameters.",
         "momenta" => "p = ∂L/∂q'.",

@@ -41,7 +41,7 @@ fn constrained_models() {
     hold(&[
         (named("bicycle"), 1320, 4),
         (named("quadrotor"), 71, 0),
-        (named("four_bar"), 106, 3),
+        (named("four_bar"), 87, 3),
         (named("falling_disk"), 30, 2),
     ]);
 }

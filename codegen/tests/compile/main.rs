@@ -5,3 +5,4 @@ mod functions;
 mod models;
 mod programs;
 mod run_time;
+mod validity;

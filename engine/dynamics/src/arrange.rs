@@ -143,12 +143,14 @@ impl Arrangement<'_> {
                     Mass { total, first: along(axis, first[axis]), second: rod }
                 }
             };
-            let turning_children =
-                self.children[index].iter().map(|&child| &self.links[child]).filter(|child| !child.slides);
-            let scale = match graph.sum((0..3).map(|axis| second[axis][axis])) {
-                _ if link.slides => graph.add(total, carried[index]),
-                Expr::ZERO => graph.sum(turning_children.map(|child| child.scale)),
-                trace => trace,
+            // A child that turns about another axis can swing all of its inertia round this one.
+            let trace = graph.sum((0..3).map(|axis| second[axis][axis]));
+            let children = self.children[index].iter().map(|&child| &self.links[child]);
+            let swinging =
+                children.filter(|child| !child.slides && (trace == Expr::ZERO || !child.is_parallel_to(link)));
+            let scale = match link.slides {
+                true => graph.add(total, carried[index]),
+                false => graph.add(trace, graph.sum(swinging.map(|child| child.scale))),
             };
             let (kept, moved) =
                 (given.entries().map(|entry| graph.neg(entry)), placed(graph, given, link.offset, &link.turns));

@@ -1,7 +1,7 @@
 //! The candidate solutions of a model's equations, and the check that each must pass.
 
 use qddot_algebra::{Expr, Pivot, Tape};
-use qddot_model::{Solution, Terms};
+use qddot_model::{Solution, Terms, at_usual_angles};
 
 use super::Dynamics;
 use super::angles::with_fewer_angles;
@@ -61,7 +61,9 @@ impl Dynamics<'_> {
 
     /// The Euler–Lagrange equations, solved as they stand.
     pub fn literal(&self) -> Formulation {
-        self.solved_from(LITERAL, self.model.terms())
+        let mut formulation = self.solved_from(LITERAL, self.model.terms());
+        self.tidy(&mut formulation.solution);
+        formulation
     }
 
     /// Whether `formulation` satisfies the Euler–Lagrange equations and the constraints, by fingerprint.
@@ -84,7 +86,7 @@ impl Dynamics<'_> {
     }
 
     fn solved_from(&self, name: &str, terms: Terms) -> Formulation {
-        Formulation { name: name.into(), solution: self.model.solve(&terms), route: Route::Terms(terms) }
+        Formulation { name: name.into(), solution: self.solver.solve(&terms), route: Route::Terms(terms) }
     }
 
     fn formulations_of(&self, mechanism: &Mechanism, effort: Effort) -> Vec<Formulation> {
@@ -110,6 +112,8 @@ impl Dynamics<'_> {
 
     fn tidy(&self, solution: &mut Solution) {
         let Solution { rates, accelerations, multipliers, derivative, pivots } = solution;
+        let scales = at_usual_angles(self.graph, &pivots.iter().map(|pivot| pivot.scale).collect::<Vec<_>>());
+        pivots.iter_mut().zip(scales).for_each(|(pivot, scale)| pivot.scale = scale);
         let tested = pivots.iter_mut().flat_map(|Pivot { value, scale, .. }| [value, scale]);
         let mut places: Vec<_> =
             [rates, accelerations, multipliers, derivative].into_iter().flatten().chain(tested).collect();

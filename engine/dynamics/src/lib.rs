@@ -32,13 +32,14 @@ mod twist;
 mod unconstrained;
 
 use qddot_algebra::{Expr, Graph, Symbol};
-use qddot_model::{Equations, Solution};
+use qddot_model::{Constraint, Equations, Selection, Solution, Solver};
 use rustc_hash::FxHashSet;
 
 pub use candidates::{Effort, Formulation};
 pub use cost::WEIGHT_OF_A_CALL;
 pub use jacobians::Jacobians;
 use mechanism::Mechanism;
+use partition::Partition;
 pub use regressor::{BaseParameter, Regressor};
 
 /// A model's dynamics, arranged for deriving code.
@@ -54,7 +55,7 @@ pub use regressor::{BaseParameter, Regressor};
 ///     bodies.bob = { rotation = "Rz(theta)", mass = "m", center = "-l*bob.y" }
 /// "#;
 /// let model = Model::parse("pendulum", text, &[])?.equations();
-/// let dynamics = Dynamics::new(&model);
+/// let dynamics = Dynamics::new(&model, &[]);
 /// assert!(dynamics.formulations(Effort::Thorough).iter().all(|candidate| dynamics.confirms(candidate)));
 /// # Ok::<(), qddot_model::Diagnostic>(())
 /// ```
@@ -65,20 +66,41 @@ pub struct Dynamics<'a> {
     mechanism: Mechanism<'a>,
     /// The definition: M q'' − f, by Euler–Lagrange.
     residuals: Vec<Expr>,
+    solver: Solver<'a>,
+    /// Whether the solver chooses among the constraints as the pose or the parameters change.
+    is_pivoted: bool,
 }
 
 /// A solution that is cheap to evaluate and quick to find, checked against the Euler–Lagrange equations.
-pub fn cheapest_solution(model: &Equations) -> Solution {
-    let dynamics = Dynamics::new(model);
+///
+/// It holds for any values of the `free` parameters.
+pub fn cheapest_solution(model: &Equations, free: &[Symbol]) -> Solution {
+    let dynamics = Dynamics::new(model, free);
     let confirmed = dynamics.formulations(Effort::Quick).into_iter().find(|candidate| dynamics.confirms(candidate));
     confirmed.unwrap_or_else(|| dynamics.literal()).solution
 }
 
 impl<'a> Dynamics<'a> {
-    /// The start of every formulation. Its time and size are in proportion to the model's.
-    pub fn new(model: &'a Equations) -> Self {
+    /// The start of every formulation, each of which will hold for any values of the `free` parameters.
+    pub fn new(model: &'a Equations, free: &[Symbol]) -> Self {
         let mechanism = Mechanism::of_tree(model).unwrap_or_else(|| Mechanism::of_lagrangian(model));
-        Self { model, graph: model.graph(), mechanism, residuals: model.euler_lagrange().residuals }
+        let (residuals, mut solver) = (model.euler_lagrange().residuals, Solver::new(model));
+        solver.free = model.with_tied(free);
+        let mut dynamics = Self { model, graph: model.graph(), mechanism, residuals, solver, is_pivoted: false };
+        let pivoted = Selection::pivoted(model, &dynamics.solver.free, |_| true);
+        if let Some(selection) = pivoted.filter(|_| !Partition::solves_all(&dynamics)) {
+            (dynamics.solver.selection, dynamics.is_pivoted) = (selection.orthogonalised(model), true);
+        }
+        dynamics
+    }
+
+    /// The constraints that hold the positions, and those that hold the rates.
+    pub fn selections(&self) -> [Selection; 2] {
+        let levels: [fn(&Constraint) -> bool; 2] = [|constraint| constraint.on_positions.is_some(), |_| true];
+        levels.map(|eligible| {
+            let pivoted = self.is_pivoted.then(|| Selection::pivoted(self.model, &self.solver.free, eligible));
+            pivoted.flatten().unwrap_or_else(|| Selection::fixed(self.model, eligible))
+        })
     }
 
     fn exprs(&self, symbols: &[Symbol]) -> Vec<Expr> {

@@ -8,6 +8,9 @@ use qddot_model::Condition;
 use super::Dynamics;
 use super::cost::is_constant;
 
+/// The matrices here are dense, and the search for pivots is quartic.
+pub(super) const MOST_COORDINATES: usize = 24;
+
 /// Which conditions were solved, for which coordinates, and with what result.
 pub(super) struct Partition {
     pub rows: Vec<usize>,
@@ -20,6 +23,13 @@ pub(super) struct Partition {
 type Block = (Vec<usize>, Vec<usize>, Vec<Vec<Expr>>);
 
 impl Partition {
+    /// Whether every constraint that the model keeps can be solved at every pose, so that none can lose rank.
+    pub fn solves_all(dynamics: &Dynamics) -> bool {
+        let conditions = dynamics.model.conditions();
+        dynamics.model.coordinates.len() <= MOST_COORDINATES
+            && Self::new(dynamics, &conditions).rows.len() == conditions.len()
+    }
+
     pub fn new(dynamics: &Dynamics, conditions: &[Condition]) -> Self {
         let (graph, symbols) = (dynamics.graph, dynamics.model.accelerations());
         let mut partition = Self { rows: Vec::new(), columns: Vec::new(), accelerations: dynamics.exprs(&symbols) };
@@ -28,8 +38,9 @@ impl Partition {
             let errors: Vec<_> = conditions.iter().map(error).collect();
             let matrix: Vec<_> =
                 errors.iter().map(|&error| graph.without_hidden_zeros(&graph.gradient(error, &symbols))).collect();
-            let Some((rows, columns, inverse)) =
-                single(graph, &matrix, true).or_else(|| pair(graph, &matrix)).or_else(|| single(graph, &matrix, false))
+            let Some((rows, columns, inverse)) = single(dynamics, &matrix, true)
+                .or_else(|| pair(graph, &matrix))
+                .or_else(|| single(dynamics, &matrix, false))
             else {
                 return partition;
             };
@@ -64,9 +75,14 @@ fn is_never_zero(graph: &Graph, expr: Expr) -> bool {
 }
 
 /// The safe entry in the shortest row.
-fn single(graph: &Graph, matrix: &[Vec<Expr>], only_numbers: bool) -> Option<Block> {
+fn single(dynamics: &Dynamics, matrix: &[Vec<Expr>], only_numbers: bool) -> Option<Block> {
+    let graph = dynamics.graph;
     let entries = (0..matrix.len()).flat_map(|row| (0..matrix[row].len()).map(move |column| (row, column)));
-    let is_safe = |entry| is_never_zero(graph, entry) && (!only_numbers || graph.as_number(entry).is_some());
+    let is_safe = |entry| {
+        is_never_zero(graph, entry)
+            && (!only_numbers || graph.as_number(entry).is_some())
+            && !graph.mentions(entry, &dynamics.solver.free)
+    };
     let length = |row: usize| matrix[row].iter().filter(|&&entry| entry != Expr::ZERO).count();
     let (row, column) =
         entries.filter(|&(row, column)| is_safe(matrix[row][column])).min_by_key(|entry| length(entry.0))?;

@@ -10,12 +10,9 @@ use super::Dynamics;
 use super::candidates::{Effort, Formulation, Route};
 use super::collected::collected;
 use super::mechanism::Mechanism;
-use super::partition::Partition;
+use super::partition::{MOST_COORDINATES, Partition};
 use super::system::Symmetric;
 use super::unconstrained::outcomes;
-
-/// The matrices here are dense, and the search for pivots is quartic.
-const MOST_COORDINATES: usize = 24;
 
 /// q'' = `basis` z + `rest`.
 struct Substitution {
@@ -67,7 +64,7 @@ impl Dynamics<'_> {
     ) -> Option<Formulation> {
         let model = self.model;
         let (name, solution) = match (model.speeds.is_empty(), model.drives.is_empty()) {
-            _ if model.coordinates.len() > MOST_COORDINATES => return None,
+            _ if model.coordinates.len() > MOST_COORDINATES || self.is_pivoted => return None,
             (true, _) if !model.conditions().is_empty() => {
                 ("reduced by the constraints", self.partitioned(mechanism, terms, effort))
             }
@@ -112,7 +109,7 @@ impl Dynamics<'_> {
             accelerations: substitution.accelerations(graph, speed_rates),
             multipliers: general.multipliers.clone(),
             derivative: [&rates[..], speed_rates, &state_rates].concat(),
-            pivots: model.solve_for_rates().1.into_iter().chain(pivots).collect(),
+            pivots: self.solver.rates().1.into_iter().chain(pivots).collect(),
             rates,
         })
     }
@@ -138,13 +135,16 @@ impl Dynamics<'_> {
             target: groups[2][k],
             ..**old
         };
-        let (solved, pivots) = model.solve_reduced(Reduced {
+        let reduced = Reduced {
             mass: (0..size).map(|i| (0..size).map(|j| triangular(&groups[0], i, j)).collect()).collect(),
             forcing: groups[3].clone(),
             conditions: open.iter().enumerate().map(condition).collect(),
             names: unknowns.map(|symbol| graph.name(symbol)).collect(),
             is_definite: mechanism.is_definite(),
-        });
+            vacant: vec![Expr::ZERO; open.len()],
+            free: &self.solver.free,
+        };
+        let (solved, pivots) = reduced.solve(model);
         let accelerations = substitution.accelerations(graph, &solved[..size]);
         let mut multipliers: Vec<_> =
             open.iter().zip(&solved[size..]).map(|(c, &opposite)| (c.multiplier, graph.neg(opposite))).collect();
@@ -160,10 +160,7 @@ impl Dynamics<'_> {
         let others = solve_square(graph, reactions.collect(), sides, &vec![String::new(); partition.rows.len()]).0;
         multipliers.extend(partition.rows.iter().map(|&k| conditions[k].multiplier).zip(others));
         let of = |symbol| multipliers.iter().find(|known| known.0 == symbol).map_or(Expr::ZERO, |known| known.1);
-        Solution {
-            multipliers: model.multipliers().into_iter().map(of).collect(),
-            ..model.solution_from(accelerations, pivots)
-        }
+        self.solver.complete(accelerations, model.multipliers().into_iter().map(of).collect(), pivots)
     }
 
     fn cleaned_conditions(&self) -> Vec<Condition> {

@@ -103,7 +103,7 @@ fn random_tree(seed: u64) -> Equations {
 fn every_formulation_of_a_random_tree_agrees_with_euler_lagrange() {
     for seed in 0..24 {
         let model = random_tree(seed);
-        let dynamics = Dynamics::new(&model);
+        let dynamics = Dynamics::new(&model, &[]);
         assert!(!dynamics.mechanism.links.is_empty(), "seed {seed} left the tree");
         let effort = if seed < 6 { Effort::Thorough } else { Effort::Quick };
         for formulation in dynamics.formulations(effort) {
@@ -120,7 +120,7 @@ fn every_plan_for_a_random_tree_agrees_with_euler_lagrange() {
     let mut random = Rng::with_seed(0);
     for seed in 40..70 {
         let model = random_tree(seed);
-        let dynamics = Dynamics::new(&model);
+        let dynamics = Dynamics::new(&model, &[]);
         let (mechanism, roles) = (&dynamics.mechanism, dynamics.mechanism.roles());
         for _ in 0..3 {
             let choice = |_| Choice {
@@ -131,7 +131,7 @@ fn every_plan_for_a_random_tree_agrees_with_euler_lagrange() {
             };
             let plan = mechanism.feasible(&roles, roles.iter().map(choice).collect());
             let [accelerations, _] = Sweep::new(mechanism, &roles, &plan).solve();
-            let solution = model.solution_from(accelerations, Vec::new());
+            let solution = dynamics.solver.complete(accelerations, Vec::new(), Vec::new());
             let formulation = Formulation { name: String::new(), solution, route: Route::Unconstrained };
             assert!(dynamics.confirms(&formulation), "seed {seed}: {plan:?}");
         }
@@ -142,7 +142,7 @@ fn every_plan_for_a_random_tree_agrees_with_euler_lagrange() {
 fn a_formulation_with_one_wrong_sign_is_not_confirmed() {
     for seed in 0..4 {
         let model = random_tree(seed);
-        let mut dynamics = Dynamics::new(&model);
+        let mut dynamics = Dynamics::new(&model, &[]);
         dynamics.mechanism.applied[0] = model.graph().neg(dynamics.mechanism.applied[0]);
         assert!(!dynamics.confirms(&dynamics.formulations(Effort::Quick)[0]), "seed {seed}");
         assert!(dynamics.confirms_terms(&dynamics.terms()), "seed {seed}: the literal terms must take over");
@@ -159,7 +159,7 @@ fn a_divisor_that_cancels_leaves_no_new_singular_state() {
     "#;
     for settings in [["x=3", "y=1"], ["x=1", "y=3"]] {
         let model = Model::parse("gear", text, &settings).unwrap().equations();
-        for formulation in Dynamics::new(&model).formulations(Effort::Thorough) {
+        for formulation in Dynamics::new(&model, &[]).formulations(Effort::Thorough) {
             let derivative =
                 model.evaluate(&formulation.solution.derivative, &model.initial_values().unwrap()).unwrap();
             let errors = derivative.iter().zip([0.0, 0.0, 2.0, 2.0, 0.0, 0.0, -0.25]).map(|(a, b)| (a - b).abs());

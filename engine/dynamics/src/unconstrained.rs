@@ -46,7 +46,7 @@ impl Dynamics<'_> {
         let mut names: Vec<_> = outcomes.iter().map(|outcome| outcome.name).collect();
         names.sort_unstable();
         names.dedup();
-        let solution = self.model.solution_from(accelerations, pivots);
+        let solution = self.solver.complete(accelerations, vec![Expr::ZERO; self.model.constraints.len()], pivots);
         Formulation { name: names.join(", "), solution, route: Route::Unconstrained }
     }
 }

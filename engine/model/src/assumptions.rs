@@ -2,7 +2,7 @@
 
 use qddot_algebra::{Bindings, Expr, Function, Node, Symbol, Tape};
 
-use crate::{Diagnostic, Equations};
+use crate::{Diagnostic, Equations, Parameter};
 
 impl Equations {
     /// Stops assuming a sign for each parameter under an `abs`, a root or the like, where it could change a formula.
@@ -47,6 +47,12 @@ impl Equations {
             }
         }
         Ok(bindings)
+    }
+
+    /// `parameters`, and those that are tied to any of them.
+    pub fn with_tied(&self, parameters: &[Symbol]) -> Vec<Symbol> {
+        let follows = |tied: &&Parameter| tied.value.is_some_and(|value| self.graph().mentions(value, parameters));
+        parameters.iter().copied().chain(self.parameters.iter().filter(follows).map(|tied| tied.symbol)).collect()
     }
 
     /// Tied ones, and those that they are tied to.

@@ -24,4 +24,4 @@ pub use manifold::{Moved, Projector, StateError, matrix};
 pub use mechanics::*;
 pub use model::Model;
 pub use read::Predicate;
-pub use solve::{Reduced, Solution, solve_square};
+pub use solve::{Reduced, Selection, Solution, Solver, at_usual_angles, solve_square};

@@ -1,22 +1,22 @@
 //! Kane's generalized speeds: the rates that they and the constraints determine.
 
-use qddot_algebra::{Expr, Pivot, Symbol, Values};
+use qddot_algebra::{Expr, Symbol, Values};
 
 use crate::equations::zeroed;
 use crate::manifold::{independent_rows, matrix};
-use crate::solve::solve_square;
+use crate::solve::Solver;
 use crate::{Diagnostic, Equations};
 
 impl Equations {
     /// The constraints that are not redundant and then the speeds' definitions, each linear in the rates.
-    fn rate_equations(&self) -> Vec<Expr> {
+    pub(crate) fn rate_equations(&self) -> Vec<Expr> {
         let graph = self.graph();
         let active = self.constraints.iter().filter(|constraint| !constraint.redundant);
         let of_speeds = self.speeds.iter().map(|speed| graph.sub(speed.definition, graph.symbol(speed.symbol)));
         active.map(|constraint| constraint.on_rates).chain(of_speeds).collect()
     }
 
-    fn rate_coefficients(&self) -> Vec<Vec<Expr>> {
+    pub(crate) fn rate_coefficients(&self) -> Vec<Vec<Expr>> {
         let (graph, rates) = (self.graph(), self.rates());
         let active = self.constraints.iter().filter(|constraint| !constraint.redundant);
         let row = |definition| {
@@ -28,20 +28,9 @@ impl Equations {
             .collect()
     }
 
-    /// [`Equations::rate_map`], with the divisors that it takes.
-    pub fn solve_for_rates(&self) -> (Vec<Expr>, Vec<Pivot>) {
-        let graph = self.graph();
-        if self.speeds.is_empty() {
-            return (self.rates().into_iter().map(|rate| graph.symbol(rate)).collect(), Vec::new());
-        }
-        let at_rest = graph.substitute(&self.rate_equations(), &zeroed(&self.rates()));
-        let names: Vec<_> = self.rates().into_iter().map(|rate| graph.name(rate)).collect();
-        solve_square(graph, self.rate_coefficients(), at_rest.into_iter().map(|rest| graph.neg(rest)).collect(), &names)
-    }
-
     /// q' in the coordinates and the speeds, valid wherever they determine it. Without speeds, the rates themselves.
     pub fn rate_map(&self) -> Vec<Expr> {
-        self.solve_for_rates().0
+        Solver::new(self).rates().0
     }
 
     /// Refuses speeds that are too few, too many, or not independent.

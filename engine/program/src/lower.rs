@@ -1,6 +1,6 @@
 //! From expressions to a [`Program`]. Definitions are written out, and numbers are folded in `f64`.
 
-use qddot_algebra::{Bindings, Expr, Function, Graph, Node, Pivot, Symbol, Tape};
+use qddot_algebra::{Bindings, Expr, Function, Graph, Node, Pivot, Symbol, SymbolInfo, Tape};
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
@@ -32,6 +32,8 @@ pub struct Lowering<'a> {
     leaves: FxHashMap<Symbol, Op>,
     definitions: FxHashMap<Symbol, Expr>,
     names: FxHashMap<Expr, String>,
+    /// A number that is negligible in the scalar type, and whose root can still be cubed and divided by.
+    tiny: Expr,
 }
 
 impl<'a> Lowering<'a> {
@@ -39,8 +41,17 @@ impl<'a> Lowering<'a> {
     pub fn new(graph: &'a Graph, inputs: &[Symbol], Bindings { parameters, definitions }: Bindings) -> Self {
         let as_parameters = parameters.iter().enumerate().map(|(index, &symbol)| (symbol, Op::Parameter(index)));
         let as_inputs = inputs.iter().enumerate().map(|(index, &symbol)| (symbol, Op::Input(index)));
-        let leaves = as_parameters.chain(as_inputs).collect();
-        Self { graph, parameters, leaves, definitions: definitions.into_iter().collect(), names: FxHashMap::default() }
+        let tolerance = graph.declare(SymbolInfo::constant("tolerance"));
+        let leaves = as_parameters.chain(as_inputs).chain([(tolerance, Op::Tolerance(1.0))]).collect();
+        let tiny = graph.powi(graph.symbol(tolerance), 4);
+        Self {
+            graph,
+            parameters,
+            leaves,
+            definitions: definitions.into_iter().collect(),
+            names: FxHashMap::default(),
+            tiny,
+        }
     }
 
     /// The symbol of each [`Op::Parameter`].
@@ -55,7 +66,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// A program whose outputs are `roots`.
+    /// A program whose outputs are `roots`. Where one is smooth and its formula gives 0/0, the output is its limit.
     ///
     /// # Panics
     /// If they hold a symbol that is neither an input nor bound.
@@ -67,7 +78,8 @@ impl<'a> Lowering<'a> {
     pub fn guarded(&self, roots: &[Expr], pivots: &[Pivot]) -> (Program, Vec<Guard>) {
         let tested = pivots.iter().flat_map(|pivot| [pivot.value, pivot.scale]);
         let mut builder = Builder::default();
-        let mut outputs = self.lower(&mut builder, &roots.iter().copied().chain(tested).collect::<Vec<_>>());
+        let all: Vec<_> = self.graph.with_limits(roots, self.tiny).into_iter().chain(tested).collect();
+        let mut outputs = self.lower(&mut builder, &all);
         let mut guards = Vec::new();
         for (pivot, &[value, scale]) in pivots.iter().zip(outputs.split_off(roots.len()).as_chunks().0) {
             let numbers = builder.as_constant(value).zip(builder.as_constant(scale));

@@ -28,7 +28,8 @@ const OPENING: &str = r#"#include <float.h>
 "#;
 
 /// For `double` alone. A `float` has the same 32 bits everywhere.
-const WHOLE_CONSTANTS: &str = "/* This fails if a flag such as -fsingle-precision-constant rounds every number below to a float. */
+const WHOLE_CONSTANTS: &str =
+    "/* This fails if a flag such as -fsingle-precision-constant rounds every number below to a float. */
 typedef char qddot_needs_double_constants_or_code_generated_for_f32[sizeof 0.1 == sizeof($real) ? 1 : -1];
 
 ";
@@ -39,7 +40,8 @@ const WIDE_RANGE: &str = r#"#if DBL_MAX_10_EXP < 308
 
 "#;
 
-const TOLERANCE: &str = "/* A pivot below this share of its scale counts as zero. On an AVR, a double has only 32 bits. */
+const TOLERANCE: &str =
+    "/* A pivot below this share of its scale counts as zero. On an AVR, a double has only 32 bits. */
 #define QDDOT_TOLERANCE (DBL_MANT_DIG < 53 ? $single : $double)
 
 ";

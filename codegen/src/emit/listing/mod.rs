@@ -35,6 +35,8 @@ pub(super) struct Need<'a> {
     pub(super) names: &'a [Option<String>],
     /// The inputs that must be finite even if nothing reads them; `None` if nothing is to be tested.
     pub(super) whole: Option<Range<usize>>,
+    /// The places of the results that may be NaN while the others are valid.
+    pub(super) optional: &'a [Range<usize>],
 }
 
 pub(super) struct Listing {
@@ -54,7 +56,9 @@ impl Listing {
         let results = &program.outputs()[..need.names.len()];
         let mut lister = Lister::new(program, need.guards);
         program.stages().into_iter().for_each(|stage| lister.stage(stage));
-        let finite = need.whole.clone().map(|whole| finite::witnesses(program, results, whole, |id| lister.term(id)));
+        let is_needed = |place: &usize| !need.optional.iter().any(|range| range.contains(place));
+        let tested: Vec<_> = (0..results.len()).filter(is_needed).map(|place| results[place]).collect();
+        let finite = need.whole.clone().map(|whole| finite::witnesses(program, &tested, whole, |id| lister.term(id)));
         let mut listing = Self {
             parts: Vec::new(),
             slots: 0,

@@ -7,7 +7,7 @@ use qddot_algebra::{Expr, Function, Graph, Pivot};
 use rustc_hash::FxHashMap;
 
 /// Cofactors cost more than elimination past this size.
-const LARGEST_FOR_CRAMER: usize = 4;
+pub(super) const LARGEST_FOR_CRAMER: usize = 4;
 
 struct System<'a> {
     graph: &'a Graph,
@@ -161,7 +161,7 @@ impl System<'_> {
 }
 
 /// By minors, each of which is formed once.
-fn determinant(graph: &Graph, matrix: &[Vec<Expr>]) -> Expr {
+pub(super) fn determinant(graph: &Graph, matrix: &[Vec<Expr>]) -> Expr {
     let mut minors = FxHashMap::from_iter([(0usize, Expr::ONE)]);
     for columns in 1..1usize << matrix.len() {
         let row = &matrix[matrix.len() - columns.count_ones() as usize];

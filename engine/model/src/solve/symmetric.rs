@@ -1,9 +1,11 @@
 //! Sparse LDLᵀ in a fixed order.
 
-use qddot_algebra::{Expr, Function, Graph, Node, Pivot, Rational, Tape};
+use qddot_algebra::{Expr, Graph, Pivot};
 
-/// Solves a symmetric system whose first `definite` rows and columns are positive definite, with zeros on the rest of
-/// the diagonal.
+use super::reference::at_usual_angles;
+
+/// Solves a symmetric system whose first `definite` rows and columns are positive definite, with nothing positive on
+/// the rest of the diagonal.
 ///
 /// That block goes from its last row to its first, which for a tree is from the leaves up and fills nothing in. What is
 /// left is the Schur complement, negative definite, so no pivot vanishes unless the system is singular.
@@ -42,20 +44,4 @@ pub(super) fn solve_symmetric(
         right[k] = column.iter().fold(right[k], |rest, &(i, factor)| graph.sub(rest, graph.mul(factor, right[i])));
     }
     (right, pivots)
-}
-
-/// Each of `sizes` at a pose that is in no way special, if it varies through angles alone.
-///
-/// A whole row of K can vanish, as in a linkage that lies flat, and its pivot is then as small as its own diagonal.
-fn at_usual_angles(graph: &Graph, sizes: &[Expr]) -> Vec<Expr> {
-    let varying = graph.symbols_in(sizes).into_iter().filter(|&symbol| !graph.info(symbol).constant);
-    let angle = |place: u64| graph.number(Rational::from(61 + 47 * place * place + 29 * place) / Rational::from(101));
-    let pose: Vec<_> = varying.zip((0..).map(angle)).collect();
-    let has_length = Tape::new(graph, sizes).fold(|_, node: Node<&bool>| match node {
-        Node::Symbol(symbol) => !graph.info(symbol).constant,
-        Node::Call(Function::Sin | Function::Cos, _) => false,
-        _ => node.operands().any(|&&has_length| has_length),
-    });
-    let usual = graph.substitute(sizes, &pose);
-    (0..sizes.len()).map(|i| if has_length[i] { sizes[i] } else { usual[i] }).collect()
 }

@@ -139,3 +139,16 @@ fn a_singular_state_is_invalid_in_every_back_end() {
 fn a_long_function_is_cut_into_parts() {
     assert!(include_str!(concat!(env!("OUT_DIR"), "/long_arm.rs")).contains("fn accelerations_part_1"));
 }
+
+#[test]
+fn smooth_forces_have_values_and_derivatives_at_rest_and_a_kink_costs_only_its_row() {
+    for case in CASES.iter().filter(|case| case.name.starts_with("drag")) {
+        let at_rest = [0.0, 0.0, 0.0, 0.0, 0.0, 1.0];
+        assert_all_give(case, "accelerations", &at_rest, &[0.0, 0.0, 0.0, 0.5]);
+        let a = [[0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0], [-2.5, 0.0, 0.0, 0.0], [0.0; 4]];
+        assert_all_give(case, "jacobians", &at_rest, &[a.as_flattened(), &[0.0, 0.0, 0.0, 0.5]].concat());
+        for (back_end, _, found, _) in results(case, "jacobians", &at_rest) {
+            assert!(found[22].is_nan() && found[24..28] == [3.0, 0.0, 0.0, 0.0], "{back_end}: {:?}", &found[20..28]);
+        }
+    }
+}

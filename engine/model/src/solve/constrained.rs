@@ -1,0 +1,173 @@
+//! Solves M z = f + Kᵀλ together with K z = b, where M alone may be singular.
+
+use nalgebra::DMatrix;
+use qddot_algebra::{Expr, Function, Graph, Pivot, Rational, Symbol, Values};
+
+use super::reference::{are_unbounded, at_state, at_usual_angles, nonzero_or, reference_state};
+use super::square::{LARGEST_FOR_CRAMER, determinant, solve_square};
+use super::symmetric::solve_symmetric;
+use crate::manifold::matrix;
+use crate::{Condition, Equations};
+
+/// M, f, K and b, in the unknowns z that are left once drives and easy constraints are substituted.
+pub struct Reduced<'a> {
+    /// M, as rows.
+    pub mass: Vec<Vec<Expr>>,
+    /// f.
+    pub forcing: Vec<Expr>,
+    /// The rows of K, each with its entry of b.
+    pub conditions: Vec<Condition>,
+    /// For each condition, 1 where its row is zero because no constraint fills its place, and otherwise 0.
+    pub vacant: Vec<Expr>,
+    /// Those of the unknowns, and then of the multipliers.
+    pub names: Vec<String>,
+    /// Whether `mass` is known to be positive definite at every pose, for the default parameters.
+    pub is_definite: bool,
+    /// The parameters that may be given other values.
+    pub free: &'a [Symbol],
+}
+
+impl Reduced<'_> {
+    /// z and then −λ, which makes the system symmetric; and the divisors that were used.
+    pub fn solve(mut self, model: &Equations) -> (Vec<Expr>, Vec<Pivot>) {
+        let (graph, size, count) = (model.graph(), self.forcing.len(), self.conditions.len());
+        let only_bodies = model.extra_kinetic == Expr::ZERO && model.extra_lagrangian == Expr::ZERO;
+        let samples =
+            if self.is_definite || only_bodies && count == 0 { Vec::new() } else { model.sample_states(8, 0) };
+        let masses = samples.iter().filter_map(|values| matrix(graph, &self.mass, values).ok());
+        let least = masses.map(|mass| least_scaled_eigenvalue(&mass)).fold(1.0, f64::min);
+        let is_indefinite = least < -1e-9;
+        if count > 0 && !is_indefinite && self.can_be_singular(graph, least) {
+            let is_filled = self.vacant.iter().all(|&vacant| vacant == Expr::ZERO);
+            if !self.free.is_empty() && is_filled && size == count + 1 && size <= LARGEST_FOR_CRAMER {
+                return self.solve_one_freedom(graph);
+            }
+            self.stiffen(model);
+        }
+
+        let Self { mut mass, mut forcing, conditions, vacant, names, .. } = self;
+        for (i, row) in mass.iter_mut().enumerate() {
+            row.extend(conditions.iter().map(|condition| condition.row[i]));
+        }
+        for (k, condition) in conditions.iter().enumerate() {
+            mass.push([&condition.row[..], &vec![Expr::ZERO; count]].concat());
+            mass[size + k][size + k] = graph.neg(vacant[k]);
+            forcing.push(condition.target);
+        }
+        if is_indefinite {
+            solve_square(graph, mass, forcing, &names)
+        } else {
+            solve_symmetric(graph, mass, forcing, size, &names)
+        }
+    }
+
+    /// Whether M can be singular where the whole system is not. `least` is its least scaled eigenvalue at the samples.
+    fn can_be_singular(&self, graph: &Graph, least: f64) -> bool {
+        let entries = self.mass.concat();
+        let symbols = graph.symbols_in(&entries);
+        let is_regular_constant = least > 1e-6 && symbols.iter().all(|&symbol| graph.info(symbol).constant);
+        if !symbols.iter().any(|symbol| self.free.contains(symbol)) {
+            return !(self.is_definite || is_regular_constant);
+        }
+        // Any body may be given no mass, which does no harm only if all of M goes with it.
+        let ratios: Vec<_> = entries.iter().map(|&entry| graph.div(entry, entries[0])).collect();
+        let values = |seed| graph.fingerprints(&ratios, seed).iter().map(|print| print.value).collect::<Vec<_>>();
+        !(is_regular_constant && values(0) == values(1) && self.forcing.len() > self.conditions.len())
+    }
+
+    /// The null-space method. The cofactors P of K are the one motion that it allows, and PᵀM z = Pᵀf completes K z = b
+    /// to a square system for Cramer's rule. Its determinant is the inertia of that motion, PᵀM P.
+    fn solve_one_freedom(&self, graph: &Graph) -> (Vec<Expr>, Vec<Pivot>) {
+        let size = self.forcing.len();
+        let rows: Vec<_> = self.conditions.iter().map(|condition| condition.row.clone()).collect();
+        let below = |top: Vec<Expr>| [&[top][..], &rows].concat();
+        let unit = |j: usize| (0..size).map(|i| graph.integer((i == j).into())).collect();
+        let motion: Vec<_> = (0..size).map(|j| determinant(graph, &below(unit(j)))).collect();
+        let square = below(self.mass.iter().map(|row| graph.dot(row, &motion)).collect());
+        let inertia = determinant(graph, &square);
+
+        let targets = self.conditions.iter().map(|condition| condition.target);
+        let right: Vec<_> = [graph.dot(&self.forcing, &motion)].into_iter().chain(targets).collect();
+        let unknown = |j: usize| {
+            let mut replaced = square.clone();
+            replaced.iter_mut().zip(&right).for_each(|(row, &entry)| row[j] = entry);
+            graph.div(determinant(graph, &replaced), inertia)
+        };
+        let mut solved: Vec<_> = (0..size).map(unknown).collect();
+        let unbalanced: Vec<_> =
+            self.mass.iter().zip(&self.forcing).map(|(row, &f)| graph.sub(f, graph.dot(row, &solved))).collect();
+        solved.extend((1..size).map(|k| {
+            let mut replaced = square.clone();
+            replaced[k] = unbalanced.clone();
+            graph.div(determinant(graph, &replaced), inertia)
+        }));
+
+        let squares: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|&x| graph.mul(x, x)).collect()).collect();
+        let share = |j: usize| graph.mul(self.mass[j][j], permanent(graph, &squares, 1 << j));
+        let scale = at_usual_angles(graph, &[graph.sum((0..size).map(share))])[0];
+        (solved, vec![Pivot::new(inertia, scale, &self.names[2 * size - 2])])
+    }
+
+    /// Adds ρ Kᵀ(K z − b) = 0, which changes no solution and makes M definite wherever the whole system is regular.
+    fn stiffen(&mut self, model: &Equations) {
+        let (graph, state) = (model.graph(), reference_state(model, 0));
+        let diagonal: Vec<_> = (0..self.forcing.len()).map(|i| self.mass[i][i]).collect();
+        let inertias = at_state(graph, &diagonal, &state).into_iter().map(|x| graph.call(Function::Abs, x));
+        let inertias: Vec<_> = inertias.collect();
+        for (condition, &vacant) in self.conditions.iter().zip(&self.vacant) {
+            let rho = self.weight(graph, &condition.row, vacant, &inertias, &state);
+            for (i, &entry) in condition.row.iter().enumerate() {
+                let scaled = graph.mul(rho, entry);
+                self.forcing[i] = graph.add(self.forcing[i], graph.mul(scaled, condition.target));
+                for j in 0..=i {
+                    self.mass[i][j] = graph.add(self.mass[i][j], graph.mul(scaled, condition.row[j]));
+                    self.mass[j][i] = self.mass[i][j];
+                }
+            }
+        }
+    }
+
+    /// ρ for one row of K. Too large a term would swamp the lightest inertia that the row touches, and too small a one
+    /// would be lost beside the heaviest, so it is their geometric mean. Inertias that are zero do not count.
+    fn weight(&self, graph: &Graph, row: &[Expr], vacant: Expr, inertias: &[Expr], state: &Values) -> Expr {
+        let or_one = |size| nonzero_or(graph, size, Expr::ONE);
+        let inverse_or_zero = |size| graph.div(graph.call(Function::Sign, size), or_one(size));
+        let usual = at_state(graph, row, state);
+        let (square, touched) =
+            (graph.dot(&usual, &usual), usual.iter().zip(inertias).filter(|pair| *pair.0 != Expr::ZERO));
+        let compliance =
+            graph.sum(touched.clone().map(|(&k, &inertia)| graph.product([k, k, inverse_or_zero(inertia)])));
+        let (light, heavy) = (graph.mul(square, inverse_or_zero(compliance)), graph.sum(touched.map(|pair| *pair.1)));
+        let mean = graph.mul(graph.sqrt(light), graph.sqrt(heavy));
+        let inertia = nonzero_or(graph, mean, or_one(graph.sum(inertias.iter().copied())));
+        let rho = graph.div(inertia, or_one(square));
+        if self.free.is_empty() {
+            // A power of two is exact, and short to print.
+            let power = graph.evaluate(&[rho], state).map_or(1.0, |rho| rho[0].log2().round().exp2());
+            graph.number(Rational::try_from(power).unwrap_or(Rational::ONE))
+        } else if are_unbounded(graph, row).contains(&true) {
+            graph.div(inertia, graph.add(graph.dot(row, row), vacant))
+        } else {
+            rho
+        }
+    }
+}
+
+/// The determinant without its signs, of `rows` less the columns whose bits are set in `taken`.
+fn permanent(graph: &Graph, rows: &[Vec<Expr>], taken: usize) -> Expr {
+    let Some((row, rest)) = rows.split_first() else { return Expr::ONE };
+    let open = (0..row.len()).filter(|column| taken >> column & 1 == 0);
+    graph.sum(open.map(|column| graph.mul(row[column], permanent(graph, rest, taken | 1 << column))))
+}
+
+/// The least eigenvalue of a symmetric matrix, once its rows and columns are brought to unit size.
+fn least_scaled_eigenvalue(mass: &DMatrix<f64>) -> f64 {
+    let scale = |i: usize| {
+        [mass[(i, i)].abs(), mass.row(i).amax(), 1.0].into_iter().find(|&size| size > 0.0).unwrap_or(1.0).sqrt()
+    };
+    let scaled = DMatrix::from_fn(mass.nrows(), mass.ncols(), |i, j| mass[(i, j)] / scale(i) / scale(j));
+    if scaled.is_empty() {
+        return 1.0;
+    }
+    scaled.try_symmetric_eigen(f64::EPSILON, 10_000).map_or(-1.0, |eigen| eigen.eigenvalues.min())
+}

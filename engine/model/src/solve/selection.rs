@@ -1,0 +1,236 @@
+//! Which constraints the equations impose, where that depends on the pose or on the parameters.
+//!
+//! A model keeps as many constraints as are independent at its defaults. Two things can spoil that choice. A kept one
+//! can lose rank at a pose where a redundant one still holds the mechanism, and other parameters can make the kept ones
+//! dependent at every pose. Gram–Schmidt with pivoting deals with both, and `sign` stands in for its branches.
+
+use fastrand::Rng;
+use nalgebra::DMatrix;
+use qddot_algebra::{BinaryFunction, Expr, Graph, Pivot, Symbol, Tape, Values};
+
+use super::reference::{at_state, nonzero_or, reference_state, step};
+use crate::manifold::matrix;
+use crate::{Constraint, Equations};
+
+/// A row takes the place of an earlier one only if its squared size is this many times as large.
+const PREFERENCE: i64 = 100;
+
+/// A row of unit size depends on the others if they leave less of its square than one part in this.
+const DEPENDENT: i64 = 10_000_000_000_000;
+
+/// For each constraint that the model keeps, the one that is imposed in its place.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// For each place, a factor for every constraint: 1 for the one that is chosen, and 0 for the others.
+    factors: Vec<Vec<Expr>>,
+    /// For each place, 1 if the parameters leave no independent constraint for it, and otherwise 0.
+    pub(super) vacant: Vec<Expr>,
+    /// For each place of a pivoted choice, the squared size of what the earlier rows leave of its unit row.
+    independence: Vec<Expr>,
+    /// Tests for a loss of rank that the rows themselves no longer show.
+    pub(super) pivots: Vec<Pivot>,
+}
+
+impl Selection {
+    /// The constraints that the model keeps, of those that are `eligible`.
+    pub fn fixed(model: &Equations, eligible: fn(&Constraint) -> bool) -> Self {
+        let factors: Vec<_> = places(model, eligible, false).into_iter().map(|place| unit(model, place)).collect();
+        Self { vacant: vec![Expr::ZERO; factors.len()], factors, ..Self::default() }
+    }
+
+    /// A choice among the `eligible` that follows the pose and the `free` parameters; `None` if the fixed one serves.
+    pub fn pivoted(model: &Equations, free: &[Symbol], eligible: fn(&Constraint) -> bool) -> Option<Self> {
+        let (graph, kept, mut spare) = (model.graph(), places(model, eligible, false), places(model, eligible, true));
+        let row = |&place: &usize| model.constraints[place].row.clone();
+        let kept_rows: Vec<_> = kept.iter().map(row).collect();
+        spare.retain(|place| row(place).iter().any(|&entry| entry != Expr::ZERO));
+        let is_tunable = kept_rows.iter().flatten().any(|&entry| graph.mentions(entry, free));
+        if kept.is_empty() || spare.is_empty() && !is_tunable {
+            return None;
+        }
+        let state = reference_state(model, 0);
+        let can_lose_rank = is_tunable && parameters_can_lower_rank(model, &kept_rows, free, &state);
+        if !can_lose_rank {
+            spare.retain(|place| !is_constant_combination(model, &kept_rows, row(place), &state));
+            if spare.is_empty() {
+                return None;
+            }
+        }
+
+        let order = [&kept[..], &spare].concat();
+        let live: Vec<_> = order.iter().flat_map(row).collect();
+        let reference = at_state(graph, &live, &state);
+        let scales = equilibration(graph, &reference, model.coordinates.len());
+        let candidates = |entries: &[Expr]| {
+            let scaled: Vec<_> = entries.iter().zip(&scales).map(|(&entry, &scale)| graph.mul(entry, scale)).collect();
+            let rows = scaled.chunks(model.coordinates.len()).zip(&order);
+            rows.map(|(row, &place)| Candidate { row: row.into(), factors: unit(model, place) }).collect()
+        };
+        let (first_rival, vacant) = match can_lose_rank {
+            true => (0, Self::by_gram_schmidt(graph, candidates(&reference), 0, &vec![None; kept.len()]).vacant),
+            false => (kept.len(), vec![Expr::ZERO; kept.len()]),
+        };
+        let vacant: Vec<_> = vacant.into_iter().map(Some).collect();
+        Some(Self::by_gram_schmidt(graph, candidates(&live), first_rival, &vacant))
+    }
+
+    /// Fills a place for each of `vacant`, and finds those of its entries that are not given.
+    fn by_gram_schmidt(graph: &Graph, mut rows: Vec<Candidate>, first_rival: usize, vacant: &[Option<Expr>]) -> Self {
+        let mut selection = Self::default();
+        for (place, vacant) in vacant.iter().enumerate() {
+            let (own, later) = rows[place..].split_first_mut().expect("each place has a row");
+            later.iter_mut().skip(first_rival.saturating_sub(place + 1)).for_each(|rival| own.challenge(graph, rival));
+            let square = graph.dot(&own.row, &own.row);
+            let vacant = vacant.unwrap_or_else(|| step(graph, graph.sub(graph.fraction(1, DEPENDENT), square)));
+            let filled = graph.sub(Expr::ONE, vacant);
+            for other in later {
+                let share = graph.div(graph.mul(filled, graph.dot(&other.row, &own.row)), graph.add(square, vacant));
+                other.row.iter_mut().zip(&own.row).for_each(|(a, &b)| *a = graph.sub(*a, graph.mul(share, b)));
+            }
+            selection.factors.push(own.factors.iter().map(|&factor| graph.mul(filled, factor)).collect());
+            selection.vacant.push(vacant);
+            selection.independence.push(square);
+        }
+        selection
+    }
+
+    /// A pivoted choice of constant rows as combinations that are orthogonal, which spares the solver from squaring
+    /// their condition number. Rows that vary stay as they are, since this would cost time at every call.
+    pub fn orthogonalised(mut self, model: &Equations) -> Self {
+        let graph = model.graph();
+        if !are_constant(graph, &self.rows(model).concat()) {
+            return self;
+        }
+        let mut rows = self.rows(model);
+        for (place, constraint) in model.constraints.iter().filter(|constraint| !constraint.redundant).enumerate() {
+            let (own, factors) = (rows[place].clone(), self.factors[place].clone());
+            let square = graph.add(graph.dot(&own, &own), self.vacant[place]);
+            for (row, own_factors) in rows.iter_mut().zip(&mut self.factors).skip(place + 1) {
+                let share = graph.div(graph.dot(row, &own), square);
+                let entries = row.iter_mut().zip(&own).chain(own_factors.iter_mut().zip(&factors));
+                entries.for_each(|(a, &b)| *a = graph.expr(*a - share * b));
+            }
+            let clearance = graph.add(graph.sqrt(self.independence[place]), self.vacant[place]);
+            self.pivots.push(Pivot::new(clearance, graph.integer(100), graph.name(constraint.multiplier)));
+        }
+        self
+    }
+
+    /// For each place, the entry of `per_constraint` that belongs to the constraint chosen there.
+    pub fn pick(&self, graph: &Graph, per_constraint: &[Expr]) -> Vec<Expr> {
+        self.factors.iter().map(|factors| graph.dot(factors, per_constraint)).collect()
+    }
+
+    /// For each place, the row of K of the constraint chosen there.
+    pub fn rows(&self, model: &Equations) -> Vec<Vec<Expr>> {
+        let column = |i: usize| model.constraints.iter().map(|constraint| constraint.row[i]).collect::<Vec<_>>();
+        let columns: Vec<_> = (0..model.coordinates.len()).map(|i| self.pick(model.graph(), &column(i))).collect();
+        (0..self.factors.len()).map(|place| columns.iter().map(|column| column[place]).collect()).collect()
+    }
+
+    /// The entry of `per_place` for the place at which `constraint` is chosen, or 0 if it is chosen at none.
+    pub(super) fn of_constraint(&self, graph: &Graph, constraint: usize, per_place: &[Expr]) -> Expr {
+        graph.sum(self.factors.iter().zip(per_place).map(|(factors, &entry)| graph.mul(factors[constraint], entry)))
+    }
+}
+
+/// What earlier choices leave of a constraint's row, and which constraint that is.
+struct Candidate {
+    row: Vec<Expr>,
+    factors: Vec<Expr>,
+}
+
+impl Candidate {
+    /// Changes places with `rival` wherever that is much the larger.
+    fn challenge(&mut self, graph: &Graph, rival: &mut Self) {
+        let own = graph.mul(graph.integer(PREFERENCE), graph.dot(&self.row, &self.row));
+        let loses = step(graph, graph.sub(graph.dot(&rival.row, &rival.row), own));
+        for (a, b) in self.row.iter_mut().zip(&mut rival.row).chain(self.factors.iter_mut().zip(&mut rival.factors)) {
+            let change = graph.mul(loses, graph.sub(*b, *a));
+            (*a, *b) = (graph.add(*a, change), graph.sub(*b, change));
+        }
+    }
+}
+
+fn places(model: &Equations, eligible: fn(&Constraint) -> bool, redundant: bool) -> Vec<usize> {
+    let constraints = model.constraints.iter().enumerate();
+    constraints.filter(|(_, c)| c.redundant == redundant && eligible(c)).map(|(place, _)| place).collect()
+}
+
+fn are_constant(graph: &Graph, exprs: &[Expr]) -> bool {
+    graph.symbols_in(exprs).into_iter().all(|symbol| graph.info(symbol).constant)
+}
+
+fn unit(model: &Equations, place: usize) -> Vec<Expr> {
+    (0..model.constraints.len()).map(|other| if other == place { Expr::ONE } else { Expr::ZERO }).collect()
+}
+
+/// For each entry of a matrix of this `width`, a factor that takes the units out of its row and then its column.
+fn equilibration(graph: &Graph, entries: &[Expr], width: usize) -> Vec<Expr> {
+    let norm = |entries: &[Expr]| graph.sqrt(graph.dot(entries, entries));
+    let of_rows: Vec<_> = entries.chunks(width).map(|row| nonzero_or(graph, norm(row), Expr::ONE)).collect();
+    let of_column = |j: usize| {
+        let column: Vec<_> = entries.chunks(width).zip(&of_rows).map(|(row, &size)| graph.div(row[j], size)).collect();
+        // The floor keeps a column of rounding errors from being magnified.
+        graph.call2(BinaryFunction::Max, norm(&column), graph.fraction(1, 100_000))
+    };
+    let of_columns: Vec<_> = (0..width).map(of_column).collect();
+    let scale = |at: usize| graph.div(Expr::ONE, graph.mul(of_rows[at / width], of_columns[at % width]));
+    (0..entries.len()).map(scale).collect()
+}
+
+/// Whether `row` is one combination of `rows` at every pose, and so loses rank wherever they do.
+fn is_constant_combination(model: &Equations, rows: &[Vec<Expr>], row: Vec<Expr>, state: &Values) -> bool {
+    let (graph, mut rows) = (model.graph(), [rows, &[row]].concat());
+    for other in (1..=3).map(|seed| reference_state(model, seed)) {
+        rows.iter_mut().for_each(|row| row.extend(at_state(graph, &row[..model.coordinates.len()], &other)));
+    }
+    matrix(graph, &rows, state).is_ok_and(|mut numbers| {
+        numbers.row_iter_mut().for_each(|mut row| row /= row.norm().max(f64::MIN_POSITIVE));
+        numbers.rank(1e-11) < rows.len()
+    })
+}
+
+/// Whether some values of the `free` parameters make `rows` dependent at every pose.
+///
+/// Constant rows are taken to allow it, since their pivoting costs nothing while the model runs. For others, each
+/// parameter is searched for a value at which the determinant of a random projection vanishes at two unrelated poses.
+fn parameters_can_lower_rank(model: &Equations, rows: &[Vec<Expr>], free: &[Symbol], state: &Values) -> bool {
+    let (graph, entries) = (model.graph(), model.with_ties(&rows.concat()));
+    if are_constant(graph, &entries) {
+        return true;
+    }
+    let mut random = Rng::with_seed(0);
+    let poses = [state, &reference_state(model, 1)].map(|pose| {
+        let projection = DMatrix::from_fn(model.coordinates.len(), rows.len(), |_, _| random.f64() - 0.5);
+        (Tape::new(graph, &at_state(graph, &entries, pose)), projection)
+    });
+    let has_common_root = |parameter: Symbol| {
+        let determinant = |pose: usize, value: f64| {
+            let ((tape, projection), mut values) = (&poses[pose], state.clone());
+            values[parameter] = value;
+            let of = |entries: Vec<f64>| DMatrix::from_row_slice(rows.len(), projection.nrows(), &entries) * projection;
+            tape.evaluate(&values).map_or(f64::NAN, |entries| of(entries).determinant())
+        };
+        let vanishes = |root: f64, near: f64| {
+            (0..2).all(|pose| determinant(pose, root).abs() < 1e-9 * determinant(pose, near).abs())
+        };
+        let size = Some(state[parameter].abs()).filter(|size| size.is_normal()).unwrap_or(1.0);
+        let grid: Vec<_> = (-24..=24).map(|i| size * (f64::from(i) / 4.0).sinh() / 4.0).collect();
+        let root_between = |(mut low, mut high): (f64, f64)| {
+            let (near, at_low) = (low, determinant(0, low));
+            at_low * determinant(0, high) < 0.0 && {
+                for _ in 0..45 {
+                    let middle = low.midpoint(high);
+                    *if determinant(0, middle) * at_low > 0.0 { &mut low } else { &mut high } = middle;
+                }
+                vanishes(low, near)
+            }
+        };
+        // A double root changes no sign. The likely ones are at zero, and where two parameters are equal.
+        let likely = poses[0].0.symbols().into_iter().filter(|symbol| free.contains(symbol)).map(|other| state[other]);
+        likely.chain([0.0]).any(|root| vanishes(root, root + size / 2.0))
+            || grid.windows(2).map(|pair| (pair[0], pair[1])).any(root_between)
+    };
+    poses[0].0.symbols().into_iter().filter(|symbol| free.contains(symbol)).any(has_common_root)
+}
