@@ -1,10 +1,11 @@
 //! Statics: the conditions for rest by virtual work, solved in formulas where they are linear, and in numbers.
 
-use qddot_algebra::{Budget, Expr, Formula, Simplifier, Symbol, Values};
+use qddot_algebra::{BinaryFunction, Budget, Expr, Formula, Function, Node, Simplifier, Symbol, Tape, Values};
 use qddot_model::{Equations, StateError};
 
-use crate::eliminate::{MOST_COORDINATES, reduce};
+use crate::delays::delays;
 use crate::newton::{Problem, Root};
+use crate::solve::{MOST_COORDINATES, are_linear, solve_linear};
 
 /// A state of rest. Past 30 coordinates it is in numbers only.
 #[derive(Clone, Debug)]
@@ -19,6 +20,8 @@ pub struct Equilibrium {
     pub values: Vec<(Symbol, f64)>,
     /// Those that the conditions leave free, and that stayed as near their first guess as they could.
     pub undetermined: Vec<Symbol>,
+    /// The time, if the forces balance only at that instant.
+    pub only_at_time: Option<f64>,
 }
 
 /// Finds values for `unknowns` at which `model` stays at rest, starting from `guess`.
@@ -28,28 +31,35 @@ pub fn equilibrium(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Re
     let graph = model.graph();
     let still: Vec<_> =
         [model.rates(), model.accelerations()].concat().into_iter().map(|rate| (rate, Expr::ZERO)).collect();
+    let mut values = guess.clone();
+    [model.rates(), model.accelerations(), model.multipliers()]
+        .concat()
+        .into_iter()
+        .for_each(|symbol| values[symbol] = 0.0);
+    unknowns
+        .iter()
+        .for_each(|&unknown| values[unknown] = Some(guess[unknown]).filter(|value| value.is_finite()).unwrap_or(0.0));
+    // Quadratic drag is 0/0 at rest.
+    let at_rest = |exprs: &[Expr], values: &Values| {
+        graph.substitute_with_limits(exprs, &still, values).unwrap_or_else(|| graph.substitute(exprs, &still))
+    };
     let net = model
         .reactions()
         .into_iter()
         .zip(model.euler_lagrange().residuals)
         .map(|(reaction, rest)| graph.sub(reaction, rest));
-    let forces = graph.without_hidden_zeros(&graph.substitute(&net.collect::<Vec<_>>(), &still));
+    let forces = graph.without_hidden_zeros(&at_rest(&net.collect::<Vec<_>>(), &values));
     let (labels, others): (Vec<_>, Vec<_>) = other_conditions(model, unknowns).into_iter().unzip();
-    let others = graph.without_hidden_zeros(&graph.substitute(&others, &still));
+    let others = graph.without_hidden_zeros(&at_rest(&others, &values));
     let (labels, others): (Vec<_>, Vec<_>) =
         labels.into_iter().zip(others).filter(|other| other.1 != Expr::ZERO).unzip();
     let labels: Vec<_> =
         model.positions().into_iter().map(|q| format!("the force on `{}`", graph.name(q))).chain(labels).collect();
 
     let conditions = [&forces[..], &others].concat();
-    let expanded = graph.substitute(&expand(model, &conditions, unknowns, |_| true), &still);
+    let expanded = at_rest(&expand(model, &conditions, unknowns, |_| true), &values);
     let multipliers: Vec<_> = model.conditions().iter().map(|condition| condition.multiplier).collect();
     let all = [unknowns, &multipliers].concat();
-    let mut values = guess.clone();
-    [model.rates(), model.multipliers()].concat().into_iter().for_each(|symbol| values[symbol] = 0.0);
-    unknowns
-        .iter()
-        .for_each(|&unknown| values[unknown] = Some(guess[unknown]).filter(|value| value.is_finite()).unwrap_or(0.0));
 
     let failure = |cause: String| {
         let names: Vec<_> = unknowns.iter().map(|&unknown| format!("`{}`", graph.name(unknown))).collect();
@@ -74,13 +84,14 @@ pub fn equilibrium(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Re
             graph.mentions(law, &model.states.iter().map(|state| state.symbol).collect::<Vec<_>>())
         }
     };
-    let symbolic = graph.substitute(&expand(model, &conditions, unknowns, is_feedback), &still);
+    let symbolic = at_rest(&expand(model, &conditions, unknowns, is_feedback), &values);
     let determined: Vec<_> = all.iter().copied().filter(|unknown| !undetermined.contains(unknown)).collect();
     let is_readable = model.coordinates.len() <= MOST_COORDINATES;
     Ok(Equilibrium {
         closed_form: if is_readable { closed_form(model, &symbolic, &determined, &values) } else { Vec::new() },
         values: [unknowns, &model.multipliers()].concat().into_iter().map(|symbol| (symbol, values[symbol])).collect(),
         conditions: if is_readable { balances(model, &conditions, &all, &values) } else { Vec::new() },
+        only_at_time: (!holds_at_all_times(model, &expanded, &values)).then(|| values[model.time]),
         undetermined,
     })
 }
@@ -145,26 +156,64 @@ fn balances(model: &Equations, conditions: &[Expr], unknowns: &[Symbol], solutio
     conditions.iter().map(balance).filter(|(left, right)| left != right).collect()
 }
 
-fn closed_form(model: &Equations, conditions: &[Expr], unknowns: &[Symbol], solution: &Values) -> Vec<(Symbol, Expr)> {
+/// Whether `conditions` stay as they are at `solution`, to rounding beside their terms, when the time changes.
+fn holds_at_all_times(model: &Equations, conditions: &[Expr], solution: &Values) -> bool {
     let graph = model.graph();
-    let (mut linear, mut columns) = (Vec::new(), Vec::new());
+    let holds = |&condition: &Expr| {
+        let terms =
+            graph.linear_terms(condition).into_iter().map(|(factor, term)| graph.mul(graph.number(factor), term));
+        let (terms, mut later) = (Tape::new(graph, &terms.collect::<Vec<_>>()), solution.clone());
+        // A term that is zero but for rounding, as sin π is, is small beside its slope.
+        let slopes = Tape::new(graph, &graph.gradient(condition, &model.positions()));
+        delays(model, &[condition], solution).into_iter().all(|delay| {
+            later[model.time] = solution[model.time] + delay;
+            let terms = terms.values(&later);
+            let size: f64 = terms
+                .iter()
+                .map(|term| term.abs())
+                .chain(slopes.values(&later).iter().map(|slope| 1e-4 * slope.abs()))
+                .sum();
+            !size.is_finite() || terms.iter().sum::<f64>().abs() <= 1e-8 * size
+        })
+    };
+    conditions.iter().filter(|&&condition| graph.mentions(condition, &[model.time])).all(holds)
+}
+
+/// `conditions` with each `abs`, `sign`, `min` and `max` of the unknowns replaced by the branch that `solution` is on.
+fn on_branch(model: &Equations, conditions: &[Expr], unknowns: &[Symbol], solution: &Values) -> Vec<Expr> {
+    let graph = model.graph();
+    let side = |operand: Expr| {
+        let value = graph.mentions(operand, unknowns).then(|| graph.evaluate(&[operand], solution).ok())??[0];
+        (value != 0.0).then_some(if value > 0.0 { 1 } else { -1 })
+    };
+    Tape::new(graph, conditions).fold(|_, node: Node<&Expr>| match node.map(|&&operand| operand) {
+        Node::Call(Function::Sign, a) if let Some(side) = side(a) => graph.integer(side),
+        Node::Call(Function::Abs, a) if let Some(side) = side(a) => graph.expr(side * a),
+        Node::Call2(function @ (BinaryFunction::Min | BinaryFunction::Max), a, b)
+            if let Some(side) = side(graph.sub(a, b)) =>
+        {
+            if (side > 0) == (function == BinaryFunction::Max) {
+                a
+            } else {
+                b
+            }
+        }
+        node => graph.build(node),
+    })
+}
+
+fn closed_form(model: &Equations, conditions: &[Expr], unknowns: &[Symbol], solution: &Values) -> Vec<(Symbol, Expr)> {
+    let (graph, conditions, mut linear) = (model.graph(), on_branch(model, conditions, unknowns, solution), Vec::new());
     // From the last, so that the multipliers, which are always linear, are never crowded out.
     for &unknown in unknowns.iter().rev() {
-        let column = graph.derivatives(conditions, unknown);
-        if linear.iter().chain([&unknown]).all(|&other| graph.all_vanish(&graph.derivatives(&column, other))) {
-            linear.insert(0, unknown);
-            columns.insert(0, column);
+        linear.insert(0, unknown);
+        let column = graph.derivatives(&conditions, unknown);
+        if !are_linear(graph, &conditions, &[unknown])
+            || !linear.iter().all(|&other| graph.all_vanish(&graph.derivatives(&column, other)))
+        {
+            linear.remove(0);
         }
     }
-    let zero: Vec<_> = linear.iter().map(|&unknown| (unknown, Expr::ZERO)).collect();
-    let row = |(i, &condition): (usize, &Expr)| {
-        graph.substitute(
-            &columns.iter().map(|column| column[i]).chain([graph.neg(condition)]).collect::<Vec<_>>(),
-            &zero,
-        )
-    };
-    let reduced = reduce(graph, conditions.iter().enumerate().map(row).collect(), linear.len(), solution);
-    let solved =
-        linear.iter().enumerate().map(|(column, &unknown)| Some((unknown, reduced.row_for(column)?[linear.len()])));
-    solved.collect::<Option<_>>().unwrap_or_default()
+    let solved = solve_linear(graph, &conditions, &linear, solution).unwrap_or_default();
+    linear.into_iter().zip(solved).collect()
 }

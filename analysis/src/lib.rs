@@ -3,15 +3,16 @@
 //! This crate serves the other qddot crates, and its API may change in any release.
 
 mod check;
-mod eliminate;
+mod delays;
 mod equilibrium;
 mod evaluate;
 mod linear;
 mod newton;
 mod regular;
-mod slopes;
+mod search;
+mod solve;
 
 pub use check::{Check, Conserved, Obstruction, check};
 pub use equilibrium::{Equilibrium, equilibrium};
 pub use evaluate::{Evaluation, evaluate};
-pub use linear::{Linear, LinearFormulas, LinearizeError, Mode, linearize, linearize_in_formulas};
+pub use linear::{Linear, LinearFormulas, Mode, OperatingPoint, linearize, linearize_in_formulas};

@@ -1,10 +1,10 @@
 //! Gauss–Newton for conditions that may be too few, too many or singular at the first guess.
 
 use nalgebra::{DMatrix, DVector, Dyn, FullPivLU};
-use qddot_algebra::{Expr, Symbol, Tape, Values};
+use qddot_algebra::{Expr, Jacobian, Symbol, Tape, Values};
 use qddot_model::{Equations, StateError};
 
-use crate::slopes::Slopes;
+use crate::search::sign_changes;
 
 pub enum Root {
     Found {
@@ -31,7 +31,8 @@ pub struct Problem<'a> {
     unknowns: usize,
     /// How many of the last unknowns are multipliers.
     multipliers: usize,
-    slopes: Slopes<'a>,
+    residuals: Tape,
+    jacobian: Jacobian<'a>,
     /// The terms of each condition.
     terms: Tape,
     term_counts: Vec<usize>,
@@ -63,8 +64,9 @@ impl<'a> Problem<'a> {
         let sizes =
             terms.iter().flatten().map(|(coefficient, term)| graph.mul(graph.number(coefficient.clone()), *term));
         let term_counts = terms.iter().map(Vec::len).collect();
-        let (slopes, terms) = (Slopes::new(model, conditions), Tape::new(graph, &sizes.collect::<Vec<_>>()));
-        Self { model, conditions, variables, unknowns: unknowns.len(), multipliers, slopes, terms, term_counts }
+        let (residuals, terms) = (Tape::new(graph, conditions), Tape::new(graph, &sizes.collect::<Vec<_>>()));
+        let (jacobian, unknowns) = (Jacobian::new(graph, conditions, &variables), unknowns.len());
+        Self { model, conditions, variables, unknowns, multipliers, residuals, jacobian, terms, term_counts }
     }
 
     fn is_coordinate(&self, symbol: Symbol) -> bool {
@@ -72,8 +74,10 @@ impl<'a> Problem<'a> {
     }
 
     fn read(&self, values: &Values) -> Option<Reading> {
-        let residuals = self.slopes.tape.evaluate(values).ok()?.into();
-        let slopes = self.slopes.jacobian(&self.variables, values).ok()?;
+        let residuals = self.residuals.evaluate(values).ok()?.into();
+        let entries =
+            Some(self.jacobian.at(values).concat()).filter(|all| all.iter().all(|entry| entry.is_finite()))?;
+        let slopes = DMatrix::from_row_slice(self.conditions.len(), self.variables.len(), &entries);
         let reach = |&symbol: &Symbol| values[symbol].abs() + if self.is_coordinate(symbol) { 1e-4 } else { 0.0 };
         let mut scales = slopes.abs() * DVector::from_iterator(slopes.ncols(), self.variables.iter().map(reach));
         let mut terms = self.terms.evaluate(values).ok()?.into_iter().map(f64::abs);
@@ -117,7 +121,7 @@ impl<'a> Problem<'a> {
         let start = DVector::from(values.of(unknowns));
         let found = (0..30).find_map(|halvings| {
             values.assign(unknowns, (&start + &step * (0.5f64.powi(halvings) / longest)).as_slice());
-            let next = DVector::from(self.slopes.tape.evaluate(values).ok()?);
+            let next = DVector::from(self.residuals.evaluate(values).ok()?);
             (next.component_mul(&rows).norm() < error.norm()).then(|| self.read(values))?
         });
         if found.is_none() {
@@ -158,9 +162,7 @@ impl<'a> Problem<'a> {
             let Some(reading) = self.descend(values) else { continue };
             let (worst, error) = reading.worst();
             if error < TOLERANCE {
-                let undetermined = self.undetermined(&reading);
-                undetermined.iter().for_each(|&unknown| self.put_back(unknown, guess[unknown], values, &reading));
-                return Ok(Root::Found { undetermined });
+                return Ok(self.found(values, &guess, &reading));
             }
             let (left, distance) =
                 (reading.residuals[worst], |&unknown: &Symbol| (values[unknown] - guess[unknown]).abs());
@@ -174,7 +176,52 @@ impl<'a> Problem<'a> {
                 _ => Root::Missed { worst, left },
             });
         }
+        *values = guess.clone();
+        if let Some(reading) = self.search_afar(values, &forces) {
+            return Ok(self.found(values, &guess, &reading));
+        }
         missed.ok_or_else(|| StateError::new("the forces have no derivative near the first guess"))
+    }
+
+    fn found(&self, values: &mut Values, guess: &Values, root: &Reading) -> Root {
+        let undetermined = self.undetermined(root);
+        undetermined.iter().for_each(|&unknown| self.put_back(unknown, guess[unknown], values, root));
+        Root::Found { undetermined }
+    }
+
+    /// Starts again wherever the conditions change their sign, and goes on from where that leads: Newton's method
+    /// follows a force that fades away from the root, and stands still where a force is constant.
+    fn search_afar(&self, values: &mut Values, first: &[f64]) -> Option<Reading> {
+        const STARTS_IN_A_ROUND: usize = 4;
+        let (unknowns, positions) = (&self.variables[..self.unknowns - self.multipliers], self.model.positions());
+        let rounds = if self.unknowns > crate::solve::MOST_COORDINATES { 2 } else { 4 + 2 * self.unknowns };
+        let size = first.iter().fold(0.0, |size, force| force.abs().max(size));
+        for _ in 0..rounds {
+            if let Some(here) = self.read(values) {
+                self.improve(values, &here, unknowns.len());
+            }
+            let forces = self.residuals.values(values);
+            let push = unknowns.iter().map(|x| positions.iter().position(|q| q == x).map_or(0.0, |i| forces[i]));
+            let mut next = None;
+            for start in
+                sign_changes(&self.residuals, values, unknowns, push.collect()).into_iter().take(STARTS_IN_A_ROUND)
+            {
+                let mut end = start.clone();
+                let Some(reading) = self.descend(&mut end) else { continue };
+                // Far out, the rounding of a coordinate would excuse any error.
+                let terms = self.terms.values(&end).iter().fold(size, |size, term| term.abs().max(size));
+                if reading.worst().1 < TOLERANCE && reading.residuals.amax() <= 1e-6 * terms {
+                    *values = end;
+                    return Some(reading);
+                }
+                let distance =
+                    |a: &Values, b: &Values| (DVector::from(a.of(unknowns)) - DVector::from(b.of(unknowns))).norm();
+                let ran_away = distance(&end, &start) > 100.0 * distance(&start, values);
+                next.get_or_insert(if ran_away { start } else { end });
+            }
+            *values = next?;
+        }
+        None
     }
 
     /// Newton's method leaves 1e-17 where the answer is 0, and a condition whose terms all vanish there never looks met.
@@ -196,7 +243,7 @@ impl<'a> Problem<'a> {
     fn put_back(&self, unknown: Symbol, guess: f64, values: &mut Values, root: &Reading) {
         let (found, good_enough) = (std::mem::replace(&mut values[unknown], guess), root.worst().1.max(1e-14));
         let holds = |(residual, scale): (&f64, &f64)| residual.abs() <= good_enough * scale;
-        if !self.slopes.tape.evaluate(values).is_ok_and(|residuals| residuals.iter().zip(&root.scales).all(holds)) {
+        if !self.residuals.evaluate(values).is_ok_and(|residuals| residuals.iter().zip(&root.scales).all(holds)) {
             values[unknown] = found;
         }
     }

@@ -295,6 +295,8 @@ fn small_motions_in_formulas() {
         let state = start(&model);
         let (numbers, formulas) =
             (linearize(&model, &state, &[]).unwrap(), linearize_in_formulas(&model, &state, &[]).unwrap());
+        let mut state = state;
+        formulas.about.implicit.iter().for_each(|&(symbol, value)| state[symbol] = value);
         let found =
             model.evaluate(&[formulas.a, formulas.b, formulas.c, formulas.d].concat().concat(), &state).unwrap();
         assert_close(&found, &[numbers.a, numbers.b, numbers.c, numbers.d].concat().concat(), 1e-8);
@@ -331,7 +333,9 @@ fn linearize_refuses_a_kink_and_states_that_are_no_system() {
     assert!(linearize(&stop, &start(&stop), &[]).unwrap_err().to_string().contains("`max` has a kink"));
     let outputs = "outputs = { place = 'x', speed = \"sqrt(x'^2 + y'^2)\" }";
     let puck = parse(&format!("coordinates = ['x', 'y']\nenergy.kinetic = \"x'^2 + y'^2\"\n{outputs}"));
-    assert!(linearize(&puck, &start(&puck), &[]).unwrap_err().to_string().contains("the output `speed` has no slope"));
+    let rows = linearize(&puck, &start(&puck), &[]).unwrap().c;
+    assert!(rows[0] == [1.0, 0.0, 0.0, 0.0] && rows[1].iter().all(|entry| entry.is_nan()), "{rows:?}");
+    assert_eq!(linearize_in_formulas(&puck, &start(&puck), &[]).unwrap().outputs, [puck.outputs[0].symbol]);
     let cart = gallery("cart_pole", &[]);
     let error = linearize(&cart, &start(&cart), &symbols(&cart, &["x", "x'"])).unwrap_err();
     assert!(error.to_string().contains("`theta` feeds back"));
@@ -363,4 +367,153 @@ fn the_bicycle_has_its_published_eigenvalues_and_critical_speeds() {
         let newton = |v: f64, _| v - growth(v) * 1e-6 / (growth(v + 1e-6) - growth(v));
         assert_close(&[(0..4).fold(guess, newton)], &[published], 1e-11);
     }
+}
+
+fn particle(rest: &str) -> Equations {
+    parse(&format!(
+        "parameters = {{ m = 2, k = 30, c = 0.7, l = 0.3, g = 9.81 }}\nenergy.kinetic = \"m*(x'^2 + y'^2)/2\"\n{rest}"
+    ))
+}
+
+#[test]
+fn what_is_smooth_at_rest_has_its_slopes() {
+    let speed = "definitions.N = \"sqrt(x'^2 + y'^2)\"\ncoordinates = ['x', 'y']";
+    for (term, stiffness, damping) in [
+        ("generalized_forces.x = \"-c*x'*abs(x') - k*x\"", "-k/m", "0"),
+        ("generalized_forces.x = \"-c*N*x' - l*x'\"", "0", "-l/m"),
+        ("energy.dissipation = 'c*N^3/3'", "0", "0"),
+        ("energy.dissipation = 'c*l*log(cosh(N/l))'", "0", "-c/(l*m)"),
+        ("energy.potential = 'k*max(0, abs(x) - l)^2'", "0", "0"),
+        ("energy.potential = 'k*max(0, x - l)^(3/2) + k*abs(x)^2/2'", "-k/m", "0"),
+        ("energy.potential = 'k*max(0, x)^(5/2) + c*max(0, x)^2 + c*min(0, x)^2'", "-2*c/m", "0"),
+        ("energy.potential = 'k*max(0, sqrt(x^2 + y^2) - l)^2'", "0", "0"),
+        ("energy.potential = 'k*sqrt(max(0, x - l))^5'", "0", "0"),
+        ("energy.potential = 'k*sqrt(x^2 + y^2)^3'", "0", "0"),
+    ] {
+        let model = particle(&format!("{speed}\n{term}"));
+        assert_holds(&model, &["x''", "y''"]);
+        let (state, expected) =
+            (start(&model), [stiffness, damping].map(|text| model.parse_scalar("test", text).unwrap()));
+        let a = linearize(&model, &state, &[]).expect(term).a;
+        assert_close(&[a[2][0], a[2][2]], &model.evaluate(&expected, &state).unwrap(), 1e-12);
+        let a = linearize_in_formulas(&model, &state, &[]).expect(term).a;
+        assert_formula(&model, a[2][0], stiffness);
+        assert_formula(&model, a[2][2], damping);
+    }
+}
+
+#[test]
+fn formulas_keep_time_and_the_parameters_of_the_state() {
+    let racket = parse(
+        "parameters = { I1 = 1, I2 = 2, I3 = 3, Omega = 1 }\ncoordinates = ['a', 'b', 'c']\n\
+        bodies.B = { rotation = 'Rx(a)*Ry(b)*Rz(c)', inertia = ['I1', 'I2', 'I3'] }\n\
+        speeds = { w1 = 'dot(angvel(B), B.x)', w2 = 'dot(angvel(B), B.y)', w3 = { equals = 'dot(angvel(B), B.z)', value = 'Omega' } }",
+    );
+    let spin = linearize_in_formulas(&racket, &start(&racket), &[]).unwrap();
+    assert_formula(&racket, spin.a[3][4], "(I2 - I3)*Omega/I1");
+    assert_formula(&racket, spin.a[0][3], "cos(Omega*t)");
+    assert!(racket.graph().all_vanish(&spin.residual));
+    let wobble = linearize(&racket, &start(&racket), &[racket.speeds[0].symbol, racket.speeds[1].symbol]).unwrap();
+    assert!(wobble.steady && !wobble.time_varying && (wobble.modes[0].frequency - 1.0).abs() < 1e-12);
+
+    let shaken = gallery("kapitza", &["theta=0"]);
+    let mathieu = linearize_in_formulas(&shaken, &start(&shaken), &[]).unwrap();
+    assert_formula(&shaken, mathieu.a[1][0], "(A*Omega^2*cos(Omega*t) - g)/l");
+    let numbers = linearize(&shaken, &start(&shaken), &[]).unwrap();
+    assert!(mathieu.squared_frequencies.is_empty() && numbers.time_varying && numbers.modes.is_empty());
+
+    // The rolling rate follows the given one, in the parameters, although the file gives it as a number.
+    let rolling =
+        particle("coordinates = { x = 0, y = { rate = 'c', fixed = true } }\nconstraints.roll = \"x' = l*y'\"");
+    let about = linearize_in_formulas(&rolling, &start(&rolling), &[]).unwrap().about.formulas;
+    assert_formula(&rolling, about[0].1, "l*c*t");
+}
+
+#[test]
+fn only_a_steady_state_with_a_constant_a_has_frequencies() {
+    let has_modes = |model: Equations| {
+        let (numbers, formulas) =
+            (linearize(&model, &start(&model), &[]), linearize_in_formulas(&model, &start(&model), &[]));
+        [numbers.unwrap().modes.len(), formulas.unwrap().squared_frequencies.len()].map(|count| count > 0)
+    };
+    let spring = |force: &str| particle(&format!("coordinates = ['x', 'y']\ngeneralized_forces.x = '{force}'"));
+    assert_eq!(has_modes(gallery("pendulum", &["theta=0.5"])), [false; 2]);
+    assert_eq!(has_modes(gallery("pendulum", &["theta=0", "theta'=1"])), [false; 2]);
+    assert_eq!(has_modes(gallery("pendulum", &["theta=6.283185307"])), [true; 2]);
+    assert_eq!(has_modes(spring("-k*x + sin(t)")), [true; 2]);
+    assert_eq!(has_modes(spring("-k*x*(1 + l*sin(t))")), [false; 2]);
+    assert_eq!(has_modes(spring("-k*x*(2 + sign(t - 5000))")), [false; 2]);
+    assert_eq!(has_modes(spring("-k*x*(1 + max(0, 1 - abs(t - 40)))")), [false; 2]);
+}
+
+#[test]
+fn a_unique_equilibrium_is_found_from_afar() {
+    for (potential, guesses, root) in [
+        ("1/(2*x^2) - 1/x", [2.0, 1e3, 1e9], 1.0),
+        ("1/x^12 - 2/x^6", [1.5, 5.0, 100.0], 1.0),
+        ("(1 - exp(3 - x))^2", [4.0, 10.0, 30.0], 3.0),
+        ("-exp(-(x - 7)^2)", [0.0, 5.0, 12.0], 7.0),
+        ("k*max(0, x - 50)^2/2 - 3*x", [0.0, -1e4, 49.0], 50.1),
+        ("(x - 1e17)^2", [0.0, 1.0, -5.0], 1e17),
+    ] {
+        for guess in guesses {
+            let model =
+                particle(&format!("coordinates = {{ x = {guess:e}, y = 0 }}\nenergy.potential = '{potential} + y^2'"));
+            let rest = equilibrium(&model, &start(&model), &model.positions()).expect(potential);
+            assert_close(&[rest.values[0].1 / root], &[1.0], 1e-9);
+        }
+    }
+    let cords = "energy.potential = 'k*max(0, x - 5)^2/2 + k*max(0, y - x - 9)^2/2 - m*g*(x + y)'";
+    let model = particle(&format!("coordinates = ['x', 'y']\n{cords}\nenergy.dissipation = \"c*sqrt(x'^2 + y'^2)^3\""));
+    let rest = equilibrium(&model, &start(&model), &model.positions()).unwrap();
+    assert_formula(&model, rest.closed_form[1].1, "14 + 3*m*g/k");
+    assert_close(&[rest.values[1].1], &[14.0 + 3.0 * 2.0 * 9.81 / 30.0], 1e-12);
+
+    let hanging = "energy.potential = 'k*max(0, sqrt(x^2 + y^2) - 4)^2/2 + m*g*y'";
+    let model = particle(&format!("coordinates = {{ x = 0.5, y = 0 }}\n{hanging}"));
+    let rest = equilibrium(&model, &start(&model), &model.positions()).unwrap();
+    assert_close(&[rest.values[0].1, rest.values[1].1], &[0.0, -4.0 - 2.0 * 9.81 / 30.0], 1e-12);
+    for force in ["1/(x - 1)", "2 + sin(x)", "sign(1 - x) + 1/2"] {
+        let model = particle(&format!("coordinates = ['x', 'y']\ngeneralized_forces.x = '{force}'"));
+        assert!(equilibrium(&model, &start(&model), &model.positions()).is_err(), "{force}");
+    }
+}
+
+#[test]
+fn a_balance_that_lasts_an_instant_says_so() {
+    let instant = |model: Equations| equilibrium(&model, &start(&model), &model.positions()).unwrap().only_at_time;
+    assert_eq!(instant(particle("coordinates = ['x', 'y']\ngeneralized_forces.x = 'sin(t) - x'")), Some(0.0));
+    assert_eq!(instant(gallery("kapitza", &[])), None);
+}
+
+#[test]
+fn a_brief_or_distant_force_conserves_nothing() {
+    for term in [
+        "generalized_forces.x = 'max(0, 1/100 - abs(t - 50))'",
+        "generalized_forces.x = 'sign(t - 3000) - sign(t - 3000.005)'",
+        "energy.potential = 'x^2*sign(t - 1)'",
+    ] {
+        let model = particle(&format!("coordinates = ['x', 'y']\n{term}"));
+        let conserved: Vec<_> = check(&model).unwrap().conserved.iter().map(|conserved| conserved.coordinate).collect();
+        assert_eq!(conserved, [Some(model.coordinates[1].symbol)], "{term}");
+    }
+}
+
+#[test]
+fn constraints_that_no_values_meet_are_refused() {
+    let verdict = |constraints: &str, fold| {
+        particle(&format!("coordinates = {{ x = 1, y = 0.5 }}\nconstraints = {{ {constraints} }}")).check_solvable(fold)
+    };
+    for constraints in
+        ["a = 'x^2 + y^2 = -1'", "a = 'x^2 + y^2 = -l'", "a = 'x = 1', b = 'x = 2'", "a = 'sin(x) + cos(y) = 3'"]
+    {
+        assert!(verdict(constraints, false).is_err(), "{constraints}");
+    }
+    assert!(verdict("a = 'x^2 + y^2 = 1', b = 'x = 3'", false).unwrap_err().to_string().contains("`b` together"));
+    assert!(
+        verdict("a = '(x - 900)^2 + y^2 = 1e-4'", true).is_ok() && verdict("a = 'x^2 + y^2 = t - 50'", true).is_ok()
+    );
+    let for_other_values = "a = 'x^2 + y^2 = l^2', b = 'x = k'";
+    assert!(verdict(for_other_values, false).is_ok() && verdict(for_other_values, true).is_err());
+    assert!(whole_gallery().iter().all(|model| model.check_solvable(true).is_ok()));
 }

@@ -60,8 +60,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let mut formulas = Typesetter::new(&model, Format::Ascii);
     let closed_form: Value =
         rest.closed_form.iter().map(|(symbol, value)| (name(symbol), Value::from(formulas.inline(*value)))).collect();
-    let result =
-        json!({ "values": output::json_object(&values), "formulas": closed_form, "undetermined": undetermined });
+    let result = json!({ "values": output::json_object(&values), "formulas": closed_form, "undetermined": undetermined, "only_at_time": rest.only_at_time });
     arguments.model.write(&output::json(&result))
 }
 
@@ -78,5 +77,9 @@ fn report(model: &Equations, rest: &Equilibrium, format: Format) -> String {
     }
     document.heading("In numbers");
     rest.values.iter().for_each(|&(symbol, value)| document.value(symbol, value));
+    if let Some(time) = rest.only_at_time {
+        document.prose("The forces change with time, and balance only at this instant:");
+        document.value(model.time, time);
+    }
     document.to_string()
 }

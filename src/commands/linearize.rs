@@ -1,9 +1,9 @@
 //! `qddot linearize`.
 
 use qddot_algebra::{Expr, Symbol};
-use qddot_analysis::{Linear, LinearFormulas, LinearizeError, Mode, linearize, linearize_in_formulas};
+use qddot_analysis::{Linear, LinearFormulas, Mode, linearize, linearize_in_formulas};
 use qddot_derive::{Format, Typesetter};
-use qddot_model::{Diagnostic, Equations};
+use qddot_model::Equations;
 use serde_json::{Value, json};
 
 use super::derive::FormatArguments;
@@ -25,20 +25,6 @@ pub struct Arguments {
     /// Print JSON
     #[arg(long, conflicts_with = "format")]
     json: bool,
-}
-
-impl From<LinearizeError> for Failure {
-    fn from(error: LinearizeError) -> Self {
-        match error {
-            LinearizeError::State(error) => error.into(),
-            LinearizeError::TooLarge(_) => {
-                Diagnostic::new(error.to_string()).help("leave out `--format` for the numbers").into()
-            }
-            _ => Diagnostic::new(error.to_string())
-                .help("name other states with `--states`, or leave the choice to qddot")
-                .into(),
-        }
-    }
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
@@ -108,6 +94,8 @@ fn in_json(names: &Names, linear: &Linear) -> Value {
         "D": linear.d,
         "eigenvalues": linear.eigenvalues,
         "residual": linear.residual,
+        "steady": linear.steady,
+        "time_varying": linear.time_varying,
         "modes": linear.modes.iter().map(mode).collect::<Value>(),
     })
 }
@@ -133,16 +121,20 @@ fn in_numbers(names: &Names, linear: &Linear) -> String {
         .map(|(name, rows, columns, matrix)| format!("{name}\n{}", output::table(rows, columns, matrix)))
         .collect();
 
-    let reach = |row: &Vec<f64>| row.iter().fold(0.0, |most, entry| entry.abs().max(most));
-    let drifting =
-        rates.iter().zip(&linear.residual).zip(&linear.a).filter(|((_, rate), row)| rate.abs() > 1e-12 * reach(row));
+    let drifting = rates.iter().zip(&linear.residual).zip(&linear.drifts).filter(|(_, drifts)| **drifts);
     let drift: Vec<_> = drifting.map(|((name, &rate), _)| (format!("  {name}"), rate)).collect();
     if !drift.is_empty() {
-        sections.push(format!("This state is not an equilibrium:\n{}", output::listing(&drift)));
+        let what = if linear.steady { "a steady motion" } else { "not an equilibrium" };
+        sections.push(format!("This state is {what}:\n{}", output::listing(&drift)));
     }
-    sections.push(
-        linear.eigenvalues.iter().fold("Eigenvalues\n".into(), |text: String, &s| text + "  " + &complex(s) + "\n"),
-    );
+    let heading = match (linear.time_varying, linear.steady) {
+        (true, _) => {
+            "The matrices change with time, so there are no modes.\nEigenvalues of A at this instant, which say nothing of stability"
+        }
+        (_, false) => "Eigenvalues of A at this instant, which say nothing of stability",
+        _ => "Eigenvalues",
+    };
+    sections.push(linear.eigenvalues.iter().fold(format!("{heading}\n"), |text, &s| text + "  " + &complex(s) + "\n"));
     for (mode, count) in linear.modes.iter().zip(1..) {
         let (frequency, hertz) = (number(mode.frequency), number(mode.frequency / std::f64::consts::TAU));
         let moving = names.coordinates.iter().zip(&mode.shape).filter(|(_, amplitude)| **amplitude != [0.0; 2]);
@@ -157,14 +149,24 @@ fn in_numbers(names: &Names, linear: &Linear) -> String {
 
 fn in_formulas(model: &Equations, linear: &LinearFormulas, format: Format) -> String {
     let (graph, mut document) = (model.graph(), Typesetter::new(model, format));
-    let away: Vec<_> = linear.about.iter().filter(|(_, value)| *value != Expr::ZERO).collect();
+    let away: Vec<_> = linear.about.formulas.iter().filter(|(_, value)| *value != Expr::ZERO).collect();
     document.heading("Small motions");
     if away.is_empty() {
         document.prose("About the state where every variable is zero.");
     } else {
         document.prose("About the state below, where any other variable is zero.");
         away.iter().for_each(|&&(symbol, value)| document.equation(graph.symbol(symbol), value));
+        if !linear.about.implicit.is_empty() {
+            document.prose("The constraints fix the rest of it:");
+            linear.about.constraints.iter().for_each(|&(left, right)| document.equation(left, right));
+            document.prose("With the model's values, at the start:");
+            linear.about.implicit.iter().for_each(|&(symbol, value)| document.value(symbol, value));
+        }
         document.prose("From here on, each variable stands for its deviation from that state.");
+    }
+
+    if !linear.steady {
+        document.prose("That state is not an equilibrium, so on the left stands the whole rate, not its deviation.");
     }
 
     let inputs = model.inputs.iter().map(|input| input.symbol);
@@ -174,11 +176,12 @@ fn in_formulas(model: &Equations, linear: &LinearFormulas, format: Format) -> St
         None => model.space.rate_of(state),
     };
     let of_states = linear.states.iter().map(rate).zip(linear.a.iter().zip(&linear.b));
-    let of_outputs = model.outputs.iter().map(|output| graph.symbol(output.symbol)).zip(linear.c.iter().zip(&linear.d));
+    let of_outputs = linear.outputs.iter().map(|&output| graph.symbol(output)).zip(linear.c.iter().zip(&linear.d));
     let drifts = linear.residual.iter().copied().chain(std::iter::repeat(Expr::ZERO));
     for ((left, (by_states, by_inputs)), drift) in of_states.chain(of_outputs).zip(drifts) {
         let right = graph.add(graph.dot(&[&by_states[..], by_inputs].concat(), &deviations), drift);
-        if left != right {
+        // That a rate is the rate of its coordinate goes without saying.
+        if !deviations.contains(&left) {
             document.equation(left, right);
         }
     }

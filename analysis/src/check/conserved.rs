@@ -1,6 +1,6 @@
 //! Jacobi's integral and the momenta of cyclic coordinates.
 
-use qddot_algebra::{Expr, Symbol};
+use qddot_algebra::{Expr, Function, Node, Symbol, Tape};
 
 use super::Legal;
 use crate::evaluate::accelerate;
@@ -26,7 +26,17 @@ pub(super) fn find(legal: &Legal) -> Vec<Conserved> {
     let power = graph.sub(graph.dot(&rates, &forces), legal.explicit_rates(&[model.lagrangian])[0]);
     let slips = legal.vanish(&conditions.iter().map(|condition| graph.dot(&condition.row, &rates)).collect::<Vec<_>>());
     let idle = conditions.iter().zip(slips).all(|(condition, still)| still || is_never_loaded(legal, condition));
-    let jacobi = (idle && legal.vanish(&[power])[0]).then(|| Conserved {
+    // A `sign` jumps with no derivative to show it.
+    let jumps: Vec<_> = Tape::new(graph, &[model.lagrangian])
+        .exprs()
+        .iter()
+        .copied()
+        .filter(|&expr| matches!(graph.node(expr), Node::Call(Function::Sign, _)))
+        .collect();
+    let own = [model.positions(), model.rates()].concat();
+    let is_switched =
+        graph.symbols_in(&jumps).iter().any(|&symbol| !graph.info(symbol).constant && !own.contains(&symbol));
+    let jacobi = (idle && !is_switched && legal.vanish(&[power])[0]).then(|| Conserved {
         coordinate: None,
         value: graph.sub(graph.dot(&rates, &equations.momenta), model.lagrangian),
     });

@@ -3,7 +3,6 @@
 use qddot_algebra::{Expr, Symbol};
 
 use super::Legal;
-use crate::eliminate::reduce;
 
 /// A term of dω that does not vanish: `term` d`first` ∧ d`second`, once the dependent differentials are eliminated.
 #[derive(Clone, Debug)]
@@ -35,11 +34,13 @@ pub(super) fn obstruction(legal: &Legal) -> Option<Obstruction> {
     let start = model.initial_values().ok().and_then(|mut start| model.assemble(&mut start).is_ok().then_some(start));
     let start = start.filter(|start| model.constraint_rank(start) == Some(active.clone().count()));
     let state = start.as_ref().or(legal.states.first())?;
-    let reduced = reduce(graph, active.map(form).collect(), variables.len() - 1, state);
+    let mut rows: Vec<_> = active.map(form).collect();
+    let pivots = [graph.row_reduce_near(&mut rows, variables.len() - 1, state), vec![None]].concat();
 
-    let free: Vec<_> = (0..variables.len()).filter(|column| !reduced.pivots.contains(column)).collect();
+    let free: Vec<_> = (0..variables.len()).filter(|&column| pivots[column].is_none()).collect();
     let direction = |&along: &usize| -> Vec<Expr> {
-        let component = |i| reduced.row_for(i).map_or(graph.integer((i == along).into()), |row| graph.neg(row[along]));
+        let component =
+            |i: usize| pivots[i].map_or(graph.integer((i == along).into()), |row| graph.neg(rows[row][along]));
         (0..variables.len()).map(component).collect()
     };
     let kernel: Vec<_> = free.iter().map(direction).collect();

@@ -1,11 +1,11 @@
 //! The same linearization with the parameters left as symbols.
 
-use qddot_algebra::{Expr, Graph, Symbol, Values, parse_decimal};
-use qddot_model::{Equations, StateError};
+use qddot_algebra::{Expr, Graph, Symbol, Values};
+use qddot_model::{Diagnostic, Equations, ErrorKind, StateError};
 
-use super::{LinearizeError, Plan, linearize};
-use crate::eliminate::{MOST_COORDINATES, reduce};
-use crate::evaluate::accelerate;
+use super::examine;
+use super::point::{OperatingPoint, no_formula};
+use crate::solve::{MOST_COORDINATES, solve};
 
 type Matrix = Vec<Vec<Expr>>;
 
@@ -15,8 +15,10 @@ type Matrix = Vec<Vec<Expr>>;
 pub struct LinearFormulas {
     /// x.
     pub states: Vec<Symbol>,
-    /// The time, coordinates, rates, first-order states and inputs that the deviations are measured from.
-    pub about: Vec<(Symbol, Expr)>,
+    /// The state that the deviations are measured from.
+    pub about: OperatingPoint,
+    /// y: the outputs that have a slope there.
+    pub outputs: Vec<Symbol>,
     /// A.
     pub a: Matrix,
     /// B.
@@ -25,94 +27,96 @@ pub struct LinearFormulas {
     pub c: Matrix,
     /// D.
     pub d: Matrix,
-    /// x' at the state itself; zero at an equilibrium.
+    /// The rate of each deviation where all are zero. At an equilibrium, or in a steady motion, it is zero too.
     pub residual: Vec<Expr>,
-    /// Each ω², if the motions are undamped and no more than two of them are coupled.
+    /// Whether the state is an equilibrium or a steady motion, at the parameters' values.
+    pub steady: bool,
+    /// Each ω², if the state is steady, A is constant, and the motions are undamped with no more than two coupled.
     pub squared_frequencies: Vec<Expr>,
 }
 
-/// As [`linearize`], in formulas. Where the state is still the model's initial one, it too is taken in the parameters.
+/// As [`linearize`](super::linearize), in formulas that hold at any time. Where the state is still the model's initial
+/// one, it too is taken in the parameters.
 pub fn linearize_in_formulas(
     model: &Equations,
     state: &Values,
     states: &[Symbol],
-) -> Result<LinearFormulas, LinearizeError> {
+) -> Result<LinearFormulas, Diagnostic> {
     if model.coordinates.len() > MOST_COORDINATES {
-        return Err(LinearizeError::TooLarge(MOST_COORDINATES));
+        let error = Diagnostic::new(format!("formulas are limited to {MOST_COORDINATES} coordinates"));
+        return Err(error.help("leave out the option `format` for the numbers").with_kind(ErrorKind::Limit));
     }
-    let numbers = linearize(model, state, states)?;
-    let (graph, (values, _)) = (model.graph(), accelerate(model, &model.terms(), state)?);
-    let (plan, about) = (Plan::new(model, &values, states)?, operating_point(model, &values));
-    let at = |rows: Matrix, point: &[(Symbol, Expr)]| -> Matrix {
-        let mut entries = graph.without_hidden_zeros(&graph.substitute(&rows.concat(), point)).into_iter();
-        rows.iter().map(|row| entries.by_ref().take(row.len()).collect()).collect()
+    let (graph, (plan, tangent, motion)) = (model.graph(), examine(model, state, states)?);
+    let mut values = tangent.values.clone();
+    let about = OperatingPoint::new(&plan, &motion, &mut values)?;
+    let at = |rows: Matrix, point: &[(Symbol, Expr)], values: &Values| -> Result<Matrix, StateError> {
+        let entries = graph.substitute_with_limits(&rows.concat(), point, values).ok_or_else(no_formula)?;
+        let mut entries = graph.without_hidden_zeros(&entries).into_iter();
+        Ok(rows.iter().map(|row| entries.by_ref().take(row.len()).collect()).collect())
     };
+    let solve = |a: &Matrix, right| solve(graph, a, right, &values).ok_or_else(no_formula);
 
-    let system = at(graph.jacobian(&plan.dynamics, &plan.unknowns), &about);
-    let unaccelerated: Vec<_> =
-        plan.unknowns.iter().map(|&unknown| (unknown, Expr::ZERO)).chain(about.clone()).collect();
-    let forcing = at(plan.dynamics.iter().map(|&residual| vec![graph.neg(residual)]).collect(), &unaccelerated);
-    let solved = solve(graph, &system, forcing, &values)?;
-    let point: Vec<_> = plan.unknowns.iter().copied().zip(solved.concat()).chain(about.clone()).collect();
-
-    let (size, chosen, kept) = (plan.variables.len(), plan.choice.states.len(), numbers.states.len());
-    let given = (0..size)
-        .map(|i| (size - chosen - plan.inputs..size).map(|j| graph.integer((i == j).into())).collect())
-        .collect();
-    let mut follow =
-        solve(graph, &at(graph.jacobian(&plan.choice.fixing(model), &plan.variables), &point), given, &values)?;
+    let system = at(graph.jacobian(&plan.dynamics, &plan.unknowns), &about.formulas, &values)?;
     let opposite: Vec<_> = plan.dynamics.iter().map(|&residual| graph.neg(residual)).collect();
-    let push = multiply(graph, &at(graph.jacobian(&opposite, &plan.variables), &point), &follow);
-    follow.extend(solve(graph, &system, push, &values)?);
-    let targets = at(graph.jacobian(&plan.targets, &[&plan.variables[..], &plan.unknowns].concat()), &point);
-    let whole = at(multiply(graph, &targets, &follow), &[]);
+    let unaccelerated: Vec<_> = plan.unknowns.iter().map(|&unknown| (unknown, Expr::ZERO)).collect();
+    let forcing = graph.substitute(&opposite, &unaccelerated).into_iter().map(|force| vec![force]).collect();
+    let solved = solve(&system, at(forcing, &about.formulas, &values)?)?;
+    let point: Vec<_> = plan.unknowns.iter().copied().zip(solved.concat()).chain(about.formulas.clone()).collect();
+    let at = |rows| at(rows, &point, &values);
+
+    let (size, inputs) = (plan.variables.len(), model.inputs.len());
+    let (chosen, kept) = (plan.choice.states.len(), motion.drifts.len());
+    let given = (0..size).map(|i| (size - chosen - inputs..size).map(|j| graph.integer((i == j).into())).collect());
+    let mut follow = solve(&at(graph.jacobian(&plan.choice.fixing(model), &plan.variables))?, given.collect())?;
+    follow.extend(solve(&system, multiply(graph, &at(graph.jacobian(&opposite, &plan.variables))?, &follow))?);
+    let smooth: Vec<_> = (chosen..plan.targets.len()).filter(|&row| !tangent.matrix[(row, 0)].is_nan()).collect();
+    let targets: Vec<_> = (0..kept).chain(smooth.iter().copied()).map(|row| plan.targets[row]).collect();
+    let slopes = at(graph.jacobian(&targets, &[&plan.variables[..], &plan.unknowns].concat()))?;
+    let whole: Matrix = multiply(graph, &slopes, &follow).iter().map(|row| graph.without_hidden_zeros(row)).collect();
+
+    // The point itself may move, and its rate comes off that of each state.
+    let states = plan.choice.states[..kept].to_vec();
+    let rate_of_point = |symbol: Symbol| match about.formulas.iter().position(|entry| entry.1 == graph.symbol(symbol)) {
+        _ if symbol == model.time => Expr::ONE,
+        Some(q) if !graph.info(symbol).constant => {
+            graph.substitute(&[graph.symbol(model.coordinates[q].rate)], &point)[0]
+        }
+        _ => Expr::ZERO,
+    };
+    let references = graph.substitute(&states.iter().map(|&state| graph.symbol(state)).collect::<Vec<_>>(), &point);
+    let rates = at(vec![targets[..kept].to_vec()])?
+        .concat()
+        .into_iter()
+        .zip(graph.total_derivatives(&references, rate_of_point));
+    let residual = graph.without_hidden_zeros(&rates.map(|(own, point)| graph.expr(own - point)).collect::<Vec<_>>());
 
     let columns = |rows: &[Vec<Expr>], range: std::ops::Range<usize>| {
         rows.iter().map(|row| row[range.clone()].to_vec()).collect()
     };
-    let (of_states, of_inputs) = (0..kept, chosen..chosen + plan.inputs);
-    let a: Matrix = columns(&whole[..kept], of_states.clone());
+    let a: Matrix = columns(&whole[..kept], 0..kept);
+    let is_constant = !motion.is_time_varying && graph.all_vanish(&graph.derivatives(&a.concat(), model.time));
     Ok(LinearFormulas {
-        squared_frequencies: squared_frequencies(model, &numbers.states, &a, &values),
-        residual: at(vec![plan.targets[..kept].to_vec()], &point).concat(),
-        states: numbers.states,
-        b: columns(&whole[..kept], of_inputs.clone()),
-        c: columns(&whole[chosen..], of_states),
-        d: columns(&whole[chosen..], of_inputs),
+        squared_frequencies: if motion.is_steady && is_constant {
+            squared_frequencies(model, &states, &a, &values)
+        } else {
+            Vec::new()
+        },
+        outputs: smooth.iter().map(|row| model.outputs[row - chosen].symbol).collect(),
+        b: columns(&whole[..kept], chosen..chosen + inputs),
+        c: columns(&whole[kept..], 0..kept),
+        d: columns(&whole[kept..], chosen..chosen + inputs),
+        steady: motion.is_steady,
+        residual,
+        states,
         about,
         a,
     })
-}
-
-fn operating_point(model: &Equations, values: &Values) -> Vec<(Symbol, Expr)> {
-    let graph = model.graph();
-    let exact = |(symbol, formula): (Symbol, Expr)| {
-        let (written, value) =
-            (graph.evaluate(&[formula], values).map_or(f64::NAN, |written| written[0]), values[symbol]);
-        let decimal = || parse_decimal(&format!("{value:.11e}")).map_or(formula, |number| graph.number(number));
-        (symbol, if (written - value).abs() <= 1e-12 * value.abs().max(1e-3) { formula } else { decimal() })
-    };
-    let mechanical = model.positions().into_iter().zip(model.coordinates.iter().map(|q| q.initial));
-    let mechanical = mechanical.chain(model.coordinates.iter().map(|q| (q.rate, q.initial_rate)));
-    let others = model.states.iter().map(|state| (state.symbol, state.initial)).chain([(model.time, model.start_time)]);
-    let mut point: Vec<_> = mechanical.chain(others).map(exact).collect();
-    let laws = graph.substitute(&model.inputs.iter().map(|input| input.law).collect::<Vec<_>>(), &point);
-    point.extend(model.inputs.iter().map(|input| input.symbol).zip(laws));
-    point
 }
 
 fn multiply(graph: &Graph, a: &Matrix, b: &Matrix) -> Matrix {
     let entry =
         |row: &[Expr], j: usize| graph.sum(row.iter().zip(b).map(|(&factor, other)| graph.mul(factor, other[j])));
     a.iter().map(|row| (0..b[0].len()).map(|j| entry(row, j)).collect()).collect()
-}
-
-/// a⁻¹ `right`.
-fn solve(graph: &Graph, a: &Matrix, right: Matrix, values: &Values) -> Result<Matrix, StateError> {
-    let reduced =
-        reduce(graph, a.iter().zip(right).map(|(row, right)| [row.clone(), right].concat()).collect(), a.len(), values);
-    let solved = (0..a.len()).map(|column| Some(reduced.row_for(column)?[a.len()..].to_vec())).collect::<Option<_>>();
-    solved.ok_or_else(|| StateError::new("the equations are too near singular at this state to be solved in formulas"))
 }
 
 /// The eigenvalues of S in q'' = −S q, where the states are coordinates with their rates and nothing else acts.

@@ -1,45 +1,42 @@
 //! Chooses independent states among the coordinates, the rates or speeds, and the first-order states.
 
-use nalgebra::{DMatrix, DVector};
-use qddot_algebra::{Expr, Symbol, Values};
-use qddot_model::Equations;
+use nalgebra::DMatrix;
+use qddot_algebra::{Expr, OrthonormalBasis, Symbol, Values};
+use qddot_model::{Diagnostic, Equations, StateError};
 
-use super::LinearizeError;
-
-pub(super) struct Choice {
+pub(super) struct StateChoice {
     /// Those that were named, and then the rest of a full set.
     pub states: Vec<Symbol>,
     /// What each equals in the coordinates, rates and first-order states.
     pub definitions: Vec<Expr>,
     /// Independent constraints, on positions and on rates.
-    constraints: Vec<Expr>,
+    pub constraints: Vec<Expr>,
 }
 
-/// Gradients by the coordinates, by the rates or by the first-order states, kept orthonormal.
+/// The coordinates, the rates or the first-order states, with the gradients by them that have been taken.
 struct Level {
     variables: Vec<Symbol>,
-    basis: Vec<DVector<f64>>,
+    basis: OrthonormalBasis,
 }
 
 impl Level {
     /// Adds the gradient of `expr`, if more than `least` of it is outside the span so far.
-    fn take(&mut self, model: &Equations, expr: Expr, least: f64, state: &Values) -> Result<bool, LinearizeError> {
-        let gradient = DVector::from(model.evaluate(&model.graph().gradient(expr, &self.variables), state)?);
-        let rest =
-            self.basis.iter().chain(&self.basis).fold(gradient.clone(), |rest, unit| &rest - unit * unit.dot(&rest));
-        let independent = rest.norm() > least * gradient.norm();
-        self.basis.extend(independent.then(|| rest.normalize()));
-        Ok(independent)
+    fn take(&mut self, model: &Equations, expr: Expr, least: f64, state: &Values) -> Result<bool, StateError> {
+        Ok(self.basis.add(model.evaluate(&model.graph().gradient(expr, &self.variables), state)?, 0.0, least))
     }
 }
 
-impl Choice {
-    pub fn new(model: &Equations, state: &Values, named: &[Symbol]) -> Result<Self, LinearizeError> {
+fn bad_choice(message: String) -> Diagnostic {
+    Diagnostic::new(message).help("name other states with the option `states`, or leave the choice to qddot")
+}
+
+impl StateChoice {
+    pub fn new(model: &Equations, state: &Values, named: &[Symbol]) -> Result<Self, Diagnostic> {
         const INDEPENDENT: f64 = 1e-9;
         let graph = model.graph();
         let first_order: Vec<_> = model.states.iter().map(|state| state.symbol).collect();
-        let mut levels =
-            [model.positions(), model.rates(), first_order].map(|variables| Level { variables, basis: Vec::new() });
+        let mut levels = [model.positions(), model.rates(), first_order]
+            .map(|variables| Level { variables, basis: OrthonormalBasis::default() });
         let mut constraints = Vec::new();
         for constraint in &model.constraints {
             for (level, expr) in levels
@@ -60,7 +57,7 @@ impl Choice {
         };
         let candidates: Vec<_> =
             model.state_symbols().into_iter().filter_map(|symbol| Some((symbol, describe(symbol)?))).collect();
-        let refuse = |symbol, why: &str| LinearizeError::Choice(format!("`{}` {why}", graph.name(symbol)));
+        let refuse = |symbol, why: &str| bad_choice(format!("`{}` {why}", graph.name(symbol)));
         let not_a_state = "is not a coordinate, a rate, a speed or a first-order state";
         let named: Vec<_> = named
             .iter()
@@ -81,8 +78,8 @@ impl Choice {
                 *taken = levels[level].take(model, definition, least, state)?;
             }
         }
-        if levels.iter().any(|level| level.basis.len() < level.variables.len()) {
-            return Err(qddot_model::StateError::new("the speeds do not determine the rates at this state").into());
+        if levels.iter().any(|level| level.basis.rank() < level.variables.len()) {
+            return Err(StateError::new("the speeds do not determine the rates at this state").into());
         }
         let rest = candidates.into_iter().zip(taken).filter_map(|(candidate, taken)| taken.then_some(candidate));
         let (states, definitions) =
@@ -97,15 +94,15 @@ impl Choice {
     }
 
     /// Refuses to keep only the first `kept` states, if one of the others drives them in the matrix `a`.
-    pub fn refuse_feedback(&self, model: &Equations, a: &DMatrix<f64>, kept: usize) -> Result<(), LinearizeError> {
+    pub fn refuse_feedback(&self, model: &Equations, a: &DMatrix<f64>, kept: usize) -> Result<(), Diagnostic> {
         let all = self.states.len();
         let matters = |&(i, j): &(usize, usize)| {
-            a[(i, j)].abs() > 1e-10 * a.view((i, 0), (1, all)).amax() && a[(i, j)].abs() > 1e-14 * a.amax()
+            a[(i, j)].abs() > 1e-10 * a.view((i, 0), (1, all)).amax() && a[(i, j)].abs() > 1e-14 * a.rows(0, all).amax()
         };
         let Some((i, j)) = (0..kept).flat_map(|i| (kept..all).map(move |j| (i, j))).find(matters) else {
             return Ok(());
         };
         let [driven, driver] = [i, j].map(|place| model.graph().name(self.states[place]));
-        Err(LinearizeError::Choice(format!("`{driver}` feeds back into `{driven}`, so it must be among the states")))
+        Err(bad_choice(format!("`{driver}` feeds back into `{driven}`, so it must be among the states")))
     }
 }

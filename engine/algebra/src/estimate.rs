@@ -30,6 +30,8 @@ impl Estimate {
         let value = node.map(|operand| operand.value).value(|symbol| values[symbol]);
         let rounded = |error: f64| Self { value, error: error + 2.0 * f64::EPSILON * value.abs() };
         let inherited = match node {
+            Node::Number(ref number) if number.exact().is_int() && value < 1e15 => return Self { value, error: 0.0 },
+            Node::Call(Function::Sign, a) if a.value.abs() > a.error => return Self { value, error: 0.0 },
             Node::Number(_) | Node::Pi | Node::Symbol(_) => return rounded(0.0),
             Node::Neg(a) | Node::Call(Function::Sin | Function::Cos | Function::Abs, a) => a.error,
             Node::Add(a, b) | Node::Sub(a, b) => a.error + b.error,

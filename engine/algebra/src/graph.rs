@@ -90,7 +90,7 @@ impl Graph {
     }
 
     /// Whether any symbol's name is `wanted`.
-    pub(crate) fn has_name(&self, wanted: impl Fn(&str) -> bool) -> bool {
+    pub fn has_name(&self, wanted: impl Fn(&str) -> bool) -> bool {
         self.0.borrow().symbols.iter().any(|info| wanted(&info.name))
     }
 

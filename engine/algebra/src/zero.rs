@@ -34,15 +34,27 @@ impl Graph {
         let symbols: Vec<_> = tape.symbols().into_iter().map(|symbol| (symbol, self.info(symbol))).collect();
         let (mut refuted, mut points) = (vec![false; roots.len()], Vec::new());
         let mut random = Rng::with_seed(0);
+        let refute = |point: &Values, refuted: &mut [bool]| {
+            for (refuted, estimate) in refuted.iter_mut().zip(tape.estimates(point)) {
+                *refuted |= estimate.value.abs() > 4.0 * estimate.error;
+            }
+        };
         while points.len() < POINTS && refuted.contains(&false) {
             let mut point = Values::default();
             for (symbol, info) in &symbols {
                 point[*symbol] = draw(info, SPREADS[points.len() % SPREADS.len()], &mut random);
             }
-            for (refuted, estimate) in refuted.iter_mut().zip(tape.estimates(&point)) {
-                *refuted |= estimate.value.abs() > 4.0 * estimate.error;
-            }
+            refute(&point, &mut refuted);
             points.push(point);
+        }
+        // Random points would miss a brief pulse or a distant stop.
+        let open: Vec<_> = (0..roots.len()).filter(|&i| !refuted[i]).map(|i| roots[i]).collect();
+        for point in points
+            .first()
+            .map(|start| self.beside_switches(&open, &self.variables_of(&tape), start))
+            .unwrap_or_default()
+        {
+            refute(&point, &mut refuted);
         }
         let mut agreements = vec![0; roots.len()];
         for point in &points {

@@ -72,25 +72,18 @@ impl Graph {
             if !self.move_to_zero(vanishing, &self.variables_of(&own), &mut point) {
                 continue;
             }
-            let around: Vec<_> = neighbours(&point, &variables, 1e-6, 4).iter().map(|at| own.values(at)[0]).collect();
-            if vanishing == culprit && around.iter().any(|&value| value < 0.0) {
+            let is_negative = |at: &Values| own.values(at)[0] < 0.0;
+            if vanishing == culprit && neighbours(&point, &variables, 1e-6, 4).iter().any(is_negative) {
                 // This is the edge of the domain, which a guard would hide.
                 return Vec::new();
             }
-            let with = |value: f64| {
-                tape.fold(|expr, node: Node<&f64>| match node.map(|&&operand| operand) {
-                    _ if expr == culprit => value,
-                    node => node.value(|symbol| point[symbol]),
-                })
-            };
+            let plain = tape.fold(|expr, node: Node<&f64>| {
+                if expr == culprit { 0.0 } else { node.map(|&&operand| operand).value(|symbol| point[symbol]) }
+            });
             let agree = |a: f64, b: f64| (a - b).abs() <= 1e-6 * b.abs() + 1e-12;
-            let limits = if around.iter().all(|&value| value == 0.0) {
-                // It is zero all around, as an inactive `max(0, …)` is, so only its own value can approach.
-                with(1e-40).into_iter().zip(with(1e-60)).map(|(a, b)| agree(a, b).then_some(b)).collect()
-            } else {
-                tape.limits_from(&point, &variables, DIRECTIONS)
-            };
-            for (root, (limit, plain)) in limits.into_iter().zip(with(0.0)).enumerate() {
+            for (root, (limit, plain)) in
+                tape.limits_from(&point, &variables, DIRECTIONS).into_iter().zip(plain).enumerate()
+            {
                 open[root] &= limit.is_some();
                 missed[root] |= limit.is_some_and(|limit| !agree(plain, limit));
             }
@@ -118,7 +111,7 @@ impl Graph {
     /// Newton's method for a simple or a double zero of `expr`. Says whether it got there.
     ///
     /// Every zero of a sum of linear squares lies on each of its Newton planes, so the last few are met at once.
-    fn move_to_zero(&self, expr: Expr, variables: &[Symbol], point: &mut Values) -> bool {
+    pub(super) fn move_to_zero(&self, expr: Expr, variables: &[Symbol], point: &mut Values) -> bool {
         let (tape, gradient) = (Tape::new(self, &[expr]), Tape::new(self, &self.gradient(expr, variables)));
         let mut planes = OrthonormalBasis::default();
         for _ in 0..60 {

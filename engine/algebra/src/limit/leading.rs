@@ -26,7 +26,8 @@ impl Term {
 impl Graph {
     /// As [`Graph::substitute`], but taking the limit of each root whose formula fails at `point`.
     ///
-    /// `values` is the same point in numbers, where each root must be continuous. `None` if a formula was not found.
+    /// `values` is the same point in numbers. A root that jumps there takes any finite value that its formula leads to.
+    /// `None` if no formula was found for some root.
     pub fn substitute_with_limits(
         &self,
         roots: &[Expr],
@@ -44,7 +45,6 @@ impl Graph {
         let numbers = |exprs: &[Expr]| Tape::new(self, exprs).estimates(values);
         let (plain, taken) = (numbers(&results), numbers(&leading));
         for (root, limit) in limits.into_iter().enumerate() {
-            // A root can be 0/0 all around the point, as is the slope of the square root of an inactive `max(0, …)`.
             let agrees = |at: Estimate| match limit {
                 Some(limit) => (at.value - limit).abs() <= 1e-6 * limit.abs() + 4.0 * at.error.max(0.0) + 1e-12,
                 None => at.value.is_finite(),
@@ -62,12 +62,12 @@ impl Graph {
         let terms = tape.fold(|expr, node: Node<&(Term, Estimate)>| {
             let estimate = Estimate::of(node.map(|operand| &operand.1), values);
             let plain = || self.build(node.map(|operand| operand.0.limit()));
-            let radicand = |&(term, at): &(Term, Estimate)| {
-                if at.may_be_zero() && (term.order == 0.0 || term.order.is_infinite()) {
-                    Term::new(Expr::ONE, 2.0)
-                } else {
-                    term
-                }
+            // The numbers speak only for what no variable is left in.
+            let is_settled = |term: &Term| self.variables_of(&Tape::new(self, &[term.coefficient])).is_empty();
+            let is_zero = |(term, at): &(Term, Estimate)| at.may_be_zero() && is_settled(term);
+            let radicand = |operand: &(Term, Estimate)| match operand.0.order {
+                0.0 | f64::INFINITY if is_zero(operand) => Term::new(Expr::ONE, 2.0),
+                _ => operand.0,
             };
             let term = match node {
                 Node::Symbol(symbol) => Term::new(point.get(&symbol).copied().unwrap_or(expr), 0.0),
@@ -84,13 +84,15 @@ impl Graph {
                     Term::new(self.pow(a.coefficient, b.limit()), a.order * exponent.value)
                 }
                 Node::Call(Function::Sqrt, a) => Term::new(self.sqrt(radicand(a).coefficient), radicand(a).order / 2.0),
-                Node::Call(Function::Abs, (_, a)) if a.may_be_zero() => Term::new(Expr::ONE, 2.0),
-                Node::Call(Function::Sign, (_, a)) => {
+                Node::Call(Function::Abs, a) if is_zero(a) => Term::new(Expr::ONE, 2.0),
+                Node::Call(Function::Sign, (term, a)) if is_settled(term) => {
                     Term::new(self.integer(if a.may_be_zero() || a.value > 0.0 { 1 } else { -1 }), 0.0)
                 }
                 // Each function that is zero at zero has the slope 1 there.
                 Node::Call(_, (a, _)) if a.order > 0.0 && plain() == Expr::ZERO => *a,
-                Node::Call2(BinaryFunction::Min | BinaryFunction::Max, a, b) => {
+                Node::Call2(BinaryFunction::Min | BinaryFunction::Max, a, b)
+                    if is_settled(&a.0) && is_settled(&b.0) =>
+                {
                     if a.1.value == estimate.value {
                         a.0
                     } else {

@@ -10,9 +10,10 @@ mod leading;
 use std::cell::OnceCell;
 
 use fastrand::Rng;
+use rustc_hash::FxHashSet;
 
 use crate::estimate::Estimate;
-use crate::{Expr, Function, Graph, Node, Symbol, Tape, Values};
+use crate::{BinaryFunction, Expr, Function, Graph, Node, Symbol, Tape, Values};
 
 /// Distances from the point, as shares of each symbol's value or of 1. The coarser serve where rounding spoils the finer.
 const DISTANCES: [f64; 7] = [1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 1e-3, 1e-1];
@@ -49,7 +50,8 @@ fn limit(spread_at: impl Fn(usize) -> Option<Spread>, beside: f64) -> Option<f64
         (1..DISTANCES.len()).filter_map(|far| Some((spread_at(far - 1)?, spread_at(far)?, far + 1 == DISTANCES.len())));
     for (near, far, is_last) in pairs {
         let is_noise = near.width <= 8.0 * near.error;
-        if is_noise && near.error > 2.0 * far.error && !(is_last && near.error < 1e-6 * near.mean.abs()) {
+        let is_precise_enough = near.error < 1e-100 || is_last && near.error < 1e-6 * near.mean.abs();
+        if is_noise && near.error > 2.0 * far.error && !is_precise_enough {
             continue;
         }
         if !is_noise && near.width > far.width / 2.0 {
@@ -73,10 +75,29 @@ impl Tape {
     }
 
     fn limits_from(&self, point: &Values, symbols: &[Symbol], directions: usize) -> Vec<Option<f64>> {
+        // A radicand that is zero all around, as an inactive `max(0, …)` is, approaches zero by itself.
+        let (trace, mut radicands) = (self.trace_values(point), FxHashSet::default());
+        for step in self.steps() {
+            match *step {
+                Node::Call(Function::Sqrt, base) => radicands.insert(self.exprs()[base]),
+                Node::Pow(base, exponent) => trace[exponent].fract() != 0.0 && radicands.insert(self.exprs()[base]),
+                _ => false,
+            };
+        }
+        let estimates = |point: &Values, floor: f64| {
+            self.fold(|expr, node| match Estimate::of(node, point) {
+                Estimate { value: 0.0, error } if error < floor && radicands.contains(&expr) => {
+                    Estimate { value: floor, error }
+                }
+                estimate => estimate,
+            })
+        };
         let rings = DISTANCES.map(|_| OnceCell::<Vec<Vec<Estimate>>>::new());
         let spread = |root: usize, level: usize| {
             let points = || neighbours(point, symbols, DISTANCES[level], directions);
-            let ring = rings[level].get_or_init(|| points().iter().map(|point| self.estimates(point)).collect());
+            let floors = (2..).map(|i| (DISTANCES[level] / f64::from(i)).powi(8));
+            let ring = rings[level]
+                .get_or_init(|| points().iter().zip(floors).map(|(point, floor)| estimates(point, floor)).collect());
             let defined: Vec<_> = ring.iter().map(|roots| roots[root]).filter(|at| at.value.is_finite()).collect();
             let largest = |part: fn(&Estimate) -> f64| defined.iter().map(part).fold(f64::NEG_INFINITY, f64::max);
             (defined.len() > 1 && defined.iter().all(|at| at.error.is_finite())).then(|| Spread {
@@ -86,12 +107,34 @@ impl Tape {
             })
         };
         // So short a step moves only the symbols that are zero, and then gives the limit to the last digit.
-        let beside = self.estimates(&neighbours(point, symbols, 1e-60, 1)[0]);
+        let beside = estimates(&neighbours(point, symbols, 1e-60, 1)[0], 1e-180);
         beside.iter().enumerate().map(|(root, beside)| limit(|level| spread(root, level), beside.value)).collect()
     }
 }
 
 impl Graph {
+    /// What each `abs`, `sign`, `min` and `max` under `roots` changes its branch at a zero of.
+    pub fn switches(&self, roots: &[Expr]) -> Vec<Expr> {
+        let operand = |&expr: &Expr| match self.node(expr) {
+            Node::Call(Function::Abs | Function::Sign, a) => Some(a),
+            Node::Call2(BinaryFunction::Min | BinaryFunction::Max, a, b) => Some(self.sub(a, b)),
+            _ => None,
+        };
+        Tape::new(self, roots).exprs().iter().filter_map(operand).collect()
+    }
+
+    /// Points close by on either side of each switch under `roots` that moving `symbols` from `start` leads to.
+    pub fn beside_switches(&self, roots: &[Expr], symbols: &[Symbol], start: &Values) -> Vec<Values> {
+        const MOST_SWITCHES: usize = 64;
+        let beside = |operand: Expr| {
+            let (mut variables, mut point) = (self.symbols_in(&[operand]), start.clone());
+            variables.retain(|symbol| symbols.contains(symbol));
+            let distances = if self.move_to_zero(operand, &variables, &mut point) { &[1e-2, 1e-7][..] } else { &[] };
+            distances.iter().flat_map(|&distance| neighbours(&point, &variables, distance, 1)).collect::<Vec<_>>()
+        };
+        self.switches(roots).into_iter().take(MOST_SWITCHES).flat_map(beside).collect()
+    }
+
     /// The operand at whose zero `expr` has a jump or no finite slope, if it is a `sign`, a root or such a power.
     pub(crate) fn breaks_at_zero_of(&self, expr: Expr) -> Option<Expr> {
         match self.node(expr) {

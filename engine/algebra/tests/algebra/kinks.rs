@@ -5,7 +5,7 @@ use qddot_algebra::{Expr, Jacobian, Tape, Values};
 use crate::support::Workshop;
 
 /// Each is a function of x and y, the point's x, and the value and the two slopes there. N stands for |(x, y)|.
-const SMOOTH: [(&str, &str, [&str; 3]); 22] = [
+const SMOOTH: [(&str, &str, [&str; 3]); 23] = [
     ("x*abs(x)", "0", ["0", "0", "0"]),
     ("k*x + x*N", "0", ["0", "k", "0"]),
     ("N^3", "0", ["0", "0", "0"]),
@@ -24,6 +24,7 @@ const SMOOTH: [(&str, &str, [&str; 3]); 22] = [
     ("max(0, N - l)*x/N + y", "0", ["0", "0", "1"]),
     ("max(0, x)^(3/2)", "0", ["0", "0", "0"]),
     ("x*sqrt(max(0, x - 1)) + y", "1/2", ["0", "0", "1"]),
+    ("max(0, x - l - 1)^2/sqrt(max(0, x - l - 1)) + x*abs(x)", "0", ["0", "0", "0"]),
     ("abs(x)*y", "0", ["0", "0", "0"]),
     ("x + (x - l)*sqrt((x - l)^2 + y^2)", "l", ["l", "1", "0"]),
     ("k*y + x*sqrt(x^2 + 2*x*y*cos(a) + y^2)", "0", ["0", "0", "k"]),
@@ -86,7 +87,7 @@ fn a_true_kink_has_no_slope_and_gets_no_guard() {
         let slope = graph.derivative(function, by[0]);
         assert_eq!(graph.with_limits(&[slope], shop.read("1/10^52")), [slope], "{text}");
     }
-    for text in ["x/N", "1/N", "log(N)", "1/x"] {
+    for text in ["x/N", "1/N", "log(N)", "1/sqrt(max(0, x - 1))", "1/x"] {
         assert!(graph.evaluate_with_limits(&[read(&shop, text)], &point(&shop, "0")).is_err(), "{text}");
     }
 }
