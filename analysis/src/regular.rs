@@ -9,6 +9,7 @@ const LEAST_PIVOT: f64 = 1e-14;
 
 /// The matrix [M −Kᵀ; −K 0], which takes (q'', λ) to (f, −b).
 pub struct Factored {
+    scaled: DMatrix<f64>,
     factors: FullPivLU<f64, Dyn, Dyn>,
     scales: DVector<f64>,
 }
@@ -48,7 +49,7 @@ impl Factored {
         });
         let factors = scaled.clone().full_piv_lu();
         if factors.u().diagonal().iter().all(|pivot| pivot.abs() > LEAST_PIVOT) {
-            return Ok(Self { factors, scales });
+            return Ok(Self { scaled, factors, scales });
         }
         Err(explain(model, conditions, scaled))
     }
@@ -58,7 +59,12 @@ impl Factored {
         let rescale =
             |matrix: &mut DMatrix<f64>| matrix.column_iter_mut().for_each(|mut c| c.component_mul_assign(&self.scales));
         rescale(&mut right);
-        let solved = self.factors.solve_mut(&mut right);
+        let mut rest = right.clone();
+        let mut solved = self.factors.solve_mut(&mut right);
+        // One step of refinement wins back the digits that masses of very different sizes cost.
+        rest.gemm(-1.0, &self.scaled, &right, 1.0);
+        solved &= self.factors.solve_mut(&mut rest);
+        right += rest;
         rescale(&mut right);
         if solved && right.iter().all(|value| value.is_finite()) {
             Ok(right)
