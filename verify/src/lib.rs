@@ -50,6 +50,10 @@ pub enum Format {
     Latex,
     /// Prose, with mathematics between dollar signs.
     Markdown,
+    /// reStructuredText, with `math` directives and roles.
+    Rst,
+    /// A Jupyter notebook.
+    Notebook,
 }
 
 impl Format {
@@ -58,6 +62,8 @@ impl Format {
         match &*Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase() {
             "tex" | "latex" | "ltx" => Self::Latex,
             "md" | "markdown" | "qmd" | "rmd" => Self::Markdown,
+            "rst" => Self::Rst,
+            "ipynb" => Self::Notebook,
             _ => Self::Text,
         }
     }
@@ -96,9 +102,9 @@ pub fn verify(model: &Model, derivation: &Source, options: Options) -> Result<Re
     let format = options.format.unwrap_or_else(|| Format::of(source.name()));
     let (equations, mut syntax) = (model.euler_lagrange(), syntax::Syntax::new(&model));
     let mut scope = parse::Scope::new(&mut syntax, &equations, format != Format::Text);
-    let reading = read::read(source.text(), format, &scope.alphabet);
-    let parsed = parse::parse(&reading.statements, &mut syntax, &mut scope);
-    let entries = reading.statements.iter().map(|written| written.span).zip(parsed).collect();
+    let reading = read::read(source.text(), format, &scope.alphabet)
+        .map_err(|message| Diagnostic::new(format!("{}: {message}", source.name())))?;
+    let entries = parse::parse(&reading, &mut syntax, &mut scope);
     let line = |span: &read::Span| source.text()[..span.range().start].matches('\n').count() + 1;
     let inclusions: Vec<_> = reading.inclusions.iter().take(5).map(line).collect();
     let mut report = review::review(syntax, &scope, &equations, entries, source, options.fold);

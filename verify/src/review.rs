@@ -4,7 +4,7 @@ use qddot_model::{EulerLagrange, Source};
 
 use crate::explain::{Explainer, Explanation};
 use crate::judge::{Finding, Judge, Judged, Standing, final_equations, open_accelerations};
-use crate::parse::Scope;
+use crate::parse::{Entry, Scope};
 use crate::read::{Fault, Span};
 use crate::report::Telling;
 use crate::syntax::{Names, Statement, Syntax};
@@ -41,15 +41,16 @@ pub(crate) fn review(
     mut syntax: Syntax,
     scope: &Scope,
     equations: &EulerLagrange,
-    entries: Vec<(Span, Result<Statement, Fault>)>,
+    entries: Vec<Entry>,
     source: Source,
     fold: bool,
 ) -> Report {
     let (judge, lines) = (Judge::new(syntax.model, equations, fold), Lines::new(source.text()));
-    let weigh = |(span, parsed): (Span, Result<Statement, Fault>)| {
+    let weigh = |Entry { span, statement, fault, .. }: Entry| {
+        let parsed = fault.map_or(Ok(statement.unwrap_or_default()), Err);
         let (statement, standing) = match parsed {
             Ok(statement) => (statement.clone(), standing(&judge, &syntax, &statement, span)),
-            Err(fault) => (Statement { defines: None, links: Vec::new() }, Standing::Unreadable(fault)),
+            Err(fault) => (Statement::default(), Standing::Unreadable(fault)),
         };
         Judged { line: lines.number(span), span, statement, standing }
     };

@@ -12,6 +12,8 @@ pub(super) enum Callee {
     Dot,
     Cross,
     Norm,
+    Determinant,
+    Diagonal,
     Rate,
     Partial,
 }
@@ -26,6 +28,8 @@ impl Callee {
             "dot" => return Some(Self::Dot),
             "cross" => return Some(Self::Cross),
             "norm" | "abs" | "Abs" => return Some(Self::Norm),
+            "det" => return Some(Self::Determinant),
+            "diag" => return Some(Self::Diagonal),
             "dt" => return Some(Self::Rate),
             "diff" => return Some(Self::Partial),
             "ln" => "log",
@@ -46,7 +50,7 @@ impl Callee {
     }
 
     pub fn goes_without_brackets(self) -> bool {
-        matches!(self, Self::Plain(_) | Self::Reciprocal(_))
+        matches!(self, Self::Plain(_) | Self::Reciprocal(_) | Self::Determinant)
     }
 
     pub fn inverse(self) -> Option<Self> {

@@ -142,7 +142,8 @@ impl<'a> Parser<'a, '_> {
         let rest = &rest[usize::from(bracket_length(rest) > 0)..];
         let variable = Identifier::of(&rest[..run_length(rest)]);
         let varies = variable.text.trim_end_matches(char::is_numeric) == "t"
-            || self.scope.find(self.syntax, &variable).is_some();
+            || self.scope.find(self.syntax, &variable).is_some()
+            || !variable.text.is_empty() && self.scope.plain(self.syntax, "d", None).is_none();
         first.kind == Kind::Partial || first.kind == Kind::Letter('d') && !is_own_name && varies
     }
 

@@ -1,6 +1,6 @@
 //! Sums, products, powers and brackets, by recursive descent. Nesting is limited, so the stack is too.
 
-use qddot_algebra::{Expr, Function, parse_decimal};
+use qddot_algebra::{Expr, Function};
 
 use super::scope::Scope;
 use crate::read::{Bracket, Break, Fault, Gap, Kind, MOST_NESTING, Span, Token};
@@ -18,6 +18,30 @@ pub(super) struct Parser<'a, 'm> {
     pub depth: usize,
     /// Whether a `|` is open.
     pub in_bars: bool,
+    /// Whether a letter that names both a scalar and a matrix is taken as the matrix.
+    pub prefers_matrices: bool,
+    pub unknowns: &'a mut Unknowns,
+}
+
+/// What becomes of unknown names while one statement is read.
+#[derive(Default)]
+pub(super) struct Unknowns {
+    /// Whether they stand as free symbols. If not, one is an error.
+    pub admitted: bool,
+    pub typeset: bool,
+    pub free: Vec<Id>,
+    /// What would be said of the first free symbol.
+    pub first: Option<Fault>,
+    /// The letters of those that were errors.
+    pub letters: String,
+    /// How many tokens its sums have been written out to.
+    pub written_out: usize,
+}
+
+impl Unknowns {
+    pub fn new(admitted: bool, typeset: bool) -> Self {
+        Self { admitted, typeset, ..Self::default() }
+    }
 }
 
 /// `tokens` without the layout that cannot end a statement, or the first thing in them that cannot be read.
@@ -56,7 +80,17 @@ pub(super) fn bracket_length(tokens: &[Token]) -> usize {
     }
 }
 
-impl<'a> Parser<'a, '_> {
+impl<'a, 'm> Parser<'a, 'm> {
+    pub fn new(
+        syntax: &'a mut Syntax<'m>,
+        scope: &'a Scope,
+        unknowns: &'a mut Unknowns,
+        rest: &'a [Token],
+        last: Span,
+    ) -> Self {
+        Self { syntax, scope, rest, last, depth: 0, in_bars: false, prefers_matrices: false, unknowns }
+    }
+
     pub fn peek(&self) -> Option<&'a Kind> {
         self.rest.first().map(|token| &token.kind)
     }
@@ -141,9 +175,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub fn starts_factor(&self) -> bool {
-        use Kind::{Digit, Fraction, Function, Letter, Open, Operator, Partial, Word};
+        use Kind::{Digit, Fraction, Function, Letter, Open, Operator, Partial, Sum, Word};
         match self.peek() {
-            Some(Letter(_) | Word(_) | Digit(_) | Function(_) | Open(_) | Fraction | Partial) => true,
+            Some(Letter(_) | Word(_) | Digit(_) | Function(_) | Open(_) | Fraction | Partial | Sum(..)) => true,
             Some(Operator('|')) => !self.in_bars,
             _ => false,
         }
@@ -286,6 +320,7 @@ impl<'a> Parser<'a, '_> {
                 Some(Kind::Letter(_) | Kind::Word(_) | Kind::Function(_)) => parser.name_or_call(),
                 Some(Kind::Open(_)) => parser.brackets(),
                 Some(Kind::Fraction) => parser.fraction(),
+                Some(&Kind::Sum(index, first, last)) => parser.indexed_sum(index, first, last),
                 Some(Kind::Operator('|')) => parser.bars(),
                 _ => Err(parser.stuck()),
             }
@@ -308,12 +343,8 @@ impl<'a> Parser<'a, '_> {
         let exponent = sign.map(|sign| mantissa + sign.len()).filter(|&from| digits_from(from) > from);
         let text = &ahead[..exponent.map_or(mantissa, digits_from)];
         self.advance(text.len());
-        let value =
-            parse_decimal(text).ok_or_else(|| Fault::new(start.to(self.last), "this is no number that can be read"))?;
-        let shift = exponent.and_then(|_| text[mantissa + 1..].parse().ok()).unwrap_or(0);
-        let decimals = mantissa.saturating_sub(point + 1) as i32;
-        let slack = if decimals > 0 { 0.5 * 10f64.powi(shift - decimals) } else { 0.0 };
-        self.node(Form::Number { value: self.syntax.graph().number(value), text: text.into(), slack }, start)
+        let span = start.to(self.last);
+        self.syntax.decimal(text, span).ok_or_else(|| Fault::new(span, "this is no number that can be read"))
     }
 
     fn fraction(&mut self) -> Parsed {
@@ -335,53 +366,13 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub fn magnitude(&mut self, of: Id, start: Span) -> Parsed {
-        if !self.syntax.value(of).is_vector() {
+        if self.syntax.scalar(of).is_some() {
             return self.node(Form::Call(Function::Abs, of), start);
+        }
+        if !self.syntax.value(of).is_vector() {
+            return self.node(Form::Determinant(of), start);
         }
         let square = self.node(Form::Product(vec![of, of]), start)?;
         self.node(Form::Call(Function::Sqrt, square), start)
-    }
-
-    /// The rows of the list or matrix in the bracket that comes next.
-    pub fn rows(&mut self) -> Parsed<Vec<Vec<Id>>> {
-        let inner = self.bracketed()?;
-        self.within(inner, |parser| {
-            let mut rows = vec![Vec::new()];
-            while let Some(row) = rows.last_mut() {
-                row.push(parser.sum()?);
-                let comma = parser.eat(&Kind::Operator(','));
-                let ends_row = parser.eat(&Kind::Operator(';')) || parser.eat(&Kind::Break(Break::Row));
-                if !(comma || ends_row || parser.eat(&Kind::Break(Break::Cell))) || parser.rest.is_empty() {
-                    break;
-                }
-                rows.extend(ends_row.then(Vec::new));
-            }
-            Ok(rows)
-        })
-    }
-
-    pub fn brackets(&mut self) -> Parsed {
-        let (start, opened) = (self.here(), self.peek().cloned());
-        let mut rows = self.rows()?;
-        if let [row] = &rows[..] {
-            if let [only] = row[..] {
-                if opened != Some(Kind::Open(Bracket::Argument)) {
-                    self.syntax.widen(only, start.to(self.last));
-                }
-                return Ok(only);
-            }
-            let inner_row = |&id: &Id| match self.syntax.form(id) {
-                Form::Matrix { columns: 1, entries } => entries.clone(),
-                _ => vec![id],
-            };
-            if opened != Some(Kind::Open(Bracket::Matrix)) {
-                rows = row.iter().map(inner_row).collect();
-            }
-        }
-        let columns = rows[0].len();
-        if rows.iter().any(|row| row.len() != columns) {
-            return Err(Fault::new(start.to(self.last), "the rows of this matrix differ in length"));
-        }
-        self.node(Form::Matrix { columns, entries: rows.concat() }, start)
     }
 }

@@ -22,7 +22,10 @@ impl Parser<'_, '_> {
             (callee, exponent) = (inverse, None);
         }
         let takes_one = matches!(callee, Callee::Plain(Function::Sqrt) | Callee::Norm);
+        let outer = self.prefers_matrices;
+        self.prefers_matrices = callee == Callee::Determinant || outer && !callee.goes_without_brackets();
         let arguments = match self.peek() {
+            Some(Kind::Open(Bracket::Matrix)) => vec![self.brackets()?],
             Some(Kind::Open(Bracket::Argument)) if !takes_one && !self.sees_bracket_in_braces() => {
                 vec![self.bare_argument(start)?]
             }
@@ -34,6 +37,7 @@ impl Parser<'_, '_> {
             _ if takes_one => vec![self.radicand(start)?],
             _ => vec![self.signed(|parser| parser.bare_argument(start))?],
         };
+        self.prefers_matrices = outer;
         let value = self.apply(callee, &arguments, start)?;
         exponent.map_or(Ok(value), |exponent| self.node(Form::Power(value, exponent), start))
     }
@@ -54,6 +58,8 @@ impl Parser<'_, '_> {
             (Callee::Dot, &[a, b]) => Form::Product(vec![a, b]),
             (Callee::Cross, &[a, b]) => Form::Cross(a, b),
             (Callee::Norm, &[a]) => return self.magnitude(a, start),
+            (Callee::Determinant, &[a]) => Form::Determinant(a),
+            (Callee::Diagonal, [_, ..]) => return self.diagonal(arguments, start),
             (Callee::Rate, &[a]) => Form::Rate(self.as_lagrangian(a)?),
             (Callee::Partial, &[a, variable]) => return self.partial(a, variable, start),
             _ => return Err(Fault::new(start.to(self.last), "this function takes another number of arguments")),

@@ -2,7 +2,7 @@
 
 use qddot_algebra::Spelling;
 
-use crate::read::{Gap, Kind, Style, Token};
+use crate::read::{Gap, Kind, Style, Token, tokens_of};
 
 /// How many letters, digits and marks one name may have.
 pub(super) const LONGEST_NAME: usize = 96;
@@ -20,6 +20,9 @@ pub(super) enum Match {
     /// `vx` for `v_x`.
     Flattened = 100,
 }
+
+/// What makes two names the same.
+pub(super) type Key = (Spelling, Option<Style>);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Identifier {
@@ -46,7 +49,26 @@ impl Identifier {
         typed
     }
 
-    pub fn key(&self) -> (Spelling, Option<Style>) {
+    /// The name that `text` spells, in plain text or in LaTeX, if it is one and has no dots.
+    pub fn parse(text: &str) -> Option<Self> {
+        let tokens = tokens_of(text);
+        let is_name = tokens.iter().all(|token| token.kind.starts_name() || token.kind.is_attachment());
+        Some(Self::of(&tokens)).filter(|name| is_name && name.marks == 0 && !name.text.is_empty())
+    }
+
+    /// The name without its dots, written or spelt out, and how many those were.
+    pub fn undotted(&self) -> (Self, u8) {
+        let spelt = self.text.contains("dot").then(|| self.as_derivatives()).unwrap_or_default();
+        let (text, marks, _) =
+            spelt.into_iter().find(|&(.., by)| by == Match::Exact).unwrap_or((self.text.clone(), 0, Match::Exact));
+        (Self { text, marks: 0, style: self.style }, self.marks.saturating_add(marks))
+    }
+
+    pub fn is_rate(&self) -> bool {
+        self.undotted().1 > 0
+    }
+
+    pub fn key(&self) -> Key {
         (Spelling::of(&self.text), self.style)
     }
 
@@ -104,4 +126,26 @@ pub(super) fn run_length(tokens: &[Token]) -> usize {
         }
         _ => 0,
     }
+}
+
+/// Each run of letters in `tokens`, with the tokens after it.
+pub(super) fn runs(mut tokens: &[Token]) -> impl Iterator<Item = (&[Token], &[Token])> {
+    std::iter::from_fn(move || {
+        tokens = &tokens[tokens.iter().position(|token| token.kind.starts_name())?..];
+        let (run, rest) = tokens.split_at(run_length(tokens));
+        tokens = rest;
+        Some((run, rest))
+    })
+}
+
+/// `run` cut wherever one name must end, as in `m_2l_3g`. If it is `typeset`, each letter that no command has
+/// gathered into a word is a name of its own.
+pub(super) fn pieces(run: &[Token], typeset: bool) -> impl Iterator<Item = &[Token]> {
+    run.chunk_by(move |before, after| match (&before.kind, &after.kind) {
+        (Kind::Underscore, _) => true,
+        (_, kind) if !kind.starts_name() => true,
+        (Kind::Word(word), _) => word.ends_with("elta"),
+        (Kind::Letter(_), Kind::Letter(_)) => !typeset || before.span == after.span,
+        _ => false,
+    })
 }

@@ -1,18 +1,18 @@
 //! Names where they are used: runs of letters split, arguments that only show dependence, and unknown names.
 
-use qddot_algebra::{Function, Spelling};
-use qddot_model::closest;
+use qddot_algebra::{Expr, Function};
 
 use super::callee::Callee;
 use super::expression::{Parsed, Parser, bracket_length};
 use super::identifier::{Identifier, Match, run_length};
 use super::scope::Found;
 use super::split::{Part, Parts, Split};
-use crate::read::{Bracket, Fault, Gap, Kind, Span, Style, Token};
+use super::survey::arguments;
+use crate::read::{Bracket, Cause, Fault, Gap, Kind, Span, Style, Token};
 use crate::syntax::{Form, Id, Role};
 
-impl Parser<'_, '_> {
-    fn split_next(&self) -> (Split, &[Token]) {
+impl<'a> Parser<'a, '_> {
+    fn split_next(&self) -> (Split, &'a [Token]) {
         let (run, rest) = self.rest.split_at(run_length(self.rest));
         // A parameter may be called `norm`, and `norm (a + b)` is then a product.
         let called = matches!(rest.first(), Some(Token { kind: Kind::Open(_), gap, .. })
@@ -51,15 +51,19 @@ impl Parser<'_, '_> {
             Split::Unique(parts) => parts,
             Split::Ambiguous(one, other) => return Err(Fault::ambiguous(span, &spelt(run, &one), &spelt(run, &other))),
             Split::Unknown if run.is_empty() => return Err(self.stuck()),
-            Split::Unknown => return Err(self.unknown(run)),
+            Split::Unknown => return self.unknown(run),
         };
         self.refuse_other_readings(run, &parts, span)?;
-        let (part, length) = parts[0];
-        let typed = Identifier::of(&run[..length]);
+        self.known(run, parts[0])
+    }
+
+    /// `part`, which is the first `length` tokens of `run` and comes next.
+    pub fn known(&mut self, run: &[Token], (part, length): (Part, usize)) -> Parsed {
+        let start = self.here();
         self.advance(length);
         match part {
             Part::Function(callee) => self.call(callee, start),
-            Part::Name(found) => self.used(found, &typed, start),
+            Part::Name(found) => self.used(found, &run[..length], start),
         }
     }
 
@@ -84,21 +88,73 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn used(&mut self, Found { mut name, mut marks, .. }: Found, typed: &Identifier, start: Span) -> Parsed {
+    fn used(&mut self, Found { mut name, mut marks, .. }: Found, tokens: &[Token], start: Span) -> Parsed {
+        let identifier = Identifier::of(tokens);
+        if self.prefers_matrices && self.scope.twins.contains(&identifier.undotted().0.label()) {
+            match self.scope.plain(self.syntax, &identifier.undotted().0.text, Some(Style::Vector)) {
+                Some((twin, by)) if by != Match::Default => name = twin,
+                None if self.scope.is_reserved(&identifier.text, Some(Style::Vector)) => {
+                    self.note_unknown(tokens, tokens)?
+                }
+                _ => {}
+            }
+        }
         if self.shows_dependence(name, start)? {
             // `M(q)` beside a mass `M`.
             if matches!(self.syntax.role(name), Some((Role::Parameter, _))) {
-                name =
-                    self.scope.plain(self.syntax, &typed.text, Some(Style::Vector)).map_or(name, |(matrix, _)| matrix);
+                let matrix = self.scope.plain(self.syntax, &identifier.text, Some(Style::Vector));
+                name = matrix.map_or(name, |(matrix, _)| matrix);
             }
+            // The prime of `V'(r)` differentiates by r. Unlike a dot, it has a place of its own in the file.
+            let is_primed =
+                matches!(tokens, [.., letter, prime] if letter.span.range().end <= prime.span.range().start);
+            let by = self
+                .listed_variables()
+                .filter(|list| matches!(list[..], [only] if self.syntax.role(only) == Some((Role::Coordinate, 0))));
             self.advance(bracket_length(self.rest));
+            if let Some(by) = by.filter(|_| is_primed && identifier.marks > 0) {
+                let [of, by] = [name, by[0]].map(|name| self.node(Form::Use { name, marks: 0 }, start));
+                let by = by?;
+                return (0..self.order(0, marks)?).try_fold(of?, |of, _| self.partial(of, by, start));
+            }
             if let Some(&Kind::Marks(more)) = self.peek() {
                 self.advance(1);
                 marks = marks.saturating_add(more);
             }
         }
         let marks = self.order(0, marks)?;
-        self.node(Form::Use { name, marks }, start)
+        match *self.syntax.form(name) {
+            Form::Definition { body, .. } if self.scope.abbreviations.contains(&name) => {
+                let span = start.to(self.last);
+                let copy = self.syntax.copy(body, span).map_err(|message| Fault::new(span, message))?;
+                match *self.syntax.form(copy) {
+                    Form::Use { name, marks: own } => {
+                        self.node(Form::Use { name, marks: self.order(own, marks)? }, start)
+                    }
+                    _ => (0..marks).try_fold(copy, |value, _| self.node(Form::Rate(value), start)),
+                }
+            }
+            _ => self.node(Form::Use { name, marks }, start),
+        }
+    }
+
+    /// Whether `bracket`, after a name, picks an instant or a place: `(0)`, `(t_0)`, `(θ = π)`.
+    pub fn is_instant(&self, bracket: &[Token]) -> bool {
+        let [open, inner @ .., _] = bracket else { return false };
+        let is_numeral = |token: &Token| {
+            matches!(&token.kind, Kind::Word(word) if &**word == "pi")
+                || matches!(token.kind, Kind::Digit(_) | Kind::Operator('.' | ','))
+        };
+        let is_time = inner.first().is_some_and(|first| first.kind == Kind::Letter('t'))
+            && (inner.len() > 1 && run_length(inner) == inner.len() && inner[1].kind.is_attachment());
+        open.kind == Kind::Open(Bracket::Round)
+            && !inner.is_empty()
+            && (inner.iter().all(is_numeral) || is_time || inner.iter().any(|it| matches!(it.kind, Kind::Relation(_))))
+    }
+
+    pub fn instant(span: Span) -> Fault {
+        let fault = Fault::new(span, "a value at one instant or place cannot be checked against the model");
+        fault.help("for a product, write `*`").because(Cause::Instant)
     }
 
     /// The variables in the round bracket that comes next, if it holds nothing else; or the `t` of `[t]`.
@@ -121,17 +177,26 @@ impl Parser<'_, '_> {
         let (syntax, length) = (&*self.syntax, bracket_length(self.rest));
         let role = syntax.role(name).map(|(role, _)| role);
         let is_constant = matches!(role, Some(Role::Parameter | Role::Constant | Role::Time));
-        let is_function = self.scope.with_arguments.contains(&name) || matches!(role, Some(Role::Energy(_)));
-        let span = self.rest[..length].iter().fold(start, |span, token| span.to(token.span));
-        let Some(variables) = self.listed_variables() else {
-            let is_number =
-                length > 2 && self.rest[1..length - 1].iter().all(|token| matches!(token.kind, Kind::Digit(_)));
-            if is_number && !is_constant && self.peek() == Some(&Kind::Open(Bracket::Round)) {
-                let fault = Fault::new(span, "a value at one instant or place cannot be checked against the model");
-                return Err(fault.help("for a product, write `*`"));
-            }
-            return Ok(false);
+        let declared = self.scope.arguments.get(&name);
+        let is_function = declared.is_some() || matches!(role, Some(Role::Energy(_)));
+        let bracket = &self.rest[..length];
+        let span = bracket.iter().fold(start, |span, token| span.to(token.span));
+        let shown = arguments(bracket);
+        let labels = |names: &Vec<Identifier>| names.iter().map(Identifier::label).collect::<Vec<_>>();
+        if declared.is_some() && declared.map(labels) == shown.as_ref().map(labels) {
+            return Ok(true);
+        }
+        let is_fixed = |&variable: &Id| {
+            syntax.value(variable).entries().iter().all(|&it| syntax.model.space.time_derivative(it) == Expr::ZERO)
         };
+        let variables = self.listed_variables();
+        // `V(r_0)` is no product.
+        let is_place =
+            is_function && shown.is_some() && variables.as_ref().is_none_or(|list| list.iter().all(is_fixed));
+        if !is_constant && self.is_instant(bracket) || is_place && shown.is_some_and(|list| list.len() == 1) {
+            return Err(Self::instant(span));
+        }
+        let Some(variables) = variables else { return Ok(is_place) };
         let [variable] = variables[..] else {
             // A list after a mass is a vector, and after the name of a matrix its arguments.
             return Ok(!is_constant
@@ -145,8 +210,7 @@ impl Parser<'_, '_> {
         let depends = || graph.mentions(value, &graph.symbols_in(&[argument])) && !is_constant && value != argument;
         match syntax.role(variable) {
             Some((Role::Time, _)) => {
-                Ok(!is_constant
-                    && (is_function || syntax.model.space.time_derivative(value) != qddot_algebra::Expr::ZERO))
+                Ok(!is_constant && (is_function || syntax.model.space.time_derivative(value) != Expr::ZERO))
             }
             _ if is_function => Ok(true),
             Some((Role::Coordinate, _)) if depends() && role.is_none_or(|role| role == Role::Output) => {
@@ -159,7 +223,7 @@ impl Parser<'_, '_> {
 
     fn has_matrix_twin(&self, name: Id) -> bool {
         let twin = self.syntax.label(name).and_then(|label| self.scope.plain(self.syntax, label, Some(Style::Vector)));
-        twin.is_some_and(|(twin, _)| self.scope.with_arguments.contains(&twin))
+        twin.is_some_and(|(twin, _)| self.scope.arguments.contains_key(&twin))
     }
 
     /// The Lagrangian, if `id` is a bare `L`, whatever else the model calls by that letter.
@@ -173,47 +237,6 @@ impl Parser<'_, '_> {
             }
             _ => Ok(id),
         }
-    }
-
-    fn unknown(&self, run: &[Token]) -> Fault {
-        let culprit = self.unknown_part(run);
-        let (typed, span) =
-            (Identifier::of(culprit), culprit.iter().fold(culprit[0].span, |span, token| span.to(token.span)));
-        let label = typed.label();
-        let labels = self.scope.own.iter().chain(&self.scope.defined).filter_map(|&id| self.syntax.label(id));
-        let functions = Function::NAMED.iter().map(|(name, _)| *name).filter(|_| label.len() > 2);
-        let help = match (self.rate_meant_by(&typed), closest(&label, labels.chain(functions))) {
-            (Some(rate), _) => format!("if it is a rate, define it first: `{label} = {rate}`"),
-            (None, Some(near)) => format!("did you mean `{near}`?"),
-            (None, None) => format!("use the model's names, or define it on a line of its own: `{label} = …`"),
-        };
-        Fault { unknown_name: true, ..Fault::new(span, format!("unknown name `{label}`")).help(help) }
-    }
-
-    /// In `m_2l_3g`, the `l_3`. A word of plain letters is blamed whole.
-    fn unknown_part<'t>(&self, run: &'t [Token]) -> &'t [Token] {
-        let ends_name = |place: usize| match (&run[place - 1].kind, &run[place].kind) {
-            (Kind::Underscore, _) => false,
-            (before, after) => {
-                after.starts_name()
-                    && (before.is_attachment() || [before, after].iter().any(|kind| matches!(kind, Kind::Word(_))))
-            }
-        };
-        let cuts: Vec<_> =
-            [0].into_iter().chain((1..run.len()).filter(|&place| ends_name(place))).chain([run.len()]).collect();
-        let mut parts = cuts.windows(2).map(|pair| &run[pair[0]..pair[1]]);
-        parts.find(|part| matches!(self.scope.split(self.syntax, part, false), Split::Unknown)).unwrap_or(run)
-    }
-
-    /// The rate that `ω₁` or `α₁` most likely stands for.
-    fn rate_meant_by(&self, typed: &Identifier) -> Option<String> {
-        let Spelling { stem, subscript, .. } = Spelling::of(&typed.text);
-        let marks = [("omega", "'"), ("w", "'"), ("alpha", "''")].iter().find(|(known, _)| *known == stem)?.1;
-        let names = self.syntax.model.positions().into_iter().map(|symbol| self.syntax.graph().name(symbol));
-        let mut matching = names.filter(|name| {
-            Spelling::of(name).subscript == subscript && !["x", "y", "z", "r"].contains(&&*Spelling::of(name).stem)
-        });
-        Some(matching.next()? + marks)
     }
 }
 

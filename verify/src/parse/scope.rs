@@ -1,12 +1,11 @@
-//! The names that a statement may use: the model's, the built-in ones and the writer's own.
+//! The names that a statement may use. The writer's own depend on where in the file it stands.
 
-use qddot_algebra::{Expr, Function, Node, Spelling, Symbol};
-use qddot_model::EulerLagrange;
+use qddot_algebra::Spelling;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::identifier::{Identifier, Match};
-use crate::read::{Alphabet, Span, Style, tokens_of};
-use crate::syntax::{Energy, Form, Id, Role, Syntax};
+use super::identifier::{Identifier, Key, Match};
+use crate::read::{Alphabet, Reading, Span, Style};
+use crate::syntax::{Form, Id, Role, Syntax};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Found {
@@ -15,23 +14,57 @@ pub(super) struct Found {
     pub by: Match,
 }
 
-type Key = (Spelling, Option<Style>);
+/// A meaning that the statement at `place` gave.
+#[derive(Clone, Copy)]
+struct Binding {
+    place: usize,
+    name: Id,
+    /// Whether earlier sections may use it too, as they may a table of constants.
+    is_early: bool,
+}
+
+/// The meanings that the writer gives one name.
+#[derive(Default)]
+struct History {
+    /// In the order of the file.
+    bindings: Vec<Binding>,
+    /// Stretches in which only a definition of their own section counts: where each starts, and the statement that
+    /// is expected to be that definition.
+    reserved: Vec<(usize, usize)>,
+}
 
 #[derive(Default)]
 pub(crate) struct Scope {
-    exact: FxHashMap<Key, Id>,
-    /// By spelling without underscores or variant letters; `None` where two names share one.
-    loose: FxHashMap<(String, Option<Style>), Option<Id>>,
+    /// The model's names and the built-in ones.
+    fixed: FxHashMap<Key, Id>,
+    /// Meanings that last only until the writer gives another.
     defaults: FxHashMap<Key, Id>,
+    written: FxHashMap<Key, History>,
+    /// Meanings that the file implies, each with the statement from which it holds.
+    implied: FxHashMap<Key, Vec<(usize, Id)>>,
+    /// Names of which only a derivative is defined, with its order.
+    rates: FxHashMap<Key, (Id, u8)>,
+    /// The names that share a spelling without underscores or variant letters.
+    loose: FxHashMap<(String, Option<Style>), Vec<Key>>,
+    /// The section of each statement, and the parent of each section.
+    sections: Vec<usize>,
+    parents: Vec<Option<usize>>,
+    varying: FxHashSet<String>,
+    /// The statement that is being read.
+    pub(super) place: usize,
     pub alphabet: Alphabet,
     /// The model's names, in its order.
     pub own: Vec<Id>,
     /// The writer's names, in the order of definition.
     pub defined: Vec<Id>,
     /// Those defined with their arguments shown, as in `M(q)`.
-    pub(super) with_arguments: FxHashSet<Id>,
+    pub(super) arguments: FxHashMap<Id, Vec<Identifier>>,
     /// Those of which only the square was defined.
     pub(super) squares: FxHashSet<Id>,
+    /// Names whose definitions are not in the file, and so are written out wherever they are used.
+    pub(super) abbreviations: FxHashSet<Id>,
+    /// The labels that name both a scalar and a matrix, with no bold type to tell them apart.
+    pub(super) twins: FxHashSet<String>,
 }
 
 fn flattened(spelling: &Spelling) -> String {
@@ -48,180 +81,142 @@ fn flattened(spelling: &Spelling) -> String {
     })
 }
 
-fn typed(name: &str) -> Option<Identifier> {
-    let tokens = tokens_of(name);
-    let is_name = tokens.iter().all(|token| token.kind.starts_name() || token.kind.is_attachment());
-    Some(Identifier::of(&tokens)).filter(|typed| is_name && typed.marks == 0)
-}
-
 impl Scope {
-    /// If the work is `typeset`, a symbol's LaTeX goes before any other meaning of the same letters.
-    pub fn new(syntax: &mut Syntax, equations: &EulerLagrange, typeset: bool) -> Self {
-        let (mut scope, graph) = (Self::default(), syntax.graph());
-        let named = scope.add_model(syntax);
-        for &(symbol, id) in named.iter().filter(|_| typeset) {
-            scope.add_latex(syntax, symbol, id);
-        }
-        for &(symbol, id) in &named {
-            scope.alphabet.add_letters(&graph.name(symbol));
-            scope.add(&graph.name(symbol), id);
-        }
-        scope.add_unit_vectors(syntax);
-        scope.add_energies(syntax);
-        scope.add_by_coordinate(syntax, equations);
-        scope.add_multipliers(syntax, &named);
-        for &(symbol, id) in &named {
-            scope.add(&graph.latex(symbol), id);
-        }
-        scope
+    /// A spelling of exp(1) that is no writer's.
+    pub(super) const EULER: &str = "exponentialbase";
+
+    /// Starts on a file, in which the names labelled `varying` change with time.
+    pub(super) fn enter(&mut self, reading: &Reading, varying: FxHashSet<String>) {
+        self.sections = reading.statements.iter().map(|written| written.context.section).collect();
+        self.parents = reading.sections.iter().map(|section| section.parent).collect();
+        self.varying = varying;
+    }
+
+    pub(super) fn has_sections(&self) -> bool {
+        self.parents.len() > 1
+    }
+
+    pub(super) fn varies(&self, label: &str) -> bool {
+        self.varying.contains(label)
     }
 
     /// Gives `name` a meaning, unless it has one.
-    fn add(&mut self, name: &str, id: Id) {
-        if let Some(typed) = typed(name).filter(|typed| !self.exact.contains_key(&typed.key())) {
-            self.insert(&typed, id);
+    pub(super) fn add(&mut self, name: &str, id: Id) {
+        if let Some(identifier) = Identifier::parse(name).filter(|it| !self.fixed.contains_key(&it.key())) {
+            self.insert(&identifier, id);
         }
     }
 
-    fn add_latex(&mut self, syntax: &Syntax, symbol: Symbol, id: Id) {
-        let (graph, name) = (syntax.graph(), syntax.graph().name(symbol));
-        if typed(&graph.latex(symbol)).is_some() {
-            return self.add(&graph.latex(symbol), id);
+    pub(super) fn add_default(&mut self, name: &str, id: Id) {
+        self.defaults.extend(Identifier::parse(name).map(|identifier| (identifier.key(), id)));
+    }
+
+    pub(super) fn insert(&mut self, identifier: &Identifier, id: Id) {
+        let key = self.spelt_loosely(identifier);
+        self.fixed.insert(key, id);
+    }
+
+    fn spelt_loosely(&mut self, identifier: &Identifier) -> Key {
+        let key = identifier.key();
+        let keys = self.loose.entry((flattened(&key.0), key.1)).or_default();
+        keys.extend((!keys.contains(&key)).then(|| key.clone()));
+        key
+    }
+
+    pub(super) fn define(&mut self, identifier: &Identifier, name: Id, is_early: bool) {
+        let (key, place) = (self.spelt_loosely(identifier), self.place);
+        let bindings = &mut self.written.entry(key).or_default().bindings;
+        bindings.insert(bindings.partition_point(|binding| binding.place <= place), Binding { place, name, is_early });
+    }
+
+    pub(super) fn define_rate(&mut self, identifier: &Identifier, marks: u8, name: Id) {
+        self.rates.insert(identifier.key(), (name, marks));
+    }
+
+    pub(super) fn imply(&mut self, identifier: &Identifier, name: Id) {
+        let meanings = self.implied.entry(identifier.key()).or_default();
+        meanings.insert(meanings.partition_point(|&(place, _)| place <= self.place), (self.place, name));
+    }
+
+    pub(super) fn abbreviation(
+        &mut self,
+        syntax: &mut Syntax,
+        identifier: &Identifier,
+        body: Id,
+    ) -> Result<Id, String> {
+        let name = syntax.push(Form::Definition { label: identifier.label().into(), body }, Span::default())?;
+        self.abbreviations.insert(name);
+        Ok(name)
+    }
+
+    /// From the statement `from` to the end of its section, `identifier` waits for the statement at `place`.
+    pub(super) fn reserve(&mut self, identifier: &Identifier, from: usize, place: usize) {
+        self.written.entry(identifier.key()).or_default().reserved.push((from, place));
+    }
+
+    /// Gives the built-in meanings back to the names whose definitions could not be read. A bare `e` that the writer
+    /// has equated to anything is not exp(1).
+    pub(super) fn restore_defaults(&mut self) {
+        for (key, history) in &mut self.written {
+            if key.0.stem != "e" && (self.defaults.contains_key(key) || self.fixed.contains_key(key)) {
+                history.reserved.clear();
+            }
         }
-        let rate = |&lower: &Symbol| match graph.node(syntax.model.space.rate_of(lower)) {
-            Node::Symbol(rate) if graph.info(rate).name == name => Some(rate),
-            _ => syntax.model.states.iter().find(|state| state.symbol == lower).map(|state| state.rate),
+    }
+
+    fn section_of(&self, place: usize) -> usize {
+        self.sections.get(place).copied().unwrap_or_default()
+    }
+
+    /// Whether the section of the statement at `outer` is, or holds, that of the one at `inner`.
+    fn encloses(&self, outer: usize, inner: usize) -> bool {
+        let mut around = std::iter::successors(Some(self.section_of(inner)), |&section| *self.parents.get(section)?);
+        around.any(|section| section == self.section_of(outer))
+    }
+
+    /// The writer's meaning of `key` here, and whether the name is kept from any other.
+    fn binding(&self, key: &Key) -> (Option<Binding>, bool) {
+        let Some(History { bindings, reserved }) = self.written.get(key) else { return (None, false) };
+        let (earlier, later) = bindings.split_at(bindings.partition_point(|binding| binding.place <= self.place));
+        let reserved = reserved[..reserved.partition_point(|&(from, _)| from <= self.place)]
+            .last()
+            .filter(|(_, place)| *place != self.place && self.section_of(*place) == self.section_of(self.place));
+        let is_near = |place| self.encloses(place, self.place) || self.encloses(self.place, place);
+        let found = match (earlier.last(), reserved) {
+            (Some(last), Some(&(from, _))) if last.place >= from || self.encloses(last.place, self.place) => Some(last),
+            (Some(last), None) => Some(last),
+            (_, Some(_)) => later.first().filter(|next| self.section_of(next.place) == self.section_of(self.place)),
+            (None, None) => later.first().filter(|next| {
+                !self.fixed.contains_key(key)
+                    && (is_near(next.place) || next.is_early && !self.defaults.contains_key(key))
+            }),
         };
-        for (marks, symbol) in (0..=2).zip(std::iter::successors(Some(symbol), rate)) {
-            self.alphabet.add_glyph(&graph.latex(symbol), &name, marks);
+        (found.copied(), reserved.is_some())
+    }
+
+    /// The writer's meaning of `identifier`, and whether it holds for this section. If not, this may give another.
+    pub(super) fn written(&self, identifier: &Identifier) -> Option<(Id, bool)> {
+        self.binding(&identifier.key()).0.map(|binding| (binding.name, self.encloses(binding.place, self.place)))
+    }
+
+    /// The meaning of `identifier` before the writer gives it any.
+    pub(super) fn built_in(&self, syntax: &Syntax, identifier: &Identifier) -> Option<(Id, Match)> {
+        let key = identifier.key();
+        let unbolded = (key.0.clone(), key.1.filter(|&style| style != Style::Vector));
+        let fixed = self.fixed.get(&key).or_else(|| self.fixed.get(&unbolded));
+        let fixed = fixed.map(|&id| (id, firmness(syntax, id, &identifier.text, Match::Exact)));
+        fixed.or_else(|| Some((*self.defaults.get(&key)?, Match::Default)))
+    }
+
+    fn firm(&self, key: &Key) -> Option<Id> {
+        match self.binding(key) {
+            (Some(binding), _) => Some(binding.name),
+            (None, reserved) => self.fixed.get(key).copied().filter(|_| !reserved),
         }
     }
 
-    fn add_unit_vectors(&mut self, syntax: &mut Syntax) {
-        for (axis, (letter, name)) in [("i", "x"), ("j", "y"), ("k", "z")].into_iter().enumerate() {
-            let entries = (0..3).map(|row| syntax.whole_number(u32::from(row == axis))).collect();
-            let Some(unit) = named_column(syntax, &format!("{letter}hat"), entries) else { continue };
-            for spelling in [r"\hat{#}", r"\vec{#}", r"\hat{@}", r"\hat{e}_@", r"\vec{e}_@"] {
-                self.add_default(&spelling.replace('#', letter).replace('@', name), unit);
-            }
-        }
-    }
-
-    fn add_default(&mut self, name: &str, id: Id) {
-        self.defaults.extend(typed(name).map(|typed| (typed.key(), id)));
-    }
-
-    pub(super) fn insert(&mut self, typed: &Identifier, id: Id) {
-        let key = typed.key();
-        let shared = self.loose.entry((flattened(&key.0), key.1)).or_insert(Some(id));
-        *shared = shared.filter(|&other| other == id);
-        self.exact.insert(key, id);
-    }
-
-    pub(super) fn define(&mut self, typed: &Identifier, id: Id) {
-        let key = typed.key();
-        if self.exact.contains_key(&key) {
-            self.loose.remove(&(flattened(&key.0), key.1));
-        }
-        self.insert(typed, id);
-        self.defined.push(id);
-    }
-
-    fn add_model(&mut self, syntax: &mut Syntax) -> Vec<(Symbol, Id)> {
-        let (model, graph) = (syntax.model, syntax.graph());
-        let plain = |symbol: Symbol, role| (symbol, graph.symbol(symbol), role);
-        let mut all: Vec<_> =
-            model.parameters.iter().map(|parameter| plain(parameter.symbol, Role::Parameter)).collect();
-        all.extend(model.positions().into_iter().map(|symbol| plain(symbol, Role::Coordinate)));
-        all.extend(model.speeds.iter().enumerate().map(|(i, speed)| (speed.symbol, speed.definition, Role::Speed(i))));
-        let signals =
-            model.inputs.iter().map(|input| input.symbol).chain(model.states.iter().map(|state| state.symbol));
-        all.extend(signals.filter(|&symbol| graph.info(symbol).primes == 0).map(|symbol| plain(symbol, Role::Signal)));
-        all.extend(model.multipliers().into_iter().map(|symbol| plain(symbol, Role::Multiplier)));
-        all.extend(model.outputs.iter().map(|output| (output.symbol, output.value, Role::Output)));
-        all.push(plain(model.time, Role::Time));
-        let mut add = |(symbol, value, role)| {
-            let id = syntax.known(&graph.name(symbol), value, role);
-            self.own.push(id);
-            (symbol, id)
-        };
-        all.into_iter().map(&mut add).collect()
-    }
-
-    fn add_energies(&mut self, syntax: &mut Syntax) {
-        let (model, graph) = (syntax.model, syntax.graph());
-        let energies: [(&[&str], _, _); 4] = [
-            (&["T", "K", "KE", "kinetic"], model.kinetic, Energy::Kinetic),
-            (&["V", "U", "PE", "potential"], model.potential, Energy::Potential),
-            (&["L", "lagrangian"], model.lagrangian, Energy::Lagrangian),
-            (&["E"], graph.add(model.kinetic, model.potential), Energy::Total),
-        ];
-        for (names, value, energy) in energies {
-            for name in names {
-                let id = syntax.known(name, value, Role::Energy(energy));
-                self.add(name, id);
-            }
-        }
-        let dissipation = syntax.known("dissipation", model.dissipation, Role::Output);
-        self.add("dissipation", dissipation);
-        if model.dissipation != Expr::ZERO {
-            ["D", "\\mathcal{D}", "\\mathcal{F}", "\\mathcal{R}"]
-                .iter()
-                .for_each(|name| self.add_default(name, dissipation));
-        }
-        let (pi, degree) = (Expr::PI, graph.div(Expr::PI, graph.integer(180)));
-        for (name, value) in [("pi", pi), ("deg", degree)] {
-            self.add(name, syntax.known(name, value, Role::Constant));
-        }
-        self.add_default("e", syntax.known("exp(1)", graph.call(Function::Exp, Expr::ONE), Role::Constant));
-    }
-
-    /// `Q_x` and `p_x`, and the columns `q`, `Q` and `p`, which also answer to an index: `q_i`.
-    fn add_by_coordinate(&mut self, syntax: &mut Syntax, equations: &EulerLagrange) {
-        let (model, graph) = (syntax.model, syntax.graph());
-        let (mut forces, mut momenta) = (Vec::new(), Vec::new());
-        for (i, coordinate) in model.coordinates.iter().enumerate() {
-            let (name, latex) = (graph.name(coordinate.symbol), graph.latex(coordinate.symbol));
-            let both = [
-                ("Q", coordinate.force, Role::Force(i), &mut forces),
-                ("p", equations.momenta[i], Role::Momentum, &mut momenta),
-            ];
-            for (letter, value, role, list) in both {
-                let id = syntax.known(&format!("{letter}_{name}"), value, role);
-                self.add(&format!("{letter}_{name}"), id);
-                self.add(&format!("{letter}_{{{latex}}}"), id);
-                self.add_default(&format!("{letter}_{}", i + 1), id);
-                list.push(id);
-            }
-        }
-        let positions: Vec<_> =
-            self.own.iter().copied().filter(|&id| syntax.role(id) == Some((Role::Coordinate, 0))).collect();
-        let stems: FxHashSet<_> =
-            positions.iter().filter_map(|&id| Some(typed(syntax.label(id)?)?.key().0.stem)).collect();
-        let shared_stem =
-            stems.iter().filter(|_| stems.len() == 1 && positions.len() > 1).map(|stem| (stem.as_str(), &positions));
-        for (letter, names) in [("q", &positions), ("Q", &forces), ("p", &momenta)].into_iter().chain(shared_stem) {
-            let Some(column) = column(syntax, letter, names) else { continue };
-            for spelling in ["{}_i", "{}_j", "{}_k", "\\vec{{}}"]
-                .into_iter()
-                .chain((letter.len() == 1 && letter != "p").then_some("{}"))
-            {
-                self.add_default(&spelling.replace("{}", letter), column);
-            }
-        }
-    }
-
-    fn add_multipliers(&mut self, syntax: &mut Syntax, named: &[(Symbol, Id)]) {
-        let multipliers = syntax.model.multipliers();
-        let ids: Vec<_> = named.iter().filter(|(symbol, _)| multipliers.contains(symbol)).map(|&(_, id)| id).collect();
-        for (i, &id) in ids.iter().enumerate() {
-            self.add(&format!("lambda_{}", i + 1), id);
-        }
-        if let [only] = ids[..] {
-            self.add("lambda", only);
-        } else if let Some(column) = column(syntax, "lambda", &ids) {
-            self.add_default("\\vec{lambda}", column);
-        }
+    pub(super) fn is_reserved(&self, text: &str, style: Option<Style>) -> bool {
+        self.binding(&(Spelling::of(text), style)).1
     }
 
     /// The name that `text` spells, with no word for a derivative in it.
@@ -229,23 +224,30 @@ impl Scope {
         let spelling = Spelling::of(text);
         let flat = flattened(&spelling);
         let firm = |style| {
-            let id = self.exact.get(&(spelling.clone(), style)).copied();
             let is_flat = spelling.subscript.is_empty() && flat == spelling.stem && flat.len() > 1;
             let loose = || {
-                Some((
-                    (*self.loose.get(&(flat.clone(), style))?)?,
-                    if is_flat { Match::Flattened } else { Match::Exact },
-                ))
+                let mut names = self.loose.get(&(flat.clone(), style))?.iter().filter_map(|key| self.firm(key));
+                let first = names.next()?;
+                names
+                    .all(|name| name == first)
+                    .then_some((first, if is_flat { Match::Flattened } else { Match::Exact }))
             };
-            let (id, by) = id.map(|id| (id, Match::Exact)).or_else(loose)?;
-            let is_energy = matches!(syntax.role(id), Some((Role::Energy(_), _))) && text.len() <= 2;
-            Some((id, if is_energy { Match::Energy } else { by }))
+            let (id, by) = self.firm(&(spelling.clone(), style)).map(|id| (id, Match::Exact)).or_else(loose)?;
+            Some((id, firmness(syntax, id, text, by)))
         };
-        let default = |style| Some((*self.defaults.get(&(spelling.clone(), style))?, Match::Default));
+        let default = |style| {
+            let key = (spelling.clone(), style);
+            let implied = self.implied.get(&key).and_then(|meanings| {
+                meanings.get(meanings.partition_point(|&(place, _)| place <= self.place).saturating_sub(1))
+            });
+            let name = implied.map(|(_, name)| name).or_else(|| self.defaults.get(&key))?;
+            (!self.binding(&key).1).then_some((*name, Match::Default))
+        };
         match style {
             None => {
                 firm(None).or_else(|| Some((firm(Some(Style::Vector))?.0, Match::Default))).or_else(|| default(None))
             }
+            Some(Style::Vector) if self.is_reserved(text, style) => firm(style),
             Some(Style::Vector) => {
                 firm(style).or_else(|| default(style)).or_else(|| firm(None)).or_else(|| default(None))
             }
@@ -253,29 +255,36 @@ impl Scope {
         }
     }
 
-    pub(super) fn has_exactly(&self, typed: &Identifier) -> bool {
-        self.exact.contains_key(&typed.key())
+    pub(super) fn has_exactly(&self, identifier: &Identifier) -> bool {
+        self.firm(&identifier.key()).is_some()
     }
 
-    /// The name that `typed` spells, where `dot` or a leading `d` may stand for a derivative.
-    pub(super) fn find(&self, syntax: &Syntax, typed: &Identifier) -> Option<Found> {
-        if let Some((name, by)) = self.plain(syntax, &typed.text, typed.style) {
-            return Some(Found { name, marks: typed.marks, by });
+    /// The name that `identifier` spells, where `dot` or a leading `d` may stand for a derivative.
+    pub(super) fn find(&self, syntax: &Syntax, identifier: &Identifier) -> Option<Found> {
+        let Identifier { text, marks, style } = identifier;
+        if let Some((name, by)) = self.plain(syntax, text, *style) {
+            return Some(Found { name, marks: *marks, by });
         }
-        typed.as_derivatives().into_iter().find_map(|(text, marks, by)| {
-            let (name, base) = self.plain(syntax, &text, typed.style)?;
+        let derivative = identifier.as_derivatives().into_iter().find_map(|(text, more, by)| {
+            let (name, base) = self.plain(syntax, &text, *style)?;
             let is_constant = matches!(syntax.role(name), Some((Role::Parameter | Role::Constant, _)));
-            (!is_constant).then_some(Found { name, marks: typed.marks.saturating_add(marks), by: by.max(base) })
+            (!is_constant).then_some(Found { name, marks: marks.saturating_add(more), by: by.max(base) })
+        });
+        derivative.or_else(|| {
+            let (base, marks) = (!self.rates.is_empty()).then(|| identifier.undotted())?;
+            let &(name, order) = self.rates.get(&base.key())?;
+            Some(Found { name, marks: marks.checked_sub(order)?, by: Match::Exact })
         })
     }
+
+    /// The name that `text` spells in any of its ways, with its dots: `theta1_dot`.
+    pub fn lookup(&self, syntax: &Syntax, text: &str) -> Option<(Id, u8)> {
+        let identifier = Identifier { text: text.into(), ..Identifier::default() };
+        self.find(syntax, &identifier).map(|found| (found.name, found.marks))
+    }
 }
 
-fn column(syntax: &mut Syntax, label: &str, names: &[Id]) -> Option<Id> {
-    let entries: Option<Vec<_>> = names.iter().map(|&name| syntax.make(Form::Use { name, marks: 0 })).collect();
-    named_column(syntax, label, entries.filter(|entries| !entries.is_empty())?)
-}
-
-fn named_column(syntax: &mut Syntax, label: &str, entries: Vec<Id>) -> Option<Id> {
-    let body = syntax.make(Form::Matrix { columns: 1, entries })?;
-    syntax.push(Form::Definition { label: label.into(), body }, Span::default()).ok()
+fn firmness(syntax: &Syntax, name: Id, text: &str, otherwise: Match) -> Match {
+    let is_energy = matches!(syntax.role(name), Some((Role::Energy(_), _))) && text.len() <= 2;
+    if is_energy { Match::Energy } else { otherwise }
 }

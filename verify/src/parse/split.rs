@@ -3,7 +3,7 @@
 use qddot_algebra::Spelling;
 
 use super::callee::Callee;
-use super::identifier::{Identifier, LONGEST_NAME, Match};
+use super::identifier::{Identifier, LONGEST_NAME, Match, pieces};
 use super::scope::{Found, Scope};
 use crate::read::{Kind, Token};
 use crate::syntax::Syntax;
@@ -70,6 +70,13 @@ impl Scope {
             Some(Best { parts, rival: Some(rival), .. }) => Split::Ambiguous(parts, rival),
             Some(Best { parts, .. }) => Split::Unique(parts),
         }
+    }
+
+    /// The known names among the pieces of a run that has an unknown one too.
+    pub(super) fn known_pieces(&self, syntax: &Syntax, run: &[Token], typeset: bool) -> Parts {
+        let parts =
+            |piece| if let Split::Unique(parts) = self.split(syntax, piece, false) { parts } else { Vec::new() };
+        pieces(run, typeset).flat_map(parts).collect()
     }
 
     fn part(&self, syntax: &Syntax, tokens: &[Token], called: bool) -> Option<(Part, Match)> {

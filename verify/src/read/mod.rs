@@ -1,48 +1,133 @@
-//! From a file's text to the tokens of its statements. No name is looked up here.
+//! From a file's text to the tokens of its statements, each with its context. No name is looked up here.
 //!
-//! text → `tex` (commands, macros) → `passages` (where the mathematics is) → `lexer` (dressing dropped, one
-//! notation) → `statements`. Every token keeps the stretch of the file that it came from.
+//! text → `notebook`, `rst`, `images`, `markdown` (all become prose with LaTeX in it) → `tex`, `macros` (commands)
+//! → `passages` (where the mathematics is) → `lexer` (dressing dropped, one notation) → `statements`. Every token
+//! keeps the stretch of the file that it came from.
 
 mod alphabet;
+mod excerpt;
+mod images;
 mod lexer;
+mod macros;
 mod markdown;
+mod notebook;
+mod outline;
 mod passages;
+mod plain;
+mod rst;
 mod statements;
 mod symbols;
 mod tex;
 mod token;
 
 pub(crate) use alphabet::Alphabet;
+pub(crate) use excerpt::Excerpt;
+pub(crate) use outline::{Context, Section, Setting};
 pub(crate) use statements::Written;
-pub(crate) use token::{Bracket, Break, Fault, Gap, Kind, MOST_NESTING, Relation, Span, Style, Token};
+pub(crate) use symbols::listed;
+pub(crate) use token::{Bracket, Break, Cause, Fault, Gap, Kind, MOST_NESTING, Relation, Span, Style, Token};
 
 use crate::Format;
+use outline::Outline;
+use passages::Passage;
+use statements::Splitter;
+use tex::{Atom, Raw};
+
+/// How many bytes of a notebook's Markdown are read. Its outputs, which may be far larger, do not count.
+const MOST_MARKDOWN: usize = 4 << 20;
 
 /// What a file holds.
+#[derive(Default)]
 pub(crate) struct Reading {
     pub statements: Vec<Written>,
+    /// The first is the whole file.
+    pub sections: Vec<Section>,
     /// Where it asks for another file, which is never opened.
     pub inclusions: Vec<Span>,
+    /// All the cells of a notebook.
+    pub cells: Vec<Span>,
+    /// The text of its code cells, and their language in lower case.
+    pub code: Vec<Excerpt>,
+    pub language: String,
 }
 
-/// The statements in `text`, in order.
-pub(crate) fn read(text: &str, format: Format, alphabet: &Alphabet) -> Reading {
+/// The statements in `text`, in order. Only a notebook can be refused as a whole.
+pub(crate) fn read(text: &str, format: Format, alphabet: &Alphabet) -> Result<Reading, String> {
+    let (mut reading, mut outline, mut splitter) = (Reading::default(), Outline::new(text.len()), Splitter::default());
     let raw = match format {
-        Format::Text => tex::scan(text, Some('#')),
-        Format::Latex => tex::expand(tex::scan(text, Some('%'))),
-        Format::Markdown => tex::expand(tex::scan(&markdown::without_code(text), None)),
+        Format::Latex => macros::expand(tex::scan(text, Some('%'))),
+        Format::Markdown => scan_markdown(&[Excerpt::of(text)]),
+        Format::Rst => scan_markdown(&[rst::to_markdown(&images::as_formulas(&Excerpt::of(text)))]),
+        Format::Notebook => {
+            let notebook = notebook::read(text)?;
+            if notebook.markdown.iter().chain(&notebook.code).map(|cell| cell.text.len()).sum::<usize>() > MOST_MARKDOWN
+            {
+                return Err(format!("the text of its cells is larger than the limit of {} MiB", MOST_MARKDOWN >> 20));
+            }
+            (reading.cells, reading.code, reading.language) = (notebook.cells, notebook.code, notebook.language);
+            scan_markdown(&notebook.markdown)
+        }
+        _ => tex::scan(text, Some('#')),
     };
-    let inclusions = raw.iter().filter(|raw| raw.includes_a_file()).map(|raw| raw.span).collect();
-    let mut splitter = statements::Splitter::default();
-    for passage in passages::find(&raw, format) {
-        splitter.add(lexer::lex(&passage.raw, format != Format::Text, alphabet), &passage);
+    reading.inclusions = raw.iter().filter(|raw| raw.includes_a_file()).map(|raw| raw.span).collect();
+    if format == Format::Text {
+        let passage = Passage { raw, inline: false, typeset: false, after_prose: false, anchor: 0 };
+        splitter.add(lexer::lex(&passage.raw, false, alphabet), &passage, Context::default());
+        reading.statements = splitter.finish();
+        plain::add_contexts(text, &mut reading.statements, &mut outline);
+    } else {
+        for passage in passages::find(&raw, format != Format::Latex, &mut outline) {
+            let start = passage.raw.first().map_or(0, |first| first.span.range().start);
+            let cell = Some(reading.cells.partition_point(|cell| cell.range().start <= start)).filter(|&cell| cell > 0);
+            let context = Context { cell, ..outline.context(passage.anchor) };
+            splitter.add(lexer::lex(&passage.raw, passage.typeset, alphabet), &passage, context);
+        }
+        reading.statements = splitter.finish();
     }
-    Reading { statements: splitter.finish(), inclusions }
+    Ok(Reading { sections: outline.sections, ..reading })
 }
 
-/// The tokens of a name, spelt in plain text or in LaTeX.
+/// The tokens of pieces of Markdown that share their macros, as a notebook's cells do.
+fn scan_markdown(pieces: &[Excerpt]) -> Vec<Raw> {
+    let mut all = Vec::new();
+    for piece in pieces.iter().map(images::as_formulas) {
+        let raw = tex::scan(&markdown::without_code(&piece.text), None);
+        all.extend(raw.into_iter().map(|raw| Raw { span: piece.span(raw.span.range()), ..raw }));
+        let span = all.last().map_or(Span::default(), |last: &Raw| last.span);
+        all.extend([Atom::Boundary, Atom::Char('\n')].map(|atom| Raw { atom, span }));
+    }
+    macros::expand(all)
+}
+
+impl Reading {
+    /// The sections called `title`, or else those with it in their titles, whatever its case and punctuation.
+    pub fn section_spans(&self, title: &str) -> Result<Vec<Span>, String> {
+        let simplified = |title: &str| {
+            let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+            words.fold(" ".to_owned(), |text, word| text + &word.to_lowercase() + " ")
+        };
+        let (wanted, sections) = (simplified(title), self.sections.get(1..).unwrap_or_default());
+        let tests: [&dyn Fn(&str) -> bool; 3] =
+            [&|it| it == wanted, &|it| it.contains(&wanted), &|it| it.contains(wanted.trim())];
+        for test in tests.into_iter().filter(|_| !wanted.trim().is_empty()) {
+            let found = sections.iter().filter(|section| test(&simplified(&section.title)));
+            let spans: Vec<_> = found.map(|section| section.span).collect();
+            if !spans.is_empty() {
+                return Ok(spans);
+            }
+        }
+        let titles: Vec<_> = sections.iter().take(12).map(|section| format!("`{}`", section.title)).collect();
+        Err(match titles.len() {
+            0 => format!("there is no section `{title}`: the file has no headings"),
+            shown if shown < sections.len() => format!("there is no section `{title}` among {}, …", titles.join(", ")),
+            _ => format!("there is no section `{title}` among {}", titles.join(", ")),
+        })
+    }
+}
+
+/// The tokens of a name or a formula, spelt in plain text or in LaTeX.
 pub(crate) fn tokens_of(name: &str) -> Vec<Token> {
     let mut alphabet = Alphabet::default();
     alphabet.add_letters(name);
-    lexer::lex(&tex::scan(name, None), true, &alphabet)
+    lexer::lex(&tex::scan(name, None), true, &alphabet).tokens
 }

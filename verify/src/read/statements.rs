@@ -1,18 +1,32 @@
 //! Cuts tokens into statements, and joins the rows that go on from one another.
 
 use std::mem::take;
+use std::ops::Range;
 
-use super::passages::{Passage, listed};
+use super::lexer::Lexed;
+use super::outline::Context;
+use super::passages::Passage;
+use super::symbols::listed;
 use super::token::{Bracket, Break, Fault, Gap, Kind, Relation, Span, Token};
 
 /// A statement before its names are known.
 #[derive(Clone, Debug)]
 pub(crate) struct Written {
     pub span: Span,
+    pub context: Context,
+    /// Whether it is TeX, where letters side by side are a product.
+    pub typeset: bool,
     /// What stands before the first relation. `None` for a line that goes on with the chain before it.
     pub head: Option<Vec<Token>>,
     /// Each relation, where it stands, and what follows it.
     pub links: Vec<(Relation, Span, Vec<Token>)>,
+}
+
+impl Written {
+    /// Its head, if it has one, and what follows each relation.
+    pub fn members(&self) -> impl Iterator<Item = &[Token]> {
+        self.head.as_deref().into_iter().chain(self.links.iter().map(|(.., member)| &member[..]))
+    }
 }
 
 /// Tokens between two breaks, or several such stretches once they are joined.
@@ -28,6 +42,8 @@ struct Fragment {
     inline: bool,
     /// Whether `&\quad` sets it in, as it does the later rows of a long formula.
     indented: bool,
+    /// The number of its passage.
+    passage: usize,
 }
 
 impl Fragment {
@@ -166,10 +182,40 @@ pub(super) struct Splitter {
     current: Fragment,
     /// The latest formula without a relation, which one that starts with `=` may be about.
     loose_head: Option<Fragment>,
+    passages: Vec<Surroundings>,
+}
+
+/// What the statements of one passage stand among.
+struct Surroundings {
+    context: Context,
+    typeset: bool,
+    remarks: Vec<(Span, String)>,
+    /// Where its rows end.
+    row_ends: Vec<usize>,
+}
+
+impl Surroundings {
+    /// The passage's context, with the nearest words inside it that lead to `span` or follow it in its row.
+    fn context(&self, span: Span) -> Context {
+        let (mut context, Range { start, end }) = (self.context.clone(), span.range());
+        let row_end = self.row_ends.get(self.row_ends.partition_point(|&row_end| row_end < end));
+        let (before, after) = self.remarks.split_at(self.remarks.partition_point(|(at, _)| at.range().start < start));
+        if let Some((_, words)) = before.last() {
+            context.before = format!("{} {words}", context.before).into();
+        }
+        if let Some((_, words)) = after.first().filter(|(at, _)| row_end.is_none_or(|&end| at.range().start < end)) {
+            context.after = format!("{words} {}", context.after).into();
+        }
+        context
+    }
 }
 
 impl Splitter {
-    pub fn add(&mut self, tokens: Vec<Token>, &Passage { inline, after_prose, .. }: &Passage) {
+    pub fn add(&mut self, Lexed { tokens, remarks }: Lexed, passage: &Passage, context: Context) {
+        let &Passage { inline, after_prose, typeset, .. } = passage;
+        let rows = tokens.iter().filter(|token| token.kind == Kind::Break(Break::Row));
+        let row_ends = rows.map(|token| token.span.range().start).collect();
+        self.passages.push(Surroundings { context, typeset, remarks, row_ends });
         let after = Some(if inline || after_prose { Break::Stop } else { Break::Row });
         let mut fragment = Fragment { after, inline, ..Fragment::default() };
         // Inside an argument or a matrix nothing ends a statement.
@@ -221,6 +267,7 @@ impl Splitter {
     }
 
     fn accept(&mut self, mut fragment: Fragment, before: Break) {
+        fragment.passage = self.passages.len() - 1;
         if fragment.after >= Some(Break::Row) && self.current.unclosed <= 0 {
             fragment.tokens.drain(..label_length(&fragment.tokens));
             fragment.unclosed = fragment.tokens.iter().map(|token| depth_change(&token.kind)).sum();
@@ -255,14 +302,21 @@ impl Splitter {
     }
 
     fn close(&mut self) {
-        let Fragment { tokens, has_relation, inline, .. } = take(&mut self.current);
+        let Fragment { tokens, has_relation, inline, passage, .. } = take(&mut self.current);
         let has_bullet = tokens.first().is_some_and(|first| first.kind.is_one_of("*"));
         let tokens = undressed(&tokens[usize::from(has_bullet)..]);
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return };
         let span = first.span.to(last.span);
+        let (context, typeset) = (self.passages[passage].context(span), self.passages[passage].typeset);
         let hides_text = |token: &Token| matches!(&token.kind, Kind::Fault(fault) if fault.hides_text);
         if let Some(fault) = tokens.iter().find(|token| hides_text(token)) {
-            return self.statements.push(Written { span, head: Some(vec![fault.clone()]), links: Vec::new() });
+            return self.statements.push(Written {
+                span,
+                context,
+                typeset,
+                head: Some(vec![fault.clone()]),
+                links: Vec::new(),
+            });
         }
         if !has_relation {
             if !matches!(first.kind, Kind::Close(_))
@@ -281,7 +335,7 @@ impl Splitter {
             _ => None,
         });
         let links = relations.zip(members).map(|((relation, span), member)| (relation, span, member)).collect();
-        self.statements.push(Written { span, head, links });
+        self.statements.push(Written { span, context, typeset, head, links });
     }
 
     pub fn finish(mut self) -> Vec<Written> {

@@ -3,24 +3,36 @@
 use qddot_algebra::Spelling;
 use unicode_normalization::UnicodeNormalization;
 
-use super::passages::listed;
 use super::token::{Bracket, Break, Gap, Kind, Relation, Style};
 
 const IGNORED: &str = "displaystyle textstyle scriptstyle scriptscriptstyle nonumber notag limits nolimits ! big Big \
     bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm middle qedhere allowbreak nobreak displaybreak \
     relax hline strut mathstrut small footnotesize scriptsize tiny normalsize large Large LARGE huge rm it sf bf cal \
     negthinspace negmedspace negthickspace checkmark square Box blacksquare qed IEEEnonumber IEEEyesnumber MoveEqLeft \
-    xspace protect centering qty quantity";
+    xspace protect centering inline Huge boldmath";
 const DROPPED_WITH_ARGUMENT: &str = "label tag color phantom hphantom vphantom vspace eqref ref cite footnote \
-    noalign cline";
+    noalign cline dpi fn";
 const TRANSPARENT: &str = "boxed fbox Aboxed ensuremath mathop mathord mathbin mathrel mathinner smash cancel bcancel \
     xcancel lefteqn shoveleft shoveright mathclap mathllap mathrlap hl";
-const FUNCTIONS: &str = "sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh exp log ln min max sgn sign";
+const FUNCTIONS: &str =
+    "sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh exp log ln min max sgn sign det asin acos atan";
 const STOPS: &str = "Rightarrow Longrightarrow implies iff Leftrightarrow Longleftrightarrow rightarrow \
     longrightarrow to Leftarrow impliedby leftrightarrow therefore because leadsto mapsto forall land wedge colon";
 const INEQUALITIES: &str = "le leq ge geq leqslant geqslant lt gt ne neq ll gg propto sim in";
 const CONNECTIVES: &str = "and or so then thus hence therefore where with let if for when gives giving since because \
     i.e. also finally now but that we get have";
+
+/// Whether `word` is in a list that spaces separate.
+pub(crate) fn listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| entry == word)
+}
+
+/// Whether `name` is a command that stands only in formulas.
+pub(super) fn is_mathematical(name: &str) -> bool {
+    listed("frac dfrac tfrac sqrt partial dot ddot cdot", name)
+        || listed(FUNCTIONS, name)
+        || Spelling::letter(name).is_some()
+}
 
 /// What a command does.
 pub(super) enum Action {
@@ -49,8 +61,12 @@ pub(super) fn command(name: &str) -> Action {
         }
         "quad" | "qquad" | "hfill" | "eqno" => Action::Emit(Kind::Break(Break::Quad)),
         "cr" | "newline" => Action::Emit(Kind::Break(Break::Row)),
-        "cdot" | "ast" | "bullet" | "cdotp" | "*" => operator('*'),
-        "times" => operator('×'),
+        "cdot" | "ast" | "bullet" | "cdotp" | "*" | "vdot" | "dotproduct" | "centerdot" => operator('*'),
+        "times" | "cross" | "cp" | "crossproduct" => operator('×'),
+        "pm" => operator('±'),
+        "mp" => operator('∓'),
+        "lparen" => Action::Emit(Kind::Open(Bracket::Round)),
+        "rparen" => Action::Emit(Kind::Close(Bracket::Round)),
         "div" | "slash" => operator('/'),
         "lvert" | "rvert" | "vert" | "|" | "lVert" | "rVert" | "Vert" | "mid" => operator('|'),
         "degree" | "circ" => operator('°'),
@@ -64,7 +80,7 @@ pub(super) fn command(name: &str) -> Action {
         "approx" | "simeq" | "cong" | "approxeq" => Action::Emit(Kind::Relation(Relation::Approximate)),
         "partial" => Action::Emit(Kind::Partial),
         "prime" => Action::Emit(Kind::Marks(1)),
-        "dd" | "ud" | "diff" => Action::Emit(Kind::Letter('d')),
+        "ud" | "dif" | "diff" => Action::Emit(Kind::Letter('d')),
         "imath" => Action::Emit(Kind::Letter('i')),
         "jmath" => Action::Emit(Kind::Letter('j')),
         "top" | "intercal" => Action::Emit(Kind::Letter('T')),
@@ -72,12 +88,11 @@ pub(super) fn command(name: &str) -> Action {
         "ddot" | "Ddot" => Action::Dots(2),
         "dddot" => Action::Dots(3),
         "ddddot" => Action::Dots(4),
-        "mathbf" | "boldsymbol" | "bm" | "pmb" | "vec" | "overrightarrow" | "underline" | "vb" | "symbf" | "bold" => {
-            Action::Style(Style::Vector)
-        }
+        "mathbf" | "boldsymbol" | "bm" | "pmb" | "vec" | "overrightarrow" | "underline" | "vb" | "va" | "vv"
+        | "mathbfit" | "vectorbold" | "vectorarrow" | "symbf" | "bold" => Action::Style(Style::Vector),
         "mathcal" | "mathscr" | "mathfrak" | "mathbb" => Action::Style(Style::Script),
         "bar" | "overline" => Action::Accent("bar"),
-        "hat" | "widehat" => Action::Accent("hat"),
+        "hat" | "widehat" | "vu" | "vectorunit" => Action::Accent("hat"),
         "tilde" | "widetilde" => Action::Accent("tilde"),
         "mathrm" | "mathit" | "mathsf" | "mathtt" | "mathnormal" | "operatorname" => Action::Upright,
         "text" | "textrm" | "textit" | "textbf" | "textsf" | "texttt" | "textnormal" | "textup" | "mbox" | "hbox"
@@ -94,12 +109,21 @@ pub(super) fn command(name: &str) -> Action {
     }
 }
 
+/// The style that a declaration such as `\bf` gives the rest of its group.
+pub(super) fn font(command: &str) -> Option<Style> {
+    match command {
+        "bf" => Some(Style::Vector),
+        "cal" => Some(Style::Script),
+        _ => None,
+    }
+}
+
 /// The token that a character is by itself.
 pub(super) fn character(c: char) -> Option<Kind> {
     Some(match c {
         '0'..='9' => Kind::Digit(c),
         'a'..='z' | 'A'..='Z' => Kind::Letter(c),
-        '+' | '-' | '*' | '×' | '/' | ',' | ';' | '.' | '|' | '°' => Kind::Operator(c),
+        '+' | '-' | '±' | '∓' | '*' | '×' | '/' | ',' | ';' | '.' | '|' | '°' => Kind::Operator(c),
         '−' | '–' | '—' | '‐' | '‑' | '‒' => Kind::Operator('-'),
         '·' | '⋅' | '∙' | '•' | '∗' | '@' => Kind::Operator('*'),
         '÷' | '∕' | '⁄' => Kind::Operator('/'),
@@ -134,7 +158,8 @@ pub(super) fn character(c: char) -> Option<Kind> {
 }
 
 /// Signs that are typed as several characters, longest first.
-pub(super) const LIGATURES: [(&str, char); 16] = [
+pub(super) const LIGATURES: [(&str, char); 17] = [
+    ("+/-", '±'),
     ("<=>", '⇒'),
     ("==>", '⇒'),
     ("-->", '⇒'),

@@ -28,29 +28,47 @@ impl Span {
     }
 }
 
+/// The kind of a [`Fault`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// A later definition could mend it.
+    UnknownName,
+    /// A value at one instant or place: `θ(0)`.
+    Instant,
+    /// Mathematics that is not read: an integral, a limit, a sequence, a function that nothing defines.
+    Unsupported,
+    Ambiguous,
+    Malformed,
+    Limit,
+}
+
 /// Why a statement cannot be read.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fault {
     pub span: Span,
     pub message: String,
     pub help: Option<String>,
-    /// Whether a later definition could mend it.
-    pub unknown_name: bool,
+    pub cause: Cause,
     /// Whether some text was passed over, in which a relation may have gone unseen.
     pub hides_text: bool,
 }
 
 impl Fault {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), help: None, unknown_name: false, hides_text: false }
+        Self { span, message: message.into(), help: None, cause: Cause::Malformed, hides_text: false }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 
+    pub fn because(self, cause: Cause) -> Self {
+        Self { cause, ..self }
+    }
+
     pub fn ambiguous(span: Span, first: &str, second: &str) -> Self {
-        Self::new(span, format!("this can be read as `{first}` or as `{second}`")).help("write the one that you mean")
+        let fault = Self::new(span, format!("this can be read as `{first}` or as `{second}`"));
+        fault.help("write the one that you mean").because(Cause::Ambiguous)
     }
 
     pub fn too_deep(span: Span) -> Self {
@@ -58,7 +76,7 @@ impl Fault {
     }
 
     pub fn past_limit(span: Span, message: String) -> Self {
-        Self { hides_text: true, ..Self::new(span, message) }
+        Self { hides_text: true, cause: Cause::Limit, ..Self::new(span, message) }
     }
 }
 
@@ -129,13 +147,15 @@ pub(crate) enum Kind {
     Style(Style),
     /// A function, written as a command.
     Function(Rc<str>),
-    /// One of `+ - * × / ^ , ; . | °`.
+    /// One of `+ - ± ∓ * × / ^ , ; . | °`.
     Operator(char),
     Open(Bracket),
     Close(Bracket),
     /// Two arguments follow.
     Fraction,
     Partial,
+    /// A sum over an index, from its first value and to its last if that is a number.
+    Sum(char, u32, Option<u32>),
     Relation(Relation),
     Break(Break),
     Fault(Rc<Fault>),

@@ -10,7 +10,7 @@ mod value;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use qddot_algebra::{BinaryFunction, Expr, Formula, Function, Graph, Rational, Symbol};
+use qddot_algebra::{BinaryFunction, Expr, Formula, Function, Graph, Rational, Symbol, SymbolInfo, parse_decimal};
 use qddot_model::Equations;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -48,6 +48,8 @@ pub(crate) enum Role {
     Energy(Energy),
     Momentum,
     Force(usize),
+    /// A name that nothing defines.
+    Free,
 }
 
 #[derive(Clone, Debug)]
@@ -87,7 +89,7 @@ pub(crate) enum Form {
     Rate(Id),
     /// The first, differentiated by the second.
     Partial(Id, Id),
-    /// Row by row.
+    /// Row by row. An entry may be a block.
     Matrix {
         columns: usize,
         entries: Vec<Id>,
@@ -95,13 +97,18 @@ pub(crate) enum Form {
     Transpose(Id),
     Inverse(Id),
     Cross(Id, Id),
+    Determinant(Id),
+    /// One entry of a matrix, counted row by row from 0.
+    Entry(Id, usize),
 }
 
 impl Form {
     pub fn operands(&self) -> impl Iterator<Item = Id> {
         let (pair, list): ([Option<Id>; 2], &[Id]) = match *self {
             Self::Number { .. } | Self::Known { .. } | Self::Omitted(_) => ([None, None], &[]),
-            Self::Definition { body: a, .. } | Self::Use { name: a, .. } => ([Some(a), None], &[]),
+            Self::Definition { body: a, .. } | Self::Use { name: a, .. } | Self::Determinant(a) | Self::Entry(a, _) => {
+                ([Some(a), None], &[])
+            }
             Self::Negative(a) | Self::Call(_, a) | Self::Rate(a) | Self::Transpose(a) | Self::Inverse(a) => {
                 ([Some(a), None], &[])
             }
@@ -130,11 +137,13 @@ pub(crate) struct Link {
     pub right: Id,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Statement {
     /// The name that it defines, if any.
     pub defines: Option<Id>,
     pub links: Vec<Link>,
+    /// If it has a `±`, each link with the lower signs.
+    pub either: Vec<Link>,
 }
 
 /// Nodes, each with the node that stands in for it.
@@ -154,6 +163,7 @@ struct Holds {
     built_in: bool,
     differentiated_built_in: bool,
     momentum: bool,
+    free_name: bool,
 }
 
 pub(crate) struct Syntax<'m> {
@@ -162,12 +172,13 @@ pub(crate) struct Syntax<'m> {
     /// ∂q'/∂u, a column for each speed.
     partial_rates: OnceCell<Vec<Vec<Expr>>>,
     graph_limit: usize,
+    free_names: FxHashMap<String, Id>,
 }
 
 impl<'m> Syntax<'m> {
     pub fn new(model: &'m Equations) -> Self {
         let graph_limit = model.graph().node_count() + MOST_GRAPH_NODES;
-        Self { model, items: Vec::new(), partial_rates: OnceCell::new(), graph_limit }
+        Self { model, items: Vec::new(), partial_rates: OnceCell::new(), graph_limit, free_names: FxHashMap::default() }
     }
 
     pub fn graph(&self) -> &'m Graph {
@@ -204,6 +215,11 @@ impl<'m> Syntax<'m> {
         self.holds(id).differentiated_built_in
     }
 
+    /// Whether a name that nothing defines stands under `id`.
+    pub fn has_free_name(&self, id: Id) -> bool {
+        self.holds(id).free_name
+    }
+
     fn holds(&self, id: Id) -> Holds {
         self.items[id.0 as usize].holds
     }
@@ -223,6 +239,7 @@ impl<'m> Syntax<'m> {
             built_in,
             differentiated_built_in: built_in && form.differentiates() || any(|holds| holds.differentiated_built_in),
             momentum: is_momentum || any(|holds| holds.momentum),
+            free_name: matches!(form, Form::Known { role: Role::Free, .. }) || any(|holds| holds.free_name),
         };
         self.items.push(Item { form, span, value, holds });
         Id(self.items.len() as u32 - 1)
@@ -234,6 +251,50 @@ impl<'m> Syntax<'m> {
 
     pub fn known(&mut self, label: &str, value: Expr, role: Role) -> Id {
         self.leaf(Form::Known { label: label.into(), value, role }, value)
+    }
+
+    /// The free symbol that stands for `label` throughout the file.
+    pub fn free(&mut self, label: &str, constant: bool) -> Id {
+        if let Some(&name) = self.free_names.get(label) {
+            return name;
+        }
+        let info = if constant { SymbolInfo::constant(label) } else { SymbolInfo::variable(label) };
+        let name = self.known(label, self.graph().symbol(self.graph().declare(info)), Role::Free);
+        self.free_names.insert(label.into(), name);
+        name
+    }
+
+    /// A number as it was written: `2`, `0.25`, `1e-3`.
+    pub fn decimal(&mut self, text: &str, span: Span) -> Option<Id> {
+        let value = self.graph().number(parse_decimal(text)?);
+        let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let decimals = mantissa.split_once('.').map_or(0, |(_, decimals)| decimals.len() as i32);
+        let slack = if decimals > 0 { 0.5 * 10f64.powi(exponent.parse().unwrap_or(0) - decimals) } else { 0.0 };
+        self.push(Form::Number { value, text: text.into(), slack }, span).ok()
+    }
+
+    /// A copy of the formula at `id` that stands at `span`, and uses the same names.
+    pub fn copy(&mut self, id: Id, span: Span) -> Result<Id, String> {
+        let mut form = self.form(id).clone();
+        let operands: Vec<&mut Id> = match &mut form {
+            Form::Number { .. }
+            | Form::Known { .. }
+            | Form::Omitted(_)
+            | Form::Definition { .. }
+            | Form::Use { .. } => Vec::new(),
+            Form::Negative(a) | Form::Call(_, a) | Form::Rate(a) | Form::Transpose(a) | Form::Inverse(a) => vec![a],
+            Form::Determinant(a) | Form::Entry(a, _) => vec![a],
+            Form::Quotient(a, b)
+            | Form::Power(a, b)
+            | Form::Call2(_, a, b)
+            | Form::Partial(a, b)
+            | Form::Cross(a, b) => vec![a, b],
+            Form::Sum(list) | Form::Product(list) | Form::Matrix { entries: list, .. } => list.iter_mut().collect(),
+        };
+        for operand in operands {
+            *operand = self.copy(*operand, span)?;
+        }
+        self.push(form, span)
     }
 
     pub fn omitted(&mut self, value: Expr) -> Id {

@@ -141,8 +141,28 @@ impl Printer<'_> {
             }
             Form::Transpose(a) => Some(Piece::new(format!("{}^T", tight(a)?), Binding::Power)),
             Form::Inverse(a) => Some(Piece::new(format!("{}^(-1)", tight(a)?), Binding::Power)),
+            Form::Determinant(a) => atom(format!("det({})", whole(a)?)),
+            Form::Entry(a, index) => self.entry(a, index),
             Form::Cross(a, b) => atom(format!("cross({}, {})", whole(a)?, whole(b)?)),
         }
+    }
+
+    /// `v[2]`, or as a product with unit vectors where it must read back.
+    fn entry(self, matrix: Id, index: usize) -> Option<Piece> {
+        let (value, text) = (self.syntax.value(matrix), self.piece(matrix)?.signed(Binding::Atom));
+        let (rows, columns) = value.shape();
+        let unit =
+            |one, length| (0..length).map(|place| if place == one { "1" } else { "0" }).collect::<Vec<_>>().join(", ");
+        let text = match (self.names, value.is_vector()) {
+            _ if rows * columns == 1 => text,
+            (Names::Kept, true) => format!("{text}[{}]", index + 1),
+            (Names::Kept, false) => format!("{text}[{}, {}]", index / columns + 1, index % columns + 1),
+            (Names::WrittenOut, true) => format!("dot([{}], {text})", unit(index, rows * columns)),
+            (Names::WrittenOut, false) => {
+                format!("dot([{}], {text}*[{}])", unit(index / columns, rows), unit(index % columns, columns))
+            }
+        };
+        Some(Piece::new(text, Binding::Atom))
     }
 
     fn list(self, ids: &[Id]) -> Option<String> {

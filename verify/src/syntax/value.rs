@@ -141,12 +141,58 @@ pub(crate) fn combine<A: Arithmetic>(
         Form::Call(function, a) => single(Node::Call(function, scalar(a)?)),
         Form::Call2(function, a, b) => single(Node::Call2(function, scalar(a)?, scalar(b)?)),
         Form::Matrix { columns, ref entries } => {
-            Ok(Value::matrix(columns, entries.iter().copied().map(scalar).collect::<Result<_, _>>()?))
+            blocks(&entries.iter().copied().map(value).collect::<Vec<_>>(), columns, with.constant(Expr::ZERO))
         }
+        Form::Entry(a, index) => {
+            value(a).entries().get(index).map(|&entry| Value::Scalar(entry)).ok_or("there is no such entry".into())
+        }
+        Form::Determinant(a) => match value(a).shape() {
+            (size @ ..=MOST_DETERMINANT, columns) if size == columns => {
+                Ok(Value::Scalar(determinant(value(a).entries(), size, with)))
+            }
+            _ => Err(format!("a determinant needs a square matrix of up to {MOST_DETERMINANT} rows")),
+        },
         Form::Transpose(a) => Ok(value(a).transposed()),
         Form::Inverse(a) => invert(&value(a), with),
         Form::Cross(a, b) => cross(&value(a), &value(b), with),
     }
+}
+
+/// A matrix from its entries or blocks. A scalar `zero` fills a block of any size.
+fn blocks<S: Copy + PartialEq>(blocks: &[Value<S>], columns: usize, zero: S) -> Outcome<S> {
+    if let Some(entries) = blocks.iter().map(Value::scalar).collect() {
+        return Ok(Value::matrix(columns, entries));
+    }
+    let width = |column| blocks[column..].iter().step_by(columns).map(|block| block.shape().1).max().unwrap_or(1);
+    let (widths, mut entries): (Vec<_>, _) = ((0..columns).map(width).collect(), Vec::new());
+    for row in blocks.chunks(columns) {
+        let height = row.iter().map(|block| block.shape().0).max().unwrap_or(1);
+        for (line, (block, &width)) in (0..height).flat_map(|line| row.iter().zip(&widths).map(move |it| (line, it))) {
+            match block {
+                _ if entries.len() > MOST_PRODUCTS => return Err("this matrix is too large".into()),
+                _ if block.shape() == (height, width) => entries.extend(&block.entries()[line * width..][..width]),
+                Value::Scalar(scalar) if *scalar == zero => entries.extend(vec![zero; width]),
+                _ => return Err(format!("{} does not fit among the blocks of this matrix", block.described())),
+            }
+        }
+    }
+    Ok(Value::matrix(widths.iter().sum(), entries))
+}
+
+const MOST_DETERMINANT: usize = 10;
+
+/// By Laplace's expansion, which needs no division. Each minor of the last rows is worked out once.
+fn determinant<A: Arithmetic>(entries: &[A::Scalar], size: usize, with: &A) -> A::Scalar {
+    let mut minors = vec![with.constant(Expr::ONE)];
+    for columns in 1usize..1 << size {
+        let row = &entries[(size - columns.count_ones() as usize) * size..];
+        let chosen = (0..size).filter(|column| columns >> column & 1 == 1).enumerate();
+        minors.push(chosen.fold(with.constant(Expr::ZERO), |sum, (place, column)| {
+            let term = with.apply(Node::Mul(row[column], minors[columns ^ 1 << column]));
+            with.apply(if place % 2 == 0 { Node::Add(sum, term) } else { Node::Sub(sum, term) })
+        }));
+    }
+    minors[minors.len() - 1]
 }
 
 fn multiply<A: Arithmetic>(a: &Value<A::Scalar>, b: &Value<A::Scalar>, with: &A) -> Outcome<A::Scalar> {

@@ -3,12 +3,11 @@
 use unicode_normalization::char::compose;
 
 use super::{Lexer, span_of};
-use crate::read::passages::listed;
-use crate::read::symbols::{self, Action};
-use crate::read::tex::{Cursor, Raw};
-use crate::read::token::{Bracket, Break, Fault, Gap, Kind, Span, Style, Token};
+use crate::read::symbols::{self, Action, listed};
+use crate::read::tex::{Cursor, Raw, spelt};
+use crate::read::token::{Bracket, Break, Cause, Fault, Gap, Kind, Span, Style, Token};
 
-const MATRICES: &str = "matrix bmatrix pmatrix Bmatrix smallmatrix bsmallmatrix psmallmatrix";
+const MATRICES: &str = "matrix bmatrix pmatrix Bmatrix smallmatrix bsmallmatrix psmallmatrix vmatrix";
 const WITH_COLUMNS: &str = "array alignat alignedat IEEEeqnarray empheq";
 
 /// Whether `command` dresses a name.
@@ -59,6 +58,11 @@ impl Lexer<'_> {
                 self.push(Kind::Word(word), span);
                 cursor.skip_blanks();
             }
+            Action::Emit(kind @ Kind::Function(_)) => {
+                self.push(kind, span);
+                self.power_in_brackets(span, cursor);
+            }
+            Action::Emit(Kind::Operator('|')) => self.character('|', span, cursor),
             Action::Emit(kind) => self.push(kind, span),
             Action::Space(gap) => self.gap = if self.gap >= gap { Gap::Wide } else { gap },
             Action::Ignore => self.widen(Gap::Seam),
@@ -73,16 +77,22 @@ impl Lexer<'_> {
                 self.all(argument);
             }
             Action::Dots(count) => self.dots(count, span, cursor),
-            Action::Style(style) => self.styled(style, span, cursor),
-            Action::Accent(ending) => self.accented(ending, span, cursor),
+            Action::Style(style) => {
+                cursor.eat('*');
+                self.styled(style, span, cursor);
+            }
+            Action::Accent(ending) => {
+                cursor.eat('*');
+                self.accented(ending, span, cursor);
+            }
             Action::Upright => {
                 cursor.eat('*');
                 let (argument, whole) = self.argument(span, cursor);
                 self.upright(argument, span.to(whole));
             }
             Action::Text if name.ends_with("intertext") => {
-                cursor.argument();
-                self.push(Kind::Break(Break::Prose), span);
+                let (argument, whole) = self.argument(span, cursor);
+                self.prose(argument, span.to(whole));
             }
             Action::Text => self.text(span, cursor),
             Action::Other => self.structure(name, span, cursor),
@@ -96,13 +106,21 @@ impl Lexer<'_> {
                 (0..2).for_each(|_| self.enclosed_argument(span, cursor));
             }
             "sqrt" => self.root(span, cursor),
-            "abs" | "norm" => {
-                self.push(Kind::Function("abs".into()), span);
+            "sum" => self.sum(span, cursor),
+            "binom" | "dbinom" => {
+                self.push(Kind::Open(Bracket::Matrix), span);
                 self.enclosed_argument(span, cursor);
+                self.push(Kind::Break(Break::Row), span);
+                self.enclosed_argument(span, cursor);
+                self.push(Kind::Close(Bracket::Matrix), span);
             }
-            "dv" | "odv" => self.derivative(&Kind::Letter('d'), span, cursor),
-            "pdv" => self.derivative(&Kind::Partial, span, cursor),
             "left" | "right" => _ = cursor.eat('.'),
+            "bg" => {
+                cursor.eat('_');
+                cursor.0 =
+                    &cursor.0[cursor.0.iter().take_while(|raw| raw.char().is_some_and(char::is_alphabetic)).count()..];
+                cursor.option();
+            }
             "not" => {
                 cursor.argument();
                 self.push(Kind::Break(Break::Inequality), span);
@@ -153,14 +171,21 @@ impl Lexer<'_> {
             }
             "begin" => self.begin(span, cursor),
             "end" => self.end(span, cursor),
+            _ if self.package_command(name, span, cursor) => {}
             _ => {
+                // The limits of an integral hold no statement.
+                self.limits(span, cursor);
                 let help = match name {
                     "input" | "include" => "other files are never opened; paste the text in",
-                    "pm" | "mp" => "write each sign's case as a statement of its own",
-                    "sum" | "dots" | "cdots" | "ldots" => "write the terms out",
+                    "dots" | "cdots" | "ldots" | "vdots" | "ddots" | "prod" => "write the terms out",
+                    "int" | "oint" | "lim" | "infty" | "nabla" => "only equations between formulas are checked",
                     _ => "define it in this file with `\\newcommand`",
                 };
-                self.fail(Fault::new(span, format!("the command `\\{name}` is not read")).help(help));
+                self.fail(
+                    Fault::new(span, format!("the command `\\{name}` is not read"))
+                        .help(help)
+                        .because(Cause::Unsupported),
+                );
             }
         }
     }
@@ -176,33 +201,6 @@ impl Lexer<'_> {
             lexer.push(Kind::Fraction, span);
             lexer.enclose(span, |lexer| lexer.push(Kind::Digit('1'), span));
             lexer.enclose(span, |lexer| lexer.all(index));
-        });
-    }
-
-    /// `\dv[2]{x}{t}`, `\dv{t}` and `\pdv{L}{x}`, as the fractions that they print.
-    fn derivative(&mut self, sign: &Kind, span: Span, cursor: &mut Cursor) {
-        let order = cursor.option();
-        let power = |lexer: &mut Self| {
-            if let Some(order) = order {
-                lexer.raise(span, |lexer| lexer.enclose(span, |lexer| lexer.all(order)));
-            }
-        };
-        let (first, mut whole) = self.argument(span, cursor);
-        let (mut function, mut variable) = (None, first);
-        if cursor.0.first().is_some_and(|next| next.is('{')) {
-            function = Some(first).filter(|first| !first.is_empty());
-            (variable, whole) = self.argument(span, cursor);
-        }
-        self.push(Kind::Fraction, span);
-        self.enclose(span, |lexer| {
-            lexer.push(sign.clone(), span);
-            power(lexer);
-            function.into_iter().for_each(|raw| lexer.enclose(span_of(raw, span), |lexer| lexer.all(raw)));
-        });
-        self.enclose(whole, |lexer| {
-            lexer.push(sign.clone(), span);
-            lexer.all(variable);
-            power(lexer);
         });
     }
 
@@ -233,7 +231,11 @@ impl Lexer<'_> {
 
     fn styled(&mut self, style: Style, span: Span, cursor: &mut Cursor) {
         let (argument, whole) = self.argument(span, cursor);
-        let (mut inner, span) = (self.aside(argument), span.to(whole));
+        self.in_style(style, argument, span.to(whole));
+    }
+
+    pub(super) fn in_style(&mut self, style: Style, argument: &[Raw], span: Span) {
+        let mut inner = self.aside(argument);
         if !is_name(&inner) {
             self.widen(Gap::Seam);
             if let Some(first) = inner.first_mut() {
@@ -302,7 +304,18 @@ impl Lexer<'_> {
             Some(word) if !symbols::is_connective(&word) && (goes_on || !apart_before) => {
                 self.upright(argument, span.to(whole));
             }
-            _ => self.push(Kind::Break(Break::Prose), span.to(whole)),
+            _ => self.prose(argument, span.to(whole)),
+        }
+    }
+
+    /// Words inside a formula, which may hold formulas of their own.
+    pub(super) fn prose(&mut self, words: &[Raw], span: Span) {
+        self.remarks.push((span, spelt(words)));
+        self.push(Kind::Break(Break::Prose), span);
+        let formulas = words.split(|raw| raw.is('$')).skip(1).step_by(2);
+        for formula in formulas.filter(|formula| holds_a_relation(Cursor(formula))) {
+            self.all(formula);
+            self.push(Kind::Break(Break::Prose), span);
         }
     }
 
@@ -318,9 +331,15 @@ impl Lexer<'_> {
         let last = self.tokens.last().map(|token| &token.kind);
         let as_value = last.is_some_and(|kind| !matches!(kind, Kind::Break(_) | Kind::Open(_)));
         if is_matrix {
+            if name == "vmatrix" && self.tokens.last().is_none_or(|last| last.kind != Kind::Function("det".into())) {
+                self.push(Kind::Function("det".into()), span);
+            }
             self.push(Kind::Open(Bracket::Matrix), span);
         } else if name.ends_with("matrix") && !listed(MATRICES, &name) || name.ends_with("cases") && as_value {
-            self.fail(Fault::new(span, format!("the environment `{name}` is not read inside a statement")));
+            self.fail(
+                Fault::new(span, format!("the environment `{name}` is not read inside a statement"))
+                    .because(Cause::Unsupported),
+            );
         } else {
             // A brace that gathers several equations is dressing.
             self.tokens.pop_if(|token| token.kind == Kind::Open(Bracket::Curly));

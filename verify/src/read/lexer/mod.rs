@@ -4,18 +4,27 @@
 //! what is judged is what the page shows.
 
 mod commands;
+mod packages;
 
 use std::rc::Rc;
 
 use unicode_normalization::char::decompose_canonical;
 
-use super::Alphabet;
+use super::alphabet::Alphabet;
+use super::macros::MOST_PER_MACRO;
 use super::symbols::{self, LIGATURES};
-use super::tex::{Atom, Cursor, MOST_PER_MACRO, Raw};
-use super::token::{Bracket, Break, Fault, Gap, Kind, MOST_NESTING, Span, Style, Token};
+use super::tex::{Atom, Cursor, Raw};
+use super::token::{Bracket, Break, Cause, Fault, Gap, Kind, MOST_NESTING, Span, Style, Token};
+
+pub(super) struct Lexed {
+    pub tokens: Vec<Token>,
+    /// The words that stand among them.
+    pub remarks: Vec<(Span, String)>,
+}
 
 struct Lexer<'m> {
     tokens: Vec<Token>,
+    remarks: Vec<(Span, String)>,
     alphabet: &'m Alphabet,
     /// Whether this is TeX, where a line's end is a space and braces cannot be seen.
     typeset: bool,
@@ -28,9 +37,10 @@ struct Lexer<'m> {
     environments: Vec<bool>,
 }
 
-pub(super) fn lex(raw: &[Raw], typeset: bool, alphabet: &Alphabet) -> Vec<Token> {
+pub(super) fn lex(raw: &[Raw], typeset: bool, alphabet: &Alphabet) -> Lexed {
     let mut lexer = Lexer {
         tokens: Vec::new(),
+        remarks: Vec::new(),
         alphabet,
         typeset,
         gap: Gap::None,
@@ -39,7 +49,7 @@ pub(super) fn lex(raw: &[Raw], typeset: bool, alphabet: &Alphabet) -> Vec<Token>
         environments: Vec::new(),
     };
     lexer.all(raw);
-    lexer.tokens
+    Lexed { tokens: lexer.tokens, remarks: lexer.remarks }
 }
 
 fn span_of(raw: &[Raw], otherwise: Span) -> Span {
@@ -114,6 +124,7 @@ impl Lexer<'_> {
         match atom {
             Atom::Char(c) => self.character(*c, *span, cursor),
             Atom::Command(name) | Atom::Frozen(name) => self.command(name, *span, cursor),
+            Atom::Boundary => {}
             Atom::Runaway => {
                 let message = format!("this macro expands past the limit of {MOST_PER_MACRO} tokens");
                 self.fail(Fault::past_limit(*span, message).help("does it use itself?"));
@@ -156,6 +167,9 @@ impl Lexer<'_> {
             },
             '}' if self.typeset => self.fail(Fault::new(span, "this brace closes nothing")),
             '…' | '⋯' => self.command("dots", span, cursor),
+            '∑' => self.sum(span, cursor),
+            '∫' => self.command("int", span, cursor),
+            '|' if cursor.peek().is_some_and(|next| next.is('_')) => self.evaluated(span, cursor),
             '_' => self.subscript(span, cursor),
             '^' => self.superscript(span, cursor),
             _ if c.is_ascii() => self.sign(c, span),
@@ -251,6 +265,8 @@ impl Lexer<'_> {
             for part in [&inner[..over], &inner[over + 1..]] {
                 self.enclose(span_of(part, inner[over].span), |lexer| lexer.all(part));
             }
+        } else if let Some(style) = Cursor(inner).peek().and_then(Raw::command).and_then(symbols::font) {
+            self.in_style(style, inner, span_of(inner, span));
         } else if self.follows_a_function() && !inner.is_empty() {
             self.enclose(span_of(inner, span), |lexer| lexer.all(inner));
         } else {
@@ -298,7 +314,11 @@ impl Lexer<'_> {
                 Kind::Underscore | Kind::Operator(',') => text.push('_'),
                 Kind::Marks(count) => text.extend((0..count).map(|_| '\'')),
                 Kind::Style(_) | Kind::Operator('.') => {}
-                _ => return self.fail(Fault::new(span.to(whole), "this subscript is not part of a name")),
+                _ => {
+                    return self.fail(
+                        Fault::new(span.to(whole), "this subscript is not part of a name").because(Cause::Unsupported),
+                    );
+                }
             }
         }
         self.lower(Kind::Subscript(text.into()), span.to(whole));

@@ -1,0 +1,404 @@
+//! Which members of a statement are new names, and what they then mean.
+
+use qddot_algebra::{Expr, Function};
+use rustc_hash::FxHashSet;
+
+use super::data::is_datum;
+use super::expression::{Parsed, bracket_length};
+use super::identifier::{Identifier, Match};
+use super::split::{Part, Split};
+use super::statement::{Binder, Defined, Pass};
+use super::survey::{Target, has_matrix};
+use crate::read::{Break, Cause, Fault, Kind, Relation, Setting, Span, Style, Token};
+use crate::syntax::{Form, Id, Role};
+
+/// The relation before a member, where that stands, and the member's tokens.
+pub(super) type Member<'a> = (Relation, Span, &'a [Token]);
+
+/// On what terms a name may be defined.
+#[derive(Clone, Copy, PartialEq)]
+enum Vacancy {
+    New,
+    /// Another section has defined it, as this.
+    Reused(Id),
+    /// It names a scalar, so only a matrix may take its letter. An energy gives the letter up.
+    ForMatrix {
+        of_energy: bool,
+    },
+    /// Only its derivative stands here.
+    Rate,
+}
+
+/// A member that may be getting its meaning.
+enum Pattern<'a> {
+    Name(Target<'a>, Vacancy),
+    /// `[x_1, x_2]`: each entry, if it is a new name.
+    List(Vec<Option<Target<'a>>>),
+}
+
+/// The entries of the list or matrix that is all of `member`, transposed or not.
+fn entries(member: &[Token]) -> Option<Vec<&[Token]>> {
+    let (mut inner, rest) = member.split_at(bracket_length(member));
+    let is_transpose =
+        |token: &Token| matches!(token.kind, Kind::Operator('^') | Kind::Letter('T') | Kind::Open(_) | Kind::Close(_));
+    while inner.len() > 2 && bracket_length(inner) == inner.len() {
+        inner = &inner[1..inner.len() - 1];
+    }
+    let separates =
+        |token: &Token| token.kind.is_one_of(",;") || matches!(token.kind, Kind::Break(Break::Cell | Break::Row));
+    let entries: Vec<_> = inner.split(separates).filter(|entry| !entry.is_empty()).collect();
+    (entries.len() > 1 && rest.iter().all(is_transpose)).then_some(entries)
+}
+
+impl<'a> Binder<'a, '_> {
+    /// Keeps a name from its other meanings where a definition further on is about to give it one.
+    pub fn reserve_names(&mut self) {
+        let (mut in_section, mut in_file, mut section_start) = (FxHashSet::default(), FxHashSet::default(), 0);
+        for (place, written) in self.statements.iter().enumerate() {
+            if written.context.section != self.statements[section_start].context.section {
+                (section_start, in_section) = (place, FxHashSet::default());
+            }
+            let Some(Target { mut identifier, .. }) = self.survey.heads[place].clone() else { continue };
+            let found =
+                self.scope.built_in(self.syntax, &identifier).filter(|&(name, _)| self.syntax.scalar(name).is_some());
+            let is_matrix = written.members().any(has_matrix);
+            let context = |place: usize| &self.statements[place].context;
+            let since = |near: &dyn Fn(usize) -> bool| {
+                (section_start..place).rev().take(32).take_while(|&earlier| near(earlier)).last().unwrap_or(place)
+            };
+            let from = match found {
+                _ if is_datum(written) && identifier.text != "e" => continue,
+                Some((_, Match::Default)) => section_start,
+                Some((_, Match::Energy)) if is_matrix => {
+                    since(&|it| context(it).paragraph + 1 >= context(place).paragraph)
+                }
+                Some(_) if is_matrix => {
+                    self.scope.twins.extend(identifier.style.is_none().then(|| identifier.label()));
+                    identifier.style = Some(Style::Vector);
+                    section_start
+                }
+                Some(_) => continue,
+                None => since(&|earlier| context(earlier).sentence == context(place).sentence),
+            };
+            let is_first = in_file.insert(identifier.key());
+            if in_section.insert(identifier.key()) && (is_first == found.is_some()) {
+                self.scope.reserve(&identifier, from, place);
+            }
+        }
+    }
+
+    fn vacancy(&self, target: &Target) -> Option<Vacancy> {
+        let (syntax, scope, identifier) = (&*self.syntax, &*self.scope, &target.identifier);
+        if identifier.is_rate() {
+            let (base, _) = identifier.undotted();
+            let is_new = scope.find(syntax, identifier).is_none() && scope.find(syntax, &base).is_none();
+            return (is_new && !self.splits(target)).then_some(Vacancy::Rate);
+        }
+        if let Some((name, is_local)) = scope.written(identifier) {
+            let is_scalar = syntax.scalar(name).is_some() && identifier.style.is_none();
+            let for_matrix = is_scalar.then_some(Vacancy::ForMatrix { of_energy: false });
+            return if is_local { for_matrix } else { Some(Vacancy::Reused(name)) };
+        }
+        match scope.plain(syntax, &identifier.text, identifier.style).filter(|&(_, by)| by != Match::Default) {
+            Some((name, by)) => syntax.scalar(name).map(|_| Vacancy::ForMatrix { of_energy: by == Match::Energy }),
+            None if scope.built_in(syntax, identifier).is_some_and(|(_, by)| by != Match::Default) => {
+                Some(Vacancy::ForMatrix { of_energy: identifier.style.is_none() })
+            }
+            None => (!self.splits(target)).then_some(Vacancy::New),
+        }
+    }
+
+    /// Whether `target` is a product of known names, as `mg` is.
+    fn splits(&self, target: &Target) -> bool {
+        let called = target.arguments.is_some();
+        let is_firm = |&(part, _): &(Part, usize)| !matches!(part, Part::Name(found) if found.by > Match::Prefixed);
+        match self.scope.split(self.syntax, target.run, called) {
+            Split::Unknown => false,
+            Split::Unique(parts) | Split::Ambiguous(parts, _) => {
+                // A function's name alone, such as `sign`, may be given a meaning.
+                let is_bare_function =
+                    !called && matches!(parts[..], [(Part::Function(_), length)] if length == target.run.len());
+                parts.iter().all(is_firm) && !is_bare_function
+            }
+        }
+    }
+
+    fn pattern(&self, member: &'a [Token]) -> Option<Pattern<'a>> {
+        if let Some(target) = Target::of(member).filter(|_| !self.says_constant(member)) {
+            return self.vacancy(&target).map(|vacancy| Pattern::Name(target, vacancy));
+        }
+        let targets: Vec<_> = entries(member)?.into_iter().map(Target::of).collect::<Option<_>>()?;
+        let is_new = |target: &Target| matches!(self.vacancy(target), Some(Vacancy::New | Vacancy::Reused(_)));
+        let targets: Vec<_> = targets.into_iter().map(|target| Some(target).filter(is_new)).collect();
+        targets.iter().all(Option::is_some).then_some(Pattern::List(targets))
+    }
+
+    /// Defines the new names among `members`. A statement that goes on with a chain has `anchor` for its first.
+    pub fn definition(&mut self, place: usize, members: &[Member<'a>], anchor: Option<Id>) -> Parsed<Option<Defined>> {
+        let mut patterns: Vec<_> = members.iter().map(|&(.., tokens)| self.pattern(tokens)).collect();
+        if self.is_datum(&self.statements[place]) && !self.takes_datum(place, patterns[0].as_ref()) {
+            return Ok(None);
+        }
+        self.keep_allowed(&mut patterns, members);
+        if patterns.iter().all(Option::is_none) {
+            return Ok(None);
+        }
+        let Some(head) = &patterns[0] else { return Ok(self.defined_backwards(members, patterns, anchor)) };
+        let is_sure = matches!(head, Pattern::List(_) | Pattern::Name(_, Vacancy::New | Vacancy::Reused(_)));
+        let (source, value) = match self.first_value(members, &patterns, 1) {
+            Some(Ok(found)) => found,
+            Some(Err(fault)) if is_sure && (self.pass < Pass::Free || fault.cause != Cause::UnknownName) => {
+                return Err(fault);
+            }
+            _ => return Ok(None),
+        };
+        if !self.suits(head, value) {
+            return Ok(None);
+        }
+        let mut defined = Defined { name: value, head: None, taken: vec![source], fault: self.unknowns.first.clone() };
+        for (index, pattern) in patterns.iter().enumerate() {
+            let Some(pattern) = pattern.as_ref().filter(|pattern| index == 0 || self.suits(pattern, value)) else {
+                continue;
+            };
+            let (name, used) = self.define(pattern, value, members[index].2)?;
+            if index == 0 {
+                (defined.name, defined.head) = (name, Some(used));
+            }
+            defined.taken.push(index);
+        }
+        Ok(Some(defined))
+    }
+
+    /// A number in a sentence names a case or a place, and defines nothing. On a line of its own it defines a name
+    /// that has no other definition.
+    fn takes_datum(&self, place: usize, head: Option<&Pattern>) -> bool {
+        let Some(Pattern::Name(target, Vacancy::New | Vacancy::Reused(_))) = head else { return false };
+        let key = target.identifier.key();
+        let is_entry = key.0.subscript.replace('_', "").parse::<u32>().is_ok_and(|index| index > 10 && index % 10 > 0);
+        let is_apart = self.statements[place].context.setting != Setting::Inline;
+        let is_default =
+            self.scope.built_in(self.syntax, &target.identifier).is_some() && target.identifier.text != "e";
+        is_entry || is_apart && !is_default && !self.survey.equated.contains(&key)
+    }
+
+    /// Drops the patterns that this pass does not allow.
+    fn keep_allowed(&self, patterns: &mut [Option<Pattern>], members: &[Member]) {
+        let stem = |pattern: &Option<Pattern>| match pattern {
+            Some(Pattern::Name(target, Vacancy::New | Vacancy::Reused(_))) => Some(target.identifier.key().0),
+            _ => None,
+        };
+        let (head, last) = (stem(&patterns[0]), patterns.len() - 1);
+        let has_matrix = members[1..].iter().any(|&(.., tokens)| has_matrix(tokens));
+        for (index, slot) in patterns.iter_mut().enumerate() {
+            // The `M_21` of `M_12 = M_21 = …`.
+            let is_twin = stem(slot)
+                .zip(head.as_ref())
+                .is_some_and(|(own, head)| own.stem == head.stem && !own.subscript.is_empty() && index < last);
+            let allowed = match slot {
+                None => continue,
+                Some(Pattern::List(_)) => index == 0 || index < last && has_matrix || self.pass > Pass::Stated,
+                Some(Pattern::Name(_, Vacancy::Rate)) => index == 0 && self.pass > Pass::Stated,
+                Some(Pattern::Name(..)) if index == 0 || is_twin => true,
+                Some(Pattern::Name(target, vacancy)) => {
+                    let is_equated = self.survey.equated.contains(&target.identifier.key());
+                    *vacancy == Vacancy::New
+                        && self.scope.find(self.syntax, &target.identifier).is_none()
+                        && self.pass >= if is_equated { Pass::Free } else { Pass::Implied }
+                }
+            };
+            slot.take_if(|_| !allowed);
+        }
+    }
+
+    /// The first member from `start` on that is written in known names, or else the first that can be read.
+    fn first_value(
+        &mut self,
+        members: &[Member],
+        patterns: &[Option<Pattern>],
+        start: usize,
+    ) -> Option<Parsed<(usize, Id)>> {
+        let mut first = None;
+        for (index, &(_, at, tokens)) in members.iter().enumerate().skip(start) {
+            // Until the last pass, a later definition may still make the first member readable.
+            if patterns[index].is_some() || self.says_constant(tokens) || first.is_some() && self.pass == Pass::Stated {
+                continue;
+            }
+            match self.member(tokens, at) {
+                Ok(value) if !self.syntax.has_free_name(value) => return Some(Ok((index, value))),
+                read => first = first.or(Some(read.map(|value| (index, value)))),
+            }
+        }
+        first
+    }
+
+    /// `θ' = ω` and `g/l = ω²`. An equation of motion or an energy that ends in a misspelt name must not pass for one.
+    fn defined_backwards(
+        &mut self,
+        members: &[Member],
+        patterns: Vec<Option<Pattern>>,
+        anchor: Option<Id>,
+    ) -> Option<Defined> {
+        let mut defined: Option<Defined> = None;
+        for (index, pattern) in patterns.iter().enumerate() {
+            let Some(pattern) = pattern else { continue };
+            let is_last = patterns[index..].iter().all(Option::is_some);
+            let value = match (
+                self.first_value(members, &patterns, if is_last { usize::from(anchor.is_some()) } else { index }),
+                anchor,
+            ) {
+                (Some(Ok((_, value))), _) | (_, Some(value)) => value,
+                _ => continue,
+            };
+            let (syntax, graph) = (&*self.syntax, self.syntax.graph());
+            let is_name = matches!(syntax.form(value), Form::Use { .. })
+                && !matches!(syntax.role(value), Some((Role::Energy(_), _)));
+            let entries = syntax.value(value).entries();
+            let mentions = |symbols: &[_]| entries.iter().any(|&entry| graph.mentions(entry, symbols));
+            let is_constant = syntax.model.space.time_derivatives(entries).iter().all(|&rate| rate == Expr::ZERO);
+            let is_used = match pattern {
+                Pattern::Name(target, _) => {
+                    [false, true].iter().any(|&dotted| self.survey.used.contains(&(target.identifier.label(), dotted)))
+                }
+                Pattern::List(_) => true,
+            };
+            let is_motion = is_last && mentions(&syntax.model.accelerations()) && !is_name;
+            // `ml²θ' = C` claims that its left side is constant.
+            let is_integral = is_last && !is_name && mentions(&syntax.model.rates()) && !self.varies(pattern);
+            let is_plain = !is_last || is_constant && !is_name || is_used && !is_motion && !is_integral;
+            if is_plain && !syntax.has_free_name(value) && self.suits(pattern, value) {
+                let (name, _) = self.define(pattern, value, members[index].2).ok()?;
+                defined.get_or_insert(Defined { name, head: None, taken: Vec::new(), fault: None }).taken.push(index);
+            }
+        }
+        defined
+    }
+
+    fn varies(&self, pattern: &Pattern) -> bool {
+        let Pattern::Name(target, _) = pattern else { return true };
+        let stem = target.identifier.key().0.stem;
+        self.scope.varies(&target.identifier.label()) || matches!(&*stem, "v" | "omega" | "T" | "K")
+    }
+
+    fn suits(&mut self, pattern: &Pattern, value: Id) -> bool {
+        let free = self.free_in(value);
+        let (syntax, graph) = (&*self.syntax, self.syntax.graph());
+        let entries = syntax.value(value).entries();
+        let (target, vacancy) = match pattern {
+            Pattern::List(targets) => return targets.len() == entries.len(),
+            Pattern::Name(target, vacancy) => (target, *vacancy),
+        };
+        let (base, marks) = target.identifier.undotted();
+        if free.iter().any(|&name| syntax.label(name) == Some(&base.label())) {
+            return false;
+        }
+        match vacancy {
+            Vacancy::New => true,
+            Vacancy::ForMatrix { of_energy } => {
+                let twin = Identifier { style: Some(Style::Vector), ..base };
+                entries.len() > 1 && (of_energy || self.scope.written(&twin).is_none_or(|(_, is_local)| !is_local))
+            }
+            // What says the same again is judged, and what builds on the old meaning has kept it.
+            Vacancy::Reused(old) => {
+                let power = |&entry: &Expr| if target.squared { graph.mul(entry, entry) } else { entry };
+                let before: Vec<_> = syntax.value(old).entries().iter().map(power).collect();
+                let prints = |entries| graph.fingerprints(entries, 0).into_iter().map(|print| print.value);
+                let is_kept = prints(&before).eq(prints(entries)) || syntax.reach([value], false).contains(&old);
+                if is_kept {
+                    self.scope.define(&target.identifier, old, false);
+                }
+                !is_kept
+            }
+            // A rate that nothing uses, or that is of the wrong order, is an equation with a misspelt name.
+            Vacancy::Rate => {
+                let mut moving = if marks == 1 { syntax.model.rates() } else { syntax.model.accelerations() };
+                moving.push(syntax.model.time);
+                self.survey.used.contains(&(base.label(), true))
+                    && free.is_empty()
+                    && entries.iter().any(|&entry| graph.mentions(entry, &moving))
+            }
+        }
+    }
+
+    /// Gives `pattern` the meaning `value`. The result is its name, and that as it stands in `member`.
+    fn define(&mut self, pattern: &Pattern, value: Id, member: &[Token]) -> Parsed<(Id, Id)> {
+        let targets = match pattern {
+            Pattern::Name(target, vacancy) => return self.define_name(target, *vacancy, value),
+            Pattern::List(targets) => targets.iter().flatten(),
+        };
+        let (mut labels, span) = (Vec::new(), member[0].span.to(member[member.len() - 1].span));
+        for (index, target) in targets.enumerate() {
+            let entry = self.entry_of(value, index)?;
+            self.define_name(target, Vacancy::New, entry)?;
+            labels.push(target.identifier.label());
+        }
+        let name =
+            self.push(Form::Definition { label: format!("[{}]", labels.join(", ")).into(), body: value }, span)?;
+        self.free_in(name);
+        Ok((name, self.push(Form::Use { name, marks: 0 }, span)?))
+    }
+
+    fn entry_of(&mut self, matrix: Id, index: usize) -> Parsed {
+        match self.syntax.form(matrix) {
+            Form::Matrix { entries, .. } if entries.len() == self.syntax.value(matrix).entries().len() => {
+                Ok(entries[index])
+            }
+            _ => self.push(Form::Entry(matrix, index), self.syntax.span(matrix)),
+        }
+    }
+
+    fn define_name(&mut self, target: &Target, vacancy: Vacancy, value: Id) -> Parsed<(Id, Id)> {
+        let (mut identifier, marks) = target.identifier.undotted();
+        if vacancy == (Vacancy::ForMatrix { of_energy: false }) {
+            self.scope.twins.extend(identifier.style.is_none().then(|| identifier.label()));
+            identifier.style = Some(Style::Vector);
+        }
+        let body = match target.squared {
+            true => self.push(Form::Call(Function::Sqrt, value), self.syntax.span(value))?,
+            false => value,
+        };
+        let label = identifier.label() + &"'".repeat(marks.into());
+        let name = self.push(Form::Definition { label: label.into(), body }, target.span)?;
+        self.free_in(name);
+        if marks > 0 {
+            self.scope.define_rate(&identifier, marks, name);
+        } else {
+            let is_constant = |entry: &Expr| {
+                let graph = self.syntax.graph();
+                graph.symbols_in(&[*entry]).into_iter().all(|symbol| graph.info(symbol).constant)
+            };
+            let is_early = self.scope.has_sections() && self.syntax.scalar(name).as_ref().is_some_and(is_constant);
+            self.scope.define(&identifier, name, is_early);
+            self.define_entries(&identifier, body)?;
+        }
+        self.scope.defined.push(name);
+        self.new_stems.push(identifier.key().0.stem);
+        self.scope.arguments.extend(target.arguments.clone().map(|arguments| (name, arguments)));
+        self.scope.squares.extend(target.squared.then_some(name));
+        let mut used = self.push(Form::Use { name, marks: 0 }, target.span)?;
+        if target.squared {
+            let two = self.syntax.whole_number(2);
+            used = self.push(Form::Power(used, two), target.span)?;
+        }
+        Ok((name, used))
+    }
+
+    /// `x_2` and `M_12` mean entries of `x` and `M`, until the writer says otherwise.
+    fn define_entries(&mut self, matrix: &Identifier, value: Id) -> Result<(), Fault> {
+        let (rows, columns) = self.syntax.value(value).shape();
+        if rows * columns == 1 || rows.max(columns) > 9 || !matrix.key().0.subscript.is_empty() {
+            return Ok(());
+        }
+        for index in 0..rows * columns {
+            let is_vector = rows.min(columns) == 1;
+            let subscript = if is_vector { index + 1 } else { (index / columns + 1) * 10 + index % columns + 1 };
+            let entry = Identifier { text: format!("{}_{subscript}", matrix.text), marks: 0, style: None };
+            if self.survey.names.contains_key(&entry.label()) && !self.survey.equated.contains(&entry.key()) {
+                let body = self.entry_of(value, index)?;
+                let name = self.push(Form::Definition { label: entry.label().into(), body }, self.syntax.span(body))?;
+                self.free_in(name);
+                self.scope.imply(&entry, name);
+            }
+        }
+        Ok(())
+    }
+}
