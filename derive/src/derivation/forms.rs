@@ -161,7 +161,7 @@ impl Author<'_> {
                 let others = graph.gradient(model.extra_potential, &model.positions());
                 pairwise(&recursion.generalized(&at_rest), &others, |a, b| graph.add(a, b))
             }
-            _ => graph.gradient(model.potential, &model.positions()),
+            _ => model.potential_gradient(&model.space),
         };
         let (coriolis, rates) = (coriolis_matrix(model, &mass_matrix), exprs(graph, &model.rates()));
         let damping = graph.gradient(model.dissipation, &model.rates());
@@ -278,6 +278,7 @@ fn has_other_terms(model: &Equations) -> bool {
     let is_prescribed = |symbol: &Symbol| !graph.info(*symbol).constant && !positions.contains(symbol);
     model.extra_kinetic != Expr::ZERO
         || model.extra_lagrangian != Expr::ZERO
+        || model.bodies.iter().any(|body| !body.mass_flux.is_empty())
         || graph.mentions(model.extra_potential, &model.rates())
         || graph.symbols_in(&geometry.collect::<Vec<_>>()).iter().any(is_prescribed)
 }

@@ -6,9 +6,7 @@ use qddot_algebra::{Expr, Symbol};
 use qddot_model::{Body, Equations, Frame, Turn, Vector};
 
 use super::linear::Cramer;
-use super::vectors::{
-    Action, Axes, Movement, Named, NamedMovement, has_constant_mass, has_inertia, substituted, working_velocity,
-};
+use super::vectors::{Action, Axes, Movement, Named, NamedMovement, has_inertia, substituted, working_velocity};
 use super::{Author, Dynamics, Route, exprs, lagrange_operator, numbered, pairwise};
 use crate::block::{Math, Role, Statement, is_zero, phrase};
 use crate::names::{Kind, Label};
@@ -28,6 +26,13 @@ fn speeds(model: &Equations) -> Vec<Symbol> {
 
 fn weight(model: &Equations, body: &Body) -> Vector {
     model.space.scale(body.mass, &Vector::new(Frame::WORLD, model.gravity))
+}
+
+/// Whether Newton's and Euler's laws hold as for a rigid body: the inertia varies only as material comes or goes.
+fn obeys_euler(model: &Equations, body: &Body) -> bool {
+    let (graph, of_mass) = (model.graph(), body.mass_variables(model.graph()));
+    let of_inertia = graph.symbols_in(body.inertia.as_flattened());
+    of_inertia.into_iter().all(|symbol| graph.info(symbol).constant || of_mass.contains(&symbol))
 }
 
 /// −m a.
@@ -56,8 +61,8 @@ fn forces(model: &Equations, movements: &[Movement], motion: &[(Symbol, Expr)], 
         };
         speeds.iter().zip(partial_rates).map(along).collect()
     };
-    let bodies = || model.bodies.iter().zip(movements).filter(|(body, _)| has_constant_mass(model, body));
-    let varying = || model.bodies.iter().filter(|body| !has_constant_mass(model, body));
+    let bodies = || model.bodies.iter().zip(movements).filter(|(body, _)| obeys_euler(model, body));
+    let varying = || model.bodies.iter().filter(|body| !obeys_euler(model, body));
     let kinetic = graph.sum(varying().map(|body| body.kinetic).chain([model.extra_kinetic, model.extra_lagrangian]));
     let potential = graph.sum(varying().map(|body| body.potential).chain([model.extra_potential]));
     let of_inertia = bodies().flat_map(|(body, movement)| {
@@ -69,7 +74,10 @@ fn forces(model: &Equations, movements: &[Movement], motion: &[(Symbol, Expr)], 
     let loads = model.loads.iter().map(|load| (in_speeds(&load.vector), in_speeds(&working_velocity(model, load))));
     let damping = graph.gradient(model.dissipation, &model.rates());
     let passive = pairwise(&lagrange_operator(model, potential), &damping, |a, b| graph.sub(a, b));
-    let other_inertia = lagrange_operator(model, graph.neg(kinetic));
+    let mut other_inertia = lagrange_operator(model, graph.neg(kinetic));
+    for body in varying() {
+        other_inertia.iter_mut().zip(&body.mass_flux).for_each(|(force, &flux)| *force = graph.expr(*force + flux));
+    }
     Forces {
         inertia: project(of_inertia.collect(), other_inertia),
         passive: project(weights.collect(), passive),

@@ -20,11 +20,13 @@ impl<'m> Author<'m> {
     pub(super) fn lagrange(&mut self) -> Dynamics<'m> {
         let (model, graph) = (self.model, self.graph);
         let parts = model.euler_lagrange();
-        let inertial = |k: usize| graph.add(graph.sub(parts.momentum_rates[k], parts.gradient[k]), parts.damping[k]);
+        // The mass flux goes to the left, where it cancels the derivatives of the masses.
+        let (flux, places) = (model.mass_flux(graph), 0..model.coordinates.len());
+        let inertial = |k: usize| graph.expr(parts.momentum_rates[k] - parts.gradient[k] + parts.damping[k] - flux[k]);
         let mut dynamics = Dynamics {
             unknowns: model.accelerations(),
-            inertial: (0..model.coordinates.len()).map(inertial).collect(),
-            applied: model.coordinates.iter().map(|coordinate| coordinate.force).collect(),
+            inertial: places.clone().map(inertial).collect(),
+            applied: places.map(|k| graph.expr(model.coordinates[k].force - flux[k])).collect(),
             reactions: self.reaction_rows(),
             route: Route::Lagrange,
         };
@@ -57,9 +59,9 @@ impl<'m> Author<'m> {
         let kinetic = kinetic.collect();
         let energies = self.energies(kinetic, self.model.bodies.iter().map(|body| body.potential).collect());
 
-        let has_forces = self.forces_heading(dynamics);
+        let has_forces = self.forces_heading();
         let actions = axes.filter(|_| has_forces).map(|axes| self.actions(&axes, &bodies, &[])).unwrap_or_default();
-        let forces = self.generalized_forces(dynamics, &actions);
+        let forces = self.generalized_forces(&actions);
         let reactions = self.constraints(dynamics);
 
         self.page.heading("Lagrange's equations");
@@ -207,9 +209,13 @@ impl<'m> Author<'m> {
         whole
     }
 
+    fn has_forces(&self) -> bool {
+        !self.graph.all_vanish(&self.model.coordinates.iter().map(|coordinate| coordinate.force).collect::<Vec<_>>())
+    }
+
     /// Opens the section on generalized forces, if there are any.
-    pub(super) fn forces_heading(&mut self, dynamics: &Dynamics) -> bool {
-        let has_forces = !self.graph.all_vanish(&dynamics.applied);
+    pub(super) fn forces_heading(&mut self) -> bool {
+        let has_forces = self.has_forces();
         if has_forces {
             self.page.heading("Generalized forces");
         }
@@ -217,10 +223,16 @@ impl<'m> Author<'m> {
     }
 
     /// Defines Q for each coordinate, unless all are zero.
-    pub(super) fn generalized_forces(&mut self, dynamics: &Dynamics, actions: &[Action]) -> Vec<Option<Symbol>> {
+    pub(super) fn generalized_forces(&mut self, actions: &[Action]) -> Vec<Option<Symbol>> {
         let model = self.model;
-        if self.graph.all_vanish(&dynamics.applied) {
+        if !self.has_forces() {
             return vec![None; model.coordinates.len()];
+        }
+        if !self.graph.all_vanish(&model.mass_flux(self.graph)) {
+            self.page.prose(
+                "A mass varies, and the material that comes or goes carries momentum. So the generalized forces also \
+                 have the terms that cancel each derivative of that mass in Lagrange's equations.",
+            );
         }
         self.page.prose("The virtual work for a unit change of each coordinate is");
         let mut statements = Vec::new();

@@ -173,8 +173,8 @@ impl Author<'_> {
         self.introduce_groups(groups, &roots);
 
         let energies = self.energies(kinetic.into_iter().map(|energy| (energy, None)).collect(), potential);
-        self.forces_heading(dynamics);
-        let applied = self.generalized_forces(dynamics, &[]);
+        self.forces_heading();
+        let applied = self.generalized_forces(&[]);
         let reactions = self.constraints(dynamics);
 
         self.page.heading("Lagrange's equations");

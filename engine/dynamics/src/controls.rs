@@ -32,14 +32,20 @@ impl<'a> Dynamics<'a> {
         Mechanism { applied: self.with_zeroed(&mechanism.applied, &actuators), ..mechanism }
     }
 
-    /// G = ∂V/∂q.
+    /// G = ∂V/∂q, with each body's mass held fixed.
     pub fn gravity(&self) -> Vec<Expr> {
         let (model, graph, mechanism) = (self.model, self.graph, self.confirmed());
-        let potential = if mechanism.links.is_empty() { model.potential } else { model.extra_potential };
+        if mechanism.links.is_empty() {
+            return model.potential_gradient(&model.space);
+        }
         let held = |joint: &Joint| Joint { rate: Expr::ZERO, bias: Expr::ZERO, ..joint.clone() };
         let at_rest = Mechanism { joints: mechanism.joints.iter().map(held).collect(), ..mechanism };
         let weights = at_rest.link_forces(&at_rest.motions(&vec![Expr::ZERO; model.coordinates.len()]));
-        weights.into_iter().zip(graph.gradient(potential, &model.positions())).map(|(a, b)| graph.add(a, b)).collect()
+        weights
+            .into_iter()
+            .zip(graph.gradient(model.extra_potential, &model.positions()))
+            .map(|(a, b)| graph.add(a, b))
+            .collect()
     }
 
     /// C, as rows, from the Christoffel symbols of M: Cᵢⱼ = ½ Σₖ (∂Mᵢⱼ/∂qₖ + ∂Mᵢₖ/∂qⱼ − ∂Mⱼₖ/∂qᵢ) qₖ'.

@@ -3,9 +3,9 @@
 //! Definitions and speeds have been replaced by what they stand for, so every expression here is in time, parameters,
 //! coordinates, rates, inputs and first-order states. Only outputs hold accelerations and multipliers as well.
 
-use qddot_algebra::{Expr, Symbol};
+use qddot_algebra::{Expr, Graph, Symbol};
 
-use crate::{Frame, Place, Turn, Vector};
+use crate::{Frame, Place, Space, Turn, Vector};
 
 /// What a model says. Its expressions are handles into the graph of whichever equations share it.
 #[derive(Clone, Debug)]
@@ -84,6 +84,25 @@ impl Mechanics {
         self.constraints.iter().map(|constraint| constraint.multiplier).chain(of_drives).collect()
     }
 
+    /// The sum of the bodies' [`Body::mass_flux`], for each coordinate.
+    pub fn mass_flux(&self, graph: &Graph) -> Vec<Expr> {
+        let on = |i: usize| graph.sum(self.bodies.iter().filter_map(|body| body.mass_flux.get(i).copied()));
+        (0..self.coordinates.len()).map(on).collect()
+    }
+
+    /// G: ∂V/∂q with each body's mass held fixed, which is the generalized force that bears the weights and springs.
+    pub fn potential_gradient(&self, space: &Space) -> Vec<Expr> {
+        let (graph, positions) = (space.graph(), self.positions());
+        let mut gradient = graph.gradient(self.potential, &positions);
+        for body in self.bodies.iter().filter(|body| !body.mass_flux.is_empty()) {
+            let depth = space.dot(&Vector::new(Frame::WORLD, self.gravity), &body.center_motion.position);
+            for (entry, growth) in gradient.iter_mut().zip(graph.gradient(body.mass, &positions)) {
+                *entry = graph.expr(*entry + growth * depth);
+            }
+        }
+        gradient
+    }
+
     /// The state vector: the coordinates, then the rates or speeds, then the first-order states.
     pub fn state_symbols(&self) -> Vec<Symbol> {
         let velocities =
@@ -136,7 +155,7 @@ pub struct Coordinate {
     pub fixed_value: bool,
     /// Whether assembling must keep the initial q'.
     pub fixed_rate: bool,
-    /// Q: the virtual work of the loads, and `direct_force`.
+    /// Q: the virtual work of the loads, `direct_force`, and each body's [`Body::mass_flux`].
     pub force: Expr,
     /// The entry in `[generalized_forces]`, and a URDF joint's input.
     pub direct_force: Expr,
@@ -268,6 +287,16 @@ pub struct Body {
     pub kinetic: Expr,
     /// −m gravity · position.
     pub potential: Expr,
+    /// For each coordinate, the generalized force that makes material leave with the body's own velocity, where
+    /// Lagrange's equation alone would stop it dead. Empty if the mass is constant.
+    pub mass_flux: Vec<Expr>,
+}
+
+impl Body {
+    /// The symbols with which its mass varies.
+    pub fn mass_variables(&self, graph: &Graph) -> Vec<Symbol> {
+        graph.symbols_in(&[self.mass]).into_iter().filter(|&symbol| !graph.info(symbol).constant).collect()
+    }
 }
 
 /// A named point.

@@ -111,8 +111,16 @@ pub struct PointDraft {
 #[derive(Clone, Debug)]
 pub struct LoadDraft {
     pub name: Name,
-    pub is_torque: bool,
+    pub kind: LoadKind,
     pub vector: Syntax,
     pub on: Syntax,
     pub against: Option<Syntax>,
+}
+
+#[derive(Clone, Debug)]
+pub enum LoadKind {
+    Force,
+    Torque,
+    /// The thrust on a body with this mass. The load's vector is the exhaust velocity.
+    Thrust(Syntax),
 }

@@ -57,9 +57,9 @@ pub fn read(source: &Source, folder: &Path) -> Result<Draft, Diagnostic> {
     draft.forces.extend(file.read_each("generalized_forces", named)?);
     draft.drives = file.read_each("drives", named)?;
     draft.constraints = file.read_each("constraints", constraint)?;
-    draft.bodies.extend(file.read_each("bodies", body)?);
+    draft.bodies.extend(file.read_each("bodies", |entry| body(entry, &mut draft.loads))?);
     draft.points = file.read_each("points", point)?;
-    draft.loads = file.read_each("loads", load)?;
+    draft.loads.extend(file.read_each("loads", load)?);
 
     if let Some(energy) =
         file.read("energy", |entry| entry.fields(&["kinetic", "potential", "dissipation", "lagrangian"]))?
@@ -235,9 +235,10 @@ fn constraint(entry: &Entry) -> Result<(Name, Syntax, Syntax), Diagnostic> {
     Err(place.error(format!("constraint `{}` is {message}", entry.key.text)).help(help))
 }
 
-fn body(entry: &Entry) -> Result<BodyDraft, Diagnostic> {
-    let fields = entry.fields(&["parent", "origin", "rotation", "mass", "center", "inertia"])?;
-    Ok(BodyDraft {
+/// Its `exhaust` adds a thrust to `loads`.
+fn body(entry: &Entry, loads: &mut Vec<LoadDraft>) -> Result<BodyDraft, Diagnostic> {
+    let fields = entry.fields(&["parent", "origin", "rotation", "mass", "center", "inertia", "exhaust"])?;
+    let body = BodyDraft {
         name: entry.key.clone(),
         parent: fields.read("parent", Entry::name)?,
         origin: fields.read("origin", Entry::vector)?,
@@ -245,7 +246,18 @@ fn body(entry: &Entry) -> Result<BodyDraft, Diagnostic> {
         mass: fields.read("mass", Entry::expression)?,
         center: fields.read("center", Entry::vector)?,
         inertia: fields.read("inertia", inertia)?,
-    })
+    };
+    if let Some(exhaust) = fields.get("exhaust") {
+        let mass = body.mass.clone().ok_or_else(|| missing(entry, "mass", "mass = \"m0 - mu*t\""))?;
+        loads.push(LoadDraft {
+            name: Name { text: format!("{}_thrust", body.name.text), place: exhaust.key.place.clone() },
+            kind: LoadKind::Thrust(mass),
+            vector: in_named_axes(exhaust)?,
+            on: Syntax::new(Kind::Member(body.name.text.clone(), "center".into()), &exhaust.place),
+            against: None,
+        });
+    }
+    Ok(body)
 }
 
 fn inertia(entry: &Entry) -> Result<InertiaDraft, Diagnostic> {
@@ -283,6 +295,15 @@ fn point(entry: &Entry) -> Result<PointDraft, Diagnostic> {
     })
 }
 
+fn in_named_axes(vector: &Entry) -> Result<Syntax, Diagnostic> {
+    if vector.value.is_array() {
+        let error =
+            vector.place.error(format!("`{}` cannot be an array, whose axes would be a guess", vector.key.text));
+        return Err(error.help("name the axes, as in `\"3*world.x\"`"));
+    }
+    vector.expression()
+}
+
 fn load(entry: &Entry) -> Result<LoadDraft, Diagnostic> {
     let fields = entry.fields(&["on", "against", "force", "torque"])?;
     let vector = match (fields.get("force"), fields.get("torque")) {
@@ -292,15 +313,10 @@ fn load(entry: &Entry) -> Result<LoadDraft, Diagnostic> {
             return Err(torque.key.place.error("a load is a force or a torque, not both").help("make it two loads"));
         }
     };
-    if vector.value.is_array() {
-        let error =
-            vector.place.error(format!("`{}` cannot be an array, whose axes would be a guess", vector.key.text));
-        return Err(error.help("name the axes, as in `\"3*world.x\"`"));
-    }
     Ok(LoadDraft {
         name: entry.key.clone(),
-        is_torque: vector.key.text == "torque",
-        vector: vector.expression()?,
+        kind: if vector.key.text == "torque" { LoadKind::Torque } else { LoadKind::Force },
+        vector: in_named_axes(vector)?,
         on: fields.read("on", Entry::expression)?.ok_or_else(|| missing(entry, "on", "on = \"NAME\""))?,
         against: fields.read("against", Entry::expression)?,
     })

@@ -218,7 +218,7 @@ impl Elaborator<'_> {
 
     fn inertia(&self, body: usize, spin: [Expr; 3]) -> Attempt<Matrix> {
         let (space, graph) = (self.space, self.space.graph());
-        let entry = |syntax| self.scalar_holding(syntax, Holds::Geometry, "`inertia`");
+        let entry = |syntax| self.mass_property(syntax, "`inertia`");
         match &self.draft.bodies[body].inertia {
             None => Ok([ZERO; 3]),
             Some(InertiaDraft::OneValue(syntax)) => {
@@ -256,8 +256,7 @@ impl Elaborator<'_> {
         let (frame, turns) = self.axes(Some(body))?;
         let (offset, origin_motion) = self.placed(Some(Item::Origin(body)))?;
         let Site { at: center, motion: center_motion, .. } = self.center_site(body)?;
-        let mass =
-            draft.mass.as_ref().map_or(Ok(Expr::ZERO), |mass| self.scalar_holding(mass, Holds::Geometry, "`mass`"))?;
+        let mass = draft.mass.as_ref().map_or(Ok(Expr::ZERO), |mass| self.mass_property(mass, "`mass`"))?;
         let spin = space.angular_velocity(frame);
         let inertia = self.inertia(body, spin)?;
 
@@ -270,6 +269,7 @@ impl Elaborator<'_> {
             kinetic: graph.sum(twice_kinetic.map(|term| graph.mul(graph.fraction(1, 2), term))),
             potential: graph.neg(graph.mul(mass, space.dot(&self.gravity()?, position))),
             center: space.components(&center, frame),
+            mass_flux: Vec::new(),
             offset,
             turns,
             frame,

@@ -17,10 +17,13 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
     let states = this.each(&draft.states, |i| this.state(i))?;
     let speeds = this.each(&draft.speeds, |i| this.speed(i))?;
     let mut bodies = this.settle(|| this.bodies())?;
+    for body in &mut bodies {
+        body.mass_flux = this.settle(|| this.mass_flux(body))?;
+    }
     notes.extend(this.negative_masses(&bodies));
     let mut points = this.each(&draft.points, |i| this.point(i))?;
     let mut loads = this.settle(|| this.loads())?;
-    let coordinates = this.coordinates(&loads, &mut notes)?;
+    let coordinates = this.coordinates(&bodies, &loads, &mut notes)?;
     let constraints = this.each(&draft.constraints, |i| this.constraint(i))?;
     let drives = this.each(&draft.drives, |i| this.drive(i))?;
     let outputs = this.each(&draft.outputs, |i| {
@@ -65,6 +68,7 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
         extra_lagrangian,
     };
     model.inputs = this.inputs(&model)?;
+    this.refuse_idle_laws(&model)?;
     rank_parameters(&model, space.graph());
     let (name, description, files) = (draft.name.clone(), draft.description.clone(), draft.files.clone());
     Ok(Reading { name, description, files, notes, mechanics: model, space, scope })
@@ -142,7 +146,12 @@ impl Elaborator<'_> {
         bodies.iter().filter(is_negative).filter_map(warning).collect()
     }
 
-    fn coordinates(&self, loads: &[Load], notes: &mut Vec<Diagnostic>) -> Result<Vec<Coordinate>, Diagnostic> {
+    fn coordinates(
+        &self,
+        bodies: &[Body],
+        loads: &[Load],
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<Coordinate>, Diagnostic> {
         let graph = self.space.graph();
         let mut coordinates = self.each(&self.draft.coordinates, |i| {
             let draft = &self.draft.coordinates[i];
@@ -177,6 +186,9 @@ impl Elaborator<'_> {
                 coordinate.force = graph.add(coordinate.force, force);
             }
         }
+        for body in bodies {
+            coordinates.iter_mut().zip(&body.mass_flux).for_each(|(q, &flux)| q.force = graph.expr(q.force + flux));
+        }
         Ok(coordinates)
     }
 
@@ -210,6 +222,27 @@ impl Elaborator<'_> {
             Ok(Input { symbol: symbols[usize::from(order)][input], law, own_law })
         };
         needed.map(input).collect()
+    }
+
+    /// An input is held fixed where an energy is differentiated. So one that only names a function of the state, as in
+    /// `potential = "U"` with `U = "-1/r"`, would exert no force.
+    fn refuse_idle_laws(&self, model: &Mechanics) -> Result<(), Diagnostic> {
+        let (graph, variables) = (self.space.graph(), [model.positions(), model.rates()].concat());
+        let feedback: Vec<_> = model.inputs.iter().filter(|input| graph.mentions(input.law, &variables)).collect();
+        let in_energies = graph.symbols_in(&[model.lagrangian, model.dissipation]);
+        for input in feedback.into_iter().filter(|input| in_energies.contains(&input.symbol)) {
+            let shares = graph.derivatives(&[model.lagrangian, model.dissipation], input.symbol);
+            let effects = [graph.gradient(shares[0], &variables), graph.gradient(shares[1], &model.rates())].concat();
+            let mut forces = model.coordinates.iter().map(|coordinate| coordinate.force);
+            if graph.all_vanish(&effects) && !forces.any(|force| graph.mentions(force, &[input.symbol])) {
+                let (name, index) = (graph.name(input.symbol), self.as_input(input.symbol).map_or(0, |found| found.0));
+                let message = format!("the input `{name}` stands in an energy, but its law exerts no force there");
+                let help =
+                    format!("move `{name}` to [definitions], which are written out before an energy is differentiated");
+                return Err(self.draft.inputs[index].name.place.error(message).help(help));
+            }
+        }
+        Ok(())
     }
 }
 

@@ -4,20 +4,25 @@ use qddot_algebra::Expr;
 
 use super::{Attempt, Done, Elaborator, Holds, Item};
 use crate::kinematics::apply;
-use crate::read::expression::Syntax;
+use crate::read::draft::LoadKind;
 use crate::{Frame, Load, Site, Vector};
 
 impl Elaborator<'_> {
     pub(super) fn apply_load(&self, load: usize) -> Attempt<Load> {
         let draft = &self.draft.loads[load];
-        let what = if draft.is_torque { "`torque`" } else { "`force`" };
-        let vector = self.expect_vector(self.value(&draft.vector)?, &draft.vector.place, what)?;
-        self.check(&vector.scalars(), Holds::State, what, &draft.vector.place)?;
-        let site = |syntax: &Syntax| {
-            if draft.is_torque { self.origin_site(self.body_argument(syntax)?) } else { self.site(syntax) }
+        let (what, is_torque) = match draft.kind {
+            LoadKind::Force => ("`force`", false),
+            LoadKind::Torque => ("`torque`", true),
+            LoadKind::Thrust(_) => ("`exhaust`", false),
         };
+        let mut vector = self.expect_vector(self.value(&draft.vector)?, &draft.vector.place, what)?;
+        self.check(&vector.scalars(), Holds::State, what, &draft.vector.place)?;
+        if let LoadKind::Thrust(mass) = &draft.kind {
+            vector = self.thrust(mass, &vector)?;
+        }
+        let site = |syntax| if is_torque { self.origin_site(self.body_argument(syntax)?) } else { self.site(syntax) };
         let on = site(&draft.on)?;
-        if let (true, None, Some(body)) = (draft.is_torque, &draft.against, on.body)
+        if let (true, None, Some(body)) = (is_torque, &draft.against, on.body)
             && let Some(parent) = self.parent(body)?
         {
             let parent = &self.draft.bodies[parent].name.text;
@@ -27,7 +32,7 @@ impl Elaborator<'_> {
             return Err(error.help(help).into());
         }
         let against = draft.against.as_ref().map(site).transpose()?.unwrap_or_default();
-        Ok(Load { name: draft.name.text.clone(), is_torque: draft.is_torque, vector, on, against })
+        Ok(Load { name: draft.name.text.clone(), is_torque, vector, on, against })
     }
 
     pub(super) fn loads(&self) -> Attempt<Vec<Load>> {
@@ -41,7 +46,7 @@ impl Elaborator<'_> {
 
     /// For each coordinate, the load times the partial velocity of what it acts on, relative to what it acts against.
     pub(super) fn virtual_work(&self, load: &Load) -> Attempt<Vec<Expr>> {
-        let (space, graph) = (self.space, self.space.graph());
+        let space = self.space;
         let relative = if load.is_torque {
             let (on, against) = (self.frame(load.on.body)?, self.frame(load.against.body)?);
             // In one frame, the turning that the two bodies share cancels at once.
@@ -50,12 +55,14 @@ impl Elaborator<'_> {
         } else {
             space.sub(&load.on.motion.velocity, &load.against.motion.velocity)
         };
-        let weights: Vec<_> = relative.parts().iter().flat_map(|part| space.components(&load.vector, part.0)).collect();
-        Ok(graph.without_hidden_zeros(&graph.weighted_gradient(
-            &relative.scalars(),
-            &weights,
-            &self.declared.coordinates[1],
-        )))
+        Ok(self.project(&load.vector, &relative))
+    }
+
+    /// `load` · ∂`velocity`/∂q', for each coordinate.
+    pub(super) fn project(&self, load: &Vector, velocity: &Vector) -> Vec<Expr> {
+        let (graph, rates) = (self.space.graph(), &self.declared.coordinates[1]);
+        let weights: Vec<_> = velocity.parts().iter().flat_map(|part| self.space.components(load, part.0)).collect();
+        graph.without_hidden_zeros(&graph.weighted_gradient(&velocity.scalars(), &weights, rates))
     }
 
     /// The force, and the torque about its origin, that `top` and all that hangs from it need from its parent.
@@ -76,15 +83,16 @@ impl Elaborator<'_> {
             }
         };
         let carried: Vec<_> = bodies.iter().enumerate().filter(|&(index, _)| is_carried(Some(index))).collect();
+        let fluxes = carried.iter().map(|(_, body)| self.momentum_flux(body)).collect::<Attempt<Vec<_>>>()?;
         let momenta = carried.iter().flat_map(|(_, body)| {
             let angular = Vector::new(body.frame, apply(graph, &body.inertia, space.angular_velocity(body.frame)));
             [space.scale(body.mass, &body.center_motion.velocity), angular]
         });
         let changes = space.vector_derivatives(&momenta.collect::<Vec<_>>());
-        for (&(index, body), [linear, angular]) in carried.iter().zip(changes.as_chunks().0) {
+        for ((&(index, body), [linear, angular]), flux) in carried.iter().zip(changes.as_chunks().0).zip(&fluxes) {
             let center = self.center_site(index)?;
-            add(&center, &space.sub(linear, &space.scale(body.mass, &gravity)), false);
-            add(&center, angular, true);
+            add(&center, &space.sub(&space.sub(linear, &flux[0]), &space.scale(body.mass, &gravity)), false);
+            add(&center, &space.sub(angular, &flux[1]), true);
         }
         for load in &loads {
             for (site, sign) in

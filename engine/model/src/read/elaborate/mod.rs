@@ -13,6 +13,7 @@ mod loads;
 mod names;
 mod roles;
 mod symbols;
+mod varying_mass;
 
 use std::cell::RefCell;
 use std::path::PathBuf;

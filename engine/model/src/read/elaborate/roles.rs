@@ -62,7 +62,7 @@ impl Elaborator<'_> {
                 "only numbers and parameters belong here; a quantity that varies goes under [definitions]"
             }
             (_, Holds::Anything) => "only outputs may hold accelerations and multipliers",
-            (_, Holds::State) => "first-order states serve in loads, energies and laws",
+            (_, Holds::State) => "first-order states serve in loads, masses, energies and laws",
             _ => "geometry depends on coordinates, inputs and time, and velocities are derived from it",
         };
         Err(place.error(format!("{what} cannot depend on the {kind} `{name}`")).help(help))
