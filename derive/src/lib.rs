@@ -27,5 +27,5 @@ mod writer;
 
 pub use derivation::{Derivation, Document, Form};
 pub use document::{Format, Typesetter};
-pub use qddot_model::{Diagnostic, ErrorKind, Model, Place, Source};
+pub use qddot_model::{Diagnostic, ErrorKind, Model, Place, Resolver, Source};
 pub use render::{Inline, Part};

@@ -65,6 +65,18 @@ impl Source {
     }
 }
 
+/// Gives the other files that a model names, such as the robot that it extends. A closure serves as one.
+pub trait Resolver {
+    /// The file called `name`, as the model writes it.
+    fn resolve(&self, name: &str) -> Result<Source, Diagnostic>;
+}
+
+impl<F: Fn(&str) -> Result<Source, Diagnostic>> Resolver for F {
+    fn resolve(&self, name: &str) -> Result<Source, Diagnostic> {
+        self(name)
+    }
+}
+
 /// A stretch of a [`Source`].
 #[derive(Clone, Debug)]
 pub struct Place {

@@ -67,8 +67,8 @@ pub(crate) fn zeroed(symbols: &[Symbol]) -> Vec<(Symbol, Expr)> {
 }
 
 impl Equations {
-    pub(crate) fn new(Reading { name, description, files, mechanics, space, scope, .. }: Reading) -> Self {
-        Self { name, description, files, space, scope, mechanics: Arc::new(mechanics) }
+    pub(crate) fn new(Reading { name, description, mechanics, space, scope, .. }: Reading) -> Self {
+        Self { name, description, files: Vec::new(), space, scope, mechanics: Arc::new(mechanics) }
     }
 
     /// The same equations of mechanics that differ by `change`. Others that shared them are not affected.

@@ -16,7 +16,7 @@ mod solve;
 mod speeds;
 mod values;
 
-pub use diagnostic::{Diagnostic, ErrorKind, Place, Source, closest};
+pub use diagnostic::{Diagnostic, ErrorKind, Place, Resolver, Source, closest};
 pub use equations::{Condition, Equations, Terms};
 pub use euler_lagrange::EulerLagrange;
 pub use kinematics::{Frame, Matrix, Space, Triple, Turn, Vector, ZERO, apply, axis, cross, transpose};

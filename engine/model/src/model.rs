@@ -1,11 +1,12 @@
 //! A mechanism that has been read and checked.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use qddot_algebra::Expr;
 
-use crate::{Constraint, Diagnostic, Equations, Source, read};
+use crate::{Constraint, Diagnostic, Equations, Resolver, Source, read};
 
 /// A mechanism, checked and ready for deriving. It never changes, is cheap to clone, and can be shared among threads.
 #[derive(Clone, Debug)]
@@ -15,7 +16,7 @@ pub struct Model {
     pub name: String,
     /// The comment that opens the file.
     pub description: String,
-    /// The files that were read.
+    /// The files that were read from the disk.
     pub files: Vec<PathBuf>,
     /// Remarks for the user that do not stop the work.
     pub notes: Vec<Diagnostic>,
@@ -26,15 +27,15 @@ pub struct Model {
 impl Model {
     /// Reads a model file: URDF if its name ends in `.urdf`, and otherwise TOML.
     ///
-    /// Each of `settings` is `NAME=VALUE`, as the command's `--set` takes it.
+    /// Each of `settings` is `NAME=VALUE`, and replaces that value of the file's.
     pub fn load(path: impl AsRef<Path>, settings: &[&str]) -> Result<Self, Diagnostic> {
         let path = path.as_ref();
-        let mut model = Self::from_source(&Source::read(path)?, path, settings)?;
+        let mut model = Self::beside(path, &Source::read(path)?, settings)?;
         model.files.insert(0, path.into());
         Ok(model)
     }
 
-    /// Reads a model from memory, as if `text` were the file `name`.
+    /// Reads a model from memory, as if `text` were the file `name`. A file that it names is read from the disk.
     ///
     /// ```
     /// let text = r#"
@@ -50,15 +51,40 @@ impl Model {
     /// # Ok::<(), qddot_model::Diagnostic>(())
     /// ```
     pub fn parse(name: &str, text: &str, settings: &[&str]) -> Result<Self, Diagnostic> {
-        Self::from_source(&Source::new(name, text), Path::new(name), settings)
+        Self::beside(Path::new(name), &Source::new(name, text), settings)
     }
 
-    fn from_source(source: &Source, path: &Path, settings: &[&str]) -> Result<Self, Diagnostic> {
-        let mut reading = read::read(source, path, settings)?;
-        let (files, mut notes) = (reading.files.clone(), std::mem::take(&mut reading.notes));
+    /// Reads `source`, with the files that it names taken from the folder of `path`.
+    fn beside(path: &Path, source: &Source, settings: &[&str]) -> Result<Self, Diagnostic> {
+        let opened = RefCell::new(Vec::new());
+        let disk = |name: &str| Source::read(opened.borrow_mut().push_mut(path.parent().unwrap_or(path).join(name)));
+        let model = Self::read(source, &disk, settings)?;
+        let mut files = opened.into_inner();
+        files.dedup();
+        Ok(Self { files, ..model })
+    }
+
+    /// Reads a model from memory and opens no file. `files` gives any other that the model names.
+    ///
+    /// ```
+    /// use qddot_model::{Model, Source};
+    ///
+    /// let robot = r#"<robot>
+    ///     <link name="base"/>
+    ///     <link name="cart"><inertial><mass value="2"/></inertial></link>
+    ///     <joint name="x" type="prismatic"><parent link="base"/><child link="cart"/></joint>
+    /// </robot>"#;
+    /// let files = |name: &str| Ok(Source::new(name, robot));
+    /// let model = Model::read(&Source::new("pushed.toml", "urdf = 'cart.urdf'"), &files, &["tau_x=1"])?;
+    /// assert_eq!(model.name, "pushed");
+    /// # Ok::<(), qddot_model::Diagnostic>(())
+    /// ```
+    pub fn read(source: &Source, files: &dyn Resolver, settings: &[&str]) -> Result<Self, Diagnostic> {
+        let mut reading = read::read(source, files, settings)?;
+        let mut notes = std::mem::take(&mut reading.notes);
         let equations = checked(Equations::new(reading), &mut notes)?;
         let (name, description) = (equations.name.clone(), equations.description.clone());
-        Ok(Self { name, description, files, notes, original: Arc::new(Mutex::new(equations)) })
+        Ok(Self { name, description, files: Vec::new(), notes, original: Arc::new(Mutex::new(equations)) })
     }
 
     /// Its equations, with every constraint active.

@@ -1,6 +1,9 @@
 //! What the model reader makes of good files, and what it says of bad ones.
 
+mod support;
+
 use qddot_model::{Model, Source};
+use support::*;
 
 const PENDULUM: &str = r#"
 gravity = "-g*world.y"
@@ -11,25 +14,6 @@ bodies.rod = { rotation = "Rz(theta)", mass = "m", center = "-l*rod.y" }
 
 fn pendulum_with(more: &str) -> Model {
     Model::parse("pendulum.toml", &format!("{PENDULUM}{more}"), &[]).unwrap()
-}
-
-fn value(model: &Model, text: &str) -> f64 {
-    let model = model.equations();
-    let expr = model.parse_scalar("test", text).unwrap();
-    model.evaluate(&[expr], &model.initial_values().unwrap()).unwrap()[0]
-}
-
-#[track_caller]
-fn assert_close(found: f64, expected: f64) {
-    assert!((found - expected).abs() <= 1e-12 * expected.abs().max(1.0), "{found} is not {expected}");
-}
-
-#[track_caller]
-fn assert_refused(name: &str, text: &str, words: &[&str]) {
-    let message = Model::parse(name, text, &[]).map(drop).expect_err("the model is refused").to_string();
-    for word in words {
-        assert!(message.contains(word), "no `{word}` in:\n{message}");
-    }
 }
 
 #[test]
@@ -107,6 +91,13 @@ fn each_mistake_is_named_with_its_place_and_a_way_out() {
         ("constraints.never = 'm = l'", &["`never` holds no coordinate"]),
         ("speeds = { u = \"theta'\", v = \"2*theta'\" }", &["2 speeds, and needs 1"]),
         ("speeds.u = 'theta'", &["speed `u` follows from"]),
+        ("inputs.U = '-1/theta'\nenergy.potential = 'm*U'", &["`U` stands in an energy", "[definitions]"]),
+        ("inputs = { s = 'r - l', r = 'theta' }\nenergy.potential = 's^2 + theta'", &["`s` stands in an energy"]),
+        ("inputs.v = \"l*theta'\"\nenergy.kinetic = 'v^2'", &["`v` stands in an energy"]),
+        ("inputs.D = \"theta'^2\"\nenergy.dissipation = 'D'", &["`D` stands in an energy"]),
+        ("bodies.b = { mass = 'm', exhaust = 'world.x' }", &["this mass is constant"]),
+        ("bodies.b = { mass = 't', exhaust = 3 }", &["`exhaust` must be a vector"]),
+        ("bodies.b.mass = \"theta'\"", &["the rate `theta'`"]),
         ("format = 2\nnovelty = true", &["format 2"]),
     ] {
         assert_refused("pendulum.toml", &format!("{PENDULUM}{line}"), words);
@@ -146,87 +137,6 @@ fn a_file_reads_alike_however_it_was_saved() {
     }
 }
 
-fn robot(joint: &str, inertial: &str) -> String {
-    format!(
-        r#"<robot name="arm"><link name="base"/>
-        <link name="arm"><inertial>{inertial}</inertial></link>
-        <joint name="arm" {joint}<parent link="base"/><child link="arm"/></joint></robot>"#
-    )
-}
-
-const BLOCK: &str = r#"<origin xyz="0 0 -0.5" rpy="0 0 0.5235987755982988"/><mass value="2"/>
-    <inertia ixx="2" iyy="3" izz="4" ixy="0" ixz="0" iyz="0"/>"#;
-
-#[test]
-fn a_urdf_turns_its_inertia_and_normalises_its_axis() {
-    let model =
-        Model::parse("arm.urdf", &robot(r#"type="continuous"><axis xyz="1 1 0"/>"#, BLOCK), &["arm'=1"]).unwrap();
-    // R I Rᵀ has xx = 2.25, yy = 2.75 and xy = −√3/4.
-    assert_close(value(&model, "2*kinetic(arm_link)"), 2.5 - 3f64.sqrt() / 4.0 + 0.5);
-    let slide =
-        Model::parse("arm.urdf", &robot(r#"type="prismatic"><axis xyz="1 2 -2"/>"#, BLOCK), &["arm=3"]).unwrap();
-    assert_close(value(&slide, "potential"), -2.0 * 9.81 * 2.5);
-}
-
-#[test]
-fn a_broken_urdf_is_refused_by_line_and_cause() {
-    let hinge = r#"type="revolute">"#;
-    for (text, words) in [
-        (robot(r#"type="floating">"#, BLOCK), ["joint `arm` is floating", "arm.urdf:4"]),
-        (robot(r#"type="revolute"><axis xyz="0 0 0"/>"#, BLOCK), ["zero axis", "arm.urdf:4"]),
-        (robot(r#"type="revolute"><mimic joint="elbow"/>"#, BLOCK), ["mimics `elbow`", "arm.urdf:4"]),
-        (robot(hinge, &BLOCK.replace("-0.5", "-0,5")), ["`xyz` in link `arm`", "arm.urdf:2"]),
-        (robot(hinge, &BLOCK.replace("-0.5", "${h}")), ["xacro", "arm.urdf:2"]),
-        (robot(hinge, r#"<mass value="1"/>"#), ["no `<inertia>`", "arm.urdf:2"]),
-        (
-            robot(hinge, BLOCK).replace("</robot>", r#"<link name="loose"/></robot>"#),
-            ["`loose` is a second root", "arm.urdf:4"],
-        ),
-        (robot(hinge, BLOCK).replace("</link>", ""), ["not valid XML", "arm.urdf:4"]),
-    ] {
-        assert_refused("arm.urdf", &text, &words);
-    }
-    let impossible = Model::parse("arm.urdf", &robot(hinge, &BLOCK.replace("izz=\"4\"", "izz=\"6\"")), &[]).unwrap();
-    assert!(impossible.notes[0].message().contains("link `arm_link` has an impossible inertia"));
-}
-
-#[test]
-fn a_urdf_may_be_as_loose_as_ros_allows() {
-    let strict = robot(r#"type="revolute"><axis xyz="0 1 0"/>"#, BLOCK);
-    let energy = |text: &str| value(&Model::parse("arm.urdf", text, &["arm=1", "arm'=2"]).unwrap(), "energy");
-    let inside = |more: &str| strict.replace("</robot>", &format!("{more}</robot>"));
-    for loose in [
-        format!("\n<!-- licence -->\n<?xml version='1.0'?><!DOCTYPE robot>{strict}"),
-        inside("<!-- ---- é <link name='old'/> ---- -->"),
-        inside("<gazebo><sensor:camera drake:kind='a:b'></sensor:camera></gazebo>"),
-    ] {
-        assert_close(energy(&loose), energy(&strict));
-    }
-    assert_refused("arm.urdf", &inside("<xacro:include filename='a'/>"), &["unexpanded xacro", "arm.urdf:4"]);
-}
-
-#[test]
-fn a_link_takes_a_name_that_is_free() {
-    let text = robot(r#"type="revolute">"#, BLOCK).replace("\"base\"", "\"arm_link\"");
-    let model = Model::parse("arm.urdf", &text, &[]).unwrap();
-    assert_eq!(
-        model.equations().bodies.iter().map(|body| &body.name).collect::<Vec<_>>(),
-        ["arm_link", "arm_link_link"]
-    );
-}
-
-#[test]
-fn a_urdf_does_not_drop_geometry_in_silence() {
-    let notes = |joint: &str| {
-        let model = Model::parse("arm.urdf", &robot(&format!("type='revolute'>{joint}"), BLOCK), &[]).unwrap();
-        model.notes.iter().map(ToString::to_string).collect::<String>()
-    };
-    assert!(notes("<axis xzy='0 0 1'/>").contains("`xzy` in joint `arm` is ignored"));
-    assert!(notes("<orign xyz='0 0 1'/>").contains("did you mean `origin`"));
-    assert!(!notes("<limit effort='1'/><axis rpy='0 0 0' xyz='0 0 1'/>").contains("ignored"));
-    assert_refused("arm.urdf", &robot("type='revolute'><origin quat_xyzw='0 0 1 0'/>", BLOCK), &["`quat_xyzw`"]);
-}
-
 #[test]
 fn a_quaternion_has_unit_norm() {
     let fixed = pendulum_with("bodies.b.rotation = 'quaternion(1, 0, 0, 1)'");
@@ -263,4 +173,11 @@ fn a_negative_mass_gets_a_warning() {
     let notes = |setting| Model::parse("m", text, &[setting]).unwrap().notes;
     assert!(notes("m=2").is_empty());
     assert_eq!(notes("m=0.5")[0].message(), "`b` has a negative mass");
+}
+
+#[test]
+fn feedback_may_move_a_spring() {
+    let model = pendulum_with("inputs.u = '-theta'\nenergy.potential = '(theta - u)^2'").equations();
+    let forcing = model.evaluate(&model.terms().forcing, &model.initial_values().unwrap()).unwrap();
+    assert_close(forcing[0], -10.0 * 0.3f64.sin() - 1.2);
 }

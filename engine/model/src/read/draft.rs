@@ -1,9 +1,7 @@
 //! A model's declarations as they were written, in TOML or URDF: parsed, with no name looked up yet.
 
-use std::path::PathBuf;
-
 use super::expression::Syntax;
-use crate::{Diagnostic, Place};
+use crate::{Diagnostic, Place, Source};
 
 #[derive(Clone, Debug)]
 pub struct Name {
@@ -15,8 +13,8 @@ pub struct Name {
 pub struct Draft {
     pub name: String,
     pub description: String,
-    pub files: Vec<PathBuf>,
     pub notes: Vec<Diagnostic>,
+    pub slips: Vec<Slip>,
     pub gravity: Option<VectorDraft>,
     pub start_time: Option<Syntax>,
     pub parameters: Vec<SymbolDraft>,
@@ -41,6 +39,38 @@ pub struct Draft {
     /// The places of the coordinates whose rates were set, and of the speeds that were.
     pub set_rates: Vec<usize>,
     pub set_speeds: Vec<usize>,
+}
+
+/// Something misspelt or misplaced that a reader passed over, and the text that would mend its file.
+#[derive(Clone, Debug)]
+pub struct Slip {
+    pub place: Place,
+    pub message: String,
+    pub insertion: String,
+    pub offset: usize,
+    /// How to have it passed over in any case.
+    pub way_out: String,
+}
+
+impl Slip {
+    /// `source` with those of `slips` mended that are in it. They are in the order of their offsets.
+    pub fn mend(source: &Source, slips: &[Self]) -> Source {
+        let (mut text, mut copied) = (String::new(), 0);
+        for slip in slips.iter().filter(|slip| slip.place.source.name() == source.name()) {
+            text.extend([source.text().get(copied..slip.offset).unwrap_or_default(), &slip.insertion]);
+            copied = slip.offset;
+        }
+        Source::new(source.name(), text + source.text().get(copied..).unwrap_or_default())
+    }
+
+    pub fn refusal(&self) -> Diagnostic {
+        self.place.error(&self.message).help(format!("did you mean `{}`? {}", self.insertion, self.way_out))
+    }
+
+    pub fn warning(&self) -> Diagnostic {
+        let help = format!("did you mean `{}`? The dynamics would be the same", self.insertion);
+        self.place.error(&self.message).help(help).into_warning()
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,14 +1,12 @@
 //! Reads the tables of a model file into a [`Draft`].
 
-use std::path::Path;
-
 use toml::de::DeTable;
 
 use super::draft::*;
 use super::entry::{Entry, Fields, entries};
 use super::expression::{Kind, Relation, Syntax, parse};
 use super::urdf;
-use crate::{Diagnostic, Source};
+use crate::{Diagnostic, Resolver, Source};
 
 const FORMAT: i64 = 1;
 
@@ -33,15 +31,14 @@ const KEYS: [&str; 18] = [
     "outputs",
 ];
 
-/// `folder` is where a `urdf` key's path starts from.
-pub fn read(source: &Source, folder: &Path) -> Result<Draft, Diagnostic> {
+pub fn read(source: &Source, files: &dyn Resolver) -> Result<Draft, Diagnostic> {
     let table = DeTable::parse(source.text()).map_err(|error| syntax_error(source, &error))?;
     let top = entries(source, table.get_ref());
     // First, since a later format's keys would otherwise be reported as slips.
     top.iter().filter(|entry| entry.key.text == "format").try_for_each(check_format)?;
     let file = Fields::new(top, &KEYS)?;
 
-    let mut draft = file.read("urdf", |entry| read_urdf(entry, folder))?.unwrap_or_default();
+    let mut draft = file.read("urdf", |entry| read_urdf(entry, files))?.unwrap_or_default();
     draft.description = opening_comment(source.text());
     draft.name = file.read("name", Entry::text)?.map(|text| text.content).unwrap_or_default();
     draft.gravity = file.read("gravity", Entry::vector)?.or(draft.gravity);
@@ -119,23 +116,27 @@ fn opening_comment(text: &str) -> String {
     prose.join("\n")
 }
 
-fn read_urdf(entry: &Entry, folder: &Path) -> Result<Draft, Diagnostic> {
+fn read_urdf(entry: &Entry, files: &dyn Resolver) -> Result<Draft, Diagnostic> {
     let mut options = urdf::Options::default();
     let file = if entry.value.is_table() {
-        let fields = entry.fields(&["file", "damping", "mimic", "snap"])?;
+        let fields = entry.fields(&["file", "damping", "mimic", "snap", "ignore"])?;
         options.damping = fields.read("damping", Entry::boolean)?.unwrap_or(options.damping);
         options.mimic = fields.read("mimic", Entry::boolean)?.unwrap_or(options.mimic);
         options.snap = fields.read("snap", snap)?.unwrap_or(options.snap);
+        options.ignore = fields.read("ignore", tags)?.unwrap_or_default();
         fields.read("file", Entry::text)?.ok_or_else(|| missing(entry, "file", "file = \"arm.urdf\""))?
     } else {
         entry.text()?
     };
-    let path = folder.join(&file.content);
-    let unreadable =
-        |error: Diagnostic| file.place.error(error.message()).help("the path starts from this file's folder");
-    let mut draft = urdf::read(&Source::read(&path).map_err(unreadable)?, &options)?;
-    draft.files.push(path);
-    Ok(draft)
+    let unreadable = |error: Diagnostic| {
+        file.place.error(error.message()).with_kind(error.kind()).help("the path starts from this file's folder")
+    };
+    urdf::read(&files.resolve(&file.content).map_err(unreadable)?, &options)
+}
+
+fn tags(entry: &Entry) -> Result<Vec<String>, Diagnostic> {
+    let tags = entry.elements().ok_or_else(|| entry.expected("a list of tags, such as `[\"loop_joint\"]`"))?;
+    tags.iter().map(|tag| Ok(tag.text()?.content.trim_matches(['<', '>', '/', ' ']).into())).collect()
 }
 
 fn snap(entry: &Entry) -> Result<f64, Diagnostic> {

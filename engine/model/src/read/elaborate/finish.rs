@@ -70,8 +70,8 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
     model.inputs = this.inputs(&model)?;
     this.refuse_idle_laws(&model)?;
     rank_parameters(&model, space.graph());
-    let (name, description, files) = (draft.name.clone(), draft.description.clone(), draft.files.clone());
-    Ok(Reading { name, description, files, notes, mechanics: model, space, scope })
+    let (name, description) = (draft.name.clone(), draft.description.clone());
+    Ok(Reading { name, description, notes, mechanics: model, space, scope })
 }
 
 impl Elaborator<'_> {

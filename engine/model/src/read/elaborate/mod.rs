@@ -16,7 +16,6 @@ mod symbols;
 mod varying_mass;
 
 use std::cell::RefCell;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use qddot_algebra::{Expr, Symbol};
@@ -100,7 +99,6 @@ pub struct Scope {
 pub struct Reading {
     pub name: String,
     pub description: String,
-    pub files: Vec<PathBuf>,
     pub notes: Vec<Diagnostic>,
     pub mechanics: Mechanics,
     pub space: Space,

@@ -3,16 +3,19 @@
 use qddot_algebra::{Rational, parse_decimal};
 use roxmltree::{Document, Node};
 
-use crate::diagnostic::closest;
 use crate::read::expression::Syntax;
 use crate::read::limits;
 use crate::{Diagnostic, Place, Source};
 
 const EXPAND: &str = "expand it first: `xacro robot.urdf.xacro > robot.urdf`";
 
+/// Without these there is no robot, so to ignore one is only to ignore it where it is misplaced.
+const STRUCTURE: [&str; 9] = ["link", "joint", "parent", "child", "origin", "axis", "inertial", "mass", "inertia"];
+
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
     source: &'a Source,
+    ignored: &'a [String],
     node: Node<'a, 'a>,
 }
 
@@ -20,6 +23,10 @@ pub struct Element<'a> {
 pub fn parse<'a>(source: &Source, text: &'a str) -> Result<Document<'a>, Diagnostic> {
     Document::parse(text).map_err(|error| {
         let position = error.pos();
+        let line = source.text().lines().nth(position.row as usize - 1).unwrap_or_default();
+        if let Some(error) = bad_encoding(source).filter(|_| line.contains(['\0', '\u{fffd}'])) {
+            return error;
+        }
         let line_start: usize = text.split_inclusive('\n').take(position.row as usize - 1).map(str::len).sum();
         let column: usize = text[line_start..].chars().take(position.col as usize - 1).map(char::len_utf8).sum();
         source
@@ -29,12 +36,23 @@ pub fn parse<'a>(source: &Source, text: &'a str) -> Result<Document<'a>, Diagnos
     })
 }
 
+/// The error for the first byte that is not text in UTF-8, if there is one.
+pub fn bad_encoding(source: &Source) -> Option<Diagnostic> {
+    let start = source.text().trim_end_matches(is_padding).find(['\0', '\u{fffd}'])?;
+    Some(source.place(start..start + 1).error("these bytes are not text in UTF-8").help("save the file as UTF-8"))
+}
+
+/// What may follow the last tag: C programs leave a NUL there, and DOS an end-of-file mark.
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || c == '\0' || c == '\u{1a}'
+}
+
 /// The text with what ROS lets pass and strict XML does not made harmless, and every byte still in its place.
 ///
 /// Comments and declarations become blanks, and a prefix, which is often undeclared, becomes part of its name.
 /// The XML parser recurses once for each open element, so depth is bounded here, before it runs.
 pub fn lenient(source: &Source) -> Result<String, Diagnostic> {
-    let (text, mut depth, mut position) = (source.text(), 0usize, 0);
+    let (text, mut depth, mut position) = (source.text().trim_end_matches(is_padding), 0usize, 0);
     let mut bytes = text.as_bytes().to_vec();
     while let Some(start) = text[position..].find('<').map(|found| position + found) {
         let rest = &text[start..];
@@ -71,22 +89,37 @@ pub fn lenient(source: &Source) -> Result<String, Diagnostic> {
 }
 
 impl<'a> Element<'a> {
-    /// The `<robot>` element, once it is known to hold no xacro.
-    pub fn robot(source: &'a Source, document: &'a Document<'a>) -> Result<Self, Diagnostic> {
-        let robot = Self { source, node: document.root_element() };
-        if !robot.node.has_tag_name("robot") {
+    pub fn robot(source: &'a Source, document: &'a Document<'a>, ignored: &'a [String]) -> Result<Self, Diagnostic> {
+        let robot = Self { source, ignored, node: document.root_element() };
+        if robot.tag() != "robot" {
             let error = robot.place().error(format!("the outermost element is `<{}>`", robot.tag()));
             return Err(error.help("in a URDF file it is `<robot>`"));
         }
-        let is_xacro = |node: &Node| node.tag_name().name().starts_with("xacro.");
-        match robot.node.descendants().skip(1).find(is_xacro) {
-            Some(node) => Err(Self { source, node }.place().error("this file is unexpanded xacro").help(EXPAND)),
-            None => Ok(robot),
-        }
+        Ok(robot)
     }
 
+    /// As the file has it, with the colon of a prefix.
     pub fn tag(self) -> &'a str {
-        self.node.tag_name().name()
+        let (name, start) = (self.node.tag_name().name(), self.node.range().start + 1);
+        self.source.text().get(start..start + name.len()).unwrap_or(name)
+    }
+
+    /// The text before its first child.
+    pub fn text(self) -> &'a str {
+        self.node.text().unwrap_or_default().trim()
+    }
+
+    /// The offset just after its opening tag.
+    pub fn content_start(self) -> usize {
+        self.node.first_child().map_or(self.node.range().end, |child| child.range().start)
+    }
+
+    pub fn ignores(self, name: &str) -> bool {
+        self.ignored.iter().any(|ignored| ignored == name)
+    }
+
+    pub fn unexpanded(self) -> Diagnostic {
+        self.place().error("this file is unexpanded xacro").help(EXPAND)
     }
 
     /// Where the element opens.
@@ -95,44 +128,48 @@ impl<'a> Element<'a> {
         self.source.place(start..start + 1 + self.tag().len())
     }
 
-    pub fn children(self, tag: &'a str) -> impl Iterator<Item = Self> {
-        self.node.children().filter(move |node| node.has_tag_name(tag)).map(move |node| Self { node, ..self })
+    fn visible(self, nodes: impl Iterator<Item = Node<'a, 'a>>) -> impl Iterator<Item = Self> {
+        let elements = nodes.filter(Node::is_element).map(move |node| Self { node, ..self });
+        elements.filter(move |element| !self.ignores(element.tag()) || STRUCTURE.contains(&element.tag()))
     }
 
-    pub fn child(self, tag: &'a str) -> Result<Option<Self>, Diagnostic> {
-        let mut children = self.children(tag);
-        match (children.next(), children.next()) {
-            (_, Some(second)) => {
-                Err(second.place().error(format!("{} has a second `<{tag}>`", self.owner())).help("keep one"))
+    pub fn elements(self) -> impl Iterator<Item = Self> {
+        self.visible(self.node.children())
+    }
+
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        self.visible(self.node.descendants().skip(1))
+    }
+
+    pub fn children(self, tag: &str) -> impl Iterator<Item = Self> {
+        self.elements().filter(move |child| child.tag() == tag)
+    }
+
+    /// Of repeated elements the first counts, as in ROS.
+    pub fn child(self, tag: &str) -> Option<Self> {
+        self.children(tag).next()
+    }
+
+    pub fn required_child(self, tag: &str) -> Result<Self, Diagnostic> {
+        let missing = || {
+            let error = self.place().error(format!("`<{}>` in {} has no `<{tag}>`", self.tag(), self.owner()));
+            match self.elements().find(|child| crate::closest(child.tag(), [tag]).is_some()) {
+                Some(near) => error.help(format!("add one, or mend `<{}>` if that is meant", near.tag())),
+                None => error.help("add one"),
             }
-            (first, None) => Ok(first),
-        }
-    }
-
-    pub fn required_child(self, tag: &'a str) -> Result<Self, Diagnostic> {
-        let missing = || self.place().error(format!("{} has no `<{tag}>`", self.owner())).help("add one");
-        self.child(tag)?.ok_or_else(missing)
+        };
+        self.child(tag).ok_or_else(missing)
     }
 
     /// The link or joint that this element is part of.
-    fn owner(self) -> String {
+    pub fn owner(self) -> String {
         let named = self.node.ancestors().find_map(|node| Some((node.tag_name().name(), node.attribute("name")?)));
         named.map_or("the robot".into(), |(tag, name)| format!("{tag} `{name}`"))
     }
 
-    /// A warning if a child or attribute looks like a slip for one of `known`, whose default would apply unseen.
-    pub fn slip(self, known: &[&str]) -> Option<Diagnostic> {
-        let children = self.node.children().filter(Node::is_element).map(|node| Self { node, ..self });
-        let attributes = self.node.attributes().map(|key| (key.name(), self.source.place(key.range_qname())));
-        let written: Vec<_> = children.map(|child| (child.tag(), child.place())).chain(attributes).collect();
-        let absent: Vec<_> =
-            known.iter().copied().filter(|name| written.iter().all(|found| found.0 != *name)).collect();
-        let warn = |(name, place): &(&str, Place)| {
-            let meant = closest(name, absent.iter().copied()).filter(|_| !known.contains(name))?;
-            let warning = place.error(format!("`{name}` in {} is ignored", self.owner()));
-            Some(warning.help(format!("did you mean `{meant}`?")).into_warning())
-        };
-        written.iter().find_map(warn)
+    /// The name, value and place of each.
+    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str, Place)> {
+        self.node.attributes().map(move |found| (found.name(), found.value(), self.source.place(found.range_qname())))
     }
 
     pub fn has_attribute(self, key: &str) -> bool {
@@ -174,7 +211,7 @@ impl<'a> Element<'a> {
     }
 
     /// Three numbers from the attribute `key` of the child `tag`, if both are there.
-    pub fn triple(self, tag: &'a str, key: &str) -> Result<Option<([Rational; 3], Place)>, Diagnostic> {
-        self.child(tag)?.filter(|child| child.has_attribute(key)).map(|child| child.numbers(key)).transpose()
+    pub fn triple(self, tag: &str, key: &str) -> Result<Option<([Rational; 3], Place)>, Diagnostic> {
+        self.child(tag).filter(|child| child.has_attribute(key)).map(|child| child.numbers(key)).transpose()
     }
 }

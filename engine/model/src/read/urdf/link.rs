@@ -3,35 +3,19 @@
 use std::f64::consts::FRAC_PI_2;
 
 use nalgebra::Matrix3;
-use qddot_algebra::Rational;
+use qddot_algebra::{Rational, parse_decimal};
 
 use super::element::Element;
 use super::tree::{Joint, JointKind, Link};
-use super::{ROUNDING, Reader, measured, product, sum, symbol};
-use crate::read::draft::{BodyDraft, INERTIA_ENTRIES, InertiaDraft, Name, VectorDraft};
-use crate::read::expression::{Kind, Syntax};
+use super::{ROUNDING, Reader, call, measured, negated, product, sum, symbol, vector};
+use crate::read::draft::{BodyDraft, INERTIA_ENTRIES, InertiaDraft, VectorDraft};
+use crate::read::expression::Syntax;
 use crate::{Diagnostic, Place};
 
 const ROTATIONS: [&str; 3] = ["Rx", "Ry", "Rz"];
 
-fn call(function: &str, arguments: Vec<Syntax>) -> Syntax {
-    let place = arguments[0].place.clone();
-    Syntax::new(Kind::Call(function.into(), arguments), &place)
-}
-
-fn negated(syntax: &Syntax) -> Syntax {
-    Syntax::new(Kind::Sum(vec![(true, syntax.clone())]), &syntax.place)
-}
-
 fn right_angles(count: i64, place: &Place) -> Syntax {
     product([Syntax::number(Rational::from(count) / Rational::from(2), place), symbol("pi", 0, place)], place)
-}
-
-/// The vector with these components in the axes of `body`.
-fn vector(body: &Name, components: [Syntax; 3]) -> Syntax {
-    let place = &body.place;
-    let axes = ["x", "y", "z"].map(|axis| Syntax::new(Kind::Member(body.text.clone(), axis.into()), place));
-    sum(components.into_iter().zip(axes).map(|(component, axis)| product([component, axis], place)), place)
 }
 
 fn position(element: Element) -> Result<[Syntax; 3], Diagnostic> {
@@ -137,10 +121,19 @@ impl Reader<'_> {
 
     /// Roll, pitch and yaw about fixed axes are yaw, pitch and roll about the turning ones.
     fn orientation(&mut self, element: Element) -> Result<Vec<Syntax>, Diagnostic> {
-        if let Some(origin) = element.child("origin")?.filter(|origin| origin.has_attribute("quat_xyzw")) {
-            return Err(origin.place().error("`quat_xyzw` is not supported").help("give this orientation as `rpy`"));
-        }
-        let Some((rpy, place)) = element.triple("origin", "rpy")? else { return Ok(Vec::new()) };
+        let (rpy, place) = match (element.triple("origin", "rpy")?, element.child("origin")) {
+            (rpy, Some(origin)) if origin.has_attribute("quat_xyzw") => {
+                let (quaternion, place) = origin.numbers("quat_xyzw")?;
+                let refuse =
+                    |message| place.error(message).help("give the orientation once, as `rpy` or a unit quaternion");
+                let angles = roll_pitch_yaw(quaternion).ok_or_else(|| refuse("this quaternion is zero"))?;
+                rpy.map_or(Ok((angles, place.clone())), |_| {
+                    Err(refuse("this `<origin>` has both `rpy` and `quat_xyzw`"))
+                })?
+            }
+            (Some(rpy), _) => rpy,
+            (None, _) => return Ok(Vec::new()),
+        };
         let mut angle = |value: Rational| {
             let radians = value.to_f64().value();
             let count = (radians / FRAC_PI_2).round();
@@ -160,19 +153,23 @@ impl Reader<'_> {
         let name = link.name.clone();
         let mut body =
             BodyDraft { name, parent: None, origin: None, rotation: None, mass: None, center: None, inertia: None };
-        let Some(inertial) = link.element.child("inertial")? else { return Ok(body) };
+        let is_used = |inertial: &Element| inertial.elements().any(|part| part.tag() != "origin");
+        let Some(inertial) = link.element.child("inertial").filter(is_used) else { return Ok(body) };
         let ([mass], mass_place) = inertial.required_child("mass")?.numbers("value")?;
-        let (inertia, place) = (inertial.required_child("inertia")?, inertial.place());
+        // With no `<inertia>`, the link is a particle.
+        let (inertia, place) = (inertial.child("inertia"), inertial.place());
         let (mut entries, mut tensor) = (Vec::new(), Matrix3::zeros());
-        for (key, row, column) in INERTIA_ENTRIES {
+        for (inertia, (key, row, column)) in inertia.into_iter().cycle().zip(INERTIA_ENTRIES) {
             let ([value], place) = inertia.numbers(&format!("i{key}"))?;
             tensor[(row, column)] = value.to_f64().value();
             tensor[(column, row)] = tensor[(row, column)];
             entries.push((row, column, measured(Syntax::number(value, &place))));
         }
         if let Some(fault) = impossibility(mass.to_f64().value(), tensor) {
-            let warning =
-                inertia.place().error(format!("link `{}` has an impossible inertia: {fault}", link.name.text));
+            let warning = inertia
+                .unwrap_or(inertial)
+                .place()
+                .error(format!("link `{}` has an impossible inertia: {fault}", link.name.text));
             self.draft.notes.push(warning.help("it is used as written").into_warning());
         }
         let center = position(inertial)?;
@@ -184,6 +181,15 @@ impl Reader<'_> {
         body.inertia = Some(InertiaDraft::Entries(entries, Some(product(self.orientation(inertial)?, &place))));
         Ok(body)
     }
+}
+
+/// The same rotation in angles, which the fast formulations need. Half angles keep it accurate at a pitch of ±π/2.
+fn roll_pitch_yaw(quaternion: [Rational; 4]) -> Option<[Rational; 3]> {
+    let [x, y, z, w] = quaternion.map(|entry| entry.to_f64().value());
+    let (half_sum, half_difference) = ((z + x).atan2(w - y), (z - x).atan2(w + y));
+    let (sine, cosine) = ((w + y).hypot(z - x), (w - y).hypot(z + x));
+    let angles = [half_sum - half_difference, 2.0 * sine.atan2(cosine) - FRAC_PI_2, half_sum + half_difference];
+    (sine + cosine).is_normal().then(|| angles.map(|angle| parse_decimal(&format!("{angle:e}")).unwrap_or_default()))
 }
 
 /// Why no distribution of mass has this inertia, if none has.

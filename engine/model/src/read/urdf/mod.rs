@@ -1,7 +1,9 @@
 //! Reads a URDF file into the same draft that a model file gives.
 
 mod element;
+mod extensions;
 mod link;
+mod slips;
 mod tree;
 
 use element::Element;
@@ -14,18 +16,17 @@ use crate::{Diagnostic, Place, Source};
 /// Closer than this to a right angle, an `rpy` value is that angle as a file would round it.
 const ROUNDING: f64 = 1e-8;
 
-/// Each warning costs a pass over the file, and the first few make the point.
-const MOST_SLIPS: usize = 20;
-
 pub struct Options {
     pub damping: bool,
     pub mimic: bool,
     pub snap: f64,
+    /// Tags to go on without.
+    pub ignore: Vec<String>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { damping: true, mimic: true, snap: ROUNDING }
+        Self { damping: true, mimic: true, snap: ROUNDING, ignore: Vec::new() }
     }
 }
 
@@ -39,7 +40,8 @@ struct Reader<'a> {
 pub fn read(source: &Source, options: &Options) -> Result<Draft, Diagnostic> {
     let text = element::lenient(source)?;
     let document = element::parse(source, &text)?;
-    let robot = Element::robot(source, &document)?;
+    let robot = Element::robot(source, &document, &options.ignore)?;
+    extensions::refuse_unsupported(robot, "robot")?;
     let tree = Tree::new(robot)?;
     let mut reader = Reader { options, draft: Draft::default(), snapped: Vec::new() };
 
@@ -55,16 +57,24 @@ pub fn read(source: &Source, options: &Options) -> Result<Draft, Diagnostic> {
         }
         reader.add_child(joint)?;
     }
+    robot.children("transmission").try_for_each(|transmission| reader.add_rotor(transmission, &tree))?;
+    reader.add_springs(robot, &tree)?;
     reader.add_notes(&tree, source);
-    reader.draft.notes.extend(slips(robot).into_iter().take(MOST_SLIPS));
-    Ok(reader.draft)
+    Ok(Draft { slips: slips::find(robot), ..reader.draft })
+}
+
+fn way_out(tag: &str) -> String {
+    format!(
+        "To go on without it, load the robot from a model file: `urdf = {{ file = \"...\", ignore = [\"{tag}\"] }}`"
+    )
 }
 
 impl Reader<'_> {
     /// The joint's coordinate and input, or its definition if it mimics another; and its damping.
     fn add_variable(&mut self, joint: &Joint, tree: &Tree) -> Result<(), Diagnostic> {
         let (name, place) = (joint.name.clone(), &joint.name.place);
-        if let Some(mimic) = joint.element.child("mimic")?.filter(|_| self.options.mimic) {
+        let mimic = joint.element.child("mimic").or_else(|| joint.element.child("drake:mimic"));
+        if let Some(mimic) = mimic.filter(|_| self.options.mimic) {
             let leader = symbol(&tree.leader(joint, mimic)?.name.text, 0, &mimic.place());
             let scaled = product([measured(mimic.number_or("multiplier", 1)?), leader], place);
             let angle = sum([scaled, measured(mimic.number_or("offset", 0)?)], place);
@@ -75,11 +85,9 @@ impl Reader<'_> {
             self.draft.inputs.push(SymbolDraft::new(input));
             self.draft.coordinates.push(SymbolDraft::new(name));
         }
-        if let Some(dynamics) = joint.element.child("dynamics")?.filter(|_| self.options.damping) {
-            let rate = symbol(&joint.name.text, 1, place);
-            let factors = [measured(dynamics.number_or("damping", 0)?), product([rate.clone(), rate], place)];
-            let halved = Kind::Product(vec![(false, product(factors, place)), (true, Syntax::number(2, place))]);
-            self.draft.dissipation.push(Syntax::new(halved, place));
+        if let Some(dynamics) = joint.element.child("dynamics").filter(|_| self.options.damping) {
+            let damping = measured(dynamics.number_or("damping", 0)?);
+            self.draft.dissipation.push(half_square(damping, symbol(&joint.name.text, 1, place)));
         }
         Ok(())
     }
@@ -96,24 +104,14 @@ impl Reader<'_> {
         if !self.snapped.is_empty() {
             note(format!("`snap` took these angles as multiples of pi/2: {}", self.snapped.join(", ")));
         }
+        for joint in tree.joints.iter().filter(|joint| joint.is_renamed) {
+            note(format!(
+                "joint `{}` is called `{}` here, to tell it from another",
+                joint.written_name, joint.name.text
+            ));
+        }
+        self.draft.notes.extend(element::bad_encoding(source).map(Diagnostic::into_warning));
     }
-}
-
-/// Warnings for the misspelt parts of `element`, and of those inside it that bear on the dynamics.
-fn slips(element: Element) -> Vec<Diagnostic> {
-    let known: &[&str] = match element.tag() {
-        "robot" => &["link", "joint"],
-        "link" => &["inertial"],
-        "joint" => &["origin", "axis", "mimic", "dynamics", "limit"],
-        "inertial" => &["origin"],
-        "origin" => &["xyz", "rpy"],
-        "axis" => &["xyz"],
-        "mimic" => &["multiplier", "offset"],
-        "dynamics" => &["damping"],
-        _ => &[],
-    };
-    let inside = known.iter().flat_map(|tag| element.children(tag)).flat_map(slips);
-    element.slip(known).into_iter().chain(inside).collect()
 }
 
 fn measured(syntax: Syntax) -> Syntax {
@@ -130,4 +128,27 @@ fn sum(terms: impl IntoIterator<Item = Syntax>, place: &Place) -> Syntax {
 
 fn product(factors: impl IntoIterator<Item = Syntax>, place: &Place) -> Syntax {
     Syntax::new(Kind::Product(factors.into_iter().map(|factor| (false, factor)).collect()), place)
+}
+
+fn call(function: &str, arguments: Vec<Syntax>) -> Syntax {
+    let place = arguments[0].place.clone();
+    Syntax::new(Kind::Call(function.into(), arguments), &place)
+}
+
+fn negated(syntax: &Syntax) -> Syntax {
+    Syntax::new(Kind::Sum(vec![(true, syntax.clone())]), &syntax.place)
+}
+
+/// The vector with these components in the axes of `body`.
+fn vector(body: &Name, components: [Syntax; 3]) -> Syntax {
+    let place = &body.place;
+    let axes = ["x", "y", "z"].map(|axis| Syntax::new(Kind::Member(body.text.clone(), axis.into()), place));
+    sum(components.into_iter().zip(axes).map(|(component, axis)| product([component, axis], place)), place)
+}
+
+/// ½ `factor` `value`².
+fn half_square(factor: Syntax, value: Syntax) -> Syntax {
+    let place = &value.place.clone();
+    let whole = product([factor, product([value.clone(), value], place)], place);
+    Syntax::new(Kind::Product(vec![(false, whole), (true, Syntax::number(2, place))]), place)
 }

@@ -1,5 +1,6 @@
 //! Links and joints as a tree in depth-first order, under names that expressions can use.
 
+use qddot_algebra::Spelling;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::element::Element;
@@ -29,7 +30,9 @@ pub struct Joint<'a> {
     pub parent: Name,
     pub child: Link<'a>,
     pub element: Element<'a>,
-    written_name: &'a str,
+    pub written_name: &'a str,
+    /// Whether its name was changed because another joint's is spelt alike.
+    pub is_renamed: bool,
 }
 
 impl Joint<'_> {
@@ -41,6 +44,8 @@ impl Joint<'_> {
 pub struct Tree<'a> {
     pub root: Link<'a>,
     pub joints: Vec<Joint<'a>>,
+    /// The name in expressions of each link, by its name in the file.
+    links: FxHashMap<&'a str, Name>,
 }
 
 fn identifier(written: &str) -> String {
@@ -55,9 +60,27 @@ fn joint_name(written: &str) -> String {
 
 type Named<'a> = (&'a str, Place, Element<'a>);
 
+/// Each joint's own name if no other moving joint's prints alike, and otherwise with `_joint` added until none does.
+fn joint_names(joints: &[Named]) -> Vec<String> {
+    let (mut names, mut taken): (Vec<_>, _) =
+        (joints.iter().map(|joint| joint_name(joint.0)).collect(), FxHashSet::default());
+    let mut moving: Vec<_> =
+        (0..joints.len()).filter(|&i| !matches!(joints[i].2.attribute("type"), Ok(("fixed", _)))).collect();
+    moving.sort_by_key(|&i| names[i] != joints[i].0);
+    for i in moving {
+        let spellings = |name: &str| [Spelling::of(name), Spelling::of(&format!("tau_{name}"))];
+        while names[i].len() <= limits::NAME_CHARACTERS && spellings(&names[i]).iter().any(|name| taken.contains(name))
+        {
+            names[i] += "_joint";
+        }
+        taken.extend(spellings(&names[i]));
+    }
+    names
+}
+
 /// Each link's own name if that is free, and otherwise with `_link` added until it is.
-fn link_names(links: &[Named], joints: &[Named], root: usize) -> Vec<String> {
-    let of_joints = joints.iter().map(|joint| joint_name(joint.0)).flat_map(|name| [format!("tau_{name}"), name]);
+fn link_names(links: &[Named], joints: &[String], root: usize) -> Vec<String> {
+    let of_joints = joints.iter().flat_map(|name| [format!("tau_{name}"), name.clone()]);
     let mut taken: FxHashSet<_> = of_joints.chain(RESERVED.map(String::from)).collect();
     let mut names: Vec<_> = links.iter().map(|link| identifier(link.0)).collect();
     let is_world = names[root] == "world";
@@ -102,7 +125,13 @@ fn kind(element: Element, name: &str) -> Result<JointKind, Diagnostic> {
 
 impl<'a> Tree<'a> {
     pub fn new(robot: Element<'a>) -> Result<Self, Diagnostic> {
-        let (links, joints) = (named(robot, "link")?, named(robot, "joint")?);
+        let (mut links, joints) = (named(robot, "link")?, named(robot, "joint")?);
+        // Drake has a link called `world` that a file need not declare.
+        let on_world =
+            |joint: &&Named| matches!(joint.2.child("parent").map(|end| end.attribute("link")), Some(Ok(("world", _))));
+        if let Some(joint) = joints.iter().find(on_world).filter(|_| links.iter().all(|link| link.0 != "world")) {
+            links.push(("world", joint.1.clone(), joint.2));
+        }
         let places: FxHashMap<_, _> = links.iter().enumerate().map(|(i, link)| (link.0, i)).collect();
         let link_at = |joint: Element<'a>, end: &'a str| {
             let (name, place) = joint.required_child(end)?.attribute("link")?;
@@ -125,19 +154,23 @@ impl<'a> Tree<'a> {
         }
         let root = only_root(robot, &links, &attachments)?;
 
-        let link_names = link_names(&links, &joints, root);
+        let joint_names = joint_names(&joints);
+        let link_names = link_names(&links, &joint_names, root);
         let link = |index: usize| {
             let (_, place, element) = links[index].clone();
             Link { name: Name { text: link_names[index].clone(), place }, element }
         };
-        let (mut tree, mut reached) = (Self { root: link(root), joints: Vec::new() }, vec![false; links.len()]);
+        let by_name = places.iter().map(|(&name, &index)| (name, link(index).name)).collect();
+        let (mut tree, mut reached) =
+            (Self { root: link(root), joints: Vec::new(), links: by_name }, vec![false; links.len()]);
         reached[root] = true;
         let mut pending: Vec<_> = branches[root].iter().rev().collect();
         while let Some(&(index, parent, child)) = pending.pop() {
             let (written_name, place, element) = joints[index].clone();
-            let name = Name { text: joint_name(written_name), place };
+            let name = Name { text: joint_names[index].clone(), place };
             let kind = kind(element, written_name)?;
             tree.joints.push(Joint {
+                is_renamed: name.text != joint_name(written_name),
                 name,
                 kind,
                 parent: link(parent).name,
@@ -152,6 +185,22 @@ impl<'a> Tree<'a> {
             Some(index) => Err(in_a_loop(links[index].0, &links[index].1)),
             None => Ok(tree),
         }
+    }
+
+    /// The link that the `name` of `reference` names.
+    pub fn link(&self, reference: Element) -> Result<Name, Diagnostic> {
+        let (name, place) = reference.attribute("name")?;
+        let unknown = || place.error(format!("there is no link `{name}`")).help("add a `<link>` for it");
+        let world = (name == "world").then(|| Name { text: name.into(), place: place.clone() });
+        self.links.get(name).cloned().or(world).ok_or_else(unknown)
+    }
+
+    /// The joint that the `name` of `reference` names.
+    pub fn joint(&self, reference: Element) -> Result<&Joint<'a>, Diagnostic> {
+        let ((name, place), known) = (reference.attribute("name")?, self.joints.iter().map(|joint| joint.written_name));
+        let unknown =
+            || place.error(format!("there is no joint `{name}`")).suggest(name, known, "add a `<joint>` for it");
+        self.joints.iter().find(|joint| joint.written_name == name).ok_or_else(unknown)
     }
 
     /// The joint that `follower` mimics.

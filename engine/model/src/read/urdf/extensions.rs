@@ -1,0 +1,99 @@
+//! What other programs add to URDF. Whatever of it bears on the dynamics is applied, or else refused by name.
+
+use qddot_algebra::Rational;
+
+use super::element::Element;
+use super::tree::Tree;
+use super::{Reader, call, half_square, measured, negated, product, sum, symbol, vector};
+use crate::Diagnostic;
+use crate::read::expression::{Kind, Syntax};
+
+const SPRING: &str = "drake:linear_spring_damper";
+
+/// Loops and force elements, as Drake and URDF+ write them. Each `drake:` element that is not known counts too.
+const UNSUPPORTED: [&str; 5] = ["loop_joint", "force_element", "loop", "coupling", "constraint"];
+
+/// Attributes of `<dynamics>` that some simulators apply.
+const UNSUPPORTED_DYNAMICS: [&str; 2] = ["spring_stiffness", "armature"];
+
+/// Drake's elements that are applied or do not bear on the dynamics, each with the path to it.
+const KNOWN: [(&str, &str); 6] = [
+    ("robot", SPRING),
+    ("robot", "drake:collision_filter_group"),
+    ("robot/joint", "drake:mimic"),
+    ("robot/transmission/actuator", "drake:rotor_inertia"),
+    ("robot/transmission/actuator", "drake:gear_ratio"),
+    ("robot/transmission/actuator", "drake:controller_gains"),
+];
+
+/// What is in these only draws the robot, senses it, or is meant for another simulator.
+const UNREAD: [&str; 9] =
+    ["visual", "collision", "material", "contact", "gazebo", "mujoco", "sensor", "ros2_control", "xacro:macro"];
+
+/// `path` is the tags from `robot` down to `parent`.
+pub fn refuse_unsupported(parent: Element, path: &str) -> Result<(), Diagnostic> {
+    let refuse = |place: crate::Place, name: &str, advice: &str| {
+        let error = place.error(format!("`{name}` would change the dynamics, and is not supported here"));
+        Err(error.help(format!("{advice}. {}", super::way_out(name))))
+    };
+    for element in parent.elements().filter(|element| !UNREAD.contains(&element.tag())) {
+        match element.tag() {
+            // A definition does nothing until it is used, and that is refused.
+            "xacro:property" | "xacro:arg" => {}
+            tag if tag.starts_with("xacro:") => return Err(element.unexpanded()),
+            tag if KNOWN.contains(&(path, tag)) => {}
+            tag if tag.starts_with("drake:") || path == "robot" && UNSUPPORTED.contains(&tag) => {
+                return refuse(element.place(), tag, "give it under [constraints] or [loads] in a model file");
+            }
+            "dynamics" => {
+                let is_set = |value: &str| value.trim().parse() != Ok(0.0);
+                let mut set = element.attributes().filter(|found| is_set(found.1) && !element.ignores(found.0));
+                if let Some((name, _, place)) = set.find(|found| UNSUPPORTED_DYNAMICS.contains(&found.0)) {
+                    return refuse(place, name, "give it under [energy] in a model file");
+                }
+            }
+            tag => refuse_unsupported(element, &format!("{path}/{tag}"))?,
+        }
+    }
+    Ok(())
+}
+
+impl Reader<'_> {
+    /// A rotor of inertia I behind a gear ratio n adds I n² to its joint's inertia. The input stays the joint's torque.
+    pub(super) fn add_rotor(&mut self, transmission: Element, tree: &Tree) -> Result<(), Diagnostic> {
+        for actuator in transmission.children("actuator") {
+            let Some(inertia) = actuator.child("drake:rotor_inertia") else { continue };
+            let joint = tree.joint(transmission.required_child("joint")?)?;
+            // Drake gives no motor to a joint that is allowed no effort.
+            let effort = joint.element.child("limit").and_then(|limit| limit.numbers("effort").ok());
+            if !joint.moves() || effort.is_some_and(|([effort], _)| effort == Rational::ZERO) {
+                continue;
+            }
+            let place = &inertia.place();
+            let ratio =
+                actuator.child("drake:gear_ratio").map(|ratio| ratio.number("value").map(measured)).transpose()?;
+            let rate = product(ratio.into_iter().chain([symbol(&joint.name.text, 1, place)]), place);
+            self.draft.kinetic.push(half_square(measured(inertia.number("value")?), rate));
+        }
+        Ok(())
+    }
+
+    /// Each spring and damper between a point of one link and a point of another.
+    pub(super) fn add_springs(&mut self, robot: Element, tree: &Tree) -> Result<(), Diagnostic> {
+        for spring in robot.children(SPRING) {
+            let place = &spring.place();
+            let part = |name: &str| spring.required_child(&format!("{SPRING}_{name}"));
+            let end = |body: &str, point: &str| -> Result<_, Diagnostic> {
+                let (link, (at, _)) = (tree.link(part(body)?)?, part(point)?.numbers("value")?);
+                let origin = call("pos", vec![Syntax::new(Kind::Member(link.text.clone(), "origin".into()), place)]);
+                Ok(sum([origin, vector(&link, at.map(|value| measured(Syntax::number(value, place))))], place))
+            };
+            let length = call("norm", vec![sum([end("body_A", "p_AP")?, negated(&end("body_B", "p_BQ")?)], place)]);
+            let value = |name: &str| part(name)?.number("value").map(measured);
+            let stretch = sum([length.clone(), negated(&value("free_length")?)], place);
+            self.draft.potential.push(half_square(value("stiffness")?, stretch));
+            self.draft.dissipation.push(half_square(value("damping")?, call("dt", vec![length])));
+        }
+        Ok(())
+    }
+}
