@@ -1,11 +1,12 @@
 //! `qddot verify`.
 
 use std::io::IsTerminal;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anstream::{AutoStream, ColorChoice};
 use qddot_model::Source;
-use qddot_verify::{Format, Options, Outcome, verify};
+use qddot_verify::{Focus, Format, Options, Outcome, verify_with};
 use serde_json::json;
 
 use crate::arguments::{ModelArguments, protect};
@@ -19,11 +20,20 @@ use crate::output;
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
-    /// The derivation, in plain text, LaTeX (.tex) or Markdown (.md)
+    /// The derivation, in plain text, LaTeX, Markdown, reStructuredText, a notebook, Python, MATLAB, C or Rust
     file: PathBuf,
     /// How the derivation is written, if its extension does not say
     #[arg(long)]
     format: Option<Written>,
+    /// Judge only the statements that start on these lines: 10-40, 10- or 10
+    #[arg(long, value_name = "A-B", value_parser = line_range)]
+    lines: Option<RangeInclusive<usize>>,
+    /// Judge only what is under this heading, or in this function
+    #[arg(long, value_name = "TITLE")]
+    section: Option<String>,
+    /// Say what a name of the file's stands for ("x_1=theta", "y[1]=theta'"); may be repeated
+    #[arg(long = "let", value_name = "NAME=FORMULA", value_parser = meaning)]
+    meanings: Vec<(String, String)>,
     /// Give the parameters their values, and judge decimals to the digits written
     #[arg(long)]
     fold: bool,
@@ -40,6 +50,26 @@ enum Written {
     Text,
     Latex,
     Markdown,
+    Rst,
+    Notebook,
+    Python,
+    Matlab,
+    C,
+    Rust,
+}
+
+fn line_range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (first, last) = text.split_once(['-', '–', ':']).unwrap_or((text, text));
+    let number = |text: &str, open| if text.trim().is_empty() { Some(open) } else { text.trim().parse().ok() };
+    match (number(first, 1), number(last, usize::MAX)) {
+        (Some(first @ 1..), Some(last)) if first <= last => Ok(first..=last),
+        _ => Err("give the first line and the last, counted from 1, as in 10-40"),
+    }
+}
+
+fn meaning(text: &str) -> Result<(String, String), &'static str> {
+    let (name, formula) = text.split_once('=').ok_or("give a name and what it stands for, as in \"x_1=theta\"")?;
+    Ok((name.trim().into(), formula.trim().into()))
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
@@ -51,8 +81,16 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         Written::Text => Format::Text,
         Written::Latex => Format::Latex,
         Written::Markdown => Format::Markdown,
+        Written::Rst => Format::Rst,
+        Written::Notebook => Format::Notebook,
+        Written::Python => Format::Python,
+        Written::Matlab => Format::Matlab,
+        Written::C => Format::C,
+        Written::Rust => Format::Rust,
     });
-    let report = verify(&model, &Source::read(&arguments.file)?, options)?;
+    let mut focus = Focus::default();
+    (focus.lines, focus.section, focus.meanings) = (arguments.lines, arguments.section, arguments.meanings);
+    let report = verify_with(&model, &Source::read(&arguments.file)?, options, &focus)?;
     let stdout = std::io::stdout();
     let in_colour =
         arguments.model.output.is_none() && stdout.is_terminal() && AutoStream::choice(&stdout) != ColorChoice::Never;

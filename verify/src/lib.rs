@@ -1,7 +1,7 @@
 //! Checks a hand derivation against a qddot model, and names the wrong term.
 //!
-//! The derivation may be plain text, LaTeX or Markdown. Each statement in it is judged against the model, and never
-//! against the writer's earlier lines.
+//! The derivation may be a document, a notebook or source code. Each statement in it is judged against the model, and
+//! never against the writer's earlier lines.
 //!
 //! ```
 //! use qddot_verify::{Model, Options, Outcome, Slip, Source, verify};
@@ -21,7 +21,11 @@
 //! # Ok::<(), qddot_verify::Diagnostic>(())
 //! ```
 
+mod code;
+mod contents;
 mod explain;
+mod focus;
+mod format;
 mod judge;
 mod parse;
 mod read;
@@ -30,44 +34,17 @@ mod report;
 mod review;
 mod syntax;
 
-use std::path::Path;
+use qddot_model::ErrorKind;
 
+pub use focus::Focus;
+pub use format::Format;
 pub use qddot_model::{Diagnostic, Model, Source};
 pub use report::{
     Basis, Conclusion, Counterexample, FinalEquations, Line, Mark, Outcome, Proof, Report, Slip, Verdict,
 };
 
-/// The size of the largest derivation that is read.
+/// The size of the largest derivation that is read. A notebook's outputs do not count.
 const MOST_BYTES: usize = 4 << 20;
-
-/// How a derivation is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// One statement a line, with `#` comments.
-    Text,
-    /// A document or a fragment, whose prose is skipped.
-    Latex,
-    /// Prose, with mathematics between dollar signs.
-    Markdown,
-    /// reStructuredText, with `math` directives and roles.
-    Rst,
-    /// A Jupyter notebook.
-    Notebook,
-}
-
-impl Format {
-    /// The format that the extension of `name` stands for, or else plain text.
-    fn of(name: &str) -> Self {
-        match &*Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase() {
-            "tex" | "latex" | "ltx" => Self::Latex,
-            "md" | "markdown" | "qmd" | "rmd" => Self::Markdown,
-            "rst" => Self::Rst,
-            "ipynb" => Self::Notebook,
-            _ => Self::Text,
-        }
-    }
-}
 
 /// How to read and judge.
 #[derive(Clone, Copy, Debug, Default)]
@@ -86,30 +63,39 @@ pub struct Options {
 /// If the derivation is larger than 4 MiB, or if [`Options::fold`] needs a value that the model lacks. A statement
 /// that cannot be read is no error: the report says so, and the others are still judged.
 pub fn verify(model: &Model, derivation: &Source, options: Options) -> Result<Report, Diagnostic> {
-    if derivation.text().len() > MOST_BYTES {
-        let message = format!("{} is larger than the limit of {} MiB", derivation.name(), MOST_BYTES >> 20);
-        return Err(Diagnostic::new(message).help("check it in parts"));
-    }
+    verify_with(model, derivation, options, &Focus::default())
+}
+
+/// Judges a part of `derivation`, or gives its names their meanings first.
+///
+/// # Errors
+///
+/// As for [`verify`], and if the file has no such part or a meaning cannot be read.
+pub fn verify_with(model: &Model, derivation: &Source, options: Options, focus: &Focus) -> Result<Report, Diagnostic> {
+    let (source, format) = prepared(derivation, options)?;
     let model = model.equations();
     if options.fold {
         model.initial_values()?;
     }
-    // A carriage return alone also ends a line. The places of all else stay as they are.
-    let source = match derivation.text() {
-        text if text.contains('\r') && !text.contains('\n') => Source::new(derivation.name(), text.replace('\r', "\n")),
-        _ => derivation.clone(),
-    };
-    let format = options.format.unwrap_or_else(|| Format::of(source.name()));
     let (equations, mut syntax) = (model.euler_lagrange(), syntax::Syntax::new(&model));
-    let mut scope = parse::Scope::new(&mut syntax, &equations, format != Format::Text);
-    let reading = read::read(source.text(), format, &scope.alphabet)
-        .map_err(|message| Diagnostic::new(format!("{}: {message}", source.name())))?;
-    let entries = parse::parse(&reading, &mut syntax, &mut scope);
-    let line = |span: &read::Span| source.text()[..span.range().start].matches('\n').count() + 1;
-    let inclusions: Vec<_> = reading.inclusions.iter().take(5).map(line).collect();
-    let mut report = review::review(syntax, &scope, &equations, entries, source, options.fold);
-    report.notes.extend(inclusions.iter().map(|line| format!("line {line} asks for another file, which was not read")));
+    let contents = contents::contents(&source, format, focus, &mut syntax, &equations)?;
+    let mut report = review::review(syntax, &contents.scope, &equations, contents.entries, source, options.fold);
+    report.assumptions = contents.assumptions;
+    report.notes.extend(contents.notes);
     Ok(report)
+}
+
+/// The text to read, and its format.
+fn prepared(derivation: &Source, options: Options) -> Result<(Source, Format), Diagnostic> {
+    let (name, text) = (derivation.name(), derivation.text());
+    let format = options.format.unwrap_or_else(|| Format::of(name));
+    if text.len() > MOST_BYTES && format != Format::Notebook {
+        let message = format!("{name} is larger than the limit of {} MiB", MOST_BYTES >> 20);
+        return Err(Diagnostic::new(message).help("check it in parts").with_kind(ErrorKind::Limit));
+    }
+    // A carriage return alone also ends a line. The places of all else stay as they are.
+    let has_bare_returns = text.contains('\r') && !text.contains('\n');
+    Ok((if has_bare_returns { Source::new(name, text.replace('\r', "\n")) } else { derivation.clone() }, format))
 }
 
 #[cfg(doctest)]

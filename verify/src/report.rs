@@ -24,6 +24,9 @@ pub struct Report {
     pub first_wrong: Option<usize>,
     /// One for each statement, in the file's order.
     pub lines: Vec<Line>,
+    /// What the names of source code were taken to stand for, with a sentence for each function.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assumptions: Vec<String>,
     /// Remarks on the work as a whole.
     pub notes: Vec<String>,
     #[serde(skip)]

@@ -80,6 +80,7 @@ pub(crate) fn review(
             .map(|line| line.carried_from.or(line.definition_line).unwrap_or(line.line))
             .min(),
         lines,
+        assumptions: Vec::new(),
         notes,
         source,
     }

@@ -13,7 +13,7 @@ pub(crate) struct Excerpt {
 
 impl Excerpt {
     /// A whole file.
-    pub(super) fn of(text: &str) -> Self {
+    pub fn of(text: &str) -> Self {
         Self { text: text.into(), origins: (0..text.len()).map(|byte| Span::new(byte..byte + 1)).collect() }
     }
 

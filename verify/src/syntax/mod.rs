@@ -124,6 +124,22 @@ impl Form {
         pair.into_iter().flatten().chain(list.iter().copied())
     }
 
+    pub fn operands_mut(&mut self) -> Vec<&mut Id> {
+        match self {
+            Self::Number { .. } | Self::Known { .. } | Self::Omitted(_) => Vec::new(),
+            Self::Definition { body: a, .. } | Self::Use { name: a, .. } | Self::Determinant(a) | Self::Entry(a, _) => {
+                vec![a]
+            }
+            Self::Negative(a) | Self::Call(_, a) | Self::Rate(a) | Self::Transpose(a) | Self::Inverse(a) => vec![a],
+            Self::Quotient(a, b)
+            | Self::Power(a, b)
+            | Self::Call2(_, a, b)
+            | Self::Partial(a, b)
+            | Self::Cross(a, b) => vec![a, b],
+            Self::Sum(list) | Self::Product(list) | Self::Matrix { entries: list, .. } => list.iter_mut().collect(),
+        }
+    }
+
     pub fn differentiates(&self) -> bool {
         matches!(self, Self::Rate(_) | Self::Partial(..) | Self::Use { marks: 1.., .. })
     }
@@ -276,22 +292,8 @@ impl<'m> Syntax<'m> {
     /// A copy of the formula at `id` that stands at `span`, and uses the same names.
     pub fn copy(&mut self, id: Id, span: Span) -> Result<Id, String> {
         let mut form = self.form(id).clone();
-        let operands: Vec<&mut Id> = match &mut form {
-            Form::Number { .. }
-            | Form::Known { .. }
-            | Form::Omitted(_)
-            | Form::Definition { .. }
-            | Form::Use { .. } => Vec::new(),
-            Form::Negative(a) | Form::Call(_, a) | Form::Rate(a) | Form::Transpose(a) | Form::Inverse(a) => vec![a],
-            Form::Determinant(a) | Form::Entry(a, _) => vec![a],
-            Form::Quotient(a, b)
-            | Form::Power(a, b)
-            | Form::Call2(_, a, b)
-            | Form::Partial(a, b)
-            | Form::Cross(a, b) => vec![a, b],
-            Form::Sum(list) | Form::Product(list) | Form::Matrix { entries: list, .. } => list.iter_mut().collect(),
-        };
-        for operand in operands {
+        let is_name = matches!(form, Form::Definition { .. } | Form::Use { .. });
+        for operand in form.operands_mut().into_iter().filter(|_| !is_name) {
             *operand = self.copy(*operand, span)?;
         }
         self.push(form, span)

@@ -1,0 +1,214 @@
+//! From source code to statements about the model. The code is only ever read.
+//!
+//! text → `lexer` → `parser` (one tree for four languages) → `trace` (what each variable is made of) → `claims` (which
+//! formulas are rates, energies and the like) → `bind` (which variable is which of the model's quantities) → `emit` and
+//! `statements` (the formulas in the model's names, with their places in the file).
+
+mod bind;
+mod claims;
+mod comments;
+mod emit;
+mod lexer;
+mod names;
+mod parser;
+mod quantity;
+mod statements;
+mod trace;
+mod tree;
+
+use std::collections::BTreeMap;
+
+use qddot_model::{Diagnostic, EulerLagrange};
+
+pub(crate) use tree::Language;
+
+use crate::judge::Oracle;
+use crate::parse::{Entry, Scope};
+use crate::read::{Excerpt, Fault, Span};
+use crate::report::Verdict;
+use crate::syntax::{Role, Syntax};
+use bind::{Binder, Binding, Meaning, Memory};
+use comments::Comments;
+use emit::Emitter;
+use quantity::{Quantities, Sort};
+use statements::{Finding, Rank, Reading};
+use trace::{Trace, Unit, Var};
+
+/// Source code to read.
+pub(crate) struct Code<'a> {
+    pub file: &'a str,
+    /// The whole file, or a notebook's cells.
+    pub pieces: &'a [Excerpt],
+    pub language: Language,
+    /// What the reader says that names stand for.
+    pub meanings: &'a [(String, String)],
+}
+
+#[derive(Default)]
+pub(crate) struct Program {
+    /// In the file's order.
+    pub entries: Vec<Entry>,
+    /// What was assumed of the names, with the statements that rest on it.
+    pub assumptions: Vec<(Vec<Span>, String)>,
+    pub remarks: Vec<(Span, String)>,
+    /// The functions, by name.
+    pub functions: Vec<(String, Span)>,
+}
+
+impl Language {
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "python" | "python3" | "" => Some(Self::Python),
+            "matlab" | "octave" => Some(Self::Matlab),
+            "rust" => Some(Self::Rust),
+            _ => name.starts_with("c++").then_some(Self::C),
+        }
+    }
+}
+
+/// The statements of `code`. Its definitions join `scope`.
+pub(crate) fn read(
+    code: &Code,
+    syntax: &mut Syntax,
+    scope: &mut Scope,
+    equations: &EulerLagrange,
+) -> Result<Program, Diagnostic> {
+    let (mut block, mut faults, mut comments) = (Vec::new(), Vec::new(), Comments { file: code.file, all: Vec::new() });
+    for piece in code.pieces {
+        let (tokens, found) = lexer::lex(&piece.text, code.language, &|range| piece.span(range));
+        let (statements, fault) = parser::parse(&tokens, code.language);
+        block.extend(statements);
+        faults.extend(fault);
+        comments.all.extend(found);
+    }
+    let trace = trace::trace(&block, code.language, Syntax::new(syntax.model));
+    let mut quantities = Quantities::new(syntax, &scope.own, equations);
+    let told = told(code.meanings, syntax, &mut quantities)?;
+    let told = |var: Var| {
+        let aliases = trace[var].aliases.iter().map(|&alias| trace[alias].name.to_string());
+        let mut names = [trace[var].name.to_string()].into_iter().chain(trace.as_entry(var)).chain(aliases);
+        (!told.is_empty()).then(|| names.find_map(|name| told.get(&name).copied())).flatten()
+    };
+    let mut units: Vec<_> =
+        trace.units.iter().map(|unit| (unit, claims::find(&trace, unit, &quantities, &told))).collect();
+    if units.iter().any(|(_, claims)| !claims.all.is_empty()) {
+        quantities.sample(&Oracle::new(syntax.model, equations, false));
+    }
+    // A function that returns rates shows best what the names mean, and the others learn from it.
+    units.sort_by_key(|(_, claims)| (claims.state.is_empty(), claims.pairs.is_empty()));
+    let (mut emitter, mut memory) = (Emitter::new(syntax, &trace, &quantities), Memory::default());
+    let (mut chosen, mut assumptions, mut is_found) = (BTreeMap::new(), Vec::new(), false);
+    for (place, (unit, claims)) in units.iter().enumerate() {
+        let binding = Binder { trace: &trace, unit, claims, quantities: &quantities, told: &told }.bind(&mut memory);
+        is_found |= binding
+            .fits
+            .iter()
+            .any(|fit| fit.holds && fit.subject.is_some_and(|it| quantities.all[it].is_acceleration()));
+        assumptions.push((Vec::new(), assumed(&emitter, unit, &binding)));
+        for finding in statements::list(&mut emitter, unit, claims, &binding) {
+            choose(&mut chosen, finding, place, unit);
+        }
+    }
+    let mut program = Program::default();
+    for (place, finding) in
+        chosen.into_values().flat_map(|(_, place, findings)| findings.into_iter().map(move |it| (place, it)))
+    {
+        let reading = finding.doubt.filter(|_| is_found).map_or(finding.reading, Reading::Aside);
+        if matches!(&reading, Reading::Statement(statement) if !statement.links.is_empty()) {
+            assumptions[place].0.push(finding.span);
+            program.remarks.extend(remarks(&trace, units[place].0).filter(|_| finding.rank == Rank::Fails));
+        }
+        program.entries.push(entry(finding.span, reading, &trace, &comments));
+    }
+    let unreadable = |fault: Fault| entry(fault.span, Reading::Unreadable(fault), &trace, &comments);
+    program.entries.extend(faults.into_iter().chain(trace.limit.clone()).map(unreadable));
+    program.entries.sort_by_key(|entry| entry.span.range().start);
+    program.remarks.sort_by_key(|(span, _)| span.range().start);
+    program.remarks.dedup();
+    program.assumptions = assumptions.into_iter().filter_map(|(spans, sentence)| Some((spans, sentence?))).collect();
+    scope.defined.extend(program.entries.iter().filter_map(|entry| entry.statement.as_ref()?.defines));
+    program.functions = trace
+        .units
+        .iter()
+        .filter(|unit| !unit.name.is_empty())
+        .map(|unit| (unit.name.to_string(), unit.span))
+        .collect();
+    Ok(program)
+}
+
+/// For each stretch of the file: how good its best reading is, whose that is, and what it found.
+type Chosen = BTreeMap<(usize, usize), ((Rank, bool), usize, Vec<Finding>)>;
+
+fn choose(chosen: &mut Chosen, finding: Finding, place: usize, unit: &Unit) {
+    let range = finding.span.range();
+    let merit = (finding.rank, unit.span.range().contains(&range.start));
+    let (best, owner, findings) = chosen.entry((range.start, range.end)).or_insert((merit, place, Vec::new()));
+    let is_claim = |finding: &Finding| matches!(finding.rank, Rank::Fails | Rank::Holds);
+    // `a, b = solve(…)` makes two claims.
+    if findings.is_empty() || *owner == place && is_claim(&finding) && findings.iter().all(is_claim) {
+        *best = merit.min(*best);
+        findings.push(finding);
+    } else if merit > *best {
+        (*best, *owner, *findings) = (merit, place, vec![finding]);
+    }
+}
+
+fn entry(span: Span, reading: Reading, trace: &Trace, comments: &Comments) -> Entry {
+    let holders = trace.units.iter().enumerate().filter(|(_, unit)| unit.span.range().contains(&span.range().start));
+    let (section, unit) =
+        holders.min_by_key(|(_, unit)| (unit.name.is_empty(), unit.span.range().len())).unwrap_or((0, &trace.units[0]));
+    let context = comments.context(span, section, unit);
+    match reading {
+        Reading::Statement(statement) => Entry::new(span, context, Ok(statement)),
+        Reading::Unreadable(fault) => Entry::new(span, context, Err(fault)),
+        Reading::Given(reason) => Entry { span, context, settled: Some((Verdict::Given, reason)), ..Entry::default() },
+        Reading::Aside(reason) => Entry { span, context, settled: Some((Verdict::Aside, reason)), ..Entry::default() },
+    }
+}
+
+fn remarks<'a>(trace: &'a Trace, unit: &'a Unit) -> impl Iterator<Item = (Span, String)> + 'a {
+    let is_within =
+        |(span, _): &&(Span, String)| unit.span == Span::default() || unit.span.range().contains(&span.range().start);
+    trace.remarks.iter().filter(is_within).take(8).cloned()
+}
+
+/// The quantity that each of `meanings` names.
+fn told(
+    meanings: &[(String, String)],
+    syntax: &mut Syntax,
+    quantities: &mut Quantities,
+) -> Result<BTreeMap<String, usize>, Diagnostic> {
+    let mut told = BTreeMap::new();
+    for (name, formula) in meanings {
+        let label = |place: &usize| quantities.all[*place].label(syntax) == formula.trim();
+        let place = match (0..quantities.all.len()).find(label) {
+            Some(place) => place,
+            None => {
+                let value = syntax.model.parse_scalar("the option `let`", formula)?;
+                let known = syntax.known(&format!("({})", formula.trim()), value, Role::Output);
+                quantities.add(syntax, known, Sort::Told, 2)
+            }
+        };
+        told.insert(name.replace(' ', "").rsplit('.').next().unwrap_or_default().to_owned(), place);
+    }
+    Ok(told)
+}
+
+/// A sentence on the meanings that were given to names which do not spell them.
+fn assumed(emitter: &Emitter, unit: &Unit, binding: &Binding) -> Option<String> {
+    let (trace, mut variables) = (emitter.trace, binding.assumed.clone());
+    variables.sort_by_key(|&var| match &trace[var].parent {
+        Some((parent, trace::Key::Index(index))) => (false, *parent, *index),
+        _ => (true, var, 0),
+    });
+    let pair = |&var: &Var| {
+        let meaning = binding.meanings[&var];
+        let sign = if matches!(meaning, Meaning::Opposite(_)) { "-" } else { "" };
+        let (name, label) = (trace.spelt(var), emitter.quantities.all[meaning.place()?].label(emitter.syntax));
+        (name != label || !sign.is_empty()).then(|| format!("{name} = {sign}{label}"))
+    };
+    let mut pairs: Vec<_> = variables.iter().filter_map(pair).collect();
+    pairs.dedup();
+    let place = if unit.name.is_empty() { String::new() } else { format!("in `{}`, ", unit.name) };
+    (!pairs.is_empty()).then(|| format!("{place}it is assumed that {}", pairs.join(", ")))
+}

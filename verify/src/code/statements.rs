@@ -1,0 +1,287 @@
+//! What each statement of a unit comes to: a claim to judge, a definition, data or an aside.
+
+use rustc_hash::FxHashSet;
+
+use super::bind::{Binding, Meaning};
+use super::claims::{Claim, Claims, Ground};
+use super::emit::{Edition, Emitted, Emitter, Obstacle};
+use super::quantity::Sort;
+use super::trace::{Event, Unit, Var};
+use crate::read::{Fault, Relation, Span};
+use crate::syntax::{Form, Id, Link, Statement};
+
+pub(super) enum Reading {
+    Statement(Statement),
+    Unreadable(Fault),
+    Given(String),
+    Aside(String),
+}
+
+/// A statement is followed in its own unit and in each that calls it. The reading of the highest rank is listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    Aside,
+    Given,
+    Definition,
+    Unreadable,
+    /// A claim that fails is made from it.
+    Used,
+    Fails,
+    /// A claim that holds is made from it.
+    Confirmed,
+    Holds,
+}
+
+pub(super) struct Finding {
+    pub span: Span,
+    pub rank: Rank,
+    pub reading: Reading,
+    /// Why it may be about another mechanism than the model's. It is an aside if other code is found to be about that.
+    pub doubt: Option<String>,
+}
+
+pub(super) struct Lister<'a, 'e, 'm> {
+    emitter: &'a mut Emitter<'e, 'm>,
+    claims: &'a Claims,
+    binding: &'a Binding,
+    /// With the variables of all claims standing for the model's quantities, so that each is judged for itself.
+    alone: Edition,
+    /// With those of the claims that fail left as they are, to show where a slip is carried.
+    carried: Edition,
+    findings: Vec<Finding>,
+}
+
+pub(super) fn list(emitter: &mut Emitter, unit: &Unit, claims: &Claims, binding: &Binding) -> Vec<Finding> {
+    let trace = emitter.trace;
+    let edition = |only_true: bool| {
+        let judged = claims
+            .all
+            .iter()
+            .zip(&binding.fits)
+            .zip(&binding.kept)
+            .filter(|&((_, fit), &kept)| kept && (fit.holds || !only_true));
+        let known = judged.filter_map(|((claim, fit), _)| Some((claim.variable?, Meaning::Quantity(fit.subject?))));
+        let scalars = known.filter(|&(var, _)| trace.syntax.scalar(trace[var].node).is_some());
+        Edition::new(binding.meanings.clone().into_iter().chain(scalars).collect())
+    };
+    let mut lister =
+        Lister { emitter, claims, binding, alone: edition(false), carried: edition(true), findings: Vec::new() };
+    let kept: Vec<_> = (0..claims.all.len()).filter(|&place| binding.kept[place]).collect();
+    let mut listed = FxHashSet::default();
+    for &place in &kept {
+        let variable = claims.all[place].variable;
+        if variable.is_none_or(|var| listed.insert(var)) {
+            let group: Vec<_> = kept
+                .iter()
+                .copied()
+                .filter(|&other| other == place || variable.is_some() && claims.all[other].variable == variable)
+                .collect();
+            lister.claims(&group);
+        }
+    }
+    let made_of = |holds: bool| {
+        let formulas =
+            kept.iter().filter(|&&place| binding.fits[place].holds == holds).map(|&place| claims.all[place].formula);
+        FxHashSet::from_iter(trace.variables_in(formulas))
+    };
+    let (confirmed, used) = (made_of(true), made_of(false));
+    let mut spans: Vec<_> = lister.findings.iter().map(|finding| finding.span.range()).collect();
+    spans.sort_by_key(|span| span.start);
+    for event in &unit.events {
+        let (span, rank, reading) = match *event {
+            Event::Set(var) => {
+                let rank = [(&used, Rank::Used), (&confirmed, Rank::Confirmed)]
+                    .into_iter()
+                    .find(|(set, _)| set.contains(&var));
+                let Some((rank, reading)) = lister.variable(var, rank.map(|(_, rank)| rank)) else { continue };
+                (trace[var].span, rank, reading)
+            }
+            Event::Equation(span, left, right) => match lister.equation(left, right) {
+                Some(statement) => (span, Rank::Fails, Reading::Statement(statement)),
+                None => (span, Rank::Aside, Reading::Aside("it is not in the model's names".into())),
+            },
+            Event::Passed(span, reason) => (span, Rank::Aside, Reading::Aside(reason.into())),
+        };
+        // A statement that holds claims is accounted for by them.
+        let inside = spans.get(spans.partition_point(|claim| claim.start < span.range().start));
+        if inside.is_none_or(|claim| claim.end > span.range().end) {
+            lister.findings.push(Finding { span, rank, reading, doubt: None });
+        }
+    }
+    lister.findings
+}
+
+impl Lister<'_, '_, '_> {
+    /// Lists the claims at `places`, which are one claim or the entries of one vector.
+    fn claims(&mut self, places: &[usize]) {
+        let (trace, claims) = (self.emitter.trace, self.claims);
+        let entry = |&place: &usize| {
+            if let Form::Entry(_, at) = *trace.syntax.form(claims.all[place].formula) {
+                Some((at, place))
+            } else {
+                None
+            }
+        };
+        let mut entries: Vec<_> = places.iter().filter_map(entry).collect();
+        entries.sort_unstable();
+        let body = claims.all[places[0]].variable.and_then(|var| trace[var].body);
+        match body.filter(|&body| entries.len() > 1 && entries.len() == trace.syntax.value(body).entries().len()) {
+            Some(body) => self.claim(&entries.iter().map(|&(_, place)| place).collect::<Vec<_>>(), body),
+            None => places.iter().for_each(|&place| self.claim(&[place], claims.all[place].formula)),
+        }
+    }
+
+    fn claim(&mut self, places: &[usize], formula: Id) {
+        let (trace, binding, claim) = (self.emitter.trace, self.binding, &self.claims.all[places[0]]);
+        let fits = || places.iter().map(|&place| binding.fits[place]);
+        let (holds, is_near) = (fits().all(|fit| fit.holds), fits().any(|fit| fit.is_near()));
+        let subjects: Option<Vec<_>> = fits().map(|fit| fit.subject).collect();
+        let is_energy = subjects
+            .iter()
+            .flatten()
+            .any(|&subject| matches!(self.emitter.quantities.all[subject].sort, Sort::Energy(_)));
+        let carries = places.iter().all(|&place| binding.holds_alone[place]);
+        let right = self.emitter.emit(formula, if carries { &mut self.carried } else { &mut self.alone });
+        let data = trace.variables_in([formula]);
+        let guess = binding.guessed.iter().find(|var| data.contains(var)).filter(|_| !is_near && !carries);
+        let mut doubt = self.doubt(&data).filter(|_| !holds);
+        let reading = match (subjects, right, guess) {
+            _ if !holds && self.has_true_rival(claim, places[0]) => {
+                Reading::Aside("another branch has the model's equation".into())
+            }
+            (None, ..) => Reading::Aside("it is the rate of something that the model lacks".into()),
+            (_, Err(_), _) | (_, _, Some(_)) if is_energy => Reading::Aside("it is not in the model's names".into()),
+            (_, Err(obstacle), _) => {
+                if let Obstacle::Unknown(var, _) = obstacle
+                    && !trace[var].hides_formula
+                {
+                    doubt = doubt.or(Some(format!("it uses `{}`, which the model lacks", trace.spelt(var))));
+                }
+                Reading::Unreadable(self.fault(obstacle))
+            }
+            (_, _, Some(&var)) => {
+                doubt = doubt.or(Some(format!("it uses `{}`, which the model lacks", trace.spelt(var))));
+                Reading::Unreadable(self.fault(Obstacle::Unknown(var, self.first_use(formula, var))))
+            }
+            (Some(_), Ok(_), _) if !holds && !self.is_of_this_mechanism() => {
+                Reading::Unreadable(Fault::new(claim.span, doubt.clone().unwrap_or_default()))
+            }
+            (Some(subjects), Ok(right), _) => match self.subject(&subjects) {
+                Ok(left) => Reading::Statement(equation(left, right)),
+                Err(obstacle) => Reading::Unreadable(self.fault(obstacle)),
+            },
+        };
+        let rank = match reading {
+            Reading::Statement(_) if holds => Rank::Holds,
+            Reading::Statement(_) => Rank::Fails,
+            Reading::Unreadable(_) => Rank::Unreadable,
+            _ => Rank::Definition,
+        };
+        self.findings.push(Finding { span: claim.span, rank, reading, doubt });
+    }
+
+    fn subject(&mut self, subjects: &[usize]) -> Emitted {
+        let entries = subjects.iter().map(|&subject| self.emitter.quantity(subject, Span::default()));
+        match &entries.collect::<Result<Vec<_>, _>>()?[..] {
+            [only] => Ok(*only),
+            entries => self.emitter.push(Form::Matrix { columns: 1, entries: entries.into() }, Span::default()),
+        }
+    }
+
+    /// Whether `claim` is in one arm of a branch, and another formula for the same quantity holds.
+    fn has_true_rival(&self, claim: &Claim, place: usize) -> bool {
+        let fits = &self.binding.fits;
+        claim.variable.is_some_and(|var| self.emitter.trace[var].is_conditional)
+            && fits.iter().any(|fit| fit.holds && fit.subject == fits[place].subject)
+    }
+
+    /// A state of another length than the model's is another mechanism's, unless its accelerations nearly hold.
+    fn is_of_this_mechanism(&self) -> bool {
+        let is_near = |(claim, fit): (&Claim, &super::bind::Fit)| {
+            claim.ground == Ground::Use && fit.is_near() && self.emitter.trace.datum(claim.formula).is_none()
+        };
+        [0, self.emitter.quantities.states].contains(&self.claims.length)
+            || self.claims.all.iter().zip(&self.binding.fits).any(is_near)
+    }
+
+    fn doubt(&self, data: &[Var]) -> Option<String> {
+        let (trace, states) = (self.emitter.trace, self.emitter.quantities.states);
+        if ![0, states].contains(&self.claims.length) {
+            return Some(format!("its state has {} entries, and the model's has {states}", self.claims.length));
+        }
+        let is_extra = |&&var: &&Var| {
+            let value = trace[var].body.and_then(|body| trace.syntax.scalar(body));
+            self.binding.meanings.get(&var) == Some(&Meaning::Own)
+                && trace.is_datum(var)
+                && value != Some(qddot_algebra::Expr::ZERO)
+        };
+        data.iter().find(is_extra).map(|&var| format!("it uses `{}`, which the model lacks", trace.spelt(var)))
+    }
+
+    fn first_use(&self, formula: Id, var: Var) -> Span {
+        let trace = self.emitter.trace;
+        let uses = trace
+            .reach([formula], |_| false)
+            .into_iter()
+            .filter(|&id| trace.named_by(id).is_none() && trace.datum(id) == Some(var));
+        uses.map(|id| trace.syntax.span(id)).next_back().unwrap_or(trace[var].span)
+    }
+
+    fn fault(&self, obstacle: Obstacle) -> Fault {
+        let trace = self.emitter.trace;
+        match obstacle {
+            Obstacle::Fault(fault) => fault,
+            Obstacle::Unknown(var, span) => match (&trace[var].fault, trace.spelt(var)) {
+                (Some(fault), name) if trace[var].hides_formula || name.is_empty() => Fault::clone(fault),
+                (_, name) => Fault::new(span, format!("it is not known which of the model's quantities `{name}` is"))
+                    .help(format!("say so with the option `let={name}=…`")),
+            },
+        }
+    }
+
+    fn equation(&mut self, left: Id, right: Id) -> Option<Statement> {
+        let [left, right] = [left, right].map(|side| self.emitter.emit(side, &mut self.alone).ok());
+        let moves =
+            |side: Id| {
+                self.emitter.syntax.value(side).entries().iter().any(|&entry| {
+                    self.emitter.syntax.graph().mentions(entry, &self.emitter.syntax.model.accelerations())
+                })
+            };
+        left.zip(right).filter(|&(left, right)| moves(left) || moves(right)).map(|(left, right)| equation(left, right))
+    }
+
+    /// `rank` is what it has for being part of a claim.
+    fn variable(&mut self, var: Var, rank: Option<Rank>) -> Option<(Rank, Reading)> {
+        let (trace, quantities) = (self.emitter.trace, self.emitter.quantities);
+        let (body, root) = (trace[var].body?, trace.root(var));
+        if root != var {
+            let is_formula =
+                trace[root].hides_formula && trace[root].parent.is_none() && trace.variable(body) == Some(root);
+            let fault = trace[root].fault.as_ref().filter(|_| is_formula)?;
+            return Some((Rank::Aside, Reading::Aside(format!("it was not followed, since {}", fault.message))));
+        }
+        let is_data = trace.is_numeral(body) || trace[var].has_parts;
+        if let Some(place) = self.binding.meanings.get(&var).and_then(|meaning| meaning.place()) {
+            let label = quantities.all[place].label(self.emitter.syntax);
+            return Some((rank.unwrap_or(Rank::Given), Reading::Given(format!("it sets the model's `{label}`"))));
+        }
+        if is_data {
+            return Some((Rank::Given, Reading::Given("it is a constant of the code's own".into())));
+        }
+        let node = trace[var].node;
+        let edition = if self.carried.has_copied(node) { &mut self.carried } else { &mut self.alone };
+        let is_related = || trace.variables_in([body]).iter().any(|&var| edition.is_bound(var));
+        let defined = (rank.is_some() || is_related()).then(|| self.emitter.emit(node, edition).ok()).flatten();
+        Some(match defined.filter(|&name| matches!(self.emitter.syntax.form(name), Form::Definition { .. })) {
+            Some(name) => {
+                let statement = Statement { defines: Some(name), ..Statement::default() };
+                (rank.unwrap_or(Rank::Definition), Reading::Statement(statement))
+            }
+            None => (Rank::Aside, Reading::Aside("it is not in the model's names".into())),
+        })
+    }
+}
+
+fn equation(left: Id, right: Id) -> Statement {
+    Statement { links: vec![Link { left, relation: Relation::Equal, right }], ..Statement::default() }
+}
