@@ -517,3 +517,13 @@ fn constraints_that_no_values_meet_are_refused() {
     assert!(verdict(for_other_values, false).is_ok() && verdict(for_other_values, true).is_err());
     assert!(whole_gallery().iter().all(|model| model.check_solvable(true).is_ok()));
 }
+
+#[test]
+fn a_point_at_rest_on_a_moving_body_has_the_speed_zero() {
+    let wheel = "coordinates = { x = { rate = '-0.7*1.3*cos(0.4)' }, y = { rate = '-0.7*1.3*sin(0.4)' }, a = { value = 0.4, rate = 1.3 } }\n\
+        bodies.B = { origin = ['x', 'y'], rotation = 'Rz(a)', mass = 1, inertia = 1 }\n\
+        points.P = { on = 'B', at = [0, -0.7] }\nloads.d = { on = 'P', force = '-tanh(10*norm(vel(P)))*unit(vel(P))' }";
+    let model = parse(wheel);
+    assert_holds(&model, &["norm(vel(P))", "a''"]);
+    assert_close(&[linearize(&model, &start(&model), &[]).unwrap().a[3][3]], &[-10.0], 1e-7);
+}

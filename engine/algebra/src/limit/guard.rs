@@ -68,7 +68,10 @@ impl Graph {
                 break;
             }
             let mut point = Values::default();
-            tape.symbols().into_iter().for_each(|symbol| point[symbol] = draw(&self.info(symbol), spread, &mut random));
+            for (symbol, info) in tape.symbols().into_iter().map(|symbol| (symbol, self.info(symbol))) {
+                // An exponent far from its usual value could make a kink of what is smooth.
+                point[symbol] = draw(&info, if info.constant { 0.01 } else { spread }, &mut random);
+            }
             if !self.move_to_zero(vanishing, &self.variables_of(&own), &mut point) {
                 continue;
             }

@@ -46,25 +46,30 @@ fn neighbours(point: &Values, symbols: &[Symbol], distance: f64, directions: usi
 
 /// The limit of one root, given its spread at each distance and its value `beside` the point.
 fn limit(spread_at: impl Fn(usize) -> Option<Spread>, beside: f64) -> Option<f64> {
-    let pairs =
-        (1..DISTANCES.len()).filter_map(|far| Some((spread_at(far - 1)?, spread_at(far)?, far + 1 == DISTANCES.len())));
-    for (near, far, is_last) in pairs {
+    // Bounds on rounding can be far too wide. Values that close in despite them serve if nothing better is found.
+    let mut unproved = None;
+    for (level, &distance) in DISTANCES.iter().enumerate().skip(1) {
+        let Some((near, far)) = spread_at(level - 1).and_then(|near| Some((near, spread_at(level)?))) else { continue };
         let is_noise = near.width <= 8.0 * near.error;
-        let is_precise_enough = near.error < 1e-100 || is_last && near.error < 1e-6 * near.mean.abs();
+        let is_precise_enough =
+            near.error < 1e-100 || level + 1 == DISTANCES.len() && near.error < 1e-6 * near.mean.abs();
         if is_noise && near.error > 2.0 * far.error && !is_precise_enough {
+            let closes_in = distance > 1e-6 && near.width > 0.0 && near.width < far.width / 10.0;
+            unproved = unproved.or(closes_in.then_some(near.mean));
             continue;
         }
         if !is_noise && near.width > far.width / 2.0 {
-            return None;
+            break;
         }
-        let doubt = 2.0 * near.width + near.error;
-        return Some(match (beside - near.mean).abs() <= doubt + far.width {
-            true if beside.abs() > 1e-3 * near.width => beside,
-            false if near.mean.abs() > doubt => near.mean,
+        let doubt = 4.0 * near.width + near.error;
+        let best = [Some(beside), unproved].into_iter().flatten().find(|value| (value - near.mean).abs() <= doubt);
+        return Some(match best {
+            Some(value) if value.abs() > 1e-3 * near.width => value,
+            None if near.mean.abs() > doubt => near.mean,
             _ => 0.0,
         });
     }
-    None
+    unproved
 }
 
 impl Tape {

@@ -79,6 +79,21 @@ impl Space {
         graph.sum(a.0.iter().flat_map(|x| b.0.iter().map(move |y| pair(x, y))))
     }
 
+    /// |vector|.
+    pub fn norm(&self, vector: &Vector) -> Expr {
+        // A velocity can vanish while its parts do not. Their cross terms would leave rounding under the root, which
+        // magnifies it and may be negative, so the parts are added first.
+        let graph = self.graph();
+        let is_velocity = graph.symbols_in(&vector.scalars()).into_iter().any(|symbol| graph.info(symbol).primes > 0);
+        let whole = vector
+            .0
+            .last()
+            .filter(|_| is_velocity)
+            .map(|&(frame, _)| Vector::new(frame, self.components(vector, frame)));
+        let vector = whole.as_ref().unwrap_or(vector);
+        graph.sqrt(self.dot(vector, vector))
+    }
+
     /// a × b.
     pub fn cross(&self, a: &Vector, b: &Vector) -> Vector {
         let pair = |x: &(Frame, Triple), y: &(Frame, Triple)| {

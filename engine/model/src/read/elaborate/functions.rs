@@ -35,7 +35,7 @@ pub(super) fn wrong_count(function: &str, wanted: usize, given: usize, place: &P
 impl Elaborator<'_> {
     pub(super) fn call(&self, name: &str, arguments: &[Syntax], place: &Place) -> Attempt<Value> {
         let (space, graph) = (self.space, self.space.graph());
-        let length = |vector: &Vector| graph.sqrt(space.dot(vector, vector));
+        let length = |vector: &Vector| space.norm(vector);
         Ok(match (name, arguments) {
             (_, [a]) if let Some(f) = lookup(&Function::NAMED, name) => Value::Scalar(graph.call(f, self.scalar(a)?)),
             (_, [a, b]) if let Some(f) = lookup(&BinaryFunction::NAMED, name) => {
