@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use super::data::is_datum;
 use super::expression::{Parsed, bracket_length};
 use super::identifier::{Identifier, Match};
+use super::scope::Reach;
 use super::split::{Part, Split};
 use super::statement::{Binder, Defined, Pass};
 use super::survey::{Target, has_matrix};
@@ -21,6 +22,8 @@ enum Vacancy {
     New,
     /// Another section has defined it, as this.
     Reused(Id),
+    /// This section has defined it as a matrix, so only one of another shape can be something else.
+    Reshaped(Id),
     /// It names a scalar, so only a matrix may take its letter. An energy gives the letter up.
     ForMatrix {
         of_energy: bool,
@@ -95,9 +98,13 @@ impl<'a> Binder<'a, '_> {
             return (is_new && !self.splits(target)).then_some(Vacancy::Rate);
         }
         if let Some((name, is_local)) = scope.written(identifier) {
-            let is_scalar = syntax.scalar(name).is_some() && identifier.style.is_none();
-            let for_matrix = is_scalar.then_some(Vacancy::ForMatrix { of_energy: false });
-            return if is_local { for_matrix } else { Some(Vacancy::Reused(name)) };
+            // `q_i = x` and then `q_i = θ` take each case in turn.
+            let is_generic = matches!(&*identifier.key().0.subscript, "i" | "j" | "k");
+            return match syntax.scalar(name) {
+                _ if !is_local || is_generic => Some(Vacancy::Reused(name)),
+                Some(_) => identifier.style.is_none().then_some(Vacancy::ForMatrix { of_energy: false }),
+                None => Some(Vacancy::Reshaped(name)),
+            };
         }
         match scope.plain(syntax, &identifier.text, identifier.style).filter(|&(_, by)| by != Match::Default) {
             Some((name, by)) => syntax.scalar(name).map(|_| Vacancy::ForMatrix { of_energy: by == Match::Energy }),
@@ -250,33 +257,33 @@ impl<'a> Binder<'a, '_> {
                 _ => continue,
             };
             let (syntax, graph) = (&*self.syntax, self.syntax.graph());
-            let is_name = matches!(syntax.form(value), Form::Use { .. })
-                && !matches!(syntax.role(value), Some((Role::Energy(_), _)));
+            let operand = if let Form::Rate(operand) = *syntax.form(value) { operand } else { value };
+            let is_name = matches!(syntax.form(operand), Form::Use { .. })
+                && !matches!(syntax.role(operand), Some((Role::Energy(_), _)));
             let entries = syntax.value(value).entries();
             let mentions = |symbols: &[_]| entries.iter().any(|&entry| graph.mentions(entry, symbols));
             let is_constant = syntax.model.space.time_derivatives(entries).iter().all(|&rate| rate == Expr::ZERO);
-            let is_used = match pattern {
-                Pattern::Name(target, _) => {
-                    [false, true].iter().any(|&dotted| self.survey.used.contains(&(target.identifier.label(), dotted)))
-                }
-                Pattern::List(_) => true,
+            let targets = match pattern {
+                Pattern::Name(target, _) => vec![target],
+                Pattern::List(targets) => targets.iter().flatten().collect(),
             };
-            let is_motion = is_last && mentions(&syntax.model.accelerations()) && !is_name;
-            // `ml²θ' = C` claims that its left side is constant.
-            let is_integral = is_last && !is_name && mentions(&syntax.model.rates()) && !self.varies(pattern);
-            let is_plain = !is_last || is_constant && !is_name || is_used && !is_motion && !is_integral;
+            let labels = || targets.iter().map(|target| target.identifier.label());
+            let varies = labels().any(|label| self.scope.varies(&label));
+            let is_used = varies || labels().any(|label| self.survey.used.contains(&(label, false)));
+            // A name that has no dots anywhere may be a constant: `θ = θ_0` picks a state, and `ml²θ' = C` an integral.
+            let key = targets[0].identifier.key().0;
+            let is_speed = matches!(&*key.stem, "v" | "omega" | "a" | "alpha")
+                && is_name
+                && (operand != value || matches!(syntax.form(value), Form::Use { marks: 1.., .. }))
+                && key.subscript.parse::<u32>().map_or(key.subscript.len() < 2, |index| index > 0);
+            let is_motion = mentions(&syntax.model.accelerations()) && !is_name;
+            let is_plain = !is_last || is_constant && !is_name || is_used && !is_motion && (varies || is_speed);
             if is_plain && !syntax.has_free_name(value) && self.suits(pattern, value) {
                 let (name, _) = self.define(pattern, value, members[index].2).ok()?;
                 defined.get_or_insert(Defined { name, head: None, taken: Vec::new(), fault: None }).taken.push(index);
             }
         }
         defined
-    }
-
-    fn varies(&self, pattern: &Pattern) -> bool {
-        let Pattern::Name(target, _) = pattern else { return true };
-        let stem = target.identifier.key().0.stem;
-        self.scope.varies(&target.identifier.label()) || matches!(&*stem, "v" | "omega" | "T" | "K")
     }
 
     fn suits(&mut self, pattern: &Pattern, value: Id) -> bool {
@@ -293,6 +300,7 @@ impl<'a> Binder<'a, '_> {
         }
         match vacancy {
             Vacancy::New => true,
+            Vacancy::Reshaped(old) => entries.len() > 1 && entries.len() != syntax.value(old).entries().len(),
             Vacancy::ForMatrix { of_energy } => {
                 let twin = Identifier { style: Some(Style::Vector), ..base };
                 entries.len() > 1 && (of_energy || self.scope.written(&twin).is_none_or(|(_, is_local)| !is_local))
@@ -304,7 +312,7 @@ impl<'a> Binder<'a, '_> {
                 let prints = |entries| graph.fingerprints(entries, 0).into_iter().map(|print| print.value);
                 let is_kept = prints(&before).eq(prints(entries)) || syntax.reach([value], false).contains(&old);
                 if is_kept {
-                    self.scope.define(&target.identifier, old, false);
+                    self.scope.define(&target.identifier, old, Reach::Later);
                 }
                 !is_kept
             }
@@ -367,7 +375,8 @@ impl<'a> Binder<'a, '_> {
                 graph.symbols_in(&[*entry]).into_iter().all(|symbol| graph.info(symbol).constant)
             };
             let is_early = self.scope.has_sections() && self.syntax.scalar(name).as_ref().is_some_and(is_constant);
-            self.scope.define(&identifier, name, is_early);
+            let reach = if is_early { Reach::File } else { Reach::Later };
+            self.scope.define(&identifier, name, if self.syntax.has_free_name(name) { Reach::Section } else { reach });
             self.define_entries(&identifier, body)?;
         }
         self.scope.defined.push(name);

@@ -6,7 +6,7 @@ use qddot_algebra::Expr;
 
 use super::expression::{Parsed, Parser, bracket_length};
 use super::identifier::{Identifier, run_length};
-use crate::read::{Bracket, Fault, Gap, Kind, Span, Token};
+use crate::read::{Bracket, Cause, Fault, Gap, Kind, Span, Token};
 use crate::syntax::{Form, Id, Role};
 
 /// The highest order of a derivative.
@@ -78,7 +78,11 @@ impl<'a> Parser<'a, '_> {
 
     /// `(d/dt)`.
     fn operator_in_brackets(&mut self) -> Option<(&'a [Token], Vec<Variable>)> {
-        let inner = self.bracketed().ok().filter(|inner| is_differential(inner.first()))?;
+        let inner = self.bracketed().ok()?;
+        if inner.first()?.kind == Kind::Fraction && is_differential(inner.get(2)) {
+            return self.within(inner, Self::stacked).ok()?.filter(|(operand, _)| operand.is_empty());
+        }
+        is_differential(inner.first()).then_some(())?;
         order(&inner[1..]).1.first().filter(|slash| slash.kind.is_one_of("/"))?;
         self.within(inner, Self::slashed).ok()?
     }
@@ -190,7 +194,8 @@ impl<'a> Parser<'a, '_> {
 
     pub fn partial(&mut self, of: Id, variable: Id, start: Span) -> Parsed {
         let of = self.as_lagrangian(of)?;
-        let partial = self.node(Form::Partial(of, variable), start)?;
+        let partial =
+            self.node(Form::Partial(of, variable), start).map_err(|fault| fault.because(Cause::Unsupported))?;
         let is_named = matches!(self.syntax.role(of), Some((Role::Energy(_), _)));
         let by_time = self.syntax.role(variable) == Some((Role::Time, 0));
         if by_time && !is_named && self.syntax.scalar(partial) == Some(Expr::ZERO) {

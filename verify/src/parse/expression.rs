@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Function};
 
 use super::scope::Scope;
-use crate::read::{Bracket, Break, Fault, Gap, Kind, MOST_NESTING, Span, Token};
+use crate::read::{Bracket, Break, Cause, Fault, Gap, Kind, MOST_NESTING, Span, Token};
 use crate::syntax::{Form, Id, Role, Syntax};
 
 pub(super) type Parsed<T = Id> = Result<T, Fault>;
@@ -51,6 +51,10 @@ pub(super) fn checked(tokens: &[Token]) -> Parsed<Vec<Token>> {
     for token in tokens {
         match &token.kind {
             Kind::Fault(fault) => return Err(Fault::clone(fault)),
+            Kind::Operator('…') => {
+                let fault = Fault::new(token.span, "what these dots stand for is not known");
+                return Err(fault.help("write the terms out").because(Cause::Unsupported));
+            }
             Kind::Open(_) if open.len() >= MOST_NESTING => return Err(Fault::too_deep(token.span)),
             Kind::Open(bracket) => open.push((*bracket, token.span)),
             Kind::Close(bracket) => match open.pop() {

@@ -1,6 +1,7 @@
 //! Brackets: those that group, and lists and matrices.
 
 use super::expression::{Parsed, Parser};
+use super::identifier::{Identifier, run_length};
 use crate::read::{Bracket, Break, Fault, Kind, Span};
 use crate::syntax::{Form, Id};
 
@@ -23,6 +24,22 @@ impl Parser<'_, '_> {
         self.node(Form::Matrix { columns, entries: (0..columns * columns).map(entry).collect() }, start)
     }
 
+    /// Whether the next entry is a bold `I`, or one that names nothing else.
+    fn sees_identity(&self) -> bool {
+        let (run, rest) = self.rest.split_at(run_length(self.rest));
+        let name = Identifier::of(run);
+        let ends = rest.first().is_none_or(|next| next.kind.is_one_of(",;") || matches!(next.kind, Kind::Break(_)));
+        ends && name.text == "I" && (name.style.is_some() || self.scope.find(self.syntax, &name).is_none())
+    }
+
+    /// A 1, which among blocks is the identity.
+    fn identity(&mut self) -> Id {
+        let (one, span) = (self.syntax.whole_number(1), self.here());
+        self.syntax.widen(one, span);
+        self.advance(run_length(self.rest));
+        one
+    }
+
     /// The rows of the list or matrix in the bracket that comes next.
     pub fn rows(&mut self) -> Parsed<Vec<Vec<Id>>> {
         let inner = self.bracketed()?;
@@ -34,8 +51,11 @@ impl Parser<'_, '_> {
             while parser.eat(&Kind::Break(Break::Row)) {}
             let mut rows = vec![Vec::new()];
             while let Some(row) = rows.last_mut() {
-                row.push(parser.sum()?);
+                row.push(if is_list && parser.sees_identity() { parser.identity() } else { parser.sum()? });
                 let comma = parser.eat(&Kind::Operator(','));
+                if matches!(parser.rest, [cell, row, ..] if [&cell.kind, &row.kind] == [Break::Cell, Break::Row].map(Kind::Break).each_ref()) {
+                    parser.advance(1);
+                }
                 let ends_row = parser.eat(&Kind::Operator(';')) || parser.eat(&Kind::Break(Break::Row));
                 while ends_row && parser.eat(&Kind::Break(Break::Row)) {}
                 if !(comma || ends_row || parser.eat(&Kind::Break(Break::Cell))) || parser.rest.is_empty() {

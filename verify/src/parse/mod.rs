@@ -15,6 +15,7 @@ mod function;
 mod identifier;
 mod matrix;
 mod name;
+mod rewrite;
 mod scope;
 mod shorthand;
 mod split;
@@ -56,7 +57,7 @@ pub(crate) fn parse(reading: &Reading, syntax: &mut Syntax, scope: &mut Scope) -
     let mut rest: Vec<_> = queue.waiting.into_iter().map(|(place, _)| place).collect();
     rest.sort_by_key(|&place| (!binder.survey.is_definition(place), place));
     rest.into_iter().for_each(|place| entries[place] = binder.entry(place));
-    entries
+    entries.into_iter().zip(&reading.statements).filter(|(_, written)| !written.is_label).map(|(it, _)| it).collect()
 }
 
 struct Queue<'a, 'm> {

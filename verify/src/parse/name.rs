@@ -99,6 +99,11 @@ impl<'a> Parser<'a, '_> {
                 _ => {}
             }
         }
+        if self.is_undefined_matrix(name, &identifier) {
+            self.note_unknown(tokens, tokens)?;
+            let fault = Fault::new(start.to(self.last), format!("nothing defines the matrix `{}`", identifier.label()));
+            return Err(fault.because(Cause::Unsupported));
+        }
         if self.shows_dependence(name, start)? {
             // `M(q)` beside a mass `M`.
             if matches!(self.syntax.role(name), Some((Role::Parameter, _))) {
@@ -136,6 +141,14 @@ impl<'a> Parser<'a, '_> {
             }
             _ => self.node(Form::Use { name, marks }, start),
         }
+    }
+
+    /// Whether `name` is a scalar of the model's that stands here for a matrix of its own letter, as `g` does in `g(q)`.
+    fn is_undefined_matrix(&self, name: Id, identifier: &Identifier) -> bool {
+        let is_parameter = self.syntax.role(name) == Some((Role::Parameter, 0)) && !self.has_matrix_twin(name);
+        let Some(variables) = is_parameter.then(|| self.listed_variables()).flatten() else { return false };
+        self.syntax.label(variables[0]) == Some("q") && self.syntax.role(variables[0]).is_none()
+            || self.scope.is_reserved(&identifier.text, Some(Style::Vector)) && identifier.marks == 0
     }
 
     /// Whether `bracket`, after a name, picks an instant or a place: `(0)`, `(t_0)`, `(θ = π)`.
@@ -213,6 +226,7 @@ impl<'a> Parser<'a, '_> {
                 Ok(!is_constant && (is_function || syntax.model.space.time_derivative(value) != Expr::ZERO))
             }
             _ if is_function => Ok(true),
+            Some((Role::Coordinate, _)) if is_constant => Ok(self.has_matrix_twin(name)),
             Some((Role::Coordinate, _)) if depends() && role.is_none_or(|role| role == Role::Output) => {
                 let (name, variable) = (syntax.brief(name), syntax.brief(variable));
                 Err(Fault::ambiguous(span, &name, &format!("{name}*{variable}")))
@@ -223,7 +237,7 @@ impl<'a> Parser<'a, '_> {
 
     fn has_matrix_twin(&self, name: Id) -> bool {
         let twin = self.syntax.label(name).and_then(|label| self.scope.plain(self.syntax, label, Some(Style::Vector)));
-        twin.is_some_and(|(twin, _)| self.scope.arguments.contains_key(&twin))
+        twin.is_some_and(|(twin, _)| self.syntax.scalar(twin).is_none())
     }
 
     /// The Lagrangian, if `id` is a bare `L`, whatever else the model calls by that letter.

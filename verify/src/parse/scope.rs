@@ -19,8 +19,17 @@ pub(super) struct Found {
 struct Binding {
     place: usize,
     name: Id,
-    /// Whether earlier sections may use it too, as they may a table of constants.
-    is_early: bool,
+    reach: Reach,
+}
+
+/// Which other sections may use a definition.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    /// None: it is written in unknown names, and so likely belongs to another problem.
+    Section,
+    Later,
+    /// Earlier ones too, as they may a table of constants.
+    File,
 }
 
 /// The meanings that the writer gives one name.
@@ -50,6 +59,7 @@ pub(crate) struct Scope {
     sections: Vec<usize>,
     parents: Vec<Option<usize>>,
     varying: FxHashSet<String>,
+    unstyled: FxHashSet<String>,
     /// The statement that is being read.
     pub(super) place: usize,
     pub alphabet: Alphabet,
@@ -85,11 +95,12 @@ impl Scope {
     /// A spelling of exp(1) that is no writer's.
     pub(super) const EULER: &str = "exponentialbase";
 
-    /// Starts on a file, in which the names labelled `varying` change with time.
-    pub(super) fn enter(&mut self, reading: &Reading, varying: FxHashSet<String>) {
+    /// Starts on a file, in which the names labelled `varying` change with time, and the `unstyled` ones are
+    /// written somewhere in ordinary type.
+    pub(super) fn enter(&mut self, reading: &Reading, varying: FxHashSet<String>, unstyled: FxHashSet<String>) {
         self.sections = reading.statements.iter().map(|written| written.context.section).collect();
         self.parents = reading.sections.iter().map(|section| section.parent).collect();
-        self.varying = varying;
+        (self.varying, self.unstyled) = (varying, unstyled);
     }
 
     pub(super) fn has_sections(&self) -> bool {
@@ -123,10 +134,10 @@ impl Scope {
         key
     }
 
-    pub(super) fn define(&mut self, identifier: &Identifier, name: Id, is_early: bool) {
+    pub(super) fn define(&mut self, identifier: &Identifier, name: Id, reach: Reach) {
         let (key, place) = (self.spelt_loosely(identifier), self.place);
         let bindings = &mut self.written.entry(key).or_default().bindings;
-        bindings.insert(bindings.partition_point(|binding| binding.place <= place), Binding { place, name, is_early });
+        bindings.insert(bindings.partition_point(|binding| binding.place <= place), Binding { place, name, reach });
     }
 
     pub(super) fn define_rate(&mut self, identifier: &Identifier, marks: u8, name: Id) {
@@ -182,13 +193,14 @@ impl Scope {
             .last()
             .filter(|(_, place)| *place != self.place && self.section_of(*place) == self.section_of(self.place));
         let is_near = |place| self.encloses(place, self.place) || self.encloses(self.place, place);
-        let found = match (earlier.last(), reserved) {
+        let reaches = |binding: &&Binding| binding.reach != Reach::Section || self.encloses(binding.place, self.place);
+        let found = match (earlier.iter().rev().take(64).find(reaches), reserved) {
             (Some(last), Some(&(from, _))) if last.place >= from || self.encloses(last.place, self.place) => Some(last),
             (Some(last), None) => Some(last),
             (_, Some(_)) => later.first().filter(|next| self.section_of(next.place) == self.section_of(self.place)),
             (None, None) => later.first().filter(|next| {
                 !self.fixed.contains_key(key)
-                    && (is_near(next.place) || next.is_early && !self.defaults.contains_key(key))
+                    && (is_near(next.place) || next.reach == Reach::File && !self.defaults.contains_key(key))
             }),
         };
         (found.copied(), reserved.is_some())
@@ -249,7 +261,14 @@ impl Scope {
             }
             Some(Style::Vector) if self.is_reserved(text, style) => firm(style),
             Some(Style::Vector) => {
-                firm(style).or_else(|| default(style)).or_else(|| firm(None)).or_else(|| default(None))
+                // Whoever writes both **r** and r means two things. An input is often bold beside a state vector.
+                let is_same = |&(name, by): &(Id, Match)| {
+                    let label = Identifier { text: text.into(), ..Identifier::default() }.label();
+                    syntax.scalar(name).is_none()
+                        || matches!(syntax.role(name), Some((Role::Signal | Role::Force(_), _)))
+                        || by != Match::Energy && !self.unstyled.contains(&label)
+                };
+                firm(style).or_else(|| default(style)).or_else(|| firm(None).filter(is_same)).or_else(|| default(None))
             }
             Some(_) => firm(style).or_else(|| default(style)),
         }

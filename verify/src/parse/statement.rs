@@ -7,10 +7,11 @@ use super::data::{is_datum, is_subject, quantity};
 use super::entry::Entry;
 use super::expression::{Parsed, Parser, Unknowns, bracket_length, checked};
 use super::identifier::{Identifier, run_length, runs};
+use super::rewrite::{choose_signs, lower_indices, mark_exponentials, separate_entries};
 use super::scope::Scope;
 use super::split::{Part, Split};
 use super::survey::Survey;
-use crate::read::{Cause, Fault, Gap, Kind, Reading, Relation, Span, Token, Written};
+use crate::read::{Cause, Fault, Kind, Reading, Relation, Span, Token, Written};
 use crate::syntax::{Form, Id, Link, Role, Statement, Syntax};
 
 /// How many unknown names are listed for one statement.
@@ -67,7 +68,7 @@ impl<'a, 'm> Binder<'a, 'm> {
             Some(*head)
         });
         let mut survey = Survey::new(statements);
-        scope.enter(reading, std::mem::take(&mut survey.varying));
+        scope.enter(reading, std::mem::take(&mut survey.varying), std::mem::take(&mut survey.unstyled));
         let mut binder = Self {
             syntax,
             scope,
@@ -101,6 +102,8 @@ impl<'a, 'm> Binder<'a, 'm> {
     pub fn member(&mut self, tokens: &[Token], at: Span) -> Parsed {
         let is_name = |unit: &str| self.scope.lookup(self.syntax, unit).is_some();
         let mut tokens = checked(quantity(tokens, is_name).unwrap_or(tokens))?;
+        separate_entries(&mut tokens);
+        lower_indices(&mut tokens);
         choose_signs(&mut tokens, ['+', '-']);
         mark_exponentials(&mut tokens, self.unknowns.typeset);
         self.parser(&[], at).within(&tokens, Parser::sum)
@@ -276,7 +279,10 @@ impl<'a, 'm> Binder<'a, 'm> {
 
     pub fn says_constant(&self, tokens: &[Token]) -> bool {
         let word = Identifier::of(tokens);
-        let is_word = matches!(&*word.text.to_lowercase(), "const" | "constant" | "cte" | "cst" | "konst" | "cost");
+        let is_word = matches!(
+            &*word.text.to_lowercase(),
+            "const" | "constant" | "constante" | "konstant" | "cte" | "cst" | "konst"
+        );
         is_word && run_length(tokens) == tokens.len() && self.scope.find(self.syntax, &word).is_none()
     }
 
@@ -301,27 +307,5 @@ impl<'a, 'm> Binder<'a, 'm> {
         let fits = self.syntax.value(left).zip(self.syntax.value(right), Expr::ZERO, |_, _| ());
         fits.map_err(|message| Fault::new(at, message))?;
         Ok(Link { left, relation, right })
-    }
-}
-
-/// Writes the first of `signs` for each `±` and the second for each `∓`, and says whether there was any.
-fn choose_signs(tokens: &mut [Token], signs: [char; 2]) -> bool {
-    let double = tokens.iter_mut().filter(|token| token.kind.is_one_of("±∓"));
-    double.map(|token| token.kind = Kind::Operator(signs[usize::from(token.kind.is_one_of("∓"))])).count() > 0
-}
-
-/// Makes the `e` of `e^{-γt}` Euler's number, whatever else the letter names.
-fn mark_exponentials(tokens: &mut [Token], typeset: bool) {
-    for place in 0..tokens.len().saturating_sub(2) {
-        if tokens[place].kind != Kind::Letter('e') || !tokens[place + 1].kind.is_one_of("^") {
-            continue;
-        }
-        let exponent = &tokens[place + 2..][..bracket_length(&tokens[place + 2..]).max(1)];
-        let varies = exponent.iter().any(|token| token.kind.starts_name() && token.kind != Kind::Letter('T'));
-        let before = tokens[..place].last().filter(|_| tokens[place].gap == Gap::None).map(|token| &token.kind);
-        if varies && !before.is_some_and(|kind| *kind == Kind::Underscore || kind.starts_name() && !typeset) {
-            (tokens[place].kind, tokens[place].gap) =
-                (Kind::Word(Scope::EULER.into()), tokens[place].gap.max(Gap::Seam));
-        }
     }
 }

@@ -77,10 +77,12 @@ pub(super) struct Survey<'a> {
     pub equated: FxHashSet<Key>,
     /// The names, by label, that stand inside some formula, and whether with dots.
     pub used: FxHashSet<(String, bool)>,
-    /// The first token of each name, by its label.
+    /// Every name, by its label.
     pub names: FxHashMap<String, Identifier>,
     /// The names that have dots somewhere, or show that they depend on time.
     pub varying: FxHashSet<String>,
+    /// The names that are written somewhere in ordinary type.
+    pub unstyled: FxHashSet<String>,
 }
 
 impl<'a> Survey<'a> {
@@ -101,14 +103,19 @@ impl<'a> Survey<'a> {
 
     fn add_member(&mut self, member: &[Token]) {
         let is_formula = Target::of(member).is_none();
+        let mut after_d = false;
         for (run, rest) in runs(member) {
             let of_time = arguments(rest).is_some_and(|list| matches!(&list[..], [only] if only.text == "t"));
-            let is_differential = run[0].kind == Kind::Letter('d');
+            let is_differential = after_d || run[0].kind == Kind::Letter('d');
+            after_d = matches!(run, [only] if only.kind == Kind::Letter('d'));
             for piece in pieces(run, true).chain(pieces(run, false)).chain([run]) {
                 let name = Identifier::of(piece);
                 let (base, marks) = name.undotted();
                 if marks > 0 || of_time || is_differential && name.text != "d" {
                     self.varying.insert(base.label());
+                }
+                if base.style.is_none() {
+                    self.unstyled.insert(base.label());
                 }
                 if is_formula {
                     self.used.insert((base.label(), marks > 0));

@@ -49,6 +49,8 @@ pub(crate) struct Reading {
     /// The text of its code cells, and their language in lower case.
     pub code: Vec<Excerpt>,
     pub language: String,
+    /// The fenced blocks of code in Markdown, each with its language in lower case.
+    pub blocks: Vec<(String, Excerpt)>,
 }
 
 /// The statements in `text`, in order. Only a notebook can be refused as a whole.
@@ -56,8 +58,8 @@ pub(crate) fn read(text: &str, format: Format, alphabet: &Alphabet) -> Result<Re
     let (mut reading, mut outline, mut splitter) = (Reading::default(), Outline::new(text.len()), Splitter::default());
     let raw = match format {
         Format::Latex => macros::expand(tex::scan(text, Some('%'))),
-        Format::Markdown => scan_markdown(&[Excerpt::of(text)]),
-        Format::Rst => scan_markdown(&[rst::to_markdown(&images::as_formulas(&Excerpt::of(text)))]),
+        Format::Markdown => reading.scan_markdown(&[Excerpt::of(text)]),
+        Format::Rst => reading.scan_markdown(&[rst::to_markdown(&images::as_formulas(&Excerpt::of(text)))]),
         Format::Notebook => {
             let notebook = notebook::read(text)?;
             if notebook.markdown.iter().chain(&notebook.code).map(|cell| cell.text.len()).sum::<usize>() > MOST_MARKDOWN
@@ -65,7 +67,7 @@ pub(crate) fn read(text: &str, format: Format, alphabet: &Alphabet) -> Result<Re
                 return Err(format!("the text of its cells is larger than the limit of {} MiB", MOST_MARKDOWN >> 20));
             }
             (reading.cells, reading.code, reading.language) = (notebook.cells, notebook.code, notebook.language);
-            scan_markdown(&notebook.markdown)
+            reading.scan_markdown(&notebook.markdown)
         }
         _ => tex::scan(text, Some('#')),
     };
@@ -87,19 +89,25 @@ pub(crate) fn read(text: &str, format: Format, alphabet: &Alphabet) -> Result<Re
     Ok(Reading { sections: outline.sections, ..reading })
 }
 
-/// The tokens of pieces of Markdown that share their macros, as a notebook's cells do.
-fn scan_markdown(pieces: &[Excerpt]) -> Vec<Raw> {
-    let mut all = Vec::new();
-    for piece in pieces.iter().map(images::as_formulas) {
-        let raw = tex::scan(&markdown::without_code(&piece.text), None);
-        all.extend(raw.into_iter().map(|raw| Raw { span: piece.span(raw.span.range()), ..raw }));
-        let span = all.last().map_or(Span::default(), |last: &Raw| last.span);
-        all.extend([Atom::Boundary, Atom::Char('\n')].map(|atom| Raw { atom, span }));
-    }
-    macros::expand(all)
-}
-
 impl Reading {
+    /// The tokens of pieces of Markdown that share their macros, as a notebook's cells do.
+    fn scan_markdown(&mut self, pieces: &[Excerpt]) -> Vec<Raw> {
+        let mut all = Vec::new();
+        for piece in pieces.iter().map(images::as_formulas) {
+            let (prose, blocks) = markdown::without_code(&piece.text);
+            for (language, range) in blocks {
+                let mut code = Excerpt::default();
+                code.copy(&piece, range);
+                self.blocks.push((language, code));
+            }
+            let raw = tex::scan(&prose, None);
+            all.extend(raw.into_iter().map(|raw| Raw { span: piece.span(raw.span.range()), ..raw }));
+            let span = all.last().map_or(Span::default(), |last: &Raw| last.span);
+            all.extend([Atom::Boundary, Atom::Char('\n')].map(|atom| Raw { atom, span }));
+        }
+        macros::expand(all)
+    }
+
     /// The sections called `title`, or else those with it in their titles, whatever its case and punctuation.
     pub fn section_spans(&self, title: &str) -> Result<Vec<Span>, String> {
         let simplified = |title: &str| {

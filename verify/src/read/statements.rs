@@ -1,5 +1,6 @@
 //! Cuts tokens into statements, and joins the rows that go on from one another.
 
+use std::collections::VecDeque;
 use std::mem::take;
 use std::ops::Range;
 
@@ -16,6 +17,8 @@ pub(crate) struct Written {
     pub context: Context,
     /// Whether it is TeX, where letters side by side are a product.
     pub typeset: bool,
+    /// Whether it only gives a name to part of another statement, as `\underbrace` does.
+    pub is_label: bool,
     /// What stands before the first relation. `None` for a line that goes on with the chain before it.
     pub head: Option<Vec<Token>>,
     /// Each relation, where it stands, and what follows it.
@@ -63,7 +66,7 @@ impl Fragment {
 
     fn is_left_hanging(&self) -> bool {
         let last = self.tokens.last().map(|last| &last.kind);
-        last.is_some_and(|kind| kind.is_one_of("+-*×/") || matches!(kind, Kind::Relation(_)))
+        last.is_some_and(|kind| kind.is_one_of("+-±∓*×/…") || matches!(kind, Kind::Relation(_)))
     }
 
     /// Whether it only says something about the line: `(3)`, `(i = 1, 2)`, and past a quad `(EOM)`, `t > 0`, `| · m`.
@@ -159,6 +162,35 @@ fn is_decimal_comma(before: &[Token], comma: &Token, next: Option<&Token>) -> bo
     comma.kind.is_one_of(",") && comma.gap == Gap::None && between_digits && !is_index
 }
 
+/// A comma between digits is a point in `g = 9,81`, and separates in `n = 1,3,5`. In a formula it could be either.
+fn decimal_comma(before: &[Token], comma: Span, after: &[Token]) -> Kind {
+    let is_digit = |token: &&Token| matches!(token.kind, Kind::Digit(_));
+    let opens_member = before.iter().rev().find(|token| !is_digit(token) && !token.kind.is_one_of("-"));
+    let rest = &after[after.iter().take_while(is_digit).count()..];
+    match rest {
+        [next, more, ..] if next.kind.is_one_of(",") && more.gap == Gap::None => Kind::Operator(','),
+        _ if opens_member.is_some_and(|token| matches!(token.kind, Kind::Relation(_)))
+            && rest.iter().all(|token| letter(token).is_some() || is_digit(&token) || token.kind.is_one_of("/^.,")) =>
+        {
+            Kind::Operator('.')
+        }
+        _ => Kind::Fault(Fault::new(comma, "a comma separates statements").help("write a decimal with a point").into()),
+    }
+}
+
+/// `member` without the `+ O(θ³)` or `+ …` that ends a series, if it has one.
+fn truncated_series(member: &[Token]) -> Option<&[Token]> {
+    let mut depth = 0;
+    let sign = member.iter().rposition(|token| {
+        depth += depth_change(&token.kind);
+        depth == 0 && token.kind.is_one_of("+-±")
+    })?;
+    let rest: Vec<_> =
+        member[sign + 1..].iter().map(|token| &token.kind).filter(|it| !matches!(it, Kind::Style(_))).collect();
+    matches!(rest[..], [Kind::Operator('…')] | [Kind::Letter('O' | 'o'), Kind::Open(_), .., Kind::Close(_)])
+        .then_some(&member[..sign])
+}
+
 /// How many tokens a row's leading `(1)`, `1)`, `1.`, `(a)` or `ii)` takes.
 fn label_length(tokens: &[Token]) -> usize {
     let open = usize::from(tokens.first().is_some_and(|first| first.kind == Kind::Open(Bracket::Round)));
@@ -183,6 +215,8 @@ pub(super) struct Splitter {
     /// The latest formula without a relation, which one that starts with `=` may be about.
     loose_head: Option<Fragment>,
     passages: Vec<Surroundings>,
+    /// The labels whose chains have not ended yet.
+    labels: VecDeque<Written>,
 }
 
 /// What the statements of one passage stand among.
@@ -211,16 +245,27 @@ impl Surroundings {
 }
 
 impl Splitter {
-    pub fn add(&mut self, Lexed { tokens, remarks }: Lexed, passage: &Passage, context: Context) {
+    pub fn add(&mut self, Lexed { tokens, remarks, labels }: Lexed, passage: &Passage, context: Context) {
         let &Passage { inline, after_prose, typeset, .. } = passage;
         let rows = tokens.iter().filter(|token| token.kind == Kind::Break(Break::Row));
         let row_ends = rows.map(|token| token.span.range().start).collect();
+        for [name, part] in labels {
+            let (Some(first), Some(last), [Token { kind, .. }, ..]) = (part.first(), name.last(), &name[..]) else {
+                continue;
+            };
+            let span = first.span.to(last.span);
+            if kind.starts_name() {
+                let links = vec![(Relation::Equal, span, part)];
+                let context = context.clone();
+                self.labels.push_back(Written { span, context, typeset, is_label: true, head: Some(name), links });
+            }
+        }
         self.passages.push(Surroundings { context, typeset, remarks, row_ends });
         let after = Some(if inline || after_prose { Break::Stop } else { Break::Row });
         let mut fragment = Fragment { after, inline, ..Fragment::default() };
         // Inside an argument or a matrix nothing ends a statement.
         let (mut sealed, mut gap, mut last_cut) = (0, Gap::None, None);
-        let mut tokens = tokens.into_iter().peekable();
+        let mut tokens = tokens.iter().cloned().peekable();
         while let Some(mut token) = tokens.next() {
             if let Kind::Open(Bracket::Argument | Bracket::Matrix) | Kind::Close(Bracket::Argument | Bracket::Matrix) =
                 token.kind
@@ -235,13 +280,15 @@ impl Splitter {
             let before_relation = tokens.peek().is_some_and(|next| matches!(next.kind, Kind::Relation(_)));
             let is_alignment =
                 token.kind == Kind::Break(Break::Cell) || token.kind == Kind::Break(Break::Quad) && before_relation;
-            if sealed == 0 && is_alignment && !fragment.has_relation && !fragment.tokens.is_empty() {
+            // `eqnarray` has an `&` on each side of the relation.
+            let awaits_member = fragment.tokens.last().is_some_and(|last| matches!(last.kind, Kind::Relation(_)));
+            if sealed == 0 && is_alignment && (!fragment.has_relation || awaits_member) && !fragment.tokens.is_empty() {
                 (gap, fragment.indented) = (Gap::Space, false);
                 continue;
             }
             if sealed == 0 && is_decimal_comma(&fragment.tokens, &token, tokens.peek()) && fragment.unclosed == 0 {
-                let fault = Fault::new(token.span, "a comma separates statements").help("write a decimal with a point");
-                token.kind = Kind::Fault(fault.into());
+                let ahead = tokens.clone().take_while(|next| !matches!(next.kind, Kind::Break(_))).take(12);
+                token.kind = decimal_comma(&fragment.tokens, token.span, &ahead.collect::<Vec<_>>());
             }
             let cut = match token.kind {
                 _ if sealed > 0 => None,
@@ -268,6 +315,9 @@ impl Splitter {
 
     fn accept(&mut self, mut fragment: Fragment, before: Break) {
         fragment.passage = self.passages.len() - 1;
+        // Dots may lead from the row before.
+        let dots = fragment.tokens.iter().take_while(|token| token.kind.is_one_of("…")).count();
+        fragment.tokens.drain(..dots);
         if fragment.after >= Some(Break::Row) && self.current.unclosed <= 0 {
             fragment.tokens.drain(..label_length(&fragment.tokens));
             fragment.unclosed = fragment.tokens.iter().map(|token| depth_change(&token.kind)).sum();
@@ -289,7 +339,10 @@ impl Splitter {
         }
         // An operator at the end of a row is often repeated at the start of the next.
         let first = &fragment.tokens[0].kind;
-        if fragment.after == Some(Break::Row) && first.is_one_of("+×*") {
+        if !matches!(first, Kind::Relation(_)) && self.current.tokens.pop_if(|last| last.kind.is_one_of("…")).is_some()
+        {
+            self.current.tokens.pop_if(|last| last.kind.is_one_of("+") && first.is_one_of("+-"));
+        } else if fragment.after == Some(Break::Row) && first.is_one_of("+×*") {
             self.current.tokens.pop_if(|last| last.kind == *first);
         }
         self.current.tokens.truncate(undressed(&self.current.tokens).len().max(self.kept_length()));
@@ -311,6 +364,7 @@ impl Splitter {
         let hides_text = |token: &Token| matches!(&token.kind, Kind::Fault(fault) if fault.hides_text);
         if let Some(fault) = tokens.iter().find(|token| hides_text(token)) {
             return self.statements.push(Written {
+                is_label: false,
                 span,
                 context,
                 typeset,
@@ -326,20 +380,38 @@ impl Splitter {
             }
             return;
         }
-        let mut members = tokens.split(|token| matches!(token.kind, Kind::Relation(_))).map(<[Token]>::to_vec);
+        // The relation in `U(θ = 0) = 0` is part of a member. Unbalanced brackets tell nothing.
+        let (balanced, mut depth) = (tokens.iter().map(|token| depth_change(&token.kind)).sum::<i32>() == 0, 0);
+        let mut relations: Vec<_> = tokens
+            .iter()
+            .enumerate()
+            .filter_map(|(place, token)| {
+                depth += depth_change(&token.kind);
+                if let Kind::Relation(relation) = token.kind { Some((place, relation, depth)) } else { None }
+            })
+            .collect();
+        if balanced && relations.iter().any(|&(.., depth)| depth == 0) {
+            relations.retain(|&(.., depth)| depth == 0);
+        }
+        let ends = relations.iter().skip(1).map(|&(place, ..)| place).chain([tokens.len()]);
+        let link = |(&(place, relation, _), end): (&(usize, Relation, i32), usize)| {
+            let series = truncated_series(&tokens[place + 1..end]);
+            let relation = if series.is_some() { Relation::Approximate } else { relation };
+            (relation, tokens[place].span, series.unwrap_or(&tokens[place + 1..end]).to_vec())
+        };
+        let links = relations.iter().zip(ends).map(link).collect();
         // What a sentence mentions is no subject for a display.
         let loose_head = self.loose_head.take().filter(|head| inline || !head.inline).map(|head| head.tokens);
-        let head = members.next().filter(|head| !head.is_empty()).or(loose_head);
-        let relations = tokens.iter().filter_map(|token| match token.kind {
-            Kind::Relation(relation) => Some((relation, token.span)),
-            _ => None,
-        });
-        let links = relations.zip(members).map(|((relation, span), member)| (relation, span, member)).collect();
-        self.statements.push(Written { span, context, typeset, head, links });
+        let head = relations.first().filter(|&&(place, ..)| place > 0).map(|&(place, ..)| tokens[..place].to_vec());
+        let head = head.or(loose_head);
+        let is_past = |label: &mut Written| head.is_some() && label.span.range().start < span.range().start;
+        self.statements.extend(std::iter::from_fn(|| self.labels.pop_front_if(is_past)));
+        self.statements.push(Written { span, context, typeset, is_label: false, head, links });
     }
 
     pub fn finish(mut self) -> Vec<Written> {
         self.close();
+        self.statements.extend(self.labels);
         self.statements
     }
 }

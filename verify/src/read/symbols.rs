@@ -9,7 +9,7 @@ const IGNORED: &str = "displaystyle textstyle scriptstyle scriptscriptstyle nonu
     bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm middle qedhere allowbreak nobreak displaybreak \
     relax hline strut mathstrut small footnotesize scriptsize tiny normalsize large Large LARGE huge rm it sf bf cal \
     negthinspace negmedspace negthickspace checkmark square Box blacksquare qed IEEEnonumber IEEEyesnumber MoveEqLeft \
-    xspace protect centering inline Huge boldmath";
+    xspace protect centering bigskip medskip smallskip noindent par newpage hfil break nolinebreak mathstyle inline Huge boldmath";
 const DROPPED_WITH_ARGUMENT: &str = "label tag color phantom hphantom vphantom vspace eqref ref cite footnote \
     noalign cline dpi fn";
 const TRANSPARENT: &str = "boxed fbox Aboxed ensuremath mathop mathord mathbin mathrel mathinner smash cancel bcancel \
@@ -60,7 +60,7 @@ pub(super) fn command(name: &str) -> Action {
             Action::Space(Gap::Space)
         }
         "quad" | "qquad" | "hfill" | "eqno" => Action::Emit(Kind::Break(Break::Quad)),
-        "cr" | "newline" => Action::Emit(Kind::Break(Break::Row)),
+        "cr" | "newline" | "linebreak" => Action::Emit(Kind::Break(Break::Row)),
         "cdot" | "ast" | "bullet" | "cdotp" | "*" | "vdot" | "dotproduct" | "centerdot" => operator('*'),
         "times" | "cross" | "cp" | "crossproduct" => operator('×'),
         "pm" => operator('±'),
@@ -158,7 +158,8 @@ pub(super) fn character(c: char) -> Option<Kind> {
 }
 
 /// Signs that are typed as several characters, longest first.
-pub(super) const LIGATURES: [(&str, char); 17] = [
+pub(super) const LIGATURES: [(&str, char); 18] = [
+    ("...", '…'),
     ("+/-", '±'),
     ("<=>", '⇒'),
     ("==>", '⇒'),

@@ -71,7 +71,10 @@ impl Syntax<'_> {
     }
 
     pub fn print_statement(&self, statement: &Statement, changes: &Changes, names: Names) -> Option<String> {
-        let head = match statement.defines.map(|name| self.form(name)) {
+        // In `a = b = c`, the name that is defined may be `b`.
+        let heads_chain =
+            |&name: &Id| statement.links.first().is_none_or(|link| self.reach([link.left], false).contains(&name));
+        let head = match statement.defines.filter(heads_chain).map(|name| self.form(name)) {
             Some(Form::Definition { label, body }) => match *self.form(*body) {
                 Form::Call(Function::Sqrt, square) if self.span(square) == self.span(*body) => {
                     format!("{label}^2 = {}", self.print(square, changes, names)?)

@@ -158,20 +158,29 @@ pub(crate) fn combine<A: Arithmetic>(
     }
 }
 
-/// A matrix from its entries or blocks. A scalar `zero` fills a block of any size.
+/// A matrix from its entries or blocks. Among blocks a scalar is that multiple of the identity.
 fn blocks<S: Copy + PartialEq>(blocks: &[Value<S>], columns: usize, zero: S) -> Outcome<S> {
     if let Some(entries) = blocks.iter().map(Value::scalar).collect() {
         return Ok(Value::matrix(columns, entries));
     }
-    let width = |column| blocks[column..].iter().step_by(columns).map(|block| block.shape().1).max().unwrap_or(1);
+    let widest = |blocks: &mut dyn Iterator<Item = &Value<S>>| {
+        blocks.filter(|block| block.scalar().is_none()).map(|block| block.shape().1).max()
+    };
+    let any = widest(&mut blocks.iter()).unwrap_or(1);
+    let width = |column| widest(&mut blocks[column..].iter().step_by(columns)).unwrap_or(any);
     let (widths, mut entries): (Vec<_>, _) = ((0..columns).map(width).collect(), Vec::new());
     for row in blocks.chunks(columns) {
-        let height = row.iter().map(|block| block.shape().0).max().unwrap_or(1);
+        let is_zero = row.iter().all(|block| block.scalar() == Some(zero));
+        let sized =
+            if is_zero || columns > 1 && row.iter().all(|block| block.scalar().is_some()) { blocks } else { row };
+        let height = sized.iter().map(|block| block.shape().0).max().unwrap_or(1);
         for (line, (block, &width)) in (0..height).flat_map(|line| row.iter().zip(&widths).map(move |it| (line, it))) {
             match block {
                 _ if entries.len() > MOST_PRODUCTS => return Err("this matrix is too large".into()),
                 _ if block.shape() == (height, width) => entries.extend(&block.entries()[line * width..][..width]),
-                Value::Scalar(scalar) if *scalar == zero => entries.extend(vec![zero; width]),
+                &Value::Scalar(scalar) if scalar == zero || height == width => {
+                    entries.extend((0..width).map(|column| if column == line { scalar } else { zero }));
+                }
                 _ => return Err(format!("{} does not fit among the blocks of this matrix", block.described())),
             }
         }

@@ -8,6 +8,10 @@ use crate::read::tex::{Cursor, Raw, spelt};
 use crate::read::token::{Bracket, Break, Cause, Fault, Gap, Kind, Span, Style, Token};
 
 const MATRICES: &str = "matrix bmatrix pmatrix Bmatrix smallmatrix bsmallmatrix psmallmatrix vmatrix";
+/// LaTeX's own commands for mathematics that is not read.
+const OPERATORS: &str = "int iint iiint oint lim limsup liminf infty nabla grad curl prod arg argmin argmax sup inf \
+    otimes oplus cup cap subset subseteq setminus langle rangle lfloor rfloor lceil rceil dagger perp parallel angle \
+    Re Im tr Tr rank dim ker exists emptyset input include over choose atop";
 const WITH_COLUMNS: &str = "array alignat alignedat IEEEeqnarray empheq";
 
 /// Whether `command` dresses a name.
@@ -140,6 +144,8 @@ impl Lexer<'_> {
             }
             // Dots that lead to an equation's number.
             "dots" | "cdots" | "ldots" if leads_to_a_number(*cursor) => self.push(Kind::Break(Break::Quad), span),
+            _ if name.contains("dots") => self.push(Kind::Operator('…'), span),
+            "half" => self.unicode('½', span, cursor),
             "_" => self.subscript(span, cursor),
             _ if let Some(accent) = symbols::text_accent(name) => {
                 let (argument, whole) = self.argument(span, cursor);
@@ -162,23 +168,33 @@ impl Lexer<'_> {
                 if is_wide(&cursor.word()) { self.push(Kind::Break(Break::Quad), span) } else { self.widen(Gap::Space) }
             }
             "underbrace" | "overbrace" | "underbracket" | "overbracket" => {
-                let (argument, _) = self.argument(span, cursor);
+                let ((argument, _), start) = (self.argument(span, cursor), self.tokens.len());
                 self.all(argument);
                 if cursor.eat(if name.starts_with("under") { '_' } else { '^' }) {
-                    self.argument(span, cursor);
+                    let (label, _) = self.argument(span, cursor);
+                    let mut label = self.aside(label);
+                    label.retain(|token| !matches!(token.kind, Kind::Relation(_)));
+                    self.labels.push([label, self.tokens.get(start..).unwrap_or_default().to_vec()]);
                 }
                 self.widen(Gap::Seam);
             }
             "begin" => self.begin(span, cursor),
             "end" => self.end(span, cursor),
             _ if self.package_command(name, span, cursor) => {}
+            // A macro from another file is most likely a symbol, if it takes no argument.
+            _ if name.starts_with(char::is_alphabetic)
+                && !listed(OPERATORS, name)
+                && !cursor.0.first().is_some_and(|next| next.is('{')) =>
+            {
+                self.dressed(vec![Token { kind: Kind::Word(name.into()), span, gap: Gap::None }], span);
+            }
             _ => {
                 // The limits of an integral hold no statement.
                 self.limits(span, cursor);
                 let help = match name {
                     "input" | "include" => "other files are never opened; paste the text in",
-                    "dots" | "cdots" | "ldots" | "vdots" | "ddots" | "prod" => "write the terms out",
-                    "int" | "oint" | "lim" | "infty" | "nabla" => "only equations between formulas are checked",
+                    "prod" => "write the terms out",
+                    _ if listed(OPERATORS, name) => "only equations between formulas are checked",
                     _ => "define it in this file with `\\newcommand`",
                 };
                 self.fail(
@@ -329,7 +345,8 @@ impl Lexer<'_> {
             cursor.option();
         }
         let last = self.tokens.last().map(|token| &token.kind);
-        let as_value = last.is_some_and(|kind| !matches!(kind, Kind::Break(_) | Kind::Open(_)));
+        let as_value =
+            last.is_some_and(|kind| matches!(kind, Kind::Relation(_) | Kind::Operator(_)) && !kind.is_one_of(",;."));
         if is_matrix {
             if name == "vmatrix" && self.tokens.last().is_none_or(|last| last.kind != Kind::Function("det".into())) {
                 self.push(Kind::Function("det".into()), span);

@@ -20,11 +20,14 @@ pub(super) struct Lexed {
     pub tokens: Vec<Token>,
     /// The words that stand among them.
     pub remarks: Vec<(Span, String)>,
+    /// What is written under or over each horizontal brace, and what that spans.
+    pub labels: Vec<[Vec<Token>; 2]>,
 }
 
 struct Lexer<'m> {
     tokens: Vec<Token>,
     remarks: Vec<(Span, String)>,
+    labels: Vec<[Vec<Token>; 2]>,
     alphabet: &'m Alphabet,
     /// Whether this is TeX, where a line's end is a space and braces cannot be seen.
     typeset: bool,
@@ -41,6 +44,7 @@ pub(super) fn lex(raw: &[Raw], typeset: bool, alphabet: &Alphabet) -> Lexed {
     let mut lexer = Lexer {
         tokens: Vec::new(),
         remarks: Vec::new(),
+        labels: Vec::new(),
         alphabet,
         typeset,
         gap: Gap::None,
@@ -49,7 +53,7 @@ pub(super) fn lex(raw: &[Raw], typeset: bool, alphabet: &Alphabet) -> Lexed {
         environments: Vec::new(),
     };
     lexer.all(raw);
-    Lexed { tokens: lexer.tokens, remarks: lexer.remarks }
+    Lexed { tokens: lexer.tokens, remarks: lexer.remarks, labels: lexer.labels }
 }
 
 fn span_of(raw: &[Raw], otherwise: Span) -> Span {
@@ -155,6 +159,7 @@ impl Lexer<'_> {
     }
 
     fn character(&mut self, c: char, span: Span, cursor: &mut Cursor) {
+        let before = cursor.0;
         match c {
             '\n' if !self.typeset => self.push(Kind::Break(Break::Row), span),
             '\t' => self.widen(Gap::Wide),
@@ -162,7 +167,7 @@ impl Lexer<'_> {
             _ if c.is_whitespace() => self.gap = if self.gap >= Gap::Space { Gap::Wide } else { Gap::Space },
             '$' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2062}' | '\u{feff}' | '\u{ad}' => {}
             '{' if self.typeset => match cursor.until('{', '}') {
-                Some(inner) => self.group(inner, span),
+                Some(inner) => self.group(inner, span_of(&before[..=inner.len()], span)),
                 None => self.fail(Fault { hides_text: true, ..Fault::new(span, "this brace is never closed") }),
             },
             '}' if self.typeset => self.fail(Fault::new(span, "this brace closes nothing")),
@@ -266,9 +271,9 @@ impl Lexer<'_> {
                 self.enclose(span_of(part, inner[over].span), |lexer| lexer.all(part));
             }
         } else if let Some(style) = Cursor(inner).peek().and_then(Raw::command).and_then(symbols::font) {
-            self.in_style(style, inner, span_of(inner, span));
+            self.in_style(style, inner, span);
         } else if self.follows_a_function() && !inner.is_empty() {
-            self.enclose(span_of(inner, span), |lexer| lexer.all(inner));
+            self.enclose(span, |lexer| lexer.all(inner));
         } else {
             self.all(inner);
         }

@@ -1,0 +1,77 @@
+//! Notations that are settled on a member's tokens, before it is parsed.
+
+use super::expression::bracket_length;
+use super::identifier::run_length;
+use super::scope::Scope;
+use crate::read::{Bracket, Gap, Kind, Token};
+
+/// Writes the first of `signs` for each `±` and the second for each `∓`, and says whether there was any.
+pub(super) fn choose_signs(tokens: &mut [Token], signs: [char; 2]) -> bool {
+    let double = tokens.iter_mut().filter(|token| token.kind.is_one_of("±∓"));
+    double.map(|token| token.kind = Kind::Operator(signs[usize::from(token.kind.is_one_of("∓"))])).count() > 0
+}
+
+/// Makes the `e` of `e^{-γt}` Euler's number, whatever else the letter names.
+pub(super) fn mark_exponentials(tokens: &mut [Token], typeset: bool) {
+    for place in 0..tokens.len().saturating_sub(2) {
+        if tokens[place].kind != Kind::Letter('e') || !tokens[place + 1].kind.is_one_of("^") {
+            continue;
+        }
+        let exponent = &tokens[place + 2..][..bracket_length(&tokens[place + 2..]).max(1)];
+        let varies = exponent.iter().any(|token| token.kind.starts_name() && token.kind != Kind::Letter('T'));
+        let before = tokens[..place].last().filter(|_| tokens[place].gap == Gap::None).map(|token| &token.kind);
+        if varies && !before.is_some_and(|kind| *kind == Kind::Underscore || kind.starts_name() && !typeset) {
+            (tokens[place].kind, tokens[place].gap) =
+                (Kind::Word(Scope::EULER.into()), tokens[place].gap.max(Gap::Seam));
+        }
+    }
+}
+
+/// Lowers the index of `q^j`.
+pub(super) fn lower_indices(tokens: &mut Vec<Token>) {
+    let mut lowered: Vec<Token> = Vec::with_capacity(tokens.len());
+    let mut rest = &tokens[..];
+    while let Some((token, after)) = rest.split_first() {
+        let exponent = &after[..bracket_length(after).max(1).min(after.len())];
+        let letter = lowered.iter().rev().find(|token| !matches!(token.kind, Kind::Marks(_)));
+        rest = after;
+        if let [index] | [_, index, _] = exponent
+            && let Kind::Letter(index @ ('i' | 'j' | 'k')) = index.kind
+            && token.kind.is_one_of("^")
+            && letter.is_some_and(|letter| letter.kind == Kind::Letter('q'))
+        {
+            lowered.push(Token { kind: Kind::Subscript(index.to_string().into()), ..token.clone() });
+            rest = &after[exponent.len()..];
+        } else {
+            lowered.push(token.clone());
+        }
+    }
+    *tokens = lowered;
+}
+
+/// Puts in the commas of `[x \; \dot x]^T` and `[a b; c d]`, where that is the whole member.
+pub(super) fn separate_entries(tokens: &mut Vec<Token>) {
+    let length = bracket_length(tokens);
+    let is_transposed = tokens.get(length).is_some_and(|next| next.kind.is_one_of("^"))
+        && tokens[length + 1..].iter().all(|it| matches!(it.kind, Kind::Letter('T') | Kind::Open(_) | Kind::Close(_)));
+    let is_square = length == tokens.len() && tokens.first().is_some_and(|it| it.kind == Kind::Open(Bracket::Square));
+    if length < 4 || !is_square && !is_transposed || tokens[0].kind == Kind::Open(Bracket::Matrix) {
+        return;
+    }
+    let (mut rest, mut separated) = (&tokens[1..length - 1], vec![tokens[0].clone()]);
+    while let Some(first) = rest.first() {
+        let sign = usize::from(first.kind.is_one_of("-") && rest.get(1).is_some_and(|next| next.gap < Gap::Space));
+        let is_digit = |(place, token): &(usize, &Token)| {
+            matches!(token.kind, Kind::Digit(_) | Kind::Operator('.')) && (*place == 0 || token.gap == Gap::None)
+        };
+        let entry = run_length(&rest[sign..]).max(rest[sign..].iter().enumerate().take_while(is_digit).count());
+        let opens_row = separated.last().is_some_and(|last| matches!(last.kind, Kind::Open(_) | Kind::Operator(';')));
+        let is_row_end = first.kind.is_one_of(";");
+        if !is_row_end && (entry == 0 || !opens_row && first.gap < Gap::Space) {
+            return;
+        }
+        separated.extend((!opens_row && !is_row_end).then(|| Token { kind: Kind::Operator(','), ..first.clone() }));
+        separated.extend_from_slice(rest.split_off(..(sign + entry).max(1)).unwrap_or_default());
+    }
+    tokens.splice(..length - 1, separated);
+}
