@@ -55,6 +55,7 @@ fn a_line_that_could_lose_samples_is_refused() {
         ("t x F y\n0 5 1 7\n1   1 7\n2 5 1 7\n", ":3:", "3 cells"),
         ("note,t,F\na,0,0\n#1 peak,1,10\nb,2,0\n", ":3:", "may be a comment"),
         ("note,t,F\na,0,0\n%1,1,oops\nb,2,0\n", ":3:", "not a number"),
+        ("note,t,F\na,1,1\nb,2,1\nTotal,3,2\n", ":4:", "a total"),
         ("t,F (lb)\n0,1\n1,1\n", ":1:", "unit `lb`"),
     ] {
         let error = impulse(log, "").unwrap_err();
@@ -85,6 +86,7 @@ fn no_output_replaces_an_input() {
     let urdf = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/models/derive/skew_arm.urdf")).unwrap();
     let files = [
         ("mass.toml", MASS),
+        ("mass.rs", MASS),
         ("log.csv", "t,F\n0,1\n1,1\n"),
         ("hand.txt", "x'' = F"),
         ("arm.urdf", &urdf),
@@ -93,7 +95,8 @@ fn no_output_replaces_an_input() {
     for (command, input) in [
         ("derive mass.toml -o", "mass.toml"),
         ("check arm.toml -o", "arm.urdf"),
-        ("generate mass.toml -o", "mass.toml"),
+        ("eval mass.toml -o", "mass.toml"),
+        ("generate mass.rs -o", "mass.rs"),
         ("verify mass.toml hand.txt -o", "hand.txt"),
         ("simulate mass.toml --inputs log.csv -o", "log.csv"),
         ("simulate mass.toml --inputs log.csv --report", "log.csv"),

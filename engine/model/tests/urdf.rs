@@ -144,6 +144,9 @@ fn what_is_not_applied_is_refused_by_name() {
         let toml = format!("urdf = {{ file = 'a', ignore = ['{tag}'] }}");
         assert_close(energy(extended(&text, &toml, &["arm'=1"]).unwrap()), plain);
     }
+    let closed =
+        robot(HINGE, BLOCK).replace("</robot>", "<gazebo><joint name='pin' type='revolute'/></gazebo></robot>");
+    assert_refused("arm.urdf", &closed, &["`gazebo` would change"]);
 }
 
 #[test]
@@ -160,6 +163,8 @@ fn rotors_and_springs_apply() {
     // The spring is the long side of a 3-4-5 triangle.
     assert_close(found[0], 2.5);
     assert_close(found[1], -(10.0 * 3.0 + 5.0 * 0.6) * 0.6);
+    let sideways = model.parse_scalar("test", "dot(joint_force(arm_link), world.y)").unwrap();
+    assert_close(model.evaluate(&[sideways], &model.initial_values().unwrap()).unwrap()[0], -33.0 * 0.8);
 }
 
 #[test]

@@ -179,6 +179,9 @@ impl Table<'_> {
                     .error(file, format!("this line has {count} cells, and the header names {named}"))
                     .help(advice));
             }
+            if ["total", "totals", "sum", "grand total"].iter().any(|label| line.cell(0).eq_ignore_ascii_case(label)) {
+                return Err(line.error(file, "this line is a total, not a sample").help("remove it"));
+            }
             row.clear();
             for column in header.columns() {
                 let cell = line.cell(column);

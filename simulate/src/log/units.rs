@@ -4,10 +4,11 @@ use std::f64::consts::{PI, TAU};
 
 const POUND_FORCE: f64 = 4.448_221_615_260_5;
 
-const PREFIXES: [(char, f64); 10] = [
+const PREFIXES: [(char, f64); 11] = [
     ('G', 1e9),
     ('M', 1e6),
     ('k', 1e3),
+    ('K', 1e3),
     ('h', 1e2),
     ('c', 1e-2),
     ('m', 1e-3),
@@ -19,7 +20,7 @@ const PREFIXES: [(char, f64); 10] = [
 
 /// Those that take a prefix, and so depend on case.
 const SYMBOLS: [(&str, f64); 7] = [
-    ("m s rad N Nm Ns Nms Pa J W V A C F H T Wb K Hz Ω ohm", 1.0),
+    ("m s rad N Nm Ns Nms Pa J W V A C F H T Wb Hz Ω ohm", 1.0),
     ("Ncm", 1e-2),
     ("Nmm L l", 1e-3),
     ("bar", 1e5),
@@ -71,7 +72,7 @@ pub fn per_second(unit: &str) -> Option<f64> {
 
 /// What one of `unit` is in SI, with angles in radians: `kN·m`, `deg/s^2`, `m s-1`. All after a `/` divides.
 pub fn in_si(unit: &str) -> Option<f64> {
-    if matches!(unit, "" | "-" | "1" | "1/s" | "a.u.") {
+    if matches!(unit, "" | "-" | "1" | "1/s" | "K" | "a.u.") {
         return Some(1.0);
     }
     let plain = unit.replace('²', "2").replace('³', "3").replace('¹', "1").replace(['⁻', '−'], "-").replace("**", "^");
@@ -110,7 +111,7 @@ mod tests {
         for (units, size) in [
             ("N, N m, N·m, N-m, Nm, N.m, kg m/s², m s^-2, ms-1, rad/s, N/(m s), V, kg*m**2, -, N/mm/km", 1.0),
             ("mm, mN, mNm, Nmm, N mm, mm/s², mA, mrad, ms", 1e-3),
-            ("kN, kNm, kPa, N/mm, kW", 1e3),
+            ("kN, KN, kNm, kPa, N/mm, kW", 1e3),
             ("deg, Deg, °, °/s, deg/s^2, degrees", 0.017_453_292_52),
             ("rpm, RPM, rev/min", 0.104_719_755_1),
             ("km/h", 0.277_777_777_8),
@@ -127,7 +128,7 @@ mod tests {
                 );
             }
         }
-        for unit in ["g", "lb", "1/min", "0.1 N", "furlong", "\u{fffd}", "mm^999", "°F"] {
+        for unit in ["g", "lb", "K N", "1/min", "0.1 N", "furlong", "\u{fffd}", "mm^999", "°F"] {
             assert_eq!(in_si(unit), None, "{unit}");
         }
     }

@@ -101,6 +101,13 @@ impl Elaborator<'_> {
                 add(site, &space.scale(graph.integer(sign), &load.vector), load.is_torque);
             }
         }
+        for (body, position, pull) in &self.draft.forces_of_energies {
+            if is_carried(self.body_named(&body.text, &body.place)?) {
+                let mut site = Site::default();
+                site.motion.position = self.vector(position)?;
+                add(&site, &space.scale(graph.integer(-1), &self.vector(pull)?), false);
+            }
+        }
         Ok((force, torque))
     }
 }

@@ -26,9 +26,8 @@ const KNOWN: [(&str, &str); 6] = [
     ("robot/transmission/actuator", "drake:controller_gains"),
 ];
 
-/// What is in these only draws the robot, senses it, or is meant for another simulator.
-const UNREAD: [&str; 9] =
-    ["visual", "collision", "material", "contact", "gazebo", "mujoco", "sensor", "ros2_control", "xacro:macro"];
+/// What is in these only draws the robot, senses it, or defines a macro.
+const UNREAD: [&str; 7] = ["visual", "collision", "material", "contact", "sensor", "ros2_control", "xacro:macro"];
 
 /// `path` is the tags from `robot` down to `parent`.
 pub fn refuse_unsupported(parent: Element, path: &str) -> Result<(), Diagnostic> {
@@ -36,6 +35,7 @@ pub fn refuse_unsupported(parent: Element, path: &str) -> Result<(), Diagnostic>
         let error = place.error(format!("`{name}` would change the dynamics, and is not supported here"));
         Err(error.help(format!("{advice}. {}", super::way_out(name))))
     };
+    let is_set = |value: &str| value.trim().parse() != Ok(0.0);
     for element in parent.elements().filter(|element| !UNREAD.contains(&element.tag())) {
         match element.tag() {
             // A definition does nothing until it is used, and that is refused.
@@ -45,8 +45,17 @@ pub fn refuse_unsupported(parent: Element, path: &str) -> Result<(), Diagnostic>
             tag if tag.starts_with("drake:") || path == "robot" && UNSUPPORTED.contains(&tag) => {
                 return refuse(element.place(), tag, "give it under [constraints] or [loads] in a model file");
             }
+            tag @ ("gazebo" | "mujoco") => {
+                let adds = |inner: &Element| match inner.tag() {
+                    "joint" => inner.has_attribute("type"),
+                    "springStiffness" => is_set(inner.text()),
+                    other => other == "equality",
+                };
+                if let Some(inner) = element.elements().find(adds) {
+                    return refuse(inner.place(), tag, "give its loop or spring in a model file");
+                }
+            }
             "dynamics" => {
-                let is_set = |value: &str| value.trim().parse() != Ok(0.0);
                 let mut set = element.attributes().filter(|found| is_set(found.1) && !element.ignores(found.0));
                 if let Some((name, _, place)) = set.find(|found| UNSUPPORTED_DYNAMICS.contains(&found.0)) {
                     return refuse(place, name, "give it under [energy] in a model file");
@@ -86,13 +95,23 @@ impl Reader<'_> {
             let end = |body: &str, point: &str| -> Result<_, Diagnostic> {
                 let (link, (at, _)) = (tree.link(part(body)?)?, part(point)?.numbers("value")?);
                 let origin = call("pos", vec![Syntax::new(Kind::Member(link.text.clone(), "origin".into()), place)]);
-                Ok(sum([origin, vector(&link, at.map(|value| measured(Syntax::number(value, place))))], place))
+                let position =
+                    sum([origin, vector(&link, at.map(|value| measured(Syntax::number(value, place))))], place);
+                Ok((link, position))
             };
-            let length = call("norm", vec![sum([end("body_A", "p_AP")?, negated(&end("body_B", "p_BQ")?)], place)]);
+            let (a, b) = (end("body_A", "p_AP")?, end("body_B", "p_BQ")?);
+            let span = sum([b.1.clone(), negated(&a.1)], place);
             let value = |name: &str| part(name)?.number("value").map(measured);
-            let stretch = sum([length.clone(), negated(&value("free_length")?)], place);
-            self.draft.potential.push(half_square(value("stiffness")?, stretch));
-            self.draft.dissipation.push(half_square(value("damping")?, call("dt", vec![length])));
+            let (length, stiffness, damping) =
+                (call("norm", vec![span.clone()]), value("stiffness")?, value("damping")?);
+            let (stretch, rate) =
+                (sum([length.clone(), negated(&value("free_length")?)], place), call("dt", vec![length]));
+            self.draft.potential.push(half_square(stiffness.clone(), stretch.clone()));
+            self.draft.dissipation.push(half_square(damping.clone(), rate.clone()));
+
+            let tension = sum([product([stiffness, stretch], place), product([damping, rate], place)], place);
+            let pull = product([tension, call("unit", vec![span])], place);
+            self.draft.forces_of_energies.extend([(b.0, b.1, negated(&pull)), (a.0, a.1, pull)]);
         }
         Ok(())
     }

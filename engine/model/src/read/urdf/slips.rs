@@ -49,11 +49,7 @@ pub fn find(robot: Element) -> Vec<Slip> {
             .into_iter()
             .chain(parts.iter().filter_map(|part| part.1.clone()));
         let meant: String = parts.iter().map(|part| part.0.as_str()).collect();
-        slips.extend(
-            faults
-                .find(|fault| !link.ignores(fault.0))
-                .map(|fault| slip(link, fault, format!("<inertial>{meant}</inertial>"))),
-        );
+        slips.extend(faults.next().map(|fault| slip(link, fault, format!("<inertial>{meant}</inertial>"))));
     }
     slips.sort_by_key(|slip| slip.offset);
     slips

@@ -112,7 +112,7 @@ fn kind(element: Element, name: &str) -> Result<JointKind, Diagnostic> {
         ("fixed", _) => Ok(JointKind::Fixed),
         ("revolute" | "continuous", _) => Ok(JointKind::Turning),
         ("prismatic", _) => Ok(JointKind::Sliding),
-        (kind @ ("floating" | "planar"), place) => Err(place
+        (kind @ ("floating" | "planar" | "spherical"), place) => Err(place
             .error(format!("joint `{name}` is {kind}, which is not supported"))
             .help("replace it with a chain of prismatic and continuous joints through links without mass")),
         (kind, place) => {
