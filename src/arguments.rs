@@ -67,7 +67,7 @@ impl ModelArguments {
     /// The model's initial state, moved onto the constraints with a note of what moved.
     pub fn assembled_state(&self, model: &Equations) -> Result<Values, Failure> {
         let mut values = model.initial_values()?;
-        let moves: Vec<_> = (model.assemble(&mut values)?.iter())
+        let moves: Vec<_> = (model.manifold().assemble(&mut values)?.iter())
             .map(|moved| {
                 let (from, to) = (output::number(moved.from), output::number(moved.to));
                 format!("{} from {from} to {to}", model.graph().name(moved.symbol))

@@ -79,7 +79,7 @@ fn what_is_compiled_equals_the_pivoted_solve() {
         let (state, inputs) = (model.state_symbols(), model.inputs.iter().map(|input| input.symbol).collect());
         let rates: Vec<_> = state.iter().map(|&symbol| model.space.rate_of(symbol)).collect();
         let arguments = [vec![model.time], state, inputs].concat();
-        let samples = model.sample_states(3, seed);
+        let samples = model.manifold().sample_states(3, seed);
         assert_eq!(samples.len(), 3, "{text}");
         for values in samples {
             let expected = model.evaluate(&rates, &qddot_analysis::evaluate(&model, &values).unwrap().values).unwrap();

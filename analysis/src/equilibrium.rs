@@ -58,7 +58,7 @@ pub fn equilibrium(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Re
 
     let conditions = [&forces[..], &others].concat();
     let expanded = at_rest(&expand(model, &conditions, unknowns, |_| true), &values);
-    let multipliers: Vec<_> = model.conditions().iter().map(|condition| condition.multiplier).collect();
+    let multipliers: Vec<_> = model.acceleration_constraints().iter().map(|condition| condition.multiplier).collect();
     let all = [unknowns, &multipliers].concat();
 
     let failure = |cause: String| {

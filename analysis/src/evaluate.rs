@@ -1,10 +1,7 @@
 //! Every number at one state, straight from Euler–Lagrange and a pivoted solve. It shares no step with generated code.
 
-use nalgebra::DMatrix;
-use qddot_algebra::{Expr, Symbol, Values};
-use qddot_model::{Equations, StateError, Terms};
-
-use crate::regular::Factored;
+use qddot_algebra::Values;
+use qddot_model::{Equations, ForwardDynamics, StateError};
 
 /// What a model does at one state.
 #[derive(Clone, Debug)]
@@ -37,24 +34,9 @@ pub struct Evaluation {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn evaluate(model: &Equations, state: &Values) -> Result<Evaluation, StateError> {
-    model.check_state(state)?;
-    let terms = model.terms();
+    let dynamics = ForwardDynamics::new(model);
+    let (values, terms) = (dynamics.evaluate(state)?, &dynamics.terms);
     let energies = model.evaluate(&[model.kinetic, model.potential], state)?;
-    let (mut values, _) = accelerate(model, &terms, state)?;
-
-    let speeds: Vec<_> = model.speeds.iter().map(|speed| speed.definition).collect();
-    let speed_rates = model.speeds.iter().map(|speed| speed.derivative).zip(model.space.time_derivatives(&speeds));
-    let (symbols, exprs): (Vec<Symbol>, Vec<Expr>) =
-        (model.speeds.iter().map(|speed| (speed.symbol, speed.definition)))
-            .chain(speed_rates)
-            .chain(model.states.iter().map(|state| (state.rate, state.derivative)))
-            .unzip();
-    values.assign(&symbols, &model.evaluate(&exprs, &values)?);
-    for output in &model.outputs {
-        let in_output =
-            |error| StateError::new(format!("{error}, in the output `{}`", model.graph().name(output.symbol)));
-        values[output.symbol] = model.evaluate(&[output.value], &values).map_err(in_output)?[0];
-    }
     let mass = model.evaluate(&terms.mass_matrix.concat(), state)?;
     Ok(Evaluation {
         values,
@@ -63,19 +45,4 @@ pub fn evaluate(model: &Equations, state: &Values) -> Result<Evaluation, StateEr
         mass_matrix: mass.chunks(model.coordinates.len()).map(<[f64]>::to_vec).collect(),
         forcing: model.evaluate(&terms.forcing, state)?,
     })
-}
-
-/// `state` with the accelerations and multipliers added, and the factors that gave them.
-pub(crate) fn accelerate(model: &Equations, terms: &Terms, state: &Values) -> Result<(Values, Factored), StateError> {
-    let conditions = model.conditions();
-    let targets = conditions.iter().map(|condition| model.graph().neg(condition.target));
-    let right = model.evaluate(&terms.forcing.iter().copied().chain(targets).collect::<Vec<_>>(), state)?;
-    let system = Factored::new(model, &terms.mass_matrix, &conditions, state)?;
-    let solved = system.solve(DMatrix::from_column_slice(right.len(), 1, &right))?;
-
-    let mut values = state.clone();
-    model.multipliers().into_iter().for_each(|multiplier| values[multiplier] = 0.0);
-    let unknowns: Vec<_> = model.accelerations().into_iter().chain(conditions.iter().map(|c| c.multiplier)).collect();
-    values.assign(&unknowns, solved.as_slice());
-    Ok((values, system))
 }

@@ -8,7 +8,6 @@ mod equilibrium;
 mod evaluate;
 mod linear;
 mod newton;
-mod regular;
 mod search;
 mod solve;
 

@@ -23,7 +23,7 @@ fn parse(text: &str) -> Equations {
 
 fn start(model: &Equations) -> Values {
     let mut values = model.initial_values().unwrap();
-    model.assemble(&mut values).unwrap();
+    model.manifold().assemble(&mut values).unwrap();
     values
 }
 
@@ -94,7 +94,7 @@ fn assert_closed_form_agrees(model: &Equations, states: &[Values]) {
 #[test]
 fn closed_forms_equal_the_pivoted_solve_across_the_gallery() {
     for model in whole_gallery() {
-        assert_closed_form_agrees(&model, &[model.sample_states(3, 7), vec![start(&model)]].concat());
+        assert_closed_form_agrees(&model, &[model.manifold().sample_states(3, 7), vec![start(&model)]].concat());
     }
 }
 
@@ -125,7 +125,7 @@ fn closed_forms_hold_where_a_fixed_pivot_would_vanish() {
         format!("{particle}drives.x = 'sin(t) + 2'\nconstraints.c = \"y' = cos(z)*x'\""),
     ] {
         let model = parse(&text);
-        assert_closed_form_agrees(&model, &[model.sample_nearby_states(2, 3), vec![start(&model)]].concat());
+        assert_closed_form_agrees(&model, &[model.manifold().sample_nearby_states(2, 3), vec![start(&model)]].concat());
     }
 }
 
@@ -154,7 +154,7 @@ fn assembling_moves_the_least_distance() {
     assert_holds(&ellipse, &["(9 - x)*y - (12 - y)*x/4"]);
 
     let too_short = gallery("four_bar", &["l2=0.01", "l3=0.01"]);
-    let error = too_short.assemble(&mut too_short.initial_values().unwrap()).unwrap_err().to_string();
+    let error = too_short.manifold().assemble(&mut too_short.initial_values().unwrap()).unwrap_err().to_string();
     assert!(error.contains("cannot be assembled") && error.contains("`pin_"), "{error}");
 }
 
@@ -173,7 +173,7 @@ fn a_constraint_is_redundant_on_the_constraints_not_at_a_random_point() {
 
 #[test]
 fn the_rank_at_a_state_ignores_rounding_and_units() {
-    let rank = |model: Equations| model.constraint_rank(&model.initial_values().unwrap());
+    let rank = |model: Equations| model.manifold().rank(&model.initial_values().unwrap());
     assert_eq!(rank(gallery("slider_crank", &["l=r", "theta=pi/2", "phi=pi/2", "x=0"])), Some(1));
     assert_eq!(
         rank(parse("coordinates = ['x', 'y']\nconstraints = { a = '1e-20*(x + y) = 0', b = 'x = y' }")),
@@ -502,7 +502,9 @@ fn a_brief_or_distant_force_conserves_nothing() {
 #[test]
 fn constraints_that_no_values_meet_are_refused() {
     let verdict = |constraints: &str, fold| {
-        particle(&format!("coordinates = {{ x = 1, y = 0.5 }}\nconstraints = {{ {constraints} }}")).check_solvable(fold)
+        particle(&format!("coordinates = {{ x = 1, y = 0.5 }}\nconstraints = {{ {constraints} }}"))
+            .manifold()
+            .check_solvable(fold)
     };
     for constraints in
         ["a = 'x^2 + y^2 = -1'", "a = 'x^2 + y^2 = -l'", "a = 'x = 1', b = 'x = 2'", "a = 'sin(x) + cos(y) = 3'"]
@@ -515,7 +517,7 @@ fn constraints_that_no_values_meet_are_refused() {
     );
     let for_other_values = "a = 'x^2 + y^2 = l^2', b = 'x = k'";
     assert!(verdict(for_other_values, false).is_ok() && verdict(for_other_values, true).is_err());
-    assert!(whole_gallery().iter().all(|model| model.check_solvable(true).is_ok()));
+    assert!(whole_gallery().iter().all(|model| model.manifold().check_solvable(true).is_ok()));
 }
 
 #[test]

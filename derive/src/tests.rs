@@ -88,7 +88,7 @@ fn model_files() -> Vec<PathBuf> {
 fn every_form_holds_along_the_motion_and_not_off_it() {
     for path in model_files() {
         let model = Model::load(&path, &[]).unwrap().equations();
-        let state = true_motion(&model, model.sample_states(1, 7).remove(0));
+        let state = true_motion(&model, model.manifold().sample_states(1, 7).remove(0));
         for form in [Form::Equations, Form::Matrices, Form::Manipulator, Form::Solved] {
             let options = Derivation { form, short: form == Form::Matrices, ..Derivation::default() };
             let document = Typesetter::derivation(&model, Format::Sympy, &options).unwrap();

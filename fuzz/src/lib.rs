@@ -11,7 +11,7 @@ pub fn read(name: &str, text: &str) {
             let solution = model.solve(&model.terms());
             match model.initial_values() {
                 Err(error) => drop(error.to_string()),
-                Ok(mut values) => drop(model.assemble(&mut values).and_then(|_| model.evaluate(&solution.derivative, &values))),
+                Ok(mut values) => drop(model.manifold().assemble(&mut values).and_then(|_| model.evaluate(&solution.derivative, &values))),
             }
         }
     }

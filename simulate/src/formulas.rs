@@ -156,7 +156,7 @@ impl Formulas {
     pub fn careful(&self) -> [Function; 2] {
         let (model, graph) = (&self.model, self.model.graph());
         let zeros = |symbols: Vec<Symbol>| symbols.into_iter().map(|symbol| (symbol, Expr::ZERO)).collect::<Vec<_>>();
-        let (terms, conditions) = (model.terms(), model.conditions());
+        let (terms, conditions) = (model.terms(), model.acceleration_constraints());
         let wanted = conditions.iter().map(|condition| condition.target).collect();
         let terms = model.with_laws(&[terms.mass_matrix.concat(), terms.forcing, wanted].concat());
 

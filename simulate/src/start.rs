@@ -30,7 +30,7 @@ impl Simulation {
         let held = symbols.iter().copied().zip(point.iter().copied()).skip(1 + self.integrated);
         let given: Vec<_> = self.options.swept.iter().copied().zip(swept.iter().copied()).chain(held).collect();
         let mut values = model.initial_values_with(&given).map_err(|error| fault(error.message().into()))?;
-        let moved = model.assemble(&mut values).map_err(|error| fault(error.to_string()))?;
+        let moved = model.manifold().assemble(&mut values).map_err(|error| fault(error.to_string()))?;
         point[..=self.state_count].copy_from_slice(&values.of(&symbols[..=self.state_count]));
         Ok(Start { moved, point })
     }

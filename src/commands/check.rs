@@ -26,7 +26,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let findings = check(&model)?;
     let has_numbers = model.parameters.iter().all(|parameter| parameter.value.is_some());
     let rank = match has_numbers && !model.constraints.is_empty() {
-        true => model.constraint_rank(&arguments.model.assembled_state(&model)?),
+        true => model.manifold().rank(&arguments.model.assembled_state(&model)?),
         false => model.constraints.is_empty().then_some(0),
     };
     let formulas = Typesetter::new(&model, if arguments.json { Format::Ascii } else { Format::Text });

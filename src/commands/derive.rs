@@ -114,7 +114,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         let parameters = model.parameters.iter().map(|parameter| model.graph().symbol(parameter.symbol));
         model.with_values(&parameters.collect::<Vec<_>>())?;
     }
-    model.check_solvable(options.fold)?;
+    model.manifold().check_solvable(options.fold)?;
     // With every value there, all that can go wrong is that the equations have no solution.
     let document =
         Typesetter::derivation(&model, format, &options).map_err(|error| Failure::No(error.message().into()))?;

@@ -31,8 +31,11 @@ pub(super) fn obstruction(legal: &Legal) -> Option<Obstruction> {
     let active = model.constraints.iter().filter(|constraint| !constraint.redundant);
     let variables: Vec<_> = model.positions().into_iter().chain([model.time]).collect();
     // The initial pose shows best which coordinates are the dependent ones, unless it is singular.
-    let start = model.initial_values().ok().and_then(|mut start| model.assemble(&mut start).is_ok().then_some(start));
-    let start = start.filter(|start| model.constraint_rank(start) == Some(active.clone().count()));
+    let start = model
+        .initial_values()
+        .ok()
+        .and_then(|mut start| model.manifold().assemble(&mut start).is_ok().then_some(start));
+    let start = start.filter(|start| model.manifold().rank(start) == Some(active.clone().count()));
     let state = start.as_ref().or(legal.states.first())?;
     let mut rows: Vec<_> = active.map(form).collect();
     let pivots = [graph.row_reduce_near(&mut rows, variables.len() - 1, state), vec![None]].concat();

@@ -25,9 +25,9 @@ pub struct Check {
 ///
 /// The verdicts hold for the parameters as symbols. It fails only if no state satisfies the constraints.
 pub fn check(model: &Equations) -> Result<Check, StateError> {
-    let (graph, states) = (model.graph(), model.sample_nearby_states(4, 0));
+    let (graph, states) = (model.graph(), model.manifold().sample_nearby_states(4, 0));
     if states.is_empty() && !model.constraints.is_empty() {
-        let cause = model.initial_values().ok().and_then(|mut values| model.assemble(&mut values).err());
+        let cause = model.initial_values().ok().and_then(|mut values| model.manifold().assemble(&mut values).err());
         return Err(cause.unwrap_or_else(|| StateError::new("no state near the initial one satisfies the constraints")));
     }
     let legal = Legal { model, states };

@@ -2,14 +2,13 @@
 
 use nalgebra::DMatrix;
 use qddot_algebra::{BinaryFunction, Expr, Function, Jacobian, Node, Symbol, Tape, Values};
-use qddot_model::{Diagnostic, Equations, Projector, StateError, Terms};
+use qddot_model::{Diagnostic, Equations, Factorization, ForwardDynamics, Projector, StateError};
 
 use super::states::StateChoice;
-use crate::evaluate::accelerate;
 
 pub(super) struct Plan<'m> {
     pub model: &'m Equations,
-    terms: Terms,
+    forward: ForwardDynamics<'m>,
     pub choice: StateChoice,
     /// q, q' and the first-order states, and then the inputs.
     pub variables: Vec<Symbol>,
@@ -35,15 +34,16 @@ pub(super) struct Tangent {
 
 impl<'m> Plan<'m> {
     pub fn new(model: &'m Equations, state: &Values, named: &[Symbol]) -> Result<(Self, Tangent), Diagnostic> {
-        model.check_state(state)?;
-        let (graph, conditions, terms) = (model.graph(), model.conditions(), model.terms());
+        model.manifold().check_state(state)?;
+        let (graph, constraints, forward) =
+            (model.graph(), model.acceleration_constraints(), ForwardDynamics::new(model));
         // A singular state is the better explanation, so it comes before any fault in the choice.
-        let accelerated = accelerate(model, &terms, state)?;
+        let accelerated = forward.solve(state)?;
         let choice = StateChoice::new(model, state, named)?;
         let accelerations: Vec<_> = model.accelerations().into_iter().map(|symbol| graph.symbol(symbol)).collect();
         let balances = model.euler_lagrange().residuals.into_iter().zip(model.reactions());
         let dynamics = (balances.map(|(left, right)| graph.expr(left - right)))
-            .chain(conditions.iter().map(|c| graph.expr(c.target - graph.dot(&c.row, &accelerations))));
+            .chain(constraints.iter().map(|c| graph.expr(c.target - graph.dot(&c.row, &accelerations))));
         let mut targets = model.space.time_derivatives(&choice.definitions);
         targets.extend(model.outputs.iter().map(|output| output.value));
         let unused: Vec<_> =
@@ -51,11 +51,11 @@ impl<'m> Plan<'m> {
         let others = model.states.iter().map(|state| state.symbol).chain(model.inputs.iter().map(|input| input.symbol));
         let plan = Self {
             variables: model.positions().into_iter().chain(model.rates()).chain(others).collect(),
-            unknowns: model.accelerations().into_iter().chain(conditions.iter().map(|c| c.multiplier)).collect(),
+            unknowns: model.accelerations().into_iter().chain(constraints.iter().map(|c| c.multiplier)).collect(),
             targets: graph.substitute(&targets, &unused),
             dynamics: dynamics.collect(),
             model,
-            terms,
+            forward,
             choice,
         };
         let tangent = plan.tangent(accelerated)?;
@@ -79,10 +79,10 @@ impl<'m> Plan<'m> {
         let mut dependent = [model.positions(), model.rates()].concat();
         dependent.retain(|symbol| !self.choice.states.contains(symbol));
         Projector::new(graph, &equations, dependent).project(&mut values).then_some(())?;
-        self.tangent(accelerate(model, &self.terms, &values).ok()?).ok()
+        self.tangent(self.forward.solve(&values).ok()?).ok()
     }
 
-    fn tangent(&self, (values, system): (Values, crate::regular::Factored)) -> Result<Tangent, StateError> {
+    fn tangent(&self, (values, system): (Values, Factorization)) -> Result<Tangent, StateError> {
         let (size, chosen, inputs) = (self.variables.len(), self.choice.states.len(), self.model.inputs.len());
         let jacobian = |exprs: &[Expr], by: &[Symbol], required: usize| {
             let rows = Jacobian::new(self.model.graph(), exprs, by).where_smooth(&values);

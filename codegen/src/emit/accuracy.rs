@@ -36,7 +36,7 @@ impl SingleError {
                 rounded.map(|rounded| exact.iter().zip(rounded).map(|(a, b)| (a - b).abs() / size).fold(0.0, f64::max)),
             )
         };
-        let found: Vec<_> = code.model.sample_states(SAMPLES, 0).iter().filter_map(error_at).collect();
+        let found: Vec<_> = code.model.manifold().sample_states(SAMPLES, 0).iter().filter_map(error_at).collect();
         let mut errors: Vec<_> = found.iter().map(|error| error.map_or(1.0, |error| error.min(1.0))).collect();
         errors.sort_by(f64::total_cmp);
         let invalid = found.iter().filter(|error| error.is_none()).count();

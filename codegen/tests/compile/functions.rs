@@ -15,7 +15,8 @@ struct Trial<'a> {
 impl<'a> Trial<'a> {
     /// At a random state on the constraints, with parameters other than the defaults and random accelerations.
     fn new(model: &'a Equations, with: &[Extra]) -> Self {
-        let (mut values, mut random) = (model.sample_states(1, 7).swap_remove(0), fastrand::Rng::with_seed(3));
+        let (mut values, mut random) =
+            (model.manifold().sample_states(1, 7).swap_remove(0), fastrand::Rng::with_seed(3));
         model.accelerations().into_iter().for_each(|symbol| values[symbol] = random.f64() - 0.5);
         Self { model, compiled: Compiled::new(model, with, false).unwrap(), values }
     }

@@ -79,7 +79,7 @@ fn the_quick_solution_is_right_in_every_lane() {
         let arguments = [vec![model.time], model.state_symbols(), inputs].concat();
         let lowering = Lowering::new(model.graph(), &arguments, model.bindings(false).unwrap());
         let program = lowering.program(&cheapest_solution(&model, lowering.parameters()).derivative);
-        let (states, literal) = (model.sample_states(3, 1), model.solve(&model.terms()).derivative);
+        let (states, literal) = (model.manifold().sample_states(3, 1), model.solve(&model.terms()).derivative);
         let blocks = |symbols: &[_]| {
             symbols.iter().map(|&symbol| from_fn(|lane| states[lane][symbol])).collect::<Vec<[f64; 3]>>()
         };

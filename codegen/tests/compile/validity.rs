@@ -28,7 +28,7 @@ fn compare(text: &str, choices: &[(&str, &[&str])]) -> usize {
         };
         let model = model.equations();
         let Ok(mut values) = model.initial_values() else { continue };
-        if model.assemble(&mut values).is_err() {
+        if model.manifold().assemble(&mut values).is_err() {
             continue;
         }
         let inputs = model.inputs.iter().map(|input| input.symbol).collect();

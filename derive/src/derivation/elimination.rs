@@ -78,7 +78,7 @@ impl Author<'_> {
         };
         dynamics.reactions.len() <= MOST_BY_CRAMER
             && is_small(named_mass)
-            && self.model.sample_states(1, 0).first().is_some_and(is_regular)
+            && self.model.manifold().sample_states(1, 0).first().is_some_and(is_regular)
     }
 
     /// q'' = y + X λ, with y = M⁻¹ f and X = M⁻¹ Kᵀ, and λ from K q'' = b.
@@ -105,7 +105,7 @@ impl Author<'_> {
         let words = "So the multipliers enter the constraints on the accelerations with these coefficients:";
         let naming = Entries { symmetric: true, ..Entries::called(&["A", "S", "Gamma"]) };
         let coupling = self.page.show_entries(words, naming, &coupling).exprs(graph);
-        let targets = self.model.conditions().into_iter().map(|condition| condition.target);
+        let targets = self.model.acceleration_constraints().into_iter().map(|condition| condition.target);
         let gaps: Vec<_> = targets.zip(&rows).map(|(target, row)| graph.sub(target, graph.dot(row, &free))).collect();
         let gaps = self.page.show_entries(
             "What the reactions have to add, for each constraint on the accelerations to hold:",

@@ -72,7 +72,7 @@ impl Dynamics<'_> {
         if let Route::Terms(terms) = &formulation.route {
             return self.confirms_terms(terms);
         }
-        let (conditions, accelerations) = (model.conditions(), self.exprs(&model.accelerations()));
+        let (conditions, accelerations) = (model.acceleration_constraints(), self.exprs(&model.accelerations()));
         let unbalanced =
             self.residuals.iter().zip(model.reactions()).map(|(&residual, held)| graph.sub(residual, held));
         let unmet =
@@ -105,7 +105,7 @@ impl Dynamics<'_> {
 
     /// An elimination in a fixed order is safe if M is positive definite, which only the bodies' share is sure to be.
     pub(super) fn are_positive(&self, pivots: &[Expr]) -> bool {
-        let (tape, samples) = (Tape::new(self.graph, pivots), self.model.sample_states(8, 0));
+        let (tape, samples) = (Tape::new(self.graph, pivots), self.model.manifold().sample_states(8, 0));
         let positive = |values| tape.evaluate(values).is_ok_and(|pivots| pivots.iter().all(|&pivot| pivot > 0.0));
         !samples.is_empty() && samples.iter().all(positive)
     }

@@ -3,7 +3,7 @@
 //! That holds for an entry of K, or a 2×2 block such as a heading's rotation, whose determinant is a nonzero constant.
 
 use qddot_algebra::{Expr, Graph, Node, Symbol};
-use qddot_model::Condition;
+use qddot_model::AccelerationConstraint;
 
 use super::Dynamics;
 use super::cost::is_constant;
@@ -25,16 +25,16 @@ type Block = (Vec<usize>, Vec<usize>, Vec<Vec<Expr>>);
 impl Partition {
     /// Whether every constraint that the model keeps can be solved at every pose, so that none can lose rank.
     pub fn solves_all(dynamics: &Dynamics) -> bool {
-        let conditions = dynamics.model.conditions();
+        let conditions = dynamics.model.acceleration_constraints();
         dynamics.model.coordinates.len() <= MOST_COORDINATES
             && Self::new(dynamics, &conditions).rows.len() == conditions.len()
     }
 
-    pub fn new(dynamics: &Dynamics, conditions: &[Condition]) -> Self {
+    pub fn new(dynamics: &Dynamics, conditions: &[AccelerationConstraint]) -> Self {
         let (graph, symbols) = (dynamics.graph, dynamics.model.accelerations());
         let mut partition = Self { rows: Vec::new(), columns: Vec::new(), accelerations: dynamics.exprs(&symbols) };
         loop {
-            let error = |c: &Condition| graph.sub(graph.dot(&c.row, &partition.accelerations), c.target);
+            let error = |c: &AccelerationConstraint| graph.sub(graph.dot(&c.row, &partition.accelerations), c.target);
             let errors: Vec<_> = conditions.iter().map(error).collect();
             let matrix: Vec<_> =
                 errors.iter().map(|&error| graph.without_hidden_zeros(&graph.gradient(error, &symbols))).collect();

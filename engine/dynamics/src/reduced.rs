@@ -4,7 +4,7 @@
 //! and the constraints that can be solved at every pose, have given theirs. The other constraints keep a multiplier.
 
 use qddot_algebra::{Expr, Graph, Pivot, Symbol};
-use qddot_model::{Condition, Reduced, Solution, Terms, solve_square};
+use qddot_model::{AccelerationConstraint, Reduced, Solution, Terms, solve_square};
 
 use super::Dynamics;
 use super::candidates::{Effort, Formulation, Route};
@@ -65,7 +65,7 @@ impl Dynamics<'_> {
         let model = self.model;
         let (name, solution) = match (model.speeds.is_empty(), model.drives.is_empty()) {
             _ if model.coordinates.len() > MOST_COORDINATES || self.is_pivoted => return None,
-            (true, _) if !model.conditions().is_empty() => {
+            (true, _) if !model.acceleration_constraints().is_empty() => {
                 ("reduced by the constraints", self.partitioned(mechanism, terms, effort))
             }
             (false, true) => ("Kane", self.kane(terms, general, effort)?),
@@ -130,7 +130,7 @@ impl Dynamics<'_> {
 
         let size = free.len();
         let unknowns = free.iter().map(|&i| model.coordinates[i].symbol).chain(open.iter().map(|c| c.multiplier));
-        let condition = |(k, old): (usize, &&Condition)| Condition {
+        let condition = |(k, old): (usize, &&AccelerationConstraint)| AccelerationConstraint {
             row: groups[1][k * size..][..size].to_vec(),
             target: groups[2][k],
             ..**old
@@ -163,8 +163,8 @@ impl Dynamics<'_> {
         self.solver.complete(accelerations, model.multipliers().into_iter().map(of).collect(), pivots)
     }
 
-    fn cleaned_conditions(&self) -> Vec<Condition> {
-        let mut conditions = self.model.conditions();
+    fn cleaned_conditions(&self) -> Vec<AccelerationConstraint> {
+        let mut conditions = self.model.acceleration_constraints();
         for condition in &mut conditions {
             condition.row = self.without_idle_coordinates(&[&condition.row[..], &[condition.target]].concat());
             condition.target = condition.row.pop().unwrap_or(Expr::ZERO);

@@ -51,9 +51,9 @@ impl Terms {
     }
 }
 
-/// A linear condition on the accelerations, `row` · q'' = `target`, whose reaction is `multiplier` · `row`.
+/// A constraint or a drive as it bears on the accelerations, `row` · q'' = `target`, whose reaction is `multiplier` · `row`.
 #[derive(Clone, Debug)]
-pub struct Condition {
+pub struct AccelerationConstraint {
     /// λ.
     pub multiplier: Symbol,
     /// K, with an entry for each coordinate.
@@ -112,6 +112,11 @@ impl Equations {
         self.scope.parse_condition(&self.space, origin, text)
     }
 
+    /// The coordinates less the constraints that are not redundant. Drives do not count.
+    pub fn degrees_of_freedom(&self) -> usize {
+        self.coordinates.len() - self.constraints.iter().filter(|constraint| !constraint.redundant).count()
+    }
+
     /// Applies Euler–Lagrange. The result is a fixed multiple of the model's size, however many coordinates it has.
     pub fn euler_lagrange(&self) -> EulerLagrange {
         EulerLagrange::new(self, &self.space)
@@ -134,18 +139,18 @@ impl Equations {
     }
 
     /// What the constraints that are not redundant, and then the drives, ask of the accelerations.
-    pub fn conditions(&self) -> Vec<Condition> {
+    pub fn acceleration_constraints(&self) -> Vec<AccelerationConstraint> {
         let graph = self.graph();
         let active = self.constraints.iter().filter(|constraint| !constraint.redundant);
         let changes =
             self.space.time_derivatives(&active.clone().map(|constraint| constraint.on_rates).collect::<Vec<_>>());
         let drifts = graph.substitute(&changes, &zeroed(&self.accelerations()));
-        let of_constraints = active.zip(drifts).map(|(constraint, drift)| Condition {
+        let of_constraints = active.zip(drifts).map(|(constraint, drift)| AccelerationConstraint {
             multiplier: constraint.multiplier,
             row: constraint.row.clone(),
             target: graph.neg(drift),
         });
-        let of_drives = self.drives.iter().map(|drive| Condition {
+        let of_drives = self.drives.iter().map(|drive| AccelerationConstraint {
             multiplier: drive.multiplier,
             row: (0..self.coordinates.len()).map(|i| graph.integer((i == drive.coordinate).into())).collect(),
             target: drive.acceleration,
@@ -155,8 +160,8 @@ impl Equations {
 
     /// Σ λ K on each coordinate, from the constraints that are not redundant and the drives.
     pub fn reactions(&self) -> Vec<Expr> {
-        let (graph, conditions) = (self.graph(), self.conditions());
-        let reaction = |i| graph.sum(conditions.iter().map(|c| graph.mul(graph.symbol(c.multiplier), c.row[i])));
+        let (graph, constraints) = (self.graph(), self.acceleration_constraints());
+        let reaction = |i| graph.sum(constraints.iter().map(|c| graph.mul(graph.symbol(c.multiplier), c.row[i])));
         (0..self.coordinates.len()).map(reaction).collect()
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use qddot_algebra::Expr;
 
+use crate::manifold::mark_redundant_constraints;
 use crate::{Constraint, Diagnostic, Equations, Resolver, Source, read};
 
 /// A mechanism, checked and ready for deriving. It never changes, is cheap to clone, and can be shared among threads.
@@ -116,8 +117,8 @@ impl Model {
 
 /// `equations` with their redundant constraints marked, if the constraints suit the rest of the model.
 fn checked(equations: Equations, notes: &mut Vec<Diagnostic>) -> Result<Equations, Diagnostic> {
-    let equations = equations.mark_redundant_constraints(notes)?;
-    equations.check_quaternions()?;
+    let equations = mark_redundant_constraints(equations, notes)?;
+    equations.manifold().check_quaternions()?;
     equations.check_speeds()?;
     Ok(equations)
 }

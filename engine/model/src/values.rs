@@ -2,7 +2,8 @@
 
 use qddot_algebra::{Expr, Symbol, Tape, Undefined, Values};
 
-use crate::{Diagnostic, Equations, Parameter};
+use crate::undefined::explain;
+use crate::{Diagnostic, Equations, Parameter, StateError};
 
 impl Equations {
     /// `exprs` with each tied parameter written out in the others.
@@ -44,6 +45,11 @@ impl Equations {
         let name = self.graph().name(parameter.symbol);
         let error = parameter.place.error(format!("parameter `{name}` has no value"));
         error.help(format!("give it one in the file, or with the setting `{name}=VALUE`"))
+    }
+
+    /// The value of each of `exprs` at a state, or its limit if its formula fails there, or else the reason.
+    pub fn evaluate(&self, exprs: &[Expr], values: &Values) -> Result<Vec<f64>, StateError> {
+        self.graph().evaluate_with_limits(exprs, values).map_err(|cause| explain(self, cause, values))
     }
 
     /// Gives each symbol the value of its expression.
@@ -99,7 +105,7 @@ impl Equations {
 
     /// The value of every parameter, of `t`, and of the state and inputs, as the file and its settings give them.
     ///
-    /// The state may break a constraint; [`Equations::assemble`] mends that.
+    /// The state may break a constraint; [`Manifold::assemble`](crate::Manifold::assemble) mends that.
     pub fn initial_values(&self) -> Result<Values, Diagnostic> {
         self.initial_values_with(&[])
     }

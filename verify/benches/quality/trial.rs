@@ -56,7 +56,7 @@ impl Subject {
     fn new(loaded: Model) -> Option<Self> {
         let model = loaded.equations();
         let (statements, balances) = true_statements(&model);
-        let (solution, states) = (model.solve(&model.terms()), model.sample_states(4, 7));
+        let (solution, states) = (model.solve(&model.terms()), model.manifold().sample_states(4, 7));
         (!statements.is_empty()).then_some(Self { loaded, model, statements, balances, solution, states })
     }
 

@@ -42,7 +42,10 @@ impl<'m> Oracle<'m> {
         let accelerations: Vec<_> = model.accelerations().into_iter().map(|symbol| graph.symbol(symbol)).collect();
         let balances =
             euler_lagrange.residuals.iter().zip(model.reactions()).map(|(&left, right)| graph.sub(left, right));
-        let conditions = model.conditions().into_iter().map(|c| graph.sub(graph.dot(&c.row, &accelerations), c.target));
+        let conditions = model
+            .acceleration_constraints()
+            .into_iter()
+            .map(|c| graph.sub(graph.dot(&c.row, &accelerations), c.target));
         let idle = model.constraints.iter().filter(|c| c.redundant).map(|c| graph.symbol(c.multiplier));
         let (sampler, motion) = (Sampler::new(model, fold), Rc::default());
         let points = |motion: Option<&Rc<_>>| (0..POINTS).filter_map(|place| sampler.point(place, motion)).collect();
@@ -156,15 +159,25 @@ impl<'m> Sampler<'m> {
                 surface(active().filter_map(|constraint| constraint.on_positions).collect(), model.positions());
             Rc::new([positions, surface(active().map(|constraint| constraint.on_rates).collect(), model.rates())])
         });
-        let defaults =
-            model.initial_values().ok().and_then(|mut values| model.assemble(&mut values).ok().map(|_| values));
+        let defaults = model
+            .initial_values()
+            .ok()
+            .and_then(|mut values| model.manifold().assemble(&mut values).ok().map(|_| values));
         let forces = model.coordinates.iter().map(|coordinate| coordinate.force);
         let probe = Tape::new(
             graph,
             &model.with_ties(&forces.chain([model.lagrangian, model.dissipation]).collect::<Vec<_>>()),
         );
         let held = surfaces.iter().flat_map(|both| both.iter().flat_map(Surface::symbols)).collect();
-        Self { model, fold, surfaces, held, defaults, nearby: model.sample_nearby_states(POINTS / 4, 1), probe }
+        Self {
+            model,
+            fold,
+            surfaces,
+            held,
+            defaults,
+            nearby: model.manifold().sample_nearby_states(POINTS / 4, 1),
+            probe,
+        }
     }
 
     fn point(&self, place: usize, motion: Option<&Rc<RefCell<Bindings>>>) -> Option<Point<'m>> {

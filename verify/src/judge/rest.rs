@@ -34,7 +34,7 @@ impl<'m> Rest<'m> {
         let equations: Vec<_> = active.filter_map(|constraint| constraint.on_positions).collect();
         let (mut bound, mut start) = (model.positions(), model.initial_values().ok()?);
         bound.retain(|&coordinate| equations.iter().any(|&equation| graph.mentions(equation, &[coordinate])));
-        model.assemble(&mut start).ok().filter(|_| bound.len() <= MOST_COORDINATES)?;
+        model.manifold().assemble(&mut start).ok().filter(|_| bound.len() <= MOST_COORDINATES)?;
         for symbol in model.rates().into_iter().chain(model.inputs.iter().map(|input| input.symbol)) {
             start[symbol] = 0.0;
         }

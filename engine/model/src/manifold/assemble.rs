@@ -2,9 +2,10 @@
 
 use qddot_algebra::{Symbol, Values};
 
-use super::StateError;
+use super::Manifold;
 use super::surface::Surface;
-use crate::Equations;
+use crate::StateError;
+use crate::undefined::explain;
 
 /// A state may miss a constraint by this much of the size of the constraint's terms.
 const TOLERANCE: f64 = 1e-8;
@@ -21,15 +22,16 @@ pub struct Moved {
     pub to: f64,
 }
 
-impl Equations {
+impl Manifold<'_> {
     /// Refuses a state that breaks a constraint, in position or in velocity.
     pub fn check_state(&self, values: &Values) -> Result<(), StateError> {
-        for (surface, level) in [(Surface::positions(self), "coordinates"), (Surface::rates(self), "rates")] {
+        for (surface, level) in [(Surface::positions(self.model), "coordinates"), (Surface::rates(self.model), "rates")]
+        {
             if let Some((constraint, error)) =
-                surface.worst(values, TOLERANCE).map_err(|cause| self.explain(cause, values))?
+                surface.worst(values, TOLERANCE).map_err(|cause| explain(self.model, cause, values))?
             {
                 let name = &constraint.name;
-                return Err(StateError(format!(
+                return Err(StateError::new(format!(
                     "the {level} break the constraint `{name}` by {error:.3e}; the option `assemble` moves the state onto it"
                 )));
             }
@@ -41,19 +43,20 @@ impl Equations {
     ///
     /// If any speed was given a value, the speeds are kept and the rates follow. Returns what moved by more than rounding.
     pub fn assemble(&self, values: &mut Values) -> Result<Vec<Moved>, StateError> {
-        if self.constraints.is_empty() {
+        if self.model.constraints.is_empty() {
             return Ok(Vec::new());
         }
-        let (before, mut positions, mut rates) = (values.clone(), Surface::positions(self), Surface::rates(self));
+        let (before, mut positions, mut rates) =
+            (values.clone(), Surface::positions(self.model), Surface::rates(self.model));
         (positions.projector.free, rates.projector.free) =
-            self.coordinates.iter().map(|q| (!q.fixed_value, !q.fixed_rate)).unzip();
+            self.model.coordinates.iter().map(|q| (!q.fixed_value, !q.fixed_rate)).unzip();
         self.mend(&positions, values, "coordinates")?;
-        if self.set_rates.is_empty() && self.speeds.iter().any(|speed| speed.initial.is_some()) {
-            self.rates_from_speeds(values);
+        if self.model.set_rates.is_empty() && self.model.speeds.iter().any(|speed| speed.initial.is_some()) {
+            self.model.rates_from_speeds(values);
         }
         self.mend(&rates, values, "rates")?;
-        self.speeds_from_rates(values);
-        self.follow_laws(values);
+        self.model.speeds_from_rates(values);
+        self.model.follow_laws(values);
 
         let moved = |symbols: Vec<Symbol>| {
             let size =
@@ -61,7 +64,7 @@ impl Equations {
             let changes = symbols.into_iter().map(|symbol| Moved { symbol, from: before[symbol], to: values[symbol] });
             changes.filter(|change| (change.to - change.from).abs() > 1e-11 * size).collect::<Vec<_>>()
         };
-        Ok([moved(self.positions()), moved(self.rates())].concat())
+        Ok([moved(self.model.positions()), moved(self.model.rates())].concat())
     }
 
     fn mend(&self, surface: &Surface, values: &mut Values, level: &str) -> Result<(), StateError> {
@@ -73,16 +76,17 @@ impl Equations {
             return Ok(());
         }
         // Fixed values that were typed to ten digits can be met no better than that.
-        let Some((constraint, _)) = surface.worst(values, TOLERANCE).map_err(|cause| self.explain(cause, values))?
+        let Some((constraint, _)) =
+            surface.worst(values, TOLERANCE).map_err(|cause| explain(self.model, cause, values))?
         else {
             return Ok(());
         };
         let culprit = surface.worst(&mended, TOLERANCE).ok().flatten().map_or(constraint, |worst| worst.0);
         let fixed = surface.projector.unknowns.iter().zip(&surface.projector.free).filter(|(_, free)| !**free);
-        let fixed: Vec<_> = fixed.map(|(&symbol, _)| format!("`{}`", self.graph().name(symbol))).collect();
+        let fixed: Vec<_> = fixed.map(|(&symbol, _)| format!("`{}`", self.model.graph().name(symbol))).collect();
         let keeping = if fixed.is_empty() { String::new() } else { format!(" while {} stay fixed", fixed.join(", ")) };
         let keeping = if fixed.len() == 1 { keeping.replace("stay", "stays") } else { keeping };
-        Err(StateError(format!(
+        Err(StateError::new(format!(
             "the state cannot be assembled: no {level} nearby satisfy the constraint `{}`{keeping}",
             culprit.name
         )))

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use nalgebra::DMatrix;
 use qddot_algebra::{Expr, OrthonormalBasis, Values};
 
+use super::Manifold;
 use super::matrix;
 use super::sample::SPREADS;
 use super::surface::Surface;
@@ -15,7 +16,7 @@ pub(crate) fn independent_rows(model: &Equations, rows: &[Vec<Expr>], perturb: b
     let (surface, mut random) = (Surface::positions(model), Rng::with_seed(1));
     let (mut legal, mut illegal) = (Vec::new(), Vec::new());
     for spread in SPREADS[2..].iter().flat_map(|&spread| [spread; POSES]) {
-        let Some(mut values) = model.scatter(&mut random, spread, perturb) else { continue };
+        let Some(mut values) = model.manifold().scatter(&mut random, spread, perturb) else { continue };
         let Ok(off) = matrix(model.graph(), rows, &values) else { continue };
         match surface.project(&mut values).then(|| matrix(model.graph(), rows, &values)) {
             Some(Ok(on)) => legal.push(span(&on, &off)),
@@ -58,10 +59,10 @@ pub(super) fn independent_at(model: &Equations, rows: &[Vec<Expr>], state: &Valu
     Some(span(&on, matrix(model.graph(), rows, &nearby).as_ref().unwrap_or(&on)))
 }
 
-impl Equations {
+impl Manifold<'_> {
     /// The rank of the constraints' matrix K at `state`, if K has a value there.
-    pub fn constraint_rank(&self, state: &Values) -> Option<usize> {
-        let rows: Vec<_> = self.constraints.iter().map(|constraint| constraint.row.clone()).collect();
-        Some(independent_at(self, &rows, state)?.into_iter().filter(|&independent| independent).count())
+    pub fn rank(&self, state: &Values) -> Option<usize> {
+        let rows: Vec<_> = self.model.constraints.iter().map(|constraint| constraint.row.clone()).collect();
+        Some(independent_at(self.model, &rows, state)?.into_iter().filter(|&independent| independent).count())
     }
 }

@@ -5,9 +5,10 @@ use std::cell::LazyCell;
 use fastrand::Rng;
 use qddot_algebra::{Expr, Symbol, Tape, Values};
 
+use super::Manifold;
+use super::Projector;
 use super::surface::Surface;
-use super::{Projector, StateError};
-use crate::Equations;
+use crate::StateError;
 
 /// How far from the initial state each attempt strays. Narrower ones follow when the model is undefined further out.
 pub(super) const SPREADS: [f64; 8] = [3.0, 1.0, 0.3, 0.3, 0.1, 0.03, 1e-3, 1e-5];
@@ -16,7 +17,7 @@ pub(super) fn noise(random: &mut Rng) -> f64 {
     2.0 * random.f64() - 1.0
 }
 
-impl Equations {
+impl Manifold<'_> {
     /// A state within about `spread` of the initial one, not yet on the constraints.
     ///
     /// Parameters without a value get one. If `perturb`, the others move too, keeping their signs.
@@ -28,21 +29,21 @@ impl Equations {
             Some(0.0) => width * noise(random),
             Some(value) => value * (1.0 + width * noise(random)),
         };
-        let mut values = self.constant_values(parameter).ok()?;
-        self.start(&mut values).ok()?;
+        let mut values = self.model.constant_values(parameter).ok()?;
+        self.model.start(&mut values).ok()?;
         let mut stray = |values: &mut Values, symbols: &[Symbol], spread: f64| {
             for &symbol in symbols {
                 let center = if values[symbol].is_finite() { values[symbol] } else { 0.0 };
                 values[symbol] = center + spread * noise(random) * center.abs().max(1.0);
             }
         };
-        stray(&mut values, &[self.time], spread);
-        values[self.time] = values[self.time].abs();
-        self.follow_laws(&mut values);
-        stray(&mut values, &self.inputs.iter().map(|input| input.symbol).collect::<Vec<_>>(), spread);
-        stray(&mut values, &self.states.iter().map(|state| state.symbol).collect::<Vec<_>>(), spread);
-        stray(&mut values, &self.positions(), spread);
-        stray(&mut values, &self.rates(), if spread < 0.1 { spread.sqrt() } else { 2.0 });
+        stray(&mut values, &[self.model.time], spread);
+        values[self.model.time] = values[self.model.time].abs();
+        self.model.follow_laws(&mut values);
+        stray(&mut values, &self.model.inputs.iter().map(|input| input.symbol).collect::<Vec<_>>(), spread);
+        stray(&mut values, &self.model.states.iter().map(|state| state.symbol).collect::<Vec<_>>(), spread);
+        stray(&mut values, &self.model.positions(), spread);
+        stray(&mut values, &self.model.rates(), if spread < 0.1 { spread.sqrt() } else { 2.0 });
         Some(values)
     }
 
@@ -54,7 +55,7 @@ impl Equations {
         self.sample_within(count, seed, &SPREADS)
     }
 
-    /// As [`Equations::sample_states`], but near the initial state, and so on the same branch of a linkage.
+    /// As [`Manifold::sample_states`], but near the initial state, and so on the same branch of a linkage.
     pub fn sample_nearby_states(&self, count: usize, seed: u64) -> Vec<Values> {
         self.sample_within(count, seed, &SPREADS[2..])
     }
@@ -64,16 +65,17 @@ impl Equations {
     /// With `fold`, the parameters keep the values that they have.
     pub fn check_solvable(&self, fold: bool) -> Result<(), StateError> {
         const ATTEMPTS: usize = 6;
-        let (graph, mut random) = (self.graph(), Rng::with_seed(0));
+        let (graph, mut random) = (self.model.graph(), Rng::with_seed(0));
         let (names, equations): (Vec<_>, Vec<_>) =
-            self.constraints.iter().filter_map(|c| Some((format!("`{}`", c.name), c.on_positions?))).unzip();
-        let equations = self.with_ties(&equations);
-        let adjustable = self.parameters.iter().filter(|p| !p.tied && !(fold && p.value.is_some())).map(|p| p.symbol);
+            self.model.constraints.iter().filter_map(|c| Some((format!("`{}`", c.name), c.on_positions?))).unzip();
+        let equations = self.model.with_ties(&equations);
+        let adjustable =
+            self.model.parameters.iter().filter(|p| !p.tied && !(fold && p.value.is_some())).map(|p| p.symbol);
         let adjustable: Vec<_> = adjustable.collect();
         let mut unknowns = graph.symbols_in(&equations);
         unknowns.retain(|symbol| !graph.info(*symbol).constant || adjustable.contains(symbol));
         let mut can_meet = |equations: &[Expr]| {
-            let coordinates = Projector::new(graph, equations, self.positions());
+            let coordinates = Projector::new(graph, equations, self.model.positions());
             let everything = LazyCell::new(|| Projector::new(graph, equations, unknowns.clone()));
             let spreads = [0.0, 0.01, 0.3, 1.0, 3.0, 30.0, 1e3].into_iter().flat_map(|spread| [spread; ATTEMPTS]);
             let (mut is_defined, mut is_met) = (false, false);
@@ -101,17 +103,17 @@ impl Equations {
     }
 
     fn sample_within(&self, count: usize, seed: u64, spreads: &[f64]) -> Vec<Values> {
-        let (positions, rates) = (Surface::positions(self), Surface::rates(self));
-        let forces = self.coordinates.iter().map(|coordinate| coordinate.force);
-        let roots: Vec<_> = forces.chain([self.lagrangian, self.dissipation]).collect();
-        let (defined, mut random) = (Tape::new(self.graph(), &roots), Rng::with_seed(seed));
+        let (positions, rates) = (Surface::positions(self.model), Surface::rates(self.model));
+        let forces = self.model.coordinates.iter().map(|coordinate| coordinate.force);
+        let roots: Vec<_> = forces.chain([self.model.lagrangian, self.model.dissipation]).collect();
+        let (defined, mut random) = (Tape::new(self.model.graph(), &roots), Rng::with_seed(seed));
         let mut attempt = |(spread, perturb): (f64, bool)| {
             let mut values = self.scatter(&mut random, spread, perturb)?;
             let legal = positions.project(&mut values) && rates.project(&mut values);
-            self.speeds_from_rates(&mut values);
+            self.model.speeds_from_rates(&mut values);
             (legal && defined.evaluate(&values).is_ok()).then_some(values)
         };
-        let perturbations = if self.special_geometry { &[false][..] } else { &[true, false] };
+        let perturbations = if self.model.special_geometry { &[false][..] } else { &[true, false] };
         let attempts =
             perturbations.iter().flat_map(|&perturb| spreads.iter().flat_map(move |&spread| [(spread, perturb); 3]));
         (0..count).map_while(|_| attempts.clone().find_map(&mut attempt)).collect()

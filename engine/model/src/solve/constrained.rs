@@ -7,7 +7,7 @@ use super::reference::{are_unbounded, at_state, at_usual_angles, nonzero_or, ref
 use super::square::{LARGEST_FOR_CRAMER, determinant, solve_square};
 use super::symmetric::solve_symmetric;
 use crate::manifold::matrix;
-use crate::{Condition, Equations};
+use crate::{AccelerationConstraint, Equations};
 
 /// M, f, K and b, in the unknowns z that are left once drives and easy constraints are substituted.
 pub struct Reduced<'a> {
@@ -16,7 +16,7 @@ pub struct Reduced<'a> {
     /// f.
     pub forcing: Vec<Expr>,
     /// The rows of K, each with its entry of b.
-    pub conditions: Vec<Condition>,
+    pub conditions: Vec<AccelerationConstraint>,
     /// For each condition, 1 where its row is zero because no constraint fills its place, and otherwise 0.
     pub vacant: Vec<Expr>,
     /// Those of the unknowns, and then of the multipliers.
@@ -32,8 +32,11 @@ impl Reduced<'_> {
     pub fn solve(mut self, model: &Equations) -> (Vec<Expr>, Vec<Pivot>) {
         let (graph, size, count) = (model.graph(), self.forcing.len(), self.conditions.len());
         let only_bodies = model.extra_kinetic == Expr::ZERO && model.extra_lagrangian == Expr::ZERO;
-        let samples =
-            if self.is_definite || only_bodies && count == 0 { Vec::new() } else { model.sample_states(8, 0) };
+        let samples = if self.is_definite || only_bodies && count == 0 {
+            Vec::new()
+        } else {
+            model.manifold().sample_states(8, 0)
+        };
         let masses = samples.iter().filter_map(|values| matrix(graph, &self.mass, values).ok());
         let least = masses.map(|mass| least_scaled_eigenvalue(&mass)).fold(1.0, f64::min);
         let is_indefinite = least < -1e-9;

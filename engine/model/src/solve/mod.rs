@@ -14,7 +14,7 @@ pub use selection::Selection;
 pub use square::solve_square;
 
 use crate::equations::zeroed;
-use crate::{Condition, Equations, Terms};
+use crate::{AccelerationConstraint, Equations, Terms};
 
 /// How a model moves, in time, parameters, inputs and [`Equations::state_symbols`].
 #[derive(Clone, Debug)]
@@ -73,7 +73,11 @@ impl<'a> Solver<'a> {
 
         let restrict = |row: &[Expr]| undriven.iter().map(|&i| row[i]).collect::<Vec<_>>();
         let less_driven = |total: Expr, row: &[Expr]| graph.sub(total, graph.dot(row, &accelerations));
-        let reduce = |c: &Condition| Condition { row: restrict(&c.row), target: less_driven(c.target, &c.row), ..*c };
+        let reduce = |c: &AccelerationConstraint| AccelerationConstraint {
+            row: restrict(&c.row),
+            target: less_driven(c.target, &c.row),
+            ..*c
+        };
         let unknowns =
             undriven.iter().map(|&i| model.coordinates[i].symbol).chain(conditions.iter().map(|c| c.multiplier));
         let reduced = Reduced {
@@ -107,12 +111,12 @@ impl<'a> Solver<'a> {
     }
 
     /// What the selected constraints ask of the accelerations.
-    fn conditions(&self) -> Vec<Condition> {
+    fn conditions(&self) -> Vec<AccelerationConstraint> {
         let (model, graph) = (self.model, self.model.graph());
         let drifts = graph.substitute(&model.space.time_derivatives(&self.on_rates()), &zeroed(&model.accelerations()));
         let kept = model.constraints.iter().filter(|constraint| !constraint.redundant);
         (kept.zip(self.selection.rows(model)).zip(drifts))
-            .map(|((constraint, row), drift)| Condition {
+            .map(|((constraint, row), drift)| AccelerationConstraint {
                 multiplier: constraint.multiplier,
                 row,
                 target: graph.neg(drift),

@@ -30,12 +30,12 @@ fn every_back_end_and_scalar_agrees_on_every_model() {
 /// The initial state, then random ones. All have the default parameters, and are on the constraints.
 fn states(model: &Equations) -> Vec<Values> {
     let mut initial = model.initial_values().unwrap();
-    model.assemble(&mut initial).unwrap();
+    model.manifold().assemble(&mut initial).unwrap();
     let parameters: Vec<_> = model.parameters.iter().map(|parameter| parameter.symbol).collect();
-    let mut states = model.sample_states(4, 7);
+    let mut states = model.manifold().sample_states(4, 7);
     states.retain_mut(|values| {
         values.assign(&parameters, &initial.of(&parameters));
-        model.assemble(values).is_ok()
+        model.manifold().assemble(values).is_ok()
     });
     [vec![initial], states].concat()
 }

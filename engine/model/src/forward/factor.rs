@@ -2,28 +2,30 @@
 
 use nalgebra::{DMatrix, DVector, Dyn, FullPivLU};
 use qddot_algebra::{Expr, Tape, Values};
-use qddot_model::{Condition, Equations, StateError};
+
+use crate::{AccelerationConstraint, Equations, StateError};
 
 /// In the scaled system, whose entries are of order 1, a smaller pivot is rounding error.
 const LEAST_PIVOT: f64 = 1e-14;
 
 /// The matrix [M −Kᵀ; −K 0], which takes (q'', λ) to (f, −b).
-pub struct Factored {
+#[derive(Clone, Debug)]
+pub struct Factorization {
     scaled: DMatrix<f64>,
     factors: FullPivLU<f64, Dyn, Dyn>,
     scales: DVector<f64>,
 }
 
-impl Factored {
-    pub fn new(
+impl Factorization {
+    pub(super) fn new(
         model: &Equations,
         mass: &[Vec<Expr>],
-        conditions: &[Condition],
+        constraints: &[AccelerationConstraint],
         values: &Values,
     ) -> Result<Self, StateError> {
-        let (coordinates, size) = (mass.len(), mass.len() + conditions.len());
+        let (coordinates, size) = (mass.len(), mass.len() + constraints.len());
         let rows: Vec<_> =
-            mass.iter().cloned().chain(conditions.iter().map(|condition| condition.row.clone())).collect();
+            mass.iter().cloned().chain(constraints.iter().map(|constraint| constraint.row.clone())).collect();
         let (entries, shaped) =
             (rows.concat(), |numbers: Vec<f64>| DMatrix::from_row_slice(size, coordinates, &numbers));
         let tape = Tape::new(model.graph(), &entries);
@@ -51,7 +53,7 @@ impl Factored {
         if factors.u().diagonal().iter().all(|pivot| pivot.abs() > LEAST_PIVOT) {
             return Ok(Self { scaled, factors, scales });
         }
-        Err(explain(model, conditions, scaled))
+        Err(explain(model, constraints, scaled))
     }
 
     /// Solves for each column of `right`.
@@ -74,7 +76,7 @@ impl Factored {
     }
 }
 
-/// A scale for each coordinate and condition that takes the units out of the system, given the sizes of M over K.
+/// A scale for each coordinate and constraint that takes the units out of the system, given the sizes of M over K.
 fn balance(sizes: &DMatrix<f64>) -> DVector<f64> {
     let coordinates = sizes.ncols();
     let of_coordinate =
@@ -84,7 +86,7 @@ fn balance(sizes: &DMatrix<f64>) -> DVector<f64> {
             sizes.nrows(),
             |i, _| if i < coordinates { of_coordinate(i).sqrt().recip() } else { f64::INFINITY },
         );
-    // A condition takes its scale from the coordinates in it, and a coordinate with no mass from its conditions.
+    // A constraint takes its scale from the coordinates in it, and a coordinate with no mass from its constraints.
     while let Some(unknown) = scales.iter().position(|scale| !scale.is_finite()) {
         let mut progressed = false;
         for i in 0..scales.len() {
@@ -105,12 +107,12 @@ fn balance(sizes: &DMatrix<f64>) -> DVector<f64> {
 }
 
 /// Names what the system's null vector is made of.
-fn explain(model: &Equations, conditions: &[Condition], scaled: DMatrix<f64>) -> StateError {
+fn explain(model: &Equations, constraints: &[AccelerationConstraint], scaled: DMatrix<f64>) -> StateError {
     let Some(eigen) = scaled.try_symmetric_eigen(f64::EPSILON, 100_000) else {
         return StateError::new("the mass matrix is singular at this state");
     };
     let null = eigen.eigenvectors.column(eigen.eigenvalues.iamin());
-    let symbols = model.positions().into_iter().chain(conditions.iter().map(|condition| condition.multiplier));
+    let symbols = model.positions().into_iter().chain(constraints.iter().map(|constraint| constraint.multiplier));
     let of_constraints = null.iamax() >= model.coordinates.len();
     let involved = symbols
         .enumerate()
