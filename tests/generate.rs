@@ -4,6 +4,7 @@ use std::fs::{create_dir_all, read_to_string, write};
 use std::path::Path;
 use std::process::Command;
 
+use qddot_codegen::{Generator, Model, Target};
 use serde_json::Value;
 
 /// The exit status, standard output and standard error.
@@ -88,6 +89,16 @@ fn a_file_holds_what_its_extension_means() {
         assert!(status == 2 && stderr.contains(name), "{stderr}");
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn the_library_gives_the_files_that_the_command_writes() {
+    let code = Generator::new().generate(&Model::load("models/pendulum.toml", &[]).unwrap()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [Target::Rust, Target::C].into_iter().flat_map(|target| code.files(target)) {
+        assert_eq!(generate("models/pendulum.toml -o", &[&folder.path().join(&name)]).0, 0);
+        assert_eq!(read_to_string(folder.path().join(name)).unwrap(), text);
+    }
 }
 
 #[test]

@@ -74,17 +74,18 @@ fn what_is_printed_verifies_as_correct_and_complete() {
 #[test]
 fn what_is_compiled_equals_the_pivoted_solve() {
     for (seed, text, model) in models() {
-        let model = model.equations();
-        let compiled = Compiled::new(&model, &[], false).unwrap();
-        let (state, inputs) = (model.state_symbols(), model.inputs.iter().map(|input| input.symbol).collect());
+        let (compiled, model) = (Compiled::new(&model, &[], false).unwrap(), model.equations());
+        let (state, inputs): (_, Vec<_>) =
+            (model.state_symbols(), model.inputs.iter().map(|input| input.symbol).collect());
         let rates: Vec<_> = state.iter().map(|&symbol| model.space.rate_of(symbol)).collect();
-        let arguments = [vec![model.time], state, inputs].concat();
         let samples = model.manifold().sample_states(3, seed);
         assert_eq!(samples.len(), 3, "{text}");
         for values in samples {
             let expected = model.evaluate(&rates, &qddot_analysis::evaluate(&model, &values).unwrap().values).unwrap();
-            let prepared = compiled.prepare.evaluate(&values.of(&compiled.parameters), &[]);
-            let found = compiled.routines[0].program.evaluate(&prepared, &values.of(&arguments));
+            let value = |name| model.evaluate(&[model.parse_scalar("test", name).unwrap()], &values).unwrap()[0];
+            let prepared = compiled.prepare(&compiled.parameters().map(|name| (name, value(name))).collect::<Vec<_>>());
+            let arguments = [&values.of(&state)[..], &values.of(&inputs)];
+            let found = prepared.unwrap().call("accelerations", values[model.time], &arguments).unwrap().concat();
             let agree = expected.iter().zip(&found).all(|(a, b)| (a - b).abs() < 1e-9 * a.abs().max(1.0));
             assert!(agree, "{text}\n{found:?} is not {expected:?}");
         }

@@ -13,10 +13,7 @@
 mod compile;
 mod emit;
 
-pub use compile::Extra;
-pub use emit::{CFiles, Code, Generator, Precision};
+pub use compile::{Compiled, Extra, F32Error, Port, Prepared, Routine, Shape, Statistics};
+pub use emit::{CFiles, Code, Generator, Precision, Target};
 pub use qddot_model::{Diagnostic, Model};
-
-// For the other qddot crates alone.
-#[doc(hidden)]
-pub use {compile::*, emit::SingleError};
+pub use qddot_program::Counts;

@@ -19,8 +19,7 @@ pub use step::{Constrained, DormandPrince, Mechanical, StepError, System, matrix
 #[cfg(feature = "wide")]
 pub use wide;
 
-/// What the generator copies from this crate. It is no part of the API.
-#[doc(hidden)]
+/// What `qddot-codegen` copies from this crate into generated code. Its values change from release to release.
 pub mod embedded {
     pub use crate::number::trigonometry::{DOUBLE, SINGLE, Tables};
 

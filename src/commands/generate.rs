@@ -4,10 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use qddot_codegen::{Code, Extra, Generator, Precision};
-use qddot_model::Diagnostic;
-use qddot_program::Counts;
-use serde_json::{Map, Value, json};
+use qddot_codegen::{Code, Diagnostic, Extra, Generator, Precision};
 
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
@@ -79,13 +76,17 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         .precision(if arguments.scalar == Scalar::F32 { Precision::Single } else { Precision::Double })
         .single_file(arguments.single_file)
         .generate(&model)?;
-    let not_yet_measured = arguments.stats && arguments.scalar == Scalar::F64;
-    for warning in code.warnings().iter().chain(&not_yet_measured.then(|| code.single_warning()).flatten()) {
-        output::tell(warning);
+    code.warnings().iter().for_each(output::tell);
+    if arguments.stats {
+        let statistics = code.statistics();
+        // For `f32`, it is among the warnings already.
+        statistics.f32_warning().iter().filter(|_| arguments.scalar == Scalar::F64).for_each(output::tell);
+        return arguments.model.write(&match arguments.json {
+            true => serde_json::to_string(&statistics).expect("its keys are strings") + "\n",
+            false => statistics.to_string(),
+        });
     }
     match (language, &arguments.crate_folder, output) {
-        _ if arguments.json => arguments.model.write(&output::json(&figures(&code))),
-        _ if arguments.stats => arguments.model.write(&table(&code)),
         (Language::Rust, Some(folder), _) => write_crate(&code, folder),
         (Language::Rust, None, _) => arguments.model.write(&code.rust()),
         (Language::C, _, Some(path)) => write_c(&code, path),
@@ -188,63 +189,4 @@ fn is_stranger_in_workspace(folder: &Path) -> bool {
         Some(!paths.any(|path| root.join(path) == folder || root.join(path) == folder.with_file_name("*")))
     };
     folder.ancestors().skip(1).find_map(verdict).unwrap_or(false)
-}
-
-/// Each function's name and counts, `prepare` last.
-fn operations(code: &Code) -> Vec<(&'static str, [(&'static str, usize); 7])> {
-    let columns = |counts: Counts| {
-        let Counts { add, mul, div, sqrt, sincos, other, .. } = counts;
-        [
-            ("add", add),
-            ("mul", mul),
-            ("div", div),
-            ("sqrt", sqrt),
-            ("total", counts.total()),
-            ("sincos", sincos),
-            ("other", other),
-        ]
-    };
-    let routines = code.compiled().routines.iter().map(|routine| (routine.name, &routine.program));
-    routines
-        .chain([("prepare", &code.compiled().prepare)])
-        .map(|(name, program)| (name, columns(program.counts())))
-        .collect()
-}
-
-fn figures(code: &Code) -> Value {
-    let counts = |columns: [(&str, usize); 7]| {
-        let kinds = columns.into_iter().filter(|column| column.0 != "total");
-        Value::Object(kinds.map(|(kind, count)| (kind.into(), count.into())).collect())
-    };
-    let operations: Map<_, _> =
-        operations(code).into_iter().map(|(name, columns)| (name.into(), counts(columns))).collect();
-    let candidates: Map<_, _> =
-        code.compiled().candidates.iter().map(|(name, count)| (name.clone(), json!(count))).collect();
-    let single = code.single_error().map(|error| {
-        json!({
-            "states": error.states, "invalid": error.invalid, "median": error.median, "worst": error.worst,
-            "ill_conditioned": error.is_ill_conditioned(),
-        })
-    });
-    json!({"formulation": code.compiled().formulation, "candidates": candidates, "operations": operations, "f32_error": single})
-}
-
-fn table(code: &Code) -> String {
-    let (rows, compiled) = (operations(code), code.compiled());
-    let row =
-        |name: &str, cells: [String; 7]| format!("{name:<17}{}\n", cells.map(|cell| format!("{cell:>8}")).concat());
-    let mut text = row("function", rows[0].1.map(|column| column.0.into()));
-    text.extend(rows.iter().map(|(name, columns)| row(name, columns.map(|column| column.1.to_string()))));
-    text += &format!("\nformulation: {}\n", compiled.formulation);
-    let candidates: Vec<_> = compiled.candidates.iter().map(|(name, count)| format!("{name} {count}")).collect();
-    if candidates.len() > 1 {
-        text += &format!("candidates, in operations: {}\n", candidates.join("; "));
-    }
-    text + &match code.single_error() {
-        Some(error) => format!(
-            "relative error of the accelerations in f32, over {} states: median {:.1e}, worst {:.1e}\n",
-            error.states, error.median, error.worst
-        ),
-        None => "the error of f32 is unknown: no regular state was found\n".into(),
-    }
 }

@@ -92,9 +92,9 @@ fn extras(model: &Equations) -> Vec<Extra> {
 fn rust_back_ends(case: &Case, code: &Code) -> String {
     let (name, compiled) = (&case.name, code.compiled());
     let scalar = if case.single_file { "module::Scalar" } else { "qddot_runtime::Scalar" };
-    let (inputs, parameters) = (compiled.routines[0].arguments[2].len(), compiled.parameters.len());
+    let (inputs, parameters) = (compiled.routines()[0].arguments[2].len(), compiled.parameters().count());
     let model = if parameters == 0 { "module::Model::new()" } else { "module::Model::default()" };
-    let size = compiled.routines[0].arguments[1].len();
+    let size = compiled.routines()[0].arguments[1].len();
     let adapter = |function: &str, routines: &[Routine]| {
         let arms: String = routines.iter().map(arm).collect();
         format!(
@@ -107,7 +107,7 @@ fn rust_back_ends(case: &Case, code: &Code) -> String {
             }}"
         )
     };
-    let (all, first) = (adapter("call", &compiled.routines), adapter("derivative", &compiled.routines[..1]));
+    let (all, first) = (adapter("call", compiled.routines()), adapter("derivative", &compiled.routines()[..1]));
     let mut list = format!("{{ {all} BackEnd::Double(\"Rust\", call) }}, {{ {all} BackEnd::Single(\"Rust\", call) }},");
     if !case.single_file {
         list += &format!("{{ {first} BackEnd::Lanes(derivative) }}, {{ {all} BackEnd::Counted(call) }},");
@@ -144,12 +144,13 @@ fn public_name(routine: &Routine) -> &str {
 fn c_back_end(out: &Path, name: &str, float: &str, code: &Code) -> Result<String, Box<dyn Error>> {
     let (files, compiled) = (code.c(Some(&format!("{name}.h"))), code.compiled());
     let real = if float == "f32" { "float" } else { "double" };
-    let defaults = if compiled.parameters.is_empty() { String::new() } else { format!(", &{name}_default_parameters") };
+    let defaults =
+        if compiled.parameters().count() == 0 { String::new() } else { format!(", &{name}_default_parameters") };
     let mut adapter = format!(
         "#include <string.h>\nbool {name}(const char *routine, const {real} *x, void *result) {{
         {name}_model model;\n{name}_prepare(&model{defaults});\n"
     );
-    for routine in &compiled.routines {
+    for routine in compiled.routines() {
         let starts =
             routine.arguments.iter().scan(0, |start, port| Some(std::mem::replace(start, *start + port.len())));
         let arguments: String = starts.skip(1).map(|start| format!("x + {start}, ")).collect();

@@ -2,6 +2,7 @@
 
 use qddot_dynamics::{Dynamics, Effort, Formulation, WEIGHT_OF_A_CALL};
 use qddot_program::{Guard, Lowering, Program};
+use rustc_hash::FxHashSet;
 
 /// A candidate is worth optimising if it is behind the cheapest by no more than a twentieth and this many operations.
 const SLACK: usize = 10;
@@ -35,6 +36,8 @@ pub(super) fn choose(dynamics: &Dynamics, lowering: &Lowering) -> (Winner, Vec<(
     let mut table: Vec<_> = candidates.iter().map(figures).collect();
     let failures = candidates.iter().take_while(|candidate| !dynamics.confirms(&candidate.formulation)).count();
     table.drain(..failures);
+    let mut seen = FxHashSet::default();
+    table.retain(|(name, _)| seen.insert(name.clone()));
     let winner = candidates.into_iter().nth(failures).unwrap_or_else(|| optimise(lower(dynamics.literal())));
     (winner, table)
 }

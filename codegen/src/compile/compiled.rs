@@ -1,128 +1,114 @@
 //! A model as a set of programs that share one `prepare`: all that a back end prints.
 
-use std::str::FromStr;
+use std::sync::Arc;
 
 use qddot_algebra::Symbol;
 use qddot_dynamics::{BaseParameter, Dynamics};
-use qddot_model::{Diagnostic, Equations};
-use qddot_program::{Lowering, Program, hoist};
+use qddot_model::{Diagnostic, Equations, Model, StateError};
+use qddot_program::{Interpreter, Lowering, Program, hoist};
 
 use super::choose::choose;
-use super::routines::{Author, Draft};
-use super::{Port, Routine};
+use super::extra::find;
+use super::formulas::{Formulas, FormulasBuilder};
+use super::{Extra, Port, Routine};
 
-/// A function that can be generated beside `accelerations`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Extra {
-    /// The kinetic and potential energies.
-    Energy,
-    /// The model's outputs.
-    Outputs,
-    /// λ of the constraints and drives.
-    Multipliers,
-    /// M.
-    MassMatrix,
-    /// C, from the Christoffel symbols.
-    Coriolis,
-    /// G = ∂V/∂q.
-    Gravity,
-    /// The generalized forces that given accelerations take.
-    InverseDynamics,
-    /// The derivatives of the state's rate of change and of the outputs, by the state and the inputs.
-    Jacobians,
-    /// The inverse dynamics as a matrix times base parameters.
-    Regressor,
-    /// The momenta and their rates, for a symplectic integrator. It brings M with it.
-    Momenta,
-}
-
-impl Extra {
-    /// All of them, in the order in which they are generated.
-    pub const ALL: &[Self] = &[
-        Self::Energy,
-        Self::Outputs,
-        Self::Multipliers,
-        Self::MassMatrix,
-        Self::Coriolis,
-        Self::Gravity,
-        Self::InverseDynamics,
-        Self::Jacobians,
-        Self::Regressor,
-        Self::Momenta,
-    ];
-
-    /// The function's name.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Energy => "energy",
-            Self::Outputs => "outputs",
-            Self::Multipliers => "multipliers",
-            Self::MassMatrix => "mass_matrix",
-            Self::Coriolis => "coriolis",
-            Self::Gravity => "gravity",
-            Self::InverseDynamics => "inverse_dynamics",
-            Self::Jacobians => "jacobians",
-            Self::Regressor => "regressor",
-            Self::Momenta => "momenta",
-        }
-    }
-}
-
-impl FromStr for Extra {
-    type Err = Diagnostic;
-
-    fn from_str(name: &str) -> Result<Self, Diagnostic> {
-        Self::ALL.iter().copied().find(|extra| extra.name() == name).ok_or_else(|| {
-            let names: Vec<_> = Self::ALL.iter().map(|extra| extra.name()).collect();
-            Diagnostic::new(format!("unknown function `{name}`")).suggest(
-                name,
-                names.iter().copied(),
-                &format!("there are {}", names.join(", ")),
-            )
-        })
-    }
-}
-
-/// A model's functions, optimised and ready to print or interpret.
+/// The functions of generated code, to be called in this process and in `f64`, without a compiler.
 ///
 /// ```
-/// use qddot_codegen::Compiled;
-/// use qddot_model::Model;
+/// use qddot_codegen::{Compiled, Model};
 ///
 /// let text = r#"
-///     parameters = { m = 2, k = 8 }
+///     parameters = { m = 2, k = 4 }
 ///     coordinates = ["x"]
 ///     energy = { kinetic = "m*x'^2/2", potential = "k*x^2/2" }
 /// "#;
-/// let compiled = Compiled::new(&Model::parse("spring", text, &[])?.equations(), &[], false)?;
-/// let prepared = compiled.prepare.evaluate(&[2.0, 8.0], &[]);
-/// let (t, x, rate) = (0.0, 0.5, 0.0);
-/// assert_eq!(compiled.routines[0].program.evaluate(&prepared, &[t, x, rate])[..2], [0.0, -2.0]);
-/// # Ok::<(), qddot_model::Diagnostic>(())
+/// let spring = Compiled::new(&Model::parse("spring", text, &[])?, &[], false)?.prepare(&[("k", 8.0)])?;
+/// let (state, inputs) = ([0.5, 0.0], []);
+/// assert_eq!(spring.call("accelerations", 0.0, &[&state, &inputs])?[1], [-2.0]);
+/// # Ok::<(), qddot_codegen::Diagnostic>(())
 /// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Compiled {
-    /// What `prepare` reads: the parameters that are neither tied, pinned nor folded, in the model's order.
-    pub parameters: Vec<Symbol>,
+    pub(crate) parameters: Vec<Parameter>,
     /// The work on parameters alone.
-    pub prepare: Program,
-    /// `accelerations`; `constraints`, if there are any; those that were asked for; and `combined`, which gives at once
-    /// the results of `accelerations` and of those asked for that take no q''.
-    pub routines: Vec<Routine>,
-    /// The name of the formulation that won.
-    pub formulation: String,
-    /// The winner and those that came near it, each with the operations that its `accelerations` takes.
-    pub candidates: Vec<(String, usize)>,
+    pub(crate) prepare: Program,
+    pub(crate) routines: Arc<[Routine]>,
+    pub(crate) formulation: String,
+    pub(crate) candidates: Vec<(String, usize)>,
     /// The regressor's, if it was asked for.
-    pub base_parameters: Vec<BaseParameter>,
+    pub(crate) base_parameters: Vec<BaseParameter>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Parameter {
+    pub symbol: Symbol,
+    name: String,
+    pub default: Option<f64>,
+}
+
+/// [`Compiled`] functions with values for their parameters.
+#[derive(Clone, Debug)]
+pub struct Prepared {
+    routines: Arc<[Routine]>,
+    interpreters: Vec<Interpreter>,
+    prepared: Vec<f64>,
+}
+
+impl Prepared {
+    /// Calls the routine `name` at the time `t`, with the state, the inputs and, if it takes them, the accelerations.
+    ///
+    /// It gives the entries of each of [`Routine::results`], or an error where generated code would not be valid.
+    pub fn call(&self, name: &str, t: f64, arguments: &[&[f64]]) -> Result<Vec<Vec<f64>>, Diagnostic> {
+        let index = find("function", name, self.routines.iter().map(|routine| routine.name))?;
+        let (routine, interpreter) = (&self.routines[index], &self.interpreters[index]);
+        let wanted = &routine.arguments[1..];
+        if !arguments.iter().map(|argument| argument.len()).eq(wanted.iter().map(Port::len)) {
+            let sizes: Vec<_> = wanted.iter().map(|port| format!("`{}` of length {}", port.name, port.len())).collect();
+            return Err(Diagnostic::new(format!("`{name}` takes {}", sizes.join(", "))));
+        }
+        let (inputs, mut outputs) =
+            ([&[t][..], &arguments.concat()].concat(), vec![0.0; routine.program.outputs().len()]);
+        if !inputs.iter().all(|input| input.is_finite()) {
+            return Err(StateError::new(format!("an argument of `{name}` is not finite")).into());
+        }
+        interpreter.run(&mut interpreter.workspace(&self.prepared), &inputs, &mut outputs);
+        Ok(routine.checked(&outputs, 1.0)?)
+    }
 }
 
 impl Compiled {
     /// Compiles `accelerations` and the functions `with` it. With `fold`, parameters become their values.
-    /// Without it they may change sign, which `model` then no longer assumes.
-    pub fn new(model: &Equations, with: &[Extra], fold: bool) -> Result<Self, Diagnostic> {
+    pub fn new(model: &Model, with: &[Extra], fold: bool) -> Result<Self, Diagnostic> {
+        Self::from_equations(&model.equations(), with, fold)
+    }
+
+    /// The names of the parameters that can be given: those that are neither tied nor folded in.
+    pub fn parameters(&self) -> impl Iterator<Item = &str> + Clone {
+        self.parameters.iter().map(|parameter| parameter.name.as_str())
+    }
+
+    /// `accelerations`; `constraints`, if there are any; those that were asked for; and `combined`, which gives at once
+    /// the results of `accelerations` and of those asked for that take no q''.
+    pub fn routines(&self) -> &[Routine] {
+        &self.routines
+    }
+
+    /// Does the work on parameters alone. Those that are not `given` have their defaults.
+    pub fn prepare(&self, given: &[(&str, f64)]) -> Result<Prepared, Diagnostic> {
+        let mut values: Vec<_> = self.parameters.iter().map(|parameter| parameter.default).collect();
+        for &(name, value) in given {
+            values[find("parameter", name, self.parameters())?] = Some(value);
+        }
+        let missing = |name| Diagnostic::new(format!("parameter `{name}` has no value"));
+        let values = values.into_iter().zip(self.parameters()).map(|(value, name)| value.ok_or_else(|| missing(name)));
+        let prepared = self.prepare.evaluate(&values.collect::<Result<Vec<_>, _>>()?, &[]);
+        let interpreters = self.routines.iter().map(|routine| Interpreter::new(&routine.program)).collect();
+        Ok(Prepared { routines: self.routines.clone(), interpreters, prepared })
+    }
+
+    /// Without `fold` the parameters may change sign, which `model` then no longer assumes.
+    pub(crate) fn from_equations(model: &Equations, with: &[Extra], fold: bool) -> Result<Self, Diagnostic> {
+        model.manifold().check_solvable(fold)?;
         if !fold {
             model.forget_signs();
         }
@@ -141,11 +127,11 @@ impl Compiled {
 
         let dynamics = Dynamics::new(model, lowering.parameters());
         let (winner, candidates) = choose(&dynamics, &lowering);
-        let mut author = Author::new(model, &dynamics, &winner.formulation);
-        let drafts = author.drafts(with)?;
+        let mut builder = FormulasBuilder::new(model, &dynamics, &winner.formulation);
+        let all = builder.all(with)?;
         let mut derivative = Some((winner.program, winner.guards));
         let (mut programs, mut routines) = (Vec::new(), Vec::new());
-        for Draft { name, summary, results, values, pivots, takes_accelerations } in drafts {
+        for Formulas { name, summary, results, values, pivots, takes_accelerations } in all {
             let (program, guards) = derivative.take().unwrap_or_else(|| {
                 let (plain, guards) = lowering.guarded(&values, &pivots);
                 (plain.optimised(), guards)
@@ -156,8 +142,15 @@ impl Compiled {
         }
         let prepare = hoist(&mut programs);
         routines.iter_mut().zip(programs).for_each(|(routine, program)| routine.program = program);
-        let (parameters, base_parameters) = (lowering.parameters().to_vec(), author.base_parameters);
-        Ok(Self { parameters, prepare, routines, formulation: winner.formulation.name, candidates, base_parameters })
+        let parameter = |&symbol| Parameter { symbol, name: graph.name(symbol), default: graph.info(symbol).typical };
+        Ok(Self {
+            parameters: lowering.parameters().iter().map(parameter).collect(),
+            prepare,
+            routines: routines.into(),
+            base_parameters: builder.base_parameters,
+            formulation: winner.formulation.name,
+            candidates,
+        })
     }
 }
 

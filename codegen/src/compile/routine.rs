@@ -1,8 +1,7 @@
 //! One function of a generated module: what it takes, what it gives and the program between.
 
-use std::ops::Range;
-
-use qddot_program::{Guard, Op, Program};
+use qddot_model::StateError;
+use qddot_program::{Guard, Program};
 
 /// How the entries of a [`Port`] are arranged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +52,11 @@ impl Port {
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
+
+    /// Whether it may hold NaN while the other results are valid, as the Jacobians of an output with a kink do.
+    pub(crate) fn is_optional(&self) -> bool {
+        matches!(self.name, "c" | "d")
+    }
 }
 
 /// A function of the time, the state and the inputs, and for some of q''.
@@ -63,21 +67,31 @@ pub struct Routine {
     pub name: &'static str,
     /// A sentence that says what it gives.
     pub summary: &'static str,
-    /// The program's inputs are these, end to end.
+    /// What it takes, the time first.
     pub arguments: Vec<Port>,
-    /// The program's outputs are these, end to end, and then what the guards compare.
+    /// What it gives.
     pub results: Vec<Port>,
-    /// The work, after hoisting.
-    pub program: Program,
+    /// From the arguments, end to end, to the results and then what the guards compare.
+    pub(crate) program: Program,
     /// The tests for a singular state.
-    pub guards: Vec<Guard>,
+    pub(crate) guards: Vec<Guard>,
 }
 
 impl Routine {
-    /// Whether the program reads any entry of the argument at this place.
-    pub fn uses(&self, argument: usize) -> bool {
-        let start = self.arguments[..argument].iter().map(Port::len).sum();
-        let entries: Range<usize> = start..start + self.arguments[argument].len();
-        self.program.steps().iter().any(|op| matches!(op, Op::Input(index) if entries.contains(index)))
+    /// The results among the program's `outputs`, if they are finite and each pivot clears `margin` times its threshold.
+    pub(super) fn checked(&self, outputs: &[f64], margin: f64) -> Result<Vec<Vec<f64>>, StateError> {
+        let passes = |guard: &Guard| outputs[guard.pivot].abs() > margin * outputs[guard.threshold];
+        if let Some(Guard { name, .. }) = self.guards.iter().find(|guard| !passes(guard)) {
+            return Err(StateError::new(format!("the state is singular: nothing determines `{name}`")));
+        }
+        let mut outputs = outputs.iter().copied();
+        let result = |port: &Port| {
+            let entries: Vec<_> = outputs.by_ref().take(port.len()).collect();
+            let is_defined = port.is_optional() || entries.iter().all(|entry| entry.is_finite());
+            is_defined
+                .then_some(entries)
+                .ok_or_else(|| StateError::new(format!("`{}` is undefined at this state", port.name)))
+        };
+        self.results.iter().map(result).collect()
     }
 }

@@ -57,15 +57,6 @@ pub(super) struct Interface<'a> {
     pub(super) functions: Vec<Function<'a>>,
 }
 
-/// An argument of a routine, with a place in it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Argument {
-    Time,
-    State(usize),
-    Input(usize),
-    Acceleration(usize),
-}
-
 impl<'a> Interface<'a> {
     /// `taken` holds the words that the back end uses inside its functions.
     pub(super) fn new(code: &'a Code, language: Language, taken: &str) -> Self {
@@ -86,8 +77,8 @@ impl<'a> Interface<'a> {
             let pieces = pieces(routine);
             let whole_state = if pieces[0].kind == Kind::State { 1..1 + state.len() } else { 0..0 };
             let names = result_names(code, routine, &pieces);
-            let of_outputs = pieces.iter().filter(|piece| matches!(piece.name, "c" | "d"));
-            let optional: Vec<_> = of_outputs.map(|piece| piece.range.clone()).collect();
+            let optional: Vec<_> =
+                routine.results.iter().flat_map(|port| vec![port.is_optional(); port.len()]).collect();
             let need = Need { guards: &routine.guards, names: &names, whole: Some(whole_state), optional: &optional };
             Function { routine, listing: Listing::new(&routine.program, &need, scope()), pieces }
         };
@@ -95,7 +86,7 @@ impl<'a> Interface<'a> {
             Need { guards: &[], names: &vec![None; compiled.prepare.outputs().len()], whole: None, optional: &[] };
         Self {
             code,
-            parameters: entries(compiled.parameters.clone()),
+            parameters: entries(compiled.parameters.iter().map(|parameter| parameter.symbol).collect()),
             inputs: entries(model.inputs.iter().map(|input| input.symbol).collect()),
             outputs: entries(model.outputs.iter().map(|output| output.symbol).collect()),
             multipliers: entries(model.multipliers()),
@@ -105,29 +96,17 @@ impl<'a> Interface<'a> {
         }
     }
 
-    /// What [`Op::Input`](crate::Op::Input) with this index reads.
-    pub(super) fn argument(&self, index: usize) -> Argument {
+    /// The variable that a function reads `leaf` from, and its index there.
+    pub(super) fn locate(&self, leaf: Leaf) -> Option<(&'static str, usize)> {
         let (inputs, accelerations) = (1 + self.state.len(), 1 + self.state.len() + self.inputs.len());
-        match index {
-            0 => Argument::Time,
-            _ if index < inputs => Argument::State(index - 1),
-            _ if index < accelerations => Argument::Input(index - inputs),
-            _ => Argument::Acceleration(index - accelerations),
-        }
-    }
-
-    /// The variable that a function reads `leaf` from.
-    pub(super) fn source(&self, leaf: Leaf) -> Option<&'static str> {
         Some(match leaf {
-            Leaf::Parameter(_) => "parameters",
-            Leaf::Prepared(_) => "p",
-            Leaf::Carried(_) => "carried",
-            Leaf::Input(index) => match self.argument(index) {
-                Argument::Time => "t",
-                Argument::State(_) => "state",
-                Argument::Input(_) => "inputs",
-                Argument::Acceleration(_) => "accelerations",
-            },
+            Leaf::Parameter(index) => ("parameters", index),
+            Leaf::Prepared(index) => ("p", index),
+            Leaf::Carried(index) => ("carried", index),
+            Leaf::Input(0) => ("t", 0),
+            Leaf::Input(index) if index < inputs => ("state", index - 1),
+            Leaf::Input(index) if index < accelerations => ("inputs", index - inputs),
+            Leaf::Input(index) => ("accelerations", index - accelerations),
             Leaf::Number(_) | Leaf::Tolerance(_) | Leaf::Variable(_) => return None,
         })
     }

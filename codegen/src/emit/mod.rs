@@ -1,6 +1,6 @@
 //! From compiled programs to source code.
 
-mod accuracy;
+mod body;
 mod c;
 mod code;
 mod generator;
@@ -9,7 +9,6 @@ mod listing;
 mod names;
 mod rust;
 
-pub use accuracy::SingleError;
 pub use c::CFiles;
-pub use code::Code;
+pub use code::{Code, Target};
 pub use generator::{Generator, Precision};

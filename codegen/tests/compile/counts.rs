@@ -1,19 +1,22 @@
 //! Operation counts are exact, so each is held to the least that has been reached.
 
-use qddot_codegen::{Compiled, Extra};
-use qddot_model::Equations;
-use qddot_program::Counts;
+use qddot_codegen::{Counts, Extra, Generator, Model};
 
 use crate::models::{ARM, SKEWED, chain, named, robot};
 
-fn counts(model: &Equations) -> Counts {
-    let compiled = Compiled::new(model, &[], false).unwrap();
-    assert!(!compiled.candidates.is_empty(), "{}: no candidate was confirmed", model.name);
-    compiled.routines[0].program.counts()
+/// Those of each function, `prepare` last.
+fn all_counts(model: &Model, with: &[Extra], fold: bool) -> Vec<Counts> {
+    let statistics = Generator::new().with(with.iter().copied()).fold(fold).generate(model).unwrap().statistics();
+    assert!(!statistics.candidates.is_empty(), "no candidate was confirmed");
+    statistics.operations.into_iter().map(|(_, counts)| counts).collect()
+}
+
+fn counts(model: &Model) -> Counts {
+    all_counts(model, &[], false)[0]
 }
 
 /// Each case is a model, with the most operations and angles that it may take.
-fn hold(cases: &[(Equations, usize, usize)]) {
+fn hold(cases: &[(Model, usize, usize)]) {
     let found: Vec<_> =
         cases.iter().map(|case| counts(&case.0)).map(|counts| (counts.total(), counts.sincos)).collect();
     let within = found.iter().zip(cases).all(|(found, case)| found.0 <= case.1 && found.1 <= case.2);
@@ -39,18 +42,17 @@ fn textbook_models() {
 #[test]
 fn constrained_models() {
     hold(&[
-        (named("bicycle"), 1320, 4),
+        (named("bicycle"), 1313, 4),
         (named("quadrotor"), 71, 0),
         (named("four_bar"), 87, 3),
-        (named("falling_disk"), 30, 2),
+        (named("falling_disk"), 27, 2),
     ]);
 }
 
 #[test]
 fn robots() {
     hold(&[(robot("counted_arm", ARM), 868, 5), (robot("counted_skewed", SKEWED), 574, 3)]);
-    let compiled = Compiled::new(&robot("inverse_arm", ARM), &[Extra::InverseDynamics], true).unwrap();
-    let operations = compiled.routines[1].program.counts().total();
+    let operations = all_counts(&robot("inverse_arm", ARM), &[Extra::InverseDynamics], true)[1].total();
     assert!(operations <= 509, "{operations}");
 }
 
@@ -71,8 +73,12 @@ fn loads_and_energy_terms_leave_a_long_chain_on_the_linear_path() {
 #[test]
 fn functions_asked_for_together_share_work() {
     let with = [Extra::MassMatrix, Extra::Gravity, Extra::Jacobians];
-    let compiled = Compiled::new(&chain(3, ""), &with, false).unwrap();
-    let totals: Vec<_> = compiled.routines.iter().map(|routine| routine.program.counts().total()).collect();
-    let (combined, apart) = totals.split_last().unwrap();
+    let totals: Vec<_> = all_counts(&chain(3, ""), &with, false).iter().map(Counts::total).collect();
+    let [apart @ .., combined, _] = &totals[..] else { panic!("{totals:?}") };
     assert!(*combined < apart.iter().sum::<usize>() * 9 / 10, "{totals:?}");
+}
+
+#[test]
+fn a_long_function_of_many_constants_is_optimised() {
+    assert!(all_counts(&named("puma560"), &[Extra::Coriolis], false)[..3].iter().all(|counts| counts.total() < 5000));
 }

@@ -1,24 +1,26 @@
 //! Each generated function against the literal equations, or against differences.
 
 use qddot_algebra::{Expr, Symbol, Values};
-use qddot_codegen::{Compiled, Extra};
+use qddot_codegen::{Compiled, Extra, Model, Prepared};
+use qddot_dynamics::Dynamics;
 use qddot_model::Equations;
 
-use crate::models::{ARM, SKEWED, chain, gallery, parsed, robot};
+use crate::models::{ARM, SKEWED, call, chain, gallery, parsed, prepare, robot};
 
-struct Trial<'a> {
-    model: &'a Equations,
-    compiled: Compiled,
+struct Trial {
+    model: Equations,
+    prepared: Prepared,
     values: Values,
 }
 
-impl<'a> Trial<'a> {
+impl Trial {
     /// At a random state on the constraints, with parameters other than the defaults and random accelerations.
-    fn new(model: &'a Equations, with: &[Extra]) -> Self {
+    fn new(model: &Model, with: &[Extra]) -> Self {
+        let (compiled, model) = (Compiled::new(model, with, false).unwrap(), model.equations());
         let (mut values, mut random) =
             (model.manifold().sample_states(1, 7).swap_remove(0), fastrand::Rng::with_seed(3));
         model.accelerations().into_iter().for_each(|symbol| values[symbol] = random.f64() - 0.5);
-        Self { model, compiled: Compiled::new(model, with, false).unwrap(), values }
+        Self { prepared: prepare(&compiled, &model, &values), model, values }
     }
 
     fn inputs(&self) -> Vec<Symbol> {
@@ -27,18 +29,7 @@ impl<'a> Trial<'a> {
 
     /// The results of a routine, one vector for each.
     fn call_at(&self, name: &str, values: &Values) -> Vec<Vec<f64>> {
-        let (model, routine) =
-            (self.model, self.compiled.routines.iter().find(|routine| routine.name == name).unwrap());
-        let arguments = [vec![model.time], model.state_symbols(), self.inputs(), model.accelerations()].concat();
-        let prepared = self.compiled.prepare.evaluate(&values.of(&self.compiled.parameters), &[]);
-        let outputs = routine.program.evaluate(&prepared, &values.of(&arguments));
-        assert!(
-            routine.guards.iter().all(|guard| outputs[guard.pivot].abs() > outputs[guard.threshold]),
-            "{}",
-            model.name
-        );
-        let mut outputs = outputs.into_iter();
-        routine.results.iter().map(|port| outputs.by_ref().take(port.len()).collect()).collect()
+        call(&self.prepared, name, &self.model, values).unwrap_or_else(|error| panic!("{}: {error}", self.model.name))
     }
 
     fn call(&self, name: &str) -> Vec<f64> {
@@ -50,8 +41,8 @@ impl<'a> Trial<'a> {
     }
 
     /// The central difference of `function` by each of `symbols`, as columns.
-    fn slopes(&self, symbols: &[Symbol], function: impl Fn(&Values) -> Vec<f64>) -> Vec<Vec<f64>> {
-        let slope = |&symbol: &Symbol| {
+    fn derivatives(&self, symbols: &[Symbol], function: impl Fn(&Values) -> Vec<f64>) -> Vec<Vec<f64>> {
+        let derivative = |&symbol: &Symbol| {
             let [above, below] = [1e-6, -1e-6].map(|step| {
                 let mut values = self.values.clone();
                 values[symbol] += step;
@@ -59,7 +50,7 @@ impl<'a> Trial<'a> {
             });
             above.iter().zip(below).map(|(above, below)| (above - below) / 2e-6).collect()
         };
-        symbols.iter().map(slope).collect()
+        symbols.iter().map(derivative).collect()
     }
 
     fn expect(&self, what: &str, found: &[f64], wanted: &[f64], tolerance: f64) {
@@ -70,7 +61,7 @@ impl<'a> Trial<'a> {
     }
 
     fn check_solution(&self) {
-        let (model, solution) = (self.model, self.model.solve(&self.model.terms()));
+        let (model, solution) = (&self.model, self.model.solve(&self.model.terms()));
         let outputs: Vec<_> = model.outputs.iter().map(|output| output.value).collect();
         self.expect("accelerations", &self.call("accelerations"), &self.literal(&solution.derivative), 1e-9);
         self.expect("multipliers", &self.call("multipliers"), &self.literal(&solution.multipliers), 1e-9);
@@ -81,24 +72,24 @@ impl<'a> Trial<'a> {
     }
 
     fn check_manipulator_form(&self) {
-        let (model, graph, mass) = (self.model, self.model.graph(), self.model.terms().mass_matrix.concat());
+        let (model, graph, mass) = (&self.model, self.model.graph(), self.model.terms().mass_matrix.concat());
         let (positions, rates) = (model.positions(), self.values.of(&model.rates()));
         self.expect("M", &self.call("mass_matrix"), &self.literal(&mass), 1e-12);
         self.expect("G", &self.call("gravity"), &self.literal(&graph.gradient(model.potential, &positions)), 1e-12);
-        let (n, slopes) = (rates.len(), self.slopes(&positions, |values| graph.evaluate(&mass, values).unwrap()));
-        let symbol =
-            |i: usize, j: usize, k: usize| (slopes[k][i * n + j] + slopes[j][i * n + k] - slopes[i][j * n + k]) / 2.0;
+        let (n, derivatives) =
+            (rates.len(), self.derivatives(&positions, |values| graph.evaluate(&mass, values).unwrap()));
+        let symbol = |i: usize, j: usize, k: usize| {
+            (derivatives[k][i * n + j] + derivatives[j][i * n + k] - derivatives[i][j * n + k]) / 2.0
+        };
         let coriolis: Vec<f64> =
             (0..n * n).map(|at| (0..n).map(|k| symbol(at / n, at % n, k) * rates[k]).sum()).collect();
         self.expect("C", &self.call("coriolis"), &coriolis, 1e-6);
     }
 
     fn check_inverse_dynamics(&self) {
-        let routine = self.compiled.routines.iter().find(|routine| routine.name == "inverse_dynamics").unwrap();
         let mut unactuated = self.values.clone();
         let prescribing = self.model.graph().symbols_in(&[self.model.lagrangian]);
         if !self.inputs().iter().any(|input| prescribing.contains(input)) {
-            assert!(!routine.uses(2));
             self.inputs().into_iter().for_each(|input| unactuated[input] = 0.0);
         }
         let residuals = self.model.graph().evaluate(&self.model.euler_lagrange().residuals, &unactuated).unwrap();
@@ -112,14 +103,14 @@ impl<'a> Trial<'a> {
         let groups = [self.model.state_symbols(), self.inputs()];
         let pairs = ["accelerations", "outputs"].into_iter().flat_map(|name| groups.iter().map(move |by| (name, by)));
         for ((name, by), found) in pairs.zip(self.call_at("jacobians", &self.values)) {
-            let columns = self.slopes(by, |values| self.call_at(name, values).concat());
+            let columns = self.derivatives(by, |values| self.call_at(name, values).concat());
             let wanted: Vec<_> = (0..found.len()).map(|at| columns[at % by.len()][at / by.len()]).collect();
             self.expect(name, &found, &wanted, 1e-5);
         }
     }
 }
 
-fn models(robot_prefix: &str) -> Vec<Equations> {
+fn models(robot_prefix: &str) -> Vec<Model> {
     let shaken = "parameters = { m = 2, l = 0.5, k = 3, b = 0.2 }\ncoordinates = ['a', 'r']\ninputs = { w = 'sin(t)' }\n\
         bodies.table = { rotation = 'Rz(w)' }\n\
         bodies.arm = { parent = 'table', origin = ['l', 0, 0], rotation = 'Rx(a)*Rz(a/2)', mass = 'm', inertia = [1, 2, 2.5] }\n\
@@ -156,7 +147,8 @@ fn jacobians_equal_differences() {
 fn momenta_change_as_the_accelerations_say() {
     let model = chain(3, "[energy]\ndissipation = \"c1*q2'^2\"");
     let trial = Trial::new(&model, &[Extra::Momenta]);
-    let columns = trial.slopes(&model.state_symbols(), |values| trial.call_at("momenta", values).swap_remove(0));
+    let columns =
+        trial.derivatives(&trial.model.state_symbols(), |values| trial.call_at("momenta", values).swap_remove(0));
     let along =
         |row: usize| columns.iter().zip(trial.call("accelerations")).map(|(column, rate)| column[row] * rate).sum();
     trial.expect("momenta", &trial.call("momenta")[3..], &[0, 1, 2].map(along), 1e-6);
@@ -166,15 +158,15 @@ fn momenta_change_as_the_accelerations_say() {
 /// that cannot move when the first is upright.
 #[test]
 fn base_parameters_are_as_few_as_theory_says() {
-    let count = |model: &Equations| Compiled::new(model, &[Extra::Regressor], false).unwrap().base_parameters.len();
+    let count = |model: &Model| Dynamics::new(&model.equations(), &[]).regressor().unwrap().described.len();
     assert_eq!(count(&chain(4, "")), 8);
     assert_eq!(count(&robot("base_arm", ARM)), 36);
 }
 
 #[test]
 fn a_base_parameter_has_its_formula_and_value() {
-    let model = chain(2, "");
-    let base = Compiled::new(&model, &[Extra::Regressor], false).unwrap().base_parameters;
+    let model = chain(2, "").equations();
+    let base = Dynamics::new(&model, &[]).regressor().unwrap().described;
     let (graph, inertia) = (model.graph(), model.parse_scalar("test", "I1 + m1*c1^2 + m2*l1^2").unwrap());
     let found = base.iter().find(|parameter| graph.all_vanish(&[graph.sub(parameter.formula, inertia)])).unwrap();
     assert!((found.value.unwrap() - (0.031 + 1.1 * 0.21 * 0.21 + 1.2 * 0.41 * 0.41)).abs() < 1e-14);

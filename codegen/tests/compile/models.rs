@@ -1,31 +1,46 @@
-//! The models that the tests share.
+//! The models that the tests share, and how their functions are called.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use qddot_model::{Equations, Model};
+use qddot_algebra::Values;
+use qddot_codegen::{Compiled, Prepared};
+use qddot_model::{Diagnostic, Equations, Model};
+
+/// `compiled` with the parameters that are in `values`.
+pub fn prepare(compiled: &Compiled, model: &Equations, values: &Values) -> Prepared {
+    let value = |name| values[model.parameters.iter().find(|p| model.graph().name(p.symbol) == name).unwrap().symbol];
+    compiled.prepare(&compiled.parameters().map(|name| (name, value(name))).collect::<Vec<_>>()).unwrap()
+}
+
+pub fn call(prepared: &Prepared, name: &str, model: &Equations, values: &Values) -> Result<Vec<Vec<f64>>, Diagnostic> {
+    let inputs = model.inputs.iter().map(|input| input.symbol).collect();
+    let arguments = [model.state_symbols(), inputs, model.accelerations()].map(|symbols| values.of(&symbols));
+    let count = if matches!(name, "inverse_dynamics" | "regressor") { 3 } else { 2 };
+    prepared.call(name, values[model.time], &arguments.each_ref().map(Vec::as_slice)[..count])
+}
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../models")
 }
 
-pub fn named(name: &str) -> Equations {
-    Model::load(folder().join(name).with_extension("toml"), &[]).unwrap().equations()
+pub fn named(name: &str) -> Model {
+    Model::load(folder().join(name).with_extension("toml"), &[]).unwrap()
 }
 
-pub fn gallery() -> Vec<Equations> {
+pub fn gallery() -> Vec<Model> {
     let mut paths: Vec<_> = folder().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
     paths.sort();
-    paths.iter().map(|path| Model::load(path, &[]).unwrap().equations()).collect()
+    paths.iter().map(|path| Model::load(path, &[]).unwrap()).collect()
 }
 
-pub fn parsed(text: &str) -> Equations {
-    Model::parse("model", text, &[]).unwrap().equations()
+pub fn parsed(text: &str) -> Model {
+    Model::parse("model", text, &[]).unwrap()
 }
 
 /// Rigid links in a vertical plane, with a motor at each joint, and whatever `more` adds.
-pub fn chain(links: usize, more: &str) -> Equations {
+pub fn chain(links: usize, more: &str) -> Model {
     let each = |line: &dyn Fn(usize) -> String| (1..=links).map(line).collect::<String>();
     let body = |i: usize| {
         let joint = if i == 1 { String::new() } else { format!("parent = 'b{0}'\norigin = '-l{0}*b{0}.y'", i - 1) };
@@ -64,7 +79,7 @@ pub const SKEWED: &[Joint] = &[
 ];
 
 /// A URDF whose links have seeded masses, centres and full inertia tensors.
-pub fn robot(name: &str, joints: &[Joint]) -> Equations {
+pub fn robot(name: &str, joints: &[Joint]) -> Model {
     let (mut random, mut text) = (fastrand::Rng::with_seed(1), format!("<robot name='{name}'><link name='link0'/>\n"));
     for (index, (parent, kind, xyz, rpy, axis)) in joints.iter().enumerate() {
         let ([m, x, y, z, a, b, c, d, e, f], link) = ([0; 10].map(|_| random.u32(101..999)), index + 1);
@@ -79,5 +94,5 @@ pub fn robot(name: &str, joints: &[Joint]) -> Equations {
     }
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name).with_extension("urdf");
     std::fs::write(&path, text + "</robot>").unwrap();
-    Model::load(path, &[]).unwrap().equations()
+    Model::load(path, &[]).unwrap()
 }

@@ -2,9 +2,8 @@
 
 use std::array::from_fn;
 
-use qddot_codegen::Compiled;
+use qddot_codegen::{Compiled, Model};
 use qddot_dynamics::cheapest_solution;
-use qddot_model::Equations;
 use qddot_program::{Interpreter, Lowering, Op, Stage, hoist};
 
 use crate::models::{chain, gallery, parsed};
@@ -14,7 +13,7 @@ const SCALARS: &str =
 
 #[test]
 fn every_operation_keeps_its_value_folded_or_hoisted() {
-    let model = parsed(SCALARS);
+    let model = parsed(SCALARS).equations();
     let texts = [
         "x/a + y/c - x/y + a/y - b/y",
         "tan(x) + sin(cos(y - x)) - cos(x - y)",
@@ -46,7 +45,7 @@ fn every_operation_keeps_its_value_folded_or_hoisted() {
 
 #[test]
 fn opposite_differences_share_and_negations_are_free() {
-    let model = parsed(SCALARS);
+    let model = parsed(SCALARS).equations();
     let roots = ["sin(x - y)*a*b", "-cos(y - x)", "(y - x)/c"].map(|text| model.parse_scalar("test", text).unwrap());
     let counts = Lowering::new(model.graph(), &model.positions(), model.bindings(false).unwrap())
         .program(&roots)
@@ -63,7 +62,11 @@ fn folding_a_parameter_without_a_value_is_refused() {
 
 #[test]
 fn all_angles_are_taken_in_one_call_and_no_parameter_is_read() {
-    let program = Compiled::new(&chain(6, ""), &[], false).unwrap().routines.swap_remove(0).program;
+    let model = chain(6, "").equations();
+    let arguments = [model.state_symbols(), model.inputs.iter().map(|input| input.symbol).collect()].concat();
+    let lowering = Lowering::new(model.graph(), &arguments, model.bindings(false).unwrap());
+    let mut program = lowering.program(&cheapest_solution(&model, &[]).derivative).optimised();
+    hoist(std::slice::from_mut(&mut program));
     let calls = program
         .stages()
         .into_iter()
@@ -74,7 +77,7 @@ fn all_angles_are_taken_in_one_call_and_no_parameter_is_read() {
 
 #[test]
 fn the_quick_solution_is_right_in_every_lane() {
-    for model in gallery() {
+    for model in gallery().iter().map(Model::equations) {
         let inputs = model.inputs.iter().map(|input| input.symbol).collect();
         let arguments = [vec![model.time], model.state_symbols(), inputs].concat();
         let lowering = Lowering::new(model.graph(), &arguments, model.bindings(false).unwrap());
@@ -99,13 +102,10 @@ fn the_quick_solution_is_right_in_every_lane() {
     }
 }
 
-/// The name of the first guard that fails at these coordinates.
-fn singular(model: &Equations, fold: bool, positions: [f64; 2]) -> Option<String> {
-    let compiled = Compiled::new(model, &[], fold).unwrap();
-    let prepared = compiled.prepare.evaluate(&model.initial_values().unwrap().of(&compiled.parameters), &[]);
-    let outputs = compiled.routines[0].program.evaluate(&prepared, &[0.0, positions[0], positions[1], 0.3, 0.4]);
-    let passes = |guard: &&qddot_program::Guard| outputs[guard.pivot].abs() > outputs[guard.threshold];
-    compiled.routines[0].guards.iter().find(|guard| !passes(guard)).map(|guard| guard.name.clone())
+/// The error at these coordinates, if there is one.
+fn singular(model: &Model, fold: bool, positions: [f64; 2]) -> Option<String> {
+    let prepared = Compiled::new(model, &[], fold).unwrap().prepare(&[]).unwrap();
+    prepared.call("accelerations", 0.0, &[&[positions, [0.3, 0.4]].concat(), &[]]).err().map(|error| error.to_string())
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn the_test_for_a_singular_state_is_relative() {
         ));
         assert_eq!(singular(&model, fold, [0.2, 1e-3]), None);
         for tilt in [0.0, std::f64::consts::PI] {
-            assert_eq!(singular(&model, fold, [0.2, tilt]).as_deref(), Some("azimuth"), "{mass} at {tilt}");
+            assert!(singular(&model, fold, [0.2, tilt]).unwrap().contains("`azimuth`"), "{mass} at {tilt}");
         }
         assert!(singular(&model, fold, [0.2, f64::NAN]).is_some());
     }

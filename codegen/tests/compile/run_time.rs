@@ -2,16 +2,28 @@
 
 use std::f64::consts::PI;
 
-use qddot_codegen::{Compiled, Extra};
+use qddot_codegen::Compiled;
 
-use crate::models::{named, parsed};
+use crate::models::parsed;
 
-/// The state's derivative, unless a guard fails.
-fn derivative(compiled: &Compiled, parameters: &[f64], state: &[f64]) -> Option<Vec<f64>> {
-    let routine = &compiled.routines[0];
-    let outputs = routine.program.evaluate(&compiled.prepare.evaluate(parameters, &[]), &[&[0.0], state].concat());
-    let is_regular = routine.guards.iter().all(|guard| outputs[guard.pivot].abs() > outputs[guard.threshold]);
-    is_regular.then(|| outputs[..state.len()].to_vec())
+/// The accelerations, unless they are not valid.
+fn accelerations(compiled: &Compiled, parameters: &[(&str, f64)], state: &[f64]) -> Option<Vec<f64>> {
+    Some(compiled.prepare(parameters).unwrap().call("accelerations", 0.0, &[state, &[]]).ok()?.swap_remove(1))
+}
+
+#[test]
+fn a_call_that_cannot_be_made_says_why() {
+    let model = parsed("parameters = ['mass']\ncoordinates = ['x']\nenergy.kinetic = \"mass*x'^2\"");
+    let compiled = Compiled::new(&model, &[], false).unwrap();
+    let refusal = |parameters: &[_], name, state: &[f64]| {
+        compiled.prepare(parameters).and_then(|it| it.call(name, 0.0, &[state, &[]])).unwrap_err().to_string()
+    };
+    assert!(refusal(&[], "accelerations", &[0.0; 2]).contains("`mass` has no value"));
+    assert!(refusal(&[("mas", 1.0)], "accelerations", &[0.0; 2]).contains("`mass`"));
+    assert!(refusal(&[("mass", 1.0)], "energy", &[0.0; 2]).contains("unknown function"));
+    assert!(refusal(&[("mass", 1.0)], "accelerations", &[0.0]).contains("`state` of length 2"));
+    assert!(refusal(&[("mass", 1.0)], "accelerations", &[f64::NAN, 0.0]).contains("not finite"));
+    assert!(refusal(&[("mass", 0.0)], "accelerations", &[0.0; 2]).contains("nothing determines `x`"));
 }
 
 #[test]
@@ -24,8 +36,8 @@ fn a_parameter_may_change_its_sign() {
         generalized_forces.a = "-(abs(c) + 4*norm(pos(rod.center)) + 8*sign(tied))*a'"
         "#,
     );
-    let found = derivative(&Compiled::new(&model, &[], false).unwrap(), &[-0.5], &[0.0, 1.0]).unwrap();
-    assert!((found[1] - 5.5).abs() < 1e-12, "{found:?}");
+    let found = accelerations(&Compiled::new(&model, &[], false).unwrap(), &[("c", -0.5)], &[0.0, 1.0]).unwrap();
+    assert!((found[0] - 5.5).abs() < 1e-12, "{found:?}");
 }
 
 #[test]
@@ -38,7 +50,7 @@ fn parameters_that_make_a_constraint_redundant_cannot_change() {
         constraints = { level = "y = 0", tilted = "y = c*x" }
         "#,
     );
-    assert_eq!(Compiled::new(&model, &[], false).unwrap().parameters, [model.parameters[0].symbol]);
+    assert!(Compiled::new(&model, &[], false).unwrap().parameters().eq(["m"]));
 }
 
 #[test]
@@ -51,12 +63,6 @@ fn a_linkage_that_lies_flat_is_singular() {
         "#,
     );
     let compiled = Compiled::new(&model, &[], false).unwrap();
-    let is_regular = |angle| derivative(&compiled, &[], &[angle, 0.0, angle, 1.0, 0.0, 1.001]).is_some();
+    let is_regular = |angle| accelerations(&compiled, &[], &[angle, 0.0, angle, 1.0, 0.0, 1.001]).is_some();
     assert_eq!([0.0, PI, -3.0 * PI, PI - 1e-4, 1.0].map(is_regular), [false, false, false, true, true]);
-}
-
-#[test]
-fn a_long_function_of_many_constants_is_optimised() {
-    let compiled = Compiled::new(&named("puma560"), &[Extra::Coriolis], false).unwrap();
-    assert!(compiled.routines.iter().all(|routine| routine.program.counts().total() < 5000));
 }

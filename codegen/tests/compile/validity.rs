@@ -5,7 +5,7 @@ use fastrand::Rng;
 use qddot_codegen::{Compiled, Extra};
 use qddot_model::Model;
 
-use crate::models::gallery;
+use crate::models::{call, gallery, prepare};
 
 const POINT: &str = r#"
     coordinates = { x = 0, y = 0, z = 0 }
@@ -14,7 +14,7 @@ const POINT: &str = r#"
 
 /// Runs `text` with each of `choices` for its parameters and state, picked at random. Gives the number of regular states.
 fn compare(text: &str, choices: &[(&str, &[&str])]) -> usize {
-    let compiled = Compiled::new(&Model::parse("model", text, &[]).unwrap().equations(), &[Extra::Multipliers], false);
+    let compiled = Compiled::new(&Model::parse("model", text, &[]).unwrap(), &[Extra::Multipliers], false);
     let (compiled, mut random, mut regular) = (compiled.unwrap(), Rng::with_seed(5), 0);
     for _ in 0..30 {
         let settings = choices.iter().filter_map(|(name, values)| match *random.choice(*values).unwrap() {
@@ -31,20 +31,13 @@ fn compare(text: &str, choices: &[(&str, &[&str])]) -> usize {
         if model.manifold().assemble(&mut values).is_err() {
             continue;
         }
-        let inputs = model.inputs.iter().map(|input| input.symbol).collect();
-        let arguments = values.of(&[vec![model.time], model.state_symbols(), inputs].concat());
-        let prepared = compiled.prepare.evaluate(&values.of(&compiled.parameters), &[]);
-        let call = |name: &str| {
-            let routine = compiled.routines.iter().find(|routine| routine.name == name).unwrap();
-            let outputs = routine.program.evaluate(&prepared, &arguments);
-            let is_regular = routine.guards.iter().all(|guard| outputs[guard.pivot].abs() > outputs[guard.threshold]);
-            (is_regular && outputs.iter().all(|output| output.is_finite())).then_some(outputs)
-        };
+        let prepared = prepare(&compiled, &model, &values);
+        let call = |name| call(&prepared, name, &model, &values).ok().map(|results| results.concat());
         let (found, wanted) = match (call("accelerations"), qddot_analysis::evaluate(&model, &values)) {
             (Some(found), Ok(wanted)) => (found, wanted),
             (None, Err(_)) => continue,
             (found, wanted) => {
-                panic!("{} {settings:?} {arguments:?}: {found:?} against {:?}", model.description, wanted.err())
+                panic!("{} {settings:?}: {found:?} against {:?}", model.description, wanted.err())
             }
         };
         regular += 1;
@@ -133,7 +126,7 @@ fn masses_may_be_zero_or_far_from_their_defaults() {
 #[test]
 fn any_parameter_may_be_zero_at_any_pose() {
     // A bicycle that is assembled from a random pose can lie so nearly flat that either verdict is fair.
-    for model in gallery().into_iter().filter(|model| model.coordinates.len() < 8) {
+    for model in gallery().iter().map(Model::equations).filter(|model| model.coordinates.len() < 8) {
         let name = |symbol| model.graph().name(symbol);
         let parameters = model.parameters.iter().filter(|parameter| !parameter.tied);
         let parameters =

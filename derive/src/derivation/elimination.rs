@@ -1,9 +1,9 @@
 //! Solving M q'' = f + Kᵀλ on the page, in the names of the entries of M and f.
 
 use nalgebra::DMatrix;
-use qddot_algebra::{Expr, Graph, Values};
+use qddot_algebra::{Expr, Graph, Values, cofactors};
 
-use super::linear::{cofactors, coupled_sets};
+use super::linear::coupled_sets;
 use super::{Author, Dynamics, exprs};
 use crate::block::{Phrase, Role, Statement, phrase, size};
 use crate::matrix::{Entries, column};

@@ -5,7 +5,7 @@
 use qddot_algebra::{Expr, Symbol};
 use qddot_model::{Body, Equations, Frame, Turn, Vector};
 
-use super::linear::Cramer;
+use super::linear::by_cramer;
 use super::vectors::{Action, Axes, Movement, Named, NamedMovement, has_inertia, substituted, working_velocity};
 use super::{Author, Dynamics, Route, exprs, lagrange_operator, numbered, pairwise};
 use crate::block::{Math, Role, Statement, is_zero, phrase};
@@ -144,7 +144,7 @@ impl<'m> Author<'m> {
         let of_speeds = model.speeds.iter().map(|speed| graph.sub(speed.definition, graph.symbol(speed.symbol)));
         let of_constraints = model.constraints.iter().filter(|constraint| !constraint.redundant);
         let residuals: Vec<_> = of_speeds.chain(of_constraints.map(|constraint| constraint.on_rates)).collect();
-        let closed = Cramer::of(graph, &residuals, &model.rates()).and_then(|solution| {
+        let closed = by_cramer(graph, &residuals, &model.rates()).and_then(|solution| {
             let writer = &mut self.page.writer;
             let determinant = writer.closed(solution.determinant)?.to_expr(graph);
             let rate = |numerator| Some(writer.closed(graph.div(numerator, determinant))?.to_expr(graph));

@@ -8,7 +8,7 @@ use qddot_model::{Diagnostic, Terms};
 
 use super::elimination::MOST_BY_CRAMER;
 use super::forms::{FORCING_STEMS, MASS_ENTRIES};
-use super::linear::Cramer;
+use super::linear::by_cramer;
 use super::{Author, Dynamics, Route, exprs};
 use crate::block::{Role, Statement, size};
 use crate::matrix::{Entries, column};
@@ -66,7 +66,7 @@ impl Author<'_> {
         }
         let residuals: Vec<_> =
             self.residuals(dynamics).into_iter().map(|residual| self.page.writer.simplified(residual)).collect();
-        let solution = Cramer::of(self.graph, &residuals, unknowns)?;
+        let solution = by_cramer(self.graph, &residuals, unknowns)?;
         let writer = &mut self.page.writer;
         // About the length of the other way: the equations' own entries, and an elimination in their names.
         let given: usize = residuals.iter().filter_map(|&residual| Some(size(&writer.closed(residual)?))).sum();

@@ -77,6 +77,18 @@ impl Graph {
         Tape::new(self, roots).symbols()
     }
 
+    /// Whether `expr` keeps its value along a motion. The newest operands come first, as the likeliest to vary.
+    pub fn is_constant(&self, expr: Expr) -> bool {
+        let (mut pending, mut seen) = (vec![expr], rustc_hash::FxHashSet::default());
+        while let Some(expr) = pending.pop() {
+            match self.node(expr) {
+                Node::Symbol(symbol) if !self.info(symbol).constant => return false,
+                node => pending.extend(node.operands().filter(|&&operand| seen.insert(operand))),
+            }
+        }
+        true
+    }
+
     /// Whether any of `symbols` is written in `expr`, even if it would cancel.
     pub fn mentions(&self, expr: Expr, symbols: &[Symbol]) -> bool {
         let wanted: FxHashSet<_> = symbols.iter().collect();

@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 
 use qddot_algebra::{Expr, Function, Graph, Node, Rational, Tape};
 
-use super::cost::is_constant;
-
 /// The search for pairs is quadratic, and a longer chain has an angle for each joint and no more.
 const MOST_ANGLES: usize = 100;
 
@@ -25,7 +23,7 @@ struct Wave {
 impl Wave {
     fn of(graph: &Graph, angle: Expr) -> Self {
         let (fixed, varying): (Vec<_>, Vec<_>) =
-            graph.linear_terms(angle).into_iter().partition(|term| is_constant(graph, term.1));
+            graph.linear_terms(angle).into_iter().partition(|term| graph.is_constant(term.1));
         let phase = graph.sum(fixed.into_iter().map(|(multiple, term)| graph.mul(graph.number(multiple), term)));
         let sum = varying.into_iter().map(|(multiple, term)| (term, multiple)).collect();
         Self { sum, phase, sin: graph.sin(angle), cos: graph.cos(angle) }
@@ -82,7 +80,7 @@ fn waves_in(graph: &Graph, roots: &[Expr]) -> Vec<Wave> {
             *uses.entry(tape.exprs()[angle]).or_default() += 1;
         }
     }
-    uses.retain(|&angle, _| !is_constant(graph, angle));
+    uses.retain(|&angle, _| !graph.is_constant(angle));
     if uses.len() > MOST_ANGLES {
         return Vec::new();
     }

@@ -6,18 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// What a sine with its cosine, or any other function, weighs beside an arithmetic operation.
 pub const WEIGHT_OF_A_CALL: usize = 10;
 
-/// Whether `expr` keeps its value along a motion. The newest operands come first, as the likeliest to vary.
-pub(super) fn is_constant(graph: &Graph, expr: Expr) -> bool {
-    let (mut pending, mut seen) = (vec![expr], FxHashSet::default());
-    while let Some(expr) = pending.pop() {
-        match graph.node(expr) {
-            Node::Symbol(symbol) if !graph.info(symbol).constant => return false,
-            node => pending.extend(node.operands().filter(|&&operand| seen.insert(operand))),
-        }
-    }
-    true
-}
-
 /// Counts operations, leaving out those on constants alone.
 pub(super) struct Meter<'a> {
     graph: &'a Graph,

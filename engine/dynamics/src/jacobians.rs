@@ -1,13 +1,12 @@
 //! Exact derivatives of the state's rate of change and of the outputs, by the state and the inputs.
 
-use qddot_algebra::{Expr, Symbol};
+use qddot_algebra::{Expr, Symbol, SymmetricMatrix};
 use qddot_model::Solution;
 use rustc_hash::FxHashMap;
 
 use super::Dynamics;
 use super::candidates::Route;
 use super::cost::Meter;
-use super::system::Symmetric;
 use crate::Formulation;
 
 /// With x' = F(x, u) and y = H(x, u): the four matrices, as rows.
@@ -50,7 +49,7 @@ impl Dynamics<'_> {
     fn implicit(&self, solution: &Solution, outputs: &[Expr], by: &[Symbol]) -> Vec<Vec<Expr>> {
         let (model, graph, accelerations) = (self.model, self.graph, self.model.accelerations());
         let rows = self.mass_matrix();
-        let mass = Symmetric::from_fn(rows.len(), |row, column| rows[row][column]);
+        let mass = SymmetricMatrix::from_fn(rows.len(), |row, column| rows[row][column]);
         let factors = mass.factor(graph, (0..accelerations.len()).collect());
         let residuals = self.in_known_symbols(&self.confirmed().inverse_dynamics(&self.exprs(&accelerations)));
         let state_rates = model.states.iter().map(|state| state.derivative).collect();

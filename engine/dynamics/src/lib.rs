@@ -23,7 +23,6 @@ mod regressor;
 mod search;
 mod spatial;
 mod sweep;
-mod system;
 mod terms;
 #[cfg(test)]
 mod tests;

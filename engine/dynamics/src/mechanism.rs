@@ -1,17 +1,15 @@
 //! A model's dynamics as a tree of links, and beside it whatever no link accounts for: loads, damping and the terms
 //! of `[energy]`. Those enter as generalized forces and masses, so they leave the recursions over the tree as they are.
 
-use qddot_algebra::{Expr, Graph, Symbol};
+use qddot_algebra::{Expr, Graph, Symbol, SymmetricMatrix};
 use qddot_model::Equations;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arrange::arranged;
-use super::cost::is_constant;
 use super::mass::Mass;
 use super::motion::Motion;
 use super::plan::Role;
 use super::spatial::{Six, Triple, plus};
-use super::system::Symmetric;
 use super::tree::{Link, links};
 
 /// With less of its scale than this, a link's own inertia is not relied on to keep M definite.
@@ -36,7 +34,7 @@ pub(super) struct Mechanism<'a> {
     pub gravity: Triple,
     pub links: Vec<Link>,
     pub joints: Vec<Joint>,
-    pub extra_mass: Symmetric,
+    pub extra_mass: SymmetricMatrix,
     pub extra_bias: Vec<Expr>,
     /// Q − ∂D/∂q'.
     pub applied: Vec<Expr>,
@@ -73,7 +71,7 @@ impl<'a> Mechanism<'a> {
             gravity: model.gravity,
             links: Vec::new(),
             joints: Vec::new(),
-            extra_mass: Symmetric::zero(count),
+            extra_mass: SymmetricMatrix::zero(count),
             extra_bias: vec![Expr::ZERO; count],
             applied: vec![Expr::ZERO; count],
         }
@@ -117,7 +115,7 @@ impl<'a> Mechanism<'a> {
             match role {
                 Role::Free(unknown, _) => scales[unknown] = graph.add(scales[unknown], link.scale),
                 _ => {
-                    for &(i, gear) in joint.row.iter().filter(|entry| is_constant(graph, entry.1)) {
+                    for &(i, gear) in joint.row.iter().filter(|entry| graph.is_constant(entry.1)) {
                         scales[i] = graph.add(scales[i], graph.product([gear, gear, link.scale]));
                     }
                 }
@@ -202,7 +200,7 @@ impl<'a> Mechanism<'a> {
         let count = self.coordinates.len();
         let (coordinates, links) = members.split_at(members.partition_point(|&member| member < count));
         let place = |members: &[usize], member| members.partition_point(|&other| other < member);
-        let mut extra_mass = Symmetric::zero(coordinates.len());
+        let mut extra_mass = SymmetricMatrix::zero(coordinates.len());
         for (row, &old) in coordinates.iter().enumerate() {
             for (column, entry) in self.extra_mass.neighbours(old).chain([(old, self.extra_mass.get(old, old))]) {
                 extra_mass.set(row, place(coordinates, column), entry);
@@ -255,14 +253,14 @@ fn sparse_gradient(graph: &Graph, expr: Expr, places: &FxHashMap<Symbol, usize>)
 }
 
 /// ∂momenta/∂rates, without the entries that vanish.
-fn symmetric_jacobian(graph: &Graph, momenta: &[Expr], rates: &[Symbol]) -> Symmetric {
+fn symmetric_jacobian(graph: &Graph, momenta: &[Expr], rates: &[Symbol]) -> SymmetricMatrix {
     let mut entries = Vec::new();
     for column in (0..rates.len()).filter(|&column| momenta[column] != Expr::ZERO) {
         let below = graph.derivatives(&momenta[column..], rates[column]).into_iter().zip(column..);
         entries.extend(below.filter(|entry| entry.0 != Expr::ZERO).map(|(entry, row)| (row, column, entry)));
     }
     let prints = graph.fingerprints(&entries.iter().map(|entry| entry.2).collect::<Vec<_>>(), 0);
-    let mut matrix = Symmetric::zero(rates.len());
+    let mut matrix = SymmetricMatrix::zero(rates.len());
     for (&(row, column, entry), _) in entries.iter().zip(prints).filter(|pair| pair.1.value != 0) {
         matrix.set(row, column, entry);
     }

@@ -6,7 +6,6 @@ use qddot_algebra::{Expr, Graph, Node, Symbol};
 use qddot_model::AccelerationConstraint;
 
 use super::Dynamics;
-use super::cost::is_constant;
 
 /// The matrices here are dense, and the search for pivots is quartic.
 pub(super) const MOST_COORDINATES: usize = 24;
@@ -64,7 +63,7 @@ fn is_never_zero(graph: &Graph, expr: Expr) -> bool {
             None => return true,
             Some((Expr::ZERO, _)) => break,
             Some((_, Node::Symbol(symbol))) if graph.info(symbol).sign.is_some() && graph.info(symbol).constant => {}
-            Some((_, Node::Pow(base, exponent))) if is_constant(graph, exponent) => pending.push(base),
+            Some((_, Node::Pow(base, exponent))) if graph.is_constant(exponent) => pending.push(base),
             Some((_, node @ (Node::Number(_) | Node::Pi | Node::Neg(_) | Node::Mul(..) | Node::Div(..)))) => {
                 pending.extend(node.operands())
             }

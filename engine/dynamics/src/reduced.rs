@@ -3,15 +3,14 @@
 //! With speeds, z is u' and these are Kane's equations. Without, z is the accelerations that are left once the drives,
 //! and the constraints that can be solved at every pose, have given theirs. The other constraints keep a multiplier.
 
-use qddot_algebra::{Expr, Graph, Pivot, Symbol};
-use qddot_model::{AccelerationConstraint, Reduced, Solution, Terms, solve_square};
+use qddot_algebra::{Expr, Graph, Pivot, Symbol, SymmetricMatrix, solve_square};
+use qddot_model::{AccelerationConstraint, Reduced, Solution, Terms};
 
 use super::Dynamics;
 use super::candidates::{Effort, Formulation, Route};
 use super::collected::collected;
 use super::mechanism::Mechanism;
 use super::partition::{MOST_COORDINATES, Partition};
-use super::system::Symmetric;
 use super::unconstrained::outcomes;
 
 /// q'' = `basis` z + `rest`.
@@ -98,7 +97,7 @@ impl Dynamics<'_> {
             substitution.reduce(graph, terms).map(|group| self.without_idle_coordinates(&in_speeds(&group)));
 
         let mut equations = Mechanism { applied: forcing, ..Mechanism::empty(model, unknowns.len()) };
-        equations.extra_mass = Symmetric::from_fn(unknowns.len(), |i, j| triangular(&mass, i, j));
+        equations.extra_mass = SymmetricMatrix::from_fn(unknowns.len(), |i, j| triangular(&mass, i, j));
         let results = outcomes(&equations, effort, &mut Vec::new()).swap_remove(0).results;
         let (speed_rates, divisors) = results.split_at(unknowns.len());
         let scales = self.simplified(&plain, &[equations.scales()], effort).concat();

@@ -8,13 +8,12 @@
 use std::array::from_fn;
 use std::collections::BTreeMap;
 
-use qddot_algebra::{Expr, Graph};
+use qddot_algebra::{Elimination, Expr, Graph, SymmetricMatrix};
 
 use super::mechanism::Mechanism;
 use super::motion::Motion;
 use super::plan::{Choice, Coupling, Role};
 use super::spatial::{Six, Step, Triple, along, plus, plus_scaled};
-use super::system::{Elimination, Symmetric};
 use super::tree::Link;
 
 const REST: Six = [Expr::ZERO; 6];
@@ -67,7 +66,7 @@ pub(super) struct Sweep<'a> {
     roles: &'a [Role],
     plan: &'a [Choice],
     traces: Vec<Trace>,
-    pub matrix: Symmetric,
+    pub matrix: SymmetricMatrix,
     pub sides: Vec<Expr>,
     /// Those nearer the root come first.
     pub remaining: Vec<usize>,
@@ -261,7 +260,7 @@ impl<'a> Sweep<'a> {
         while let Some((unknown, column)) = ready.pop().and_then(|unknown| subtree.columns.remove_entry(&unknown)) {
             let elimination = self.matrix.eliminate(graph, unknown);
             elimination.reduce(graph, &mut self.sides);
-            for &(other, gain) in &elimination.gains {
+            for &(other, gain) in &elimination.factors {
                 accumulate(graph, &mut subtree.columns, other, plus_scaled(graph, REST, graph.neg(gain), column));
             }
             let gains = column.map(|entry| graph.div(entry, elimination.pivot));

@@ -8,7 +8,6 @@ use std::array::from_fn;
 use qddot_algebra::{BinaryFunction, Expr, Graph};
 use qddot_model::{Equations, Frame, Turn, Vector};
 
-use super::cost::is_constant;
 use super::mass::Mass;
 use super::spatial::{Rotation, Step, Triple, across, along, plus};
 
@@ -170,7 +169,7 @@ impl Tree<'_> {
     }
 
     fn shift(&mut self, pose: &mut Pose, vector: Triple) {
-        let (fixed, moving): (Vec<_>, Vec<_>) = (0..3).partition(|&axis| is_constant(self.graph, vector[axis]));
+        let (fixed, moving): (Vec<_>, Vec<_>) = (0..3).partition(|&axis| self.graph.is_constant(vector[axis]));
         for axis in fixed {
             let (axis, distance) = pose.renamed(self.graph, axis, vector[axis]);
             pose.offset = plus(self.graph, pose.offset, turned_up(self.graph, along(axis, distance), &pose.turns));
@@ -200,7 +199,7 @@ impl Tree<'_> {
 
     fn turn(&mut self, pose: &mut Pose, axis: usize, angle: Expr) {
         let graph = self.graph;
-        if !is_constant(graph, angle) {
+        if !graph.is_constant(angle) {
             return self.add_joint(pose, false, axis, angle);
         }
         let quarters = match [graph.cos(angle), graph.sin(angle)].map(|entry| graph.as_integer(entry)) {

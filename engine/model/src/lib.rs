@@ -27,5 +27,5 @@ pub use manifold::{Manifold, Moved, Projector, matrix};
 pub use mechanics::*;
 pub use model::Model;
 pub use read::Predicate;
-pub use solve::{Reduced, Selection, Solution, Solver, at_usual_angles, solve_square};
+pub use solve::{Reduced, Selection, Solution, Solver, at_usual_angles};
 pub use undefined::StateError;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::{Op, Program};
 
 /// Operations by kind. Negations are free, and a fused multiply-add is two.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Counts {
     /// Additions and subtractions.

@@ -4,10 +4,8 @@ use qddot_algebra::{Bindings, Expr, Function, Graph, Node, Pivot, Symbol, Symbol
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
+use super::optimise::share_reciprocals;
 use super::{Id, Op, Program};
-
-/// From this many quotients on, a denominator's reciprocal is taken once.
-const QUOTIENTS_FOR_A_RECIPROCAL: usize = 3;
 
 /// Larger powers are left to `pow`.
 const LARGEST_EXPANDED_POWER: f64 = 64.0;
@@ -92,7 +90,7 @@ impl<'a> Lowering<'a> {
             guards.push(Guard { name: pivot.name.clone(), pivot: outputs.len(), threshold: outputs.len() + 1 });
             outputs.extend([builder.split_sign(value).1, builder.push(Op::Mul(size, tolerance))]);
         }
-        (with_reciprocals(&builder.finish(outputs)), guards)
+        (share_reciprocals(&builder.finish(outputs)), guards)
     }
 
     fn lower(&self, builder: &mut Builder, roots: &[Expr]) -> Vec<Id> {
@@ -149,28 +147,4 @@ fn power(builder: &mut Builder, base: Id, exponent: Id) -> Id {
         (square, remaining) = (builder.push(Op::Mul(square, square)), remaining / 2);
     }
     if n < 0.0 { builder.push(Op::Div(one, product)) } else { product }
-}
-
-/// Multiplies by the reciprocal of each denominator that is fixed or often used, and divides by the others.
-fn with_reciprocals(program: &Program) -> Program {
-    let varying = program.varying();
-    let mut quotients = vec![0; varying.len()];
-    for &op in program.steps() {
-        match op {
-            Op::Div(a, b) if program.op(a) == Op::Constant(1.0) => quotients[b.index()] += QUOTIENTS_FOR_A_RECIPROCAL,
-            Op::Div(_, b) => quotients[b.index()] += 1,
-            _ => {}
-        }
-    }
-    program.rebuilt(|builder, id, op| match (program.op(id), op) {
-        (Op::Div(_, old), Op::Div(a, b))
-            if varying[id.index()]
-                && (!varying[old.index()] || quotients[old.index()] >= QUOTIENTS_FOR_A_RECIPROCAL) =>
-        {
-            let one = builder.push(Op::Constant(1.0));
-            let reciprocal = builder.push(Op::Div(one, b));
-            builder.push(Op::Mul(a, reciprocal))
-        }
-        _ => builder.push(op),
-    })
 }

@@ -1,6 +1,7 @@
 //! The declarations: types, indices, constants and functions.
 
 use super::{Printer, comment, harmless, public_name};
+use crate::emit::body::Syntax;
 use crate::emit::interface::{Entry, Function, Kind, Piece, meaning};
 
 impl Printer<'_> {

@@ -1,15 +1,13 @@
 //! The C99 back end: a header and a source file, which need only the standard headers. Both are C++ too.
 
-mod body;
 mod header;
 mod support;
+mod syntax;
 
 use std::cell::Cell;
 
-use body::Body;
-
+use super::body::{Body, Syntax};
 use super::interface::{Function, Interface, Kind};
-use super::listing::Listing;
 use super::names::{Language, ascii, wrapped};
 use super::{Code, Precision};
 
@@ -60,17 +58,6 @@ impl Printer<'_> {
         if self.precision == Precision::Single { "f" } else { "" }
     }
 
-    fn number(&self, value: f64) -> String {
-        self.is_beyond_single.update(|earlier| earlier || value != 0.0 && !(value as f32).is_normal());
-        match self.precision {
-            Precision::Single if (value as f32).is_infinite() => {
-                format!("{}HUGE_VALF", if value < 0.0 { "-" } else { "" })
-            }
-            Precision::Single => format!("{:?}f", value as f32),
-            Precision::Double => format!("{value:?}"),
-        }
-    }
-
     fn definitions(&self) -> String {
         let (interface, prefix, real) = (&self.interface, &self.prefix, self.real());
         let mut text = String::new();
@@ -79,7 +66,7 @@ impl Printer<'_> {
             text.extend(values.iter().map(|value| format!("    {value},\n")));
             text += "};\n\n";
         }
-        let prepare = self.body(&interface.prepare, "prepare");
+        let prepare = Body { syntax: self, listing: &interface.prepare, name: "prepare" };
         let targets: Vec<_> = (0..interface.prepare.results.len()).map(|i| format!("model->prepared[{i}]")).collect();
         let arguments = if interface.parameters.is_empty() { &[][..] } else { &["parameters"] };
         let filler = if targets.is_empty() {
@@ -89,17 +76,20 @@ impl Printer<'_> {
         };
         text += &format!(
             "{}{} {{\n{}{filler}}}\n",
-            prepare.parts(),
+            prepare.part_definitions(),
             self.prepare_signature(),
             prepare.statements(arguments, &targets)
         );
         for function in &interface.functions {
-            let body = self.body(&function.listing, public_name(function));
+            let body = Body { syntax: self, listing: &function.listing, name: public_name(function) };
             let arguments = &["model", "t", "state", "inputs", "accelerations"][..1 + function.routine.arguments.len()];
             let arguments = [arguments, if targets_of(function).is_empty() { &["result"] } else { &[] }].concat();
             let statements = body.statements(&arguments, &targets_of(function));
-            text +=
-                &format!("\n{}{} {{\n{statements}    return regular;\n}}\n", body.parts(), self.signature(function));
+            text += &format!(
+                "\n{}{} {{\n{statements}    return regular;\n}}\n",
+                body.part_definitions(),
+                self.signature(function)
+            );
         }
         let (range, signature) = (interface.accelerations(), self.accelerations_signature());
         let size = interface.state.len();
@@ -108,10 +98,6 @@ impl Printer<'_> {
         text +=
             &format!("    for (int i = 0; i < {}; ++i) result[i] = derivative[{} + i];\n", range.len(), range.start);
         text + "    return valid;\n}\n"
-    }
-
-    fn body<'a>(&'a self, listing: &'a Listing, name: &'a str) -> Body<'a> {
-        Body::new(self, listing, name)
     }
 }
 

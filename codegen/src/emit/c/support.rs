@@ -5,6 +5,7 @@ use qddot_runtime::embedded::{DOUBLE, SINGLE, Tables};
 
 use super::Printer;
 use crate::emit::Precision;
+use crate::emit::body::Syntax;
 
 const OPENING: &str = r#"#include <float.h>
 #include <math.h>

@@ -35,8 +35,8 @@ pub(super) struct Need<'a> {
     pub(super) names: &'a [Option<String>],
     /// The inputs that must be finite even if nothing reads them; `None` if nothing is to be tested.
     pub(super) whole: Option<Range<usize>>,
-    /// The places of the results that may be NaN while the others are valid.
-    pub(super) optional: &'a [Range<usize>],
+    /// Whether each result may be NaN while the others are valid.
+    pub(super) optional: &'a [bool],
 }
 
 pub(super) struct Listing {
@@ -56,8 +56,7 @@ impl Listing {
         let results = &program.outputs()[..need.names.len()];
         let mut lister = Lister::new(program, need.guards);
         program.stages().into_iter().for_each(|stage| lister.stage(stage));
-        let is_needed = |place: &usize| !need.optional.iter().any(|range| range.contains(place));
-        let tested: Vec<_> = (0..results.len()).filter(is_needed).map(|place| results[place]).collect();
+        let tested: Vec<_> = results.iter().zip(need.optional).filter(|pair| !pair.1).map(|pair| *pair.0).collect();
         let finite = need.whole.clone().map(|whole| finite::witnesses(program, &tested, whole, |id| lister.term(id)));
         let mut listing = Self {
             parts: Vec::new(),
@@ -99,11 +98,6 @@ pub(super) fn leaves(statements: &[Statement]) -> Vec<Leaf> {
     let mut found = Vec::new();
     statements.iter().flat_map(Statement::terms).for_each(|term| term.collect_leaves(&mut found));
     found
-}
-
-/// Whether any of `statements` tests for a singular state.
-pub(super) fn has_guard(statements: &[Statement]) -> bool {
-    statements.iter().any(|statement| matches!(statement, Statement::Guard(..)))
 }
 
 impl Statement {

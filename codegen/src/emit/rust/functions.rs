@@ -3,16 +3,21 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::body::Body;
 use super::types::{fields, result_name, type_of};
-use super::{Printer, docs, ident, index};
+use super::{Printer, docs, ident, index, tokens};
 use crate::emit::interface::{Function, Kind, Piece};
+
+type Body<'a> = crate::emit::body::Body<'a, Printer<'a>>;
 
 impl Printer<'_> {
     pub(super) fn functions(&self) -> Vec<TokenStream> {
         let interface = &self.interface;
-        let prepare = Body { printer: self, listing: &interface.prepare, name: "prepare", accelerations: 0 };
-        let bodies: Vec<_> = interface.functions.iter().map(|function| self.body(function)).collect();
+        let prepare = Body { syntax: self, listing: &interface.prepare, name: "prepare" };
+        let bodies: Vec<_> = interface
+            .functions
+            .iter()
+            .map(|f| Body { syntax: self, listing: &f.listing, name: f.routine.name })
+            .collect();
         let methods = interface.functions.iter().zip(&bodies).map(|(function, body)| self.method(function, body));
         let (scalar, prepared, new) =
             (self.default_scalar(), index(interface.prepare.results.len()), self.constructor(&prepare));
@@ -39,18 +44,13 @@ impl Printer<'_> {
         if self.has_runtime() {
             items.extend(self.traits());
         }
-        items.extend([&prepare].into_iter().chain(&bodies).flat_map(Body::parts));
+        items.extend([&prepare].into_iter().chain(&bodies).flat_map(Body::part_definitions));
         items
     }
 
-    fn body<'a>(&'a self, function: &'a Function) -> Body<'a> {
-        let accelerations = function.takes_accelerations().unwrap_or(0);
-        Body { printer: self, listing: &function.listing, name: function.routine.name, accelerations }
-    }
-
     fn constructor(&self, body: &Body) -> TokenStream {
-        let (statements, waiver) = (body.statements(), body.waiver());
-        let results = body.listing.results.iter().map(|term| body.term(term));
+        let (statements, waiver) = (body.statements().0, body.waiver());
+        let results = body.listing.results.iter().map(|term| tokens(&body.term(term)));
         let (about, argument) = if self.interface.parameters.is_empty() {
             ("The model, whose numbers are all in the code.", None)
         } else {
@@ -75,9 +75,9 @@ impl Printer<'_> {
                 (quote!(#name<T>), quote!(#name { #(#fields),* }))
             }
         };
-        let (statements, waiver) = (body.statements(), body.waiver());
-        let finite = function.listing.finite.iter().map(|term| body.term(term));
-        let valid = if body.is_guarded() { quote!(regular & finite) } else { quote!(finite) };
+        let ((statements, is_guarded), waiver) = (body.statements(), body.waiver());
+        let finite = function.listing.finite.iter().map(|term| tokens(&body.term(term)));
+        let valid = if is_guarded { quote!(regular & finite) } else { quote!(finite) };
         let rest = quote! {
             (&self, #(#arguments),*) -> Checked<#kind, T::Mask> {
                 #statements
@@ -115,7 +115,8 @@ impl Printer<'_> {
     }
 
     fn value(&self, piece: &Piece, body: &Body) -> TokenStream {
-        let terms: Vec<_> = body.listing.results[piece.range.clone()].iter().map(|term| body.term(term)).collect();
+        let terms: Vec<_> =
+            body.listing.results[piece.range.clone()].iter().map(|term| tokens(&body.term(term))).collect();
         let (name, entries) = match piece.kind {
             Kind::Scalar => return quote!(#(#terms)*),
             Kind::Vector(_) => return quote!([#(#terms),*]),

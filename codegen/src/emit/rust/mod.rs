@@ -2,9 +2,9 @@
 //!
 //! It holds no inner attribute or inner comment, so it serves both as a file of its own and through `include!`.
 
-mod body;
 mod functions;
 pub(super) mod package;
+mod syntax;
 mod types;
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
@@ -75,7 +75,11 @@ fn index(value: usize) -> Literal {
 
 /// The shortest digits that read back as `value`.
 fn number(value: f64) -> TokenStream {
-    format!("{value:?}").parse().expect("a finite number is a literal")
+    tokens(&format!("{value:?}"))
+}
+
+fn tokens(code: &str) -> TokenStream {
+    code.parse().expect("the back end writes valid Rust")
 }
 
 /// A doc comment of these paragraphs.

@@ -3,8 +3,8 @@
 //! Which columns combine is found in numbers. The coefficients are then solved for exactly, since they can depend on
 //! the geometry, at states where every sine is 0 or ±1 if those suffice.
 
-use nalgebra::DVector;
-use qddot_algebra::{Expr, Graph, Symbol, Tape, Values};
+use nalgebra::{DMatrix, DVector};
+use qddot_algebra::{Expr, Graph, OrthonormalBasis, Symbol, Tape, Values};
 use qddot_model::{Diagnostic, Equations};
 
 use super::Column;
@@ -27,24 +27,20 @@ pub(super) fn independent(model: &Equations, mut columns: Vec<Column>) -> Result
         let error = Diagnostic::new("this model has no regressor: its dynamics are undefined at most states");
         error.help("base parameters are found at coordinates and rates of either sign, up to about 1")
     })?;
-    // Each orthonormal direction so far, with the combination of the columns that it is.
-    let (mut kept, mut basis) = (Vec::new(), Vec::<(DVector<f64>, DVector<f64>)>::new());
-    for (index, values) in samples.columns.iter().enumerate().filter(|column| column.1.norm() > 0.0) {
-        let (mut rest, mut weights) = (values.normalize(), DVector::zeros(columns.len()));
-        weights[index] = 1.0;
-        for (direction, combination) in basis.iter().chain(&basis) {
-            let overlap = direction.dot(&rest);
-            rest.axpy(-overlap, direction, 1.0);
-            weights.axpy(-overlap, combination, 1.0);
-        }
-        if rest.norm() > NEGLIGIBLE {
-            kept.push(index);
-            basis.push((rest.normalize(), weights / rest.norm()));
-            continue;
-        }
-        let support: Vec<_> = kept.iter().copied().filter(|&other| weights[other].abs() > NEGLIGIBLE).collect();
-        for (&other, share) in support.iter().zip(samples.coefficients(graph, &columns, &support, index)) {
-            columns[other].parameter = graph.add(columns[other].parameter, graph.mul(share, columns[index].parameter));
+    let mut basis = OrthonormalBasis::default();
+    let (kept, dropped): (Vec<_>, Vec<_>) = (0..columns.len())
+        .filter(|&index| samples.columns[index].norm() > 0.0)
+        .partition(|&index| basis.add(samples.columns[index].as_slice().into(), 0.0, NEGLIGIBLE));
+    if !dropped.is_empty() {
+        let unit = |&index: &usize| samples.columns[index].normalize();
+        let (q, r) = DMatrix::from_columns(&kept.iter().map(unit).collect::<Vec<_>>()).qr().unpack();
+        for index in dropped {
+            let weights = r.solve_upper_triangular(&q.tr_mul(&unit(&index))).expect("the kept columns are independent");
+            let used = kept.iter().zip(&weights).filter(|&(&other, weight)| other < index && weight.abs() > NEGLIGIBLE);
+            let support: Vec<_> = used.map(|pair| *pair.0).collect();
+            for (&other, share) in support.iter().zip(samples.coefficients(graph, &columns, &support, index)) {
+                columns[other].parameter = graph.expr(columns[other].parameter + share * columns[index].parameter);
+            }
         }
     }
     Ok(kept.into_iter().map(|index| columns[index].clone()).collect())
@@ -100,13 +96,7 @@ impl Samples {
                 support.iter().chain([&target]).map(|&column| columns[column].entries[row % height]).collect();
             rows.push(graph.without_hidden_zeros(&graph.substitute(&entries, &self.states[row / height])));
         }
-        for step in 0..rows.len() {
-            let pivot_row: Vec<_> = rows[step].iter().map(|&entry| graph.div(entry, rows[step][step])).collect();
-            for row in &mut rows {
-                *row = row.iter().zip(&pivot_row).map(|(&a, &b)| graph.sub(a, graph.mul(row[step], b))).collect();
-            }
-            rows[step] = pivot_row;
-        }
+        graph.row_reduce(&mut rows, support.len(), |_| true);
         rows.into_iter().map(|row| row[support.len()]).collect()
     }
 }

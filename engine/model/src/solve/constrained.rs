@@ -1,11 +1,11 @@
 //! Solves M z = f + Kᵀλ together with K z = b, where M alone may be singular.
 
 use nalgebra::DMatrix;
-use qddot_algebra::{Expr, Function, Graph, Pivot, Rational, Symbol, Values};
+use qddot_algebra::{
+    Cramer, Expr, Function, Graph, Ldl, Pivot, Rational, Symbol, SymmetricMatrix, Values, cofactors, solve_square,
+};
 
-use super::reference::{are_unbounded, at_state, at_usual_angles, nonzero_or, reference_state};
-use super::square::{LARGEST_FOR_CRAMER, determinant, solve_square};
-use super::symmetric::solve_symmetric;
+use super::reference::{are_unbounded, at_state, nonzero_or, reference_state};
 use crate::manifold::matrix;
 use crate::{AccelerationConstraint, Equations};
 
@@ -42,7 +42,7 @@ impl Reduced<'_> {
         let is_indefinite = least < -1e-9;
         if count > 0 && !is_indefinite && self.can_be_singular(graph, least) {
             let is_filled = self.vacant.iter().all(|&vacant| vacant == Expr::ZERO);
-            if !self.free.is_empty() && is_filled && size == count + 1 && size <= LARGEST_FOR_CRAMER {
+            if !self.free.is_empty() && is_filled && size == count + 1 && size <= Cramer::LARGEST_CHEAP {
                 return self.solve_one_freedom(graph);
             }
             self.stiffen(model);
@@ -60,7 +60,7 @@ impl Reduced<'_> {
         if is_indefinite {
             solve_square(graph, mass, forcing, &names)
         } else {
-            solve_symmetric(graph, mass, forcing, size, &names)
+            solve_saddle_point(graph, &mass, forcing, size, &names)
         }
     }
 
@@ -84,30 +84,21 @@ impl Reduced<'_> {
         let size = self.forcing.len();
         let rows: Vec<_> = self.conditions.iter().map(|condition| condition.row.clone()).collect();
         let below = |top: Vec<Expr>| [&[top][..], &rows].concat();
-        let unit = |j: usize| (0..size).map(|i| graph.integer((i == j).into())).collect();
-        let motion: Vec<_> = (0..size).map(|j| determinant(graph, &below(unit(j)))).collect();
+        let motion = cofactors(graph, &below(vec![Expr::ZERO; size])).swap_remove(0);
         let square = below(self.mass.iter().map(|row| graph.dot(row, &motion)).collect());
-        let inertia = determinant(graph, &square);
-
         let targets = self.conditions.iter().map(|condition| condition.target);
         let right: Vec<_> = [graph.dot(&self.forcing, &motion)].into_iter().chain(targets).collect();
-        let unknown = |j: usize| {
-            let mut replaced = square.clone();
-            replaced.iter_mut().zip(&right).for_each(|(row, &entry)| row[j] = entry);
-            graph.div(determinant(graph, &replaced), inertia)
-        };
-        let mut solved: Vec<_> = (0..size).map(unknown).collect();
+        let cramer = Cramer::solve(graph, &square, &right).expect("the system is small");
+        let (mut solved, inertia) = (cramer.quotients(graph), cramer.determinant);
+
+        // Kᵀλ = M z − f is the transposed system.
         let unbalanced: Vec<_> =
             self.mass.iter().zip(&self.forcing).map(|(row, &f)| graph.sub(f, graph.dot(row, &solved))).collect();
-        solved.extend((1..size).map(|k| {
-            let mut replaced = square.clone();
-            replaced[k] = unbalanced.clone();
-            graph.div(determinant(graph, &replaced), inertia)
-        }));
+        solved.extend(cofactors(graph, &square)[1..].iter().map(|row| graph.div(graph.dot(row, &unbalanced), inertia)));
 
         let squares: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|&x| graph.mul(x, x)).collect()).collect();
         let share = |j: usize| graph.mul(self.mass[j][j], permanent(graph, &squares, 1 << j));
-        let scale = at_usual_angles(graph, &[graph.sum((0..size).map(share))])[0];
+        let scale = graph.sum((0..size).map(share));
         (solved, vec![Pivot::new(inertia, scale, &self.names[2 * size - 2])])
     }
 
@@ -154,6 +145,30 @@ impl Reduced<'_> {
             rho
         }
     }
+}
+
+/// LDLᵀ of a matrix whose first `definite` rows and columns are positive definite.
+///
+/// That block goes from its last row to its first, which for a tree is from the leaves up and fills nothing in. What is
+/// left is the Schur complement, negative definite, so no pivot vanishes unless the system is singular.
+fn solve_saddle_point(
+    graph: &Graph,
+    rows: &[Vec<Expr>],
+    mut right: Vec<Expr>,
+    definite: usize,
+    names: &[String],
+) -> (Vec<Expr>, Vec<Pivot>) {
+    let mut matrix = SymmetricMatrix::from_fn(rows.len(), |i, j| rows[i][j]);
+    let (mut ldl, mut pivots) = (Ldl(Vec::new()), Vec::new());
+    for block in [(0..definite).rev().collect::<Vec<_>>(), (definite..rows.len()).collect()] {
+        let scales: Vec<_> = block.iter().map(|&k| matrix.get(k, k)).collect();
+        for (k, scale) in block.into_iter().zip(scales) {
+            pivots.push(Pivot::new(matrix.get(k, k), scale, &names[k]));
+            ldl.0.push(matrix.eliminate(graph, k).by_factors());
+        }
+    }
+    ldl.solve(graph, &mut right);
+    (right, pivots)
 }
 
 /// The determinant without its signs, of `rows` less the columns whose bits are set in `taken`.

@@ -3,15 +3,12 @@
 mod constrained;
 mod reference;
 mod selection;
-mod square;
-mod symmetric;
 
-use qddot_algebra::{Expr, Pivot, Symbol};
+use qddot_algebra::{Expr, Pivot, Symbol, solve_square};
 
 pub use constrained::Reduced;
 pub use reference::at_usual_angles;
 pub use selection::Selection;
-pub use square::solve_square;
 
 use crate::equations::zeroed;
 use crate::{AccelerationConstraint, Equations, Terms};

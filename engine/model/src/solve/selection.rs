@@ -6,10 +6,9 @@
 
 use fastrand::Rng;
 use nalgebra::DMatrix;
-use qddot_algebra::{BinaryFunction, Expr, Graph, Pivot, Symbol, Tape, Values};
+use qddot_algebra::{BinaryFunction, Expr, Graph, OrthonormalBasis, Pivot, Symbol, Tape, Values};
 
 use super::reference::{at_state, nonzero_or, reference_state, step};
-use crate::manifold::matrix;
 use crate::{Constraint, Equations};
 
 /// A row takes the place of an earlier one only if its squared size is this many times as large.
@@ -83,10 +82,7 @@ impl Selection {
             let square = graph.dot(&own.row, &own.row);
             let vacant = vacant.unwrap_or_else(|| step(graph, graph.sub(graph.fraction(1, DEPENDENT), square)));
             let filled = graph.sub(Expr::ONE, vacant);
-            for other in later {
-                let share = graph.div(graph.mul(filled, graph.dot(&other.row, &own.row)), graph.add(square, vacant));
-                other.row.iter_mut().zip(&own.row).for_each(|(a, &b)| *a = graph.sub(*a, graph.mul(share, b)));
-            }
+            later.iter_mut().for_each(|other| _ = orthogonalise(graph, &mut other.row, &own.row, vacant));
             selection.factors.push(own.factors.iter().map(|&factor| graph.mul(filled, factor)).collect());
             selection.vacant.push(vacant);
             selection.independence.push(square);
@@ -98,17 +94,15 @@ impl Selection {
     /// their condition number. Rows that vary stay as they are, since this would cost time at every call.
     pub fn orthogonalised(mut self, model: &Equations) -> Self {
         let graph = model.graph();
-        if !are_constant(graph, &self.rows(model).concat()) {
+        if !self.rows(model).iter().flatten().all(|&entry| graph.is_constant(entry)) {
             return self;
         }
         let mut rows = self.rows(model);
         for (place, constraint) in model.constraints.iter().filter(|constraint| !constraint.redundant).enumerate() {
             let (own, factors) = (rows[place].clone(), self.factors[place].clone());
-            let square = graph.add(graph.dot(&own, &own), self.vacant[place]);
-            for (row, own_factors) in rows.iter_mut().zip(&mut self.factors).skip(place + 1) {
-                let share = graph.div(graph.dot(row, &own), square);
-                let entries = row.iter_mut().zip(&own).chain(own_factors.iter_mut().zip(&factors));
-                entries.for_each(|(a, &b)| *a = graph.expr(*a - share * b));
+            for (row, later) in rows.iter_mut().zip(&mut self.factors).skip(place + 1) {
+                let share = orthogonalise(graph, row, &own, self.vacant[place]);
+                later.iter_mut().zip(&factors).for_each(|(a, &b)| *a = graph.expr(*a - share * b));
             }
             let clearance = graph.add(graph.sqrt(self.independence[place]), self.vacant[place]);
             self.pivots.push(Pivot::new(clearance, graph.integer(100), graph.name(constraint.multiplier)));
@@ -152,13 +146,16 @@ impl Candidate {
     }
 }
 
+/// Takes from `row` the multiple of `other` that lies in it, or none if `other` is `vacant`. Returns that multiple.
+fn orthogonalise(graph: &Graph, row: &mut [Expr], other: &[Expr], vacant: Expr) -> Expr {
+    let share = graph.expr((1 - vacant) * graph.dot(row, other) / (graph.dot(other, other) + vacant));
+    row.iter_mut().zip(other).for_each(|(a, &b)| *a = graph.expr(*a - share * b));
+    share
+}
+
 fn places(model: &Equations, eligible: fn(&Constraint) -> bool, redundant: bool) -> Vec<usize> {
     let constraints = model.constraints.iter().enumerate();
     constraints.filter(|(_, c)| c.redundant == redundant && eligible(c)).map(|(place, _)| place).collect()
-}
-
-fn are_constant(graph: &Graph, exprs: &[Expr]) -> bool {
-    graph.symbols_in(exprs).into_iter().all(|symbol| graph.info(symbol).constant)
 }
 
 fn unit(model: &Equations, place: usize) -> Vec<Expr> {
@@ -185,10 +182,9 @@ fn is_constant_combination(model: &Equations, rows: &[Vec<Expr>], row: Vec<Expr>
     for other in (1..=3).map(|seed| reference_state(model, seed)) {
         rows.iter_mut().for_each(|row| row.extend(at_state(graph, &row[..model.coordinates.len()], &other)));
     }
-    matrix(graph, &rows, state).is_ok_and(|mut numbers| {
-        numbers.row_iter_mut().for_each(|mut row| row /= row.norm().max(f64::MIN_POSITIVE));
-        numbers.rank(1e-11) < rows.len()
-    })
+    let mut basis = OrthonormalBasis::default();
+    let is_new = rows.iter().map(|row| graph.evaluate(row, state).map_or(true, |row| basis.add(row, 0.0, 1e-11)));
+    is_new.collect::<Vec<_>>().pop() == Some(false)
 }
 
 /// Whether some values of the `free` parameters make `rows` dependent at every pose.
@@ -197,7 +193,7 @@ fn is_constant_combination(model: &Equations, rows: &[Vec<Expr>], row: Vec<Expr>
 /// parameter is searched for a value at which the determinant of a random projection vanishes at two unrelated poses.
 fn parameters_can_lower_rank(model: &Equations, rows: &[Vec<Expr>], free: &[Symbol], state: &Values) -> bool {
     let (graph, entries) = (model.graph(), model.with_ties(&rows.concat()));
-    if are_constant(graph, &entries) {
+    if entries.iter().all(|&entry| graph.is_constant(entry)) {
         return true;
     }
     let mut random = Rng::with_seed(0);

@@ -6,10 +6,12 @@ mod network;
 mod pressure;
 mod rebuild;
 mod regroup;
-mod residue;
 #[cfg(test)]
 mod tests;
 mod units;
+mod values;
+
+pub(super) use divisions::share_reciprocals;
 
 use super::Program;
 
@@ -22,7 +24,7 @@ const SHORT: usize = 1500;
 /// A program with the same outputs and fewer or quicker operations. The work on parameters has not been hoisted yet.
 pub(super) fn optimise(program: &Program) -> Program {
     let cost = |program: &Program| program.running_counts().total();
-    let mut best = divisions::share_reciprocals(program);
+    let mut best = share_reciprocals(program);
     for _ in 0..(SWEPT_STEPS / best.steps().len().max(1)).clamp(*SWEEPS.start(), *SWEEPS.end()) {
         let before = cost(&best);
         best = regroup::regroup(&best);

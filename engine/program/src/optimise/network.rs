@@ -2,9 +2,10 @@
 
 use std::ops::Neg;
 
+use qddot_algebra::Residue;
 use rustc_hash::FxHashMap;
 
-use super::residue::Residue;
+use super::values::{cos_sin, of_magnitude};
 use crate::builder::Builder;
 use crate::{Id, Op, Program};
 
@@ -133,17 +134,17 @@ impl Network {
                 let product = self.import(Op::Mul(a, b));
                 return self.import(Op::Add(product.packed(), c));
             }
-            Op::Div(a, b) if value(b) != Residue::ZERO => value(a) * value(b).inverse(),
-            Op::Cos(angle) => value(angle).cos_sin().0,
-            Op::Sin(angle) => value(angle).cos_sin().1,
+            Op::Div(a, b) if value(b) != Residue::ZERO => value(a) / value(b),
+            Op::Cos(angle) => cos_sin(value(angle)).0,
+            Op::Sin(angle) => cos_sin(value(angle)).1,
             // The builder has merged equal steps already.
-            _ => Residue::unrelated(("step", self.nodes.len())),
+            _ => Residue::random(("step", self.nodes.len())),
         };
         self.node(Kind::Other(op), value)
     }
 
     fn constant(&mut self, value: f64) -> Ref {
-        self.node(Kind::Other(Op::Constant(value.abs())), Residue::of_magnitude(value.abs())).negated_if(value < 0.0)
+        self.node(Kind::Other(Op::Constant(value.abs())), of_magnitude(value.abs())).negated_if(value < 0.0)
     }
 
     fn as_constant(&self, a: Ref) -> Option<f64> {

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
+use qddot_algebra::Residue;
 use rustc_hash::FxHashMap;
 
 use super::expand::Term;
 use super::network::{Join, Network, Ref};
-use super::residue::Residue;
 
 /// In how many places each sum or product of two values could be used.
 #[derive(Default)]

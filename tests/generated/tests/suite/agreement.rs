@@ -12,18 +12,19 @@ use crate::{BackEnd, CASES, Case, counting};
 fn every_back_end_and_scalar_agrees_on_every_model() {
     assert!(CASES.len() > 20, "the gallery was not found");
     for case in CASES {
-        let (model, compiled) = case.load();
+        let (model, code) = case.load();
+        let compiled = code.compiled();
         let states = states(&model);
         assert_eq!((case.initial)(), states[0].of(&model.state_symbols()), "{}", case.name);
         assert!(states.len() > 2, "{}: too few states", case.name);
         for values in &states[1..] {
-            for routine in &compiled.routines {
-                agrees_with_the_interpreter(case, &model, &compiled, routine, values);
+            for routine in compiled.routines() {
+                agrees_with_the_interpreter(case, &model, compiled, routine, values);
             }
-            agrees_with_the_evaluator(case, &model, &compiled, values);
+            agrees_with_the_evaluator(case, &model, compiled, values);
         }
-        flags_every_entry_that_is_not_finite(case, &model, &compiled.routines[0], &states[1]);
-        counting::finds_the_counts_true(case, &compiled, |routine| arguments(&model, routine, &states[1]));
+        flags_every_entry_that_is_not_finite(case, &model, &compiled.routines()[0], &states[1]);
+        counting::finds_the_counts_true(case, &code, |routine| arguments(&model, routine, &states[1]));
     }
 }
 
@@ -88,13 +89,15 @@ fn agrees_with_the_interpreter(
     values: &Values,
 ) {
     let x = arguments(model, routine, values);
-    let outputs = routine.program.evaluate(&compiled.prepare.evaluate(&values.of(&compiled.parameters), &[]), &x);
-    assert_all_give(case, routine.name, &x, &outputs[..routine.results.iter().map(|port| port.len()).sum()]);
+    let mut rest = &x[1..];
+    let arguments: Vec<_> = routine.arguments[1..].iter().map(|port| rest.split_off(..port.len()).unwrap()).collect();
+    let results = compiled.prepare(&[]).unwrap().call(routine.name, x[0], &arguments).unwrap();
+    assert_all_give(case, routine.name, &x, &results.concat());
 }
 
 fn agrees_with_the_evaluator(case: &Case, model: &Equations, compiled: &Compiled, values: &Values) {
     let evaluation = qddot_analysis::evaluate(model, values).unwrap();
-    for routine in &compiled.routines {
+    for routine in compiled.routines() {
         let expected = match routine.name {
             "accelerations" => evaluation.values.of(&derivatives(model)),
             "multipliers" => evaluation.values.of(&model.multipliers()),

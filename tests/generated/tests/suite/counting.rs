@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use qddot_codegen::{Compiled, Routine};
+use qddot_codegen::{Code, Routine};
 use qddot_program::Counts;
 use qddot_runtime::Scalar;
 
@@ -88,14 +88,16 @@ impl Scalar for Counted {
     others!(powf(other) atan2(other) lesser(other) greater(other));
 }
 
-pub fn finds_the_counts_true(case: &Case, compiled: &Compiled, arguments: impl Fn(&Routine) -> Vec<f64>) {
+pub fn finds_the_counts_true(case: &Case, code: &Code, arguments: impl Fn(&Routine) -> Vec<f64>) {
+    let operations = code.statistics().operations;
+    let of_prepare = operations.last().unwrap().1;
     for back_end in case.back_ends {
         let BackEnd::Counted(call) = back_end else { continue };
-        for routine in &compiled.routines {
+        for (routine, (_, counts)) in code.compiled().routines().iter().zip(&operations) {
             let x: Vec<_> = arguments(routine).into_iter().map(Counted).collect();
             COUNTS.take();
-            call(routine.name, &x, &mut || assert_eq!(COUNTS.take(), compiled.prepare.counts(), "{}", case.name));
-            assert_eq!(COUNTS.take(), routine.program.counts(), "{} {}", case.name, routine.name);
+            call(routine.name, &x, &mut || assert_eq!(COUNTS.take(), of_prepare, "{}", case.name));
+            assert_eq!(COUNTS.take(), *counts, "{} {}", case.name, routine.name);
         }
     }
 }

@@ -5,7 +5,7 @@ mod counting;
 mod integration;
 
 use counting::Counted;
-use qddot_codegen::Compiled;
+use qddot_codegen::{Code, Generator};
 use qddot_model::{Equations, Model};
 use qddot_runtime::Scalar;
 use qddot_runtime::wide::f64x4;
@@ -31,11 +31,10 @@ struct Case {
 }
 
 impl Case {
-    fn load(&self) -> (Equations, Compiled) {
-        let model = Model::load(self.path, &[]).unwrap().equations();
-        let with: Vec<_> = self.with.iter().map(|name| name.parse().unwrap()).collect();
-        let compiled = Compiled::new(&model, &with, self.fold).unwrap();
-        (model, compiled)
+    fn load(&self) -> (Equations, Code) {
+        let model = Model::load(self.path, &[]).unwrap();
+        let generator = Generator::new().with(self.with.iter().map(|name| name.parse().unwrap())).fold(self.fold);
+        (model.equations(), generator.generate(&model).unwrap())
     }
 }
 

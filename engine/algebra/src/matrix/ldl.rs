@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use qddot_algebra::{Expr, Graph};
-
-use super::cost::is_constant;
+use crate::{Expr, Graph};
 
 /// A symmetric matrix that stores the entries that are not plainly zero.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Symmetric(Vec<BTreeMap<usize, Expr>>);
+pub struct SymmetricMatrix(Vec<BTreeMap<usize, Expr>>);
 
-impl Symmetric {
+impl SymmetricMatrix {
+    /// The zero matrix of this size.
     pub fn zero(size: usize) -> Self {
         Self(vec![BTreeMap::new(); size])
     }
@@ -22,6 +21,7 @@ impl Symmetric {
         matrix
     }
 
+    /// An entry.
     pub fn get(&self, row: usize, column: usize) -> Expr {
         self.0[row].get(&column).copied().unwrap_or(Expr::ZERO)
     }
@@ -57,43 +57,51 @@ impl Symmetric {
     /// Takes `unknown` out of the other equations.
     pub fn eliminate(&mut self, graph: &Graph, unknown: usize) -> Elimination {
         let (pivot, row): (_, Vec<_>) = (self.get(unknown, unknown), self.neighbours(unknown).collect());
-        let gains: Vec<_> = row.iter().map(|&(other, entry)| (other, graph.div(entry, pivot))).collect();
-        for (place, &(other, gain)) in gains.iter().enumerate() {
+        let factors: Vec<_> = row.iter().map(|&(other, entry)| (other, graph.div(entry, pivot))).collect();
+        for (place, &(other, factor)) in factors.iter().enumerate() {
             self.set(unknown, other, Expr::ZERO);
             for &(column, entry) in &row[..=place] {
-                self.add(graph, other, column, graph.neg(graph.mul(gain, entry)));
+                self.add(graph, other, column, graph.neg(graph.mul(factor, entry)));
             }
         }
-        Elimination { unknown, pivot, gains, row: is_constant(graph, pivot).then_some(row) }
+        Elimination { unknown, pivot, factors, row: graph.is_constant(pivot).then_some(row) }
     }
 
     /// Eliminates all of `unknowns`, each time one with the fewest neighbours; of those, the last in the list.
-    pub fn factor(mut self, graph: &Graph, mut unknowns: Vec<usize>) -> Factors {
+    pub fn factor(mut self, graph: &Graph, mut unknowns: Vec<usize>) -> Ldl {
         let mut eliminations = Vec::new();
         while let Some(place) = (0..unknowns.len()).rev().min_by_key(|&place| self.0[unknowns[place]].len()) {
             eliminations.push(self.eliminate(graph, unknowns.remove(place)));
         }
-        Factors(eliminations)
+        Ldl(eliminations)
     }
 }
 
 /// An equation, as it stood when its unknown was taken out of the others.
 #[derive(Clone, Debug)]
-pub(super) struct Elimination {
+pub struct Elimination {
+    /// Which one.
     pub unknown: usize,
+    /// Its coefficient: the entry of D.
     pub pivot: Expr,
-    /// The other unknowns' coefficients, over the pivot.
-    pub gains: Vec<(usize, Expr)>,
+    /// The other unknowns' coefficients, over the pivot: the column of L.
+    pub factors: Vec<(usize, Expr)>,
     /// The coefficients themselves, if the pivot is constant. The right side is then used only over the pivot, which
     /// lets the division merge with its own constants.
     row: Option<Vec<(usize, Expr)>>,
 }
 
 impl Elimination {
+    /// The same, reducing right sides by the factors even if the pivot is constant. That is cheaper where the other
+    /// coefficients vary, as those of constraints do.
+    pub fn by_factors(self) -> Self {
+        Self { row: None, ..self }
+    }
+
     /// Does to the right sides what the elimination did to the matrix.
     pub fn reduce(&self, graph: &Graph, sides: &mut [Expr]) {
         let side = if self.row.is_some() { graph.div(sides[self.unknown], self.pivot) } else { sides[self.unknown] };
-        for &(other, factor) in self.row.as_ref().unwrap_or(&self.gains) {
+        for &(other, factor) in self.row.as_ref().unwrap_or(&self.factors) {
             sides[other] = graph.sub(sides[other], graph.mul(factor, side));
         }
     }
@@ -101,16 +109,16 @@ impl Elimination {
     /// Replaces the unknown's right side by its value, once those of its neighbours have been.
     pub fn substitute(&self, graph: &Graph, values: &mut [Expr]) {
         let alone = graph.div(values[self.unknown], self.pivot);
-        let terms = self.gains.iter().map(|&(other, gain)| graph.mul(gain, values[other]));
+        let terms = self.factors.iter().map(|&(other, factor)| graph.mul(factor, values[other]));
         values[self.unknown] = terms.fold(alone, |rest, term| graph.sub(rest, term));
     }
 }
 
-/// Eliminations in their order.
+/// A factored matrix: the eliminations in their order.
 #[derive(Clone, Debug)]
-pub(super) struct Factors(pub Vec<Elimination>);
+pub struct Ldl(pub Vec<Elimination>);
 
-impl Factors {
+impl Ldl {
     /// Replaces right sides by the values of the unknowns.
     pub fn solve(&self, graph: &Graph, sides: &mut [Expr]) {
         self.0.iter().for_each(|elimination| elimination.reduce(graph, sides));

@@ -11,7 +11,7 @@ const MOST_FOR_MATRICES: usize = 64;
 
 /// A routine before it is lowered.
 #[derive(Clone, Default)]
-pub(super) struct Draft {
+pub(super) struct Formulas {
     pub name: &'static str,
     pub summary: &'static str,
     pub results: Vec<Port>,
@@ -22,7 +22,7 @@ pub(super) struct Draft {
     pub takes_accelerations: bool,
 }
 
-impl Draft {
+impl Formulas {
     fn new(name: &'static str, summary: &'static str) -> Self {
         Self { name, summary, ..Self::default() }
     }
@@ -47,8 +47,8 @@ impl Draft {
     }
 }
 
-/// Writes the drafts for one model.
-pub(super) struct Author<'a> {
+/// Derives the formulas of each routine of one model.
+pub(super) struct FormulasBuilder<'a> {
     model: &'a Equations,
     dynamics: &'a Dynamics<'a>,
     formulation: &'a Formulation,
@@ -56,13 +56,13 @@ pub(super) struct Author<'a> {
     pub base_parameters: Vec<BaseParameter>,
 }
 
-impl<'a> Author<'a> {
+impl<'a> FormulasBuilder<'a> {
     pub fn new(model: &'a Equations, dynamics: &'a Dynamics<'a>, formulation: &'a Formulation) -> Self {
         Self { model, dynamics, formulation, base_parameters: Vec::new() }
     }
 
     /// In the order of [`Compiled::routines`](super::Compiled::routines).
-    pub fn drafts(&mut self, with: &[Extra]) -> Result<Vec<Draft>, Diagnostic> {
+    pub fn all(&mut self, with: &[Extra]) -> Result<Vec<Formulas>, Diagnostic> {
         let wanted =
             |extra: &Extra| with.contains(extra) || *extra == Extra::MassMatrix && with.contains(&Extra::Momenta);
         let extras: Vec<_> =
@@ -70,27 +70,30 @@ impl<'a> Author<'a> {
         let accelerations = self.accelerations();
         let summary =
             "The results of the other functions of the state at once, with the work that they share done once.";
-        let mut combined = Draft { name: "combined", summary, ..accelerations.clone() };
+        let mut combined = Formulas { name: "combined", summary, ..accelerations.clone() };
         for extra in extras.iter().filter(|extra| !extra.takes_accelerations) {
             combined.results.extend(extra.results.iter().cloned());
             combined.values.extend(&extra.values);
         }
         let combined = Some(combined).filter(|combined| combined.results.len() > accelerations.results.len());
         let others = self.constraints().into_iter().chain(extras).chain(combined);
-        Ok([accelerations].into_iter().chain(others.map(|draft| draft.with_fewer_angles(self.dynamics))).collect())
+        Ok([accelerations]
+            .into_iter()
+            .chain(others.map(|formulas| formulas.with_fewer_angles(self.dynamics)))
+            .collect())
     }
 
     fn names(&self, symbols: impl IntoIterator<Item = Symbol>) -> Vec<String> {
         symbols.into_iter().map(|symbol| self.model.graph().name(symbol)).collect()
     }
 
-    fn accelerations(&self) -> Draft {
+    fn accelerations(&self) -> Formulas {
         let model = self.model;
         let second = match model.speeds.is_empty() {
             true => model.accelerations(),
             false => model.speeds.iter().map(|speed| speed.derivative).collect(),
         };
-        Draft::new("accelerations", "The time derivative of the state, from the equations of motion.")
+        Formulas::new("accelerations", "The time derivative of the state, from the equations of motion.")
             .giving(Port::vector("rates", self.names(model.rates())), self.formulation.solution.derivative.clone())
             .giving(Port::vector("accelerations", self.names(second)), [])
             .giving(Port::vector("state_rates", self.names(model.states.iter().map(|state| state.rate))), [])
@@ -98,7 +101,7 @@ impl<'a> Author<'a> {
     }
 
     /// Each constraint on positions, and then, if the state holds the rates, each on rates.
-    fn constraints(&self) -> Option<Draft> {
+    fn constraints(&self) -> Option<Formulas> {
         let (model, width) = (self.model, self.model.state_symbols().len());
         let graph = model.graph();
         let (mut labels, mut errors, mut gradients) = (Vec::new(), Vec::new(), Vec::new());
@@ -118,11 +121,11 @@ impl<'a> Author<'a> {
             }
         }
         let summary = "How far the state is from each constraint, and the direction in which that grows.";
-        let draft = Draft::new("constraints", summary).giving(Port::vector("errors", labels.clone()), errors);
-        (!labels.is_empty()).then(|| draft.giving(Port::matrix("gradients", labels, width), gradients))
+        let formulas = Formulas::new("constraints", summary).giving(Port::vector("errors", labels.clone()), errors);
+        (!labels.is_empty()).then(|| formulas.giving(Port::matrix("gradients", labels, width), gradients))
     }
 
-    fn extra(&mut self, extra: Extra) -> Result<Draft, Diagnostic> {
+    fn extra(&mut self, extra: Extra) -> Result<Formulas, Diagnostic> {
         let (model, dynamics, solution) = (self.model, self.dynamics, &self.formulation.solution);
         let coordinates = self.names(model.positions());
         if matches!(extra, Extra::Coriolis | Extra::Jacobians | Extra::Regressor)
@@ -135,9 +138,9 @@ impl<'a> Author<'a> {
         }
         let vector = |name| Port::vector(name, coordinates.clone());
         let square = Port::matrix(extra.name(), coordinates.clone(), coordinates.len());
-        let draft = |summary| Draft::new(extra.name(), summary);
-        let mut draft = match extra {
-            Extra::Energy => draft("The kinetic and the potential energy.")
+        let formulas = |summary| Formulas::new(extra.name(), summary);
+        let mut formulas = match extra {
+            Extra::Energy => formulas("The kinetic and the potential energy.")
                 .giving(Port::scalar("kinetic"), [model.kinetic])
                 .giving(Port::scalar("potential"), [model.potential]),
             Extra::Outputs => {
@@ -145,22 +148,22 @@ impl<'a> Author<'a> {
                     model.outputs.iter().map(|output| (output.symbol, output.value)).unzip();
                 let solved = [model.accelerations(), model.multipliers()].concat();
                 let solves = model.graph().symbols_in(&values).iter().any(|symbol| solved.contains(symbol));
-                draft("The model's outputs.")
+                formulas("The model's outputs.")
                     .giving(Port::vector("outputs", self.names(symbols)), values)
                     .dividing_by(if solves { &solution.pivots } else { &[] })
             }
-            Extra::Multipliers => draft("λ of each constraint and drive, in `M q'' = f + Kᵀλ`.")
+            Extra::Multipliers => formulas("λ of each constraint and drive, in `M q'' = f + Kᵀλ`.")
                 .giving(Port::vector("multipliers", self.names(model.multipliers())), solution.multipliers.clone())
                 .dividing_by(&self.formulation.solution.pivots),
-            Extra::MassMatrix => draft("The mass matrix M.").giving(square, dynamics.mass_matrix().concat()),
-            Extra::Coriolis => draft(if self.is_manipulator() {
+            Extra::MassMatrix => formulas("The mass matrix M.").giving(square, dynamics.mass_matrix().concat()),
+            Extra::Coriolis => formulas(if self.is_manipulator() {
                 "C in `M q'' + C q' + G = Q`, from the Christoffel symbols."
             } else {
                 "C, from the Christoffel symbols. Prescribed motion or the `lagrangian` adds terms to this model's \
                  `M q'' + C q' + G`, which `inverse_dynamics` includes."
             })
             .giving(square, dynamics.coriolis().concat()),
-            Extra::Gravity => draft("G = ∂V/∂q.").giving(vector("gravity"), dynamics.gravity()),
+            Extra::Gravity => formulas("G = ∂V/∂q.").giving(vector("gravity"), dynamics.gravity()),
             Extra::InverseDynamics => {
                 let summary = if model.multipliers().is_empty() {
                     "The generalized forces that give these accelerations, in place of the inputs that only apply forces."
@@ -168,27 +171,27 @@ impl<'a> Author<'a> {
                     "The generalized forces that give these accelerations with every constraint and drive cut: they \
                      include the reactions Kᵀλ, so no single entry is a motor's torque."
                 };
-                Draft {
+                Formulas {
                     takes_accelerations: true,
-                    ..draft(summary).giving(vector("forces"), dynamics.inverse_dynamics())
+                    ..formulas(summary).giving(vector("forces"), dynamics.inverse_dynamics())
                 }
             }
             Extra::Jacobians => self.jacobians(),
             Extra::Regressor => self.regressor()?,
             Extra::Momenta => {
                 let (momenta, rates) = self.momenta()?;
-                draft("The momenta ∂L/∂q', and their time derivatives.")
+                formulas("The momenta ∂L/∂q', and their time derivatives.")
                     .giving(vector("momenta"), momenta)
                     .giving(vector("momentum_rates"), rates)
             }
         };
-        if draft.takes_accelerations {
+        if formulas.takes_accelerations {
             let rates: Vec<_> = model.rates().into_iter().zip(solution.rates.iter().copied()).collect();
-            draft.values = model.graph().substitute(&draft.values, &rates);
+            formulas.values = model.graph().substitute(&formulas.values, &rates);
         } else {
-            draft.values = solution.apply(model, &draft.values);
+            formulas.values = solution.apply(model, &formulas.values);
         }
-        Ok(draft)
+        Ok(formulas)
     }
 
     /// Whether M q'' + C q' + G is the whole left side of Lagrange's equations.
@@ -205,13 +208,13 @@ impl<'a> Author<'a> {
             && !graph.mentions(model.potential, &rates)
     }
 
-    fn jacobians(&self) -> Draft {
+    fn jacobians(&self) -> Formulas {
         let (model, jacobians) = (self.model, self.dynamics.jacobians(self.formulation));
         let (state, outputs) =
             (self.names(model.state_symbols()), self.names(model.outputs.iter().map(|output| output.symbol)));
         let (states, inputs) = (state.len(), model.inputs.len());
         let summary = "The derivatives of the state's rate of change (a, b) and of the outputs (c, d), by the state and the inputs.";
-        Draft::new("jacobians", summary)
+        Formulas::new("jacobians", summary)
             .giving(Port::matrix("a", state.clone(), states), jacobians.a.concat())
             .giving(Port::matrix("b", state, inputs), jacobians.b.concat())
             .giving(Port::matrix("c", outputs.clone(), states), jacobians.c.concat())
@@ -219,18 +222,18 @@ impl<'a> Author<'a> {
             .dividing_by(&self.formulation.solution.pivots)
     }
 
-    fn regressor(&mut self) -> Result<Draft, Diagnostic> {
+    fn regressor(&mut self) -> Result<Formulas, Diagnostic> {
         let regressor = self.dynamics.regressor()?;
         let labels: Vec<_> = (1..=regressor.parameters.len()).map(|number| format!("base{number}")).collect();
         self.base_parameters = regressor.described;
-        let draft =
-            Draft::new("regressor", "The matrix whose product with the base parameters is the inverse dynamics.")
+        let formulas =
+            Formulas::new("regressor", "The matrix whose product with the base parameters is the inverse dynamics.")
                 .giving(
                     Port::matrix("regressor", self.names(self.model.positions()), labels.len()),
                     regressor.matrix.concat(),
                 )
                 .giving(Port::vector("base_parameters", labels), regressor.parameters);
-        Ok(Draft { takes_accelerations: true, ..draft })
+        Ok(Formulas { takes_accelerations: true, ..formulas })
     }
 
     fn momenta(&self) -> Result<(Vec<Expr>, Vec<Expr>), Diagnostic> {

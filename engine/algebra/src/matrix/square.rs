@@ -3,11 +3,8 @@
 //! An entry that is nonzero as a formula can vanish at an ordinary pose. So it serves as a pivot only if it is a number,
 //! or alone in its row or column and hence a factor of the determinant. Each block that is left is solved whole.
 
-use qddot_algebra::{Expr, Function, Graph, Pivot};
-use rustc_hash::FxHashMap;
-
-/// Cofactors cost more than elimination past this size.
-pub(super) const LARGEST_FOR_CRAMER: usize = 4;
+use super::Cramer;
+use crate::{Expr, Function, Graph, Pivot};
 
 struct System<'a> {
     graph: &'a Graph,
@@ -22,7 +19,7 @@ struct System<'a> {
     names: &'a [String],
 }
 
-/// `names` are those of the unknowns.
+/// Solves `rows` x = `right`, and gives the divisors that it used. `names` are those of the unknowns.
 pub fn solve_square(
     graph: &Graph,
     mut rows: Vec<Vec<Expr>>,
@@ -125,16 +122,12 @@ impl System<'_> {
             (0..columns.len())
                 .map(|j| graph.sum(block.iter().zip(&weights).map(|(row, &weight)| graph.mul(row[j], weight))))
                 .collect()
-        } else if rows.len() <= LARGEST_FOR_CRAMER {
-            let whole = determinant(graph, &block);
+        } else if rows.len() <= Cramer::LARGEST_CHEAP
+            && let Some(cramer) = Cramer::solve(graph, &block, &right)
+        {
             let scale = graph.product(block.iter().map(|row| self.size_of(row.iter().copied())));
-            self.pivots.push(Pivot::new(whole, scale, name));
-            let replaced = |j: usize| {
-                let mut block = block.clone();
-                block.iter_mut().zip(&right).for_each(|(row, &right)| row[j] = right);
-                graph.div(determinant(graph, &block), whole)
-            };
-            (0..columns.len()).map(replaced).collect()
+            self.pivots.push(Pivot::new(cramer.determinant, scale, name));
+            cramer.quotients(graph)
         } else {
             return self.eliminate_by_addition(&rows, columns[0]);
         };
@@ -158,20 +151,4 @@ impl System<'_> {
         }
         self.eliminate(first, column);
     }
-}
-
-/// By minors, each of which is formed once.
-pub(super) fn determinant(graph: &Graph, matrix: &[Vec<Expr>]) -> Expr {
-    let mut minors = FxHashMap::from_iter([(0usize, Expr::ONE)]);
-    for columns in 1..1usize << matrix.len() {
-        let row = &matrix[matrix.len() - columns.count_ones() as usize];
-        let used = (0..matrix.len()).filter(|column| columns >> column & 1 == 1);
-        let terms = used.enumerate().map(|(place, column)| {
-            let term = graph.mul(row[column], minors[&(columns ^ 1 << column)]);
-            if place % 2 == 0 { term } else { graph.neg(term) }
-        });
-        let minor = graph.sum(terms);
-        minors.insert(columns, minor);
-    }
-    minors[&((1 << matrix.len()) - 1)]
 }
