@@ -26,6 +26,7 @@ mod contents;
 mod explain;
 mod focus;
 mod format;
+mod interpret;
 mod judge;
 mod parse;
 mod read;

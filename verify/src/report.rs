@@ -219,6 +219,8 @@ pub(crate) struct Telling {
     pub remarks: Vec<String>,
     /// The line or the definition mended, in the writer's own names.
     pub mended: Option<String>,
+    /// Whether it is a definition that was found to be one of the model's quantities.
+    pub is_confirmed: bool,
 }
 
 /// A stretch of the file that is at fault.

@@ -3,21 +3,22 @@
 use qddot_model::{EulerLagrange, Source};
 
 use crate::explain::{Explainer, Explanation};
-use crate::judge::{Finding, Judge, Judged, Standing, final_equations, open_accelerations};
+use crate::interpret::interpret;
+use crate::judge::{Judge, Judged, Standing, final_equations, open_accelerations};
 use crate::parse::{Entry, Scope};
-use crate::read::{Fault, Span};
+use crate::read::Span;
 use crate::report::Telling;
-use crate::syntax::{Names, Statement, Syntax};
+use crate::syntax::{Names, Syntax};
 use crate::{Line, Mark, Outcome, Report, Verdict};
 
 /// Where each line of a text starts.
-struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,
 }
 
 impl<'a> Lines<'a> {
-    fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str) -> Self {
         Self { text, starts: [0].into_iter().chain(text.match_indices('\n').map(|(place, _)| place + 1)).collect() }
     }
 
@@ -29,7 +30,7 @@ impl<'a> Lines<'a> {
         self.text.get(span.range()).unwrap_or_default().to_owned()
     }
 
-    fn mark(&self, span: Span, label: String) -> Mark {
+    pub fn mark(&self, span: Span, label: String) -> Mark {
         let line = self.number(span);
         let column =
             self.text.get(self.starts[line - 1]..span.range().start).map_or(0, |before| before.chars().count()) + 1;
@@ -46,66 +47,52 @@ pub(crate) fn review(
     fold: bool,
 ) -> Report {
     let (judge, lines) = (Judge::new(syntax.model, equations, fold), Lines::new(source.text()));
-    let weigh = |Entry { span, statement, fault, .. }: Entry| {
-        let parsed = fault.map_or(Ok(statement.unwrap_or_default()), Err);
-        let (statement, standing) = match parsed {
-            Ok(statement) => (statement.clone(), standing(&judge, &syntax, &statement, span)),
-            Err(fault) => (Statement::default(), Standing::Unreadable(fault)),
-        };
-        Judged { line: lines.number(span), span, statement, standing }
-    };
-    let work: Vec<_> = entries.into_iter().map(weigh).collect();
-    let open = open_accelerations(&judge.oracle, &syntax, &work);
-    let final_equations = final_equations(&judge.oracle, &syntax, &work);
+    let work = interpret(&mut syntax, scope, &judge, &entries, |span| lines.number(span));
+    let open = open_accelerations(&judge, &syntax, &work);
+    let final_equations = final_equations(&judge, &syntax, &work);
     let (explanations, notes) = Explainer::new(&mut syntax, scope, &judge, &work).explain();
     let lines: Vec<_> =
         work.iter().zip(explanations).map(|(judged, told)| line(&syntax, &lines, judged, told)).collect();
-    let any = |verdict| lines.iter().any(|line| line.verdict == verdict);
-    let ranked = [
-        (Verdict::Wrong, Outcome::Wrong),
-        (Verdict::Unreadable, Outcome::Unreadable),
-        (Verdict::Correct, Outcome::Correct),
-    ];
-    let outcome = ranked.into_iter().find(|&(verdict, _)| any(verdict)).map_or(Outcome::Empty, |(_, outcome)| outcome);
-    let verdict = if outcome == Outcome::Correct { Verdict::Correct } else { Verdict::Wrong };
-    Report {
-        verdict,
-        outcome,
-        complete: open.is_empty() && any(Verdict::Correct),
+    let mut report = Report {
+        verdict: Verdict::Wrong,
+        outcome: Outcome::Empty,
+        complete: open.is_empty() && lines.iter().any(|line| line.verdict == Verdict::Correct),
         undetermined: open,
         final_equations,
-        first_wrong: lines
-            .iter()
-            .filter(|line| line.verdict == Verdict::Wrong)
-            .map(|line| line.carried_from.or(line.definition_line).unwrap_or(line.line))
-            .min(),
+        first_wrong: None,
         lines,
         assumptions: Vec::new(),
         notes,
         source,
-    }
+    };
+    report.sum_up();
+    report
 }
 
-fn standing(judge: &Judge, syntax: &Syntax, statement: &Statement, span: Span) -> Standing {
-    let (mut holdings, mut undefined) = (Vec::new(), None);
-    for &link in &statement.links {
-        match judge.judge(syntax, link, &[]) {
-            Finding::Holds(holding) => holdings.push(holding),
-            Finding::Fails => return Standing::Wrong(link),
-            Finding::Undefined(reason) => undefined = Some(reason),
-        }
-    }
-    match undefined {
-        Some(reason) => Standing::Unreadable(Fault::new(span, reason)),
-        None if holdings.is_empty() => Standing::Definition,
-        None => Standing::Correct(holdings),
+impl Report {
+    /// Works out from the lines the outcome, the verdict and the first wrong line.
+    pub(crate) fn sum_up(&mut self) {
+        let any = |verdict| self.lines.iter().any(|line| line.verdict == verdict);
+        self.outcome = match () {
+            () if any(Verdict::Wrong) => Outcome::Wrong,
+            () if any(Verdict::Unreadable) => Outcome::Unreadable,
+            () if any(Verdict::Correct) || self.lines.iter().any(|line| line.telling.is_confirmed) => Outcome::Correct,
+            () => Outcome::Empty,
+        };
+        self.verdict = if self.outcome == Outcome::Correct { Verdict::Correct } else { Verdict::Wrong };
+        let wrong = self.lines.iter().filter(|line| line.verdict == Verdict::Wrong);
+        self.first_wrong = wrong.map(|line| line.definition_line.unwrap_or(line.line).min(line.line)).min();
     }
 }
 
 fn line(syntax: &Syntax, lines: &Lines, judged: &Judged, mut told: Explanation) -> Line {
     let holdings = if let Standing::Correct(holdings) = &judged.standing { &holdings[..] } else { &[] };
     let verdict = match &judged.standing {
-        Standing::Definition => Verdict::Definition,
+        Standing::Definition | Standing::Confirmed(_) | Standing::Suspect(_) | Standing::Fixes(_) => {
+            Verdict::Definition
+        }
+        Standing::Given(_) => Verdict::Given,
+        Standing::Aside(_) => Verdict::Aside,
         Standing::Correct(_) => Verdict::Correct,
         Standing::Wrong(_) => Verdict::Wrong,
         Standing::Unreadable(fault) => {
@@ -114,6 +101,7 @@ fn line(syntax: &Syntax, lines: &Lines, judged: &Judged, mut told: Explanation) 
             Verdict::Unreadable
         }
     };
+    let is_read = !matches!(verdict, Verdict::Unreadable | Verdict::Aside);
     let help =
         told.marks.iter().map(|(_, label)| label).filter(|label| verdict == Verdict::Unreadable && !label.is_empty());
     let hint: Vec<_> = [&told.headline].into_iter().chain(help).chain(&told.remarks).map(String::as_str).collect();
@@ -122,7 +110,7 @@ fn line(syntax: &Syntax, lines: &Lines, judged: &Judged, mut told: Explanation) 
         cell: None,
         verdict,
         text: lines.excerpt(judged.span),
-        read_as: syntax.print_statement(&judged.statement, &[], Names::Kept),
+        read_as: is_read.then(|| syntax.print_statement(&judged.statement, &[], Names::Kept)).flatten(),
         basis: holdings.iter().map(|holding| holding.basis).max(),
         proof: holdings.iter().map(|holding| holding.proof).max(),
         hint: (!told.headline.is_empty()).then(|| hint.join("; ")),
@@ -139,6 +127,7 @@ fn line(syntax: &Syntax, lines: &Lines, judged: &Judged, mut told: Explanation) 
             headline: told.headline,
             remarks: told.remarks,
             mended: told.mended,
+            is_confirmed: matches!(judged.standing, Standing::Confirmed(_)),
         },
     }
 }

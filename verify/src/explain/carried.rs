@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, OrthonormalBasis};
 
 use crate::Basis;
-use crate::judge::{INDEPENDENT, Judge, Judged, PLAIN_POINTS, Standing, differences, solve};
+use crate::judge::{INDEPENDENT, Judge, Judged, PLAIN_POINTS, Standing, solve};
 use crate::read::Relation;
 use crate::syntax::{Energy, Form, Link, Role, Syntax};
 
@@ -54,15 +54,16 @@ impl Tracer<'_, '_> {
         let is_single = matches!(syntax.form(link.left), Form::Rate(_) | Form::Partial(..) | Form::Use { .. });
         let is_built_in = is_single && (syntax.differentiates_built_in(link.left) || self.energy(link).is_some());
         let (Some(from), Some(to)) = (syntax.scalar(suspect.left), syntax.scalar(link.left)) else { return true };
-        let is = |source| !self.judge.is_refuted(syntax.graph().sub(source, to), Basis::Identity);
+        let is = |source| !self.judge.oracle.refutes(syntax.graph().sub(source, to), Basis::Identity);
         !is_built_in || self.energy(suspect).is_some() || is(from) || is(syntax.model.space.time_derivative(from))
     }
 
     /// The entries of left less right that are not zero along the motion.
     fn errors(&self, link: Link) -> Vec<Expr> {
-        let mut errors =
-            differences(self.syntax.graph(), &[link.left, link.right].map(|side| self.syntax.value(side).clone()));
-        errors.retain(|&error| self.judge.is_refuted(error, Basis::Motion));
+        let sides = [link.left, link.right].map(|side| self.syntax.value(side).clone());
+        let claim = self.judge.claims(self.syntax, link, &sides).next().and_then(Result::ok);
+        let mut errors = claim.map_or(Vec::new(), |claim| claim.residuals);
+        errors.retain(|&error| self.judge.oracle.refutes(error, Basis::Motion));
         errors
     }
 
@@ -140,7 +141,7 @@ impl Tracer<'_, '_> {
             });
             let left = graph.substitute(errors, &solution);
             let defined = oracle.typical().is_some_and(|point| left.iter().all(|&rest| point.value(rest).is_finite()));
-            defined && !left.iter().any(|&rest| self.judge.is_refuted(rest, Basis::Motion))
+            defined && !left.iter().any(|&rest| self.judge.oracle.refutes(rest, Basis::Motion))
         })
     }
 }

@@ -61,17 +61,9 @@ pub(super) fn holds_at_defaults(judge: &Judge, syntax: &Syntax, link: Link, side
     let is_numeric =
         || syntax.graph().symbols_in(sides[1].entries()).iter().all(|&symbol| !syntax.graph().info(symbol).constant);
     let rounded = || has_numbers() && is_numeric() && judge.to_the_digits(syntax, link, &[], PLAIN_POINTS).is_some();
-    !judge.fold
+    !judge.allows_rounding(link)
         && judge.oracle.has_defaults
         && (claims.any(|claim| holds(&claim.residuals, claim.basis())) || rounded())
-}
-
-/// Whether `link` only sets a coordinate, a rate or the time to a number, as in "upright at θ = 0".
-pub(super) fn names_a_state(syntax: &Syntax, link: Link) -> bool {
-    let is_number = syntax.graph().symbols_in(syntax.value(link.right).entries()).is_empty();
-    is_number
-        && link.relation == Relation::Equal
-        && matches!(syntax.role(link.left), Some((Role::Coordinate | Role::Time, 0 | 1)))
 }
 
 /// A name of the model's that is a side of `link`, and the energy that it would be right for.
@@ -87,7 +79,7 @@ pub(super) fn shadowed_energy<'s>(judge: &Judge, syntax: &'s Syntax, link: Link)
             _ => return None,
         };
         let drift = model.space.time_derivative(graph.sub(energy, other));
-        (energy != Expr::ZERO && !judge.is_refuted(drift, Basis::Motion)).then_some((label, name))
+        (energy != Expr::ZERO && !judge.oracle.refutes(drift, Basis::Motion)).then_some((label, name))
     })
 }
 
@@ -97,7 +89,7 @@ pub(super) fn holds_under_laws(judge: &Judge, sides: &Sides) -> bool {
     let residuals = differences(graph, sides);
     let under_laws = || oracle.model.with_laws(&graph.substitute(&residuals, oracle.solution()));
     let is_driven = oracle.model.inputs.iter().any(|input| input.law != Expr::ZERO);
-    is_driven && !under_laws().into_iter().any(|residual| judge.is_refuted(residual, Basis::Motion))
+    is_driven && !under_laws().into_iter().any(|residual| judge.oracle.refutes(residual, Basis::Motion))
 }
 
 /// Whether `link` is the linearized form of a true relation.

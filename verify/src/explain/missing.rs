@@ -71,7 +71,7 @@ fn overwrites(judge: &Judge, site: Expr, addition: &Formula) -> bool {
     let tidy = |expr| is_short.then(|| judge.prover.tidy(oracle, expr, Basis::Identity)).flatten();
     let sum = graph.add(site, addition.to_expr(graph));
     site != Expr::ZERO
-        && (!judge.is_refuted(sum, Basis::Identity) || tidy(sum).is_some_and(|sum| size(&sum) < size(addition)))
+        && (!judge.oracle.refutes(sum, Basis::Identity) || tidy(sum).is_some_and(|sum| size(&sum) < size(addition)))
 }
 
 /// How many terms a reader sees in `formula`. A bracket of parameters alone, such as m₁ + m₂, is one coefficient, and
@@ -100,7 +100,7 @@ pub(super) fn missing_terms(editor: &mut Editor, screen: &Screen, judge: &Judge,
     let Some(sides) = editor.syntax.sides(link, &[]).filter(|_| !screen.is_spent()) else { return Vec::new() };
     let claims: Vec<_> = judge.claims(editor.syntax, link, &sides).flatten().collect();
     let claim = claims.iter().rfind(|claim| matches!(claim.sense, Sense::Order(_))).unwrap_or(&claims[0]);
-    let is_wrong = |&(_, residual): &(usize, &Expr)| judge.is_refuted(*residual, Basis::Motion);
+    let is_wrong = |&(_, residual): &(usize, &Expr)| judge.oracle.refutes(*residual, Basis::Motion);
     let Some((row, &residual)) = claim.residuals.iter().enumerate().find(is_wrong) else { return Vec::new() };
     let is_place = |&&id: &&Id| {
         let is_whole = screen.parents(id).iter().all(|&parent| match *editor.syntax.form(parent) {
@@ -155,7 +155,7 @@ pub(super) fn missing_terms(editor: &mut Editor, screen: &Screen, judge: &Judge,
         sides.any(|side| {
             [graph.sub(side, term), graph.add(side, term)]
                 .into_iter()
-                .any(|rest| !judge.is_refuted(rest, Basis::Identity))
+                .any(|rest| !judge.oracle.refutes(rest, Basis::Identity))
         })
     };
     additions.retain(|(_, addition)| {

@@ -13,10 +13,10 @@ mod subject;
 
 use std::cell::Cell;
 
-use qddot_algebra::{Expr, Function};
+use qddot_algebra::{Expr, Function, Symbol};
 use rustc_hash::FxHashSet;
 
-use crate::judge::{Judge, Judged, Sides, Standing};
+use crate::judge::{Judge, Judged, Meaning, Sides, Standing};
 use crate::parse::Scope;
 use crate::read::{Relation, Span};
 use crate::syntax::{Form, Id, Link, Names, Role, Syntax};
@@ -123,7 +123,12 @@ impl<'a, 'm> Explainer<'a, 'm> {
 
     fn wrong_line(&mut self, link: Link, earlier: &[Explanation], in_full: bool, told: &mut Explanation) {
         let sides = [link.left, link.right].map(|side| self.editor.syntax.value(side).clone());
-        told.counterexample = evidence::counterexample(self.judge, &sides);
+        let (graph, premise) = (self.editor.syntax.graph(), self.judge.premise(link).unwrap_or_default());
+        // At a random state, the sides of a statement about some motions only show nothing.
+        if premise.is_general() {
+            let named = sides.clone().map(|side| side.with_entries(graph.substitute(side.entries(), &premise.names)));
+            told.counterexample = evidence::counterexample(self.judge, &named);
+        }
         if let Some((label, energy)) = evidence::shadowed_energy(self.judge, self.editor.syntax, link) {
             return told.say(format!("the model has a `{label}` of its own; for the energy, write `{energy}`"));
         }
@@ -135,6 +140,13 @@ impl<'a, 'm> Explainer<'a, 'm> {
         {
             told.say(self.without_mend(link));
         }
+        if told.slip.is_none() {
+            self.blame_definitions(link, told);
+        }
+        if !premise.words.is_empty() {
+            told.say(premise.words.clone());
+        }
+        told.remarks.extend(self.fixing_lines(&premise.names));
     }
 
     fn diagnose(&mut self, link: Link, sides: &Sides, earlier: &[Explanation], told: &mut Explanation) {
@@ -142,7 +154,7 @@ impl<'a, 'm> Explainer<'a, 'm> {
         let mend = screen.and_then(|screen| Search::new(&mut self.editor, screen, self.judge, self.work).run());
         let (syntax, judge) = (&*self.editor.syntax, self.judge);
         let at_defaults = evidence::holds_at_defaults(judge, syntax, link, sides);
-        let under_laws = !at_defaults && evidence::holds_under_laws(judge, sides);
+        let under_laws = !at_defaults && judge.premise(link).is_none() && evidence::holds_under_laws(judge, sides);
         // Numbers that stand for the parameters, or a law for its input, are no slip that an added term would undo.
         let has_decimals = syntax.reach([link.left, link.right], true).iter().any(|&id| syntax.is_rounded(id));
         let is_substituted = under_laws || at_defaults && has_decimals;
@@ -150,16 +162,18 @@ impl<'a, 'm> Explainer<'a, 'm> {
         let in_definition = mend.as_ref().and_then(|mend| self.definition_holding(mend.edits[0].site));
         let source =
             carried::Tracer { syntax, judge }.source(link, &self.work[..earlier.len()]).filter(|_| !at_defaults);
-        let origin = |source: usize| {
-            earlier[source].carried_from.or(earlier[source].definition_line).unwrap_or(self.work[source].line)
-        };
-        told.carried_from =
-            source.map(origin).filter(|&line| in_definition.is_none_or(|definition| definition.line != line));
+        // Two lines that use one faulty definition each point at it, and neither comes from the other.
+        let shares_definition =
+            |&source: &usize| in_definition.is_some_and(|own| earlier[source].definition_line == Some(own.line));
+        let origin = |source: usize| earlier[source].carried_from.unwrap_or(self.work[source].line);
+        told.carried_from = source.filter(|source| !shares_definition(source)).map(origin);
         if let Some(line) = told.carried_from {
             told.say(format!("it only carries forward the slip of line {line}"));
         }
         let is_plain_slip = mend.as_ref().is_some_and(|mend| mend.cost <= PLAIN_SLIP);
-        let is_small = !is_plain_slip && evidence::holds_for_small_motions(judge, syntax, link, sides);
+        let is_small = !is_plain_slip
+            && judge.premise(link).is_none()
+            && evidence::holds_for_small_motions(judge, syntax, link, sides);
         let lacks_one_term =
             mend.as_ref().is_some_and(|mend| mend.edits[0].slip == Slip::Missing && mend.cost <= missing::ONE_TERM);
         if is_small && !lacks_one_term {
@@ -181,7 +195,7 @@ impl<'a, 'm> Explainer<'a, 'm> {
         if let Some(convention) = &told.convention {
             told.say(format!("it would be right if {convention}"));
         }
-        if !judge.fold && !at_defaults && !under_laws {
+        if !judge.fold && judge.premise(link).is_none() && !at_defaults && !under_laws {
             let dimensions = self.dimensions.get_or_insert_with(|| Dimensions::new(&judge.oracle));
             if let Some(term) = dimensions.misfit(syntax, link, mend.map(|mend| mend.edits[0].site)) {
                 let term = if let Form::Negative(inner) = *syntax.form(term) { inner } else { term };
@@ -210,9 +224,20 @@ impl<'a, 'm> Explainer<'a, 'm> {
         };
         told.marks = mend.edits.iter().map(|edit| syntax.span(marked(edit))).zip(labels).collect();
         told.slip = Some(if let [only] = mend.edits[..] { only.slip } else { Slip::Several });
-        told.correction = syntax.print_link(link, &changes, Names::WrittenOut);
+        let is_comparison =
+            self.work.iter().all(|judged| judged.statement.links.iter().all(|own| own.left != link.left));
+        told.correction = self
+            .standing_alone(link)
+            .filter(|_| !is_comparison)
+            .and_then(|link| syntax.print_link(link, &changes, Names::WrittenOut));
         let sentence = sentences.join(", and ");
         match self.definition_holding(mend.edits[0].site) {
+            Some(Judged { statement, standing: Standing::Wrong(own), .. })
+                if own.left == link.left && is_comparison =>
+            {
+                told.say(sentence);
+                told.mended = syntax.print_statement(statement, &changes, Names::Kept);
+            }
             Some(Judged { line, statement, .. }) => {
                 let name = statement.defines.and_then(|name| syntax.label(name)).unwrap_or_default();
                 told.say(format!("in the definition of `{name}` on line {line}, {sentence}"));
@@ -226,11 +251,50 @@ impl<'a, 'm> Explainer<'a, 'm> {
         }
     }
 
+    /// `link` as it must be written in a file of its own, unless it leans on what the work has set up.
+    fn standing_alone(&self, link: Link) -> Option<Link> {
+        let Some(premise) = self.judge.premise(link) else { return Some(link) };
+        let is_about_zero = matches!(&premise.meaning, Meaning::Linearized { point, .. } if point.is_empty());
+        (is_about_zero && premise.names.is_empty() && premise.values.is_empty())
+            .then_some(Link { relation: Relation::Approximate, ..link })
+    }
+
+    /// Points at the definitions under `link` that differ from the model's quantities.
+    fn blame_definitions(&self, link: Link, told: &mut Explanation) {
+        let syntax = &*self.editor.syntax;
+        let nodes = syntax.reach([link.left, link.right], true);
+        for judged in self.work {
+            let (Standing::Suspect(comparison), Some(name)) = (&judged.standing, judged.statement.defines) else {
+                continue;
+            };
+            let Some(premise) = self.judge.premise(*comparison).filter(|_| nodes.contains(&name)) else { continue };
+            told.definition_line = told.definition_line.or(Some(judged.line));
+            told.marks.push((judged.span, "this differs from the model's".into()));
+            told.say(format!("on line {}, {}, and differs from the model's", judged.line, premise.words));
+        }
+    }
+
+    /// The lines that gave values to `names`, where the slip may lie as well.
+    fn fixing_lines(&self, names: &[(Symbol, Expr)]) -> Option<String> {
+        let (syntax, names) = (&*self.editor.syntax, Vec::from_iter(names.iter().map(|&(name, _)| name)));
+        let has_name = |link: &Link| {
+            [link.left, link.right]
+                .iter()
+                .flat_map(|&side| syntax.value(side).entries())
+                .any(|&entry| syntax.graph().mentions(entry, &names))
+        };
+        let fixing = self.work.iter().filter(|judged| {
+            matches!(judged.standing, Standing::Fixes(_)) && judged.statement.links.iter().any(has_name)
+        });
+        let lines: Vec<_> = fixing.take(4).map(|judged| judged.line.to_string()).collect();
+        (!lines.is_empty()).then(|| {
+            format!("its unknown forces come from line {}, where the slip may be instead", lines.join(" and line "))
+        })
+    }
+
     fn without_mend(&self, link: Link) -> String {
         let (syntax, oracle) = (&*self.editor.syntax, &self.judge.oracle);
-        if evidence::names_a_state(syntax, link) {
-            return "it holds at some states only; if it just names one, say that in words or in a comment".into();
-        }
+
         let is_named = syntax.role(link.left).is_some() || syntax.differentiates_built_in(link.left);
         let truth = syntax.scalar(link.left).filter(|_| is_named).map(|value| match syntax.role(link.left) {
             Some((Role::Coordinate | Role::Multiplier, _)) => syntax.graph().substitute(&[value], oracle.solution())[0],

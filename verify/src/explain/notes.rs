@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::Basis;
 use crate::judge::{Holding, Judge, Judged, Sense, Standing};
 use crate::parse::Scope;
+use crate::read::Setting;
 use crate::syntax::{Form, Id, Syntax};
 
 pub(super) struct Annotator<'a, 'm> {
@@ -39,11 +40,21 @@ impl<'a, 'm> Annotator<'a, 'm> {
 
     pub fn notes(&self, judged: &Judged) -> Vec<String> {
         let mut notes = Vec::new();
-        if let Standing::Correct(holdings) = &judged.standing {
-            notes.extend(holdings.iter().filter_map(on_holding));
-            notes.dedup();
+        match &judged.standing {
+            Standing::Correct(holdings) => {
+                let premises = judged.statement.links.iter().filter_map(|&link| self.judge.premise(link));
+                notes.extend(premises.map(|premise| premise.words.clone()).filter(|words| !words.is_empty()));
+                notes.extend(holdings.iter().filter_map(on_holding));
+                notes.dedup();
+                notes.extend(judged.skipped.clone());
+            }
+            Standing::Confirmed(words) | Standing::Fixes(words) | Standing::Given(words) | Standing::Aside(words) => {
+                return vec![words.clone()];
+            }
+            Standing::Wrong(_) | Standing::Unreadable(_) => return notes,
+            Standing::Definition | Standing::Suspect(_) => {}
         }
-        let Some(name) = judged.statement.defines else { return notes };
+        let Some(name) = judged.statement.defines.filter(|_| judged.setting != Setting::Code) else { return notes };
         let Form::Definition { label, .. } = self.syntax.form(name) else { return notes };
         notes.extend(
             self.near_miss(label).map(|near| format!("`{label}` is taken as a new name; the model has `{near}`")),
@@ -83,7 +94,7 @@ impl<'a, 'm> Annotator<'a, 'm> {
             } else {
                 model.space.time_derivative(graph.sub(value, body.potential))
             };
-            self.judge.is_refuted(difference, Basis::Motion)
+            self.judge.oracle.refutes(difference, Basis::Motion)
         };
         let kind = if is_kinetic { "kinetic" } else { "potential" };
         model.bodies.iter().all(differs).then(|| format!("`{label}` equals no body's {kind} energy"))

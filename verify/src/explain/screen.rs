@@ -114,7 +114,7 @@ impl<'a, 'm> Screen<'a, 'm> {
     /// The number when `site` has the value `new`. NaN if it then has none.
     pub fn with(&self, syntax: &Syntax, site: &Site, new: &Value<Expr>) -> f64 {
         self.spend(site.cost);
-        if !site.differentiated && self.link.relation == Relation::Equal {
+        if !site.differentiated && self.link.relation == Relation::Equal && self.judge.premise(self.link).is_none() {
             let at = |&(point, weight): &(&Point, f64)| Some(weight * self.in_numbers(syntax, site, new, point)?);
             return self.points.iter().map(at).sum::<Option<f64>>().unwrap_or(f64::NAN);
         }
@@ -157,7 +157,7 @@ impl<'a, 'm> Screen<'a, 'm> {
 
     /// Whether an edit that leaves `number` may mend the relation. Rounded decimals leave a little.
     pub fn passes(&self, number: f64) -> bool {
-        number.abs() <= self.unedited.abs() * if self.judge.fold { 3e-2 } else { 1e-5 }
+        number.abs() <= self.unedited.abs() * if self.judge.allows_rounding(self.link) { 3e-2 } else { 1e-5 }
     }
 
     /// The factor on a site that would mend the relation, from the numbers with the site at zero and negated.

@@ -170,7 +170,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         else {
             return Vec::new();
         };
-        let mut edits = self.editor.renumbered(site.id, factor, self.judge.fold);
+        let mut edits = self.editor.renumbered(site.id, factor, self.judge.allows_rounding(self.screen.link));
         if position == Position::Term {
             self.screen.spend(self.pieces.len().pow(2) / 8);
             // A definition cannot be mended with the name that it defines.
@@ -222,7 +222,11 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         let priced = |edits: Vec<Edit>| Mend { cost: edits.iter().map(|edit| edit.cost + 4).sum::<u32>() - 4, edits };
         let mut mends: Vec<_> = hits.into_iter().map(priced).collect();
         mends.sort_by_key(|mend| mend.cost);
-        for mut mend in mends.into_iter().take(if self.judge.fold { 4 * MOST_CONFIRMED } else { MOST_CONFIRMED }) {
+        for mut mend in mends.into_iter().take(if self.judge.allows_rounding(self.screen.link) {
+            4 * MOST_CONFIRMED
+        } else {
+            MOST_CONFIRMED
+        }) {
             if mend.cost >= self.cost().saturating_add(8) {
                 break;
             }
@@ -288,7 +292,11 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         let is_bracket = |id: &&Id| matches!(syntax.form(**id), Form::Sum(_)) && ![link.left, link.right].contains(id);
         let after =
             |&sum: &Id| syntax.sides(Link { left: sum, right: sum, ..link }, &[(edit.site, edit.new)])?[0].scalar();
-        above.iter().find(is_bracket).and_then(after).is_some_and(|sum| !self.judge.is_refuted(sum, Basis::Identity))
+        above
+            .iter()
+            .find(is_bracket)
+            .and_then(after)
+            .is_some_and(|sum| !self.judge.oracle.refutes(sum, Basis::Identity))
     }
 
     /// An edit to a definition must break no line that is right, and gains by each other wrong one that it mends.

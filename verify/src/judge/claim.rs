@@ -27,6 +27,9 @@ pub(crate) struct Claim {
 
 pub(super) const EITHER: &[(Basis, Basis)] = &[(Basis::Identity, Basis::Identity), (Basis::Motion, Basis::Motion)];
 pub(super) const IDENTITY: &[(Basis, Basis)] = &[EITHER[0]];
+pub(super) const MOTION: &[(Basis, Basis)] = &[EITHER[1]];
+/// For residuals from which the constraints and the accelerations have been eliminated.
+pub(super) const REDUCED: &[(Basis, Basis)] = &[(Basis::Identity, Basis::Motion)];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Holding {

@@ -2,17 +2,18 @@
 
 use qddot_algebra::{Expr, OrthonormalBasis};
 
-use super::claim::{Sense, differences};
+use super::claim::Sense;
 use super::complete::undetermined;
 use super::linear::INDEPENDENT;
-use super::oracle::Oracle;
+use super::premise::Meaning;
 use super::standing::{Judged, Standing};
+use super::tester::Judge;
 use crate::read::Relation;
 use crate::syntax::{Id, Link, Syntax};
 use crate::{Basis, Conclusion, FinalEquations};
 
 /// The names of the accelerations that the correct statements do not determine.
-pub(crate) fn open_accelerations(oracle: &Oracle, syntax: &Syntax, work: &[Judged]) -> Vec<String> {
+pub(crate) fn open_accelerations(judge: &Judge, syntax: &Syntax, work: &[Judged]) -> Vec<String> {
     let (graph, mut residuals, mut rounded) = (syntax.graph(), Vec::new(), false);
     // The latest chain's first member, and the first of its members that is written out, with its difference from that.
     let mut chain: Option<(Id, Vec<Expr>)> = None;
@@ -21,12 +22,13 @@ pub(crate) fn open_accelerations(oracle: &Oracle, syntax: &Syntax, work: &[Judge
         for (&link, holding) in statement.links.iter().zip(holdings) {
             if link.relation != Relation::Equal
                 || holding.sense != Sense::Equal
+                || judge.premise(link).is_some_and(|premise| !matches!(premise.meaning, Meaning::Literal))
                 || syntax.differentiates_built_in(link.right)
             {
                 continue;
             }
             rounded |= holding.rounded.is_some();
-            let exact = || differences(graph, &[link.left, link.right].map(|side| syntax.value(side).clone()));
+            let exact = || judge.residuals(syntax, link);
             let own = holding.rounded.clone().unwrap_or_else(exact);
             match &chain {
                 _ if !syntax.differentiates_built_in(link.left) => residuals.extend(own),
@@ -37,13 +39,13 @@ pub(crate) fn open_accelerations(oracle: &Oracle, syntax: &Syntax, work: &[Judge
             }
         }
     }
-    undetermined(oracle, &residuals, rounded).into_iter().map(|symbol| graph.name(symbol)).collect()
+    undetermined(&judge.oracle, &residuals, rounded).into_iter().map(|symbol| graph.name(symbol)).collect()
 }
 
 /// The last exact equations for the accelerations, and the last approximate ones if they come later.
-pub(crate) fn final_equations(oracle: &Oracle, syntax: &Syntax, work: &[Judged]) -> FinalEquations {
+pub(crate) fn final_equations(judge: &Judge, syntax: &Syntax, work: &[Judged]) -> FinalEquations {
     let [(mut chosen, mut determined), (approximate, linear_determined)] =
-        [false, true].map(|approximate| last_equations(oracle, syntax, work, approximate));
+        [false, true].map(|approximate| last_equations(judge, syntax, work, approximate));
     let only_approximate = !determined && (linear_determined || chosen.is_empty()) && !approximate.is_empty();
     determined |= linear_determined;
     let last_exact = chosen.first().copied().filter(|_| !only_approximate);
@@ -61,8 +63,8 @@ pub(crate) fn final_equations(oracle: &Oracle, syntax: &Syntax, work: &[Judged])
 }
 
 /// From the end backwards, the statements that each say something new about the accelerations; and whether they say all.
-fn last_equations(oracle: &Oracle, syntax: &Syntax, work: &[Judged], approximate: bool) -> (Vec<usize>, bool) {
-    let (graph, count) = (oracle.graph(), oracle.model.coordinates.len());
+fn last_equations(judge: &Judge, syntax: &Syntax, work: &[Judged], approximate: bool) -> (Vec<usize>, bool) {
+    let (oracle, graph, count) = (&judge.oracle, syntax.graph(), syntax.model.coordinates.len());
     let Some(point) = oracle.typical() else { return (Vec::new(), false) };
     let row = |residual: Expr| -> Vec<f64> {
         let entries = graph.gradient(residual, &oracle.unknowns);
@@ -79,8 +81,8 @@ fn last_equations(oracle: &Oracle, syntax: &Syntax, work: &[Judged], approximate
         (0..count).all(|place| !span.clone().add(unit(place), 0.0, INDEPENDENT))
     };
     for (place, judged) in work.iter().enumerate().rev() {
-        let Some((link, is_approximate)) = stated(syntax, judged) else { continue };
-        let residuals = differences(graph, &[link.left, link.right].map(|side| syntax.value(side).clone()));
+        let Some((link, is_approximate)) = stated(judge, syntax, judged) else { continue };
+        let residuals = judge.residuals(syntax, link);
         let moves = |&residual: &Expr| graph.mentions(residual, &oracle.unknowns[..count]);
         if is_approximate == approximate
             && residuals.into_iter().filter(moves).filter(|&residual| span.add(row(residual), 0.0, INDEPENDENT)).count()
@@ -96,7 +98,7 @@ fn last_equations(oracle: &Oracle, syntax: &Syntax, work: &[Judged], approximate
 }
 
 /// The last relation of a judged statement that is written out on both sides, and whether it is an approximation.
-fn stated(syntax: &Syntax, judged: &Judged) -> Option<(Link, bool)> {
+fn stated(judge: &Judge, syntax: &Syntax, judged: &Judged) -> Option<(Link, bool)> {
     if !matches!(judged.standing, Standing::Correct(_) | Standing::Wrong(_)) {
         return None;
     }
@@ -104,5 +106,7 @@ fn stated(syntax: &Syntax, judged: &Judged) -> Option<(Link, bool)> {
     let members = links.first().map(|link| link.left).into_iter().chain(links.iter().map(|link| link.right));
     let mut written = members.filter(|&member| !syntax.differentiates_built_in(member));
     let link = Link { left: written.next()?, right: written.next_back()?, ..*links.last()? };
-    Some((link, links.iter().any(|link| link.relation == Relation::Approximate)))
+    let is_linearized =
+        |link| judge.premise(link).is_some_and(|premise| matches!(premise.meaning, Meaning::Linearized { .. }));
+    Some((link, links.iter().any(|&link| link.relation == Relation::Approximate || is_linearized(link))))
 }

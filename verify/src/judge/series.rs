@@ -33,7 +33,7 @@ impl Series<'_, '_> {
     }
 
     /// The degree of `expr` in the small quantities, if it is written as a polynomial in them.
-    fn degree(&self, expr: Expr) -> Option<u32> {
+    pub fn degree(&self, expr: Expr) -> Option<u32> {
         let (graph, multipliers) = (self.oracle.graph(), self.oracle.model.multipliers());
         let degrees = Tape::new(graph, &[expr]).fold(|expr, node: Node<&Option<u32>>| match node {
             Node::Symbol(symbol) => (!multipliers.contains(&symbol)).then(|| u32::from(self.is_small(symbol))),

@@ -1,14 +1,17 @@
 //! A statement with its verdict.
 
 use super::claim::Holding;
-use crate::read::{Fault, Span};
+use crate::read::{Fault, Setting, Span};
 use crate::syntax::{Link, Statement};
 
 pub(crate) struct Judged {
     pub line: usize,
     pub span: Span,
+    pub setting: Setting,
     pub statement: Statement,
     pub standing: Standing,
+    /// Why a member of its chain was left out.
+    pub skipped: Option<String>,
 }
 
 pub(crate) enum Standing {
@@ -18,4 +21,12 @@ pub(crate) enum Standing {
     /// The first link that does not.
     Wrong(Link),
     Unreadable(Fault),
+    /// A definition that is one of the model's quantities, as these words say.
+    Confirmed(String),
+    /// A definition that fails this comparison with the model. The statements that use it take the verdict.
+    Suspect(Link),
+    /// An equation that gives a value to a name which the model lacks, as these words say.
+    Fixes(String),
+    Given(String),
+    Aside(String),
 }

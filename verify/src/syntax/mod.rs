@@ -5,6 +5,7 @@
 
 mod momentum;
 mod print;
+mod rebuild;
 mod value;
 
 use std::cell::OnceCell;

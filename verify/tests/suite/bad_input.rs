@@ -66,9 +66,11 @@ fn mutated_files_get_a_report() {
             }
             let report = check(&model, file.rsplit('.').next().unwrap(), &text);
             assert!(
-                report.lines.iter().all(
-                    |line| line.line <= text.lines().count() && "imd".contains(letter(line)) == line.hint.is_none()
-                ),
+                report
+                    .lines
+                    .iter()
+                    .all(|line| line.line <= text.lines().count()
+                        && "imdga".contains(letter(line)) == line.hint.is_none()),
                 "{text}"
             );
             assert!(report.to_string().ends_with(".\n"));

@@ -159,13 +159,7 @@ fn a_factor_whose_default_is_one_is_named_and_so_is_the_coincidence() {
 
 #[test]
 fn no_edit_is_offered_that_only_overwrites_the_line() {
-    for (name, text) in [
-        ("pendulum", "θ = 0"),
-        ("pendulum", "g = 9.81"),
-        ("pendulum", "T = 2 pi sqrt(l/g)"),
-        ("kapitza", "w = A cos Ωt"),
-        ("charged_particle", "E = E0"),
-    ] {
+    for (name, text) in [("pendulum", "θ'' = 1"), ("pendulum", "T = sqrt(l/g)")] {
         let report = check(&model(name), "txt", text);
         assert!(report.lines[0].hint.is_some() && report.lines[0].correction.is_none(), "{report}");
     }

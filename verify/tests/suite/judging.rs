@@ -51,7 +51,7 @@ fn only_the_zero_of_an_energy_is_free() {
 fn higher_derivatives_follow_the_motion() {
     expect("pendulum", "txt", &[("θ''' = -g/l θ' cos θ", "m"), ("θ''' = -g/l cos θ", "w")]);
     expect("polar-pendulum", "txt", &[("λ' = 3 m g θ' sin θ", "m"), ("λ' = 0", "w")]);
-    expect("servo", "txt", &[("L i' = V - R i - k φ'", "i"), ("V = 3.7 (target - φ) + 5.3 integral", "w")]);
+    expect("servo", "txt", &[("L i' = V - R i - k φ'", "i"), ("V = 3.7 (target - φ) + 5.3 integral", "g")]);
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn decimals_are_judged_to_the_digits_written() {
 fn time_varies_even_where_a_constraint_holds_it() {
     let text = "coordinates = ['x', 'y']\nenergy.kinetic = \"(x'^2 + y'^2)/2\"\nconstraints.drive = 'x = sin(t)'";
     let model = qddot_model::Model::parse("driven", text, &[]).unwrap();
-    let report = check_with(&model, &Source::new("work.txt", "x = 0\nx'' = -sin t"), true);
+    let report = check_with(&model, &Source::new("work.txt", "x'' = 0\nx'' = -sin t"), true);
     assert_eq!([report.lines[0].verdict, report.lines[1].verdict], [Verdict::Wrong, Verdict::Correct], "{report}");
 }
 

@@ -3,6 +3,7 @@
 mod bad_input;
 mod corpus;
 mod explaining;
+mod interpreting;
 mod judging;
 mod notation;
 mod round_trip;
@@ -34,13 +35,15 @@ fn check(model: &Model, extension: &str, text: &str) -> Report {
     check_with(model, &Source::new(format!("work.{extension}"), text), false)
 }
 
-/// i: correct as an identity; m: along the motion; d: a definition; w: wrong; u: unreadable.
+/// i: correct as an identity; m: along the motion; d: a definition; w: wrong; u: unreadable; g: given; a: an aside.
 fn letter(line: &Line) -> char {
     match (line.verdict, line.basis) {
         (Verdict::Correct, Some(Basis::Identity)) => 'i',
         (Verdict::Correct, _) => 'm',
         (Verdict::Definition, _) => 'd',
         (Verdict::Wrong, _) => 'w',
+        (Verdict::Given, _) => 'g',
+        (Verdict::Aside, _) => 'a',
         _ => 'u',
     }
 }

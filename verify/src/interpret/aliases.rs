@@ -1,0 +1,128 @@
+//! Names that the writer means otherwise than the checker: a tension `T`, an energy with another zero, a constant of the
+//! motion that a partial derivative holds fixed. The relation is built again with the writer's meaning.
+
+use qddot_algebra::{Expr, Symbol, SymbolInfo};
+
+use super::cues::Cue;
+use super::interpreter::Interpreter;
+use crate::judge::{Holding, Sense};
+use crate::syntax::{Energy, Form, Id, Link, Role};
+
+impl Interpreter<'_, '_> {
+    /// The built-in energies that `link` names.
+    pub fn energies(&self, link: Link) -> Vec<(Id, Energy)> {
+        let energy = |id| match *self.syntax.form(id) {
+            Form::Known { role: Role::Energy(energy), .. } => Some((id, energy)),
+            _ => None,
+        };
+        self.syntax.reach([link.left, link.right], true).into_iter().filter_map(energy).collect()
+    }
+
+    /// A name like `old`, with this value.
+    fn alias(&mut self, old: Id, value: Expr, role: Role) -> (Id, Id) {
+        let label = self.syntax.label(old).unwrap_or_default().to_owned();
+        (old, self.syntax.known(&label, value, role))
+    }
+
+    fn new_constant(&self, name: Id) -> Symbol {
+        self.syntax.graph().declare(SymbolInfo::constant(self.syntax.label(name).unwrap_or_default()))
+    }
+
+    /// Remembers where the writer puts the zero of potential energy, if `link` shows that.
+    pub fn note_zero(&mut self, link: Link, holding: &Holding) {
+        let (Some((Role::Energy(energy), 0)), Sense::UpToConstant) = (self.syntax.role(link.left), holding.sense)
+        else {
+            return;
+        };
+        let (graph, Some(difference)) = (self.syntax.graph(), self.difference(link)) else { return };
+        self.zero = Some(if energy == Energy::Lagrangian { difference } else { graph.neg(difference) });
+    }
+
+    /// `link` with the energies counted from the writer's zero.
+    pub fn with_writers_zero(&mut self, link: Link) -> Option<Link> {
+        let (graph, zero, mut changes) = (self.syntax.graph(), self.zero?, Vec::new());
+        for (name, energy) in self.energies(link).into_iter().filter(|&(_, energy)| energy != Energy::Kinetic) {
+            let shift = if energy == Energy::Lagrangian { graph.neg(zero) } else { zero };
+            changes.push(self.alias(name, graph.add(self.syntax.scalar(name)?, shift), Role::Energy(energy)));
+        }
+        self.syntax.rebuilt(link, &changes)
+    }
+
+    /// `link` with the constants of the motion held fixed in its partial derivatives.
+    pub fn with_constants_held(&mut self, link: Link) -> Option<Link> {
+        let (syntax, graph) = (&*self.syntax, self.syntax.graph());
+        let differentiated =
+            syntax.reach([link.left, link.right], true).into_iter().filter_map(|id| match *syntax.form(id) {
+                Form::Partial(of, _) => {
+                    syntax.form(of).operands().next().map(|name| if self.is_name(of) { name } else { of })
+                }
+                _ => None,
+            });
+        let subjects: Vec<_> = differentiated.collect();
+        let is_held = |&id: &Id| {
+            matches!(
+                syntax.form(id),
+                Form::Definition { .. } | Form::Known { role: Role::Momentum | Role::Output | Role::Speed(_), .. }
+            ) && !subjects.contains(&id)
+                && syntax
+                    .scalar(id)
+                    .is_some_and(|value| graph.mentions(value, &syntax.model.rates()) && self.is_conserved(value))
+        };
+        let held: Vec<_> = syntax.reach(subjects.iter().copied(), true).into_iter().filter(is_held).collect();
+        let mut changes = Vec::new();
+        for name in held {
+            let symbol = self.new_constant(name);
+            self.fixed.push((symbol, self.syntax.scalar(name)?));
+            changes.push(self.alias(name, graph.symbol(symbol), Role::Constant));
+        }
+        self.syntax.rebuilt(link, &changes)
+    }
+
+    /// `link` with a built-in energy's letter taken as a name of the writer's, where the text says that it is one.
+    pub fn with_letters_reused(&mut self, link: Link) -> Option<Link> {
+        let (around, energies, graph) = (self.around(), self.energies(link), self.syntax.graph());
+        let &[(name, energy)] = &energies[..] else { return None };
+        let is_side = |side| matches!(*self.syntax.form(side), Form::Use { name: used, marks: 0 } if used == name);
+        let is_differentiated = [link.left, link.right].iter().any(|&side| self.syntax.differentiates_built_in(side));
+        let model = self.syntax.model;
+        let is_accelerated = self.mentions(link, &model.accelerations()) && !is_differentiated;
+        let has_weight = || {
+            self.difference(link).is_some_and(|rest| !self.vanishes(graph.substitute(&[rest], &self.at_rest(&[]))[0]))
+        };
+        let is_known = self.renamed.iter().any(|&(old, _)| old == name);
+        let is_force = match self.syntax.label(name)? {
+            "T" if is_accelerated => around.section.has(Cue::Reaction) || around.section.has(Cue::Tension),
+            "T" => (around.paragraph.has(Cue::Tension) || is_known) && !is_differentiated && has_weight(),
+            "V" => is_accelerated && around.section.has(Cue::Reaction),
+            _ => false,
+        };
+        let is_integral = energy == Energy::Kinetic
+            && is_side(link.right)
+            && around.paragraph.has(Cue::Conserved)
+            && self.syntax.scalar(link.left).is_some_and(|value| self.is_conserved(value));
+        if !is_known && (is_force || is_integral) {
+            let symbol = self.new_constant(name);
+            let alias = self.alias(name, graph.symbol(symbol), Role::Free);
+            self.renamed.push(alias);
+        } else if !is_known || !is_force && self.syntax.role(link.left).is_some_and(|_| is_side(link.left)) {
+            return None;
+        }
+        self.syntax.rebuilt(link, &self.renamed)
+    }
+
+    /// Whether `link` gives the letter of the potential to an effective one, which it then keeps.
+    pub fn names_effective_potential(&mut self, link: Link) -> bool {
+        let (Some((Role::Energy(Energy::Potential), 0)), &Form::Use { name, .. }) =
+            (self.syntax.role(link.left), self.syntax.form(link.left))
+        else {
+            return false;
+        };
+        let Some(value) = self.syntax.scalar(link.right).filter(|_| self.around().sentence.has(Cue::Effective)) else {
+            return false;
+        };
+        let alias = self.alias(name, value, Role::Output);
+        self.renamed.retain(|&(old, _)| old != name);
+        self.renamed.push(alias);
+        true
+    }
+}

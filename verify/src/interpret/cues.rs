@@ -1,0 +1,119 @@
+//! What the words around a formula announce.
+
+use crate::read::Context;
+
+/// A subject that prose may bring up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Cue {
+    SmallMotions,
+    Upright,
+    Hanging,
+    Released,
+    Equilibrium,
+    Solution,
+    Ansatz,
+    Conserved,
+    /// A supposition, or one case among many.
+    Condition,
+    Reaction,
+    Tension,
+    Frequency,
+    Effective,
+    MassMatrix,
+    Coriolis,
+    Hamiltonian,
+    /// Control design and numerical methods.
+    OtherField,
+}
+
+/// The beginnings of the words that give each cue. An entry that ends in a space is a whole word.
+#[rustfmt::skip]
+const WORDS: [(Cue, &str); 17] = [
+    (Cue::SmallMotions, "lineari|linéaris|lineali|linear approx|linear model|linear system|linear equation|\
+        linear regime|linear form|small angle|small osc|small amplitude|small motion|small swing|small displacement|\
+        small deviation|small perturb|small vibration|small deflection|for small|is small|are small|be small|\
+        stays small|remains small|very small|sufficiently small|first order in|to first order|to the first order|\
+        first order only|first order approx|first order taylor|lowest order|leading order|to second order|\
+        higher order term|taylor|normal mode|harmonic approx|kleine winkel|kleine auslenk|kleine schwing|petites osc|\
+        petits angles|pequeñas osc|ángulos pequeños|pequenas osc|piccole osc|линеариз|малых колеб|малые колеб|\
+        малых угл|线性化|小角|微振|線形化|微小"),
+    (Cue::Upright, "upright|inverted|unstable|upward|up position|the top|vertically up|倒立"),
+    (Cue::Hanging, "hanging|stable|downward|down position|the bottom|lowest point|oscillat"),
+    (Cue::Released, "from rest|at rest|released|let go|dropped|starts|starting|initially|initial condition|\
+        amplitude|turning point|aus der ruhe|repos|reposo|静止"),
+    (Cue::Equilibrium, "equilibri|équilibre|gleichgewicht|stationary|steady|fixed point|critical point|static|\
+        circular orbit|circular motion|minimum|extrem|terminal|равновес|平衡"),
+    (Cue::Solution, "solution|solv|integrat|lösung|solución|решени|解"),
+    (Cue::Ansatz, "ansatz|trial|try |trying|guess|seek|look for|assum|suppos|propos|substitut"),
+    (Cue::Conserved, "conserv|constant|integra|cyclic|invariant|erhalt|сохран|守恒"),
+    (Cue::Condition, "if |when|at |for |let |set|suppos|assum|choos|chose|tak|case|initial|start|about |around|near |\
+        where|with |limit|until|impos|requir|condition|correspond"),
+    (Cue::Reaction, "tension|normal force|reaction|friction|constraint force|contact force|internal force|\
+        free body|newton|multiplier|force balance|sum of forces|summing|sum the forces"),
+    (Cue::Tension, "tension|spannung|seilkraft|натяжени|张力|張力"),
+    (Cue::Frequency, "frequen|period|fréquence|pulsation|frecuencia|частот|период|频率|周期"),
+    (Cue::Effective, "effective|effektiv|efectivo|effectif|эффективн|有效"),
+    (Cue::MassMatrix, "mass matri|inertia matri|inertial matri|massenmatrix|matrice de masse|质量矩阵|惯性矩阵"),
+    (Cue::Coriolis, "coriolis|centrifugal|centripetal"),
+    (Cue::Hamiltonian, "hamilton|гамильтон|哈密顿"),
+    (Cue::OtherField, "cost |lqr|regulator|riccati|controller|control law|feedback|gain|lyapunov|kalman|observer|\
+        transfer function|laplace|runge|euler method|euler s method|euler step|verlet|leapfrog|time step|timestep|\
+        discreti|finite difference|numerical|reward|optimi"),
+];
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Cues(u32);
+
+impl Cues {
+    pub fn of(text: &str) -> Self {
+        let words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+        let text = format!(" {} ", words.join(" ").to_lowercase());
+        let is_said = |start: &str| {
+            // Chinese and Japanese put no spaces between words.
+            let is_unspaced = start.starts_with(|c| c >= '\u{3000}');
+            text.match_indices(start).any(|(at, _)| {
+                let before = &text[..at];
+                (is_unspaced || before.ends_with(' '))
+                    && !["non ", "not ", "without ", "no "].iter().any(|not| before.ends_with(&format!(" {not}")))
+            })
+        };
+        let said = WORDS.iter().filter(|(_, starts)| !words.is_empty() && starts.split('|').any(is_said));
+        Self(said.fold(0, |cues, &(cue, _)| cues | 1 << cue as u32))
+    }
+
+    pub fn has(self, cue: Cue) -> bool {
+        self.0 >> cue as u32 & 1 == 1
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn without(self, cue: Cue) -> Self {
+        Self(self.0 & !Self::only(cue).0)
+    }
+
+    pub fn only(cue: Cue) -> Self {
+        Self(1 << cue as u32)
+    }
+}
+
+/// The cues around a statement, from near to far. Each includes those before it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Surroundings {
+    pub sentence: Cues,
+    /// Its paragraph and its headings.
+    pub paragraph: Cues,
+    /// All that its section has said so far.
+    pub section: Cues,
+}
+
+impl Surroundings {
+    pub fn of(context: &Context) -> Self {
+        let before = context.before.trim_end().trim_end_matches(['.', '。']);
+        let last = before.rsplit_once(". ").or(before.rsplit_once(".\n")).map_or(before, |(_, last)| last);
+        let sentence = Cues::of(last).with(Cues::of(&context.after));
+        let paragraph = sentence.with(Cues::of(before)).with(Cues::of(&context.headings.join(" ")));
+        Self { sentence, paragraph, section: paragraph }
+    }
+}

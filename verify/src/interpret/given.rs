@@ -1,0 +1,145 @@
+//! Data, particular states and choices: statements that set something, and claim nothing.
+
+use qddot_algebra::{Expr, Symbol};
+
+use super::cues::Cue;
+use super::interpreter::{Assignment, Interpreter};
+use crate::judge::{Premise, Substitution};
+use crate::read::{Relation, Setting};
+use crate::syntax::{Form, Id, Link, Role, Statement};
+
+pub(super) const DATA: &str = "it gives a value to a constant";
+pub(super) const STATE: &str = "it names a particular state";
+const LAW: &str = "it chooses an input";
+
+impl Interpreter<'_, '_> {
+    /// The symbols that `statement` sets, as `m_1 = m_2 = m`, `(θ, θ') = (π, 0)` and `u = -k x` do.
+    pub fn assignments_in(&self, place: usize, statement: &Statement) -> Vec<Assignment> {
+        let (Some(first), Some(last)) = (statement.links.first(), statement.links.last()) else { return Vec::new() };
+        let (graph, inputs) = (self.syntax.graph(), self.inputs());
+        let is_constant = |value| self.judge.variables_in(value).is_empty();
+        let members = [first.left].into_iter().chain(statement.links.iter().map(|link| link.right));
+        let pairs = members.take(statement.links.len()).filter_map(|member| {
+            self.syntax.value(member).zip(self.syntax.value(last.right), Expr::ZERO, |set, value| (set, value)).ok()
+        });
+        let assignment = |(set, value): (Expr, Expr)| {
+            let symbol =
+                self.symbol(set).filter(|&symbol| !graph.mentions(value, &[symbol]) && !self.is_tied(symbol))?;
+            let is_law = inputs.contains(&symbol) && !graph.mentions(value, &self.judge.oracle.unknowns);
+            (is_law || is_constant(value)).then_some(Assignment { place, symbol, value })
+        };
+        pairs.flat_map(|pairs| pairs.entries().to_vec()).filter_map(assignment).collect()
+    }
+
+    fn is_tied(&self, symbol: Symbol) -> bool {
+        self.syntax.model.parameters.iter().any(|parameter| parameter.symbol == symbol && parameter.tied)
+    }
+
+    /// The values that the work has given to constants and inputs, as far as `link` may rely on them.
+    pub fn given_values(&self, link: Link) -> Substitution {
+        let (graph, inputs, context) = (self.syntax.graph(), self.inputs(), &self.entry().context);
+        let (mentioned, mut latest) = (self.symbols(link), Vec::<Assignment>::new());
+        let at = |assignment: &Assignment| &self.entries[assignment.place].context;
+        for assignment in self.earlier_assignments().filter(|assignment| at(assignment).setting != Setting::Code) {
+            let is_input = inputs.contains(&assignment.symbol);
+            let is_near = at(&assignment).section == context.section;
+            if (graph.info(assignment.symbol).constant || is_input && is_near)
+                && latest.iter().all(|later| later.symbol != assignment.symbol)
+            {
+                latest.push(assignment);
+            }
+        }
+        let is_parameter = |symbol| self.syntax.model.parameters.iter().any(|parameter| parameter.symbol == symbol);
+        let is_datum = |assignment: &Assignment| {
+            is_parameter(assignment.symbol) && graph.symbols_in(&[assignment.value]).is_empty()
+        };
+        // A line that still has `m` has not put in the data beside it, so an `l = 1` there excuses no missing `l`.
+        let is_kept = |datum: &Assignment| {
+            latest.iter().filter(|other| is_datum(other) && mentioned.contains(&other.symbol)).any(|other| {
+                other.symbol == datum.symbol || datum.value == Expr::ONE && at(other).paragraph == at(datum).paragraph
+            })
+        };
+        let is_evaluated = self.is_number(link.right) && self.is_constant(link.left);
+        let usable = latest.iter().filter(|&assignment| is_evaluated || !is_datum(assignment) || !is_kept(assignment));
+        usable.rev().map(|assignment| (assignment.symbol, assignment.value)).collect()
+    }
+
+    pub fn with_given(&self, link: Link) -> Option<Premise> {
+        let values = self.given_values(link);
+        let words = "it is judged with the values given earlier".into();
+        (!values.is_empty()).then(|| Premise { values, words, ..self.plain(link) })
+    }
+
+    /// Whether the work has given a number to every constant that the left side of `link` depends on.
+    pub fn is_evaluable(&self, link: Link) -> bool {
+        let left = self.judge.oracle.with_given(self.syntax.value(link.left).entries(), &self.given_values(link));
+        self.syntax.graph().symbols_in(&left).is_empty()
+    }
+
+    /// Whether `link` is written with `values` put in: it lacks a parameter that they replace, and has none of them.
+    pub fn has_put_in(&self, link: Link, values: &[(Symbol, Expr)]) -> bool {
+        let parameters = self.syntax.model.parameters.iter().map(|parameter| parameter.symbol);
+        let replaced: Vec<_> = parameters.filter(|symbol| values.iter().any(|(given, _)| given == symbol)).collect();
+        let written = if self.is_name(link.left) { Link { left: link.right, ..link } } else { link };
+        !replaced.is_empty() && !self.mentions(written, &replaced)
+    }
+
+    /// Why `statement`, which does not hold at every state, only sets something.
+    pub fn sets(&self, statement: &Statement) -> Option<&'static str> {
+        let (first, last) = (statement.links.first()?, statement.links.last()?);
+        if statement.links.iter().any(|link| link.relation != Relation::Equal) {
+            return None;
+        }
+        let members = [first.left].into_iter().chain(statement.links.iter().map(|link| link.right));
+        let reasons: Option<Vec<_>> =
+            members.take(statement.links.len()).map(|member| self.setting(member, last.right)).collect();
+        reasons?.pop()
+    }
+
+    fn setting(&self, name: Id, value: Id) -> Option<&'static str> {
+        let (syntax, graph, model) = (&*self.syntax, self.syntax.graph(), self.syntax.model);
+        let (entries, link) =
+            (syntax.value(name).entries(), Link { left: name, relation: Relation::Equal, right: value });
+        let symbols: Vec<_> = entries.iter().filter_map(|&entry| self.symbol(entry)).collect();
+        let is_plain = symbols.len() == entries.len();
+        let moves = self.mentions(link, &self.judge.oracle.unknowns);
+        if is_plain && symbols.iter().all(|symbol| self.inputs().contains(symbol)) && !moves {
+            // An input called `V` may be a slip of the pen for the potential.
+            let is_energy = syntax.scalar(value).is_some_and(|value| {
+                !self.is_constant(link.right) && self.is_conserved(graph.sub(value, model.potential))
+            });
+            return (!is_energy && (self.entry().context.setting != Setting::Code || self.is_number(value)))
+                .then_some(LAW);
+        }
+        if !self.is_constant(value) || syntax.has_free_name(name) && !self.is_number(value) {
+            return None;
+        }
+        if self.is_constant(name) {
+            let is_chosen =
+                is_plain && syntax.role(name).is_some() && !symbols.iter().any(|&symbol| self.is_tied(symbol));
+            return (is_chosen || self.entry().is_datum || self.is_supposed()).then_some(DATA);
+        }
+        // The constraints may fix a length, and then it is no matter of choice.
+        let is_fixed = |&entry: &Expr| !graph.mentions(entry, &model.rates()) && self.is_conserved(entry);
+        if entries.iter().all(is_fixed) && !self.is_supposed() {
+            return None;
+        }
+        let is_derived = moves
+            || syntax.differentiates_built_in(name)
+            || matches!(syntax.role(name), Some((Role::Energy(_) | Role::Force(_) | Role::Multiplier, _)));
+        let sentence = self.around().sentence;
+        let is_state = match *syntax.form(name) {
+            _ if is_derived => self.is_supposed() && (self.is_number(value) || !moves),
+            _ if self.is_inline() => true,
+            _ if is_plain
+                && (self.is_number(value) || !self.open(link).is_empty() && !self.mentions(link, &model.rates())) =>
+            {
+                true
+            }
+            _ if self.around().paragraph.has(Cue::Equilibrium) => false,
+            Form::Call(..) => self.is_number(value) || sentence.has(Cue::Condition),
+            _ => (is_plain || self.is_name(name)) && sentence.has(Cue::Condition),
+        };
+        is_state.then_some(STATE)
+    }
+}

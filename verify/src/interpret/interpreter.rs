@@ -1,0 +1,217 @@
+//! What the work has set up by the time of a statement, and the tests that every reading of one needs.
+
+use qddot_algebra::{Expr, Node, Symbol};
+
+use super::cues::{Cue, Surroundings};
+use crate::Basis;
+use crate::judge::{Finding, Holding, Judge, Premise, Substitution};
+use crate::parse::{Entry, Scope};
+use crate::read::Setting;
+use crate::syntax::{Form, Id, Link, Role, Syntax};
+
+/// A symbol that a statement sets to a value: `m = 2`, `θ = π`, `u = -k x`.
+#[derive(Clone, Copy)]
+pub(super) struct Assignment {
+    pub place: usize,
+    pub symbol: Symbol,
+    pub value: Expr,
+}
+
+/// What one relation comes to.
+pub(super) enum Outcome {
+    Holds(Link, Holding),
+    Fails(Link),
+    Undefined(&'static str),
+    Fixes(String),
+    Given(&'static str),
+    /// It has names that nothing gives a meaning.
+    Open,
+}
+
+pub(super) struct Interpreter<'a, 'm> {
+    pub syntax: &'a mut Syntax<'m>,
+    pub scope: &'a Scope,
+    pub judge: &'a Judge<'m>,
+    pub entries: &'a [Entry],
+    pub surroundings: Vec<Surroundings>,
+    /// Those of the whole file, in order.
+    pub assignments: Vec<Assignment>,
+    /// The place of the statement at hand.
+    pub place: usize,
+    /// Reactions and constants of integration, in terms of the state.
+    pub fixed: Substitution,
+    /// The coordinates that the work has solved for, in terms of time.
+    pub solved: Substitution,
+    /// Built-in names, each with what the writer means by it instead.
+    pub renamed: Vec<(Id, Id)>,
+    /// By how much the writer's potential energy exceeds the model's.
+    pub zero: Option<Expr>,
+    /// The factors by which the writer's equations exceed the model's, as a mass matrix showed.
+    pub row_scales: Vec<Expr>,
+    /// How many relations have been read again.
+    pub reread: usize,
+}
+
+impl<'a, 'm> Interpreter<'a, 'm> {
+    pub fn new(syntax: &'a mut Syntax<'m>, scope: &'a Scope, judge: &'a Judge<'m>, entries: &'a [Entry]) -> Self {
+        Self {
+            syntax,
+            scope,
+            judge,
+            entries,
+            surroundings: entries.iter().map(|entry| Surroundings::of(&entry.context)).collect(),
+            assignments: Vec::new(),
+            place: 0,
+            fixed: Vec::new(),
+            solved: Vec::new(),
+            renamed: Vec::new(),
+            zero: None,
+            row_scales: Vec::new(),
+            reread: 0,
+        }
+    }
+
+    pub fn entry(&self) -> &'a Entry {
+        &self.entries[self.place]
+    }
+
+    pub fn around(&self) -> Surroundings {
+        self.surroundings[self.place]
+    }
+
+    pub fn is_inline(&self) -> bool {
+        self.entry().context.setting == Setting::Inline
+    }
+
+    /// Whether the statement stands in a sentence that supposes something, or picks one case.
+    pub fn is_supposed(&self) -> bool {
+        let sentence = self.around().sentence;
+        self.is_inline() && (sentence.has(Cue::Condition) || sentence.has(Cue::Equilibrium))
+    }
+
+    /// The premise of any statement: only that names have the values fixed so far.
+    pub fn plain(&self, link: Link) -> Premise {
+        let symbols = self.symbols(link);
+        let names = self.fixed.iter().copied().filter(|(name, _)| symbols.contains(name)).collect();
+        Premise { names, ..Premise::default() }
+    }
+
+    pub fn attempt(&self, link: Link, premise: Premise) -> Finding {
+        self.judge.assume(link, premise);
+        self.judge.judge(self.syntax, link, &[])
+    }
+
+    /// How `link` holds on the first of `premises` on which it does.
+    pub fn first_holding(&self, link: Link, premises: &[Premise]) -> Option<Outcome> {
+        premises.iter().find_map(|premise| match self.attempt(link, premise.clone()) {
+            Finding::Holds(holding) => Some(Outcome::Holds(link, holding)),
+            _ => None,
+        })
+    }
+
+    /// `link` is wrong, and is to be mended on `premise`.
+    pub fn fails_on(&self, link: Link, premise: Premise) -> Outcome {
+        self.judge.assume(link, premise);
+        Outcome::Fails(link)
+    }
+
+    pub fn symbols(&self, link: Link) -> Vec<Symbol> {
+        self.syntax.graph().symbols_in(&[link.left, link.right].map(|side| self.syntax.value(side).entries()).concat())
+    }
+
+    /// Left less right, if they are scalars, with the fixed names put in.
+    pub fn difference(&self, link: Link) -> Option<Expr> {
+        let graph = self.syntax.graph();
+        let difference = graph.sub(self.syntax.scalar(link.left)?, self.syntax.scalar(link.right)?);
+        Some(graph.substitute(&[difference], &self.fixed)[0])
+    }
+
+    /// The symbols of the names in `link` that the model lacks and that no statement has fixed.
+    pub fn open(&self, link: Link) -> Vec<Symbol> {
+        let nodes = self.syntax.reach([link.left, link.right], true);
+        let free = nodes.into_iter().filter(|&id| matches!(self.syntax.form(id), Form::Known { role: Role::Free, .. }));
+        let (graph, model) = (self.syntax.graph(), self.syntax.model);
+        let values: Vec<_> = free.filter_map(|id| self.syntax.scalar(id)).collect();
+        let mut symbols = graph.symbols_in(&graph.substitute(&values, &self.fixed));
+        // A name may have been fixed in terms of another that is still open.
+        let is_models = |symbol: &Symbol| {
+            let name = graph.info(*symbol).name;
+            self.scope.own.iter().any(|&own| self.syntax.label(own) == Some(&name))
+                || model.constants.iter().any(|constant| constant.symbol == *symbol)
+        };
+        symbols.retain(|symbol| values.contains(&graph.symbol(*symbol)) || !is_models(symbol));
+        symbols
+    }
+
+    pub fn symbol(&self, expr: Expr) -> Option<Symbol> {
+        if let Node::Symbol(symbol) = self.syntax.graph().node(expr) { Some(symbol) } else { None }
+    }
+
+    pub fn is_constant(&self, id: Id) -> bool {
+        let graph = self.syntax.graph();
+        graph.symbols_in(self.syntax.value(id).entries()).into_iter().all(|symbol| graph.info(symbol).constant)
+    }
+
+    pub fn is_number(&self, id: Id) -> bool {
+        self.syntax.graph().symbols_in(self.syntax.value(id).entries()).is_empty()
+    }
+
+    /// Whether `id` is one name, perhaps with dots or under d/dt.
+    pub fn is_name(&self, id: Id) -> bool {
+        match *self.syntax.form(id) {
+            Form::Rate(of) => self.is_name(of),
+            ref form => matches!(form, Form::Use { .. }),
+        }
+    }
+
+    pub fn mentions(&self, link: Link, symbols: &[Symbol]) -> bool {
+        self.symbols(link).iter().any(|symbol| symbols.contains(symbol))
+    }
+
+    pub fn vanishes(&self, expr: Expr) -> bool {
+        let oracle = &self.judge.oracle;
+        let is_defined = || oracle.points(Basis::Motion, &[expr]).iter().any(|point| point.value(expr).is_finite());
+        !oracle.refutes(expr, Basis::Motion) && is_defined()
+    }
+
+    /// Whether `expr` keeps its value along every motion.
+    pub fn is_conserved(&self, expr: Expr) -> bool {
+        self.vanishes(self.syntax.model.space.time_derivative(expr))
+    }
+
+    /// q and q'.
+    pub fn state(&self) -> Vec<Symbol> {
+        [self.syntax.model.positions(), self.syntax.model.rates()].concat()
+    }
+
+    pub fn inputs(&self) -> Vec<Symbol> {
+        self.syntax.model.inputs.iter().map(|input| input.symbol).collect()
+    }
+
+    /// The assignments made before the statement or in its paragraph, the latest first.
+    pub fn earlier_assignments(&self) -> impl Iterator<Item = Assignment> {
+        /// How many are looked at, so that the work stays proportional to the file.
+        const MOST: usize = 200;
+        let paragraph = self.entry().context.paragraph;
+        let end = self.assignments.partition_point(|assignment| {
+            assignment.place < self.place || self.entries[assignment.place].context.paragraph == paragraph
+        });
+        self.assignments[..end].iter().rev().copied().filter(|assignment| assignment.place != self.place).take(MOST)
+    }
+
+    pub fn listed(&self, symbols: impl IntoIterator<Item = Symbol>) -> String {
+        let names: Vec<_> =
+            symbols.into_iter().map(|symbol| format!("`{}`", self.syntax.graph().name(symbol))).collect();
+        names.join(", ")
+    }
+
+    /// `theta = pi, x = 0`.
+    pub fn described(&self, values: &[(Symbol, Expr)]) -> String {
+        let graph = self.syntax.graph();
+        let one = |&(symbol, value): &(Symbol, Expr)| {
+            let tidy = self.judge.prover.tidy(&self.judge.oracle, value, Basis::Identity);
+            format!("{} = {}", graph.name(symbol), tidy.map_or("…".into(), |value| value.text(graph)))
+        };
+        values.iter().map(one).collect::<Vec<_>>().join(", ")
+    }
+}

@@ -1,0 +1,93 @@
+//! The model's own M, C q', G, A and B, in each arrangement that a writer may choose.
+
+use qddot_algebra::{Expr, Symbol};
+
+use super::interpreter::Interpreter;
+use crate::judge::Substitution;
+use crate::syntax::Value;
+
+/// The parts of M q'' + coriolis + damping + gravity + springs = B u.
+pub(super) struct Terms {
+    pub mass: Vec<Vec<Expr>>,
+    pub coriolis: Vec<Expr>,
+    pub damping: Vec<Expr>,
+    pub gravity: Vec<Expr>,
+    pub springs: Vec<Expr>,
+    pub applied: Vec<Expr>,
+    /// B.
+    pub actuation: Vec<Vec<Expr>>,
+}
+
+/// The orders in which `count` coordinates may be listed, the model's first.
+pub(super) fn orders(count: usize) -> Vec<Vec<usize>> {
+    match count {
+        2 => vec![vec![0, 1], vec![1, 0]],
+        3 => [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]].map(Vec::from).into(),
+        _ => vec![(0..count).collect()],
+    }
+}
+
+/// The entries of `matrix` in these rows and columns.
+pub(super) fn arranged(matrix: &[Vec<Expr>], rows: &[usize], columns: &[usize]) -> Value<Expr> {
+    Value::matrix(
+        columns.len(),
+        rows.iter().flat_map(|&row| columns.iter().map(move |&column| matrix[row][column])).collect(),
+    )
+}
+
+impl Interpreter<'_, '_> {
+    pub fn terms(&self) -> Terms {
+        let (oracle, model, graph, inputs) =
+            (&self.judge.oracle, self.syntax.model, self.syntax.graph(), self.inputs());
+        let (count, zeroed) = (model.coordinates.len(), |symbols: &[Symbol]| {
+            symbols.iter().map(|&symbol| (symbol, Expr::ZERO)).collect::<Vec<_>>()
+        });
+        let less = |a: &[Expr], b: &[Expr]| a.iter().zip(b).map(|(&a, &b)| graph.sub(a, b)).collect::<Vec<_>>();
+        let bias = graph.substitute(&oracle.equations[..count], &zeroed(&oracle.unknowns));
+        let unforced = graph.substitute(&bias, &zeroed(&inputs));
+        let conservative = graph.substitute(&self.judge.lagrange(model.lagrangian), &zeroed(&oracle.unknowns));
+        let [still, conservative_still] =
+            [&unforced, &conservative].map(|forces| graph.substitute(forces, &zeroed(&model.rates())));
+        let weight = if model.bodies.is_empty() {
+            model.potential
+        } else {
+            graph.sum(model.bodies.iter().map(|body| body.potential))
+        };
+        let (coriolis, gravity, applied) = (
+            less(&conservative, &conservative_still),
+            graph.gradient(weight, &model.positions()),
+            less(&unforced, &bias),
+        );
+        Terms {
+            mass: oracle.jacobian()[..count].iter().map(|row| row[..count].to_vec()).collect(),
+            damping: less(&less(&unforced, &still), &coriolis),
+            springs: less(&still, &gravity),
+            actuation: graph.jacobian(&applied, &inputs),
+            coriolis,
+            gravity,
+            applied,
+        }
+    }
+
+    /// The Jacobians of (q', q'') by (q, q') and then the inputs, at rest at `point`, or anywhere.
+    pub fn state_jacobian(&self, point: Option<&Substitution>) -> Vec<Vec<Expr>> {
+        let (model, graph) = (self.syntax.model, self.syntax.graph());
+        let rates: Vec<_> =
+            [model.rates(), model.accelerations()].concat().into_iter().map(|symbol| graph.symbol(symbol)).collect();
+        let variables = [model.positions(), model.rates(), self.inputs()].concat();
+        let rows = graph.jacobian(&self.judge.oracle.restricted(&rates, &[]), &variables);
+        let values = point.map(|point| [&point[..], &self.at_rest(&[])].concat()).unwrap_or_default();
+        rows.iter().map(|row| graph.substitute(row, &values)).collect()
+    }
+
+    /// The usual orders of the state: coordinates before rates or after them, apart or in pairs.
+    pub fn state_orders(&self) -> Vec<Vec<usize>> {
+        let count = self.syntax.model.coordinates.len();
+        let layouts = |order: Vec<usize>| {
+            let rates: Vec<_> = order.iter().map(|place| place + count).collect();
+            let pairs = |a: &[usize], b: &[usize]| a.iter().zip(b).flat_map(|(&a, &b)| [a, b]).collect();
+            [[&order[..], &rates].concat(), pairs(&order, &rates), [&rates[..], &order].concat(), pairs(&rates, &order)]
+        };
+        orders(count).into_iter().flat_map(layouts).collect()
+    }
+}

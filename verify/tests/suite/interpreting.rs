@@ -1,0 +1,231 @@
+//! Statements that mean less than "at every state". Each reading is tried with a right line and with a slip.
+//!
+//! The right lines are the textbook results for these mechanisms.
+
+use qddot_verify::{Conclusion, Outcome};
+
+use crate::{check, expect, model};
+
+#[test]
+fn data_and_particular_states_are_given() {
+    expect(
+        "pendulum",
+        "md",
+        &[
+            (r"It is let go at $t = 0$ from $\theta = 0.3$, with $g = 9.81$ and $\dot\theta(0) = 0$.", "gggg"),
+            (r"At the bottom $\theta = \dot\theta = 0$ and $V = 0$.", "gg"),
+            (r"Heights count from the pivot, where $z = 0$. $$z = -l\cos\theta$$ $$V = mgz$$", "gdi"),
+            (r"With $m = l = 1$, $$\ddot\theta = -g\sin\theta$$ $$\ddot\theta = g\sin\theta$$", "gmw"),
+            (r"Take $m = 2$ and $l = 1$. $$V = -mg\cos\theta$$", "ggw"),
+            (
+                r"Take $g = 9.81$ and $l = 0.7$. $$\ddot\theta = -14.0\sin\theta$$ $$\ddot\theta = -14.3\sin\theta$$",
+                "ggmw",
+            ),
+        ],
+    );
+    expect("cart_pole", "md", &[(r"$$F = -3x - \theta$$", "g")]);
+}
+
+#[test]
+fn a_claim_is_not_given_because_its_side_is_constant() {
+    expect(
+        "pendulum",
+        "md",
+        &[
+            (r"$$\ddot\theta = 0$$", "w"),
+            (r"$$\ddot\theta = -g/l$$", "w"),
+            (r"So $$\frac{\partial L}{\partial\theta} = 0$$", "w"),
+            ("$$V = 0$$", "w"),
+        ],
+    );
+    expect("polar-pendulum", "md", &[(r"\[r = 2l\]", "w")]);
+}
+
+#[test]
+fn other_mathematics_is_an_aside_and_a_misspelling_is_not() {
+    expect(
+        "pendulum",
+        "md",
+        &[
+            (
+                r"The cost is $$J = \int_0^\infty (\theta^2 + \rho u^2)\,dt$$ and the step $$z_{n+1} = z_n + h f(z_n)$$",
+                "aa",
+            ),
+            (r"In general $T = \frac12 m v^2$ and $F = ma$.", "aa"),
+            (r"$$T = \frac12 m v^2 = \frac12 m l^2\dot\theta^2$$ $$T = \frac12 m v^2 = m l^2\dot\theta^2$$", "iw"),
+            (r"$$T = \frac12 M l^2\dot\theta^2$$", "u"),
+            (r"$$M l\ddot\theta + m g\sin\theta = 0$$", "u"),
+            (r"$$l\ddot\theta + g\sin\vartheta_1 = 0$$", "u"),
+            (r"$$V = -mgr\cos\theta$$", "u"),
+            ("# One\n$$l\\ddot\\theta = -g\\sin\\theta$$\n# Two\n$$L = m\\dot u^2/2 - mgu$$ $$V = mgl$$", "maa"),
+        ],
+    );
+}
+
+#[test]
+fn an_announced_linearization_is_judged_about_the_point_named() {
+    expect(
+        "pendulum",
+        "md",
+        &[
+            (r"For small angles $$\ddot\theta = -g\theta/l$$ $$\ddot\theta = g\theta/l$$", "mw"),
+            (r"So $$\ddot\theta = -g\theta/l$$", "w"),
+            (r"The nonlinear model is $$\ddot\theta = -g\theta/l$$", "w"),
+            (
+                r"Linearizing about $\theta = \pi$, $$\ddot\theta = g(\theta - \pi)/l$$ $$\ddot\theta = -g\theta/l$$",
+                "gmw",
+            ),
+            (r"Linearized about the upright position, $$l\ddot\theta = g\theta$$", "m"),
+            (
+                r"Let $\phi = \theta - \pi$ be small. For small deviations $$l\ddot\phi = g\phi$$ $$l\ddot\phi = -g\phi$$",
+                "dmw",
+            ),
+            (r"For small angles $$V = mgl\theta^2/2$$ $$V = mgl\theta^2$$ $$\ddot\theta = -g\tan\theta/l$$", "mww"),
+        ],
+    );
+    expect("pendulum", "txt", &[("# linearized\nθ'' = -g θ/l", "m")]);
+    expect(
+        "spring_pendulum",
+        "md",
+        &[(r"For small motions $$(l_0 + mg/k)\ddot\theta = -g\theta$$ $$l_0\ddot\theta = -g\theta$$", "mw")],
+    );
+}
+
+#[test]
+fn solutions_are_judged_by_substitution() {
+    expect(
+        "pendulum",
+        "md",
+        &[
+            (
+                r"For small angles, with $\omega = \sqrt{g/l}$, the solution is $$\theta(t) = A\cos(\omega t + \phi)$$ $$\dot\theta = -A\omega\sin(\omega t + \phi)$$",
+                "dmm",
+            ),
+            (r"For small angles the solution is $$\theta(t) = A\cos(\sqrt{l/g}\,t)$$", "w"),
+            (r"The solution is $$\theta(t) = A\cos(\sqrt{g/l}\,t)$$", "w"),
+            (r"For small angles we try $$\theta(t) = A\cos\Omega t$$", "g"),
+            (r"For small angles the period is $$T = 2\pi\sqrt{l/g}$$", "d"),
+            (r"For small angles the period is $$T = 2\pi\sqrt{g/l}$$", "w"),
+            (r"For small angles the frequency is $$\omega = g/l$$", "w"),
+        ],
+    );
+}
+
+#[test]
+fn first_integrals_and_motion_from_rest() {
+    expect(
+        "pendulum",
+        "md",
+        &[
+            (r"Integrating, $$\dot\theta^2 = 2g\cos\theta/l + C$$", "m"),
+            (r"Integrating, $$\dot\theta^2 = g\cos\theta/l + C$$", "w"),
+            (r"$$\dot\theta = \pm\sqrt{2g(\cos\theta - \cos\theta_0)/l}$$", "m"),
+            (r"$$\dot\theta^2 = 2g(\cos\theta + \cos\theta_0)/l$$", "w"),
+            (r"$$V = mgl(1 - \cos\theta)$$ $$ml^2\dot\theta^2/2 = E - mgl(1 - \cos\theta)$$", "ii"),
+        ],
+    );
+    expect(
+        "polar-pendulum",
+        "md",
+        &[
+            (
+                r"It is released from rest at $\theta = \pi/2$: $$\lambda = -3mg\cos\theta$$ $$\lambda = -2mg\cos\theta$$",
+                "gmw",
+            ),
+            (r"$$\lambda = -3mg\cos\theta$$", "w"),
+        ],
+    );
+}
+
+#[test]
+fn a_constant_of_the_motion_is_held_fixed() {
+    let work = |sign| {
+        format!(
+            r"$$J = ml^2\sin^2\theta\,\dot\phi$$ $$W = {sign}\frac{{J^2}}{{2ml^2\sin^2\theta}} - mgl\cos\theta$$
+            $$ml^2\ddot\theta = -\frac{{\partial W}}{{\partial\theta}}$$"
+        )
+    };
+    expect("spherical_pendulum", "md", &[(&work(""), "ddm"), (&work("-"), "ddw")]);
+}
+
+#[test]
+fn equilibria_are_checked_where_the_text_says_that_they_are() {
+    let work = r"The equilibrium is at \[\cos\theta = \frac{g}{R\Omega^2}\] \[\cos\theta = \frac{R\Omega^2}{g}\]";
+    expect("rotating_hoop", "tex", &[(work, "mw")]);
+}
+
+#[test]
+fn one_equation_fixes_a_reaction_and_the_rest_are_judged() {
+    let work = |name, sign| {
+        format!(
+            r"With $x = l\sin\theta$ and $y = -l\cos\theta$, the tension gives
+            $$m\ddot x = -{name}\sin\theta$$ $$m\ddot y = {name}\cos\theta {sign} mg$$"
+        )
+    };
+    expect("pendulum", "md", &[(&work("S", "-"), "dddm"), (&work("S", "+"), "dddw"), (&work("T", "-"), "dddm")]);
+    expect("pendulum", "md", &[(r"$$ml\ddot\theta + mg\sin\theta = F$$", "u")]);
+}
+
+#[test]
+fn definitions_that_are_the_models_quantities_are_checked() {
+    let mass = |first| format!("M(q) = [[{first} l1^2, m2 l1 l2 cos(θ1 - θ2)], [m2 l1 l2 cos(θ1 - θ2), m2 l2^2]]");
+    expect(
+        "double_pendulum_points",
+        "txt",
+        &[
+            (&mass("(m1 + m2)"), "d"),
+            (&mass("m1"), "w"),
+            (
+                "M = [[(m1 + m2) l1, m2 l2 cos(θ1 - θ2)], [l1 cos(θ1 - θ2), l2]]\nG = [(m1 + m2) g sin θ1, g sin θ2]",
+                "dd",
+            ),
+            ("M11 = m1 l1^2\nM22 = m2 l2^2\nM12 = m2 l1 l2 cos(θ1 - θ2)\nM = [[M11, M12], [M12, M22]]", "wddd"),
+            ("h = m2 l1 l2 sin(θ1 - θ2)\nC = [[0, h θ2'], [-h θ1', 0]]", "dd"),
+            ("h = m2 l1 l2 sin(θ1 - θ2)\nC = [[θ2', h θ2' - θ1'], [-h θ1', 0]]", "dd"),
+            ("h = m2 l1 l2 sin(θ1 - θ2)\nC = [[0, h θ2'], [h θ1', 0]]", "dw"),
+            ("G = [m1 g l1 sin θ1, m2 g l2 sin θ2]", "w"),
+            ("T_total = m1 l1^2 θ1'^2/2 + m2 l2^2 θ2'^2/2", "w"),
+            ("R = [[cos θ1, -sin θ1], [sin θ1, cos θ1]]", "d"),
+        ],
+    );
+    expect(
+        "pendulum",
+        "md",
+        &[
+            (r"The Hamiltonian is $$H = \frac{p_\theta^2}{2ml^2} - mgl\cos\theta$$", "d"),
+            (r"The Hamiltonian is $$H = \frac{p_\theta^2}{2ml^2} + mgl\cos\theta$$", "w"),
+            (r"About the upright position $$A = \begin{bmatrix} 0 & 1 \\ g/l & 0 \end{bmatrix}$$", "d"),
+            (r"About the upright position $$A = \begin{bmatrix} 0 & 1 \\ -g/l & 0 \end{bmatrix}$$", "w"),
+        ],
+    );
+    let report = check(&model("double_pendulum_points"), "txt", &mass("m1"));
+    assert!(report.lines[0].marks[0].text.contains("m1") && report.lines[0].definition_line.is_none(), "{report}");
+    assert_eq!(check(&model("double_pendulum_points"), "txt", &mass("(m1 + m2)")).outcome, Outcome::Correct);
+}
+
+#[test]
+fn only_a_wrong_line_is_carried_forward() {
+    let report = check(&model("pendulum"), "txt", "h = l cos θ\nV = m g h\nθ'' = g/l sin θ");
+    let blame: Vec<_> = report.lines.iter().map(|line| line.carried_from).collect();
+    assert_eq!(blame, [None, None, Some(2)], "{report}");
+}
+
+#[test]
+fn the_report_leads_with_the_last_equations_and_the_first_slip() {
+    for (text, verdict, lines, first_wrong) in [
+        ("T = m l² θ'²\nθ'' = -g/l sin θ", Conclusion::Correct, vec![2], Some(1)),
+        ("l θ'' = -g sin θ\nθ'' = -g sin θ", Conclusion::Wrong, vec![2], Some(2)),
+        ("l θ'' = -g sin θ\nθ'' ≈ g θ/l", Conclusion::Wrong, vec![1, 2], Some(2)),
+        ("V = -m g l cos θ", Conclusion::Absent, vec![], None),
+    ] {
+        let report = check(&model("pendulum"), "txt", text);
+        let found = (report.final_equations.verdict, report.final_equations.lines.clone(), report.first_wrong);
+        assert_eq!(found, (verdict, lines, first_wrong), "{report}");
+    }
+    let report = check(
+        &model("double_pendulum_points"),
+        "txt",
+        "l2 θ2'' + l1 θ1'' cos(θ1 - θ2) - l1 θ1'² sin(θ1 - θ2) = -g sin θ2",
+    );
+    assert_eq!(report.final_equations.verdict, Conclusion::Incomplete);
+}
