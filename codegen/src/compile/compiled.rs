@@ -117,7 +117,7 @@ impl Compiled {
         let arguments = [vec![model.time], model.state_symbols(), inputs, model.accelerations()];
         let mut lowering = Lowering::new(graph, &arguments.concat(), model.bindings(fold)?);
         lowering.label(model.outputs.iter().map(|output| (output.value, graph.name(output.symbol))));
-        let names = |place: usize| arguments[place].iter().map(|&symbol| graph.name(symbol)).collect();
+        let names = |index: usize| arguments[index].iter().map(|&symbol| graph.name(symbol)).collect();
         let ports = [
             Port::scalar("t"),
             Port::vector("state", names(1)),

@@ -40,9 +40,9 @@ impl Formulas {
     /// The same values, with as few angles as can be shared among all of them.
     fn with_fewer_angles(mut self, dynamics: &Dynamics) -> Self {
         let tested = self.pivots.iter_mut().flat_map(|pivot| [&mut pivot.value, &mut pivot.scale]);
-        let mut places: Vec<_> = self.values.iter_mut().chain(tested).collect();
-        let exprs = dynamics.with_fewer_angles(&places.iter().map(|expr| **expr).collect::<Vec<_>>());
-        places.iter_mut().zip(exprs).for_each(|(place, expr)| **place = expr);
+        let mut entries: Vec<_> = self.values.iter_mut().chain(tested).collect();
+        let exprs = dynamics.with_fewer_angles(&entries.iter().map(|expr| **expr).collect::<Vec<_>>());
+        entries.iter_mut().zip(exprs).for_each(|(entry, expr)| **entry = expr);
         self
     }
 }
@@ -166,7 +166,7 @@ impl<'a> FormulasBuilder<'a> {
             Extra::Gravity => formulas("G = ∂V/∂q.").giving(vector("gravity"), dynamics.gravity()),
             Extra::InverseDynamics => {
                 let summary = if model.multipliers().is_empty() {
-                    "The generalized forces that give these accelerations, in place of the inputs that only apply forces."
+                    "The generalized forces that give these accelerations, in index of the inputs that only apply forces."
                 } else {
                     "The generalized forces that give these accelerations with every constraint and drive cut: they \
                      include the reactions Kᵀλ, so no single entry is a motor's torque."

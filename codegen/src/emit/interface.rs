@@ -5,7 +5,7 @@ use std::ops::Range;
 use qddot_algebra::Symbol;
 
 use super::Code;
-use super::listing::{Leaf, Listing, Need};
+use super::listing::{Leaf, Listing, Requirements};
 use super::names::{Language, Scope, one_line};
 use crate::{Routine, Shape};
 
@@ -79,11 +79,16 @@ impl<'a> Interface<'a> {
             let names = result_names(code, routine, &pieces);
             let optional: Vec<_> =
                 routine.results.iter().flat_map(|port| vec![port.is_optional(); port.len()]).collect();
-            let need = Need { guards: &routine.guards, names: &names, whole: Some(whole_state), optional: &optional };
-            Function { routine, listing: Listing::new(&routine.program, &need, scope()), pieces }
+            let requirements =
+                Requirements { guards: &routine.guards, names: &names, whole: Some(whole_state), optional: &optional };
+            Function { routine, listing: Listing::new(&routine.program, &requirements, scope()), pieces }
         };
-        let unchecked =
-            Need { guards: &[], names: &vec![None; compiled.prepare.outputs().len()], whole: None, optional: &[] };
+        let unchecked = Requirements {
+            guards: &[],
+            names: &vec![None; compiled.prepare.outputs().len()],
+            whole: None,
+            optional: &[],
+        };
         Self {
             code,
             parameters: entries(compiled.parameters.iter().map(|parameter| parameter.symbol).collect()),
@@ -199,11 +204,11 @@ fn pieces(routine: &Routine) -> Vec<Piece> {
 fn result_names(code: &Code, routine: &Routine, pieces: &[Piece]) -> Vec<Option<String>> {
     let (model, graph) = (&code.model, code.model.graph());
     let names_of = |piece: &Piece| -> Vec<String> {
-        let (name, places) = (piece.name, 0..piece.range.len());
+        let (name, indices) = (piece.name, 0..piece.range.len());
         match piece.kind {
             Kind::Scalar => vec![name.into()],
-            Kind::Vector(_) => places.map(|place| format!("{name}_{place}")).collect(),
-            Kind::Matrix(_, columns) => places.map(|at| format!("{name}_{}_{}", at / columns, at % columns)).collect(),
+            Kind::Vector(_) => indices.map(|index| format!("{name}_{index}")).collect(),
+            Kind::Matrix(_, columns) => indices.map(|at| format!("{name}_{}_{}", at / columns, at % columns)).collect(),
             Kind::State => model.state_symbols().into_iter().map(|symbol| graph.name(symbol) + "'").collect(),
             Kind::Outputs | Kind::Multipliers => {
                 routine.results.iter().filter(|port| port.name == name).flat_map(|port| port.labels.clone()).collect()

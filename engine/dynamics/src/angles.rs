@@ -13,14 +13,14 @@ type Sum = BTreeMap<Expr, Rational>;
 
 /// An angle, `sum` + `phase`.
 #[derive(Clone)]
-struct Wave {
+struct Angle {
     sum: Sum,
     phase: Expr,
     sin: Expr,
     cos: Expr,
 }
 
-impl Wave {
+impl Angle {
     fn of(graph: &Graph, angle: Expr) -> Self {
         let (fixed, varying): (Vec<_>, Vec<_>) =
             graph.linear_terms(angle).into_iter().partition(|term| graph.is_constant(term.1));
@@ -58,22 +58,22 @@ fn combined(a: &Sum, b: &Sum, subtract: bool) -> Sum {
 
 /// `roots` with the same values and, where the addition formulas allow, fewer angles.
 pub(super) fn with_fewer_angles(graph: &Graph, roots: &[Expr]) -> Vec<Expr> {
-    let (mut known, mut replacements) = (BTreeMap::<Sum, Wave>::new(), BTreeMap::new());
-    for own in waves_in(graph, roots) {
-        let overlaps = |first: &&Wave| first.sum.keys().any(|term| own.sum.contains_key(term));
-        let from_pair = |first: &Wave| Some(first.plus(graph, known.get(&combined(&own.sum, &first.sum, true))?));
+    let (mut known, mut replacements) = (BTreeMap::<Sum, Angle>::new(), BTreeMap::new());
+    for own in angles_in(graph, roots) {
+        let overlaps = |first: &&Angle| first.sum.keys().any(|term| own.sum.contains_key(term));
+        let from_pair = |first: &Angle| Some(first.plus(graph, known.get(&combined(&own.sum, &first.sum, true))?));
         let derived = known.get(&own.sum).cloned().or_else(|| known.values().filter(overlaps).find_map(from_pair));
-        let wave = derived.map_or_else(|| own.clone(), |wave| wave.with_phase(graph, own.phase));
-        replacements.extend([(own.sin, wave.sin), (own.cos, wave.cos)].into_iter().filter(|(old, new)| old != new));
-        for wave in [wave.negated(graph), wave] {
-            known.entry(wave.sum.clone()).or_insert(wave);
+        let angle = derived.map_or_else(|| own.clone(), |angle| angle.with_phase(graph, own.phase));
+        replacements.extend([(own.sin, angle.sin), (own.cos, angle.cos)].into_iter().filter(|(old, new)| old != new));
+        for angle in [angle.negated(graph), angle] {
+            known.entry(angle.sum.clone()).or_insert(angle);
         }
     }
     if replacements.is_empty() { roots.to_vec() } else { graph.rewrite(roots, |expr| replacements.get(&expr).copied()) }
 }
 
 /// The angles that vary. First come those whose sine and cosine are both needed, which cost most to derive.
-fn waves_in(graph: &Graph, roots: &[Expr]) -> Vec<Wave> {
+fn angles_in(graph: &Graph, roots: &[Expr]) -> Vec<Angle> {
     let (tape, mut uses) = (Tape::new(graph, roots), BTreeMap::<Expr, usize>::new());
     for step in tape.steps() {
         if let &Node::Call(Function::Sin | Function::Cos, angle) = step {
@@ -85,7 +85,7 @@ fn waves_in(graph: &Graph, roots: &[Expr]) -> Vec<Wave> {
         return Vec::new();
     }
     let size = |sum: &Sum| sum.values().map(|multiple| multiple * multiple).fold(Rational::ZERO, |a, b| a + b);
-    let mut waves: Vec<_> = uses.into_iter().map(|(angle, uses)| (uses < 2, Wave::of(graph, angle))).collect();
-    waves.sort_by_cached_key(|(lone, wave)| (*lone, size(&wave.sum)));
-    waves.into_iter().map(|pair| pair.1).collect()
+    let mut angles: Vec<_> = uses.into_iter().map(|(angle, uses)| (uses < 2, Angle::of(graph, angle))).collect();
+    angles.sort_by_cached_key(|(lone, angle)| (*lone, size(&angle.sum)));
+    angles.into_iter().map(|pair| pair.1).collect()
 }

@@ -9,7 +9,7 @@ use std::array::from_fn;
 use qddot_algebra::{Expr, Graph};
 use rustc_hash::FxHashMap;
 
-use super::mass::Mass;
+use super::inertia::Inertia;
 use super::spatial::{Rotation, Triple, along, plus};
 use super::tree::{Link, merged, placed, turned_up};
 use super::twist::reduce_twists;
@@ -135,12 +135,12 @@ impl Arrangement<'_> {
         let mut carried = vec![Expr::ZERO; self.links.len()];
         for index in (0..self.links.len()).rev() {
             let link = &self.links[index];
-            let (Mass { total, first, second }, axis) = (link.mass, link.axis);
+            let (Inertia { total, first, second }, axis) = (link.mass, link.axis);
             let given = match link.slides {
-                true => Mass { second, ..Mass::NONE },
+                true => Inertia { second, ..Inertia::NONE },
                 false => {
                     let rod = from_fn(|row| along(axis, if row == axis { second[axis][axis] } else { Expr::ZERO }));
-                    Mass { total, first: along(axis, first[axis]), second: rod }
+                    Inertia { total, first: along(axis, first[axis]), second: rod }
                 }
             };
             // A child that turns about another axis can swing all of its inertia round this one.
@@ -155,7 +155,7 @@ impl Arrangement<'_> {
             let (kept, moved) =
                 (given.entries().map(|entry| graph.neg(entry)), placed(graph, given, link.offset, &link.turns));
             let link = &mut self.links[index];
-            (link.mass, link.scale) = (link.mass.plus(graph, &Mass::from_entries(kept)), scale);
+            (link.mass, link.scale) = (link.mass.plus(graph, &Inertia::from_entries(kept)), scale);
             if let Some(parent) = link.parent {
                 carried[parent] = graph.sum([carried[parent], carried[index], link.mass.total]);
                 self.links[parent].mass = self.links[parent].mass.plus(graph, &moved);
@@ -169,12 +169,14 @@ impl Arrangement<'_> {
             self.links.iter().flat_map(|link| [&link.offset[..], &link.mass.entries()].concat()).collect();
         let mut known = FxHashMap::from_iter([(0, Expr::ZERO)]);
         let fingerprints = self.graph.fingerprints(&constants, 0);
-        let mut plain =
-            fingerprints.iter().zip(constants).map(|(print, expr)| *known.entry(print.value).or_insert(expr));
+        let mut plain = fingerprints
+            .iter()
+            .zip(constants)
+            .map(|(fingerprint, expr)| *known.entry(fingerprint.value).or_insert(expr));
         let mut next = |_| plain.next().expect("each constant has a fingerprint");
         for link in &mut self.links {
             link.offset = from_fn(&mut next);
-            link.mass = Mass::from_entries(from_fn(&mut next));
+            link.mass = Inertia::from_entries(from_fn(&mut next));
         }
     }
 }

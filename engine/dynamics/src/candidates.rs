@@ -5,8 +5,7 @@ use qddot_model::{Solution, Terms, at_usual_angles};
 
 use super::Dynamics;
 use super::angles::with_fewer_angles;
-use super::mechanism::Mechanism;
-use super::plan::Role;
+use super::multibody::{Multibody, Role};
 
 /// The literal equations of a tree can win only with so few coordinates, and a joint that has none of its own.
 const LARGEST_FOR_THE_LITERAL: usize = 3;
@@ -50,10 +49,10 @@ pub(super) enum Route {
 impl Dynamics<'_> {
     /// The candidates that may be the cheapest, the likeliest first. None has been [confirmed](Self::confirms) yet.
     pub fn formulations(&self, effort: Effort) -> Vec<Formulation> {
-        let mut formulations = self.formulations_of(&self.mechanism, effort);
+        let mut formulations = self.formulations_of(&self.multibody, effort);
         let small = self.model.coordinates.len() <= LARGEST_FOR_THE_LITERAL;
-        if effort == Effort::Thorough && small && self.mechanism.roles().contains(&Role::Dependent) {
-            formulations.extend(self.formulations_of(&Mechanism::of_lagrangian(self.model), effort));
+        if effort == Effort::Thorough && small && self.multibody.roles().contains(&Role::Dependent) {
+            formulations.extend(self.formulations_of(&Multibody::of_lagrangian(self.model), effort));
         }
         formulations.iter_mut().for_each(|formulation| self.tidy(&mut formulation.solution));
         formulations
@@ -89,16 +88,16 @@ impl Dynamics<'_> {
         Formulation { name: name.into(), solution: self.solver.solve(&terms), route: Route::Terms(terms) }
     }
 
-    fn formulations_of(&self, mechanism: &Mechanism, effort: Effort) -> Vec<Formulation> {
+    fn formulations_of(&self, multibody: &Multibody, effort: Effort) -> Vec<Formulation> {
         let model = self.model;
         let is_free = model.constraints.iter().all(|constraint| constraint.redundant) && model.drives.is_empty();
-        let mut formulations = if is_free { self.unconstrained(mechanism, effort) } else { Vec::new() };
+        let mut formulations = if is_free { self.unconstrained(multibody, effort) } else { Vec::new() };
         if !formulations.is_empty() && (model.speeds.is_empty() || effort == Effort::Quick) {
             return formulations;
         }
-        let (name, terms) = self.terms_of(mechanism, Effort::Quick, true);
+        let (name, terms) = self.terms_of(multibody, Effort::Quick, true);
         let general = self.solved_from(name, terms.clone());
-        formulations.extend(self.reduced(mechanism, &terms, &general.solution, effort));
+        formulations.extend(self.reduced(multibody, &terms, &general.solution, effort));
         formulations.push(general);
         formulations
     }
@@ -115,10 +114,10 @@ impl Dynamics<'_> {
         let scales = at_usual_angles(self.graph, &pivots.iter().map(|pivot| pivot.scale).collect::<Vec<_>>());
         pivots.iter_mut().zip(scales).for_each(|(pivot, scale)| pivot.scale = scale);
         let tested = pivots.iter_mut().flat_map(|Pivot { value, scale, .. }| [value, scale]);
-        let mut places: Vec<_> =
+        let mut entries: Vec<_> =
             [rates, accelerations, multipliers, derivative].into_iter().flatten().chain(tested).collect();
-        let exprs: Vec<_> = places.iter().map(|expr| **expr).collect();
+        let exprs: Vec<_> = entries.iter().map(|expr| **expr).collect();
         let tidied = self.with_fewer_angles(&self.in_known_symbols(&exprs));
-        places.iter_mut().zip(tidied).for_each(|(place, expr)| **place = expr);
+        entries.iter_mut().zip(tidied).for_each(|(entry, expr)| **entry = expr);
     }
 }

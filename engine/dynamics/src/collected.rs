@@ -4,8 +4,8 @@ use qddot_algebra::{Budget, Expr, Simplifier, SymbolInfo};
 use rustc_hash::FxHashMap;
 
 use super::angles::with_fewer_angles;
-use super::cost::Meter;
-use super::mechanism::Mechanism;
+use super::cost::CostEstimator;
+use super::multibody::Multibody;
 
 const MOST_TERMS: usize = 400;
 const MOST_WORK: usize = 20_000;
@@ -16,18 +16,18 @@ const MOST_TRIED_ONE_BY_ONE: usize = 48;
 /// The cost and the value of `finish` on the entries of `groups`, with those collected that make it cheaper; `None` if
 /// none does. Earlier groups are likelier to gain.
 pub(super) fn collected(
-    mechanism: &Mechanism,
+    multibody: &Multibody,
     groups: &[Vec<Expr>],
     finish: &dyn Fn(&[Expr]) -> Vec<Expr>,
 ) -> Option<(usize, Vec<Expr>)> {
-    let (graph, plain) = (mechanism.graph, groups.concat());
-    let (count, mut meter) = (plain.len(), Meter::new(graph));
-    let both = with_fewer_angles(graph, &[factored(mechanism, &plain), plain].concat());
+    let (graph, plain) = (multibody.graph, groups.concat());
+    let (count, mut estimator) = (plain.len(), CostEstimator::new(graph));
+    let both = with_fewer_angles(graph, &[factored(multibody, &plain), plain].concat());
     let forms = [&both[..count], &both[count..]];
     let mut attempt = |kept: Vec<bool>| {
         let entries: Vec<_> = kept.iter().enumerate().map(|(i, &kept)| forms[usize::from(kept)][i]).collect();
         let results = finish(&entries);
-        (meter.cost(&results), kept, results)
+        (estimator.cost(&results), kept, results)
     };
     let ends = (0..=groups.len()).map(|taken| groups[..taken].iter().map(Vec::len).sum());
     let mut best = ends.map(|end| attempt((0..count).map(|i| i >= end).collect())).min_by_key(|start| start.0)?;
@@ -40,11 +40,11 @@ pub(super) fn collected(
 }
 
 /// Each entry in normal form, or as it is if that is past the budget.
-fn factored(mechanism: &Mechanism, entries: &[Expr]) -> Vec<Expr> {
-    let graph = mechanism.graph;
+fn factored(multibody: &Multibody, entries: &[Expr]) -> Vec<Expr> {
+    let graph = multibody.graph;
     // A URDF link's numbers are long formulas in which nothing cancels, so symbols stand in for them.
     let mut stand_ins = FxHashMap::default();
-    for link in mechanism.links.iter().filter(|_| !mechanism.model.constants.is_empty()) {
+    for link in multibody.links.iter().filter(|_| !multibody.model.constants.is_empty()) {
         let constants =
             link.offset.into_iter().chain(link.mass.entries()).map(|expr| (expr, SymbolInfo::constant("k")));
         for (expr, info) in constants.chain([(link.position, SymbolInfo::variable("q"))]) {

@@ -7,12 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub const WEIGHT_OF_A_CALL: usize = 10;
 
 /// Counts operations, leaving out those on constants alone.
-pub(super) struct Meter<'a> {
+pub(super) struct CostEstimator<'a> {
     graph: &'a Graph,
     constants: FxHashSet<Expr>,
 }
 
-impl<'a> Meter<'a> {
+impl<'a> CostEstimator<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         Self { graph, constants: FxHashSet::default() }
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Dynamics;
 use super::candidates::Route;
-use super::cost::Meter;
+use super::cost::CostEstimator;
 use crate::Formulation;
 
 /// With x' = F(x, u) and y = H(x, u): the four matrices, as rows.
@@ -37,8 +37,9 @@ impl Dynamics<'_> {
             .then(|| self.implicit(solution, &outputs, &by));
         let direct = (implicit.is_none() || model.coordinates.len() <= LARGEST_FOR_DIRECT)
             .then(|| graph.jacobian(&[solution.derivative.clone(), solution.apply(model, &outputs)].concat(), &by));
-        let mut meter = Meter::new(graph);
-        let rows = direct.into_iter().chain(implicit).min_by_key(|rows| meter.cost(&rows.concat())).unwrap_or_default();
+        let mut estimator = CostEstimator::new(graph);
+        let rows =
+            direct.into_iter().chain(implicit).min_by_key(|rows| estimator.cost(&rows.concat())).unwrap_or_default();
         let (of_state, of_outputs) = rows.split_at(state.len());
         let by_state = |rows: &[Vec<Expr>]| rows.iter().map(|row| row[..state.len()].to_vec()).collect();
         let by_inputs = |rows: &[Vec<Expr>]| rows.iter().map(|row| row[state.len()..].to_vec()).collect();
@@ -56,11 +57,11 @@ impl Dynamics<'_> {
         let wanted = [self.exprs(&model.rates()), self.exprs(&accelerations), state_rates, outputs.to_vec()].concat();
         let mut entries = Vec::new();
         for &symbol in by {
-            let mut slopes: Vec<_> =
-                graph.derivatives(&residuals, symbol).into_iter().map(|slope| graph.neg(slope)).collect();
-            factors.solve(graph, &mut slopes);
+            let mut derivatives: Vec<_> =
+                graph.derivatives(&residuals, symbol).into_iter().map(|derivative| graph.neg(derivative)).collect();
+            factors.solve(graph, &mut derivatives);
             let changes: FxHashMap<_, _> =
-                accelerations.iter().copied().zip(slopes).chain([(symbol, Expr::ONE)]).collect();
+                accelerations.iter().copied().zip(derivatives).chain([(symbol, Expr::ONE)]).collect();
             entries
                 .extend(graph.total_derivatives(&wanted, |symbol| changes.get(&symbol).copied().unwrap_or(Expr::ZERO)));
         }

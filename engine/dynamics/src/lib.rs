@@ -7,22 +7,23 @@
 
 mod angles;
 mod arrange;
+mod cancelling;
 mod candidates;
 mod collected;
 mod controls;
 mod cost;
-mod idle;
+mod inertia;
 mod jacobians;
-mod mass;
-mod mechanism;
 mod motion;
+mod multibody;
+mod newton_euler;
 mod partition;
 mod plan;
+mod recursion;
 mod reduced;
 mod regressor;
 mod search;
 mod spatial;
-mod sweep;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -37,7 +38,7 @@ use rustc_hash::FxHashSet;
 pub use candidates::{Effort, Formulation};
 pub use cost::WEIGHT_OF_A_CALL;
 pub use jacobians::Jacobians;
-use mechanism::Mechanism;
+use multibody::Multibody;
 use partition::Partition;
 pub use regressor::{BaseParameter, Regressor};
 
@@ -62,7 +63,7 @@ pub use regressor::{BaseParameter, Regressor};
 pub struct Dynamics<'a> {
     model: &'a Equations,
     graph: &'a Graph,
-    mechanism: Mechanism<'a>,
+    multibody: Multibody<'a>,
     /// The definition: M q'' − f, by Euler–Lagrange.
     residuals: Vec<Expr>,
     solver: Solver<'a>,
@@ -82,10 +83,10 @@ pub fn cheapest_solution(model: &Equations, free: &[Symbol]) -> Solution {
 impl<'a> Dynamics<'a> {
     /// The start of every formulation, each of which will hold for any values of the `free` parameters.
     pub fn new(model: &'a Equations, free: &[Symbol]) -> Self {
-        let mechanism = Mechanism::of_tree(model).unwrap_or_else(|| Mechanism::of_lagrangian(model));
+        let multibody = Multibody::of_tree(model).unwrap_or_else(|| Multibody::of_lagrangian(model));
         let (residuals, mut solver) = (model.euler_lagrange().residuals, Solver::new(model));
         solver.free = model.with_tied(free);
-        let mut dynamics = Self { model, graph: model.graph(), mechanism, residuals, solver, is_pivoted: false };
+        let mut dynamics = Self { model, graph: model.graph(), multibody, residuals, solver, is_pivoted: false };
         let pivoted = Selection::pivoted(model, &dynamics.solver.free, |_| true);
         if let Some(selection) = pivoted.filter(|_| !Partition::solves_all(&dynamics)) {
             (dynamics.solver.selection, dynamics.is_pivoted) = (selection.orthogonalised(model), true);

@@ -6,8 +6,8 @@ use std::array::from_fn;
 
 use qddot_algebra::{Expr, Graph};
 
-use super::mass::Mass;
-use super::spatial::{Six, Triple, across, plus, plus_scaled};
+use super::inertia::Inertia;
+use super::spatial::{SpatialVector, Triple, across, plus, plus_scaled};
 use super::tree::Link;
 
 /// The motion of a frame, in its own axes.
@@ -17,7 +17,7 @@ pub(super) struct Motion {
     angular_acceleration: Triple,
     /// Of the origin.
     pub acceleration: Triple,
-    /// The matrix that gives the acceleration of a point r, relative to the origin: α × r + ω × (ω × r).
+    /// The acceleration field, which takes a point r to its acceleration relative to the origin: α × r + ω × (ω × r).
     field: [Triple; 3],
 }
 
@@ -90,8 +90,8 @@ impl Motion {
     }
 
     /// The moment and the force that move `mass` so: ∫ r × a dm and ∫ a dm.
-    pub fn wrench(&self, graph: &Graph, mass: &Mass) -> Six {
-        let (Mass { total, first, second }, field, a) = (*mass, self.field, self.acceleration);
+    pub fn wrench(&self, graph: &Graph, mass: &Inertia) -> SpatialVector {
+        let (Inertia { total, first, second }, field, a) = (*mass, self.field, self.acceleration);
         let moment = |z: usize| {
             let (x, y) = across(z);
             let gaining = [(second[x][x], field[y][x]), (second[x][z], field[y][z]), (first[x], a[y])];

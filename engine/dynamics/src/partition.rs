@@ -96,8 +96,11 @@ fn pair(graph: &Graph, matrix: &[Vec<Expr>]) -> Option<Block> {
         |&(rows, columns): &([usize; 2], [usize; 2])| rows.map(|row| columns.map(|column| matrix[row][column]));
     let blocks: Vec<_> = blocks.filter(|block| !entries(block).as_flattened().contains(&Expr::ZERO)).collect();
     let determinant = |[[a, b], [c, d]]: [[Expr; 2]; 2]| graph.sub(graph.mul(a, d), graph.mul(b, c));
-    let prints = graph.fingerprints(&blocks.iter().map(entries).map(determinant).collect::<Vec<_>>(), 0);
-    let (block, print) = blocks.iter().zip(prints).find(|(_, print)| print.value == 1 || print.negated_value() == 1)?;
-    let [[a, b], [c, d]] = entries(block).map(|row| row.map(|x| if print.value == 1 { x } else { graph.neg(x) }));
+    let fingerprints = graph.fingerprints(&blocks.iter().map(entries).map(determinant).collect::<Vec<_>>(), 0);
+    let (block, fingerprint) = blocks
+        .iter()
+        .zip(fingerprints)
+        .find(|(_, fingerprint)| fingerprint.value == 1 || fingerprint.negated_value() == 1)?;
+    let [[a, b], [c, d]] = entries(block).map(|row| row.map(|x| if fingerprint.value == 1 { x } else { graph.neg(x) }));
     Some((block.0.into(), block.1.into(), vec![vec![d, graph.neg(b)], vec![graph.neg(c), a]]))
 }

@@ -9,9 +9,9 @@ use qddot_model::{AccelerationConstraint, Reduced, Solution, Terms};
 use super::Dynamics;
 use super::candidates::{Effort, Formulation, Route};
 use super::collected::collected;
-use super::mechanism::Mechanism;
+use super::multibody::Multibody;
 use super::partition::{MOST_COORDINATES, Partition};
-use super::unconstrained::outcomes;
+use super::unconstrained::part_solutions;
 
 /// q'' = `basis` z + `rest`.
 struct Substitution {
@@ -56,7 +56,7 @@ impl Dynamics<'_> {
     /// `general` is the solution from `terms` by the model's own solver.
     pub(super) fn reduced(
         &self,
-        mechanism: &Mechanism,
+        multibody: &Multibody,
         terms: &Terms,
         general: &Solution,
         effort: Effort,
@@ -65,7 +65,7 @@ impl Dynamics<'_> {
         let (name, solution) = match (model.speeds.is_empty(), model.drives.is_empty()) {
             _ if model.coordinates.len() > MOST_COORDINATES || self.is_pivoted => return None,
             (true, _) if !model.acceleration_constraints().is_empty() => {
-                ("reduced by the constraints", self.partitioned(mechanism, terms, effort))
+                ("reduced by the constraints", self.partitioned(multibody, terms, effort))
             }
             (false, true) => ("Kane", self.kane(terms, general, effort)?),
             _ => return None,
@@ -74,15 +74,15 @@ impl Dynamics<'_> {
     }
 
     /// Each group of entries without the coordinates that cancel from it, and collected where that is cheaper.
-    fn simplified(&self, mechanism: &Mechanism, groups: &[Vec<Expr>], effort: Effort) -> Vec<Vec<Expr>> {
-        let groups: Vec<_> = groups.iter().map(|group| self.without_idle_coordinates(group)).collect();
-        let found = (effort == Effort::Thorough).then(|| collected(mechanism, &groups, &<[Expr]>::to_vec)).flatten();
+    fn simplified(&self, multibody: &Multibody, groups: &[Vec<Expr>], effort: Effort) -> Vec<Vec<Expr>> {
+        let groups: Vec<_> = groups.iter().map(|group| self.without_cancelling_coordinates(group)).collect();
+        let found = (effort == Effort::Thorough).then(|| collected(multibody, &groups, &<[Expr]>::to_vec)).flatten();
         let mut entries = found.map_or_else(|| groups.concat(), |found| found.1).into_iter();
         groups.iter().map(|group| entries.by_ref().take(group.len()).collect()).collect()
     }
 
     fn kane(&self, terms: &Terms, general: &Solution, effort: Effort) -> Option<Solution> {
-        let (model, graph, plain) = (self.model, self.graph, Mechanism::empty(self.model, 0));
+        let (model, graph, plain) = (self.model, self.graph, Multibody::empty(self.model, 0));
         let rates = self.simplified(&plain, std::slice::from_ref(&general.rates), effort).concat();
         let rate_map: Vec<_> = model.rates().into_iter().zip(rates.iter().copied()).collect();
         let in_speeds = |exprs: &[Expr]| graph.substitute(exprs, &rate_map);
@@ -94,11 +94,11 @@ impl Dynamics<'_> {
         let unknowns: Vec<_> = model.speeds.iter().map(|speed| speed.derivative).collect();
         let substitution = Substitution::new(self, &in_speeds(&changes), &unknowns);
         let [mass, forcing] =
-            substitution.reduce(graph, terms).map(|group| self.without_idle_coordinates(&in_speeds(&group)));
+            substitution.reduce(graph, terms).map(|group| self.without_cancelling_coordinates(&in_speeds(&group)));
 
-        let mut equations = Mechanism { applied: forcing, ..Mechanism::empty(model, unknowns.len()) };
+        let mut equations = Multibody { applied: forcing, ..Multibody::empty(model, unknowns.len()) };
         equations.extra_mass = SymmetricMatrix::from_fn(unknowns.len(), |i, j| triangular(&mass, i, j));
-        let results = outcomes(&equations, effort, &mut Vec::new()).swap_remove(0).results;
+        let results = part_solutions(&equations, effort, &mut Vec::new()).swap_remove(0).results;
         let (speed_rates, divisors) = results.split_at(unknowns.len());
         let scales = self.simplified(&plain, &[equations.scales()], effort).concat();
         let named = divisors.iter().zip(scales).zip(&model.speeds);
@@ -113,7 +113,7 @@ impl Dynamics<'_> {
         })
     }
 
-    fn partitioned(&self, mechanism: &Mechanism, terms: &Terms, effort: Effort) -> Solution {
+    fn partitioned(&self, multibody: &Multibody, terms: &Terms, effort: Effort) -> Solution {
         let (model, graph, conditions) = (self.model, self.graph, self.cleaned_conditions());
         let partition = Partition::new(self, &conditions);
         let symbols = model.accelerations();
@@ -125,7 +125,7 @@ impl Dynamics<'_> {
         let [mass, forcing] = substitution.reduce(graph, terms);
         let rows = open.iter().flat_map(|condition| substitution.project(graph, &condition.row)).collect();
         let targets = open.iter().map(|c| graph.sub(c.target, graph.dot(&c.row, &substitution.rest))).collect();
-        let groups = self.simplified(mechanism, &[mass, rows, targets, forcing], effort);
+        let groups = self.simplified(multibody, &[mass, rows, targets, forcing], effort);
 
         let size = free.len();
         let unknowns = free.iter().map(|&i| model.coordinates[i].symbol).chain(open.iter().map(|c| c.multiplier));
@@ -139,7 +139,7 @@ impl Dynamics<'_> {
             forcing: groups[3].clone(),
             conditions: open.iter().enumerate().map(condition).collect(),
             names: unknowns.map(|symbol| graph.name(symbol)).collect(),
-            is_definite: mechanism.is_definite(),
+            is_definite: multibody.is_definite(),
             vacant: vec![Expr::ZERO; open.len()],
             free: &self.solver.free,
         };
@@ -155,8 +155,9 @@ impl Dynamics<'_> {
         };
         let reactions =
             partition.columns.iter().map(|&i| partition.rows.iter().map(|&k| conditions[k].row[i]).collect());
-        let sides = partition.columns.iter().map(unbalanced).collect();
-        let others = solve_square(graph, reactions.collect(), sides, &vec![String::new(); partition.rows.len()]).0;
+        let right_sides = partition.columns.iter().map(unbalanced).collect();
+        let others =
+            solve_square(graph, reactions.collect(), right_sides, &vec![String::new(); partition.rows.len()]).0;
         multipliers.extend(partition.rows.iter().map(|&k| conditions[k].multiplier).zip(others));
         let of = |symbol| multipliers.iter().find(|known| known.0 == symbol).map_or(Expr::ZERO, |known| known.1);
         self.solver.complete(accelerations, model.multipliers().into_iter().map(of).collect(), pivots)
@@ -165,7 +166,7 @@ impl Dynamics<'_> {
     fn cleaned_conditions(&self) -> Vec<AccelerationConstraint> {
         let mut conditions = self.model.acceleration_constraints();
         for condition in &mut conditions {
-            condition.row = self.without_idle_coordinates(&[&condition.row[..], &[condition.target]].concat());
+            condition.row = self.without_cancelling_coordinates(&[&condition.row[..], &[condition.target]].concat());
             condition.target = condition.row.pop().unwrap_or(Expr::ZERO);
         }
         conditions

@@ -3,19 +3,19 @@
 use qddot_algebra::Expr;
 use rustc_hash::FxHashSet;
 
-use super::cost::Meter;
-use super::mechanism::Mechanism;
-use super::plan::{Choice, Coupling, Role};
-use super::sweep::Sweep;
+use super::cost::CostEstimator;
+use super::multibody::{Multibody, Role};
+use super::plan::{Choice, Coupling};
+use super::recursion::Recursion;
 
-/// A mass matrix tried the square of a chain's length or more, so along a longer chain it cannot win.
+/// The cost of a mass matrix grows with the square of a chain's length or faster, so for a longer chain it cannot win.
 const DEEPEST_FOR_A_MASS_MATRIX: usize = 9;
 
 /// Polynomials grow exponentially along a chain, so past this many joints in a row they cannot win.
 const DEEPEST_TO_COLLECT: usize = 4;
 const LARGEST_TO_COLLECT: usize = 8;
 
-/// How many links a search may sweep over, all its attempts together.
+/// How many links a search may visit, all its attempts together.
 const BUDGET: usize = 200;
 
 /// A small mechanism has few choices that matter, and its search should end as soon.
@@ -32,11 +32,11 @@ pub(super) struct Trial {
 }
 
 pub(super) struct Search<'a> {
-    mechanism: &'a Mechanism<'a>,
+    multibody: &'a Multibody<'a>,
     roles: &'a [Role],
-    /// What is wanted of a sweep, and so what is counted.
-    finish: &'a dyn Fn(Sweep) -> Vec<Expr>,
-    meter: Meter<'a>,
+    /// What is wanted of a recursion, and so what is counted.
+    finish: &'a dyn Fn(Recursion) -> Vec<Expr>,
+    estimator: CostEstimator<'a>,
     depths: Vec<usize>,
     /// Whether each link's axis is parallel to its parent's or to a child's.
     parallel: Vec<bool>,
@@ -45,8 +45,8 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(mechanism: &'a Mechanism<'a>, roles: &'a [Role], finish: &'a dyn Fn(Sweep) -> Vec<Expr>) -> Self {
-        let links = &mechanism.links;
+    pub fn new(multibody: &'a Multibody<'a>, roles: &'a [Role], finish: &'a dyn Fn(Recursion) -> Vec<Expr>) -> Self {
+        let links = &multibody.links;
         let (mut depths, mut parallel) = (Vec::<usize>::new(), vec![false; links.len()]);
         for (index, link) in links.iter().enumerate() {
             depths.push(link.parent.map_or(0, |parent| depths[parent] + 1));
@@ -54,19 +54,19 @@ impl<'a> Search<'a> {
                 (parallel[index], parallel[parent]) = (true, true);
             }
         }
-        let meter = Meter::new(mechanism.graph);
-        Self { mechanism, roles, finish, meter, depths, parallel, tried: FxHashSet::default(), best: None }
+        let estimator = CostEstimator::new(multibody.graph);
+        Self { multibody, roles, finish, estimator, depths, parallel, tried: FxHashSet::default(), best: None }
     }
 
-    /// Composite bodies up to depth `articulated_from`, whose couplings are met up to depth `met_to`.
-    fn preset(&self, articulated_from: usize, met_to: usize, drifts: bool) -> Vec<Choice> {
+    /// Composite bodies up to depth `articulated_from`, with outward couplings up to depth `outward_to`.
+    fn preset(&self, articulated_from: usize, outward_to: usize, defers_acceleration: bool) -> Vec<Choice> {
         let choice = |(&depth, &parallel): (&usize, &bool)| Choice {
             absolute: parallel,
             articulated: depth >= articulated_from,
-            drifts: drifts && depth > articulated_from,
-            coupling: if depth <= met_to { Coupling::MetAtLink } else { Coupling::Carried },
+            defers_acceleration: defers_acceleration && depth > articulated_from,
+            coupling: if depth <= outward_to { Coupling::OutwardToLink } else { Coupling::Inward },
         };
-        self.mechanism.feasible(self.roles, self.depths.iter().zip(&self.parallel).map(choice).collect())
+        self.multibody.feasible(self.roles, self.depths.iter().zip(&self.parallel).map(choice).collect())
     }
 
     /// The most joints in a row.
@@ -76,12 +76,12 @@ impl<'a> Search<'a> {
 
     /// Whether the normal form of the equations is worth a try.
     pub fn is_small(&self) -> bool {
-        self.depth() <= DEEPEST_TO_COLLECT && self.mechanism.coordinates.len() <= LARGEST_TO_COLLECT
+        self.depth() <= DEEPEST_TO_COLLECT && self.multibody.coordinates.len() <= LARGEST_TO_COLLECT
     }
 
     /// The plans that eliminate nothing on their way.
     pub fn composite_plans(&self) -> Vec<Vec<Choice>> {
-        [3, 2].map(|met_to| self.preset(usize::MAX, met_to, false)).into()
+        [3, 2].map(|outward_to| self.preset(usize::MAX, outward_to, false)).into()
     }
 
     /// The known algorithms and their hybrids, the likeliest to win first.
@@ -103,10 +103,10 @@ impl<'a> Search<'a> {
     }
 
     fn attempt(&mut self, plan: Vec<Choice>) {
-        let plan = self.mechanism.feasible(self.roles, plan);
+        let plan = self.multibody.feasible(self.roles, plan);
         if self.tried.insert(plan.clone()) {
-            let results = (self.finish)(Sweep::new(self.mechanism, self.roles, &plan));
-            let cost = self.meter.cost(&results);
+            let results = (self.finish)(Recursion::new(self.multibody, self.roles, &plan));
+            let cost = self.estimator.cost(&results);
             if self.best.as_ref().is_none_or(|best| cost < best.cost) {
                 self.best = Some(Trial { plan, results, cost });
             }
@@ -115,7 +115,7 @@ impl<'a> Search<'a> {
 
     /// Changes one choice at a time, where that is likeliest to help, until the budget is spent.
     pub fn refine(&mut self) {
-        let links = &self.mechanism.links;
+        let links = &self.multibody.links;
         let most_attempts = (BUDGET / links.len().max(1)).min(ATTEMPTS_FOR_EACH_LINK * links.len());
         let mut heights = vec![0; links.len()];
         for (index, link) in links.iter().enumerate().rev() {
@@ -125,9 +125,9 @@ impl<'a> Search<'a> {
         let changes: [(Vec<usize>, Change); 6] = [
             (those(&|index| heights[index] < 2), |choice| choice.articulated ^= true),
             (those(&|index| self.parallel[index] || self.depths[index] == 2), |choice| choice.absolute ^= true),
-            (those(&|index| (2..5).contains(&self.depths[index])), |choice| choice.coupling = Coupling::MetAtJoint),
-            (those(&|index| heights[index] == 0), |choice| choice.drifts ^= true),
-            (those(&|index| self.depths[index] == 4), |choice| choice.coupling = Coupling::MetAtLink),
+            (those(&|index| (2..5).contains(&self.depths[index])), |choice| choice.coupling = Coupling::OutwardToJoint),
+            (those(&|index| heights[index] == 0), |choice| choice.defers_acceleration ^= true),
+            (those(&|index| self.depths[index] == 4), |choice| choice.coupling = Coupling::OutwardToLink),
             (those(&|index| !self.parallel[index] && heights[index] > 0), |choice| choice.absolute ^= true),
         ];
         for (index, change) in

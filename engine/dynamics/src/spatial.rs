@@ -1,4 +1,4 @@
-//! Six-vectors and 6×6 inertias, carried between frames one elementary step at a time.
+//! SpatialVector-vectors and 6×6 inertias, carried between frames one elementary step at a time.
 //!
 //! Entries 0 to 2 are angular and 3 to 5 linear. Nothing here knows that an inertia is rigid or a motion planar:
 //! the graph drops products with zero and shares equal entries, which leaves just the work that each case needs.
@@ -8,7 +8,7 @@ use std::array::from_fn;
 use qddot_algebra::{Expr, Graph};
 
 pub(super) type Triple = [Expr; 3];
-pub(super) type Six = [Expr; 6];
+pub(super) type SpatialVector = [Expr; 6];
 
 /// The other two axes, so that (`axis`, first, second) is right-handed.
 pub(super) fn across(axis: usize) -> (usize, usize) {
@@ -82,14 +82,14 @@ impl Plane<'_> {
 
 /// From one frame to the next.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Step {
+pub(super) enum Transform {
     Turn(Rotation),
     Shift { axis: usize, distance: Expr },
 }
 
-impl Step {
+impl Transform {
     /// A force and its moment, from the new frame to the old.
-    pub fn force_up(self, graph: &Graph, mut force: Six) -> Six {
+    pub fn force_up(self, graph: &Graph, mut force: SpatialVector) -> SpatialVector {
         match self {
             Self::Turn(rotation) => both_halves(force, &rotation.plane(graph)),
             Self::Shift { axis, distance } => {
@@ -102,7 +102,7 @@ impl Step {
     }
 
     /// An acceleration from rest, from the old frame to the new.
-    pub fn motion_down(self, graph: &Graph, mut motion: Six) -> Six {
+    pub fn motion_down(self, graph: &Graph, mut motion: SpatialVector) -> SpatialVector {
         match self {
             Self::Turn(rotation) => both_halves(motion, &rotation.inverse(graph).plane(graph)),
             Self::Shift { axis, distance } => {
@@ -115,7 +115,7 @@ impl Step {
     }
 
     /// A symmetric inertia, from the new frame to the old.
-    pub fn inertia_up(self, graph: &Graph, inertia: &mut [Six; 6]) {
+    pub fn inertia_up(self, graph: &Graph, inertia: &mut [SpatialVector; 6]) {
         match self {
             Self::Turn(rotation) => {
                 let plane = rotation.plane(graph);
@@ -135,7 +135,7 @@ impl Step {
     }
 }
 
-fn both_halves([a, b, c, d, e, f]: Six, plane: &Plane) -> Six {
+fn both_halves([a, b, c, d, e, f]: SpatialVector, plane: &Plane) -> SpatialVector {
     let ([a, b, c], [d, e, f]) = (plane.turned([a, b, c]), plane.turned([d, e, f]));
     [a, b, c, d, e, f]
 }
@@ -147,7 +147,7 @@ fn levers(graph: &Graph, axis: usize, distance: Expr) -> [(usize, usize, Expr); 
 }
 
 /// Adds `factor` times row and column `source` to row and column `target`.
-fn add_row_and_column(graph: &Graph, matrix: &mut [Six; 6], target: usize, source: usize, factor: Expr) {
+fn add_row_and_column(graph: &Graph, matrix: &mut [SpatialVector; 6], target: usize, source: usize, factor: Expr) {
     let before = matrix[target][source];
     for other in (0..6).filter(|&other| other != target) {
         let entry = graph.add(matrix[target][other], graph.mul(factor, matrix[source][other]));

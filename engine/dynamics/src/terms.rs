@@ -6,10 +6,9 @@ use qddot_model::Terms;
 use super::Dynamics;
 use super::candidates::{COMPOSITE, Effort, LITERAL};
 use super::collected::collected;
-use super::mechanism::Mechanism;
-use super::plan::Role;
+use super::multibody::{Multibody, Role};
+use super::recursion::Recursion;
 use super::search::Search;
-use super::sweep::Sweep;
 
 impl Dynamics<'_> {
     /// M and f, by recursions where the bodies allow them, and otherwise as [`Equations::terms`](crate::Equations::terms).
@@ -23,7 +22,7 @@ impl Dynamics<'_> {
     }
 
     fn confirmed_terms(&self, effort: Effort, with_forcing: bool) -> Terms {
-        let terms = self.terms_of(&self.mechanism, effort, with_forcing).1;
+        let terms = self.terms_of(&self.multibody, effort, with_forcing).1;
         if self.confirms_terms(&terms) { terms } else { self.model.terms() }
     }
 
@@ -35,29 +34,30 @@ impl Dynamics<'_> {
     }
 
     /// The algorithm's name, and M and f, chosen for the cost of both or of M alone.
-    pub(super) fn terms_of(&self, mechanism: &Mechanism, effort: Effort, with_forcing: bool) -> (&'static str, Terms) {
+    pub(super) fn terms_of(&self, multibody: &Multibody, effort: Effort, with_forcing: bool) -> (&'static str, Terms) {
         let count = self.model.coordinates.len();
         let (mut mass_matrix, mut forcing) = (vec![vec![Expr::ZERO; count]; count], vec![Expr::ZERO; count]);
-        for part in mechanism.parts() {
+        for part in multibody.parts() {
             let roles = vec![Role::Dependent; part.links.len()];
-            let counted = |sweep: Sweep| sweep.entries()[..if with_forcing { 2 } else { 1 }].concat();
+            let counted = |recursion: Recursion| recursion.entries()[..if with_forcing { 2 } else { 1 }].concat();
             let mut search = Search::new(&part, &roles, &counted);
             let attempts = if effort == Effort::Quick { 1 } else { usize::MAX };
             search.attempt_all(search.composite_plans().into_iter().take(attempts));
             let (small, plan) = (search.is_small(), search.finish().plan);
-            let sweep = Sweep::new(&part, &roles, &plan);
-            let mut entries = sweep.entries().concat();
+            let recursion = Recursion::new(&part, &roles, &plan);
+            let mut entries = recursion.entries().concat();
             if small && effort == Effort::Thorough {
-                let [matrix, _] = sweep.entries();
+                let [matrix, _] = recursion.entries();
                 let found = collected(&part, &[matrix], &<[Expr]>::to_vec).map(|found| found.1).unwrap_or_default();
                 entries[..found.len()].copy_from_slice(&found);
             }
-            let (sweep, places) = (sweep.with_entries(&self.in_known_symbols(&entries)), &part.coordinates);
-            for (row, column, entry) in sweep.matrix.lower() {
-                (mass_matrix[places[row]][places[column]], mass_matrix[places[column]][places[row]]) = (entry, entry);
+            let (recursion, indices) = (recursion.with_entries(&self.in_known_symbols(&entries)), &part.coordinates);
+            for (row, column, entry) in recursion.matrix.lower() {
+                (mass_matrix[indices[row]][indices[column]], mass_matrix[indices[column]][indices[row]]) =
+                    (entry, entry);
             }
-            places.iter().zip(sweep.sides).for_each(|(&place, force)| forcing[place] = force);
+            indices.iter().zip(recursion.right_sides).for_each(|(&index, force)| forcing[index] = force);
         }
-        (if mechanism.links.is_empty() { LITERAL } else { COMPOSITE }, Terms::new(mass_matrix, forcing))
+        (if multibody.links.is_empty() { LITERAL } else { COMPOSITE }, Terms::new(mass_matrix, forcing))
     }
 }

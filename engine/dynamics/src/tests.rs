@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::Dynamics;
 use super::candidates::Route;
 use super::plan::{Choice, Coupling};
-use super::sweep::Sweep;
+use super::recursion::Recursion;
 use super::{Effort, Formulation};
 use qddot_model::{Equations, Model};
 
@@ -104,13 +104,13 @@ fn every_formulation_of_a_random_tree_agrees_with_euler_lagrange() {
     for seed in 0..24 {
         let model = random_tree(seed);
         let dynamics = Dynamics::new(&model, &[]);
-        assert!(!dynamics.mechanism.links.is_empty(), "seed {seed} left the tree");
+        assert!(!dynamics.multibody.links.is_empty(), "seed {seed} left the tree");
         let effort = if seed < 6 { Effort::Thorough } else { Effort::Quick };
         for formulation in dynamics.formulations(effort) {
             assert!(dynamics.confirms(&formulation), "seed {seed}: {}", formulation.name);
         }
-        assert!(dynamics.confirms_terms(&dynamics.terms_of(&dynamics.mechanism, effort, true).1), "seed {seed}");
-        let forces = dynamics.mechanism.inverse_dynamics(&dynamics.exprs(&model.accelerations()));
+        assert!(dynamics.confirms_terms(&dynamics.terms_of(&dynamics.multibody, effort, true).1), "seed {seed}");
+        let forces = dynamics.multibody.inverse_dynamics(&dynamics.exprs(&model.accelerations()));
         assert!(dynamics.agree(&forces, &dynamics.residuals), "seed {seed}");
     }
 }
@@ -121,16 +121,16 @@ fn every_plan_for_a_random_tree_agrees_with_euler_lagrange() {
     for seed in 40..70 {
         let model = random_tree(seed);
         let dynamics = Dynamics::new(&model, &[]);
-        let (mechanism, roles) = (&dynamics.mechanism, dynamics.mechanism.roles());
+        let (multibody, roles) = (&dynamics.multibody, dynamics.multibody.roles());
         for _ in 0..3 {
             let choice = |_| Choice {
                 absolute: random.bool(),
                 articulated: random.u8(..3) == 0,
-                drifts: random.u8(..4) == 0,
-                coupling: [Coupling::Carried, Coupling::MetAtLink, Coupling::MetAtJoint][random.usize(..3)],
+                defers_acceleration: random.u8(..4) == 0,
+                coupling: [Coupling::Inward, Coupling::OutwardToLink, Coupling::OutwardToJoint][random.usize(..3)],
             };
-            let plan = mechanism.feasible(&roles, roles.iter().map(choice).collect());
-            let [accelerations, _] = Sweep::new(mechanism, &roles, &plan).solve();
+            let plan = multibody.feasible(&roles, roles.iter().map(choice).collect());
+            let [accelerations, _] = Recursion::new(multibody, &roles, &plan).solve();
             let solution = dynamics.solver.complete(accelerations, Vec::new(), Vec::new());
             let formulation = Formulation { name: String::new(), solution, route: Route::Unconstrained };
             assert!(dynamics.confirms(&formulation), "seed {seed}: {plan:?}");
@@ -143,7 +143,7 @@ fn a_formulation_with_one_wrong_sign_is_not_confirmed() {
     for seed in 0..4 {
         let model = random_tree(seed);
         let mut dynamics = Dynamics::new(&model, &[]);
-        dynamics.mechanism.applied[0] = model.graph().neg(dynamics.mechanism.applied[0]);
+        dynamics.multibody.applied[0] = model.graph().neg(dynamics.multibody.applied[0]);
         assert!(!dynamics.confirms(&dynamics.formulations(Effort::Quick)[0]), "seed {seed}");
         assert!(dynamics.confirms_terms(&dynamics.terms()), "seed {seed}: the literal terms must take over");
     }

@@ -8,8 +8,8 @@ use std::array::from_fn;
 use qddot_algebra::{BinaryFunction, Expr, Graph};
 use qddot_model::{Equations, Frame, Turn, Vector};
 
-use super::mass::Mass;
-use super::spatial::{Rotation, Step, Triple, across, along, plus};
+use super::inertia::Inertia;
+use super::spatial::{Rotation, Transform, Triple, across, along, plus};
 
 /// A rigid body on a joint.
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ pub(super) struct Link {
     pub position: Expr,
     /// Whether nothing depends on the joint's angle, as for a balanced wheel.
     pub symmetric: bool,
-    pub mass: Mass,
+    pub mass: Inertia,
     /// The size of the inertia that the joint moves, against which its pivot is judged.
     pub scale: Expr,
     /// The inertia that the joint moves in this link alone, before any regrouping.
@@ -40,10 +40,10 @@ impl Link {
     }
 
     /// The joint's own step.
-    pub fn joint(&self) -> Step {
+    pub fn joint(&self) -> Transform {
         match self.slides {
-            true => Step::Shift { axis: self.axis, distance: self.position },
-            false => Step::Turn(self.rotation()),
+            true => Transform::Shift { axis: self.axis, distance: self.position },
+            false => Transform::Turn(self.rotation()),
         }
     }
 
@@ -54,11 +54,11 @@ impl Link {
 
     /// The steps from the parent's frame to the joint. The shift along the joint's axis is last, since it keeps
     /// the zeros that the joint leaves in an inertia.
-    pub fn placement(&self) -> Vec<Step> {
+    pub fn placement(&self) -> Vec<Transform> {
         let (x, y) = across(self.axis);
         let shifts = [x, y, self.axis].into_iter().filter(|&axis| self.offset[axis] != Expr::ZERO);
-        let shifts = shifts.map(|axis| Step::Shift { axis, distance: self.offset[axis] });
-        shifts.chain(self.turns.iter().copied().map(Step::Turn)).collect()
+        let shifts = shifts.map(|axis| Transform::Shift { axis, distance: self.offset[axis] });
+        shifts.chain(self.turns.iter().copied().map(Transform::Turn)).collect()
     }
 
     /// Whether this link and `parent` turn about parallel axes.
@@ -101,15 +101,20 @@ impl Pose {
     }
 
     /// From the body's frame to the link's.
-    fn carry(&self, graph: &Graph, mass: Mass) -> Mass {
+    fn carry(&self, graph: &Graph, mass: Inertia) -> Inertia {
         let rows = mass.second.map(|row| self.renamed_vector(graph, row));
         let second = from_fn(|column| self.renamed_vector(graph, rows.map(|row| row[column])));
-        placed(graph, Mass { first: self.renamed_vector(graph, mass.first), second, ..mass }, self.offset, &self.turns)
+        placed(
+            graph,
+            Inertia { first: self.renamed_vector(graph, mass.first), second, ..mass },
+            self.offset,
+            &self.turns,
+        )
     }
 }
 
 /// `mass` in the frame from which `offset` and then `turns` lead to its own.
-pub(super) fn placed(graph: &Graph, mass: Mass, offset: Triple, turns: &[Rotation]) -> Mass {
+pub(super) fn placed(graph: &Graph, mass: Inertia, offset: Triple, turns: &[Rotation]) -> Inertia {
     turns.iter().rev().fold(mass, |mass, &turn| mass.turned(graph, turn)).shifted(graph, offset)
 }
 
@@ -131,7 +136,7 @@ pub(super) fn merged(graph: &Graph, turns: impl IntoIterator<Item = Rotation>) -
 }
 
 /// The links of `model`, whose bodies have `masses`, each after its parent; `None` if a quaternion turns a body.
-pub(super) fn links(model: &Equations, masses: &[Mass]) -> Option<Vec<Link>> {
+pub(super) fn links(model: &Equations, masses: &[Inertia]) -> Option<Vec<Link>> {
     let mut tree = Tree { graph: model.graph(), links: Vec::new() };
     let mut poses: Vec<Pose> = Vec::new();
     for (body, &mass) in model.bodies.iter().zip(masses) {
@@ -164,7 +169,7 @@ impl Tree<'_> {
         let (axis, position) = pose.renamed(self.graph, axis, position);
         let on_joint = Pose { link: Some(self.links.len()), axes: pose.axes, ..Pose::WORLD };
         let Pose { link: parent, offset, turns, .. } = std::mem::replace(pose, on_joint);
-        let (symmetric, mass, scale, own_inertia) = (false, Mass::NONE, Expr::ZERO, Expr::ZERO);
+        let (symmetric, mass, scale, own_inertia) = (false, Inertia::NONE, Expr::ZERO, Expr::ZERO);
         self.links.push(Link { parent, offset, turns, slides, axis, position, symmetric, mass, scale, own_inertia });
     }
 

@@ -5,13 +5,13 @@ use qddot_algebra::{Expr, Pivot};
 use super::Dynamics;
 use super::candidates::{COLLECTED, COMPOSITE, Effort, Formulation, LITERAL, Route};
 use super::collected::collected;
-use super::mechanism::Mechanism;
+use super::multibody::Multibody;
 use super::plan::Choice;
+use super::recursion::Recursion;
 use super::search::Search;
-use super::sweep::Sweep;
 
 /// One part's accelerations and then its pivots, by one algorithm.
-pub(super) struct Outcome {
+pub(super) struct PartSolution {
     pub name: &'static str,
     cost: usize,
     pub results: Vec<Expr>,
@@ -22,28 +22,28 @@ type Shape = Vec<(Option<usize>, usize, usize, [bool; 3])>;
 
 impl Dynamics<'_> {
     /// The best outcomes of all parts together, then the second best; none if M is not positive definite.
-    pub(super) fn unconstrained(&self, mechanism: &Mechanism, effort: Effort) -> Vec<Formulation> {
-        let (parts, mut known_plans) = (mechanism.parts(), Vec::new());
-        let outcomes: Vec<_> = parts.iter().map(|part| outcomes(part, effort, &mut known_plans)).collect();
-        let pivots = outcomes.iter().flat_map(|all| &all[0].results[all[0].results.len() / 2..]);
-        if mechanism.extra_mass.lower().next().is_some() && !self.are_positive(&pivots.copied().collect::<Vec<_>>()) {
+    pub(super) fn unconstrained(&self, multibody: &Multibody, effort: Effort) -> Vec<Formulation> {
+        let (parts, mut known_plans) = (multibody.parts(), Vec::new());
+        let part_solutions: Vec<_> = parts.iter().map(|part| part_solutions(part, effort, &mut known_plans)).collect();
+        let pivots = part_solutions.iter().flat_map(|all| &all[0].results[all[0].results.len() / 2..]);
+        if multibody.extra_mass.lower().next().is_some() && !self.are_positive(&pivots.copied().collect::<Vec<_>>()) {
             return Vec::new();
         }
-        let ranks = 0..outcomes.iter().map(Vec::len).max().unwrap_or(0);
-        let ranked = |rank: usize| outcomes.iter().map(|all| &all[rank.min(all.len() - 1)]).collect::<Vec<_>>();
+        let ranks = 0..part_solutions.iter().map(Vec::len).max().unwrap_or(0);
+        let ranked = |rank: usize| part_solutions.iter().map(|all| &all[rank.min(all.len() - 1)]).collect::<Vec<_>>();
         ranks.map(|rank| self.joined(&parts, &ranked(rank))).collect()
     }
 
-    fn joined(&self, parts: &[Mechanism], outcomes: &[&Outcome]) -> Formulation {
+    fn joined(&self, parts: &[Multibody], part_solutions: &[&PartSolution]) -> Formulation {
         let (mut accelerations, mut pivots) = (vec![Expr::ZERO; self.model.coordinates.len()], Vec::new());
-        for (part, outcome) in parts.iter().zip(outcomes) {
-            let (values, divisors) = outcome.results.split_at(part.coordinates.len());
-            for (place, (&i, scale)) in part.coordinates.iter().zip(part.scales()).enumerate().rev() {
-                accelerations[i] = values[place];
-                pivots.push(Pivot::new(divisors[place], scale, self.graph.name(self.model.coordinates[i].symbol)));
+        for (part, part_solution) in parts.iter().zip(part_solutions) {
+            let (values, divisors) = part_solution.results.split_at(part.coordinates.len());
+            for (index, (&i, scale)) in part.coordinates.iter().zip(part.scales()).enumerate().rev() {
+                accelerations[i] = values[index];
+                pivots.push(Pivot::new(divisors[index], scale, self.graph.name(self.model.coordinates[i].symbol)));
             }
         }
-        let mut names: Vec<_> = outcomes.iter().map(|outcome| outcome.name).collect();
+        let mut names: Vec<_> = part_solutions.iter().map(|part_solution| part_solution.name).collect();
         names.sort_unstable();
         names.dedup();
         let solution = self.solver.complete(accelerations, vec![Expr::ZERO; self.model.constraints.len()], pivots);
@@ -54,9 +54,13 @@ impl Dynamics<'_> {
 /// The best recursion for one part, and its normal form if that is any help; the cheaper first.
 ///
 /// `known_plans` holds the plans of earlier parts by their shape, since limbs come in pairs.
-pub(super) fn outcomes(part: &Mechanism, effort: Effort, known_plans: &mut Vec<(Shape, Vec<Choice>)>) -> Vec<Outcome> {
+pub(super) fn part_solutions(
+    part: &Multibody,
+    effort: Effort,
+    known_plans: &mut Vec<(Shape, Vec<Choice>)>,
+) -> Vec<PartSolution> {
     let (roles, shape) = (part.roles(), shape_of(part));
-    let solve = |sweep: Sweep| sweep.solve().concat();
+    let solve = |recursion: Recursion| recursion.solve().concat();
     let mut search = Search::new(part, &roles, &solve);
     match known_plans.iter().find(|known| known.0 == shape) {
         Some(known) => search.attempt_all([known.1.clone()]),
@@ -73,18 +77,18 @@ pub(super) fn outcomes(part: &Mechanism, effort: Effort, known_plans: &mut Vec<(
         count if count + 1 >= best.plan.len() => "articulated body",
         _ => "articulated and composite body",
     };
-    let mut outcomes = vec![Outcome { name, cost: best.cost, results: best.results }];
+    let mut part_solutions = vec![PartSolution { name, cost: best.cost, results: best.results }];
     if small && effort == Effort::Thorough {
-        let sweep = Sweep::new(part, &roles, &composite);
-        let found = collected(part, &sweep.entries(), &|entries| solve(sweep.with_entries(entries)));
-        outcomes.extend(found.map(|(cost, results)| Outcome { name: COLLECTED, cost, results }));
+        let recursion = Recursion::new(part, &roles, &composite);
+        let found = collected(part, &recursion.entries(), &|entries| solve(recursion.with_entries(entries)));
+        part_solutions.extend(found.map(|(cost, results)| PartSolution { name: COLLECTED, cost, results }));
     }
     known_plans.push((shape, best.plan));
-    outcomes.sort_by_key(|outcome| outcome.cost);
-    outcomes
+    part_solutions.sort_by_key(|part_solution| part_solution.cost);
+    part_solutions
 }
 
-fn shape_of(part: &Mechanism) -> Shape {
+fn shape_of(part: &Multibody) -> Shape {
     let links = part.links.iter();
     links.map(|link| (link.parent, link.freedom(), link.turns.len(), link.offset.map(|x| x == Expr::ZERO))).collect()
 }

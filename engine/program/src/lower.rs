@@ -16,9 +16,9 @@ const LARGEST_EXPANDED_POWER: f64 = 64.0;
 pub struct Guard {
     /// The coordinate or constraint that the pivot belongs to.
     pub name: String,
-    /// The pivot's place among the program's outputs.
+    /// The pivot's index among the program's outputs.
     pub pivot: usize,
-    /// The threshold's place among the program's outputs.
+    /// The threshold's index among the program's outputs.
     pub threshold: usize,
 }
 

@@ -13,7 +13,7 @@ impl Id {
         Self(index as u32)
     }
 
-    /// The step's place in the program.
+    /// The step's index in the program.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -194,25 +194,25 @@ impl Program {
                 group_start = id;
             }
             let Some(Stage::SinCos(group)) = stages.last_mut() else { unreachable!("a group was just opened") };
-            let place = group.iter().rposition(|other| other.angle == angle).unwrap_or_else(|| {
+            let index = group.iter().rposition(|other| other.angle == angle).unwrap_or_else(|| {
                 group.push(Angle { angle, sin: None, cos: None });
                 group.len() - 1
             });
-            *if matches!(self.op(id), Op::Sin(_)) { &mut group[place].sin } else { &mut group[place].cos } = Some(id);
+            *if matches!(self.op(id), Op::Sin(_)) { &mut group[index].sin } else { &mut group[index].cos } = Some(id);
         }
         stages
     }
 
     /// The steps in `order` and no others. Each must come after its operands.
     pub(super) fn reordered(&self, order: &[Id]) -> Self {
-        let mut places = vec![None; self.steps.len()];
+        let mut indices = vec![None; self.steps.len()];
         let mut steps = Vec::with_capacity(order.len());
-        for (place, &id) in order.iter().enumerate() {
-            steps.push(self.op(id).map(|operand| places[operand.index()].expect("operands come first")));
-            places[id.index()] = Some(Id::new(place));
+        for (i, &id) in order.iter().enumerate() {
+            steps.push(self.op(id).map(|operand| indices[operand.index()].expect("operands come first")));
+            indices[id.index()] = Some(Id::new(i));
         }
-        let outputs = self.outputs.iter().map(|id| places[id.index()].expect("outputs are kept")).collect();
-        let names = self.names.iter().filter_map(|(id, name)| Some((places[id.index()]?, name.clone()))).collect();
+        let outputs = self.outputs.iter().map(|id| indices[id.index()].expect("outputs are kept")).collect();
+        let names = self.names.iter().filter_map(|(id, name)| Some((indices[id.index()]?, name.clone()))).collect();
         Self { steps, outputs, names }
     }
 

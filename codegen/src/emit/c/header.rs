@@ -51,10 +51,10 @@ impl Printer<'_> {
 
     fn indices(&self, one: &str, count: &str, what: &str, entries: &[Entry]) -> String {
         let prefix = self.prefix.to_uppercase();
-        let places: String =
+        let members: String =
             entries.iter().map(|entry| line(format!("{prefix}_{one}_{},", entry.identifier), entry)).collect();
         format!(
-            "{}enum {{\n{places}    {prefix}_{count}\n}};\n",
+            "{}enum {{\n{members}    {prefix}_{count}\n}};\n",
             comment(&format!("The order and number of the entries of {what}."))
         )
     }

@@ -109,10 +109,10 @@ fn public_name<'a>(function: &Function<'a>) -> &'a str {
 fn targets_of(function: &Function) -> Vec<String> {
     let targets = function.pieces.iter().flat_map(|piece| {
         let whole = if function.pieces.len() > 1 { format!("result->{}", piece.name) } else { "result".into() };
-        (0..piece.range.len()).map(move |place| match piece.kind {
+        (0..piece.range.len()).map(move |index| match piece.kind {
             Kind::Scalar if function.pieces.len() > 1 => whole.clone(),
-            Kind::Matrix(_, columns) => format!("{whole}[{}][{}]", place / columns, place % columns),
-            _ => format!("{whole}[{place}]"),
+            Kind::Matrix(_, columns) => format!("{whole}[{}][{}]", index / columns, index % columns),
+            _ => format!("{whole}[{index}]"),
         })
     });
     targets.collect()

@@ -101,7 +101,7 @@ const SIN_COS: &str =
 #endif
 
 #if QDDOT_OWN_SINE
-/* Within 3 units in the last place up to $range rad. The angle is k pi/2 + r, with |r| <= pi/4. */
+/* Within 3 units in the last index up to $range rad. The angle is k pi/2 + r, with |r| <= pi/4. */
 static inline void sin_cos($real angle, $real *sine, $real *cosine) {
     union { $real value; $bits bits; } quarters, s, c;
     quarters.value = mul_add(angle, $turns, $rounder);
@@ -172,7 +172,7 @@ fn sin_cos<F: Copy + Into<f64>>(tables: &Tables<F>, printer: &Printer) -> String
     let step = |&part: &F| format!("    r = mul_add(k, {}, r);\n", printer.number(-part.into()));
     let reduction = |parts: &[F]| parts.iter().map(step).collect();
     let horner = |sum: &str, coefficients: &[F]| {
-        let step = |(place, coefficient)| match place {
+        let step = |(index, coefficient)| match index {
             0 => format!("    {sum} = {};\n", number(coefficient)),
             _ => format!("    {sum} = mul_add({sum}, square, {});\n", number(coefficient)),
         };

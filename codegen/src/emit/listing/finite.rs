@@ -1,4 +1,5 @@
-//! Finds few values to test, such that a NaN or an infinity in any argument or result shows in one of them.
+//! Finds few values to test for being finite. A NaN or an infinity spreads through sums and products, so testing a result
+//! also tests most of what it was computed from.
 
 use std::ops::Range;
 

@@ -29,7 +29,7 @@ pub(super) enum Statement {
 }
 
 /// What a listing must give besides its program's steps.
-pub(super) struct Need<'a> {
+pub(super) struct Requirements<'a> {
     pub(super) guards: &'a [Guard],
     /// What to call each result.
     pub(super) names: &'a [Option<String>],
@@ -52,22 +52,24 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub(super) fn new(program: &Program, need: &Need, mut scope: Scope) -> Self {
-        let results = &program.outputs()[..need.names.len()];
-        let mut lister = Lister::new(program, need.guards);
-        program.stages().into_iter().for_each(|stage| lister.stage(stage));
-        let tested: Vec<_> = results.iter().zip(need.optional).filter(|pair| !pair.1).map(|pair| *pair.0).collect();
-        let finite = need.whole.clone().map(|whole| finite::witnesses(program, &tested, whole, |id| lister.term(id)));
+    pub(super) fn new(program: &Program, requirements: &Requirements, mut scope: Scope) -> Self {
+        let results = &program.outputs()[..requirements.names.len()];
+        let mut builder = ListingBuilder::new(program, requirements.guards);
+        program.stages().into_iter().for_each(|stage| builder.stage(stage));
+        let tested: Vec<_> =
+            results.iter().zip(requirements.optional).filter(|pair| !pair.1).map(|pair| *pair.0).collect();
+        let finite =
+            requirements.whole.clone().map(|whole| finite::witnesses(program, &tested, whole, |id| builder.term(id)));
         let mut listing = Self {
             parts: Vec::new(),
             slots: 0,
-            results: results.iter().map(|&id| lister.term(id)).collect(),
+            results: results.iter().map(|&id| builder.term(id)).collect(),
             finite: finite.unwrap_or_default(),
-            statements: lister.statements,
+            statements: builder.statements,
             names: FxHashMap::default(),
         };
         let mut wanted = FxHashMap::default();
-        for (id, name) in results.iter().zip(need.names) {
+        for (id, name) in results.iter().zip(requirements.names) {
             wanted.entry(*id).or_insert(name.as_deref());
         }
         let mut numbered = (1..).map(|number| format!("v{number}"));
@@ -138,7 +140,7 @@ fn natural_name(program: &Program, id: Id) -> Option<String> {
 }
 
 /// Turns steps into statements.
-struct Lister<'a> {
+struct ListingBuilder<'a> {
     program: &'a Program,
     /// The step that reads each value, looking through negations, if only one does.
     sole_reader: Vec<Option<Id>>,
@@ -149,7 +151,7 @@ struct Lister<'a> {
     statements: Vec<Statement>,
 }
 
-impl<'a> Lister<'a> {
+impl<'a> ListingBuilder<'a> {
     fn new(program: &'a Program, guards: &[Guard]) -> Self {
         let (uses, mut sole_reader) = (program.use_counts(), vec![None; program.steps().len()]);
         for id in program.ids().rev() {

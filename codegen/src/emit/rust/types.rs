@@ -113,7 +113,7 @@ impl Printer<'_> {
         let structure =
             self.structure(name, &format!("{about} As an array, it has the order of its fields."), entries, None);
         let (name, fields, length) = (ident(name), fields(entries), index(entries.len()));
-        let (places, names) = ((0..entries.len()).map(index), entries.iter().map(|entry| &entry.name));
+        let (indices, names) = ((0..entries.len()).map(index), entries.iter().map(|entry| &entry.name));
         let vectors = self.has_runtime().then(|| {
             quote! {
                 #[doc = " The entries as a vector."]
@@ -141,7 +141,7 @@ impl Printer<'_> {
         let from_array = quote! {
             impl<T: Scalar> From<[T; #length]> for #name<T> {
                 #[inline]
-                fn from(entries: [T; #length]) -> Self { Self { #(#fields: entries[#places]),* } }
+                fn from(entries: [T; #length]) -> Self { Self { #(#fields: entries[#indices]),* } }
             }
         };
         let into_array = quote! {

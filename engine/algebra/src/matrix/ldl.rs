@@ -58,9 +58,9 @@ impl SymmetricMatrix {
     pub fn eliminate(&mut self, graph: &Graph, unknown: usize) -> Elimination {
         let (pivot, row): (_, Vec<_>) = (self.get(unknown, unknown), self.neighbours(unknown).collect());
         let factors: Vec<_> = row.iter().map(|&(other, entry)| (other, graph.div(entry, pivot))).collect();
-        for (place, &(other, factor)) in factors.iter().enumerate() {
+        for (index, &(other, factor)) in factors.iter().enumerate() {
             self.set(unknown, other, Expr::ZERO);
-            for &(column, entry) in &row[..=place] {
+            for &(column, entry) in &row[..=index] {
                 self.add(graph, other, column, graph.neg(graph.mul(factor, entry)));
             }
         }
@@ -70,8 +70,8 @@ impl SymmetricMatrix {
     /// Eliminates all of `unknowns`, each time one with the fewest neighbours; of those, the last in the list.
     pub fn factor(mut self, graph: &Graph, mut unknowns: Vec<usize>) -> Ldl {
         let mut eliminations = Vec::new();
-        while let Some(place) = (0..unknowns.len()).rev().min_by_key(|&place| self.0[unknowns[place]].len()) {
-            eliminations.push(self.eliminate(graph, unknowns.remove(place)));
+        while let Some(index) = (0..unknowns.len()).rev().min_by_key(|&index| self.0[unknowns[index]].len()) {
+            eliminations.push(self.eliminate(graph, unknowns.remove(index)));
         }
         Ldl(eliminations)
     }

@@ -12,8 +12,8 @@ use qddot_algebra::{Budget, Expr, Simplifier, Symbol, SymbolInfo, parse_decimal}
 use qddot_model::{Body, Diagnostic};
 
 use super::Dynamics;
-use super::mass::Mass;
-use super::mechanism::Mechanism;
+use super::inertia::Inertia;
+use super::multibody::Multibody;
 
 /// A combination of parameters that measurements of the motion determine.
 #[derive(Clone, Debug)]
@@ -49,14 +49,14 @@ impl Dynamics<'_> {
     /// The regressor in base parameters, unless the dynamics are linear in no parameter.
     pub fn regressor(&self) -> Result<Regressor, Diagnostic> {
         let (model, graph) = (self.model, self.graph);
-        let (mut mechanism, mut standard) = (self.confirmed(), Vec::new());
-        if !model.constants.is_empty() && !mechanism.links.is_empty() {
+        let (mut multibody, mut standard) = (self.confirmed(), Vec::new());
+        if !model.constants.is_empty() && !multibody.links.is_empty() {
             let masses: Vec<_> = model.bodies.iter().map(|body| self.standard_mass(body, &mut standard)).collect();
-            mechanism = Mechanism::with_masses(model, &masses).unwrap_or(mechanism);
+            multibody = Multibody::with_masses(model, &masses).unwrap_or(multibody);
         }
-        let mechanism = self.unactuated(mechanism);
-        let mut columns = self.inertial_columns(mechanism.clone());
-        let beside_links = Mechanism { links: Vec::new(), joints: Vec::new(), ..mechanism };
+        let multibody = self.unactuated(multibody);
+        let mut columns = self.inertial_columns(multibody.clone());
+        let beside_links = Multibody { links: Vec::new(), joints: Vec::new(), ..multibody };
         let others = separate::columns(model, &beside_links.inverse_dynamics(&self.exprs(&model.accelerations())));
         if columns.is_empty() && others.iter().all(|column| graph.symbols_in(&[column.parameter]).is_empty()) {
             let error = Diagnostic::new("this model has no regressor: its dynamics are not linear in any parameter");
@@ -79,9 +79,9 @@ impl Dynamics<'_> {
     }
 
     /// A symbol for each of a body's ten parameters, so that those that a URDF leaves zero can be identified too.
-    fn standard_mass(&self, body: &Body, values: &mut Vec<(Symbol, Expr)>) -> Mass {
-        let (graph, mass) = (self.graph, Mass::of_body(self.graph, body));
-        if mass == Mass::NONE {
+    fn standard_mass(&self, body: &Body, values: &mut Vec<(Symbol, Expr)>) -> Inertia {
+        let (graph, mass) = (self.graph, Inertia::of_body(self.graph, body));
+        if mass == Inertia::NONE {
             return mass;
         }
         let mut named = |prefix: String, value: Expr| {
@@ -96,19 +96,19 @@ impl Dynamics<'_> {
             inertia[i][j] = named(format!("I{}{}", axes[i], axes[j]), tensor[i][j]);
             inertia[j][i] = inertia[i][j];
         }
-        Mass::from_inertia(graph, total, first, inertia)
+        Inertia::from_inertia(graph, total, first, inertia)
     }
 
-    fn inertial_columns(&self, mut mechanism: Mechanism) -> Vec<Column> {
+    fn inertial_columns(&self, mut multibody: Multibody) -> Vec<Column> {
         let (graph, mut unknowns) = (self.graph, Vec::new());
-        for link in &mut mechanism.links {
+        for link in &mut multibody.links {
             let stand_in = |parameter| match parameter {
                 Expr::ZERO => parameter,
                 _ => graph.symbol(unknowns.push_mut((graph.declare(SymbolInfo::constant("p")), parameter)).0),
             };
-            (link.mass, link.symmetric) = (Mass::from_entries(link.mass.entries().map(stand_in)), false);
+            (link.mass, link.symmetric) = (Inertia::from_entries(link.mass.entries().map(stand_in)), false);
         }
-        let forces = mechanism.link_forces(&mechanism.motions(&self.exprs(&self.model.accelerations())));
+        let forces = multibody.link_forces(&multibody.motions(&self.exprs(&self.model.accelerations())));
         unknowns
             .into_iter()
             .map(|(symbol, parameter)| Column { parameter, entries: graph.derivatives(&forces, symbol) })

@@ -24,14 +24,14 @@ pub(super) fn columns(model: &Equations, forces: &[Expr]) -> Vec<Column> {
     let constants: Vec<_> = terms.clone().map(|term| term.1.0).collect();
     let anonymous: FxHashSet<_> = model.constants.iter().map(|constant| constant.symbol).collect();
     let (mut keys, mut columns) = (Vec::new(), Vec::<Column>::new());
-    for ((row, (parameter, factor)), print) in terms.zip(graph.fingerprints(&constants, 0)) {
+    for ((row, (parameter, factor)), fingerprint) in terms.zip(graph.fingerprints(&constants, 0)) {
         let own_row = graph.symbols_in(&[parameter]).iter().any(|symbol| anonymous.contains(symbol)).then_some(row);
-        let place = keys.iter().position(|&key| key == (print.value, own_row)).unwrap_or_else(|| {
-            keys.push((print.value, own_row));
+        let index = keys.iter().position(|&key| key == (fingerprint.value, own_row)).unwrap_or_else(|| {
+            keys.push((fingerprint.value, own_row));
             columns.push(Column { parameter, entries: vec![Expr::ZERO; forces.len()] });
             columns.len() - 1
         });
-        columns[place].entries[row] = graph.add(columns[place].entries[row], factor);
+        columns[index].entries[row] = graph.add(columns[index].entries[row], factor);
     }
     columns
 }

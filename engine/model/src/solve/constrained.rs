@@ -17,7 +17,7 @@ pub struct Reduced<'a> {
     pub forcing: Vec<Expr>,
     /// The rows of K, each with its entry of b.
     pub conditions: Vec<AccelerationConstraint>,
-    /// For each condition, 1 where its row is zero because no constraint fills its place, and otherwise 0.
+    /// For each condition, 1 where its row is zero because no constraint fills its slot, and otherwise 0.
     pub vacant: Vec<Expr>,
     /// Those of the unknowns, and then of the multipliers.
     pub names: Vec<String>,
@@ -74,7 +74,8 @@ impl Reduced<'_> {
         }
         // Any body may be given no mass, which does no harm only if all of M goes with it.
         let ratios: Vec<_> = entries.iter().map(|&entry| graph.div(entry, entries[0])).collect();
-        let values = |seed| graph.fingerprints(&ratios, seed).iter().map(|print| print.value).collect::<Vec<_>>();
+        let values =
+            |seed| graph.fingerprints(&ratios, seed).iter().map(|fingerprint| fingerprint.value).collect::<Vec<_>>();
         !(is_regular_constant && values(0) == values(1) && self.forcing.len() > self.conditions.len())
     }
 

@@ -22,8 +22,8 @@ pub(super) fn reference_state(model: &Equations, seed: u64) -> Values {
 /// `exprs` with a number for each symbol that is not constant: its value in `state`, or else an arbitrary one.
 pub(super) fn at_state(graph: &Graph, exprs: &[Expr], state: &Values) -> Vec<Expr> {
     let varying = graph.symbols_in(exprs).into_iter().filter(|&symbol| !graph.info(symbol).constant);
-    let number = |(symbol, place): (Symbol, u64)| {
-        let arbitrary = Rational::from(61 + 47 * place * place + 29 * place) / Rational::from(101);
+    let number = |(symbol, index): (Symbol, u64)| {
+        let arbitrary = Rational::from(61 + 47 * index * index + 29 * index) / Rational::from(101);
         (symbol, graph.number(Rational::try_from(state[symbol] as f32).unwrap_or(arbitrary)))
     };
     let fixed = graph.substitute(exprs, &varying.zip(0..).map(number).collect::<Vec<_>>());

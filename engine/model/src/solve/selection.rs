@@ -17,14 +17,14 @@ const PREFERENCE: i64 = 100;
 /// A row of unit size depends on the others if they leave less of its square than one part in this.
 const DEPENDENT: i64 = 10_000_000_000_000;
 
-/// For each constraint that the model keeps, the one that is imposed in its place.
+/// A slot for each constraint that the model keeps, with the constraint that is imposed there.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    /// For each place, a factor for every constraint: 1 for the one that is chosen, and 0 for the others.
+    /// For each slot, a factor for every constraint: 1 for the one that is chosen, and 0 for the others.
     factors: Vec<Vec<Expr>>,
-    /// For each place, 1 if the parameters leave no independent constraint for it, and otherwise 0.
+    /// For each slot, 1 if the parameters leave no independent constraint for it, and otherwise 0.
     pub(super) vacant: Vec<Expr>,
-    /// For each place of a pivoted choice, the squared size of what the earlier rows leave of its unit row.
+    /// For each slot of a pivoted choice, the squared size of what the earlier rows leave of its unit row.
     independence: Vec<Expr>,
     /// Tests for a loss of rank that the rows themselves no longer show.
     pub(super) pivots: Vec<Pivot>,
@@ -33,16 +33,18 @@ pub struct Selection {
 impl Selection {
     /// The constraints that the model keeps, of those that are `eligible`.
     pub fn fixed(model: &Equations, eligible: fn(&Constraint) -> bool) -> Self {
-        let factors: Vec<_> = places(model, eligible, false).into_iter().map(|place| unit(model, place)).collect();
+        let factors: Vec<_> =
+            constraint_indices(model, eligible, false).into_iter().map(|index| unit(model, index)).collect();
         Self { vacant: vec![Expr::ZERO; factors.len()], factors, ..Self::default() }
     }
 
     /// A choice among the `eligible` that follows the pose and the `free` parameters; `None` if the fixed one serves.
     pub fn pivoted(model: &Equations, free: &[Symbol], eligible: fn(&Constraint) -> bool) -> Option<Self> {
-        let (graph, kept, mut spare) = (model.graph(), places(model, eligible, false), places(model, eligible, true));
-        let row = |&place: &usize| model.constraints[place].row.clone();
+        let (graph, kept, mut spare) =
+            (model.graph(), constraint_indices(model, eligible, false), constraint_indices(model, eligible, true));
+        let row = |&k: &usize| model.constraints[k].row.clone();
         let kept_rows: Vec<_> = kept.iter().map(row).collect();
-        spare.retain(|place| row(place).iter().any(|&entry| entry != Expr::ZERO));
+        spare.retain(|index| row(index).iter().any(|&entry| entry != Expr::ZERO));
         let is_tunable = kept_rows.iter().flatten().any(|&entry| graph.mentions(entry, free));
         if kept.is_empty() || spare.is_empty() && !is_tunable {
             return None;
@@ -50,7 +52,7 @@ impl Selection {
         let state = reference_state(model, 0);
         let can_lose_rank = is_tunable && parameters_can_lower_rank(model, &kept_rows, free, &state);
         if !can_lose_rank {
-            spare.retain(|place| !is_constant_combination(model, &kept_rows, row(place), &state));
+            spare.retain(|index| !is_constant_combination(model, &kept_rows, row(index), &state));
             if spare.is_empty() {
                 return None;
             }
@@ -63,7 +65,7 @@ impl Selection {
         let candidates = |entries: &[Expr]| {
             let scaled: Vec<_> = entries.iter().zip(&scales).map(|(&entry, &scale)| graph.mul(entry, scale)).collect();
             let rows = scaled.chunks(model.coordinates.len()).zip(&order);
-            rows.map(|(row, &place)| Candidate { row: row.into(), factors: unit(model, place) }).collect()
+            rows.map(|(row, &k)| Candidate { row: row.into(), factors: unit(model, k) }).collect()
         };
         let (first_rival, vacant) = match can_lose_rank {
             true => (0, Self::by_gram_schmidt(graph, candidates(&reference), 0, &vec![None; kept.len()]).vacant),
@@ -73,12 +75,12 @@ impl Selection {
         Some(Self::by_gram_schmidt(graph, candidates(&live), first_rival, &vacant))
     }
 
-    /// Fills a place for each of `vacant`, and finds those of its entries that are not given.
+    /// Fills a slot for each of `vacant`, and finds those of its entries that are not given.
     fn by_gram_schmidt(graph: &Graph, mut rows: Vec<Candidate>, first_rival: usize, vacant: &[Option<Expr>]) -> Self {
         let mut selection = Self::default();
-        for (place, vacant) in vacant.iter().enumerate() {
-            let (own, later) = rows[place..].split_first_mut().expect("each place has a row");
-            later.iter_mut().skip(first_rival.saturating_sub(place + 1)).for_each(|rival| own.challenge(graph, rival));
+        for (slot, vacant) in vacant.iter().enumerate() {
+            let (own, later) = rows[slot..].split_first_mut().expect("each slot has a row");
+            later.iter_mut().skip(first_rival.saturating_sub(slot + 1)).for_each(|rival| own.challenge(graph, rival));
             let square = graph.dot(&own.row, &own.row);
             let vacant = vacant.unwrap_or_else(|| step(graph, graph.sub(graph.fraction(1, DEPENDENT), square)));
             let filled = graph.sub(Expr::ONE, vacant);
@@ -98,33 +100,33 @@ impl Selection {
             return self;
         }
         let mut rows = self.rows(model);
-        for (place, constraint) in model.constraints.iter().filter(|constraint| !constraint.redundant).enumerate() {
-            let (own, factors) = (rows[place].clone(), self.factors[place].clone());
-            for (row, later) in rows.iter_mut().zip(&mut self.factors).skip(place + 1) {
-                let share = orthogonalise(graph, row, &own, self.vacant[place]);
+        for (slot, constraint) in model.constraints.iter().filter(|constraint| !constraint.redundant).enumerate() {
+            let (own, factors) = (rows[slot].clone(), self.factors[slot].clone());
+            for (row, later) in rows.iter_mut().zip(&mut self.factors).skip(slot + 1) {
+                let share = orthogonalise(graph, row, &own, self.vacant[slot]);
                 later.iter_mut().zip(&factors).for_each(|(a, &b)| *a = graph.expr(*a - share * b));
             }
-            let clearance = graph.add(graph.sqrt(self.independence[place]), self.vacant[place]);
+            let clearance = graph.add(graph.sqrt(self.independence[slot]), self.vacant[slot]);
             self.pivots.push(Pivot::new(clearance, graph.integer(100), graph.name(constraint.multiplier)));
         }
         self
     }
 
-    /// For each place, the entry of `per_constraint` that belongs to the constraint chosen there.
+    /// For each slot, the entry of `per_constraint` that belongs to the constraint chosen there.
     pub fn pick(&self, graph: &Graph, per_constraint: &[Expr]) -> Vec<Expr> {
         self.factors.iter().map(|factors| graph.dot(factors, per_constraint)).collect()
     }
 
-    /// For each place, the row of K of the constraint chosen there.
+    /// For each slot, the row of K of the constraint chosen there.
     pub fn rows(&self, model: &Equations) -> Vec<Vec<Expr>> {
         let column = |i: usize| model.constraints.iter().map(|constraint| constraint.row[i]).collect::<Vec<_>>();
         let columns: Vec<_> = (0..model.coordinates.len()).map(|i| self.pick(model.graph(), &column(i))).collect();
-        (0..self.factors.len()).map(|place| columns.iter().map(|column| column[place]).collect()).collect()
+        (0..self.factors.len()).map(|slot| columns.iter().map(|column| column[slot]).collect()).collect()
     }
 
-    /// The entry of `per_place` for the place at which `constraint` is chosen, or 0 if it is chosen at none.
-    pub(super) fn of_constraint(&self, graph: &Graph, constraint: usize, per_place: &[Expr]) -> Expr {
-        graph.sum(self.factors.iter().zip(per_place).map(|(factors, &entry)| graph.mul(factors[constraint], entry)))
+    /// The entry of `per_slot` for the slot at which `constraint` is chosen, or 0 if it is chosen at none.
+    pub(super) fn of_constraint(&self, graph: &Graph, constraint: usize, per_slot: &[Expr]) -> Expr {
+        graph.sum(self.factors.iter().zip(per_slot).map(|(factors, &entry)| graph.mul(factors[constraint], entry)))
     }
 }
 
@@ -153,13 +155,13 @@ fn orthogonalise(graph: &Graph, row: &mut [Expr], other: &[Expr], vacant: Expr) 
     share
 }
 
-fn places(model: &Equations, eligible: fn(&Constraint) -> bool, redundant: bool) -> Vec<usize> {
+fn constraint_indices(model: &Equations, eligible: fn(&Constraint) -> bool, redundant: bool) -> Vec<usize> {
     let constraints = model.constraints.iter().enumerate();
-    constraints.filter(|(_, c)| c.redundant == redundant && eligible(c)).map(|(place, _)| place).collect()
+    constraints.filter(|(_, c)| c.redundant == redundant && eligible(c)).map(|(index, _)| index).collect()
 }
 
-fn unit(model: &Equations, place: usize) -> Vec<Expr> {
-    (0..model.constraints.len()).map(|other| if other == place { Expr::ONE } else { Expr::ZERO }).collect()
+fn unit(model: &Equations, index: usize) -> Vec<Expr> {
+    (0..model.constraints.len()).map(|other| if other == index { Expr::ONE } else { Expr::ZERO }).collect()
 }
 
 /// For each entry of a matrix of this `width`, a factor that takes the units out of its row and then its column.

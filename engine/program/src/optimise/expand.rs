@@ -1,6 +1,6 @@
 //! The few operations below one node, opened up into a sum of products.
 
-use super::network::{Join, Network, Ref};
+use super::dag::{Associative, Dag, Ref};
 
 const MOST_TERMS: usize = 20;
 const MOST_FACTORS: usize = 6;
@@ -16,9 +16,9 @@ pub struct Term {
 }
 
 impl Term {
-    pub fn of(network: &Network, a: Ref) -> Self {
+    pub fn of(dag: &Dag, a: Ref) -> Self {
         let one = Self { coefficient: a, factors: [Ref::ONE; MOST_FACTORS], count: 0 };
-        if network.varies(a) {
+        if dag.varies(a) {
             Self { coefficient: Ref::ONE.negated_if(a.is_negative()), ..one }.with(a.unsigned())
         } else {
             one
@@ -44,8 +44,8 @@ impl Term {
 
     /// The term less one of its [`parts`](Self::parts).
     pub fn without(mut self, part: Ref) -> Self {
-        if let Some(place) = self.factors().iter().position(|&factor| factor == part) {
-            self.factors[place..].rotate_left(1);
+        if let Some(index) = self.factors().iter().position(|&factor| factor == part) {
+            self.factors[index..].rotate_left(1);
             (self.factors[MOST_FACTORS - 1], self.count) = (Ref::ONE, self.count - 1);
         } else {
             self.coefficient = Ref::ONE.negated_if(self.coefficient.is_negative());
@@ -54,9 +54,9 @@ impl Term {
     }
 
     /// The product, unless it has too many factors.
-    pub fn times(&self, network: &mut Network, other: &Self) -> Option<Self> {
+    pub fn times(&self, dag: &mut Dag, other: &Self) -> Option<Self> {
         (self.count + other.count <= MOST_FACTORS).then(|| {
-            let coefficient = network.join(Join::Product, self.coefficient, other.coefficient);
+            let coefficient = dag.join(Associative::Product, self.coefficient, other.coefficient);
             other.factors().iter().fold(Self { coefficient, ..*self }, |term, &factor| term.with(factor))
         })
     }
@@ -74,45 +74,45 @@ pub struct Reach {
 }
 
 /// Appends the terms of `root`, with like terms collected.
-pub fn expand(network: &mut Network, root: usize, reach: Reach, terms: &mut Vec<Term>) {
-    open(network, Ref::to(root), reach, 0, terms);
-    collect(network, terms, 0);
+pub fn expand(dag: &mut Dag, root: usize, reach: Reach, terms: &mut Vec<Term>) {
+    open(dag, Ref::to(root), reach, 0, terms);
+    collect(dag, terms, 0);
 }
 
-fn collect(network: &mut Network, terms: &mut Vec<Term>, start: usize) {
+fn collect(dag: &mut Dag, terms: &mut Vec<Term>, start: usize) {
     let mut kept = start;
-    for place in start..terms.len() {
-        let term = terms[place];
+    for index in start..terms.len() {
+        let term = terms[index];
         match terms[start..kept].iter_mut().find(|other| other.factors == term.factors) {
-            Some(other) => other.coefficient = network.join(Join::Sum, other.coefficient, term.coefficient),
+            Some(other) => other.coefficient = dag.join(Associative::Sum, other.coefficient, term.coefficient),
             None => (terms[kept], kept) = (term, kept + 1),
         }
     }
     terms.truncate(kept);
 }
 
-fn open(network: &mut Network, a: Ref, reach: Reach, level: u8, terms: &mut Vec<Term>) {
+fn open(dag: &mut Dag, a: Ref, reach: Reach, level: u8, terms: &mut Vec<Term>) {
     let start = terms.len();
-    if try_to_open(network, a, reach, level, terms).is_none() {
+    if try_to_open(dag, a, reach, level, terms).is_none() {
         terms.truncate(start);
-        terms.push(Term::of(network, a));
+        terms.push(Term::of(dag, a));
     }
 }
 
-fn try_to_open(network: &mut Network, a: Ref, mut reach: Reach, level: u8, terms: &mut Vec<Term>) -> Option<()> {
-    let (join, [x, y]) = network.joined(a.index()).filter(|_| level < MOST_LEVELS && terms.len() < MOST_TERMS)?;
-    if level > 0 && network.nodes[a.index()].uses > 1 {
-        if reach.multiples && join == Join::Product && !(network.varies(x) && network.varies(y)) {
-            terms.push(Term::of(network, x.negated_if(a.is_negative())).times(network, &Term::of(network, y))?);
+fn try_to_open(dag: &mut Dag, a: Ref, mut reach: Reach, level: u8, terms: &mut Vec<Term>) -> Option<()> {
+    let (join, [x, y]) = dag.joined(a.index()).filter(|_| level < MOST_LEVELS && terms.len() < MOST_TERMS)?;
+    if level > 0 && dag.nodes[a.index()].uses > 1 {
+        if reach.multiples && join == Associative::Product && !(dag.varies(x) && dag.varies(y)) {
+            terms.push(Term::of(dag, x.negated_if(a.is_negative())).times(dag, &Term::of(dag, y))?);
             return Some(());
         }
         reach.shared = reach.shared.checked_sub(1)?;
     }
     let (x, start) = (x.negated_if(a.is_negative()), terms.len());
-    open(network, x, reach, level + 1, terms);
+    open(dag, x, reach, level + 1, terms);
     let middle = terms.len();
-    open(network, y.negated_if(join == Join::Sum && a.is_negative()), reach, level + 1, terms);
-    if join == Join::Sum {
+    open(dag, y.negated_if(join == Associative::Sum && a.is_negative()), reach, level + 1, terms);
+    if join == Associative::Sum {
         return Some(());
     }
     let (mut left, mut right) = (start..middle, middle..terms.len());
@@ -123,12 +123,12 @@ fn try_to_open(network: &mut Network, a: Ref, mut reach: Reach, level: u8, terms
     };
     if !(light(&left) || light(&right)) || start + left.len() * right.len() > MOST_TERMS {
         for (side, whole) in [(&mut left, x), (&mut right, y)].into_iter().filter(|side| side.0.len() > 1) {
-            (terms[side.start], side.end) = (Term::of(network, whole), side.start + 1);
+            (terms[side.start], side.end) = (Term::of(dag, whole), side.start + 1);
         }
     }
     let end = terms.len();
     for (i, j) in left.flat_map(|i| right.clone().map(move |j| (i, j))) {
-        terms.push(terms[i].times(network, &terms[j])?);
+        terms.push(terms[i].times(dag, &terms[j])?);
     }
     terms.drain(start..end);
     Some(())

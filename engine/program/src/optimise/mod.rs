@@ -1,14 +1,14 @@
 //! Passes that make a program cheaper and keep its value, up to rounding.
 
+mod dag;
 mod divisions;
 mod expand;
-mod network;
+mod instructions;
 mod pressure;
 mod rebuild;
 mod regroup;
 #[cfg(test)]
 mod tests;
-mod units;
 mod values;
 
 pub(super) use divisions::share_reciprocals;
@@ -40,6 +40,6 @@ pub(super) fn schedule(program: &Program) -> Program {
     if program.counts().total() <= SHORT {
         return program.clone();
     }
-    let units = units::Units::new(program);
-    units.in_order(&pressure::few_live_values(&units))
+    let instructions = instructions::Instructions::new(program);
+    instructions.in_order(&pressure::few_live_values(&instructions))
 }

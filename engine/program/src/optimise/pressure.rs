@@ -1,26 +1,27 @@
 //! An order that keeps few values live, so that few are spilled from registers.
 
-use super::units::Units;
+use super::instructions::Instructions;
 use crate::Id;
 
 /// About how many floating-point registers a compiler has to give out.
 const REGISTERS: usize = 24;
 
-/// The units in the better of two orders, as they stand or depth first, either way with values used up early.
-pub fn few_live_values(units: &Units) -> Vec<Id> {
-    let (as_written, outputs) = (units.program.ids().filter(|&id| units.is_unit(id)), units.program.outputs());
-    let orders = [Walk::run(units, as_written), Walk::run(units, outputs.iter().copied())];
-    orders.into_iter().min_by_key(|order| reloads(units, order)).unwrap_or_default()
+/// The instructions in the better of two orders, as they stand or depth first, either way with values used up early.
+pub fn few_live_values(instructions: &Instructions) -> Vec<Id> {
+    let (as_written, outputs) =
+        (instructions.program.ids().filter(|&id| instructions.is_instruction(id)), instructions.program.outputs());
+    let orders = [Scheduler::run(instructions, as_written), Scheduler::run(instructions, outputs.iter().copied())];
+    orders.into_iter().min_by_key(|order| reloads(instructions, order)).unwrap_or_default()
 }
 
 /// How often a source is not among the live values that were touched last.
-fn reloads(units: &Units, order: &[Id]) -> usize {
-    let mut readers: Vec<_> = units.readers.iter().map(Vec::len).collect();
+fn reloads(instructions: &Instructions, order: &[Id]) -> usize {
+    let mut readers: Vec<_> = instructions.readers.iter().map(Vec::len).collect();
     let (mut recent, mut reloads) = (Vec::new(), 0);
     for &id in order {
-        for &source in &units.sources[id.index()] {
+        for &source in &instructions.sources[id.index()] {
             match recent.iter().position(|&other| other == source) {
-                Some(place) => _ = recent.remove(place),
+                Some(schedule) => _ = recent.remove(schedule),
                 None => reloads += 1,
             }
             readers[source.index()] -= 1;
@@ -32,52 +33,55 @@ fn reloads(units: &Units, order: &[Id]) -> usize {
     reloads
 }
 
-struct Walk<'a> {
-    units: &'a Units<'a>,
-    unplaced_readers: Vec<usize>,
-    placed: Vec<bool>,
+struct Scheduler<'a> {
+    instructions: &'a Instructions<'a>,
+    readers_left: Vec<usize>,
+    scheduled: Vec<bool>,
     order: Vec<Id>,
 }
 
-impl Walk<'_> {
-    /// Places each of `goals` after all that it needs, depth first.
-    fn run(units: &Units, goals: impl Iterator<Item = Id>) -> Vec<Id> {
-        let unplaced_readers: Vec<_> = units.readers.iter().map(Vec::len).collect();
-        let mut walk = Walk { units, placed: vec![false; unplaced_readers.len()], unplaced_readers, order: Vec::new() };
+impl Scheduler<'_> {
+    /// Schedules each of `goals` after all that it needs, depth first.
+    fn run(instructions: &Instructions, goals: impl Iterator<Item = Id>) -> Vec<Id> {
+        let readers_left: Vec<_> = instructions.readers.iter().map(Vec::len).collect();
+        let mut scheduler =
+            Scheduler { instructions, scheduled: vec![false; readers_left.len()], readers_left, order: Vec::new() };
         for goal in goals {
             let mut pending = vec![goal];
             while let Some(&id) = pending.last() {
-                match units.sources[id.index()].iter().find(|source| !walk.placed[source.index()]) {
+                match instructions.sources[id.index()].iter().find(|source| !scheduler.scheduled[source.index()]) {
                     Some(&source) => pending.push(source),
                     None => {
-                        walk.place_with_followers(id);
+                        scheduler.schedule_with_followers(id);
                         pending.pop();
                     }
                 }
             }
         }
-        walk.order
+        scheduler.order
     }
 
-    /// Places `first`, and then every unit that is ready and is the last to read some value.
-    fn place_with_followers(&mut self, first: Id) {
-        let (units, mut pending) = (self.units, vec![first]);
+    /// Schedules `first`, and then every instruction that is ready and is the last to read some value.
+    fn schedule_with_followers(&mut self, first: Id) {
+        let (instructions, mut pending) = (self.instructions, vec![first]);
         while let Some(id) = pending.pop() {
-            let sources = &units.sources[id.index()];
-            let frees = sources.iter().all(|x| self.placed[x.index()])
-                && sources.iter().any(|x| self.unplaced_readers[x.index()] == 1);
-            if self.placed[id.index()] || !units.is_unit(id) || !(frees || id == first) {
+            let sources = &instructions.sources[id.index()];
+            let frees = sources.iter().all(|x| self.scheduled[x.index()])
+                && sources.iter().any(|x| self.readers_left[x.index()] == 1);
+            if self.scheduled[id.index()] || !instructions.is_instruction(id) || !(frees || id == first) {
                 continue;
             }
-            self.placed[id.index()] = true;
+            self.scheduled[id.index()] = true;
             self.order.push(id);
             for source in sources {
-                self.unplaced_readers[source.index()] -= 1;
-                if self.unplaced_readers[source.index()] == 1 {
-                    pending.extend(units.readers[source.index()].iter().find(|reader| !self.placed[reader.index()]));
+                self.readers_left[source.index()] -= 1;
+                if self.readers_left[source.index()] == 1 {
+                    pending.extend(
+                        instructions.readers[source.index()].iter().find(|reader| !self.scheduled[reader.index()]),
+                    );
                 }
             }
-            pending.extend(units.readers[id.index()].iter().rev());
+            pending.extend(instructions.readers[id.index()].iter().rev());
         }
     }
 }

@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use super::units::Units;
+use super::instructions::Instructions;
 use super::{optimise, pressure};
 use crate::builder::Builder;
 use crate::{Id, Op, Program};
@@ -57,8 +57,8 @@ fn each_kind_of_saving_is_found() {
 }
 
 fn reordered(program: &Program) -> Program {
-    let units = Units::new(program);
-    units.in_order(&pressure::few_live_values(&units))
+    let instructions = Instructions::new(program);
+    instructions.in_order(&pressure::few_live_values(&instructions))
 }
 
 #[test]

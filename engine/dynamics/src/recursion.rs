@@ -1,36 +1,40 @@
 //! One recursion that is the composite-body algorithm, the articulated-body algorithm or a hybrid, as a plan says.
 //!
-//! A first pass outward finds a known motion that the joints allow, and the forces that it takes. The unknowns are
-//! what the true accelerations add to it. The pass inward gathers inertias and forces, and either eliminates each
-//! unknown on the way or leaves it a row of a mass matrix. Once those rows are solved, a last pass outward finds the
-//! eliminated unknowns.
+//! It has three passes, as the articulated-body algorithm does.
+//!
+//! 1. Outward: pick one motion that the joints allow, the known motion, and find the forces that it takes. These are
+//!    the bias forces. The unknowns are what the true accelerations add to it.
+//! 2. Inward: sum inertias and forces toward the root. Each unknown is either eliminated on the way, which gives an
+//!    articulated inertia, or keeps a row of a mass matrix, which is then solved by LDLᵀ.
+//! 3. Outward: find each link's acceleration, and from it the unknowns that were eliminated there.
 
 use std::array::from_fn;
 use std::collections::BTreeMap;
 
 use qddot_algebra::{Elimination, Expr, Graph, SymmetricMatrix};
 
-use super::mechanism::Mechanism;
 use super::motion::Motion;
-use super::plan::{Choice, Coupling, Role};
-use super::spatial::{Six, Step, Triple, along, plus, plus_scaled};
+use super::multibody::{Multibody, Role};
+use super::plan::{Choice, Coupling};
+use super::spatial::{SpatialVector, Transform, Triple, along, plus, plus_scaled};
 use super::tree::Link;
 
-const REST: Six = [Expr::ZERO; 6];
+const REST: SpatialVector = [Expr::ZERO; 6];
 
 /// A six-vector for each of some unknowns.
-type Columns = BTreeMap<usize, Six>;
+type Columns = BTreeMap<usize, SpatialVector>;
 
-/// All that hangs from a frame: to add δ to the frame's acceleration takes `inertia` δ + `bias` + Σ column · unknown.
+/// The links beyond a frame, as one equation: the force that they need at the frame is `inertia` δ + `bias` +
+/// Σ column · unknown, where δ is the frame's acceleration less that of the known motion.
 #[derive(Clone)]
 struct Subtree {
-    inertia: [Six; 6],
-    bias: Six,
+    inertia: [SpatialVector; 6],
+    bias: SpatialVector,
     columns: Columns,
 }
 
 impl Subtree {
-    fn carry(&mut self, graph: &Graph, step: Step) {
+    fn carry(&mut self, graph: &Graph, step: Transform) {
         step.inertia_up(graph, &mut self.inertia);
         for force in self.columns.values_mut().chain([&mut self.bias]) {
             *force = step.force_up(graph, *force);
@@ -44,84 +48,88 @@ impl Subtree {
     }
 }
 
-fn accumulate(graph: &Graph, columns: &mut Columns, unknown: usize, column: Six) {
+fn accumulate(graph: &Graph, columns: &mut Columns, unknown: usize, column: SpatialVector) {
     columns.entry(unknown).and_modify(|sum| *sum = plus(graph, *sum, column)).or_insert(column);
 }
 
-/// What the passes leave at one link for the last pass.
+/// What the first two passes record at one link for the third.
 #[derive(Clone, Default)]
-struct Trace {
-    /// The acceleration that the known motion would have along a free joint, had the joint not cancelled it.
+struct LinkRecord {
+    /// For a free joint, the acceleration along it that the parent gives the link. In the known motion the joint
+    /// cancels this.
     cancelled: Option<Expr>,
-    /// The acceleration at the joint that the known motion leaves out.
-    drift: Option<Triple>,
-    /// Each with how much of the link's acceleration comes off its unknown.
-    eliminations: Vec<(Elimination, Six)>,
+    /// The joint's linear acceleration, if the plan leaves it out of the known motion.
+    deferred: Option<Triple>,
+    /// The unknowns that were eliminated at this link. With each is a vector g such that the unknown is its value for
+    /// a link that does not accelerate, less g · the link's acceleration.
+    eliminations: Vec<(Elimination, SpatialVector)>,
 }
 
-/// A mechanism's equations after the pass inward: `matrix` x = `sides`, in the unknowns that are `remaining`.
+/// A mechanism's equations after the pass inward: `matrix` x = `right_sides`, in the unknowns that are `remaining`.
 #[derive(Clone)]
-pub(super) struct Sweep<'a> {
-    mechanism: &'a Mechanism<'a>,
+pub(super) struct Recursion<'a> {
+    multibody: &'a Multibody<'a>,
     roles: &'a [Role],
     plan: &'a [Choice],
-    traces: Vec<Trace>,
+    records: Vec<LinkRecord>,
     pub matrix: SymmetricMatrix,
-    pub sides: Vec<Expr>,
+    pub right_sides: Vec<Expr>,
     /// Those nearer the root come first.
     pub remaining: Vec<usize>,
 }
 
-impl<'a> Sweep<'a> {
+impl<'a> Recursion<'a> {
     /// With no free roles and the default plan, the equations are M q'' = f.
-    pub fn new(mechanism: &'a Mechanism<'a>, roles: &'a [Role], plan: &'a [Choice]) -> Self {
-        let traces = vec![Trace::default(); plan.len()];
-        let (matrix, sides) = (mechanism.extra_mass.clone(), mechanism.forces());
-        let mut sweep = Self { mechanism, roles, plan, traces, matrix, sides, remaining: Vec::new() };
-        sweep.refer_forces_to_free_joints();
-        let subtrees = sweep.outward();
-        sweep.inward(subtrees);
-        let mut seen = vec![false; sweep.sides.len()];
-        sweep.traces.iter().flat_map(|trace| &trace.eliminations).for_each(|done| seen[done.0.unknown] = true);
-        let in_tree = (0..plan.len()).flat_map(|index| sweep.form(index)).map(|entry| entry.0);
+    pub fn new(multibody: &'a Multibody<'a>, roles: &'a [Role], plan: &'a [Choice]) -> Self {
+        let records = vec![LinkRecord::default(); plan.len()];
+        let (matrix, right_sides) = (multibody.extra_mass.clone(), multibody.forces());
+        let mut recursion = Self { multibody, roles, plan, records, matrix, right_sides, remaining: Vec::new() };
+        recursion.refer_forces_to_free_joints();
+        let subtrees = recursion.outward();
+        recursion.inward(subtrees);
+        let mut seen = vec![false; recursion.right_sides.len()];
+        recursion.records.iter().flat_map(|record| &record.eliminations).for_each(|done| seen[done.0.unknown] = true);
+        let in_tree = (0..plan.len()).flat_map(|index| recursion.coefficients(index)).map(|entry| entry.0);
         let unknowns = in_tree.chain(0..seen.len()).filter(|&unknown| !std::mem::replace(&mut seen[unknown], true));
-        sweep.remaining = unknowns.collect();
-        sweep
+        recursion.remaining = unknowns.collect();
+        recursion
     }
 
     /// A joint's unknown acceleration, as Σ coefficient · unknown.
-    fn form(&self, index: usize) -> Vec<(usize, Expr)> {
+    fn coefficients(&self, index: usize) -> Vec<(usize, Expr)> {
         match self.roles[index] {
             Role::Free(unknown, _) => vec![(unknown, Expr::ONE)],
-            _ => self.mechanism.joints[index].row.clone(),
+            _ => self.multibody.joints[index].row.clone(),
         }
     }
 
+    /// Turns generalized forces on coordinates into forces on the free joints, whose accelerations replace theirs.
     fn refer_forces_to_free_joints(&mut self) {
-        let graph = self.mechanism.graph;
-        for (joint, role) in self.mechanism.joints.iter().zip(self.roles).rev() {
+        let graph = self.multibody.graph;
+        for (joint, role) in self.multibody.joints.iter().zip(self.roles).rev() {
             let &Role::Free(unknown, gear) = role else { continue };
-            self.sides[unknown] = graph.div(self.sides[unknown], gear);
+            self.right_sides[unknown] = graph.div(self.right_sides[unknown], gear);
             for &(other, gear) in joint.row.iter().filter(|entry| entry.0 != unknown) {
-                self.sides[other] = graph.sub(self.sides[other], graph.mul(gear, self.sides[unknown]));
+                self.right_sides[other] =
+                    graph.sub(self.right_sides[other], graph.mul(gear, self.right_sides[unknown]));
             }
         }
     }
 
     /// In the known motion a free joint keeps its link from accelerating along it, which leaves the most zeros.
     fn outward(&mut self) -> Vec<Subtree> {
-        let Mechanism { graph, links, joints, gravity, .. } = self.mechanism;
+        let Multibody { graph, links, joints, gravity, .. } = self.multibody;
         let mut motions = Vec::<Motion>::new();
-        for (index, (link, trace)) in links.iter().zip(&mut self.traces).enumerate() {
+        for (index, (link, record)) in links.iter().zip(&mut self.records).enumerate() {
             let parent = link.parent.map_or_else(|| Motion::of_world(graph, *gravity), |parent| motions[parent]);
             let mut motion = parent.at_joint(graph, link);
-            if self.plan[index].drifts {
-                trace.drift = Some(std::mem::replace(&mut motion.acceleration, [Expr::ZERO; 3]));
+            if self.plan[index].defers_acceleration {
+                record.deferred = Some(std::mem::replace(&mut motion.acceleration, [Expr::ZERO; 3]));
             }
             motion = motion.across_joint(graph, link, joints[index].rate);
             let carried = motion.along(link.freedom());
-            trace.cancelled = matches!(self.roles[index], Role::Free(..)).then_some(carried);
-            let known = if trace.cancelled.is_some() { Expr::ZERO } else { graph.add(carried, joints[index].bias) };
+            record.cancelled = matches!(self.roles[index], Role::Free(..)).then_some(carried);
+            let known = if record.cancelled.is_some() { Expr::ZERO } else { graph.add(carried, joints[index].bias) };
             motion.set_along(graph, link.freedom(), known);
             motions.push(motion);
         }
@@ -134,8 +142,8 @@ impl<'a> Sweep<'a> {
     }
 
     fn inward(&mut self, mut subtrees: Vec<Subtree>) {
-        let Mechanism { graph, links, .. } = self.mechanism;
-        let (axes, efforts) = (self.joint_axes(), self.sides.clone());
+        let Multibody { graph, links, .. } = self.multibody;
+        let (axes, efforts) = (self.joint_axes(), self.right_sides.clone());
         while let Some(mut subtree) = subtrees.pop() {
             let index = subtrees.len();
             let (link, choice) = (&links[index], self.plan[index]);
@@ -148,17 +156,18 @@ impl<'a> Sweep<'a> {
             if choice.articulated {
                 self.eliminate_columns(index, &mut subtree);
             }
-            if choice.coupling == Coupling::MetAtLink {
-                self.meet(&axes[index][1], &mut subtree);
+            if choice.coupling == Coupling::OutwardToLink {
+                self.couple_with_axes(&axes[index][1], &mut subtree);
             }
             subtree.carry(graph, link.joint());
-            if choice.coupling == Coupling::MetAtJoint {
-                self.meet(&axes[index][0], &mut subtree);
+            if choice.coupling == Coupling::OutwardToJoint {
+                self.couple_with_axes(&axes[index][0], &mut subtree);
             }
-            if let Some(drift) = self.traces[index].drift {
-                subtree.bias = plus(graph, subtree.bias, subtree.inertia.map(|row| graph.dot(&row[3..], &drift)));
+            if let Some(deferred) = self.records[index].deferred {
+                subtree.bias = plus(graph, subtree.bias, subtree.inertia.map(|row| graph.dot(&row[3..], &deferred)));
                 for (&unknown, column) in &subtree.columns {
-                    self.sides[unknown] = graph.sub(self.sides[unknown], graph.dot(&column[3..], &drift));
+                    self.right_sides[unknown] =
+                        graph.sub(self.right_sides[unknown], graph.dot(&column[3..], &deferred));
                 }
             }
             if let Some(parent) = link.parent {
@@ -168,11 +177,11 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// For each link that meets its columns, and those nearer the root: the acceleration that each nearer unknown
-    /// gives it, before its joint and after.
+    /// The columns of each link's Jacobian: its acceleration per unit of each unknown that is nearer the root, in the
+    /// frames before and after its joint. They are found only as far out as an outward [`Coupling`] needs them.
     fn joint_axes(&self) -> Vec<[Columns; 2]> {
-        let Mechanism { graph, links, .. } = self.mechanism;
-        let mut wanted: Vec<_> = self.plan.iter().map(|choice| choice.coupling != Coupling::Carried).collect();
+        let Multibody { graph, links, .. } = self.multibody;
+        let mut wanted: Vec<_> = self.plan.iter().map(|choice| choice.coupling != Coupling::Inward).collect();
         for (index, link) in links.iter().enumerate().rev() {
             link.parent.into_iter().for_each(|parent| wanted[parent] |= wanted[index]);
         }
@@ -183,7 +192,7 @@ impl<'a> Sweep<'a> {
             if self.plan[parent].absolute {
                 columns.values_mut().for_each(|column| column[freedom] = Expr::ZERO);
             }
-            for (unknown, gear) in self.form(parent) {
+            for (unknown, gear) in self.coefficients(parent) {
                 accumulate(graph, &mut columns, unknown, along(freedom, gear));
             }
             for (stage, steps) in [link.placement(), vec![link.joint()]].into_iter().enumerate() {
@@ -197,26 +206,28 @@ impl<'a> Sweep<'a> {
     }
 
     fn couple(&mut self, a: usize, b: usize, entry: Expr) {
-        let graph = self.mechanism.graph;
+        let graph = self.multibody.graph;
         self.matrix.add(graph, a, b, if a == b { graph.add(entry, entry) } else { entry });
     }
 
-    fn meet(&mut self, axes: &Columns, subtree: &mut Subtree) {
+    /// Fills the mass matrix where the unknowns of `subtree` cross those of `axes`, and drops the spent columns.
+    fn couple_with_axes(&mut self, axes: &Columns, subtree: &mut Subtree) {
         for (unknown, column) in std::mem::take(&mut subtree.columns) {
             for (&nearer, axis) in axes {
-                self.couple(unknown, nearer, self.mechanism.graph.dot(axis, &column));
+                self.couple(unknown, nearer, self.multibody.graph.dot(axis, &column));
             }
         }
     }
 
-    /// A joint whose unknowns add to the acceleration of the link.
+    /// Takes in a joint whose unknowns are relative: they add to the acceleration that the parent gives the link.
     fn add_joint(&mut self, index: usize, subtree: &mut Subtree) {
-        let (graph, freedom, form) = (self.mechanism.graph, self.mechanism.links[index].freedom(), self.form(index));
-        for (place, &(unknown, gear)) in form.iter().enumerate() {
+        let (graph, freedom, coefficients) =
+            (self.multibody.graph, self.multibody.links[index].freedom(), self.coefficients(index));
+        for (i, &(unknown, gear)) in coefficients.iter().enumerate() {
             for (&further, column) in &subtree.columns {
                 self.couple(unknown, further, graph.mul(gear, column[freedom]));
             }
-            for &(other, other_gear) in &form[..=place] {
+            for &(other, other_gear) in &coefficients[..=i] {
                 self.matrix.add(
                     graph,
                     unknown,
@@ -224,17 +235,18 @@ impl<'a> Sweep<'a> {
                     graph.product([gear, other_gear, subtree.inertia[freedom][freedom]]),
                 );
             }
-            self.sides[unknown] = graph.sub(self.sides[unknown], graph.mul(gear, subtree.bias[freedom]));
+            self.right_sides[unknown] = graph.sub(self.right_sides[unknown], graph.mul(gear, subtree.bias[freedom]));
         }
-        for (unknown, gear) in form {
+        for (unknown, gear) in coefficients {
             accumulate(graph, &mut subtree.columns, unknown, plus_scaled(graph, REST, gear, subtree.inertia[freedom]));
         }
     }
 
-    /// A joint whose unknown is the link's whole acceleration along it. Only its `effort` passes along it.
+    /// Takes in a joint whose unknown is absolute: the link's whole acceleration along the joint. In that direction the
+    /// parent then feels no inertia, but only the joint's own force, `effort`.
     fn split_off(&mut self, index: usize, unknown: usize, effort: Expr, subtree: &mut Subtree) {
-        let (graph, link) = (self.mechanism.graph, &self.mechanism.links[index]);
-        let take = |force: &mut Six| std::mem::replace(&mut force[link.freedom()], Expr::ZERO);
+        let (graph, link) = (self.multibody.graph, &self.multibody.links[index]);
+        let take = |force: &mut SpatialVector| std::mem::replace(&mut force[link.freedom()], Expr::ZERO);
         for (&further, column) in &mut subtree.columns {
             self.couple(unknown, further, take(column));
         }
@@ -242,24 +254,24 @@ impl<'a> Sweep<'a> {
         subtree.inertia[link.freedom()] = REST;
         let diagonal = subtree.columns.get_mut(&unknown).map_or(Expr::ZERO, take);
         self.matrix.add(graph, unknown, unknown, diagonal);
-        self.sides[unknown] = graph.sub(self.sides[unknown], take(&mut subtree.bias));
-        // Taken straight off a parallel parent's effort, it cancels where that effort is a sum that holds it.
+        self.right_sides[unknown] = graph.sub(self.right_sides[unknown], take(&mut subtree.bias));
+        // A parallel parent's own effort often holds this one as a term, so subtracting it there makes it cancel.
         let parallel =
-            |&parent: &usize| self.plan[parent].absolute && link.is_parallel_to(&self.mechanism.links[parent]);
+            |&parent: &usize| self.plan[parent].absolute && link.is_parallel_to(&self.multibody.links[parent]);
         match link.parent.filter(parallel).and_then(|parent| self.roles[parent].unknown()) {
-            Some(parent) => self.sides[parent] = graph.sub(self.sides[parent], effort),
+            Some(parent) => self.right_sides[parent] = graph.sub(self.right_sides[parent], effort),
             None => subtree.bias[link.freedom()] = effort,
         }
     }
 
     /// Eliminates the unknowns that move nothing outside `subtree`, the furthest first.
     fn eliminate_columns(&mut self, index: usize, subtree: &mut Subtree) {
-        let graph = self.mechanism.graph;
+        let graph = self.multibody.graph;
         let owned = self.roles[index..].iter().filter_map(|role| role.unknown());
         let mut ready: Vec<_> = owned.filter(|unknown| subtree.columns.contains_key(unknown)).collect();
         while let Some((unknown, column)) = ready.pop().and_then(|unknown| subtree.columns.remove_entry(&unknown)) {
             let elimination = self.matrix.eliminate(graph, unknown);
-            elimination.reduce(graph, &mut self.sides);
+            elimination.reduce(graph, &mut self.right_sides);
             for &(other, gain) in &elimination.factors {
                 accumulate(graph, &mut subtree.columns, other, plus_scaled(graph, REST, graph.neg(gain), column));
             }
@@ -268,42 +280,42 @@ impl<'a> Sweep<'a> {
                 let entry = graph.sub(subtree.inertia[row][other], graph.mul(gains[row], column[other]));
                 (subtree.inertia[row][other], subtree.inertia[other][row]) = (entry, entry);
             }
-            subtree.bias = plus_scaled(graph, subtree.bias, self.sides[unknown], gains);
-            self.traces[index].eliminations.push((elimination, gains));
+            subtree.bias = plus_scaled(graph, subtree.bias, self.right_sides[unknown], gains);
+            self.records[index].eliminations.push((elimination, gains));
         }
     }
 
     /// The entries on and below the diagonal of the matrix, and the right sides.
     pub fn entries(&self) -> [Vec<Expr>; 2] {
-        [self.matrix.lower().map(|entry| entry.2).collect(), self.sides.clone()]
+        [self.matrix.lower().map(|entry| entry.2).collect(), self.right_sides.clone()]
     }
 
     /// The same equations with their [entries](Self::entries), end to end, in another form.
     pub fn with_entries(&self, entries: &[Expr]) -> Self {
-        let (mut sweep, mut entries) = (self.clone(), entries.iter().copied());
+        let (mut recursion, mut entries) = (self.clone(), entries.iter().copied());
         self.matrix
             .lower()
             .zip(&mut entries)
-            .for_each(|((row, column, _), entry)| sweep.matrix.set(row, column, entry));
-        Self { sides: entries.collect(), ..sweep }
+            .for_each(|((row, column, _), entry)| recursion.matrix.set(row, column, entry));
+        Self { right_sides: entries.collect(), ..recursion }
     }
 
     /// Solves the remaining equations, and makes the last pass. Gives q'', and each coordinate's pivot.
     pub fn solve(self) -> [Vec<Expr>; 2] {
-        let Self { mechanism: Mechanism { graph, links, joints, .. }, sides: mut values, .. } = self;
+        let Self { multibody: Multibody { graph, links, joints, .. }, right_sides: mut values, .. } = self;
         let factors = self.matrix.factor(graph, self.remaining);
         factors.solve(graph, &mut values);
         let mut pivots = vec![Expr::ZERO; values.len()];
         factors.0.iter().for_each(|elimination| pivots[elimination.unknown] = elimination.pivot);
-        let (mut motions, mut relative) = (Vec::<Six>::new(), Vec::new());
-        for (index, (link, trace)) in links.iter().zip(&self.traces).enumerate() {
+        let (mut motions, mut relative) = (Vec::<SpatialVector>::new(), Vec::new());
+        for (index, (link, record)) in links.iter().zip(&self.records).enumerate() {
             let mut motion = link.parent.map_or(REST, |parent| motions[parent]);
             motion = link.placement().into_iter().fold(motion, |motion, step| step.motion_down(graph, motion));
-            for (entry, drift) in motion[3..].iter_mut().zip(trace.drift.into_iter().flatten()) {
-                *entry = graph.add(*entry, drift);
+            for (entry, deferred) in motion[3..].iter_mut().zip(record.deferred.into_iter().flatten()) {
+                *entry = graph.add(*entry, deferred);
             }
             motion = link.joint().motion_down(graph, motion);
-            for (elimination, gains) in trace.eliminations.iter().rev() {
+            for (elimination, gains) in record.eliminations.iter().rev() {
                 elimination.substitute(graph, &mut values);
                 values[elimination.unknown] = graph.sub(values[elimination.unknown], graph.dot(gains, &motion));
                 pivots[elimination.unknown] = elimination.pivot;
@@ -318,7 +330,8 @@ impl<'a> Sweep<'a> {
             motions.push(motion);
         }
         for (index, joint) in joints.iter().enumerate() {
-            let (Role::Free(unknown, gear), Some(cancelled)) = (self.roles[index], self.traces[index].cancelled) else {
+            let (Role::Free(unknown, gear), Some(cancelled)) = (self.roles[index], self.records[index].cancelled)
+            else {
                 continue;
             };
             let others = joint

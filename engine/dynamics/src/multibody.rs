@@ -6,10 +6,8 @@ use qddot_model::Equations;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arrange::arranged;
-use super::mass::Mass;
-use super::motion::Motion;
-use super::plan::Role;
-use super::spatial::{Six, Triple, plus};
+use super::inertia::Inertia;
+use super::spatial::Triple;
 use super::tree::{Link, links};
 
 /// With less of its scale than this, a link's own inertia is not relied on to keep M definite.
@@ -24,12 +22,33 @@ pub(super) struct Joint {
     pub bias: Expr,
 }
 
+/// How a joint's acceleration stands among the unknowns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// It is an unknown itself, and replaces this coordinate's acceleration. The number is ∂joint/∂coordinate.
+    Free(usize, Expr),
+    /// It is a multiple of this coordinate's acceleration, which moves no other joint but has a mass of its own.
+    Geared(usize),
+    /// It is prescribed, or shares its coordinates with other joints.
+    Dependent,
+}
+
+impl Role {
+    /// The unknown that belongs to this joint alone.
+    pub fn unknown(self) -> Option<usize> {
+        match self {
+            Self::Free(unknown, _) | Self::Geared(unknown) => Some(unknown),
+            Self::Dependent => None,
+        }
+    }
+}
+
 /// The equations (M of the links + `extra_mass`) q'' + (bias forces of the links) + `extra_bias` = `applied`.
 #[derive(Clone, Debug)]
-pub(super) struct Mechanism<'a> {
+pub(super) struct Multibody<'a> {
     pub model: &'a Equations,
     pub graph: &'a Graph,
-    /// The place of each coordinate among the model's.
+    /// The index of each coordinate among the model's.
     pub coordinates: Vec<usize>,
     pub gravity: Triple,
     pub links: Vec<Link>,
@@ -40,17 +59,17 @@ pub(super) struct Mechanism<'a> {
     pub applied: Vec<Expr>,
 }
 
-impl<'a> Mechanism<'a> {
+impl<'a> Multibody<'a> {
     /// With the bodies as links, if they can be.
     pub fn of_tree(model: &'a Equations) -> Option<Self> {
         Self::with_masses(
             model,
-            &model.bodies.iter().map(|body| Mass::of_body(model.graph(), body)).collect::<Vec<_>>(),
+            &model.bodies.iter().map(|body| Inertia::of_body(model.graph(), body)).collect::<Vec<_>>(),
         )
     }
 
-    /// As [`Mechanism::of_tree`], had the bodies these masses.
-    pub fn with_masses(model: &'a Equations, masses: &[Mass]) -> Option<Self> {
+    /// As [`Multibody::of_tree`], had the bodies these masses.
+    pub fn with_masses(model: &'a Equations, masses: &[Inertia]) -> Option<Self> {
         let graph = model.graph();
         let links = Some(arranged(graph, links(model, masses)?)).filter(|links| !links.is_empty())?;
         let extra = graph.add(graph.sub(model.extra_kinetic, model.extra_potential), model.extra_lagrangian);
@@ -84,9 +103,9 @@ impl<'a> Mechanism<'a> {
             graph.total_derivatives(roots, |s| if held.contains(&s) { Expr::ZERO } else { model.space.rate_of(s) })
         };
         let joint_rates = coasting(&links.iter().map(|link| link.position).collect::<Vec<_>>());
-        let places = places_of(&positions);
+        let indices = indices_of(&positions);
         let joints = (links.iter().zip(&joint_rates).zip(coasting(&joint_rates)))
-            .map(|((link, &rate), bias)| Joint { rate, row: sparse_gradient(graph, link.position, &places), bias })
+            .map(|((link, &rate), bias)| Joint { rate, row: sparse_gradient(graph, link.position, &indices), bias })
             .collect();
 
         let momenta = graph.gradient(lagrangian, &rates);
@@ -105,6 +124,31 @@ impl<'a> Mechanism<'a> {
     /// The right sides of the equations, but for the links' share.
     pub fn forces(&self) -> Vec<Expr> {
         self.applied.iter().zip(&self.extra_bias).map(|(&applied, &bias)| self.graph.sub(applied, bias)).collect()
+    }
+
+    /// The role of each joint. A joint is free if it brings in a coordinate that only free joints use after it, so
+    /// that angles measured from the vertical serve as well as those measured from the parent.
+    pub fn roles(&self) -> Vec<Role> {
+        let mut first_use = vec![usize::MAX; self.coordinates.len()];
+        for (index, joint) in self.joints.iter().enumerate().rev() {
+            joint.row.iter().for_each(|entry| first_use[entry.0] = index);
+        }
+        let (mut shared, mut roles) = (vec![false; first_use.len()], vec![Role::Dependent; self.joints.len()]);
+        for (index, joint) in self.joints.iter().enumerate().rev() {
+            let own = |c: usize| first_use[c] == index && !shared[c] && self.extra_mass.neighbours(c).next().is_none();
+            let free = |&&(c, gear): &&(usize, Expr)| {
+                own(c) && self.extra_mass.get(c, c) == Expr::ZERO && self.graph.as_number(gear).is_some()
+            };
+            roles[index] = match (joint.row.iter().find(free), &joint.row[..]) {
+                (Some(&(coordinate, gear)), _) => Role::Free(coordinate, gear),
+                (None, &[(coordinate, _)]) if own(coordinate) => Role::Geared(coordinate),
+                _ => Role::Dependent,
+            };
+            if !matches!(roles[index], Role::Free(..)) {
+                joint.row.iter().for_each(|entry| shared[entry.0] = true);
+            }
+        }
+        roles
     }
 
     /// The size of each coordinate's inertia, against which its pivot is judged. A link's share is a constant.
@@ -134,81 +178,35 @@ impl<'a> Mechanism<'a> {
         resisting.count() == self.coordinates.len() && self.extra_mass.lower().next().is_none()
     }
 
-    /// The generalized forces that give these accelerations, by the Newton–Euler recursion.
-    pub fn inverse_dynamics(&self, accelerations: &[Expr]) -> Vec<Expr> {
-        let graph = self.graph;
-        let mut forces = self.link_forces(&self.motions(accelerations));
-        for (row, column, mass) in self.extra_mass.lower() {
-            forces[row] = graph.add(forces[row], graph.mul(mass, accelerations[column]));
-            if row != column {
-                forces[column] = graph.add(forces[column], graph.mul(mass, accelerations[row]));
-            }
-        }
-        forces.into_iter().zip(self.forces()).map(|(needed, given)| graph.sub(needed, given)).collect()
-    }
-
-    /// How each link moves, given q''.
-    pub fn motions(&self, accelerations: &[Expr]) -> Vec<Motion> {
-        let (graph, mut motions) = (self.graph, Vec::<Motion>::new());
-        for (link, joint) in self.links.iter().zip(&self.joints) {
-            let parent = link.parent.map_or_else(|| Motion::of_world(graph, self.gravity), |parent| motions[parent]);
-            let mut motion = parent.at_joint(graph, link).across_joint(graph, link, joint.rate);
-            let driven = joint.row.iter().map(|&(coordinate, gear)| graph.mul(gear, accelerations[coordinate]));
-            let own = graph.add(graph.sum(driven), joint.bias);
-            motion.set_along(graph, link.freedom(), graph.add(motion.along(link.freedom()), own));
-            motions.push(motion);
-        }
-        motions
-    }
-
-    /// The generalized forces that move the links so.
-    pub fn link_forces(&self, motions: &[Motion]) -> Vec<Expr> {
-        let graph = self.graph;
-        let mut wrenches: Vec<Six> =
-            self.links.iter().zip(motions).map(|(link, motion)| motion.wrench(graph, &link.mass)).collect();
-        let mut forces = vec![Expr::ZERO; self.coordinates.len()];
-        for (index, link) in self.links.iter().enumerate().rev() {
-            let wrench = wrenches[index];
-            for &(coordinate, gear) in &self.joints[index].row {
-                forces[coordinate] = graph.add(forces[coordinate], graph.mul(gear, wrench[link.freedom()]));
-            }
-            if let Some(parent) = link.parent {
-                let steps = link.placement().into_iter().chain([link.joint()]).rev();
-                wrenches[parent] = plus(graph, wrenches[parent], steps.fold(wrench, |w, step| step.force_up(graph, w)));
-            }
-        }
-        forces
-    }
-
     /// The mechanisms that no inertia couples, such as the legs of a fixed trunk.
     pub fn parts(&self) -> Vec<Self> {
         let count = self.coordinates.len();
-        let mut groups = Groups((0..count + self.links.len()).collect());
+        let mut groups = DisjointSets((0..count + self.links.len()).collect());
         for (index, (link, joint)) in self.links.iter().zip(&self.joints).enumerate() {
             let coupled = joint.row.iter().map(|entry| entry.0).chain(link.parent.map(|parent| count + parent));
             coupled.for_each(|other| groups.join(count + index, other));
         }
         self.extra_mass.lower().for_each(|(row, column, _)| groups.join(row, column));
         let mut members = vec![Vec::new(); groups.0.len()];
-        (0..groups.0.len()).for_each(|member| members[groups.leader(member)].push(member));
+        (0..groups.0.len()).for_each(|member| members[groups.representative(member)].push(member));
         let with_coordinates = members[..count].iter().filter(|members| !members.is_empty());
         with_coordinates.map(|members| self.part(members)).collect()
     }
 
-    /// `members` are places of coordinates, and then of links counted on from the last coordinate.
+    /// `members` are indices of coordinates, and then of links counted on from the last coordinate.
     fn part(&self, members: &[usize]) -> Self {
         let count = self.coordinates.len();
         let (coordinates, links) = members.split_at(members.partition_point(|&member| member < count));
-        let place = |members: &[usize], member| members.partition_point(|&other| other < member);
+        let index = |members: &[usize], member| members.partition_point(|&other| other < member);
         let mut extra_mass = SymmetricMatrix::zero(coordinates.len());
         for (row, &old) in coordinates.iter().enumerate() {
             for (column, entry) in self.extra_mass.neighbours(old).chain([(old, self.extra_mass.get(old, old))]) {
-                extra_mass.set(row, place(coordinates, column), entry);
+                extra_mass.set(row, index(coordinates, column), entry);
             }
         }
-        let link = |old: &Link| Link { parent: old.parent.map(|parent| place(links, count + parent)), ..old.clone() };
+        let link = |old: &Link| Link { parent: old.parent.map(|parent| index(links, count + parent)), ..old.clone() };
         let joint = |old: &Joint| Joint {
-            row: old.row.iter().map(|&(coordinate, gear)| (place(coordinates, coordinate), gear)).collect(),
+            row: old.row.iter().map(|&(coordinate, gear)| (index(coordinates, coordinate), gear)).collect(),
             ..*old
         };
         Self {
@@ -223,11 +221,11 @@ impl<'a> Mechanism<'a> {
     }
 }
 
-/// Disjoint sets, each led by its least member.
-struct Groups(Vec<usize>);
+/// Disjoint sets, each represented by its least member.
+struct DisjointSets(Vec<usize>);
 
-impl Groups {
-    fn leader(&mut self, mut member: usize) -> usize {
+impl DisjointSets {
+    fn representative(&mut self, mut member: usize) -> usize {
         while self.0[member] != member {
             self.0[member] = self.0[self.0[member]];
             member = self.0[member];
@@ -236,19 +234,19 @@ impl Groups {
     }
 
     fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.leader(a), self.leader(b));
+        let (a, b) = (self.representative(a), self.representative(b));
         self.0[a.max(b)] = a.min(b);
     }
 }
 
-fn places_of(symbols: &[Symbol]) -> FxHashMap<Symbol, usize> {
-    symbols.iter().enumerate().map(|(place, &symbol)| (symbol, place)).collect()
+fn indices_of(symbols: &[Symbol]) -> FxHashMap<Symbol, usize> {
+    symbols.iter().enumerate().map(|(index, &symbol)| (symbol, index)).collect()
 }
 
-/// The derivatives of `expr` by those symbols of `places` on which it depends, each with its place.
-fn sparse_gradient(graph: &Graph, expr: Expr, places: &FxHashMap<Symbol, usize>) -> Vec<(usize, Expr)> {
-    let symbols: Vec<_> = graph.symbols_in(&[expr]).into_iter().filter(|symbol| places.contains_key(symbol)).collect();
-    let entries = symbols.iter().map(|symbol| places[symbol]).zip(graph.gradient(expr, &symbols));
+/// The derivatives of `expr` by those symbols of `indices` on which it depends, each with its index.
+fn sparse_gradient(graph: &Graph, expr: Expr, indices: &FxHashMap<Symbol, usize>) -> Vec<(usize, Expr)> {
+    let symbols: Vec<_> = graph.symbols_in(&[expr]).into_iter().filter(|symbol| indices.contains_key(symbol)).collect();
+    let entries = symbols.iter().map(|symbol| indices[symbol]).zip(graph.gradient(expr, &symbols));
     entries.filter(|entry| entry.1 != Expr::ZERO).collect()
 }
 
@@ -259,9 +257,9 @@ fn symmetric_jacobian(graph: &Graph, momenta: &[Expr], rates: &[Symbol]) -> Symm
         let below = graph.derivatives(&momenta[column..], rates[column]).into_iter().zip(column..);
         entries.extend(below.filter(|entry| entry.0 != Expr::ZERO).map(|(entry, row)| (row, column, entry)));
     }
-    let prints = graph.fingerprints(&entries.iter().map(|entry| entry.2).collect::<Vec<_>>(), 0);
+    let fingerprints = graph.fingerprints(&entries.iter().map(|entry| entry.2).collect::<Vec<_>>(), 0);
     let mut matrix = SymmetricMatrix::zero(rates.len());
-    for (&(row, column, entry), _) in entries.iter().zip(prints).filter(|pair| pair.1.value != 0) {
+    for (&(row, column, entry), _) in entries.iter().zip(fingerprints).filter(|pair| pair.1.value != 0) {
         matrix.set(row, column, entry);
     }
     matrix

@@ -37,7 +37,7 @@ impl Ref {
         Self(self.0 ^ u32::from(negative))
     }
 
-    /// An [`Op`] in a network holds references in place of its operands.
+    /// An [`Op`] in this graph holds references in place of its operands.
     fn packed(self) -> Id {
         Id::new(self.0 as usize)
     }
@@ -57,12 +57,12 @@ impl Neg for Ref {
 
 /// The two operations that may be regrouped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Join {
+pub enum Associative {
     Sum,
     Product,
 }
 
-impl Join {
+impl Associative {
     pub fn apply(self, a: Residue, b: Residue) -> Residue {
         if self == Self::Sum { a + b } else { a * b }
     }
@@ -70,7 +70,7 @@ impl Join {
 
 #[derive(Clone, Copy, Debug)]
 enum Kind {
-    Joined(Join, [Ref; 2]),
+    Joined(Associative, [Ref; 2]),
     Other(Op),
     /// Another node has taken over all of this one's uses.
     Replaced(Ref),
@@ -91,7 +91,7 @@ pub struct Node {
 }
 
 /// Nodes, of which the last few may be on trial.
-pub struct Network {
+pub struct Dag {
     pub nodes: Vec<Node>,
     by_value: FxHashMap<Residue, Ref>,
     /// The nodes from here on are on trial: they hold no uses, and are not in `by_value`.
@@ -102,24 +102,24 @@ pub struct Network {
     steps: Vec<Ref>,
 }
 
-impl Network {
-    /// The network of `program`, with equal values merged.
+impl Dag {
+    /// The graph of `program`, with equal values merged.
     pub fn new(program: &Program) -> Self {
-        let mut network =
+        let mut dag =
             Self { nodes: Vec::new(), by_value: FxHashMap::default(), kept: 0, target: None, steps: Vec::new() };
-        network.by_value.reserve(2 * program.steps().len());
-        network.constant(0.0);
-        network.constant(1.0);
-        network.steps = program.trace(|op, steps: &[Ref]| {
-            let step = network.import(op.map(|id| steps[id.index()].packed()));
-            network.keep_trial();
+        dag.by_value.reserve(2 * program.steps().len());
+        dag.constant(0.0);
+        dag.constant(1.0);
+        dag.steps = program.trace(|op, steps: &[Ref]| {
+            let step = dag.import(op.map(|id| steps[id.index()].packed()));
+            dag.keep_trial();
             step
         });
-        for (rank, node) in network.nodes.iter_mut().enumerate() {
+        for (rank, node) in dag.nodes.iter_mut().enumerate() {
             node.rank = rank as u32;
         }
-        program.outputs().iter().for_each(|id| network.acquire(network.steps[id.index()]));
-        network
+        program.outputs().iter().for_each(|id| dag.acquire(dag.steps[id.index()]));
+        dag
     }
 
     fn import(&mut self, op: Op) -> Ref {
@@ -127,9 +127,9 @@ impl Network {
         let value = match op {
             Op::Constant(value) => return self.constant(value),
             Op::Neg(a) => return -Ref::unpacked(a),
-            Op::Add(a, b) => return self.join(Join::Sum, Ref::unpacked(a), Ref::unpacked(b)),
-            Op::Sub(a, b) => return self.join(Join::Sum, Ref::unpacked(a), -Ref::unpacked(b)),
-            Op::Mul(a, b) => return self.join(Join::Product, Ref::unpacked(a), Ref::unpacked(b)),
+            Op::Add(a, b) => return self.join(Associative::Sum, Ref::unpacked(a), Ref::unpacked(b)),
+            Op::Sub(a, b) => return self.join(Associative::Sum, Ref::unpacked(a), -Ref::unpacked(b)),
+            Op::Mul(a, b) => return self.join(Associative::Product, Ref::unpacked(a), Ref::unpacked(b)),
             Op::MulAdd(a, b, c) => {
                 let product = self.import(Op::Mul(a, b));
                 return self.import(Op::Add(product.packed(), c));
@@ -153,13 +153,13 @@ impl Network {
     }
 
     /// a + b or a b: a node that is in use and has that value, or else a new one on trial.
-    pub fn join(&mut self, join: Join, a: Ref, b: Ref) -> Ref {
-        let neutral = if join == Join::Sum { Ref::ZERO } else { Ref::ONE };
+    pub fn join(&mut self, join: Associative, a: Ref, b: Ref) -> Ref {
+        let neutral = if join == Associative::Sum { Ref::ZERO } else { Ref::ONE };
         if let Some((unit, other)) = [(a, b), (b, a)].into_iter().find(|pair| pair.0.unsigned() == neutral) {
-            return other.negated_if(join == Join::Product && unit.is_negative());
+            return other.negated_if(join == Associative::Product && unit.is_negative());
         }
         if let Some((x, y)) = self.as_constant(a).zip(self.as_constant(b)) {
-            let folded = if join == Join::Sum { x + y } else { x * y };
+            let folded = if join == Associative::Sum { x + y } else { x * y };
             // The generated code may run in `f32`.
             if (folded as f32).is_normal() {
                 return self.constant(folded);
@@ -198,8 +198,8 @@ impl Network {
         if let Some(known) = kept.filter(|&known| self.is_available(known)) {
             return Some(known.negated_if(value != value.unsigned()));
         }
-        let place = self.nodes[self.kept..].iter().position(|node| node.value.unsigned() == value.unsigned())?;
-        Some(Ref::to(self.kept + place).negated_if(self.nodes[self.kept + place].value != value))
+        let index = self.nodes[self.kept..].iter().position(|node| node.value.unsigned() == value.unsigned())?;
+        Some(Ref::to(self.kept + index).negated_if(self.nodes[self.kept + index].value != value))
     }
 
     fn is_available(&mut self, a: Ref) -> bool {
@@ -240,7 +240,7 @@ impl Network {
     }
 
     /// The operation and operands of a sum or product that varies.
-    pub fn joined(&self, index: usize) -> Option<(Join, [Ref; 2])> {
+    pub fn joined(&self, index: usize) -> Option<(Associative, [Ref; 2])> {
         let Node { kind: Kind::Joined(join, operands), varies: true, .. } = self.nodes[index] else { return None };
         Some((join, operands.map(|operand| self.resolved(operand))))
     }
@@ -248,7 +248,7 @@ impl Network {
     fn operands_of(&self, kind: Kind) -> impl Iterator<Item = Ref> + use<> {
         let operands = match kind {
             Kind::Joined(_, operands) => operands.map(Some),
-            Kind::Other(op) => [0, 1].map(|place| op.operands().nth(place).map(Ref::unpacked)),
+            Kind::Other(op) => [0, 1].map(|index| op.operands().nth(index).map(Ref::unpacked)),
             Kind::Replaced(_) => [None; 2],
         };
         operands.map(|operand| operand.map(|operand| self.resolved(operand))).into_iter().flatten()
@@ -316,7 +316,7 @@ impl Network {
         self.nodes[old].kind = Kind::Replaced(new);
     }
 
-    /// The network as a program, with the outputs and names of the `original` that it was made from.
+    /// The graph as a program, with the outputs and names of the `original` that it was made from.
     pub fn into_program(self, original: &Program) -> Program {
         let (mut builder, mut ids) = (Builder::default(), vec![None; self.nodes.len()]);
         let signed = |builder: &mut Builder, ids: &[Option<Id>], a: Ref| {
@@ -335,8 +335,8 @@ impl Network {
             }
             let mut operand = |a| signed(&mut builder, &ids, a).expect("operands are built first");
             let op = match self.nodes[index].kind {
-                Kind::Joined(Join::Sum, [a, b]) => Op::Add(operand(a), operand(b)),
-                Kind::Joined(Join::Product, [a, b]) => Op::Mul(operand(a), operand(b)),
+                Kind::Joined(Associative::Sum, [a, b]) => Op::Add(operand(a), operand(b)),
+                Kind::Joined(Associative::Product, [a, b]) => Op::Mul(operand(a), operand(b)),
                 Kind::Other(op) => op.map(|id| operand(Ref::unpacked(id))),
                 Kind::Replaced(_) => unreachable!("references are resolved"),
             };

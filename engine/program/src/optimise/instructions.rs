@@ -1,19 +1,19 @@
-//! A program as a processor sees it. A unit is a step with the leaves, negations and product that its instruction
-//! takes in.
+//! A program as a processor sees it: leaves, negations and a fused product are parts of an instruction, and no
+//! instructions of their own.
 
 use crate::{Id, Op, Program};
 
-pub struct Units<'a> {
+pub struct Instructions<'a> {
     pub program: &'a Program,
-    /// Whether each step is only a part of the units that read it.
+    /// Whether each step is only a part of the instructions that read it.
     folded: Vec<bool>,
-    /// The units that each step reads.
+    /// The instructions that each step reads.
     pub sources: Vec<Vec<Id>>,
-    /// The units that read each unit.
+    /// The instructions that read each instruction.
     pub readers: Vec<Vec<Id>>,
 }
 
-impl<'a> Units<'a> {
+impl<'a> Instructions<'a> {
     pub fn new(program: &'a Program) -> Self {
         let uses = program.use_counts();
         let mut folded = program.trace(|op, _| matches!(op, Op::Neg(_)) || op.operands().next().is_none());
@@ -41,21 +41,21 @@ impl<'a> Units<'a> {
         Self { program, folded, sources, readers }
     }
 
-    pub fn is_unit(&self, id: Id) -> bool {
+    pub fn is_instruction(&self, id: Id) -> bool {
         !self.folded[id.index()]
     }
 
-    /// The program with its units in `order`, each just after the steps that it takes in.
+    /// The program with its instructions in `order`, each just after the steps that it takes in.
     pub fn in_order(&self, order: &[Id]) -> Program {
-        let (mut placed, mut steps) = (vec![false; self.folded.len()], Vec::new());
-        order.iter().chain(self.program.outputs()).for_each(|&id| self.place(id, &mut placed, &mut steps));
+        let (mut scheduled, mut steps) = (vec![false; self.folded.len()], Vec::new());
+        order.iter().chain(self.program.outputs()).for_each(|&id| self.schedule(id, &mut scheduled, &mut steps));
         self.program.reordered(&steps)
     }
 
     /// Recurses only through what is folded, which is never more than a few steps deep.
-    fn place(&self, id: Id, placed: &mut [bool], steps: &mut Vec<Id>) {
-        if !std::mem::replace(&mut placed[id.index()], true) {
-            self.program.op(id).operands().for_each(|operand| self.place(operand, placed, steps));
+    fn schedule(&self, id: Id, scheduled: &mut [bool], steps: &mut Vec<Id>) {
+        if !std::mem::replace(&mut scheduled[id.index()], true) {
+            self.program.op(id).operands().for_each(|operand| self.schedule(operand, scheduled, steps));
             steps.push(id);
         }
     }

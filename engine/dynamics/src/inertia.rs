@@ -5,11 +5,11 @@ use std::array::from_fn;
 use qddot_algebra::{Expr, Graph};
 use qddot_model::Body;
 
-use super::spatial::{Rotation, Six, Triple, across, plus, plus_scaled};
+use super::spatial::{Rotation, SpatialVector, Triple, across, plus, plus_scaled};
 
 /// The moments of a mass distribution about a frame's origin, in its axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Mass {
+pub(super) struct Inertia {
     /// ∫ dm.
     pub total: Expr,
     /// ∫ r dm.
@@ -18,7 +18,7 @@ pub(super) struct Mass {
     pub second: [Triple; 3],
 }
 
-impl Mass {
+impl Inertia {
     pub const NONE: Self = Self { total: Expr::ZERO, first: [Expr::ZERO; 3], second: [[Expr::ZERO; 3]; 3] };
 
     /// A body's mass, in its own frame.
@@ -77,7 +77,7 @@ impl Mass {
     }
 
     /// The 6×6 inertia.
-    pub fn spatial(&self, graph: &Graph) -> [Six; 6] {
+    pub fn spatial(&self, graph: &Graph) -> [SpatialVector; 6] {
         let mut inertia = [[Expr::ZERO; 6]; 6];
         for axis in 0..3 {
             let (x, y) = across(axis);

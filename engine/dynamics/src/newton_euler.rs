@@ -1,0 +1,55 @@
+//! The recursive Newton–Euler algorithm: the generalized forces that given accelerations take.
+
+use qddot_algebra::Expr;
+
+use super::motion::Motion;
+use super::multibody::Multibody;
+use super::spatial::{SpatialVector, plus};
+
+impl Multibody<'_> {
+    /// The generalized forces that give these accelerations, by the Newton–Euler recursion.
+    pub fn inverse_dynamics(&self, accelerations: &[Expr]) -> Vec<Expr> {
+        let graph = self.graph;
+        let mut forces = self.link_forces(&self.motions(accelerations));
+        for (row, column, mass) in self.extra_mass.lower() {
+            forces[row] = graph.add(forces[row], graph.mul(mass, accelerations[column]));
+            if row != column {
+                forces[column] = graph.add(forces[column], graph.mul(mass, accelerations[row]));
+            }
+        }
+        forces.into_iter().zip(self.forces()).map(|(needed, given)| graph.sub(needed, given)).collect()
+    }
+
+    /// How each link moves, given q''.
+    pub fn motions(&self, accelerations: &[Expr]) -> Vec<Motion> {
+        let (graph, mut motions) = (self.graph, Vec::<Motion>::new());
+        for (link, joint) in self.links.iter().zip(&self.joints) {
+            let parent = link.parent.map_or_else(|| Motion::of_world(graph, self.gravity), |parent| motions[parent]);
+            let mut motion = parent.at_joint(graph, link).across_joint(graph, link, joint.rate);
+            let driven = joint.row.iter().map(|&(coordinate, gear)| graph.mul(gear, accelerations[coordinate]));
+            let own = graph.add(graph.sum(driven), joint.bias);
+            motion.set_along(graph, link.freedom(), graph.add(motion.along(link.freedom()), own));
+            motions.push(motion);
+        }
+        motions
+    }
+
+    /// The generalized forces that move the links so.
+    pub fn link_forces(&self, motions: &[Motion]) -> Vec<Expr> {
+        let graph = self.graph;
+        let mut wrenches: Vec<SpatialVector> =
+            self.links.iter().zip(motions).map(|(link, motion)| motion.wrench(graph, &link.mass)).collect();
+        let mut forces = vec![Expr::ZERO; self.coordinates.len()];
+        for (index, link) in self.links.iter().enumerate().rev() {
+            let wrench = wrenches[index];
+            for &(coordinate, gear) in &self.joints[index].row {
+                forces[coordinate] = graph.add(forces[coordinate], graph.mul(gear, wrench[link.freedom()]));
+            }
+            if let Some(parent) = link.parent {
+                let steps = link.placement().into_iter().chain([link.joint()]).rev();
+                wrenches[parent] = plus(graph, wrenches[parent], steps.fold(wrench, |w, step| step.force_up(graph, w)));
+            }
+        }
+        forces
+    }
+}
