@@ -1,17 +1,20 @@
 //! Many runs side by side, one to a lane, each with a step size of its own.
 //!
-//! The block takes only plain steps. A lane that nears its stop condition, its end, a loss of rank, stiffness or a
+//! The block takes only plain steps. A lane that nears a switch, its stop condition, its end, a loss of rank, stiffness or a
 //! fault is handed to its scalar [`Run`], and comes back if that is still going and the next step is plain.
 
+use std::array::from_fn;
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use qddot_program::Lanes;
 
+use super::energy::{CHECK_EVERY, Energies, Ledger, allowed_share};
 use super::explicit::{CLASSICAL, DORMAND_PRINCE, Estimate, Explicit, Step};
 use super::function::{Block, BlockCaller, WIDTH};
+use super::monitor::Screen;
+use super::scale::Scale;
 use super::single::Run;
-use super::stepper::Stepper;
 use super::{Ending, Fault, Simulation, Start, Summary};
 
 /// Fewer runs than this go faster one at a time.
@@ -27,22 +30,16 @@ pub(super) struct Batch<'s> {
     step: Step<Block>,
     explicit: Explicit<Block>,
     slope: BlockCaller,
-    watch: Option<Watch>,
-}
-
-/// The stop condition's margins and their rates at both ends of the block's step.
-struct Watch {
-    function: BlockCaller,
-    arguments: Vec<Block>,
-    ends: [Vec<Block>; 2],
+    energies: BlockCaller,
+    screen: Screen<'s, Block>,
+    scale: Scale<Block>,
+    ledger: Ledger<Block>,
+    attempts: u64,
 }
 
 impl<'s> Batch<'s> {
     pub fn new(simulation: &'s Simulation, cancelled: &'s AtomicBool) -> Self {
         let step = Step::new(simulation.point_size, simulation.integrated);
-        let count = simulation.options.stop.as_ref().map_or(0, |condition| 2 * condition.margins().len());
-        let results = || vec![Block::splat(0.0); count];
-        let watch = |function| Watch { function, arguments: Vec::new(), ends: [results(), results()] };
         Self {
             simulation,
             cancelled,
@@ -52,7 +49,11 @@ impl<'s> Batch<'s> {
             explicit: Explicit::new(if simulation.grid.is_some() { &CLASSICAL } else { &DORMAND_PRINCE }, &step),
             step,
             slope: simulation.slope.block_caller(),
-            watch: simulation.watch.as_ref().map(|function| watch(function.block_caller())),
+            energies: simulation.energies.block_caller(),
+            screen: Screen::new(&simulation.watched),
+            scale: Scale::new(simulation.state_count, simulation.integrated, simulation.duration()),
+            ledger: Ledger::new([Block::splat(0.0); 5]),
+            attempts: 0,
         }
     }
 
@@ -63,6 +64,7 @@ impl<'s> Batch<'s> {
         mut start: impl FnMut(u64) -> Result<Start, Fault>,
     ) -> Option<Vec<Summary>> {
         self.summaries = places.clone().map(|_| None).collect();
+        self.attempts = 0;
         let mut waiting = places.enumerate().peekable();
         while !self.cancelled.load(Ordering::Relaxed) {
             for lane in 0..WIDTH {
@@ -86,11 +88,20 @@ impl<'s> Batch<'s> {
         std::mem::take(&mut self.summaries).into_iter().collect()
     }
 
+    /// Calls `copy` on each number that describes the lane's run: the block's, then the run's own.
+    fn exchange(&mut self, lane: usize, copy: impl Fn(&mut f64, &mut f64)) {
+        let own = &mut self.runs[lane].stepper;
+        let mut copy = |(block, own): (&mut Block, &mut f64)| copy(&mut block.0[lane], own);
+        self.step.from.iter_mut().zip(&mut own.step.from).for_each(&mut copy);
+        self.step.to.iter_mut().zip(&mut own.step.to).for_each(&mut copy);
+        self.step.slope_from.iter_mut().zip(&mut own.step.slope_from).for_each(&mut copy);
+        self.scale.values_mut().zip(own.scale.values_mut()).for_each(&mut copy);
+        self.ledger.values_mut().zip(own.ledger.values_mut()).for_each(&mut copy);
+    }
+
     /// Gives the lane's run the start of the block's step.
     fn hand_over(&mut self, lane: usize) {
-        let (block, own) = (&self.step, &mut self.runs[lane].stepper.step);
-        let pairs = own.from.iter_mut().zip(&block.from).chain(own.slope_from.iter_mut().zip(&block.slope_from));
-        pairs.for_each(|(value, block)| *value = block.0[lane]);
+        self.exchange(lane, |block, own| *own = *block);
     }
 
     /// Lets the lane's run go on alone until it ends or, unless `to_the_end`, until the block can take it back.
@@ -106,71 +117,81 @@ impl<'s> Batch<'s> {
             let slot = self.occupants[lane].take().expect("the lane had a run");
             self.summaries[slot] = Some(run.summary(ending));
         } else {
-            let (block, own) = (&mut self.step, &run.stepper.step);
-            let pairs = block.from.iter_mut().zip(&own.from).chain(block.slope_from.iter_mut().zip(&own.slope_from));
-            pairs.for_each(|(block, value)| block.0[lane] = *value);
+            self.exchange(lane, |block, own| *block = *own);
         }
-    }
-
-    /// Negative in the lanes where the stop condition may hold during the step.
-    fn least_margin(&mut self) -> Block {
-        let (Some(condition), Some(watch)) = (&self.simulation.options.stop, &mut self.watch) else {
-            return Block::splat(1.0);
-        };
-        let (Watch { function, arguments, ends }, Step { from, to, slope_from, slope_to }) = (watch, &self.step);
-        for (results, (point, slope)) in ends.iter_mut().zip([(from, slope_from), (to, slope_to)]) {
-            arguments.clear();
-            arguments.extend(point.iter().chain(slope));
-            function.call_into(arguments, results);
-        }
-        condition.least_margin(&ends[0], &ends[1], &self.step.size())
     }
 
     /// One attempt in every lane.
     fn step_all(&mut self) {
         let (simulation, time) = (self.simulation, self.step.from[0].0);
-        let mut floor = Block::splat(1.0);
         for (lane, run) in self.runs.iter_mut().enumerate() {
-            if self.occupants[lane].is_some() {
-                self.step.to[0].0[lane] = run.stepper.control.target(time[lane], simulation);
-                floor.0[lane] = run.stepper.control.floor;
-            } else {
-                self.step.to[0].0[lane] = time[lane];
-            }
+            let is_running = self.occupants[lane].is_some();
+            self.step.to[0].0[lane] =
+                if is_running { run.stepper.control.target(time[lane], simulation) } else { time[lane] };
         }
         self.explicit.attempt(&mut self.step, |point, slope| self.slope.call_into(point, slope));
-        let estimates = (simulation.grid.is_none())
-            .then(|| self.explicit.estimate(&self.step, simulation.state_count, &floor, simulation.duration()));
-        let (margin, taint, end) = (self.least_margin(), self.step.taint(), self.step.to[0].0);
+        let estimates = simulation.grid.is_none().then(|| {
+            self.scale.record(&self.step.from);
+            (self.explicit.estimate(&self.step, &self.scale, &self.ledger.peak), self.scale.disparity(&self.step.to))
+        });
+        let (step, inner, end) = (&self.step, self.explicit.inner(), self.step.to[0].0);
+        let (roughness, may_stop) = (self.screen.roughness(step, inner), self.screen.may_stop(step, inner));
+        let doubts = step.taint().zip3(&roughness, &may_stop, |a, b, c| a + b + c);
 
-        let (mut stays, mut unsettled, mut special) = (Block::splat(1.0), 0_u64, 0_u64);
+        let (mut stays, mut special, mut unsettled, mut unmeasured) = (Block::splat(1.0), 0_u64, 0_u64, 0_u64);
         for (lane, run) in self.runs.iter_mut().enumerate().filter(|(lane, _)| self.occupants[*lane].is_some()) {
             let (control, size) = (&mut run.stepper.control, end[lane] - time[lane]);
-            let may_end = margin.0[lane] < 0.0 || margin.0[lane].is_nan() || end[lane] >= simulation.options.until;
-            if may_end || taint.0[lane] != 0.0 || control.needs_check(time[lane], simulation) {
+            if doubts.0[lane] != 0.0
+                || end[lane] >= simulation.options.until
+                || control.needs_check(time[lane], simulation)
+            {
                 special |= 1 << lane;
                 continue;
             }
-            let accepted = match &estimates {
-                Some(Estimate { error, stiffness, floor }) => {
-                    let estimate =
-                        Estimate { error: error.0[lane], stiffness: stiffness.0[lane], floor: floor.0[lane] };
-                    control.judge(time[lane], size, estimate, simulation)
-                }
-                None => control.count(true),
-            };
+            let accepted = estimates.as_ref().is_none_or(|(Estimate { error, stiffness }, disparity)| {
+                let estimate = Estimate { error: error.0[lane], stiffness: stiffness.0[lane] };
+                let accepted = control.judge(time[lane], size, estimate, simulation);
+                unmeasured |= u64::from(control.is_rounding_due() && disparity.0[lane] > 0.0) << lane;
+                accepted
+            });
             if accepted {
+                control.accept(end[lane]);
                 stays.0[lane] = 0.0;
                 unsettled |= u64::from(control.stiff || run.stepper.needs_settling(end[lane])) << lane;
             }
         }
         self.keep_accepted(&stays);
-        for lane in (0..WIDTH).filter(|lane| (special | unsettled) >> lane & 1 == 1) {
+        self.attempts += 1;
+        let unbalanced = if self.attempts.is_multiple_of(CHECK_EVERY) { self.check_energy() } else { 0 };
+        let mut lanes = special | unsettled | unmeasured | unbalanced;
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize;
+            lanes &= lanes - 1;
             self.hand_over(lane);
-            let run = &mut self.runs[lane];
-            let flow = if special >> lane & 1 == 1 { run.step(None) } else { run.attempt(Stepper::settle) };
+            let (run, has) = (&mut self.runs[lane], |mask: u64| mask >> lane & 1 == 1);
+            if has(unmeasured) {
+                run.stepper.measure_rounding();
+            }
+            let mut flow = ControlFlow::Continue(());
+            if has(unsettled | unbalanced) {
+                flow = run.attempt(|stepper| stepper.settle(has(unbalanced)));
+            }
+            if has(special) && flow.is_continue() {
+                flow = run.step(None);
+            }
             self.carry_on(lane, flow, false);
         }
+    }
+
+    /// Enters the start of the step in the ledger. Has a bit for each lane whose energy may not balance.
+    fn check_energy(&mut self) -> u64 {
+        let mut energies: Energies<Block> = [Block::splat(0.0); 5];
+        self.energies.call_into(&self.step.from, &mut energies);
+        self.scale.record(&self.step.from);
+        let share =
+            |lane: usize| allowed_share(self.simulation.options.tolerance, self.runs[lane].stepper.control.steps);
+        let excess = self.ledger.record(energies, self.simulation.grid.is_none().then(|| Block(from_fn(share))));
+        (0..WIDTH).map(|lane| u64::from(excess.0[lane] > 0.0 && self.occupants[lane].is_some()) << lane).sum()
     }
 
     /// Moves on to the end of the step, but for the lanes where `stays` is not zero.

@@ -32,22 +32,6 @@ impl Condition {
     pub(super) fn margin<V: Lanes>(&self, value: impl Fn(usize) -> V) -> V {
         combined(&self.0, &value, &mut 0)
     }
-
-    /// Negative if the condition may hold somewhere in a step. Each end gives its margins, then their rates.
-    #[inline(always)]
-    pub(super) fn least_margin<V: Lanes>(&self, before: &[V], after: &[V], step: &V) -> V {
-        let count = before.len() / 2;
-        self.margin(|place| {
-            // A dip between the ends lies above both of their tangents.
-            let ahead = before[place].zip3(&before[count + place], step, |value, rate, step| value + rate * step);
-            let behind = after[place].zip3(&after[count + place], step, |value, rate, step| value - rate * step);
-            let dip = ahead.zip(&behind, |a, b| if a > b { a } else { b });
-            dip.zip3(&before[place], &after[place], |dip, a, b| {
-                let end = if a < b { a } else { b };
-                if dip < end { dip } else { end }
-            })
-        })
-    }
 }
 
 /// `next` is the index of the first comparison in `predicate`, and moves past its last. A NaN is passed on.

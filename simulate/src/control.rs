@@ -4,8 +4,18 @@ use super::clock::Clock;
 use super::explicit::Estimate;
 use super::{Method, Simulation};
 
-/// Attempts over which a run's pace is measured.
-const WINDOW: u32 = 50_000;
+/// Attempts over which a run's pace is measured to see if it chatters, and such windows to see if it will ever end.
+const WINDOW: u32 = 1000;
+const WINDOWS: u32 = 50;
+
+/// A run that sits on a jump is chattering if it would take more steps than this.
+const MOST_CHATTER: f64 = 1e6;
+
+/// Implicit steps between two looks at whether the motion is still stiff.
+const LOOK_EVERY: u64 = 25;
+
+/// Attempts between two measurements of rounding errors: at most, and after a rejection.
+const ROUNDING_EVERY: [u32; 2] = [64, 4];
 
 /// The share that is taken of the step that would just meet the tolerance. With the usual 0.9, a chain of pendulums
 /// has a fifth of its attempts rejected.
@@ -28,8 +38,16 @@ pub(super) enum Stall {
     Collapsed,
     /// At its present pace the run would take this many more steps.
     Crawling(f64),
-    /// The same, with as many steps rejected as a discontinuity in every few of them causes.
+    /// The steps are tiny because a function is so steep that it acts as a jump.
     Chattering,
+    /// The motion on both sides of the switch with this index leads back to it.
+    Sticking(usize),
+    /// A momentum, a prescribed position or a constraint jumps at a switch.
+    Impulse,
+    /// The potential jumps at a switch.
+    Wall,
+    /// The energy does not balance.
+    Imbalance,
     /// The stages of the symplectic method do not converge.
     Diverging,
     /// There is no pose nearby that meets the constraints.
@@ -42,10 +60,11 @@ pub(super) enum Stall {
 pub(super) struct Control {
     /// The size of the next adaptive step.
     pub size: f64,
-    pub floor: f64,
     /// No step may pass this: the end of the run, or the next recorded sample.
     pub limit: f64,
     pub stiff: bool,
+    /// Whether a run of fixed steps has gone over to adaptive ones, up to the end of the present fixed step.
+    pub refining: bool,
     pub steps: u64,
     /// The ends of fixed steps.
     grid: Option<Clock>,
@@ -55,16 +74,18 @@ pub(super) struct Control {
     calm_steps: u32,
     window_start: f64,
     window_attempts: u32,
-    window_rejections: u32,
+    /// The time at which the first of the latest windows began, and how many they are.
+    windows: (f64, u32),
+    since_rounding: u32,
 }
 
 impl Control {
     pub fn new(simulation: &Simulation) -> Self {
         Self {
             size: 1e-3 * simulation.duration(),
-            floor: 1e-100,
             limit: simulation.options.until,
             stiff: simulation.options.method == Method::Implicit,
+            refining: false,
             steps: 0,
             grid: simulation.grid,
             next_on_grid: simulation.start_time,
@@ -73,49 +94,99 @@ impl Control {
             calm_steps: 0,
             window_start: simulation.start_time,
             window_attempts: 0,
-            window_rejections: 0,
+            windows: (simulation.start_time, 0),
+            since_rounding: ROUNDING_EVERY[1],
         }
+    }
+
+    #[inline]
+    pub fn is_fixed(&self) -> bool {
+        self.grid.is_some() && !self.refining
     }
 
     /// Where the next attempt from `time` should end.
     #[inline]
     pub fn target(&mut self, time: f64, simulation: &Simulation) -> f64 {
-        let Some(grid) = &mut self.grid else {
-            let size = self.size.min(simulation.longest_step);
-            return if time + 1.01 * size >= self.limit { self.limit } else { time + size };
-        };
-        while self.next_on_grid <= time + simulation.grid_slack {
-            grid.tick();
-            self.next_on_grid = grid.now();
+        let mut limit = self.limit;
+        if let Some(grid) = &mut self.grid {
+            while !self.refining && self.next_on_grid <= time + simulation.grid_slack {
+                grid.tick();
+                self.next_on_grid = grid.now();
+            }
+            if self.next_on_grid + simulation.grid_slack < limit {
+                limit = self.next_on_grid;
+            }
+            if !self.refining {
+                return limit;
+            }
         }
-        if self.next_on_grid + simulation.grid_slack >= self.limit { self.limit } else { self.next_on_grid }
+        let longest = simulation.options.longest_step;
+        if time + (1.01 * self.size).min(longest * (1.0 + 1e-9)) >= limit {
+            limit
+        } else {
+            time + self.size.min(longest)
+        }
     }
 
-    /// Whether to accept an explicit step of `size` from `time`. Either way it sets the next size.
+    /// Whether the error of an explicit step of `size` from `time` is small enough. Either way it sets the next size.
     #[inline]
     pub fn judge(&mut self, time: f64, size: f64, estimate: Estimate<f64>, simulation: &Simulation) -> bool {
         let error = estimate.error / simulation.options.tolerance;
-        let accepted = error <= 1.0;
-        let most = if self.just_rejected { 1.0 } else { 6.0 };
-        let factor = if error.is_nan() { 0.2 } else { (CAUTION / error.sqrt().sqrt().sqrt()).clamp(0.2, most) };
-        // A step that the limit cut short says little about the next.
-        let was_cut = accepted && factor >= 1.0 && size < self.size;
-        self.size = if was_cut { self.size.max(size * factor) } else { size * factor };
-        if self.count(accepted) {
-            self.floor = estimate.floor;
+        let accepted = self.resize(size, error, CAUTION / error.sqrt().sqrt().sqrt());
+        if accepted {
             self.watch_stiffness(estimate.stiffness, (self.limit - time) / size, simulation);
         }
         accepted
     }
 
-    /// Takes note of an attempt, and passes on whether it was accepted.
-    #[inline]
-    pub fn count(&mut self, accepted: bool) -> bool {
-        self.steps += u64::from(accepted);
-        self.just_rejected = !accepted;
-        self.window_attempts = self.window_attempts.saturating_add(1);
-        self.window_rejections += u32::from(!accepted);
+    /// The same for an implicit step, whose `error` is 1 at the tolerance.
+    pub fn judge_implicit(
+        &mut self,
+        size: f64,
+        error: f64,
+        fastest_rate: impl FnOnce() -> f64,
+        simulation: &Simulation,
+    ) -> bool {
+        let accepted = self.resize(size, error, 0.85 / error.sqrt().sqrt());
+        if accepted && self.steps.is_multiple_of(LOOK_EVERY) && simulation.options.method == Method::Adaptive {
+            self.stiff = self.size.min(simulation.options.longest_step) * fastest_rate() > 0.5;
+        }
         accepted
+    }
+
+    #[inline]
+    fn resize(&mut self, size: f64, error: f64, factor: f64) -> bool {
+        let (accepted, most) = (error <= 1.0, if self.just_rejected { 1.0 } else { 6.0 });
+        let factor = if error.is_nan() { 0.2 } else { factor.clamp(0.2, most) };
+        // A step that the limit cut short says little about the next.
+        let was_cut = accepted && factor >= 1.0 && size < self.size;
+        self.size = if was_cut { self.size.max(size * factor) } else { size * factor };
+        self.just_rejected = !accepted;
+        self.window_attempts += 1;
+        self.since_rounding += 1;
+        accepted
+    }
+
+    /// Rejects the last attempt whatever its error, for an adaptive one of `size`.
+    pub fn shorten(&mut self, size: f64) {
+        (self.size, self.just_rejected, self.refining) = (size, true, self.grid.is_some());
+    }
+
+    /// Counts a step that ends at `time`.
+    #[inline]
+    pub fn accept(&mut self, time: f64) {
+        self.steps += 1;
+        if self.refining && (time >= self.next_on_grid || time >= self.limit) {
+            (self.refining, self.stiff) = (false, false);
+        }
+    }
+
+    /// Whether it is time to see if rounding is what limits the steps. It starts the next wait if so.
+    #[inline]
+    pub fn is_rounding_due(&mut self) -> bool {
+        let is_due = self.since_rounding >= ROUNDING_EVERY[usize::from(self.just_rejected)];
+        self.since_rounding *= u32::from(!is_due);
+        is_due
     }
 
     #[inline]
@@ -123,7 +194,7 @@ impl Control {
         if stiffness > STIFF {
             (self.stiff_steps, self.calm_steps) = (self.stiff_steps + 1, 0);
             let steps_to_go = steps_to_limit + (simulation.options.until - self.limit) / self.size;
-            let may_switch = simulation.options.method == Method::Adaptive && steps_to_go > WORTH_SWITCHING;
+            let may_switch = simulation.options.method != Method::Explicit && steps_to_go > WORTH_SWITCHING;
             if self.stiff_steps >= STIFF_STEPS && may_switch {
                 (self.stiff, self.stiff_steps) = (true, 0);
             }
@@ -138,7 +209,7 @@ impl Control {
     /// Whether [`Self::check`] has something to look at.
     #[inline]
     pub fn needs_check(&self, time: f64, simulation: &Simulation) -> bool {
-        self.grid.is_none() && (self.window_attempts >= WINDOW || self.collapsed(time, simulation))
+        !self.is_fixed() && (self.window_attempts >= WINDOW || self.collapsed(time, simulation))
     }
 
     #[inline]
@@ -147,19 +218,30 @@ impl Control {
     }
 
     /// Refuses to go on from `time` if the end is out of reach.
-    pub fn check(&mut self, time: f64, simulation: &Simulation) -> Result<(), Stall> {
+    pub fn check(
+        &mut self,
+        time: f64,
+        simulation: &Simulation,
+        is_at_jump: impl FnOnce() -> bool,
+    ) -> Result<(), Stall> {
         if !self.needs_check(time, simulation) {
             return Ok(());
         }
         if self.collapsed(time, simulation) {
             return Err(Stall::Collapsed);
         }
-        let to_go = f64::from(self.window_attempts) * (simulation.options.until - time) / (time - self.window_start);
-        let chatters = simulation.jumps && self.window_rejections > WINDOW / 5;
-        let allowed = simulation.options.max_steps * if chatters { 0.01 } else { 1.0 };
-        (self.window_start, self.window_attempts, self.window_rejections) = (time, 0, 0);
-        match self.steps as f64 + to_go > allowed {
-            true if chatters => Err(Stall::Chattering),
+        let to_go =
+            |attempts: u32, start: f64| f64::from(attempts) * (simulation.options.until - time) / (time - start);
+        if to_go(WINDOW, self.window_start) > MOST_CHATTER && is_at_jump() {
+            return Err(Stall::Chattering);
+        }
+        (self.window_start, self.window_attempts) = (time, 0);
+        self.windows.1 += 1;
+        if self.windows.1 < WINDOWS {
+            return Ok(());
+        }
+        let to_go = to_go(WINDOWS * WINDOW, std::mem::replace(&mut self.windows, (time, 0)).0);
+        match self.steps as f64 + to_go > simulation.options.max_steps {
             true if !to_go.is_finite() => Err(Stall::Collapsed),
             true => Err(Stall::Crawling(to_go)),
             false => Ok(()),

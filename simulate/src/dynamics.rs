@@ -62,7 +62,7 @@ impl<'s> Dynamics<'s> {
         }
     }
 
-    /// The columns, then Jacobi's integral, the work supplied and the energy dissipated.
+    /// The value of each column.
     pub fn row(&mut self, point: &[f64]) -> &[f64] {
         match self.keeper.as_mut().filter(|keeper| keeper.near) {
             Some(keeper) => &keeper.solve(point)[self.simulation.integrated..],

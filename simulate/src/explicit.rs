@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 use differential_equations::tableau::ButcherTableau;
 use qddot_program::Lanes;
 
+use crate::dense::Dense;
+use crate::scale::Scale;
+
 /// A step's two ends. A point is the time, the integrated values, then those that are held.
 #[derive(Clone)]
 pub(super) struct Step<V> {
@@ -36,22 +39,6 @@ impl<V: Lanes> Step<V> {
     pub fn turn(&mut self) {
         std::mem::swap(&mut self.from, &mut self.to);
         std::mem::swap(&mut self.slope_from, &mut self.slope_to);
-    }
-}
-
-impl Step<f64> {
-    /// The cubic through both ends and their slopes, with `extra(i)` times s²(1 − s)² added to component i.
-    pub fn interpolate(&self, time: f64, point: &mut [f64], extra: impl Fn(usize, f64) -> f64) {
-        let size = self.size();
-        let s = (time - self.from[0]) / size;
-        point.copy_from_slice(&self.from);
-        point[0] = time;
-        for (i, value) in point[1..=self.slope_from.len()].iter_mut().enumerate() {
-            let change = self.to[1 + i] - *value;
-            let first = size * self.slope_from[i] - change;
-            let second = change - size * self.slope_to[i] - first;
-            *value += s * (change + (1.0 - s) * (first + s * (second + (1.0 - s) * extra(i, s))));
-        }
     }
 }
 
@@ -98,12 +85,10 @@ pub(super) static DORMAND_PRINCE: LazyLock<Tableau> = LazyLock::new(|| {
 /// What the step size control needs to know of a step.
 #[derive(Clone, Copy)]
 pub(super) struct Estimate<V> {
-    /// Relative to the state.
+    /// Relative to each value's scale.
     pub error: V,
     /// The step size times the fastest rate of decay.
     pub stiffness: V,
-    /// The size below which a value's error counts as absolute.
-    pub floor: V,
 }
 
 pub(super) struct Explicit<V> {
@@ -111,8 +96,6 @@ pub(super) struct Explicit<V> {
     /// The slope at each stage.
     slopes: Vec<Vec<V>>,
     stage: Vec<V>,
-    /// For each component, the four coefficients beyond the cubic. Empty until a time inside the step is wanted.
-    dense: Vec<[f64; 4]>,
 }
 
 /// The weighted sums of `N` components from `first` on.
@@ -135,13 +118,12 @@ fn weighted_one<V: Lanes>(slopes: &[Vec<V>], weights: &Weights, component: usize
 impl<V: Lanes> Explicit<V> {
     pub fn new(tableau: &'static Tableau, step: &Step<V>) -> Self {
         let slopes = vec![step.slope_from.clone(); tableau.stages.len()];
-        Self { tableau, slopes, stage: step.from.clone(), dense: Vec::new() }
+        Self { tableau, slopes, stage: step.from.clone() }
     }
 
     /// Fills in the end of `step`, whose time is already set.
     pub fn attempt(&mut self, step: &mut Step<V>, mut slope: impl FnMut(&[V], &mut [V])) {
         let (size, end, held) = (step.size(), self.tableau.end, 1 + step.slope_from.len());
-        self.dense.clear();
         self.slopes[0].copy_from_slice(&step.slope_from);
         self.stage[held..].copy_from_slice(&step.from[held..]);
         for stage in 1..end {
@@ -171,15 +153,19 @@ impl<V: Lanes> Explicit<V> {
         slope(&self.stage, &mut self.slopes[stage]);
     }
 
-    /// Judges the last attempt by its first `count` components. `floor` is the last estimate's.
-    pub fn estimate(&self, step: &Step<V>, count: usize, floor: &V, duration: f64) -> Estimate<V> {
-        let floor = self::floor(&step.to[1..=count], &step.slope_to, floor, duration);
+    /// The derivative at a stage inside the last attempt.
+    pub fn inner(&self) -> &[V] {
+        &self.slopes[(self.tableau.end - 1) / 2]
+    }
+
+    /// Judges the last attempt. `energy` is the most that has flowed.
+    pub fn estimate(&self, step: &Step<V>, scale: &Scale<V>, energy: &V) -> Estimate<V> {
+        let (count, states, scale) = (step.slope_to.len(), scale.states, scale.over(&step.from, &step.to, energy));
         let add_square =
             |sum: &mut V, value: V, scale: &V| *sum = sum.zip3(&value, scale, |sum, x, s| sum + x * s * x * s);
         let [mut fifth, mut third, mut rise, mut run] = [V::splat(0.0); 4];
         for i in 0..count {
-            let (from, to) = (&step.from[1 + i], &step.to[1 + i]);
-            let scale = from.zip3(to, &floor, |from, to, floor| 1.0 / (floor + larger(from.abs(), to.abs())));
+            let (to, scale) = (&step.to[1 + i], scale(i).map(|scale| 1.0 / scale));
             add_square(&mut fifth, weighted_one(&self.slopes, &self.tableau.errors[0], i), &scale);
             add_square(&mut third, weighted_one(&self.slopes, &self.tableau.errors[1], i), &scale);
             // The last stage and the result are at the same time, so their slopes differ through the state alone.
@@ -187,54 +173,30 @@ impl<V: Lanes> Explicit<V> {
             add_square(&mut run, to.zip(&self.stage[1 + i], |a, b| a - b), &scale);
         }
         let size = step.size();
-        let blend = |a: f64, b: f64, size: f64| size * a / (count as f64 * (a + 0.01 * b) + f64::MIN_POSITIVE).sqrt();
+        let blend = |a: f64, b: f64, size: f64| size * a / (states as f64 * (a + 0.01 * b) + f64::MIN_POSITIVE).sqrt();
         Estimate {
             error: fifth.zip3(&third, &size, blend).zip(&step.taint(), |error, taint| error + taint),
             stiffness: rise.zip3(&run, &size, |rise, run, size| size * (rise / run).sqrt()),
-            floor,
         }
     }
 }
 
-#[inline(always)]
-fn larger(a: f64, b: f64) -> f64 {
-    if b > a { b } else { a }
-}
-
-/// The largest value so far, up to 1, so that a mechanism of nanometres is followed as closely as one of metres.
-/// A slope counts as what it would add in a thousandth of the run's `duration`, which covers a start from zero.
-#[inline(always)]
-pub(super) fn floor<V: Lanes>(values: &[V], slopes: &[V], so_far: &V, duration: f64) -> V {
-    let raise = |floor, value: f64, slope: f64| larger(floor, larger(value.abs(), 1e-3 * duration * slope.abs()));
-    let largest = values.iter().zip(slopes).fold(*so_far, |floor, (value, slope)| floor.zip3(value, slope, raise));
-    largest.map(|x| if x < 1.0 { x } else { 1.0 })
-}
-
 impl Explicit<f64> {
-    /// The point at `time`, inside the step that was last attempted.
-    pub fn interpolate(
-        &mut self,
-        step: &Step<f64>,
-        time: f64,
-        point: &mut [f64],
-        mut slope: impl FnMut(&[f64], &mut [f64]),
-    ) {
-        let Tableau { stages, end, dense, .. } = self.tableau;
-        if dense.is_empty() {
-            return step.interpolate(time, point, |_, _| 0.0);
+    /// The dense output of the last attempt. Where the method has none of its own, it is the cubic through both ends.
+    pub fn interpolate(&mut self, step: &Step<f64>, dense: &mut Dense, mut slope: impl FnMut(&[f64], &mut [f64])) {
+        let (Tableau { stages, end, dense: weights, .. }, size) = (self.tableau, step.size());
+        self.slopes[*end].copy_from_slice(&step.slope_to);
+        for stage in end + 1..stages.len() {
+            self.take_stage(stage, &step.from, &size, &mut slope);
         }
-        if self.dense.is_empty() {
-            let size = step.size();
-            self.slopes[*end].copy_from_slice(&step.slope_to);
-            for stage in end + 1..stages.len() {
-                self.take_stage(stage, &step.from, &size, &mut slope);
+        dense.fill(&step.from, size, step.slope_to.len(), |i| {
+            let change = step.to[1 + i] - step.from[1 + i];
+            let first = size * step.slope_from[i] - change;
+            let mut nested = [change, first, change - size * step.slope_to[i] - first, 0.0, 0.0, 0.0, 0.0];
+            for (term, weights) in nested[3..].iter_mut().zip(weights) {
+                *term = size * weighted_one(&self.slopes, weights, i);
             }
-            let coefficients = |i| std::array::from_fn(|order| size * weighted_one(&self.slopes, &dense[order], i));
-            self.dense.extend((0..step.slope_to.len()).map(coefficients));
-        }
-        step.interpolate(time, point, |i, s| {
-            let [a, b, c, d] = self.dense[i];
-            a + s * (b + (1.0 - s) * (c + s * d))
+            nested
         });
     }
 }

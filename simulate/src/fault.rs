@@ -4,6 +4,7 @@ use qddot_algebra::{Expr, Values};
 
 use super::Simulation;
 use super::control::Stall;
+use super::energy::Imbalance;
 use super::formulas::Formulas;
 use super::stepper::Stepper;
 
@@ -57,7 +58,7 @@ impl Formulas {
         let exprs: Vec<_> = derived.iter().map(|&symbol| model.graph().symbol(symbol)).collect();
         let numbers = model.graph().evaluate(&model.with_ties(&self.closed(&exprs)), &values).ok()?;
         values.assign(&derived, &numbers);
-        qddot_analysis::evaluate(model, &values).err().map(|error| error.to_string())
+        qddot_model::ForwardDynamics::new(model).evaluate(&values).err().map(|error| error.to_string())
     }
 
     fn fault(&self, cause: &str, point: &[f64]) -> Fault {
@@ -101,16 +102,37 @@ impl Formulas {
 impl Simulation {
     pub(super) fn explain(&self, stall: Stall, stepper: &mut Stepper) -> Fault {
         let formulas = self.formulas();
+        if let Some(Imbalance { point, error, peak, .. }) = &stepper.imbalance {
+            let advice = match self.grid {
+                Some(_) => "the step is too long for this motion, or the motion blows up: give `--dt` a smaller value",
+                None => "the motion has likely passed a singularity, or `--tolerance` is too loose",
+            };
+            let (error, peak) = (brief(*error), brief(*peak));
+            let cause =
+                format!("the energy does not balance: it is off by {error}, with at most {peak} in motion; {advice}");
+            return formulas.fault(&cause, point);
+        }
         let cause = match stall {
-            Stall::Collapsed => formulas.collapse(stepper),
+            Stall::Collapsed | Stall::Imbalance => formulas.collapse(stepper),
             Stall::Crawling(steps) => format!(
                 "the steps have shrunk to {:.1e}, so the run would take {steps:.0e} more: {}; \
                  `--max-steps` raises the limit",
                 { stepper.control.size },
                 formulas.singular(stepper).unwrap_or_else(|| formulas.runaway(stepper)),
             ),
-            Stall::Chattering => "the motion chatters on a jump of `sign` or `abs`, as when dry friction sticks; \
-                smooth the jump, as in `tanh(v/0.001)` for `sign(v)`, or take fixed steps with `--method rk4 --dt DT`"
+            Stall::Chattering => "the motion chatters on a force that turns at once, as when dry friction sticks; \
+                make the turn more gentle, as in `v/sqrt(dot(v, v) + 0.001^2)` for `v/norm(v)`"
+                .into(),
+            Stall::Sticking(switch) => format!(
+                "the motion sticks on the jump of `{}`, as when dry friction holds; \
+                 smooth the jump, as in `tanh(v/0.001)` for `sign(v)`",
+                formulas.switches.list[switch].name
+            ),
+            Stall::Impulse => "a momentum or a prescribed motion jumps, which takes an impulse; \
+                round off the jump or the kink, as with `tanh`"
+                .into(),
+            Stall::Wall => "the energy does not balance, because the potential jumps; \
+                give the step a width, as in `tanh(x/0.001)` for `sign(x)`"
                 .into(),
             Stall::Unwatchable => "the stop condition has no value in the next step".into(),
             Stall::Diverging => "the symplectic step does not converge; give `--dt` a smaller value".into(),

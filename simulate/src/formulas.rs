@@ -1,12 +1,14 @@
 //! From a model to the expressions that a simulation compiles, with every input replaced by its law.
 //!
-//! All are functions of a *point*: the time, the state, the integrals of power, then values held during a step.
+//! All are functions of a *point*: the time, the state, the integrals of power, then the values that are held during a
+//! step: the sides of the switches, swept values and the recording's piece.
 
 use qddot_algebra::{Expr, Function as Call, Node, Symbol, SymbolInfo, Tape, Values};
 use qddot_dynamics::cheapest_solution;
 use qddot_model::{Constraint, Diagnostic, Equations, Input, Solution, Terms, Turn};
 
 use super::function::{Effort, Function};
+use super::monitor::{Switches, Watched, find_features};
 use super::{Method, Options};
 
 #[derive(Clone)]
@@ -25,7 +27,10 @@ pub(super) struct Formulas {
     /// Before q'' and λ are replaced: the row, and the powers that are not plainly zero.
     open_row: Vec<Expr>,
     open_powers: Vec<Expr>,
+    /// These two have their switches held.
     pub slope: Vec<Expr>,
+    pub energies: Vec<Expr>,
+    pub switches: Switches,
 }
 
 impl Formulas {
@@ -37,24 +42,33 @@ impl Formulas {
             with_speeds = Some(model.clone());
             model = model.in_rates();
         }
-        let (graph, solution) = (model.graph(), cheapest_solution(&model, &[]));
+        let is_parameter = |symbol: &Symbol| model.parameters.iter().any(|parameter| parameter.symbol == *symbol);
+        let swept: Vec<_> = options.swept.iter().copied().filter(is_parameter).collect();
+        let (graph, solution) = (model.graph(), cheapest_solution(&model, &swept));
         let mut point = [vec![model.time], model.state_symbols()].concat();
-        let mut open_row = [columns, vec![jacobi(&model)]].concat();
-        let mut open_powers = Vec::new();
-        for power in model.with_laws(&[supplied_power(&model), along_rates(&model, model.dissipation)]) {
-            if power == Expr::ZERO {
-                open_row.push(power);
-            } else {
-                let integral = graph.declare(SymbolInfo::variable("work"));
-                point.push(integral);
-                open_row.push(graph.symbol(integral));
-                open_powers.push(power);
-            }
+        let (mut open_powers, mut integrals) = (Vec::new(), [Expr::ZERO; 2]);
+        let powers = model.with_laws(&[supplied_power(&model), along_rates(&model, model.dissipation)]);
+        for (power, integral) in powers.into_iter().zip(&mut integrals).filter(|pair| pair.0 != Expr::ZERO) {
+            let symbol = graph.declare(SymbolInfo::variable("work"));
+            *integral = graph.symbol(symbol);
+            point.push(symbol);
+            open_powers.push(power);
         }
+        let slope = close(&model, &solution, &[solution.derivative.clone(), open_powers.clone()].concat());
+        let energies = close(&model, &solution, &energies(&model, integrals));
+        let own = close(&model, &solution, &[stated(&model), imposed(&model)].concat());
+        let derived = [&slope[..], &energies].concat();
+        // Only the solution for constraints has switches of its own.
+        let switches = match model.constraints.is_empty() {
+            true => Switches::find(graph, &[own, derived].concat(), &[]),
+            false => Switches::find(graph, &own, &derived),
+        };
+        let (slope, energies) = (switches.hold(graph, &slope), switches.hold(graph, &energies));
+        point.extend(switches.list.iter().map(|switch| switch.side));
         let swept_places = swept_places.into_iter().map(|place| Some(point.len() + place?)).collect();
         point.extend(held);
-        let slope = [solution.derivative.clone(), open_powers.clone()].concat();
-        let mut formulas = Self {
+        let open_row = columns;
+        Self {
             model,
             with_speeds,
             solution,
@@ -65,16 +79,19 @@ impl Formulas {
             open_row,
             open_powers,
             slope,
-        };
-        formulas.slope = formulas.closed(&formulas.slope);
-        formulas
+            energies,
+            switches,
+        }
     }
 
     /// `roots` as functions of a point.
     pub fn closed(&self, roots: &[Expr]) -> Vec<Expr> {
-        let close = |roots: &[Expr]| self.model.with_laws(&self.solution.apply(&self.model, roots));
-        // A law holds rates, which speeds replace by expressions that may hold prescribed motion.
-        if self.model.speeds.is_empty() { close(roots) } else { close(&close(roots)) }
+        close(&self.model, &self.solution, roots)
+    }
+
+    /// The same, with the switches held.
+    fn held(&self, roots: &[Expr]) -> Vec<Expr> {
+        self.switches.hold(self.model.graph(), &self.closed(roots))
     }
 
     pub fn compile(&self, more_arguments: &[Symbol], roots: &[Expr], effort: Effort) -> Function {
@@ -99,13 +116,35 @@ impl Formulas {
         self.compile(&[], &self.row(), Effort::Quick)
     }
 
-    /// Whether the slope jumps anywhere.
-    pub fn jumps(&self) -> bool {
-        Tape::new(self.model.graph(), &self.slope).steps().iter().any(|step| matches!(step, Node::Call(Call::Sign, _)))
+    /// Whether the energies hold any of the last `count` values of a point.
+    pub fn energy_holds_last(&self, count: usize) -> bool {
+        self.model.graph().mentions(self.energies[0], &self.point[self.point.len() - count..])
     }
 
-    pub fn depends_on_time(&self) -> bool {
-        self.model.graph().symbols_in(&self.slope).contains(&self.model.time)
+    /// Where a point holds the side of each `sign` that the Lagrangian takes of the coordinates or their rates.
+    pub fn walls(&self) -> Vec<usize> {
+        let (model, graph, motion) =
+            (&self.model, self.model.graph(), [self.model.positions(), self.model.rates()].concat());
+        let tape = Tape::new(graph, &[model.lagrangian][..self.switches.list.len().min(1)]);
+        let signed = tape
+            .steps()
+            .iter()
+            .filter_map(|step| if let Node::Call(Call::Sign, a) = *step { Some(tape.exprs()[a]) } else { None });
+        let guards = self.closed(&signed.filter(|&guard| graph.mentions(guard, &motion)).collect::<Vec<_>>());
+        let index =
+            |guard: Expr| self.switches.list.iter().position(|switch| switch.guard == graph.split_sign(guard).1);
+        guards.into_iter().filter_map(index).map(|index| 1 + self.slope.len() + index).collect()
+    }
+
+    /// What cannot jump without an impulse: the constraints, prescribed motion, and the momenta unless a mass varies.
+    pub fn continuous(&self) -> Function {
+        let (model, graph) = (&self.model, self.model.graph());
+        let mut roots = imposed(model);
+        let inertias = model.bodies.iter().flat_map(|body| body.inertia.into_iter().flatten().chain([body.mass]));
+        if graph.symbols_in(&inertias.collect::<Vec<_>>()).into_iter().all(|symbol| graph.info(symbol).constant) {
+            roots.extend(graph.gradient(model.lagrangian, &model.rates()));
+        }
+        self.compile(&[], &self.held(&roots), Effort::Quick)
     }
 
     /// ∂slope/∂(integrated values), by rows.
@@ -114,21 +153,27 @@ impl Formulas {
         self.compile(&[], &rows.concat(), Effort::Quick)
     }
 
-    /// From a point and its slope to `margins`, then their rates.
-    pub fn watch(&self, margins: &[Expr]) -> Result<Function, Diagnostic> {
-        let (graph, margins) = (self.model.graph(), self.closed(margins));
+    /// The guards, the features and the stop condition.
+    pub fn watched(&self, options: &Options) -> Result<Watched, Diagnostic> {
+        let (model, graph) = (&self.model, self.model.graph());
+        let margins = self.closed(&options.stop.as_ref().map(|condition| condition.margins()).unwrap_or_default());
         let is_known = |symbol: &Symbol| self.point.contains(symbol) || graph.info(*symbol).constant;
         if let Some(unknown) = graph.symbols_in(&margins).into_iter().find(|symbol| !is_known(symbol)) {
             let error = Diagnostic::new(format!("`{}` has no value during a run", graph.name(unknown)));
             return Err(error.help("put the expression under `[outputs]`, and name that in the condition"));
         }
-        let slopes: Vec<_> = self.slope.iter().map(|_| graph.declare(SymbolInfo::variable("slope"))).collect();
-        let rates = graph.total_derivatives(&margins, |symbol| match self.point.iter().position(|&s| s == symbol) {
-            Some(0) => Expr::ONE,
-            Some(place) if place <= slopes.len() => graph.symbol(slopes[place - 1]),
-            _ => Expr::ZERO,
-        });
-        Ok(self.compile(&slopes, &[margins, rates].concat(), Effort::Quick))
+        // Features are sought in what the model says. The solved equations add only the pivots of the mass matrix.
+        let clock = options.method.fixed_step().map(|_| model.time);
+        let found = find_features(graph, &model.with_laws(&stated(model)), &model.rates(), clock);
+        let (features, arguments): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+        let guards: Vec<_> = self.switches.list.iter().map(|switch| switch.guard).collect();
+        Ok(Watched {
+            guards: self.compile(&[], &self.switches.hold(graph, &guards), Effort::Quick),
+            sides: 1 + self.slope.len()..1 + self.slope.len() + guards.len(),
+            features,
+            arguments: self.compile(&[], &self.held(&arguments), Effort::Quick),
+            stop: options.stop.clone().map(|condition| (condition, self.compile(&[], &margins, Effort::Quick))),
+        })
     }
 
     fn independent_constraints(&self) -> impl Iterator<Item = &Constraint> {
@@ -158,13 +203,15 @@ impl Formulas {
         let zeros = |symbols: Vec<Symbol>| symbols.into_iter().map(|symbol| (symbol, Expr::ZERO)).collect::<Vec<_>>();
         let (terms, conditions) = (model.terms(), model.acceleration_constraints());
         let wanted = conditions.iter().map(|condition| condition.target).collect();
-        let terms = model.with_laws(&[terms.mass_matrix.concat(), terms.forcing, wanted].concat());
+        let terms =
+            self.switches.hold(graph, &model.with_laws(&[terms.mass_matrix.concat(), terms.forcing, wanted].concat()));
 
         let mut unknowns = model.accelerations();
         unknowns.extend(conditions.iter().map(|condition| condition.multiplier));
         let motion = [model.rates(), model.accelerations()].concat().into_iter().map(|symbol| graph.symbol(symbol));
         let motion = motion.chain(model.states.iter().map(|state| state.derivative)).collect();
-        let given = model.with_laws(&[motion, self.open_powers.clone(), self.open_row.clone()].concat());
+        let slope = self.switches.hold(graph, &model.with_laws(&[motion, self.open_powers.clone()].concat()));
+        let given = [slope, model.with_laws(&self.open_row)].concat();
         let redundant = model.multipliers().into_iter().filter(|symbol| !unknowns.contains(symbol)).collect();
         let given = graph.substitute(&given, &zeros(redundant));
         [self.compile(&[], &terms, Effort::Quick), self.compile(&unknowns, &given, Effort::Quick)]
@@ -179,15 +226,15 @@ impl Formulas {
         let missing = given.iter().zip(&equations.momenta).map(|(&given, &own)| graph.sub(graph.symbol(given), own));
         let changes = model.solve(&Terms::new(model.terms().mass_matrix, missing.collect())).accelerations;
         let improve = |(&rate, change)| (rate, graph.add(graph.symbol(rate), change));
-        let improved: Vec<_> = rates.iter().zip(model.with_laws(&changes)).map(improve).collect();
+        let improved: Vec<_> = rates.iter().zip(self.held(&changes)).map(improve).collect();
 
         let mut slope = self.slope.clone();
         for (i, coordinate) in model.coordinates.iter().enumerate() {
             slope[rates.len() + i] =
                 graph.sub(graph.add(equations.gradient[i], coordinate.force), equations.damping[i]);
         }
-        let slope = graph.substitute(&model.with_laws(&slope), &improved);
-        let momenta = model.with_laws(&equations.momenta);
+        let slope = graph.substitute(&self.held(&slope), &improved);
+        let momenta = self.held(&equations.momenta);
         [self.compile(&given, &slope, Effort::Optimised), self.compile(&[], &momenta, Effort::Quick)]
     }
 }
@@ -197,6 +244,32 @@ pub(super) struct Closure {
     pub function: Function,
     /// For each row of K, whether positions must meet it.
     pub on_positions: Vec<bool>,
+}
+
+/// `roots` as functions of a point.
+fn close(model: &Equations, solution: &Solution, roots: &[Expr]) -> Vec<Expr> {
+    let close = |roots: &[Expr]| model.with_laws(&solution.apply(model, roots));
+    // A law holds rates, which speeds replace by expressions that may hold prescribed motion.
+    if model.speeds.is_empty() { close(roots) } else { close(&close(roots)) }
+}
+
+/// All that the model says about its dynamics.
+fn stated(model: &Equations) -> Vec<Expr> {
+    ([model.lagrangian, model.dissipation].into_iter())
+        .chain(model.coordinates.iter().map(|coordinate| coordinate.force))
+        .chain(model.states.iter().map(|state| state.derivative))
+        .chain(model.constraints.iter().map(|constraint| constraint.on_positions.unwrap_or(constraint.on_rates)))
+        .chain(model.drives.iter().map(|drive| drive.acceleration))
+        .collect()
+}
+
+/// The constraints, and the inputs whose derivatives the Lagrangian holds.
+fn imposed(model: &Equations) -> Vec<Expr> {
+    let graph = model.graph();
+    let moves =
+        |pair: &&[Input]| graph.info(pair[1].symbol).primes > 0 && graph.mentions(model.lagrangian, &[pair[1].symbol]);
+    let prescribed = model.inputs.windows(2).filter(moves).map(|pair| graph.symbol(pair[0].symbol));
+    model.constraints.iter().flat_map(|c| c.on_positions.into_iter().chain([c.on_rates])).chain(prescribed).collect()
 }
 
 /// A loop's speeds fail where it loses rank, and its rates do not. The symplectic method needs the rates' momenta.
@@ -278,9 +351,12 @@ fn along_rates(model: &Equations, expr: Expr) -> Expr {
         [0]
 }
 
-/// Σ q' ∂L/∂q' − L, which is the energy unless something prescribes motion or L has terms of its own.
-fn jacobi(model: &Equations) -> Expr {
-    model.graph().sub(along_rates(model, model.lagrangian), model.lagrangian)
+/// The [`Energies`](crate::energy::Energies). Jacobi's integral, Σ q' ∂L/∂q' − L, is the energy unless something
+/// prescribes motion or L has terms of its own.
+fn energies(model: &Equations, [work, dissipated]: [Expr; 2]) -> [Expr; 5] {
+    let (graph, twice_kinetic) = (model.graph(), along_rates(model, model.lagrangian));
+    let (jacobi, kinetic) = (graph.expr(twice_kinetic - model.lagrangian), graph.expr(twice_kinetic / 2));
+    [jacobi, kinetic, work, dissipated, graph.expr(model.kinetic + model.potential)]
 }
 
 /// d/dt of Jacobi's integral but for dissipation: the power of loads, moving constraints and drives, less ∂L/∂t.

@@ -7,6 +7,7 @@ use qddot_model::Equations;
 use qddot_program::{Interpreter, Lanes, Lowering, Program, Workspace, hoist};
 use qddot_runtime::{F64Lanes, Lanes as Simd, Scalar};
 
+use super::bounds::{Bounds, Enclosure};
 use super::scalar::{Caller, Straight};
 
 /// A program whose work on parameters alone is done.
@@ -41,6 +42,20 @@ impl Function {
 
     pub fn caller(&self) -> Caller<'_> {
         self.straight.caller()
+    }
+
+    pub fn bounds<E: Enclosure>(&self) -> Bounds<'_, E> {
+        Bounds::new(&self.program, &self.prepared)
+    }
+
+    /// The first output that differs between two `points` by far more than an error of `radius` in each value explains.
+    pub fn first_jump(&self, points: [&[f64]; 2], radius: impl Fn(usize) -> f64) -> Option<usize> {
+        let [old, new] = points.map(|point| self.caller().call(point).to_vec());
+        if old == new {
+            return None;
+        }
+        let [a, b] = points.map(|point| self.bounds().uncertainties(point, &radius));
+        (0..old.len()).find(|&i| (new[i] - old[i]).abs() > 100.0 * (a[i] + b[i]))
     }
 
     pub fn block_caller(&self) -> BlockCaller {

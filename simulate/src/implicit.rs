@@ -1,153 +1,163 @@
-//! One step of the library's Radau IIA method, for stiff motion.
+//! One step of the Radau IIA method of order 5, for stiff motion.
 //!
-//! The solver is made anew for each step. That costs a Jacobian, and lets the state be projected, the recorded inputs
-//! move on and the tolerances follow the state between any two steps.
+//! It follows Hairer and Wanner, Solving Ordinary Differential Equations II, section IV.8. Nothing is kept from one step
+//! to the next, so the state may be projected, and a switch or a recorded input may move on, between any two.
 
-use std::cell::{Cell, RefCell};
+use std::sync::LazyLock;
 
-use differential_equations::interpolate::Interpolation;
-use differential_equations::linalg::Matrix;
-use differential_equations::methods::ImplicitRungeKutta;
-use differential_equations::ode::{ODE, OrdinaryNumericalMethod};
-use differential_equations::traits::State;
+use nalgebra::{Complex, DMatrix, DVector, Matrix3, Vector3};
 
-use super::Simulation;
-use super::control::Control;
-use super::dynamics::Dynamics;
-use super::explicit::{Step, floor};
-use super::scalar::Caller;
+use crate::dense::Dense;
+use crate::explicit::Step;
+use crate::scalar::Caller;
+use crate::scale::Scale;
 
-/// Steps between two looks at whether the motion is still stiff.
-const LOOK_EVERY: u64 = 25;
+const SQRT_6: f64 = 2.449_489_742_783_178;
+const TIMES: [f64; 3] = [(4.0 - SQRT_6) / 10.0, (4.0 + SQRT_6) / 10.0, 1.0];
+const ERROR_WEIGHTS: [f64; 3] = [-(13.0 + 7.0 * SQRT_6) / 3.0, (7.0 * SQRT_6 - 13.0) / 3.0, -1.0 / 3.0];
 
-thread_local! {
-    /// The solver makes its scratch vectors with [`State::zeros`], which is not told a length.
-    static LENGTH: Cell<usize> = const { Cell::new(0) };
+/// The share of a step at which its dense output is tested.
+const INTERIOR: f64 = 0.4;
+
+const MOST_NEWTON_ROUNDS: usize = 10;
+
+/// The inverse of the method's matrix, which has one real eigenvalue and a complex pair.
+struct Tableau {
+    inverse: Matrix3<f64>,
+    /// The real eigenvalue and one of the pair, each with its right and its left eigenvector.
+    modes: [(Complex<f64>, Vector3<Complex<f64>>, Vector3<Complex<f64>>); 2],
 }
 
-#[derive(Clone, Debug)]
-struct Vector(Vec<f64>);
+static RADAU: LazyLock<Tableau> = LazyLock::new(|| {
+    // The stages integrate 1, t and t² exactly.
+    let powers = Matrix3::from_fn(|i, k| TIMES[i].powi(k as i32));
+    let integrals = Matrix3::from_fn(|i, k| TIMES[i].powi(k as i32 + 1) / (k + 1) as f64);
+    let inverse = powers * integrals.try_inverse().expect("the times differ");
+    let (a, b) = (3_f64.cbrt(), 9_f64.cbrt());
+    let eigenvalues = [Complex::from(3.0 + b - a), Complex::new(3.0 + (a - b) / 2.0, 3_f64.sqrt() * (a + b) / 2.0)];
+    let modes = eigenvalues.map(|value| {
+        let singular = inverse.map(Complex::from) - Matrix3::from_diagonal_element(value);
+        let [right, left] = [singular.transpose(), singular].map(|matrix| matrix.column(0).cross(&matrix.column(1)));
+        (value, right, left / left.dot(&right))
+    });
+    Tableau { inverse, modes }
+});
 
-impl State<f64> for Vector {
-    fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    fn get_component(&self, index: usize) -> f64 {
-        self.0[index]
-    }
-
-    fn set_component(&mut self, index: usize, value: f64) {
-        self.0[index] = value;
-    }
-
-    fn map_components_mut<F: FnMut(usize, &mut f64)>(&mut self, mut change: F) {
-        self.0.iter_mut().enumerate().for_each(|(index, value)| change(index, value));
-    }
-
-    fn zeros_like(&self) -> Self {
-        Self(vec![0.0; self.0.len()])
-    }
-
-    fn zeros() -> Self {
-        Self(vec![0.0; LENGTH.get()])
-    }
-
-    fn mul_add_assign(&mut self, alpha: f64, other: &Self) {
-        self.0.iter_mut().zip(&other.0).for_each(|(value, other)| *value += alpha * other);
-    }
-
-    fn scale_mut(&mut self, alpha: f64) {
-        self.0.iter_mut().for_each(|value| *value *= alpha);
-    }
-}
-
-struct Problem<'a, 's> {
-    dynamics: RefCell<(&'a mut Dynamics<'s>, Vec<f64>)>,
-    /// By rows, at the start of the step.
-    jacobian: &'a [f64],
-}
-
-impl ODE<f64, Vector> for Problem<'_, '_> {
-    fn diff(&self, time: f64, values: &Vector, slope: &mut Vector) {
-        let (dynamics, point) = &mut *self.dynamics.borrow_mut();
-        point[0] = time;
-        point[1..=values.len()].copy_from_slice(&values.0);
-        dynamics.slope(point, &mut slope.0);
-    }
-
-    fn jacobian(&self, _: f64, values: &Vector, matrix: &mut Matrix<f64>) {
-        for (place, &entry) in self.jacobian.iter().enumerate() {
-            // A root's slope at zero is infinite; Newton's method needs only a fair guess.
-            matrix[(place / values.len(), place % values.len())] = if entry.is_finite() { entry } else { 0.0 };
-        }
-    }
-}
-
-pub(super) struct Implicit<'s> {
-    simulation: &'s Simulation,
-    jacobian: Caller<'s>,
-    /// The values at a time inside the last step. The solver's own type has no public name.
-    dense: Box<dyn FnMut(f64) -> Vector>,
+pub(crate) struct Implicit<'s> {
+    jacobian_function: Caller<'s>,
+    /// At the start of the last attempt.
+    jacobian: DMatrix<f64>,
+    /// What each stage adds to the start, as columns.
+    stages: DMatrix<f64>,
+    tolerance: f64,
 }
 
 impl<'s> Implicit<'s> {
-    pub fn new(simulation: &'s Simulation) -> Self {
-        Self { simulation, jacobian: simulation.jacobian().caller(), dense: Box::new(|_| Vector::zeros()) }
+    pub fn new(jacobian_function: Caller<'s>, count: usize, tolerance: f64) -> Self {
+        // The error estimate is of order 3, and the result of order 5.
+        let tolerance = 0.1 * (0.1 * tolerance).max(1e-14).powf(2.0 / 3.0);
+        Self { jacobian_function, jacobian: DMatrix::zeros(count, count), stages: DMatrix::zeros(count, 3), tolerance }
     }
 
-    /// Tries `step`, whose end time is already set, and says whether it is accepted.
-    pub fn attempt(&mut self, step: &mut Step<f64>, dynamics: &mut Dynamics<'s>, control: &mut Control) -> bool {
-        let (count, states, size) = (step.slope_from.len(), self.simulation.state_count, step.size());
-        LENGTH.set(count);
-        let floor = floor(&step.from[1..=states], &step.slope_from, &control.floor, self.simulation.duration());
-        let floor = if floor < 1e-50 { 1.0 } else { floor };
-        // The solver's own tolerance is the 2/3 power of this, which is loose beside the explicit method's.
-        let tolerance = (0.1 * self.simulation.options.tolerance).max(1e-14);
-        let absolute: Vec<_> = (0..count).map(|i| if i < states { tolerance * floor } else { 1e100 }).collect();
-        let mut solver = ImplicitRungeKutta::radau5().rtol(vec![tolerance; count]).atol(absolute).h0(size);
-        let jacobian = self.jacobian.call(&step.from);
-        let problem = Problem { dynamics: RefCell::new((dynamics, step.from.clone())), jacobian };
-        let (start, values) = (step.from[0], Vector(step.from[1..=count].to_vec()));
-        let stepped = solver.init(&problem, start, start + 100.0 * size, &values).and_then(|_| solver.step(&problem));
-
-        step.to[1..].copy_from_slice(&step.from[1..]);
-        step.to[1..=count].copy_from_slice(&solver.y().0);
-        dynamics.slope(&step.to, &mut step.slope_to);
-        let accepted = stepped.is_ok() && solver.t() > start && step.taint() == 0.0;
-        control.count(accepted);
-        control.size = match accepted {
-            true if solver.h() >= size => solver.h().max(control.size),
-            true => solver.h(),
-            false => 0.3 * size,
+    /// Fills in the end of `step`, whose time is already set. Returns its error beside the tolerance, or NaN if Newton's
+    /// method fails.
+    pub fn attempt(
+        &mut self,
+        step: &mut Step<f64>,
+        scale: &Scale<f64>,
+        energy: f64,
+        mut slope: impl FnMut(&[f64], &mut [f64]),
+    ) -> f64 {
+        let (n, size, Tableau { inverse, modes }) = (step.slope_from.len(), step.size(), &*RADAU);
+        // A root's derivative at zero is infinite; Newton's method needs only a fair guess.
+        let entries = self.jacobian_function.call(&step.from).iter().map(|&x| if x.is_finite() { x } else { 0.0 });
+        self.jacobian = DMatrix::from_row_iterator(n, n, entries);
+        let real = (DMatrix::from_diagonal_element(n, n, modes[0].0.re / size) - &self.jacobian).lu();
+        let complex = (DMatrix::from_diagonal_element(n, n, modes[1].0 / size) - self.jacobian.map(Complex::from)).lu();
+        let (Step { from, to, slope_from, slope_to }, mut point) = (&mut *step, Vec::new());
+        let mut slope_at = |share: f64, growth: &[f64], result: &mut [f64]| {
+            point.clone_from(from);
+            point[0] += share * size;
+            point[1..].iter_mut().zip(growth).for_each(|(value, growth)| *value += growth);
+            slope(&point, result);
         };
-        if accepted && control.steps.is_multiple_of(LOOK_EVERY) && self.simulation.switches() {
-            control.stiff = control.size * spectral_radius(jacobian, count) > 0.5;
+        to[1..].copy_from_slice(&from[1..]);
+        let norm = |to: &[f64], errors: &[f64]| {
+            let scale = scale.over(from, to, &energy);
+            let squares = errors.iter().enumerate().map(|(i, error)| (error / scale(i % n)).powi(2));
+            (squares.sum::<f64>() / errors.len() as f64).sqrt() / self.tolerance
+        };
+
+        self.stages.fill(0.0);
+        let (mut slopes, mut last_change) = (self.stages.clone(), f64::INFINITY);
+        for round in 1.. {
+            for (stage, result) in slopes.as_mut_slice().chunks_mut(n).enumerate() {
+                slope_at(TIMES[stage], self.stages.column(stage).as_slice(), result);
+            }
+            let residuals = &slopes - &self.stages * (inverse.transpose() / size);
+            let [mut first, mut second] = modes.map(|(_, _, left)| residuals.map(Complex::from) * left);
+            let mut real_part = first.map(|x| x.re);
+            if !(real.solve_mut(&mut real_part) && complex.solve_mut(&mut second)) {
+                return f64::NAN;
+            }
+            first = real_part.map(Complex::from);
+            let changes =
+                DMatrix::from_fn(n, 3, |i, k| (first[i] * modes[0].1[k] + 2.0 * second[i] * modes[1].1[k]).re);
+            self.stages += &changes;
+            (0..n).for_each(|i| to[1 + i] = from[1 + i] + self.stages[(i, 2)]);
+            let change = norm(to, changes.as_slice());
+            let is_stalled = round == MOST_NEWTON_ROUNDS || (round > 2 && change > 0.9 * last_change);
+            let left = if round == 1 { change } else { change * (2.0 * change / last_change).min(1.0) };
+            // Rounding can stall it just short of its goal.
+            if left <= self.tolerance.sqrt() || (is_stalled && change <= 0.1) {
+                break;
+            }
+            if is_stalled || !change.is_finite() {
+                return f64::NAN;
+            }
+            last_change = change;
         }
-        // Rounding can put the solver's end just before the time that was asked for.
-        self.dense = Box::new(move |time| solver.interpolate(time.min(solver.t())).expect("it is inside the step"));
-        accepted
+
+        let at_end = DVector::from_column_slice(slope_from) + &self.stages * (Vector3::from(ERROR_WEIGHTS) / size);
+        // A stiff value is right at the end of a step however long it is, but rows and switches need it inside as well.
+        let (s, mut inside) = (INTERIOR, DVector::zeros(n));
+        let growth: Vec<_> = (0..n).map(|i| self.cubic(i)).map(|[a, b, c]| s * (a + (1.0 - s) * (b + s * c))).collect();
+        slope_at(s, &growth, inside.as_mut_slice());
+        for (i, defect) in inside.iter_mut().enumerate() {
+            let [a, b, c] = self.cubic(i);
+            *defect -= (a + b * (1.0 - 2.0 * s) + c * s * (2.0 - 3.0 * s)) / size;
+        }
+        let [at_end, inside] =
+            [at_end, inside].map(|defect| real.solve(&defect).map_or(f64::NAN, |error| norm(to, error.as_slice())));
+        slope(to, slope_to);
+        at_end.max(inside) + 0.0 * inside + step.taint()
     }
 
-    /// The point at `time`, inside the step that was last accepted.
-    pub fn interpolate(&mut self, step: &Step<f64>, time: f64, point: &mut [f64]) {
-        let values = (self.dense)(time);
-        point.copy_from_slice(&step.from);
-        point[0] = time;
-        point[1..=values.len()].copy_from_slice(&values.0);
+    /// The collocation polynomial of value `i`, as [`Dense::fill`] takes it.
+    fn cubic(&self, i: usize) -> [f64; 3] {
+        let whole = self.stages[(i, 2)];
+        let [first, second] = [0, 1].map(|k| (self.stages[(i, k)] / TIMES[k] - whole) / (1.0 - TIMES[k]));
+        let rise = (second - first) / (TIMES[1] - TIMES[0]);
+        [whole, first - TIMES[0] * rise, rise]
     }
-}
 
-/// The mean growth of a vector under repeated multiplication.
-fn spectral_radius(matrix: &[f64], size: usize) -> f64 {
-    const ROUNDS: u32 = 24;
-    let mut vector: Vec<_> = (0..size).map(|i| 1.0 + (i as f64).sin() / 2.0).collect();
-    let mut growth = 0.0;
-    for _ in 0..ROUNDS {
-        vector = matrix.chunks(size).map(|row| super::rows::dot(row, &vector)).collect();
-        let length = super::rows::dot(&vector, &vector).sqrt();
-        vector.iter_mut().for_each(|entry| *entry /= length);
-        growth += length.ln();
+    /// The dense output of the last attempt.
+    pub fn interpolate(&self, step: &Step<f64>, dense: &mut Dense) {
+        dense.fill(&step.from, step.size(), step.slope_from.len(), |i| {
+            let [a, b, c] = self.cubic(i);
+            [a, b, c, 0.0, 0.0, 0.0, 0.0]
+        });
     }
-    (growth / f64::from(ROUNDS)).exp()
+
+    /// The fastest rate of the motion, as the mean growth of a vector under repeated multiplication by the Jacobian.
+    pub fn spectral_radius(&self) -> f64 {
+        const ROUNDS: u32 = 24;
+        let (mut vector, mut growth) =
+            (DVector::from_fn(self.stages.nrows(), |i, _| 1.0 + (i as f64).sin() / 2.0), 0.0);
+        for _ in 0..ROUNDS {
+            vector = &self.jacobian * vector;
+            growth += vector.normalize_mut().ln();
+        }
+        (growth / f64::from(ROUNDS)).exp()
+    }
 }

@@ -6,20 +6,25 @@
 //! ```
 
 mod batch;
+mod bounds;
 mod clock;
 mod condition;
 mod control;
+mod dense;
 mod dynamics;
+mod energy;
 mod explicit;
 mod fault;
 mod formulas;
 mod function;
 mod implicit;
 mod log;
+mod monitor;
 mod options;
 mod recording;
 mod rows;
 mod scalar;
+mod scale;
 mod single;
 mod start;
 mod stepper;
@@ -32,18 +37,17 @@ use qddot_model::{Diagnostic, Equations};
 
 use clock::Clock;
 pub use condition::Condition;
+pub use energy::Balance;
 pub use fault::Fault;
 use formulas::{Closure, Formulas};
-use function::Function;
+use function::{Effort, Function};
+use monitor::Watched;
 pub use options::{Method, Options};
 pub use recording::Recording;
-pub use single::{Balance, Ending, Observer, Summary};
+pub use single::{Ending, Observer, Summary};
 use start::Initial;
 pub use start::Start;
 pub use sweep::{Axis, SweepRow};
-
-/// A run that time acts on, or that watches a condition, takes at least this many steps, lest it leap over a pulse.
-const FEWEST_WATCHFUL_STEPS: f64 = 200.0;
 
 /// A model compiled for integration.
 ///
@@ -79,17 +83,23 @@ pub struct Simulation {
     integrated: usize,
     point_size: usize,
     in_speeds: bool,
-    jumps: bool,
-    longest_step: f64,
+    /// Where a point holds the sides of the switches at which the potential may jump.
+    walls: Vec<usize>,
+    /// Whether Jacobi's integral holds a recorded input, and so may jump at a sample.
+    recording_does_work: bool,
+    /// Whether anything does work on the mechanism.
+    takes_work: bool,
     grid: Option<Clock>,
     grid_slack: f64,
     slope: Function,
     pivots: Function,
     row: Function,
     closure: Option<Closure>,
-    watch: Option<Function>,
+    energies: Function,
+    watched: Watched,
     initial: Option<Initial>,
     jacobian: OnceLock<Function>,
+    continuous: OnceLock<Function>,
     careful: OnceLock<[Function; 2]>,
     canonical: OnceLock<[Function; 2]>,
 }
@@ -104,7 +114,6 @@ impl Simulation {
             recording.check_covers(start_time, options.until)?;
         }
         let formulas = Formulas::new(model, values, &options);
-        let watchful = options.stop.is_some() || (formulas.depends_on_time() && options.recording.is_none());
         let grid = options.method.fixed_step().map(|step| Clock::new(start_time, step));
         Ok(Self {
             columns: formulas.column_names.clone(),
@@ -114,15 +123,21 @@ impl Simulation {
             integrated: formulas.slope.len(),
             point_size: formulas.point.len(),
             in_speeds: !formulas.model.speeds.is_empty(),
-            jumps: formulas.jumps(),
-            longest_step: (options.until - start_time) / if watchful { FEWEST_WATCHFUL_STEPS } else { 1.0 },
+            takes_work: formulas.energies[2] != qddot_algebra::Expr::ZERO,
+            walls: formulas.walls(),
+            recording_does_work: options
+                .recording
+                .as_ref()
+                .is_some_and(|recording| formulas.energy_holds_last(recording.width())),
             grid,
             grid_slack: grid.map_or(0.0, |grid| grid.slack()),
             slope: formulas.slope_function(),
             pivots: formulas.pivots(),
             row: formulas.row_function(),
             closure: formulas.closure(),
-            watch: options.stop.as_ref().map(|condition| formulas.watch(&condition.margins())).transpose()?,
+            energies: formulas.compile(&[], &formulas.energies, Effort::Quick),
+            watched: formulas.watched(&options)?,
+            continuous: OnceLock::new(),
             initial: Initial::new(&formulas, &options.swept),
             jacobian: OnceLock::new(),
             careful: OnceLock::new(),
@@ -143,16 +158,16 @@ impl Simulation {
         self.options.until - self.start_time
     }
 
-    fn switches(&self) -> bool {
-        self.options.method == Method::Adaptive
-    }
-
     fn formulas(&self) -> Formulas {
         self.formulas.lock().expect("a copy does not panic").clone()
     }
 
     fn jacobian(&self) -> &Function {
         self.jacobian.get_or_init(|| self.formulas().jacobian())
+    }
+
+    fn continuous(&self) -> &Function {
+        self.continuous.get_or_init(|| self.formulas().continuous())
     }
 
     fn careful(&self) -> &[Function; 2] {

@@ -39,8 +39,10 @@ pub struct Options {
     pub until: f64,
     /// How to integrate.
     pub method: Method,
-    /// The error allowed in one adaptive step, relative to the state.
+    /// The error allowed in one adaptive step, relative to each value.
     pub tolerance: f64,
+    /// No adaptive step is longer than this.
+    pub longest_step: f64,
     /// A run fails as soon as its pace shows that it needs more steps than this.
     pub max_steps: f64,
     /// A run ends when this first holds.
@@ -54,7 +56,16 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let method = Method::Adaptive;
-        Self { until: 10.0, method, tolerance: 1e-9, max_steps: 1e9, stop: None, recording: None, swept: Vec::new() }
+        Self {
+            until: 10.0,
+            method,
+            tolerance: 1e-9,
+            longest_step: f64::INFINITY,
+            max_steps: 1e9,
+            stop: None,
+            recording: None,
+            swept: Vec::new(),
+        }
     }
 }
 
@@ -68,6 +79,10 @@ impl Options {
         if !(1e-14..=0.1).contains(&tolerance) {
             let error = Diagnostic::new(format!("a tolerance of {tolerance:e} cannot be kept"));
             return Err(error.help("give `--tolerance` a value from 1e-14 to 0.1"));
+        }
+        if !(self.longest_step > 0.0 && (until - start) / self.longest_step <= max_steps) {
+            let error = format!("steps of {:e} do not reach t = {until} in {max_steps:e} steps", self.longest_step);
+            return Err(Diagnostic::new(error).help("give `--longest-step` a larger value, or raise `--max-steps`"));
         }
         let Some(step) = self.method.fixed_step() else { return Ok(()) };
         let steps = (until - start) / step;

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::clock::Clock;
 use super::control::Stall;
 use super::stepper::Stepper;
-use super::{Fault, Simulation, Start};
+use super::{Balance, Fault, Simulation, Start};
 
 /// Steps between two reports of progress.
 const REPORT_EVERY: u64 = 64;
@@ -43,20 +43,6 @@ pub enum Ending {
     Failed(Fault),
 }
 
-/// Where the energy went, from the first row to the last.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Balance {
-    /// The change in kinetic plus potential energy.
-    pub change: f64,
-    /// The work of loads, inputs, drives, moving constraints and prescribed motion.
-    pub supplied: f64,
-    /// What the dissipation function took.
-    pub dissipated: f64,
-    /// The most by which these three failed to add up at any row. It would be zero for the exact motion.
-    pub error: f64,
-}
-
 /// How a run went.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -77,26 +63,22 @@ pub struct Summary {
     pub implicit_steps: u64,
 }
 
-/// A [`Stepper`] that writes rows and keeps the books.
+/// A [`Stepper`] that writes rows.
 pub(super) struct Run<'s> {
     pub stepper: Stepper<'s>,
     point: Vec<f64>,
     row: Vec<f64>,
-    /// The energy and Jacobi's integral at the first row.
-    first: Option<(f64, f64)>,
-    balance: Balance,
 }
 
 impl<'s> Run<'s> {
     pub fn new(simulation: &'s Simulation) -> Self {
         let (stepper, point) = (Stepper::new(simulation), vec![0.0; simulation.point_size]);
-        Self { stepper, point, row: Vec::new(), first: None, balance: Balance::default() }
+        Self { stepper, point, row: Vec::new() }
     }
 
     /// Puts the run at `start` and writes its first row. Breaks if it ends there.
     pub fn restart(&mut self, start: &Result<Start, Fault>) -> ControlFlow<Ending> {
         let simulation = self.stepper.simulation;
-        (self.first, self.balance) = (None, Balance::default());
         self.row.clear();
         let defined = self.stepper.restart(&fail(start.as_ref().map_err(Fault::clone))?.point);
         fail(simulation.check_start(&mut self.stepper, defined))?;
@@ -130,6 +112,8 @@ impl<'s> Run<'s> {
         }
         if stop.is_some() || end >= simulation.options.until {
             self.write(end)?;
+            self.stepper.step.from.copy_from_slice(&self.point);
+            self.attempt(|stepper| stepper.check_energy(true))?;
             return ControlFlow::Break(if stop.is_some() { Ending::Stopped } else { Ending::Finished });
         }
         self.attempt(Stepper::turn)
@@ -143,19 +127,10 @@ impl<'s> Run<'s> {
         let error =
             fail(stepper.dynamics.project(&mut self.point).map_err(|stall| simulation.explain(stall, stepper)))?;
         stepper.constraint_error = stepper.constraint_error.max(error);
-        let values = stepper.dynamics.row(&self.point);
-        let Some((row @ [.., energy], &[jacobi, supplied, dissipated])) = values.split_last_chunk() else {
-            unreachable!("a row ends with the energy and its books")
-        };
+        let row = stepper.dynamics.row(&self.point);
         if let Some(column) = row.iter().position(|value| !value.is_finite()) {
             return fail(Err(simulation.undefined_column(column, &self.point)));
         }
-        let (first_energy, first_jacobi) = *self.first.get_or_insert((*energy, jacobi));
-        let (change, error) = (energy - first_energy, jacobi - first_jacobi - supplied + dissipated);
-        // Prescribed motion also pays for the difference between the energy and Jacobi's integral.
-        let beyond = Some(change - (jacobi - first_jacobi)).filter(|x| x.abs() > 1e-12 * (energy.abs() + change.abs()));
-        let (supplied, error) = (supplied + beyond.unwrap_or(0.0), self.balance.error.max(error.abs()));
-        self.balance = Balance { change, supplied, dissipated, error };
         self.row.clear();
         self.row.extend_from_slice(row);
         ControlFlow::Continue(())
@@ -170,7 +145,8 @@ impl<'s> Run<'s> {
         };
         let (steps, implicit_steps) = if self.row.is_empty() { (0, 0) } else { (control.steps, *implicit_steps) };
         let constraint_error = simulation.closure.as_ref().map(|_| *constraint_error);
-        let (last_row, balance) = (self.row.clone(), self.balance);
+        let (last_row, balance) =
+            (self.row.clone(), if self.row.is_empty() { Balance::default() } else { self.stepper.ledger.balance() });
         Summary { ending, time, last_row, balance, constraint_error, steps, implicit_steps }
     }
 }

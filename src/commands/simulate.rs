@@ -62,6 +62,9 @@ pub struct Arguments {
     /// The error allowed in one adaptive step [default: 1e-9]
     #[arg(long, allow_negative_numbers = true, conflicts_with = "dt")]
     tolerance: Option<f64>,
+    /// The longest step that an adaptive method may take
+    #[arg(long, value_name = "DT", allow_negative_numbers = true, conflicts_with = "dt")]
+    longest_step: Option<String>,
     /// Give up on a run whose pace shows that it needs more steps than this [default: 1e9]
     #[arg(long, value_name = "COUNT")]
     max_steps: Option<String>,
@@ -176,6 +179,8 @@ impl Arguments {
         let mut options = Options::default();
         options.method = self.method(model)?;
         options.tolerance = self.tolerance.unwrap_or(options.tolerance);
+        options.longest_step =
+            positive(model, "--longest-step", self.longest_step.as_deref())?.unwrap_or(f64::INFINITY);
         options.max_steps = positive(model, "--max-steps", self.max_steps.as_deref())?.unwrap_or(options.max_steps);
         options.recording = self.inputs.as_deref().map(|path| log::read(model, path, self.hold)).transpose()?;
         options.until = match (&self.until, &options.recording) {

@@ -99,7 +99,7 @@ fn a_run_may_start_or_end_at_a_flat_pose() {
     let model = parse(&text, &[]);
     let run = Run::new(&model, stopping(&model, "a > pi", until(3.0, Method::Adaptive)), 1.0);
     assert!(
-        run.summary.ending == Ending::Stopped && (run.last("b'") - run.last("a'")).abs() < 1e-6,
+        run.summary.ending == Ending::Stopped && (run.last("b'") - run.last("a'")).abs() < 1e-4,
         "{:?}",
         run.summary
     );

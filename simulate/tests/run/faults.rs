@@ -78,3 +78,26 @@ fn a_run_that_would_never_end_is_refused_early() {
     let run = Run::new(&parse(SPRING, &["k=1e20"]), until(10.0, Method::Adaptive), 1.0);
     assert!(run.cause().contains("--max-steps") && run.summary.steps <= 50_000, "{:?}", run.summary);
 }
+
+#[test]
+fn sticking_fails_at_once_in_every_method_however_it_is_written() {
+    for force in ["F=-sign(x')", "F=-x'/abs(x')", "F=-x'/sqrt(x'^2)", "F=-2*atan2(x', 0)/pi"] {
+        for method in METHODS {
+            // Each half swing loses 0.2, so the fifth ends at −0.05, within reach of friction.
+            let run = Run::new(&parse(SPRING, &["k=10", "x=1.05", "x'=-1e-9", force]), until(10.0, method), 1.0);
+            let rest = 5.0 * std::f64::consts::PI / 10_f64.sqrt();
+            assert!(run.cause().contains("friction"), "{force}, {method:?}: {:?}", run.summary);
+            assert!(
+                (run.summary.time - rest).abs() < 0.01 && run.summary.steps < 9000,
+                "{force}, {method:?}: {:?}",
+                run.summary
+            );
+        }
+    }
+}
+
+#[test]
+fn endless_ever_quicker_switching_fails() {
+    let run = Run::new(&parse(SPRING, &["k=0", "F=-sign(x) - x'"]), until(100.0, Method::Adaptive), 1.0);
+    assert!(run.cause().contains("sticks") && run.summary.steps < 100_000, "{:?}", run.summary);
+}

@@ -1,7 +1,9 @@
 //! Runs judged by closed-form motion, by conservation laws, and by other ways to write the same mechanism.
 
 mod constraints;
+mod energy;
 mod faults;
+mod features;
 mod methods;
 mod sweeps;
 

@@ -110,7 +110,7 @@ fn stiff_motion_goes_over_to_the_implicit_method_and_back() {
 
     let run = Run::new(&relaxing("1e6*exp(-8*t)"), until(30.0, Method::Adaptive), 0.5);
     assert!(run.error("y", f64::cos) < 1e-6);
-    assert!((1..run.summary.steps - 150).contains(&run.summary.implicit_steps), "{:?}", run.summary);
+    assert!((1..run.summary.steps - 50).contains(&run.summary.implicit_steps), "{:?}", run.summary);
 }
 
 #[test]

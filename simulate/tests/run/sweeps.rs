@@ -5,7 +5,7 @@ use qddot_simulate::{Axis, Ending, Method, Options, Simulation, SweepRow};
 
 use crate::{Run, SPRING, gallery, gap, parse, stopping, until};
 
-fn sweep(model: &Equations, mut options: Options, axes: &[(&str, f64, f64, u64)], threads: usize) -> Vec<SweepRow> {
+pub fn sweep(model: &Equations, mut options: Options, axes: &[(&str, f64, f64, u64)], threads: usize) -> Vec<SweepRow> {
     let symbol = |name| model.graph().symbols_in(&[model.parse_scalar("test", name).unwrap()])[0];
     options.swept = axes.iter().map(|axis| symbol(axis.0)).collect();
     let axes: Vec<_> = axes.iter().map(|&(_, from, to, count)| Axis { from, to, count }).collect();

@@ -101,7 +101,9 @@ fn load(arguments: &mut Arguments, axes: &[(String, Axis)]) -> Result<(Equations
 
 /// All runs share one end and one step.
 fn check_times(arguments: &Arguments, model: &Equations, swept: &[Symbol]) -> Result<(), Diagnostic> {
-    for (option, text) in [("--until", &arguments.until), ("--dt", &arguments.dt)] {
+    for (option, text) in
+        [("--until", &arguments.until), ("--dt", &arguments.dt), ("--longest-step", &arguments.longest_step)]
+    {
         let Some(text) = text else { continue };
         if model.graph().mentions(model.with_ties(&[model.parse_scalar(option, text)?])[0], swept) {
             let error =
