@@ -1,11 +1,14 @@
 //! Runs the examples in the README and `docs/`.
 //!
 //! In a `console` block, each `$ qddot` line is followed by what it prints: `...` stands for any lines, and `[..]` for
-//! any text within one. With `UPDATE_MANUAL=1`, an example that has neither is rewritten with today's output.
+//! any text within one. With `SNAPSHOTS=overwrite`, the pages are rewritten with today's output.
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+
+use snapbox::cmd::Command;
+use snapbox::filter::NormalizeToExpected;
+use snapbox::{Assert, Data};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -39,64 +42,34 @@ fn scratch() -> tempfile::TempDir {
 fn run(line: &str, folder: &Path) -> String {
     let words = shell_words::split(line).unwrap();
     assert_eq!(words[0], "qddot", "only qddot's own commands are run: {line}");
-    let mut terminal = tempfile::NamedTempFile::new().unwrap();
-    let (stdout, stderr) = (terminal.as_file_mut().try_clone().unwrap(), terminal.as_file_mut().try_clone().unwrap());
-    Command::new(env!("CARGO_BIN_EXE_qddot"))
-        .args(&words[1..])
-        .current_dir(folder)
-        .stdout(stdout)
-        .stderr(stderr)
-        .status()
-        .unwrap();
-    fs::read_to_string(terminal.path()).unwrap().lines().map(|line| format!("{}\n", line.trim_end())).collect()
+    let command = Command::new(env!("CARGO_BIN_EXE_qddot")).args(&words[1..]).current_dir(folder);
+    let printed = String::from_utf8(command.stderr_to_stdout().output().unwrap().stdout).unwrap();
+    printed.lines().map(|line| format!("{}\n", line.trim_end())).collect()
 }
 
-fn line_matches(pattern: &str, line: &str) -> bool {
-    match pattern.split_once("[..]") {
-        None => pattern == line,
-        Some((start, rest)) => line.strip_prefix(start).is_some_and(|line| {
-            line.char_indices().map(|(skipped, _)| &line[skipped..]).chain([""]).any(|line| line_matches(rest, line))
-        }),
-    }
-}
-
-fn matches(patterns: &[&str], lines: &[&str]) -> bool {
-    match patterns {
-        [] => lines.is_empty(),
-        ["...", rest @ ..] => (0..=lines.len()).any(|skipped| matches(rest, &lines[skipped..])),
-        [first, rest @ ..] => lines.first().is_some_and(|line| line_matches(first, line)) && matches(rest, &lines[1..]),
-    }
+/// `block` with what its commands print today. A wildcard stays wherever it still matches.
+fn refreshed(block: &str, folder: &Path) -> String {
+    let example = |example: &str| {
+        let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
+        let shown = Data::text(shown.trim_end());
+        let printed = NormalizeToExpected::new().redact().normalize(run(line, folder).trim_end().into(), &shown);
+        format!("{}\n", format!("$ {line}\n{printed}").trim_end())
+    };
+    format!("\n{block}").split("\n$ ").skip(1).map(example).collect()
 }
 
 #[test]
 fn commands_print_what_the_manual_shows() {
-    let (mut examples, mut stale) = (0, Vec::new());
+    assert!(pages().iter().any(|path| blocks(&fs::read_to_string(path).unwrap(), "console").count() > 0));
     for path in pages() {
         let (page, scratch) = (fs::read_to_string(&path).unwrap(), scratch());
-        let mut updated = page.clone();
-        for block in blocks(&page, "console") {
-            let mut fresh = String::new();
-            for example in format!("\n{block}").split("\n$ ").skip(1).map(|example| format!("{}\n", example.trim_end()))
-            {
-                let (line, shown) = example.split_once('\n').unwrap();
-                let printed = run(line, scratch.path());
-                let agrees =
-                    matches(&shown.lines().collect::<Vec<_>>(), &printed.trim_end().lines().collect::<Vec<_>>());
-                let can_update =
-                    std::env::var_os("UPDATE_MANUAL").is_some() && !shown.contains("...\n") && !shown.contains("[..]");
-                if !agrees && !can_update {
-                    stale.push(format!("{}: $ {line}\nshows\n{shown}but prints\n{printed}", path.display()));
-                }
-                fresh += &format!("$ {line}\n{}", if !agrees && can_update { &printed } else { shown });
-                examples += 1;
-            }
-            updated = updated.replacen(&format!("```console\n{block}```"), &format!("```console\n{fresh}```"), 1);
-        }
-        if updated != page && std::env::var_os("UPDATE_MANUAL").is_some() {
-            fs::write(&path, updated).unwrap();
-        }
+        let fresh = |part: &str| match part.strip_prefix("console\n") {
+            Some(block) => format!("console\n{}", refreshed(block, scratch.path())),
+            None => part.into(),
+        };
+        let fresh = page.split("```").map(fresh).collect::<Vec<_>>().join("```");
+        Assert::new().action_env("SNAPSHOTS").eq(fresh, Data::read_from(&path, None).raw());
     }
-    assert!(examples > 0 && stale.is_empty(), "{}", stale.join("\n"));
 }
 
 #[test]

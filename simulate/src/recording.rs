@@ -16,16 +16,16 @@ const ORDER: usize = 4;
 #[derive(Clone, Debug)]
 pub struct Recording {
     times: Vec<f64>,
-    tracks: Vec<Track>,
+    channels: Vec<Channel>,
     hold: bool,
 }
 
 #[derive(Clone, Debug)]
-struct Track {
+struct Channel {
     input: Symbol,
     values: Vec<f64>,
     /// The spline's second derivative at each sample; empty for straight lines.
-    bends: Vec<f64>,
+    curvatures: Vec<f64>,
 }
 
 impl Recording {
@@ -41,7 +41,7 @@ impl Recording {
             return Err(Diagnostic::new("a recording needs two samples or more, at times that rise"));
         }
         let recorded: Vec<_> = columns.iter().map(|column| column.0).collect();
-        let track = |(input, values): (Symbol, Vec<f64>)| {
+        let channel = |(input, values): (Symbol, Vec<f64>)| {
             let name = model.graph().name(input);
             if !finite(&values) || !model.inputs.iter().any(|known| known.symbol == input) {
                 return Err(Diagnostic::new(format!("`{name}` is not an input with a finite value at every time")));
@@ -51,9 +51,9 @@ impl Recording {
                 let error = Diagnostic::new(format!("`{name}` cannot be held, since the equations need its rate"));
                 return Err(error.help(format!("leave out the option `hold`, or record `{name}'` too")));
             }
-            Ok(Track { input, bends: if smooth { spline(&times, &values) } else { Vec::new() }, values })
+            Ok(Channel { input, curvatures: if smooth { spline(&times, &values) } else { Vec::new() }, values })
         };
-        Ok(Self { tracks: columns.into_iter().map(track).collect::<Result<_, _>>()?, times, hold })
+        Ok(Self { channels: columns.into_iter().map(channel).collect::<Result<_, _>>()?, times, hold })
     }
 
     /// The times of the first sample and the last.
@@ -78,18 +78,18 @@ impl Recording {
         let symbols: Vec<_> = (0..self.width()).map(|_| graph.declare(SymbolInfo::constant("sample"))).collect();
         let elapsed = graph.sub(graph.symbol(model.time), graph.symbol(symbols[0]));
         let mut laws = Vec::new();
-        for (track, coefficients) in self.tracks.iter().zip(symbols[1..].chunks(ORDER)) {
-            let used = &coefficients[..if track.bends.is_empty() { 2 } else { ORDER }];
+        for (channel, coefficients) in self.channels.iter().zip(symbols[1..].chunks(ORDER)) {
+            let used = &coefficients[..if channel.curvatures.is_empty() { 2 } else { ORDER }];
             let law =
                 used.iter().rfold(Expr::ZERO, |sum, &next| graph.add(graph.mul(sum, elapsed), graph.symbol(next)));
-            laws.push((track.input, law));
+            laws.push((channel.input, law));
         }
         (symbols, laws)
     }
 
     /// How many numbers describe a piece.
     pub(super) fn width(&self) -> usize {
-        1 + ORDER * self.tracks.len()
+        1 + ORDER * self.channels.len()
     }
 
     /// Writes the piece that is in force from `time` on, and returns the time at which it ends.
@@ -97,13 +97,14 @@ impl Recording {
         let last = self.times.len() - if self.hold { 1 } else { 2 };
         let at = self.times.partition_point(|&sample| sample <= time).saturating_sub(1).min(last);
         piece[0] = self.times[at];
-        for (Track { values, bends, .. }, coefficients) in self.tracks.iter().zip(piece[1..].chunks_mut(ORDER)) {
+        for (Channel { values, curvatures, .. }, coefficients) in self.channels.iter().zip(piece[1..].chunks_mut(ORDER))
+        {
             if self.hold {
                 coefficients.copy_from_slice(&[values[at], 0.0, 0.0, 0.0]);
                 continue;
             }
             let gap = self.times[at + 1] - self.times[at];
-            let [left, right] = [at, at + 1].map(|sample| bends.get(sample).copied().unwrap_or(0.0));
+            let [left, right] = [at, at + 1].map(|sample| curvatures.get(sample).copied().unwrap_or(0.0));
             let slope = (values[at + 1] - values[at]) / gap - gap * (2.0 * left + right) / 6.0;
             coefficients.copy_from_slice(&[values[at], slope, left / 2.0, (right - left) / (6.0 * gap)]);
         }
@@ -117,18 +118,18 @@ fn derivative_input(model: &Equations, input: Symbol) -> Option<Symbol> {
     model.inputs.iter().map(|other| other.symbol).find(|&other| model.graph().name(other) == name)
 }
 
-/// The second derivatives of the cubic spline through the samples whose two pieces at each end are one cubic.
+/// The second derivatives of the not-a-knot cubic spline through the samples, by the Thomas algorithm.
 fn spline(times: &[f64], values: &[f64]) -> Vec<f64> {
     let last = times.len() - 1;
     let gap = |i: usize| times[i + 1] - times[i];
-    let turn = |i: usize| 6.0 * ((values[i + 1] - values[i]) / gap(i) - (values[i] - values[i - 1]) / gap(i - 1));
+    let right_side = |i: usize| 6.0 * ((values[i + 1] - values[i]) / gap(i) - (values[i] - values[i - 1]) / gap(i - 1));
     if last < 3 {
-        return vec![if last == 2 { turn(1) / (3.0 * (gap(0) + gap(1))) } else { 0.0 }; last + 1];
+        return vec![if last == 2 { right_side(1) / (3.0 * (gap(0) + gap(1))) } else { 0.0 }; last + 1];
     }
-    // The bend at an end lies on the line through the next two, this far beyond them.
+    // The curvature at an end lies on the line through the next two, this far beyond them.
     let (before, after) = (gap(0) / gap(1), gap(last - 1) / gap(last - 2));
-    // After elimination, bend[i] = bends[i] + shares[i] bend[i + 1].
-    let (mut bends, mut shares) = (vec![0.0; last + 1], vec![0.0; last + 1]);
+    // After elimination, curvature[i] = curvatures[i] + ratios[i] curvature[i + 1].
+    let (mut curvatures, mut ratios) = (vec![0.0; last + 1], vec![0.0; last + 1]);
     for i in 1..last {
         let (left, middle, right) = (gap(i - 1), 2.0 * (gap(i - 1) + gap(i)), gap(i));
         let (left, middle, right) = match i {
@@ -136,15 +137,15 @@ fn spline(times: &[f64], values: &[f64]) -> Vec<f64> {
             _ if i == last - 1 => (left - right * after, middle + right * (1.0 + after), 0.0),
             _ => (left, middle, right),
         };
-        let pivot = middle + left * shares[i - 1];
-        (bends[i], shares[i]) = ((turn(i) - left * bends[i - 1]) / pivot, -right / pivot);
+        let pivot = middle + left * ratios[i - 1];
+        (curvatures[i], ratios[i]) = ((right_side(i) - left * curvatures[i - 1]) / pivot, -right / pivot);
     }
     for i in (1..last).rev() {
-        bends[i] += shares[i] * bends[i + 1];
+        curvatures[i] += ratios[i] * curvatures[i + 1];
     }
-    bends[0] = bends[1] + before * (bends[1] - bends[2]);
-    bends[last] = bends[last - 1] + after * (bends[last - 1] - bends[last - 2]);
-    bends
+    curvatures[0] = curvatures[1] + before * (curvatures[1] - curvatures[2]);
+    curvatures[last] = curvatures[last - 1] + after * (curvatures[last - 1] - curvatures[last - 2]);
+    curvatures
 }
 
 #[cfg(test)]
@@ -153,9 +154,16 @@ mod tests {
     fn a_spline_through_a_cubic_is_that_cubic() {
         let times = [0.0, 0.3, 1.0, 1.2, 2.5, 2.6];
         for count in 4..=times.len() {
-            let bends = super::spline(&times[..count], &times.map(|t| t * t * (t - 2.0))[..count]);
-            assert!(bends.iter().zip(times).all(|(bend, t)| (bend - (6.0 * t - 4.0)).abs() < 1e-11), "{bends:?}");
+            let curvatures = super::spline(&times[..count], &times.map(|t| t * t * (t - 2.0))[..count]);
+            assert!(
+                curvatures.iter().zip(times).all(|(curvature, t)| (curvature - (6.0 * t - 4.0)).abs() < 1e-11),
+                "{curvatures:?}"
+            );
         }
-        assert!(super::spline(&times[..3], &times.map(|t| t * t)[..3]).iter().all(|bend| (bend - 2.0).abs() < 1e-12));
+        assert!(
+            super::spline(&times[..3], &times.map(|t| t * t)[..3])
+                .iter()
+                .all(|curvature| (curvature - 2.0).abs() < 1e-12)
+        );
     }
 }

@@ -55,7 +55,7 @@ pub struct Mechanics {
     pub extra_potential: Expr,
     /// The part of `lagrangian` that is neither T nor −V.
     pub extra_lagrangian: Expr,
-    /// The places of the coordinates whose rates a setting gave, and of the speeds that one did.
+    /// The indices of the coordinates whose rates a setting gave, and of the speeds that one did.
     pub(crate) set_rates: Vec<usize>,
     pub(crate) set_speeds: Vec<usize>,
     /// Whether a constraint is redundant only because of the parameters' values, as in a parallelogram of three cranks.
@@ -231,7 +231,7 @@ pub struct Constraint {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Drive {
-    /// Its place among the coordinates.
+    /// Its index among the coordinates.
     pub coordinate: usize,
     /// What q'' is made to equal.
     pub acceleration: Expr,
@@ -265,7 +265,7 @@ pub struct Motion {
 pub struct Body {
     /// Its name.
     pub name: String,
-    /// Its parent's place among the bodies; `None` for the world.
+    /// Its parent's index among the bodies; `None` for the world.
     pub parent: Option<usize>,
     /// From the parent's origin to its own.
     pub offset: Vector,
@@ -313,7 +313,7 @@ pub struct Point {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Site {
-    /// The body's place among the bodies; `None` for the world.
+    /// The body's index among the bodies; `None` for the world.
     pub body: Option<usize>,
     /// From that body's origin.
     pub at: Vector,

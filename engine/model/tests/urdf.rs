@@ -33,7 +33,7 @@ fn a_broken_urdf_is_refused_by_line_and_cause() {
     for (text, words) in [
         (robot(r#"type="floating">"#, BLOCK), ["joint `arm` is floating", "arm.urdf:4"]),
         (robot(r#"type="revolute"><axis xyz="0 0 0"/>"#, BLOCK), ["zero axis", "arm.urdf:4"]),
-        (robot(r#"type="revolute"><mimic joint="elbow"/>"#, BLOCK), ["mimics `elbow`", "arm.urdf:4"]),
+        (robot(r#"type="revolute"><mimic joint="elbow"/>"#, BLOCK), ["no joint `elbow`", "arm.urdf:4"]),
         (robot(hinge, &BLOCK.replace("-0.5", "-0,5")), ["`xyz` in link `arm`", "arm.urdf:2"]),
         (robot(hinge, &BLOCK.replace("-0.5", "${h}")), ["xacro", "arm.urdf:2"]),
         (robot(hinge, &BLOCK.replace("<mass", "<mas")), ["mend `<mas>`", "arm.urdf:2"]),

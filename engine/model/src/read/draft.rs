@@ -36,9 +36,9 @@ pub struct Draft {
     pub lagrangian: Vec<Syntax>,
     /// Forces that the energies account for, so that only a joint's load needs them: the body, the position, the force.
     pub forces_of_energies: Vec<(Name, Syntax, Syntax)>,
-    /// Laws that were set for the first or second derivative of an input: its place, the order and the law.
+    /// Laws that were set for the first or second derivative of an input: its index, the order and the law.
     pub derivative_laws: Vec<(usize, u8, Syntax)>,
-    /// The places of the coordinates whose rates were set, and of the speeds that were.
+    /// The indices of the coordinates whose rates were set, and of the speeds that were.
     pub set_rates: Vec<usize>,
     pub set_speeds: Vec<usize>,
 }

@@ -4,11 +4,10 @@ use std::array::from_fn;
 
 use qddot_algebra::Expr;
 
-use super::functions::wrong_count;
-use super::{Attempt, Done, Elaborator, Holds, Item, Value};
+use super::{Answer, Attempt, Dependence, Elaborator, Query, Value};
 use crate::kinematics::{Matrix, ZERO, apply, axis, transpose};
 use crate::read::draft::{InertiaDraft, Name, VectorDraft};
-use crate::read::expression::{Kind, Syntax};
+use crate::read::expression::Syntax;
 use crate::read::limits;
 use crate::{Body, Frame, Motion, Site, Turn, Vector};
 
@@ -22,8 +21,8 @@ impl Elaborator<'_> {
     }
 
     fn axes(&self, body: Option<usize>) -> Attempt<(Frame, Vec<Turn>)> {
-        match body.map(|body| self.done(Item::Axes(body))).transpose()? {
-            Some(Done::Axes(frame, turns)) => Ok((frame, turns)),
+        match body.map(|body| self.answer(Query::Axes(body))).transpose()? {
+            Some(Answer::Axes(frame, turns)) => Ok((frame, turns)),
             _ => Ok((Frame::WORLD, Vec::new())),
         }
     }
@@ -32,30 +31,30 @@ impl Elaborator<'_> {
         Ok(self.axes(body)?.0)
     }
 
-    fn placed(&self, item: Option<Item>) -> Attempt<(Vector, Motion)> {
-        match item.map(|item| self.done(item)).transpose()? {
-            Some(Done::Placed(offset, motion)) => Ok((offset, motion)),
+    fn placed(&self, query: Option<Query>) -> Attempt<(Vector, Motion)> {
+        match query.map(|query| self.answer(query)).transpose()? {
+            Some(Answer::Placed(offset, motion)) => Ok((offset, motion)),
             _ => Ok(Default::default()),
         }
     }
 
     pub(super) fn origin_site(&self, body: Option<usize>) -> Attempt<Site> {
-        Ok(Site { body, at: Vector::default(), motion: self.placed(body.map(Item::Origin))?.1 })
+        Ok(Site { body, at: Vector::default(), motion: self.placed(body.map(Query::Origin))?.1 })
     }
 
     pub(super) fn center_site(&self, body: usize) -> Attempt<Site> {
-        self.placed(Some(Item::Center(body))).map(|(at, motion)| Site { body: Some(body), at, motion })
+        self.placed(Some(Query::Center(body))).map(|(at, motion)| Site { body: Some(body), at, motion })
     }
 
-    /// The body, with its parent given by its place in the draft.
+    /// The body, with its parent given by its index in the draft.
     pub(super) fn body(&self, body: usize) -> Attempt<Body> {
-        match self.done(Item::Body(body))? {
-            Done::Body(body) => Ok(*body),
+        match self.answer(Query::Body(body))? {
+            Answer::Body(body) => Ok(*body),
             _ => unreachable!("a body gives a body"),
         }
     }
 
-    pub(super) fn place_axes(&self, body: usize) -> Attempt<Done> {
+    pub(super) fn body_axes(&self, body: usize) -> Attempt<Answer> {
         let parent = self.frame(self.parent(body)?)?;
         let turns = self.turns(&self.draft.bodies[body].rotation)?;
         if self.space.frame_count() + turns.len() > limits::TURNS {
@@ -65,62 +64,7 @@ impl Elaborator<'_> {
                 .past_limit("the model has more rotations", limits::TURNS, "")
                 .into());
         }
-        Ok(Done::Axes(turns.iter().fold(parent, |frame, turn| self.space.turned(frame, turn)), turns))
-    }
-
-    fn turns(&self, rotation: &Option<Syntax>) -> Attempt<Vec<Turn>> {
-        let (mut turns, mut pending): (_, Vec<_>) = (Vec::new(), rotation.iter().collect());
-        while let Some(syntax) = pending.pop() {
-            match &syntax.kind {
-                Kind::Product(factors) if factors.iter().all(|factor| !factor.0) => {
-                    pending.extend(factors.iter().rev().map(|factor| &factor.1));
-                }
-                _ => turns.push(self.turn(syntax)?),
-            }
-        }
-        turns.retain(|turn| !matches!(turn, Turn::About { angle: Expr::ZERO, .. }));
-        Ok(turns)
-    }
-
-    fn turn(&self, syntax: &Syntax) -> Attempt<Turn> {
-        let graph = self.space.graph();
-        let variable = |syntax| self.scalar_holding(syntax, Holds::Geometry, "a rotation");
-        let constant = |syntax| self.scalar_holding(syntax, Holds::Constants, "an axis");
-        let (name, arguments) = match &syntax.kind {
-            Kind::Call(name, arguments) => (name.as_str(), &arguments[..]),
-            _ => ("", &[][..]),
-        };
-        match (name, arguments) {
-            ("Rx", [angle]) => Ok(Turn::about(graph, axis(0), variable(angle)?)),
-            ("Ry", [angle]) => Ok(Turn::about(graph, axis(1), variable(angle)?)),
-            ("Rz", [angle]) => Ok(Turn::about(graph, axis(2), variable(angle)?)),
-            ("Raxis", [x, y, z, angle]) => {
-                let direction = self.normalised([constant(x)?, constant(y)?, constant(z)?], "axis", syntax)?;
-                Ok(Turn::about(graph, direction, variable(angle)?))
-            }
-            ("quaternion", [w, x, y, z]) => {
-                let entries = [variable(w)?, variable(x)?, variable(y)?, variable(z)?];
-                let varies = graph.symbols_in(&entries).into_iter().any(|symbol| !graph.info(symbol).constant);
-                Ok(Turn::Quaternion(if varies { entries } else { self.normalised(entries, "quaternion", syntax)? }))
-            }
-            ("Rx" | "Ry" | "Rz", _) => Err(wrong_count(name, 1, arguments.len(), &syntax.place).into()),
-            ("Raxis" | "quaternion", _) => Err(wrong_count(name, 4, arguments.len(), &syntax.place).into()),
-            _ => {
-                let advice =
-                    "write a product of `Rx(a)`, `Ry(a)`, `Rz(a)`, `Raxis(x, y, z, a)` and `quaternion(w, x, y, z)`";
-                Err(syntax.place.error("this is not a rotation").help(advice).into())
-            }
-        }
-    }
-
-    fn normalised<const N: usize>(&self, entries: [Expr; N], what: &str, syntax: &Syntax) -> Attempt<[Expr; N]> {
-        let graph = self.space.graph();
-        if entries == [Expr::ZERO; N] {
-            return Err(syntax.place.error(format!("this {what} is zero")).help("give it a direction").into());
-        }
-        let square = graph.dot(&entries, &entries);
-        let length = if graph.all_vanish(&[graph.sub(square, Expr::ONE)]) { Expr::ONE } else { graph.sqrt(square) };
-        Ok(entries.map(|entry| graph.div(entry, length)))
+        Ok(Answer::Axes(turns.iter().fold(parent, |frame, turn| self.space.turned(frame, turn)), turns))
     }
 
     /// The vector at the key `what`. An array is in the axes of `body`.
@@ -136,7 +80,7 @@ impl Elaborator<'_> {
                 Vector::new(self.frame(body)?, components)
             }
         };
-        draft.iter().try_for_each(|draft| self.check(&vector.scalars(), Holds::Geometry, what, draft.place()))?;
+        draft.iter().try_for_each(|draft| self.check(&vector.scalars(), Dependence::Geometry, what, draft.place()))?;
         Ok(vector)
     }
 
@@ -164,13 +108,13 @@ impl Elaborator<'_> {
         self.fixed_vector(&self.draft.gravity, None, "`gravity`", "a field that varies belongs in `potential`")
     }
 
-    pub(super) fn place_origin(&self, body: usize) -> Attempt<Done> {
+    pub(super) fn body_origin(&self, body: usize) -> Attempt<Answer> {
         let (space, parent) = (self.space, self.parent(body)?);
         let (frame, base) = (self.frame(parent)?, self.origin_site(parent)?.motion);
         let offset = self.geometry(&self.draft.bodies[body].origin, parent, "`origin`")?;
         let velocity = space.add(&space.carried_into(&base.velocity, frame), &space.vector_derivative(&offset));
         let position = self.shifted(&base.position, &offset);
-        Ok(Done::Placed(offset, Motion { position, velocity }))
+        Ok(Answer::Placed(offset, Motion { position, velocity }))
     }
 
     fn shifted(&self, position: &Vector, offset: &Vector) -> Vector {
@@ -197,14 +141,14 @@ impl Elaborator<'_> {
         Ok(space.add(&of_origin, &space.add(&tangential, &space.cross(&spin, &space.cross(&spin, &site.at)))))
     }
 
-    pub(super) fn place_center(&self, body: usize) -> Attempt<Done> {
+    pub(super) fn body_center(&self, body: usize) -> Attempt<Answer> {
         let help = "give it in the body's own axes; a mass that moves within a body is a body of its own";
         let center = self.fixed_vector(&self.draft.bodies[body].center, Some(body), "`center`", help)?;
         let motion = self.material_motion(Some(body), &center)?;
-        Ok(Done::Placed(center, motion))
+        Ok(Answer::Placed(center, motion))
     }
 
-    pub(super) fn place_point(&self, point: usize) -> Attempt<Site> {
+    pub(super) fn point_site(&self, point: usize) -> Attempt<Site> {
         let draft = &self.draft.points[point];
         let body = self.optional_body(&draft.on)?;
         let at = if draft.contact {
@@ -250,11 +194,11 @@ impl Elaborator<'_> {
         }
     }
 
-    pub(super) fn weigh_body(&self, body: usize) -> Attempt<Body> {
-        self.need([Item::Axes(body), Item::Origin(body), Item::Center(body), Item::Gravity])?;
+    pub(super) fn build_body(&self, body: usize) -> Attempt<Body> {
+        self.need([Query::Axes(body), Query::Origin(body), Query::Center(body), Query::Gravity])?;
         let (space, graph, draft) = (self.space, self.space.graph(), &self.draft.bodies[body]);
         let (frame, turns) = self.axes(Some(body))?;
-        let (offset, origin_motion) = self.placed(Some(Item::Origin(body)))?;
+        let (offset, origin_motion) = self.placed(Some(Query::Origin(body)))?;
         let Site { at: center, motion: center_motion, .. } = self.center_site(body)?;
         let mass = draft.mass.as_ref().map_or(Ok(Expr::ZERO), |mass| self.mass_property(mass, "`mass`"))?;
         let spin = space.angular_velocity(frame);
@@ -281,34 +225,34 @@ impl Elaborator<'_> {
     }
 
     pub(super) fn gravity(&self) -> Attempt<Vector> {
-        match self.value_item(Item::Gravity)? {
+        match self.value_answer(Query::Gravity)? {
             Value::Vector(gravity) => Ok(gravity),
             Value::Scalar(_) => unreachable!("gravity is a vector"),
         }
     }
 
     pub(super) fn bodies(&self) -> Attempt<Vec<Body>> {
-        self.need((0..self.draft.bodies.len()).map(Item::Body))?;
+        self.need((0..self.draft.bodies.len()).map(Query::Body))?;
         (0..self.draft.bodies.len()).map(|body| self.body(body)).collect()
     }
 
     pub(super) fn extra_energy(&self, terms: &[Syntax]) -> Attempt<Expr> {
         let terms: Attempt<Vec<_>> =
-            terms.iter().map(|term| self.scalar_holding(term, Holds::State, "an energy")).collect();
+            terms.iter().map(|term| self.checked_scalar(term, Dependence::State, "an energy")).collect();
         Ok(self.space.graph().sum(terms?))
     }
 
-    pub(super) fn sum_energy(&self, energy: Item) -> Attempt<Done> {
+    pub(super) fn sum_energy(&self, energy: Query) -> Attempt<Answer> {
         let graph = self.space.graph();
         let (terms, rest) = match energy {
-            Item::Kinetic => (&self.draft.kinetic, graph.sum(self.bodies()?.iter().map(|body| body.kinetic))),
-            Item::Potential => (&self.draft.potential, graph.sum(self.bodies()?.iter().map(|body| body.potential))),
+            Query::Kinetic => (&self.draft.kinetic, graph.sum(self.bodies()?.iter().map(|body| body.kinetic))),
+            Query::Potential => (&self.draft.potential, graph.sum(self.bodies()?.iter().map(|body| body.potential))),
             _ => (
                 &self.draft.lagrangian,
-                graph.sub(self.scalar_item(Item::Kinetic)?, self.scalar_item(Item::Potential)?),
+                graph.sub(self.scalar_answer(Query::Kinetic)?, self.scalar_answer(Query::Potential)?),
             ),
         };
         let extra = self.extra_energy(terms)?;
-        Ok(Done::Energy(graph.add(rest, extra), extra))
+        Ok(Answer::Energy(graph.add(rest, extra), extra))
     }
 }

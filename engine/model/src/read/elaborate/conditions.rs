@@ -2,7 +2,7 @@
 
 use qddot_algebra::Expr;
 
-use super::{Attempt, Elaborator, Holds};
+use super::{Attempt, Dependence, Elaborator};
 use crate::read::expression::{Kind, Relation, Syntax};
 
 /// A condition on a model's state. It holds no negation, so lowering a margin never makes it false.
@@ -32,7 +32,7 @@ impl Elaborator<'_> {
                 Ok(join(matches!(syntax.kind, Kind::And(_)), parts))
             }
             Kind::Compare(first, rest) if rest.iter().all(|side| side.0 != Relation::Equal) => {
-                let value = |side| self.scalar_holding(side, Holds::Anything, "a side of a comparison");
+                let value = |side| self.checked_scalar(side, Dependence::Anything, "a side of a comparison");
                 let (mut left, mut comparisons) = (value(first)?, Vec::new());
                 for (relation, side) in rest {
                     let right = value(side)?;

@@ -2,7 +2,7 @@
 
 use qddot_algebra::Expr;
 
-use super::{Attempt, Elaborator, Holds};
+use super::{Attempt, Dependence, Elaborator};
 use crate::{Constraint, Diagnostic, Place};
 
 impl Elaborator<'_> {
@@ -10,7 +10,7 @@ impl Elaborator<'_> {
     pub(super) fn coefficients_of_rates(&self, expr: Expr, what: &str, place: &Place) -> Result<Vec<Expr>, Diagnostic> {
         let (graph, rates) = (self.space.graph(), &self.declared.coordinates[1]);
         let row = graph.gradient(expr, rates);
-        // Along an arbitrary change of the rates, neither a coefficient nor the rest may change.
+        // It is linear if K and a stay the same when other symbols are put in for the rates.
         let moved: Vec<_> = rates.iter().map(|&rate| (rate, self.space.rate_of(rate))).collect();
         let rest = graph.sub(expr, graph.dot(&row, &rates.iter().map(|&rate| graph.symbol(rate)).collect::<Vec<_>>()));
         let parts = [&row[..], &[rest]].concat();
@@ -27,8 +27,8 @@ impl Elaborator<'_> {
         let (graph, [positions, rates, _]) = (self.space.graph(), &self.declared.coordinates);
         let (name, left, right) = &self.draft.constraints[index];
         let what = format!("constraint `{}`", name.text);
-        let left = self.scalar_holding(left, Holds::Velocities, &what)?;
-        let right = self.scalar_holding(right, Holds::Velocities, &what)?;
+        let left = self.checked_scalar(left, Dependence::Velocities, &what)?;
+        let right = self.checked_scalar(right, Dependence::Velocities, &what)?;
         let difference = graph.sub(left, right);
         let (on_positions, on_rates, row) = if graph.mentions(difference, rates) {
             (None, difference, self.coefficients_of_rates(difference, &what, &name.place)?)

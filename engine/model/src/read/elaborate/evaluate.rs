@@ -2,7 +2,7 @@
 
 use qddot_algebra::{Expr, Sign, Spelling, SymbolInfo, Tape, Undefined, Values};
 
-use super::{Attempt, Done, Elaborator, Item, Meaning, RESERVED, Value};
+use super::{Answer, Attempt, Binding, Elaborator, Query, RESERVED, Value};
 use crate::read::expression::{Kind, Relation, Syntax};
 use crate::read::limits;
 use crate::{Constant, Diagnostic, Place, Vector};
@@ -10,10 +10,10 @@ use crate::{Constant, Diagnostic, Place, Vector};
 impl Elaborator<'_> {
     /// The value of a whole expression.
     pub(super) fn value(&self, syntax: &Syntax) -> Attempt<Value> {
-        self.need(syntax.names().into_iter().filter_map(|name| match self.meaning(name)? {
-            Meaning::Definition(i) => Some(Item::Definition(i)),
-            Meaning::Output(i) => Some(Item::Output(i)),
-            Meaning::Point(i) => Some(Item::Point(i)),
+        self.need(syntax.names().into_iter().filter_map(|name| match self.binding(name)? {
+            Binding::Definition(i) => Some(Query::Definition(i)),
+            Binding::Output(i) => Some(Query::Output(i)),
+            Binding::Point(i) => Some(Query::Point(i)),
             _ => None,
         }))?;
         self.evaluate(syntax)
@@ -140,43 +140,43 @@ impl Elaborator<'_> {
     fn named(&self, name: &str, primes: u8, place: &Place) -> Attempt<Value> {
         let (graph, declared) = (self.space.graph(), self.declared);
         let symbol = |symbol| Value::Scalar(graph.symbol(symbol));
-        let item = |item| self.scalar_item(item).map(Value::Scalar);
-        let value = match (self.meaning(name), name) {
-            (Some(Meaning::Parameter(_)), _) if primes > 0 => {
+        let query = |query| self.scalar_answer(query).map(Value::Scalar);
+        let value = match (self.binding(name), name) {
+            (Some(Binding::Parameter(_)), _) if primes > 0 => {
                 let error = place.error(format!("`{name}` is a parameter, so it has no rate"));
                 return Err(error.help("if it varies, declare it under [coordinates] or [inputs]").into());
             }
-            (Some(Meaning::Parameter(i)), _) => symbol(declared.parameters[i]),
-            (Some(Meaning::Coordinate(i)), _) => symbol(declared.coordinates[0][i]),
-            (Some(Meaning::Input(i)), _) => symbol(declared.inputs[0][i]),
-            (Some(Meaning::State(i)), _) => symbol(declared.states[0][i]),
-            (Some(Meaning::Multiplier(i)), _) => symbol(declared.multipliers[i]),
-            (Some(Meaning::Speed(i)), _) => item(Item::Speed(i))?,
-            (Some(Meaning::Output(i)), _) => item(Item::Output(i))?,
-            (Some(Meaning::Definition(i)), _) => self.value_item(Item::Definition(i))?,
-            (Some(Meaning::Body(_) | Meaning::Point(_)), _) | (None, "world") => {
+            (Some(Binding::Parameter(i)), _) => symbol(declared.parameters[i]),
+            (Some(Binding::Coordinate(i)), _) => symbol(declared.coordinates[0][i]),
+            (Some(Binding::Input(i)), _) => symbol(declared.inputs[0][i]),
+            (Some(Binding::State(i)), _) => symbol(declared.states[0][i]),
+            (Some(Binding::Multiplier(i)), _) => symbol(declared.multipliers[i]),
+            (Some(Binding::Speed(i)), _) => query(Query::Speed(i))?,
+            (Some(Binding::Output(i)), _) => query(Query::Output(i))?,
+            (Some(Binding::Definition(i)), _) => self.value_answer(Query::Definition(i))?,
+            (Some(Binding::Body(_) | Binding::Point(_)), _) | (None, "world") => {
                 let error = place.error(format!("`{name}` is a body or a point, not a value"));
                 return Err(error.help(format!("use an axis, `{name}.x`, or its place, `pos({name})`")).into());
             }
             (None, "t") => symbol(declared.time),
             (None, "pi" | "π") => Value::Scalar(Expr::PI),
             (None, "deg") => Value::Scalar(graph.div(Expr::PI, graph.integer(180))),
-            (None, "gravity") => self.value_item(Item::Gravity)?,
-            (None, "kinetic") => item(Item::Kinetic)?,
-            (None, "potential") => item(Item::Potential)?,
-            (None, "lagrangian") => item(Item::Lagrangian)?,
+            (None, "gravity") => self.value_answer(Query::Gravity)?,
+            (None, "kinetic") => query(Query::Kinetic)?,
+            (None, "potential") => query(Query::Potential)?,
+            (None, "lagrangian") => query(Query::Lagrangian)?,
             (None, "energy") => {
-                Value::Scalar(graph.add(self.scalar_item(Item::Kinetic)?, self.scalar_item(Item::Potential)?))
+                Value::Scalar(graph.add(self.scalar_answer(Query::Kinetic)?, self.scalar_answer(Query::Potential)?))
             }
             (None, _) => return Err(self.unknown(name, place).into()),
         };
         (0..primes).try_fold(value, |value, _| self.time_derivative(&value))
     }
 
-    pub(super) fn value_item(&self, item: Item) -> Attempt<Value> {
-        match self.done(item)? {
-            Done::Value(value) => Ok(value),
-            _ => unreachable!("{item:?} gives a value"),
+    pub(super) fn value_answer(&self, query: Query) -> Attempt<Value> {
+        match self.answer(query)? {
+            Answer::Value(value) => Ok(value),
+            _ => unreachable!("{query:?} gives a value"),
         }
     }
 
@@ -187,7 +187,7 @@ impl Elaborator<'_> {
         let undotted = ["_dot", "dot"].iter().find_map(|ending| name.strip_suffix(ending)).or(name.strip_prefix('d'));
         match (known.clone().find(|other| Spelling::of(other) == spelling), undotted) {
             (Some(other), _) => error.help(format!("did you mean `{other}`?")),
-            (_, Some(stem)) if matches!(self.meaning(stem), Some(Meaning::Coordinate(_))) => {
+            (_, Some(stem)) if matches!(self.binding(stem), Some(Binding::Coordinate(_))) => {
                 error.help(format!("the rate of `{stem}` is `{stem}'`"))
             }
             _ => error.suggest(name, known.chain(RESERVED), "declare it under [parameters], [coordinates] or [inputs]"),
@@ -198,7 +198,7 @@ impl Elaborator<'_> {
     pub(super) fn need_state_rates(&self, exprs: &[Expr]) -> Attempt<()> {
         let states = &self.declared.states[0];
         let symbols = if states.is_empty() { Vec::new() } else { self.space.graph().symbols_in(exprs) };
-        self.need((0..states.len()).filter(|&i| symbols.binary_search(&states[i]).is_ok()).map(Item::StateRate))
+        self.need((0..states.len()).filter(|&i| symbols.binary_search(&states[i]).is_ok()).map(Query::StateRate))
     }
 
     pub(super) fn time_derivative(&self, value: &Value) -> Attempt<Value> {

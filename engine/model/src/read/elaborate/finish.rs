@@ -2,9 +2,9 @@
 
 use qddot_algebra::{Expr, Graph, Symbol, Values};
 
-use super::{Attempt, Done, Elaborator, Holds, Item, Reading, Scope};
+use super::{Answer, Attempt, Dependence, Elaborator, Query, Reading, Scope};
 use crate::mechanics::*;
-use crate::{Diagnostic, EulerLagrange, Frame, Space};
+use crate::{Diagnostic, Frame, Space};
 
 pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
     let this = Elaborator::new(&scope, &space);
@@ -13,29 +13,29 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
 
     let parameters = this.each(&draft.parameters, |i| this.parameter(i))?;
     // Unused ones too, so that a mistake in one does not wait for the day that it is used.
-    this.complete((0..draft.definitions.len()).map(Item::Definition).collect())?;
+    this.complete((0..draft.definitions.len()).map(Query::Definition).collect())?;
     let states = this.each(&draft.states, |i| this.state(i))?;
     let speeds = this.each(&draft.speeds, |i| this.speed(i))?;
-    let mut bodies = this.settle(|| this.bodies())?;
+    let mut bodies = this.resolve(|| this.bodies())?;
     for body in &mut bodies {
-        body.mass_flux = this.settle(|| this.mass_flux(body))?;
+        body.mass_flux = this.resolve(|| this.mass_flux(body))?;
     }
     notes.extend(this.negative_masses(&bodies));
     let mut points = this.each(&draft.points, |i| this.point(i))?;
-    let mut loads = this.settle(|| this.loads())?;
+    let mut loads = this.resolve(|| this.loads())?;
     let coordinates = this.coordinates(&bodies, &loads, &mut notes)?;
     let constraints = this.each(&draft.constraints, |i| this.constraint(i))?;
     let drives = this.each(&draft.drives, |i| this.drive(i))?;
     let outputs = this.each(&draft.outputs, |i| {
-        Ok(Output { symbol: declared.outputs[i], value: this.scalar_item(Item::Output(i))? })
+        Ok(Output { symbol: declared.outputs[i], value: this.scalar_answer(Query::Output(i))? })
     })?;
     let [kinetic, potential, lagrangian] =
-        [Item::Kinetic, Item::Potential, Item::Lagrangian].map(|item| this.energy(item));
+        [Query::Kinetic, Query::Potential, Query::Lagrangian].map(|query| this.energy(query));
     let ((kinetic, extra_kinetic), (potential, extra_potential), (lagrangian, extra_lagrangian)) =
         (kinetic?, potential?, lagrangian?);
-    let dissipation = this.settle(|| this.extra_energy(&draft.dissipation))?;
-    let gravity = space.components(&this.settle(|| this.gravity())?, Frame::WORLD);
-    let start_time = this.settle(|| this.initial(&draft.start_time))?;
+    let dissipation = this.resolve(|| this.extra_energy(&draft.dissipation))?;
+    let gravity = space.components(&this.resolve(|| this.gravity())?, Frame::WORLD);
+    let start_time = this.resolve(|| this.initial(&draft.start_time))?;
 
     let sites = points.iter_mut().map(|point| &mut point.site);
     put_parents_first(&mut bodies, sites.chain(loads.iter_mut().flat_map(|load| [&mut load.on, &mut load.against])));
@@ -75,14 +75,14 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
 }
 
 impl Elaborator<'_> {
-    fn each<D, T>(&self, table: &[D], make: impl Fn(usize) -> Attempt<T>) -> Result<Vec<T>, Diagnostic> {
-        (0..table.len()).map(|place| self.settle(|| make(place))).collect()
+    pub(super) fn each<D, T>(&self, table: &[D], make: impl Fn(usize) -> Attempt<T>) -> Result<Vec<T>, Diagnostic> {
+        (0..table.len()).map(|index| self.resolve(|| make(index))).collect()
     }
 
-    fn energy(&self, item: Item) -> Result<(Expr, Expr), Diagnostic> {
-        match self.settle(|| self.done(item))? {
-            Done::Energy(whole, extra) => Ok((whole, extra)),
-            _ => unreachable!("{item:?} is an energy"),
+    fn energy(&self, query: Query) -> Result<(Expr, Expr), Diagnostic> {
+        match self.resolve(|| self.answer(query))? {
+            Answer::Energy(whole, extra) => Ok((whole, extra)),
+            _ => unreachable!("{query:?} is an energy"),
         }
     }
 
@@ -94,7 +94,8 @@ impl Elaborator<'_> {
 
     fn state(&self, i: usize) -> Attempt<State> {
         let [symbol, rate] = self.declared.states.each_ref().map(|symbols| symbols[i]);
-        let (derivative, initial) = (self.scalar_item(Item::StateRate(i))?, self.initial(&self.draft.states[i].value)?);
+        let (derivative, initial) =
+            (self.scalar_answer(Query::StateRate(i))?, self.initial(&self.draft.states[i].value)?);
         Ok(State { symbol, rate, derivative, initial })
     }
 
@@ -105,15 +106,15 @@ impl Elaborator<'_> {
         Ok(Speed {
             symbol,
             derivative,
-            definition: self.scalar_item(Item::Speed(i))?,
+            definition: self.scalar_answer(Query::Speed(i))?,
             initial,
             place: draft.name.place.clone(),
         })
     }
 
     fn point(&self, i: usize) -> Attempt<Point> {
-        match self.done(Item::Point(i))? {
-            Done::Point(site) => Ok(Point { name: self.draft.points[i].name.text.clone(), site }),
+        match self.answer(Query::Point(i))? {
+            Answer::Point(site) => Ok(Point { name: self.draft.points[i].name.text.clone(), site }),
             _ => unreachable!("a point gives a site"),
         }
     }
@@ -122,7 +123,7 @@ impl Elaborator<'_> {
         let (name, syntax) = &self.draft.drives[i];
         Ok(Drive {
             coordinate: self.coordinate_named(name)?,
-            acceleration: self.scalar_holding(syntax, Holds::State, "a commanded acceleration")?,
+            acceleration: self.checked_scalar(syntax, Dependence::State, "a commanded acceleration")?,
             multiplier: self.declared.multipliers[self.draft.constraints.len() + i],
         })
     }
@@ -171,13 +172,13 @@ impl Elaborator<'_> {
             })
         })?;
         for (name, syntax) in &self.draft.forces {
-            let coordinate = &mut coordinates[self.settle(|| self.coordinate_named(name))?];
-            let force = self.settle(|| self.scalar_holding(syntax, Holds::State, "a generalized force"))?;
+            let coordinate = &mut coordinates[self.resolve(|| self.coordinate_named(name))?];
+            let force = self.resolve(|| self.checked_scalar(syntax, Dependence::State, "a generalized force"))?;
             coordinate.direct_force = graph.add(coordinate.direct_force, force);
             coordinate.force = coordinate.direct_force;
         }
         for (load, draft) in loads.iter().zip(&self.draft.loads) {
-            let forces = self.settle(|| self.virtual_work(load))?;
+            let forces = self.resolve(|| self.virtual_work(load))?;
             if forces.iter().all(|&force| force == Expr::ZERO) {
                 let note = draft.name.place.error(format!("load `{}` can do no work, so it moves nothing", load.name));
                 notes.push(note.help("check what it is `on`, and its direction").into_note());
@@ -191,96 +192,22 @@ impl Elaborator<'_> {
         }
         Ok(coordinates)
     }
-
-    /// Each input, followed by the derivatives of it that anything in the model needs.
-    fn inputs(&self, model: &Mechanics) -> Result<Vec<Input>, Diagnostic> {
-        let (graph, symbols) = (self.space.graph(), &self.declared.inputs);
-        let mut orders = vec![0; self.draft.inputs.len()];
-        let mut used = self.each(&orders, |input| self.own_law(input, 0))?;
-        used.extend(model.expressions_to_evaluate(self.space, |roots| {
-            graph
-                .symbols_in(roots)
-                .into_iter()
-                .any(|symbol| !self.draft.states.is_empty() || self.as_input(symbol).is_some())
-        }));
-        let set = self.draft.derivative_laws.iter().map(|law| (law.0, law.1));
-        for (input, order) in graph.symbols_in(&used).into_iter().filter_map(|symbol| self.as_input(symbol)).chain(set)
-        {
-            if usize::from(order) >= symbols.len() {
-                let name = &self.draft.inputs[input].name;
-                let error =
-                    name.place.error(format!("the equations need the third derivative of the input `{}`", name.text));
-                return Err(error.help("declare its rate as the input instead"));
-            }
-            orders[input] = order.max(orders[input]);
-        }
-        let needed =
-            orders.iter().enumerate().flat_map(|(input, &highest)| (0..=highest).map(move |order| (input, order)));
-        let input = |(input, order): (usize, u8)| {
-            let (law, own_law) =
-                self.settle(|| Ok((self.scalar_item(Item::Law(input, order))?, self.own_law(input, order)?)))?;
-            Ok(Input { symbol: symbols[usize::from(order)][input], law, own_law })
-        };
-        needed.map(input).collect()
-    }
-
-    /// An input is held fixed where an energy is differentiated. So one that only names a function of the state, as in
-    /// `potential = "U"` with `U = "-1/r"`, would exert no force.
-    fn refuse_idle_laws(&self, model: &Mechanics) -> Result<(), Diagnostic> {
-        let (graph, variables) = (self.space.graph(), [model.positions(), model.rates()].concat());
-        let feedback: Vec<_> = model.inputs.iter().filter(|input| graph.mentions(input.law, &variables)).collect();
-        let in_energies = graph.symbols_in(&[model.lagrangian, model.dissipation]);
-        for input in feedback.into_iter().filter(|input| in_energies.contains(&input.symbol)) {
-            let shares = graph.derivatives(&[model.lagrangian, model.dissipation], input.symbol);
-            let effects = [graph.gradient(shares[0], &variables), graph.gradient(shares[1], &model.rates())].concat();
-            let mut forces = model.coordinates.iter().map(|coordinate| coordinate.force);
-            if graph.all_vanish(&effects) && !forces.any(|force| graph.mentions(force, &[input.symbol])) {
-                let (name, index) = (graph.name(input.symbol), self.as_input(input.symbol).map_or(0, |found| found.0));
-                let message = format!("the input `{name}` stands in an energy, but its law exerts no force there");
-                let help =
-                    format!("move `{name}` to [definitions], which are written out before an energy is differentiated");
-                return Err(self.draft.inputs[index].name.place.error(message).help(help));
-            }
-        }
-        Ok(())
-    }
 }
 
-impl Mechanics {
-    /// All that a command may evaluate. What must be differentiated first is, only if it `has_inputs`.
-    fn expressions_to_evaluate(&self, space: &Space, has_inputs: impl Fn(&[Expr]) -> bool) -> Vec<Expr> {
-        let mut exprs = vec![self.kinetic, self.potential, self.lagrangian, self.dissipation];
-        let mut linear: Vec<_> = self.constraints.iter().map(|constraint| constraint.on_rates).collect();
-        linear.extend(self.speeds.iter().map(|speed| speed.definition));
-        if has_inputs(&[self.lagrangian]) {
-            exprs.extend(EulerLagrange::new(self, space).residuals);
-        }
-        if has_inputs(&linear) {
-            exprs.extend(space.time_derivatives(&linear));
-        }
-        exprs.extend(linear);
-        exprs.extend(self.coordinates.iter().map(|coordinate| coordinate.force));
-        exprs.extend(self.states.iter().map(|state| state.derivative));
-        exprs.extend(self.drives.iter().map(|drive| drive.acceleration));
-        exprs.extend(self.outputs.iter().map(|output| output.value));
-        exprs
-    }
-}
-
-/// Reorders `bodies` no more than it must, and mends every reference to one.
+/// Reorders `bodies` no more than it must, and updates the index of the body in each of `sites`.
 fn put_parents_first<'a>(bodies: &mut Vec<Body>, sites: impl Iterator<Item = &'a mut Site>) {
-    let (mut places, mut ordered) = (vec![None; bodies.len()], Vec::new());
+    let (mut indices, mut ordered) = (vec![None; bodies.len()], Vec::new());
     for body in 0..bodies.len() {
         let lineage = std::iter::successors(Some(body), |&body| bodies[body].parent);
-        let unplaced: Vec<_> = lineage.take_while(|&body| places[body].is_none()).collect();
+        let unplaced: Vec<_> = lineage.take_while(|&body| indices[body].is_none()).collect();
         for body in unplaced.into_iter().rev() {
-            places[body] = Some(ordered.len());
+            indices[body] = Some(ordered.len());
             ordered
-                .push(Body { parent: bodies[body].parent.and_then(|parent| places[parent]), ..bodies[body].clone() });
+                .push(Body { parent: bodies[body].parent.and_then(|parent| indices[parent]), ..bodies[body].clone() });
         }
     }
     *bodies = ordered;
-    sites.for_each(|site| site.body = site.body.and_then(|body| places[body]));
+    sites.for_each(|site| site.body = site.body.and_then(|body| indices[body]));
 }
 
 /// A physicist writes masses and inertias first in a product, and g last.

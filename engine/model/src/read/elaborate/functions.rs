@@ -2,25 +2,30 @@
 
 use qddot_algebra::{BinaryFunction, Expr, Function, Node};
 
-use super::{Attempt, Done, Elaborator, Item, Meaning, Value};
+use super::{Answer, Attempt, Binding, Elaborator, Query, Value};
 use crate::read::expression::{Kind, Syntax};
-use crate::{Diagnostic, Frame, Place, Site, Vector};
+use crate::{Body, Diagnostic, Frame, Place, Site, Vector};
 
-const OF_ONE: [&str; 12] = [
-    "dt",
-    "norm",
-    "unit",
-    "pos",
-    "vel",
-    "acc",
-    "angvel",
-    "angacc",
-    "kinetic",
-    "potential",
-    "joint_force",
-    "joint_torque",
+type Builtin = fn(&Elaborator, &[Syntax]) -> Attempt<Value>;
+
+/// Each function of mechanics, with its number of arguments. The functions of scalars are the algebra's.
+const BUILTINS: [(&str, usize, Builtin); 15] = [
+    ("dt", 1, |this, a| this.time_derivative(&this.evaluate(&a[0])?)),
+    ("diff", 2, |this, a| this.partial_derivative(&a[0], &a[1])),
+    ("dot", 2, |this, a| Ok(Value::Scalar(this.space.dot(&this.vector(&a[0])?, &this.vector(&a[1])?)))),
+    ("cross", 2, |this, a| Ok(Value::Vector(this.space.cross(&this.vector(&a[0])?, &this.vector(&a[1])?)))),
+    ("norm", 1, |this, a| Ok(Value::Scalar(this.space.norm(&this.vector(&a[0])?)))),
+    ("unit", 1, |this, a| this.unit(&a[0]).map(Value::Vector)),
+    ("pos", 1, |this, a| Ok(Value::Vector(this.site(&a[0])?.motion.position))),
+    ("vel", 1, |this, a| Ok(Value::Vector(this.site(&a[0])?.motion.velocity))),
+    ("acc", 1, |this, a| this.material_acceleration(&this.site(&a[0])?).map(Value::Vector)),
+    ("angvel", 1, |this, a| this.angular_velocity(&a[0]).map(Value::Vector)),
+    ("angacc", 1, |this, a| this.time_derivative(&Value::Vector(this.angular_velocity(&a[0])?))),
+    ("kinetic", 1, |this, a| this.energy_of(&a[0], |body| body.kinetic)),
+    ("potential", 1, |this, a| this.energy_of(&a[0], |body| body.potential)),
+    ("joint_force", 1, |this, a| Ok(Value::Vector(this.joint_load(&a[0])?.0))),
+    ("joint_torque", 1, |this, a| Ok(Value::Vector(this.joint_load(&a[0])?.1))),
 ];
-const OF_TWO: [&str; 3] = ["diff", "dot", "cross"];
 
 fn lookup<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
     table.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
@@ -34,54 +39,42 @@ pub(super) fn wrong_count(function: &str, wanted: usize, given: usize, place: &P
 
 impl Elaborator<'_> {
     pub(super) fn call(&self, name: &str, arguments: &[Syntax], place: &Place) -> Attempt<Value> {
-        let (space, graph) = (self.space, self.space.graph());
-        let length = |vector: &Vector| space.norm(vector);
-        Ok(match (name, arguments) {
-            (_, [a]) if let Some(f) = lookup(&Function::NAMED, name) => Value::Scalar(graph.call(f, self.scalar(a)?)),
-            (_, [a, b]) if let Some(f) = lookup(&BinaryFunction::NAMED, name) => {
-                Value::Scalar(graph.call2(f, self.scalar(a)?, self.scalar(b)?))
+        let graph = self.space.graph();
+        match arguments {
+            [a] if let Some(f) = lookup(&Function::NAMED, name) => Ok(Value::Scalar(graph.call(f, self.scalar(a)?))),
+            [a, b] if let Some(f) = lookup(&BinaryFunction::NAMED, name) => {
+                Ok(Value::Scalar(graph.call2(f, self.scalar(a)?, self.scalar(b)?)))
             }
-            ("dt", [a]) => self.time_derivative(&self.evaluate(a)?)?,
-            ("diff", [a, b]) => self.partial_derivative(a, b)?,
-            ("dot", [a, b]) => Value::Scalar(space.dot(&self.vector(a)?, &self.vector(b)?)),
-            ("cross", [a, b]) => Value::Vector(space.cross(&self.vector(a)?, &self.vector(b)?)),
-            ("norm", [a]) => Value::Scalar(length(&self.vector(a)?)),
-            ("unit", [a]) => match self.vector(a)? {
-                zero if zero.parts().is_empty() => {
-                    return Err(a.place.error("the zero vector has no direction").help("check this vector").into());
-                }
-                vector => Value::Vector(space.scale(graph.div(Expr::ONE, length(&vector)), &vector)),
-            },
-            ("pos", [point]) => Value::Vector(self.site(point)?.motion.position),
-            ("vel", [point]) => Value::Vector(self.site(point)?.motion.velocity),
-            ("acc", [point]) => Value::Vector(self.material_acceleration(&self.site(point)?)?),
-            ("angvel", [body]) => Value::Vector(space.spin(self.frame(self.body_argument(body)?)?)),
-            ("angacc", [body]) => {
-                Value::Vector(space.vector_derivative(&space.spin(self.frame(self.body_argument(body)?)?)))
+            _ if let Some(builtin) = BUILTINS.iter().find(|f| (f.0, f.1) == (name, arguments.len())) => {
+                builtin.2(self, arguments)
             }
-            ("kinetic" | "potential", [body]) => Value::Scalar(match self.body_argument(body)? {
-                Some(body) if name == "kinetic" => self.body(body)?.kinetic,
-                Some(body) => self.body(body)?.potential,
-                None => Expr::ZERO,
-            }),
-            ("joint_force" | "joint_torque", [body]) => {
-                let no_joint =
-                    || body.place.error("the world has no joint").help("name the body that the joint carries");
-                let (force, torque) = self.joint_load(self.body_argument(body)?.ok_or_else(no_joint)?)?;
-                Value::Vector(if name == "joint_force" { force } else { torque })
-            }
-            _ => return Err(self.bad_call(name, arguments.len(), place).into()),
-        })
+            _ => Err(self.bad_call(name, arguments.len(), place).into()),
+        }
+    }
+
+    fn unit(&self, syntax: &Syntax) -> Attempt<Vector> {
+        let vector = self.vector(syntax)?;
+        if vector.parts().is_empty() {
+            return Err(syntax.place.error("the zero vector has no direction").help("check this vector").into());
+        }
+        Ok(self.space.scale(self.space.graph().expr(1 / self.space.norm(&vector)), &vector))
+    }
+
+    fn angular_velocity(&self, body: &Syntax) -> Attempt<Vector> {
+        Ok(self.space.spin(self.frame(self.body_argument(body)?)?))
+    }
+
+    fn energy_of(&self, body: &Syntax, energy: fn(Body) -> Expr) -> Attempt<Value> {
+        self.body_argument(body)?.map_or(Ok(Expr::ZERO), |body| self.body(body).map(energy)).map(Value::Scalar)
     }
 
     fn bad_call(&self, name: &str, given: usize, place: &Place) -> Diagnostic {
-        let of_one = Function::NAMED.iter().map(|entry| entry.0).chain(OF_ONE);
-        let of_two = BinaryFunction::NAMED.iter().map(|entry| entry.0).chain(OF_TWO);
-        let unknown = place.error(format!("unknown function `{name}`"));
+        let of_scalars = Function::NAMED.map(|f| (f.0, 1)).into_iter().chain(BinaryFunction::NAMED.map(|f| (f.0, 2)));
+        let counts: Vec<_> = of_scalars.chain(BUILTINS.map(|f| (f.0, f.1))).collect();
+        let (unknown, known) = (place.error(format!("unknown function `{name}`")), counts.iter().map(|f| f.0));
         match name {
-            _ if of_one.clone().any(|known| known == name) => wrong_count(name, 1, given, place),
-            _ if of_two.clone().any(|known| known == name) => wrong_count(name, 2, given, place),
-            _ if self.meaning(name).is_some() => {
+            _ if let Some(wanted) = lookup(&counts, name) => wrong_count(name, wanted, given, place),
+            _ if self.binding(name).is_some() => {
                 unknown.help(format!("a product needs its sign, `{name}*(...)`, and a symbol takes no `(t)`"))
             }
             "Rx" | "Ry" | "Rz" | "Raxis" | "quaternion" => {
@@ -89,10 +82,8 @@ impl Elaborator<'_> {
             }
             "ln" => unknown.help("the natural logarithm is `log`"),
             "pow" => unknown.help("write a power as `a^b`"),
-            _ if let Some(rest) = name.strip_prefix("arc") => {
-                unknown.suggest(&format!("a{rest}"), of_one.chain(of_two), "see `asin`")
-            }
-            _ => unknown.suggest(name, of_one.chain(of_two), "the functions are listed in the model file's reference"),
+            _ if let Some(rest) = name.strip_prefix("arc") => unknown.suggest(&format!("a{rest}"), known, "see `asin`"),
+            _ => unknown.suggest(name, known, "the functions are listed in the model file's reference"),
         }
     }
 
@@ -117,10 +108,10 @@ impl Elaborator<'_> {
         })
     }
 
-    /// The place of the body called `name`; `None` for the world.
+    /// The index of the body called `name`; `None` for the world.
     pub(super) fn body_named(&self, name: &str, place: &Place) -> Result<Option<usize>, Diagnostic> {
-        match self.meaning(name) {
-            Some(Meaning::Body(body)) => Ok(Some(body)),
+        match self.binding(name) {
+            Some(Binding::Body(body)) => Ok(Some(body)),
             None if name == "world" => Ok(None),
             _ => {
                 let bodies = self.draft.bodies.iter().map(|body| body.name.text.as_str()).chain(["world"]);
@@ -138,7 +129,7 @@ impl Elaborator<'_> {
     }
 
     pub(super) fn axis(&self, body: &str, member: &str, place: &Place) -> Attempt<Vector> {
-        if let Some(Meaning::Point(_) | Meaning::Definition(_)) = self.meaning(body) {
+        if let Some(Binding::Point(_) | Binding::Definition(_)) = self.binding(body) {
             let error = place.error(format!("`{body}` is not a body, so it has no axes"));
             return Err(error.help("take a vector's component with `dot`, as in `dot(pos(P), world.x)`").into());
         }
@@ -161,16 +152,16 @@ impl Elaborator<'_> {
                 Some(body) => self.center_site(body),
                 None => self.origin_site(None),
             },
-            Kind::Name(name, 0) => match self.meaning(name) {
-                Some(Meaning::Point(point)) => match self.done(Item::Point(point))? {
-                    Done::Point(site) => Ok(site),
+            Kind::Name(name, 0) => match self.binding(name) {
+                Some(Binding::Point(point)) => match self.answer(Query::Point(point))? {
+                    Answer::Point(site) => Ok(site),
                     _ => unreachable!("a point gives a site"),
                 },
-                Some(Meaning::Body(body)) if self.draft.bodies[body].center.is_some() => {
+                Some(Binding::Body(body)) if self.draft.bodies[body].center.is_some() => {
                     let error = place.error(format!("body `{name}` has two places, its origin and its mass centre"));
                     Err(error.help(format!("write `{name}.origin` or `{name}.center`")).into())
                 }
-                Some(Meaning::Body(body)) => self.origin_site(Some(body)),
+                Some(Binding::Body(body)) => self.origin_site(Some(body)),
                 None if name == "world" => self.origin_site(None),
                 _ => {
                     let bodies = self.draft.bodies.iter().map(|body| body.name.text.as_str());

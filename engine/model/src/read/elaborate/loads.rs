@@ -2,13 +2,14 @@
 
 use qddot_algebra::Expr;
 
-use super::{Attempt, Done, Elaborator, Holds, Item};
+use super::{Answer, Attempt, Dependence, Elaborator, Query};
 use crate::kinematics::apply;
 use crate::read::draft::LoadKind;
+use crate::read::expression::Syntax;
 use crate::{Frame, Load, Site, Vector};
 
 impl Elaborator<'_> {
-    pub(super) fn apply_load(&self, load: usize) -> Attempt<Load> {
+    pub(super) fn build_load(&self, load: usize) -> Attempt<Load> {
         let draft = &self.draft.loads[load];
         let (what, is_torque) = match draft.kind {
             LoadKind::Force => ("`force`", false),
@@ -16,7 +17,7 @@ impl Elaborator<'_> {
             LoadKind::Thrust(_) => ("`exhaust`", false),
         };
         let mut vector = self.expect_vector(self.value(&draft.vector)?, &draft.vector.place, what)?;
-        self.check(&vector.scalars(), Holds::State, what, &draft.vector.place)?;
+        self.check(&vector.scalars(), Dependence::State, what, &draft.vector.place)?;
         if let LoadKind::Thrust(mass) = &draft.kind {
             vector = self.thrust(mass, &vector)?;
         }
@@ -36,9 +37,9 @@ impl Elaborator<'_> {
     }
 
     pub(super) fn loads(&self) -> Attempt<Vec<Load>> {
-        self.need((0..self.draft.loads.len()).map(Item::Load))?;
-        let load = |load| match self.done(Item::Load(load))? {
-            Done::Load(load) => Ok(*load),
+        self.need((0..self.draft.loads.len()).map(Query::Load))?;
+        let load = |load| match self.answer(Query::Load(load))? {
+            Answer::Load(load) => Ok(*load),
             _ => unreachable!("a load gives a load"),
         };
         (0..self.draft.loads.len()).map(load).collect()
@@ -66,7 +67,9 @@ impl Elaborator<'_> {
     }
 
     /// The force, and the torque about its origin, that `top` and all that hangs from it need from its parent.
-    pub(super) fn joint_load(&self, top: usize) -> Attempt<(Vector, Vector)> {
+    pub(super) fn joint_load(&self, top: &Syntax) -> Attempt<(Vector, Vector)> {
+        let no_joint = || top.place.error("the world has no joint").help("name the body that the joint carries");
+        let top = self.body_argument(top)?.ok_or_else(no_joint)?;
         let (space, graph) = (self.space, self.space.graph());
         let (bodies, loads, gravity) = (self.bodies()?, self.loads()?, self.gravity()?);
         let is_carried =

@@ -1,7 +1,7 @@
-//! Gives a draft its meaning: looks up names, builds the geometry and the energies, and checks what each key may hold.
+//! Gives a draft its binding: looks up names, builds the geometry and the energies, and checks what each key may hold.
 //!
-//! A file's order is free, so the work is split into [`Item`]s. One that meets an unfinished item stops, and is tried
-//! again after it. That takes no recursion however long a chain is, and the items that are waiting show any cycle.
+//! A file's order is free, so each value is a [`Query`]. One that needs an unanswered query stops, and is tried
+//! again after it. That takes no recursion however long a chain is, and the queries that are waiting show any cycle.
 
 mod bodies;
 mod conditions;
@@ -9,9 +9,11 @@ mod constraints;
 mod evaluate;
 mod finish;
 mod functions;
+mod inputs;
 mod loads;
 mod names;
 mod roles;
+mod rotations;
 mod symbols;
 mod varying_mass;
 
@@ -23,8 +25,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use conditions::Predicate;
 pub use names::RESERVED;
-use names::{Declared, Meaning};
-use roles::Holds;
+use names::{Binding, Declared};
+use roles::Dependence;
 
 use super::draft::{Draft, Name};
 use super::expression::{self, Syntax, Text};
@@ -36,9 +38,9 @@ enum Value {
     Vector(Vector),
 }
 
-/// A piece of work, for the declaration at this place in its table.
+/// A value to work out, for the declaration with this index in its table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Item {
+enum Query {
     Parameter(usize),
     Definition(usize),
     Speed(usize),
@@ -59,7 +61,7 @@ enum Item {
 }
 
 #[derive(Clone, Debug)]
-enum Done {
+enum Answer {
     /// A parameter without a value.
     Nothing,
     Value(Value),
@@ -73,25 +75,25 @@ enum Done {
     Energy(Expr, Expr),
 }
 
-enum Stop {
-    Needs(Vec<Item>),
+enum Unanswered {
+    Needs(Vec<Query>),
     Error(Diagnostic),
 }
 
-impl From<Diagnostic> for Stop {
+impl From<Diagnostic> for Unanswered {
     fn from(error: Diagnostic) -> Self {
         Self::Error(error)
     }
 }
 
-type Attempt<T> = Result<T, Stop>;
+type Attempt<T> = Result<T, Unanswered>;
 
 /// The declarations and what has been made of them. A model keeps it, to read more expressions later.
 #[derive(Clone, Debug)]
 pub struct Scope {
     draft: Arc<Draft>,
     declared: Arc<Declared>,
-    done: RefCell<FxHashMap<Item, Done>>,
+    answers: RefCell<FxHashMap<Query, Answer>>,
     constants: RefCell<(Vec<Constant>, FxHashMap<Expr, Symbol>)>,
 }
 
@@ -109,13 +111,13 @@ impl Scope {
     pub fn parse_scalar(&self, space: &Space, origin: &str, text: &str) -> Result<Expr, Diagnostic> {
         let syntax = expression::parse(&Text::new(origin, text))?;
         let elaborator = Elaborator::new(self, space);
-        elaborator.settle(|| elaborator.scalar_holding(&syntax, Holds::Anything, "this expression"))
+        elaborator.resolve(|| elaborator.checked_scalar(&syntax, Dependence::Anything, "this expression"))
     }
 
     pub fn parse_condition(&self, space: &Space, origin: &str, text: &str) -> Result<Predicate, Diagnostic> {
         let syntax = expression::parse_condition(&Text::new(origin, text), self.place_of("not").is_some())?;
         let elaborator = Elaborator::new(self, space);
-        elaborator.settle(|| elaborator.predicate(&syntax, false))
+        elaborator.resolve(|| elaborator.predicate(&syntax, false))
     }
 
     /// Where `name` is declared.
@@ -141,7 +143,7 @@ pub fn elaborate(draft: Draft, source: &Source) -> Result<Reading, Diagnostic> {
     }
     let space = Space::new();
     let (declared, draft) = (Arc::new(Declared::new(&draft, &space)?), Arc::new(draft));
-    finish::model(Scope { draft, declared, done: RefCell::default(), constants: RefCell::default() }, space)
+    finish::model(Scope { draft, declared, answers: RefCell::default(), constants: RefCell::default() }, space)
 }
 
 impl<'a> Elaborator<'a> {
@@ -149,117 +151,117 @@ impl<'a> Elaborator<'a> {
         Self { scope, space, draft: &scope.draft, declared: &scope.declared }
     }
 
-    fn done(&self, item: Item) -> Attempt<Done> {
-        self.scope.done.borrow().get(&item).cloned().ok_or_else(|| Stop::Needs(vec![item]))
+    fn answer(&self, query: Query) -> Attempt<Answer> {
+        self.scope.answers.borrow().get(&query).cloned().ok_or_else(|| Unanswered::Needs(vec![query]))
     }
 
-    /// Asks for all of `items` at once, so that a long list does not mean as many fresh starts.
-    fn need(&self, items: impl IntoIterator<Item = Item>) -> Attempt<()> {
-        let done = self.scope.done.borrow();
-        let missing: Vec<_> = items.into_iter().filter(|item| !done.contains_key(item)).collect();
-        if missing.is_empty() { Ok(()) } else { Err(Stop::Needs(missing)) }
+    /// Asks for all of `queries` at once, so that an attempt is restarted once and not once for each.
+    fn need(&self, queries: impl IntoIterator<Item = Query>) -> Attempt<()> {
+        let answers = self.scope.answers.borrow();
+        let missing: Vec<_> = queries.into_iter().filter(|query| !answers.contains_key(query)).collect();
+        if missing.is_empty() { Ok(()) } else { Err(Unanswered::Needs(missing)) }
     }
 
-    /// The result of `attempt`, once all that it needs is done.
-    fn settle<T>(&self, attempt: impl Fn() -> Attempt<T>) -> Result<T, Diagnostic> {
+    /// The result of `attempt`, once every query that it needs is answered.
+    fn resolve<T>(&self, attempt: impl Fn() -> Attempt<T>) -> Result<T, Diagnostic> {
         loop {
             match attempt() {
                 Ok(result) => return Ok(result),
-                Err(Stop::Error(error)) => return Err(error),
-                Err(Stop::Needs(items)) => self.complete(items)?,
+                Err(Unanswered::Error(error)) => return Err(error),
+                Err(Unanswered::Needs(queries)) => self.complete(queries)?,
             }
         }
     }
 
-    fn complete(&self, mut pending: Vec<Item>) -> Result<(), Diagnostic> {
+    fn complete(&self, mut pending: Vec<Query>) -> Result<(), Diagnostic> {
         let (mut waiting, mut is_waiting) = (Vec::new(), FxHashSet::default());
         pending.reverse();
-        while let Some(&item) = pending.last() {
-            if self.scope.done.borrow().contains_key(&item) {
+        while let Some(&query) = pending.last() {
+            if self.scope.answers.borrow().contains_key(&query) {
                 pending.pop();
                 continue;
             }
-            if is_waiting.insert(item) {
-                waiting.push(item);
+            if is_waiting.insert(query) {
+                waiting.push(query);
             }
-            match self.work(item) {
-                Ok(done) => {
-                    self.scope.done.borrow_mut().insert(item, done);
-                    is_waiting.remove(&item);
+            match self.compute(query) {
+                Ok(answer) => {
+                    self.scope.answers.borrow_mut().insert(query, answer);
+                    is_waiting.remove(&query);
                     waiting.pop();
                 }
-                Err(Stop::Error(error)) => return Err(error),
-                Err(Stop::Needs(items)) => match items.iter().find(|item| is_waiting.contains(item)) {
+                Err(Unanswered::Error(error)) => return Err(error),
+                Err(Unanswered::Needs(queries)) => match queries.iter().find(|query| is_waiting.contains(query)) {
                     Some(first) => {
-                        return Err(self.cycle(waiting.iter().skip_while(|item| *item != first).chain([first])));
+                        return Err(self.cycle(waiting.iter().skip_while(|query| *query != first).chain([first])));
                     }
-                    None => pending.extend(items.into_iter().rev()),
+                    None => pending.extend(queries.into_iter().rev()),
                 },
             }
         }
         Ok(())
     }
 
-    fn work(&self, item: Item) -> Attempt<Done> {
-        let scalar = |expr| Done::Value(Value::Scalar(expr));
-        match item {
-            Item::Parameter(i) => Ok(self.parameter_value(i)?.map_or(Done::Nothing, scalar)),
-            Item::Definition(i) => self.value(&self.draft.definitions[i].1).map(Done::Value),
-            Item::Speed(i) => self.speed_definition(i).map(scalar),
-            Item::Output(i) => self.formula(&self.draft.outputs[i], Holds::Anything, "an output").map(scalar),
-            Item::StateRate(i) => self.state_rate(i).map(scalar),
-            Item::Law(i, order) => self.law(i, order).map(scalar),
-            Item::Axes(i) => self.place_axes(i),
-            Item::Origin(i) => self.place_origin(i),
-            Item::Center(i) => self.place_center(i),
-            Item::Body(i) => Ok(Done::Body(Box::new(self.weigh_body(i)?))),
-            Item::Point(i) => self.place_point(i).map(Done::Point),
-            Item::Load(i) => Ok(Done::Load(Box::new(self.apply_load(i)?))),
-            Item::Gravity => Ok(Done::Value(Value::Vector(self.gravity_vector()?))),
-            Item::Kinetic | Item::Potential | Item::Lagrangian => self.sum_energy(item),
+    fn compute(&self, query: Query) -> Attempt<Answer> {
+        let scalar = |expr| Answer::Value(Value::Scalar(expr));
+        match query {
+            Query::Parameter(i) => Ok(self.parameter_value(i)?.map_or(Answer::Nothing, scalar)),
+            Query::Definition(i) => self.value(&self.draft.definitions[i].1).map(Answer::Value),
+            Query::Speed(i) => self.speed_definition(i).map(scalar),
+            Query::Output(i) => self.formula(&self.draft.outputs[i], Dependence::Anything, "an output").map(scalar),
+            Query::StateRate(i) => self.state_rate(i).map(scalar),
+            Query::Law(i, order) => self.law(i, order).map(scalar),
+            Query::Axes(i) => self.body_axes(i),
+            Query::Origin(i) => self.body_origin(i),
+            Query::Center(i) => self.body_center(i),
+            Query::Body(i) => Ok(Answer::Body(Box::new(self.build_body(i)?))),
+            Query::Point(i) => self.point_site(i).map(Answer::Point),
+            Query::Load(i) => Ok(Answer::Load(Box::new(self.build_load(i)?))),
+            Query::Gravity => Ok(Answer::Value(Value::Vector(self.gravity_vector()?))),
+            Query::Kinetic | Query::Potential | Query::Lagrangian => self.sum_energy(query),
         }
     }
 
-    /// The result of an item that gives a scalar.
-    fn scalar_item(&self, item: Item) -> Attempt<Expr> {
-        match self.done(item)? {
-            Done::Value(Value::Scalar(expr)) | Done::Energy(expr, _) => Ok(expr),
-            _ => unreachable!("{item:?} gives a scalar"),
+    /// The result of a query that gives a scalar.
+    fn scalar_answer(&self, query: Query) -> Attempt<Expr> {
+        match self.answer(query)? {
+            Answer::Value(Value::Scalar(expr)) | Answer::Energy(expr, _) => Ok(expr),
+            _ => unreachable!("{query:?} gives a scalar"),
         }
     }
 
-    fn name_of(&self, item: Item) -> Name {
+    fn name_of(&self, query: Query) -> Name {
         let draft = self.draft;
         let keyword = |text: &str, place: Option<&crate::Place>| Name {
             text: text.into(),
             place: place.unwrap_or(&draft.coordinates[0].name.place).clone(),
         };
         let energy = |text, terms: &[Syntax]| keyword(text, terms.first().map(|term| &term.place));
-        match item {
-            Item::Parameter(i) => draft.parameters[i].name.clone(),
-            Item::Definition(i) => draft.definitions[i].0.clone(),
-            Item::Speed(i) => draft.speeds[i].name.clone(),
-            Item::Output(i) => draft.outputs[i].name.clone(),
-            Item::StateRate(i) => draft.states[i].name.clone(),
-            Item::Law(i, _) => draft.inputs[i].name.clone(),
-            Item::Axes(i) | Item::Origin(i) | Item::Center(i) | Item::Body(i) => draft.bodies[i].name.clone(),
-            Item::Point(i) => draft.points[i].name.clone(),
-            Item::Load(i) => draft.loads[i].name.clone(),
-            Item::Gravity => keyword("gravity", draft.gravity.as_ref().map(|gravity| gravity.place())),
-            Item::Kinetic => energy("kinetic", &draft.kinetic),
-            Item::Potential => energy("potential", &draft.potential),
-            Item::Lagrangian => energy("lagrangian", &draft.lagrangian),
+        match query {
+            Query::Parameter(i) => draft.parameters[i].name.clone(),
+            Query::Definition(i) => draft.definitions[i].0.clone(),
+            Query::Speed(i) => draft.speeds[i].name.clone(),
+            Query::Output(i) => draft.outputs[i].name.clone(),
+            Query::StateRate(i) => draft.states[i].name.clone(),
+            Query::Law(i, _) => draft.inputs[i].name.clone(),
+            Query::Axes(i) | Query::Origin(i) | Query::Center(i) | Query::Body(i) => draft.bodies[i].name.clone(),
+            Query::Point(i) => draft.points[i].name.clone(),
+            Query::Load(i) => draft.loads[i].name.clone(),
+            Query::Gravity => keyword("gravity", draft.gravity.as_ref().map(|gravity| gravity.place())),
+            Query::Kinetic => energy("kinetic", &draft.kinetic),
+            Query::Potential => energy("potential", &draft.potential),
+            Query::Lagrangian => energy("lagrangian", &draft.lagrangian),
         }
     }
 
-    fn cycle<'i>(&self, items: impl Iterator<Item = &'i Item>) -> Diagnostic {
-        let names: Vec<_> = items.map(|&item| self.name_of(item)).collect();
+    fn cycle<'i>(&self, queries: impl Iterator<Item = &'i Query>) -> Diagnostic {
+        let names: Vec<_> = queries.map(|&query| self.name_of(query)).collect();
         let path: Vec<_> = names.iter().map(|name| name.text.as_str()).collect();
         let error = names[0].place.error(format!("`{}` depends on itself: {}", path[0], path.join(" → ")));
         error.help("write one of these without the next")
     }
 
-    fn meaning(&self, name: &str) -> Option<Meaning> {
-        self.declared.meanings.get(name).copied()
+    fn binding(&self, name: &str) -> Option<Binding> {
+        self.declared.bindings.get(name).copied()
     }
 }

@@ -11,9 +11,9 @@ use crate::{Diagnostic, Space};
 pub const RESERVED: [&str; 10] =
     ["t", "pi", "π", "deg", "world", "gravity", "energy", "kinetic", "potential", "lagrangian"];
 
-/// What a name stands for: the declaration at this place in its table.
+/// What a name stands for: the declaration with this index in its table.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Meaning {
+pub enum Binding {
     Parameter(usize),
     Coordinate(usize),
     Input(usize),
@@ -28,7 +28,7 @@ pub enum Meaning {
 
 #[derive(Clone, Debug)]
 pub struct Declared {
-    pub meanings: FxHashMap<String, Meaning>,
+    pub bindings: FxHashMap<String, Binding>,
     /// The same names in the order of declaration, for suggestions that do not depend on hashing.
     pub names: Vec<Name>,
     pub time: Symbol,
@@ -44,8 +44,8 @@ pub struct Declared {
 }
 
 #[derive(Default)]
-struct Register {
-    meanings: FxHashMap<String, Meaning>,
+struct SymbolTable {
+    bindings: FxHashMap<String, Binding>,
     names: Vec<Name>,
     spellings: FxHashMap<Spelling, String>,
 }
@@ -70,21 +70,21 @@ fn check_identifier(name: &Name) -> Result<(), Diagnostic> {
     Err(name.place.error(format!("`{}` is not a name", text.escape_debug())).help(help))
 }
 
-impl Register {
-    fn add(&mut self, name: &Name, meaning: Meaning) -> Result<(), Diagnostic> {
+impl SymbolTable {
+    fn add(&mut self, name: &Name, binding: Binding) -> Result<(), Diagnostic> {
         check_identifier(name)?;
         let text = &name.text;
         if RESERVED.contains(&text.as_str()) {
             return Err(name.place.error(format!("`{text}` is a reserved name")).help("choose another"));
         }
-        if self.meanings.insert(text.clone(), meaning).is_some() {
+        if self.bindings.insert(text.clone(), binding).is_some() {
             let first = self.names.iter().find(|first| first.text == *text).unwrap_or(name);
             let help =
                 format!("it is also on line {} of {}; rename one", first.place.line(), first.place.source.name());
             return Err(name.place.error(format!("`{text}` is declared twice")).help(help));
         }
         self.names.push(name.clone());
-        if !matches!(meaning, Meaning::Body(_) | Meaning::Point(_))
+        if !matches!(binding, Binding::Body(_) | Binding::Point(_))
             && let Some(other) = self.spellings.insert(Spelling::of(text), text.clone())
         {
             let error = name.place.error(format!("`{other}` and `{text}` are two spellings of one symbol"));
@@ -96,9 +96,9 @@ impl Register {
     fn add_all<'a>(
         &mut self,
         names: impl Iterator<Item = &'a Name>,
-        meaning: fn(usize) -> Meaning,
+        binding: fn(usize) -> Binding,
     ) -> Result<(), Diagnostic> {
-        names.enumerate().try_for_each(|(place, name)| self.add(name, meaning(place)))
+        names.enumerate().try_for_each(|(index, name)| self.add(name, binding(index)))
     }
 }
 
@@ -133,17 +133,17 @@ impl Declared {
         fn names(symbols: &[SymbolDraft]) -> impl Iterator<Item = &Name> {
             symbols.iter().map(|symbol| &symbol.name)
         }
-        let mut register = Register::default();
-        register.add_all(names(&draft.parameters), Meaning::Parameter)?;
-        register.add_all(names(&draft.coordinates), Meaning::Coordinate)?;
-        register.add_all(names(&draft.inputs), Meaning::Input)?;
-        register.add_all(names(&draft.speeds), Meaning::Speed)?;
-        register.add_all(names(&draft.states), Meaning::State)?;
-        register.add_all(multiplier_names.iter(), Meaning::Multiplier)?;
-        register.add_all(names(&draft.outputs), Meaning::Output)?;
-        register.add_all(draft.definitions.iter().map(|definition| &definition.0), Meaning::Definition)?;
-        register.add_all(draft.bodies.iter().map(|body| &body.name), Meaning::Body)?;
-        register.add_all(draft.points.iter().map(|point| &point.name), Meaning::Point)?;
+        let mut table = SymbolTable::default();
+        table.add_all(names(&draft.parameters), Binding::Parameter)?;
+        table.add_all(names(&draft.coordinates), Binding::Coordinate)?;
+        table.add_all(names(&draft.inputs), Binding::Input)?;
+        table.add_all(names(&draft.speeds), Binding::Speed)?;
+        table.add_all(names(&draft.states), Binding::State)?;
+        table.add_all(multiplier_names.iter(), Binding::Multiplier)?;
+        table.add_all(names(&draft.outputs), Binding::Output)?;
+        table.add_all(draft.definitions.iter().map(|definition| &definition.0), Binding::Definition)?;
+        table.add_all(draft.bodies.iter().map(|body| &body.name), Binding::Body)?;
+        table.add_all(draft.points.iter().map(|point| &point.name), Binding::Point)?;
 
         let graph = space.graph();
         let declare = |symbols: &[SymbolDraft], info: fn(&str) -> SymbolInfo| -> Vec<Symbol> {
@@ -158,8 +158,8 @@ impl Declared {
         let time = graph.declare(SymbolInfo::variable("t"));
         space.set_rate(time, Expr::ONE);
         Ok(Self {
-            meanings: register.meanings,
-            names: register.names,
+            bindings: table.bindings,
+            names: table.names,
             time,
             parameters,
             coordinates: with_derivatives(space, declare(&draft.coordinates, SymbolInfo::variable)),

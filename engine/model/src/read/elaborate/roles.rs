@@ -2,13 +2,13 @@
 
 use qddot_algebra::{Expr, Symbol};
 
-use super::{Attempt, Elaborator, Meaning};
+use super::{Attempt, Binding, Elaborator};
 use crate::read::expression::Syntax;
 use crate::{Diagnostic, Place};
 
-/// Each allows all that the earlier ones do.
+/// What an expression may depend on. Each allows all that the earlier ones do.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Holds {
+pub enum Dependence {
     /// Parameters.
     Constants,
     /// Also time, coordinates and inputs.
@@ -25,52 +25,58 @@ impl Elaborator<'_> {
     /// The input, and the order of its derivative, that `symbol` is.
     pub(super) fn as_input(&self, symbol: Symbol) -> Option<(usize, u8)> {
         let info = self.space.graph().info(symbol);
-        match self.meaning(&info.name) {
-            Some(Meaning::Input(input)) => Some((input, info.primes)),
+        match self.binding(&info.name) {
+            Some(Binding::Input(input)) => Some((input, info.primes)),
             _ => None,
         }
     }
 
-    /// The least that allows `symbol`, with a word for its kind; `None` for a derivative that the equations never give.
-    fn role(&self, symbol: Symbol) -> Option<(Holds, &'static str)> {
+    /// The narrowest dependence that allows `symbol`, and what messages call it; `None` for a derivative that the equations never give.
+    fn role(&self, symbol: Symbol) -> Option<(Dependence, &'static str)> {
         let info = self.space.graph().info(symbol);
-        Some(match (self.meaning(&info.name), info.primes) {
-            _ if info.constant => (Holds::Constants, "parameter"),
-            _ if symbol == self.declared.time => (Holds::Geometry, "time"),
-            (Some(Meaning::Coordinate(_)), 0) => (Holds::Geometry, "coordinate"),
-            (Some(Meaning::Input(_)), 0) => (Holds::Geometry, "input"),
-            (Some(Meaning::Coordinate(_)), 1) | (Some(Meaning::Input(_)), 1 | 2) => (Holds::Velocities, "rate"),
-            (Some(Meaning::State(_)), 0) => (Holds::State, "first-order state"),
-            (Some(Meaning::Coordinate(_)), 2) => (Holds::Anything, "acceleration"),
-            (Some(Meaning::Multiplier(_)), 0) => (Holds::Anything, "multiplier"),
+        Some(match (self.binding(&info.name), info.primes) {
+            _ if info.constant => (Dependence::Constants, "parameter"),
+            _ if symbol == self.declared.time => (Dependence::Geometry, "time"),
+            (Some(Binding::Coordinate(_)), 0) => (Dependence::Geometry, "coordinate"),
+            (Some(Binding::Input(_)), 0) => (Dependence::Geometry, "input"),
+            (Some(Binding::Coordinate(_)), 1) | (Some(Binding::Input(_)), 1 | 2) => (Dependence::Velocities, "rate"),
+            (Some(Binding::State(_)), 0) => (Dependence::State, "first-order state"),
+            (Some(Binding::Coordinate(_)), 2) => (Dependence::Anything, "acceleration"),
+            (Some(Binding::Multiplier(_)), 0) => (Dependence::Anything, "multiplier"),
             _ => return None,
         })
     }
 
     /// Refuses `exprs`, which are `what`, if they hold more than they may.
-    pub(super) fn check(&self, exprs: &[Expr], holds: Holds, what: &str, place: &Place) -> Result<(), Diagnostic> {
+    pub(super) fn check(
+        &self,
+        exprs: &[Expr],
+        allowed: Dependence,
+        what: &str,
+        place: &Place,
+    ) -> Result<(), Diagnostic> {
         let graph = self.space.graph();
-        let refused = |&symbol: &Symbol| self.role(symbol).is_none_or(|role| role.0 > holds);
+        let refused = |&symbol: &Symbol| self.role(symbol).is_none_or(|role| role.0 > allowed);
         let Some(symbol) = graph.symbols_in(exprs).into_iter().find(refused) else { return Ok(()) };
         let name = graph.name(symbol);
         let Some((needs, kind)) = self.role(symbol) else {
             let error = place.error(format!("{what} needs `{name}`, which the equations of motion do not give"));
             return Err(error.help("they give each acceleration and multiplier, and no further derivative"));
         };
-        let help = match (holds, needs) {
-            (Holds::Constants, _) => {
+        let help = match (allowed, needs) {
+            (Dependence::Constants, _) => {
                 "only numbers and parameters belong here; a quantity that varies goes under [definitions]"
             }
-            (_, Holds::Anything) => "only outputs may hold accelerations and multipliers",
-            (_, Holds::State) => "first-order states serve in loads, masses, energies and laws",
+            (_, Dependence::Anything) => "only outputs may hold accelerations and multipliers",
+            (_, Dependence::State) => "first-order states serve in loads, masses, energies and laws",
             _ => "geometry depends on coordinates, inputs and time, and velocities are derived from it",
         };
         Err(place.error(format!("{what} cannot depend on the {kind} `{name}`")).help(help))
     }
 
-    pub(super) fn scalar_holding(&self, syntax: &Syntax, holds: Holds, what: &str) -> Attempt<Expr> {
+    pub(super) fn checked_scalar(&self, syntax: &Syntax, allowed: Dependence, what: &str) -> Attempt<Expr> {
         let expr = self.expect_scalar(self.value(syntax)?, &syntax.place, what)?;
-        self.check(&[expr], holds, what, &syntax.place)?;
+        self.check(&[expr], allowed, what, &syntax.place)?;
         Ok(expr)
     }
 }

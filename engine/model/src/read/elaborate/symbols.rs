@@ -2,19 +2,19 @@
 
 use qddot_algebra::{Expr, Sign, Symbol, Values};
 
-use super::{Attempt, Done, Elaborator, Holds, Item, Meaning, Value};
+use super::{Answer, Attempt, Binding, Dependence, Elaborator, Query, Value};
 use crate::read::draft::SymbolDraft;
 use crate::read::expression::Syntax;
 
 impl Elaborator<'_> {
-    /// The parameter's value in those that are not tied. It also settles the symbol's sign and typical value.
+    /// The parameter's value in those that are not tied. It also sets the symbol's sign and typical value.
     pub(super) fn parameter_value(&self, parameter: usize) -> Attempt<Option<Expr>> {
         let (graph, symbol) = (self.space.graph(), self.declared.parameters[parameter]);
         let Some(syntax) = &self.draft.parameters[parameter].value else {
             graph.describe(symbol, |info| info.sign = Some(Sign::Positive));
             return Ok(None);
         };
-        let value = self.untie_except(&[self.scalar_holding(syntax, Holds::Constants, "a parameter")?], None)?[0];
+        let value = self.untie_except(&[self.checked_scalar(syntax, Dependence::Constants, "a parameter")?], None)?[0];
         let mut others = Values::default();
         for other in graph.symbols_in(&[value]) {
             others[other] = graph.info(other).typical.unwrap_or(f64::NAN);
@@ -29,8 +29,8 @@ impl Elaborator<'_> {
 
     /// The parameter's value, and whether it is tied to others.
     pub(super) fn tie(&self, parameter: usize) -> Attempt<(Option<Expr>, bool)> {
-        Ok(match self.done(Item::Parameter(parameter))? {
-            Done::Value(Value::Scalar(value)) => (Some(value), !self.space.graph().symbols_in(&[value]).is_empty()),
+        Ok(match self.answer(Query::Parameter(parameter))? {
+            Answer::Value(Value::Scalar(value)) => (Some(value), !self.space.graph().symbols_in(&[value]).is_empty()),
             _ => (None, false),
         })
     }
@@ -38,10 +38,10 @@ impl Elaborator<'_> {
     /// `exprs` with every tied parameter but `kept` written out.
     pub(super) fn untie_except(&self, exprs: &[Expr], kept: Option<Symbol>) -> Attempt<Vec<Expr>> {
         let graph = self.space.graph();
-        let place = |symbol| Some((symbol, self.declared.parameters.binary_search(&symbol).ok()?));
+        let indexed = |symbol| Some((symbol, self.declared.parameters.binary_search(&symbol).ok()?));
         let parameters: Vec<_> =
-            graph.symbols_in(exprs).into_iter().filter(|&symbol| Some(symbol) != kept).filter_map(place).collect();
-        self.need(parameters.iter().map(|parameter| Item::Parameter(parameter.1)))?;
+            graph.symbols_in(exprs).into_iter().filter(|&symbol| Some(symbol) != kept).filter_map(indexed).collect();
+        self.need(parameters.iter().map(|parameter| Query::Parameter(parameter.1)))?;
         let mut ties = Vec::new();
         for (symbol, parameter) in parameters {
             if let (Some(value), true) = self.tie(parameter)? {
@@ -51,25 +51,25 @@ impl Elaborator<'_> {
         Ok(graph.substitute(exprs, &ties))
     }
 
-    pub(super) fn formula(&self, symbol: &SymbolDraft, holds: Holds, what: &str) -> Attempt<Expr> {
-        symbol.formula.as_ref().map_or(Ok(Expr::ZERO), |syntax| self.scalar_holding(syntax, holds, what))
+    pub(super) fn formula(&self, symbol: &SymbolDraft, allowed: Dependence, what: &str) -> Attempt<Expr> {
+        symbol.formula.as_ref().map_or(Ok(Expr::ZERO), |syntax| self.checked_scalar(syntax, allowed, what))
     }
 
     pub(super) fn initial(&self, value: &Option<Syntax>) -> Attempt<Expr> {
         value
             .as_ref()
-            .map_or(Ok(Expr::ZERO), |syntax| self.scalar_holding(syntax, Holds::Constants, "an initial value"))
+            .map_or(Ok(Expr::ZERO), |syntax| self.checked_scalar(syntax, Dependence::Constants, "an initial value"))
     }
 
     pub(super) fn speed_definition(&self, speed: usize) -> Attempt<Expr> {
         let draft = &self.draft.speeds[speed];
-        let definition = self.formula(draft, Holds::Velocities, "a speed")?;
+        let definition = self.formula(draft, Dependence::Velocities, "a speed")?;
         self.coefficients_of_rates(definition, &format!("speed `{}`", draft.name.text), &draft.name.place)?;
         Ok(definition)
     }
 
     pub(super) fn state_rate(&self, state: usize) -> Attempt<Expr> {
-        let rate = self.formula(&self.draft.states[state], Holds::State, "a state's derivative")?;
+        let rate = self.formula(&self.draft.states[state], Dependence::State, "a state's derivative")?;
         self.space.set_rate(self.declared.states[0][state], rate);
         Ok(rate)
     }
@@ -78,7 +78,7 @@ impl Elaborator<'_> {
         let draft = &self.draft.inputs[input];
         let set = self.draft.derivative_laws.iter().rfind(|law| (law.0, law.1) == (input, order)).map(|law| &law.2);
         match (order, set.or(draft.value.as_ref().filter(|_| order == 0))) {
-            (_, Some(syntax)) => self.scalar_holding(syntax, Holds::State, "an input's law"),
+            (_, Some(syntax)) => self.checked_scalar(syntax, Dependence::State, "an input's law"),
             (0, None) => Ok(Expr::ZERO),
             (_, None) => self.differentiated_law(input, order),
         }
@@ -88,14 +88,15 @@ impl Elaborator<'_> {
     pub(super) fn law(&self, input: usize, order: u8) -> Attempt<Expr> {
         let (graph, law) = (self.space.graph(), self.own_law(input, order)?);
         let used: Vec<_> = graph.symbols_in(&[law]).into_iter().filter_map(|s| Some((s, self.as_input(s)?))).collect();
-        let laws =
-            used.into_iter().map(|(symbol, (input, order))| Ok((symbol, self.scalar_item(Item::Law(input, order))?)));
+        let laws = used
+            .into_iter()
+            .map(|(symbol, (input, order))| Ok((symbol, self.scalar_answer(Query::Law(input, order))?)));
         Ok(graph.substitute(&[law], &laws.collect::<Attempt<Vec<_>>>()?)[0])
     }
 
     fn differentiated_law(&self, input: usize, order: u8) -> Attempt<Expr> {
         let (graph, draft) = (self.space.graph(), &self.draft.inputs[input]);
-        let below = self.scalar_item(Item::Law(input, order - 1))?;
+        let below = self.scalar_answer(Query::Law(input, order - 1))?;
         let is_feedback = |&symbol: &Symbol| !graph.info(symbol).constant && symbol != self.declared.time;
         let Some(state) = graph.symbols_in(&[below]).into_iter().find(is_feedback) else {
             return Ok(self.space.time_derivative(below));
@@ -107,9 +108,9 @@ impl Elaborator<'_> {
         Err(draft.value.as_ref().map_or(&draft.name.place, |law| &law.place).error(message).help(help).into())
     }
 
-    /// The place of the coordinate that a key of `[generalized_forces]` or `[drives]` names.
+    /// The index of the coordinate that a key of `[generalized_forces]` or `[drives]` names.
     pub(super) fn coordinate_named(&self, name: &crate::read::draft::Name) -> Attempt<usize> {
-        let Some(Meaning::Coordinate(coordinate)) = self.meaning(&name.text) else {
+        let Some(Binding::Coordinate(coordinate)) = self.binding(&name.text) else {
             let known = self.draft.coordinates.iter().map(|coordinate| coordinate.name.text.as_str());
             let error = name.place.error(format!("`{}` is not a coordinate", name.text));
             return Err(error

@@ -6,7 +6,7 @@
 
 use qddot_algebra::{Expr, Symbol};
 
-use super::{Attempt, Elaborator, Holds};
+use super::{Attempt, Dependence, Elaborator};
 use crate::kinematics::apply;
 use crate::read::expression::Syntax;
 use crate::{Body, Vector};
@@ -18,7 +18,7 @@ impl Elaborator<'_> {
         let others = graph.symbols_in(&[value]).into_iter().filter(|symbol| !self.declared.states[0].contains(symbol));
         self.check(
             &others.map(|symbol| graph.symbol(symbol)).collect::<Vec<_>>(),
-            Holds::Geometry,
+            Dependence::Geometry,
             what,
             &syntax.place,
         )?;

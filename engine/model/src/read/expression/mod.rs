@@ -94,3 +94,26 @@ impl Syntax {
         names
     }
 }
+
+/// Operators, for readers that build formulas. A result has the place of its left operand.
+macro_rules! operators {
+    ($($name:ident $method:ident $kind:ident $inverse:literal),*) => {$(
+        impl std::ops::$name for Syntax {
+            type Output = Self;
+
+            fn $method(self, other: Self) -> Self {
+                Self { place: self.place.clone(), kind: Kind::$kind(vec![(false, self), ($inverse, other)]) }
+            }
+        }
+    )*};
+}
+
+operators!(Add add Sum false, Sub sub Sum true, Mul mul Product false, Div div Product true);
+
+impl std::ops::Neg for Syntax {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self { place: self.place.clone(), kind: Kind::Sum(vec![(true, self)]) }
+    }
+}

@@ -4,9 +4,9 @@ use qddot_algebra::Rational;
 
 use super::element::Element;
 use super::tree::Tree;
-use super::{Reader, call, half_square, measured, negated, product, sum, symbol, vector};
+use super::{Reader, call, half_square, measured, member, symbol, vector};
 use crate::Diagnostic;
-use crate::read::expression::{Kind, Syntax};
+use crate::read::expression::Syntax;
 
 const SPRING: &str = "drake:linear_spring_damper";
 
@@ -72,16 +72,16 @@ impl Reader<'_> {
     pub(super) fn add_rotor(&mut self, transmission: Element, tree: &Tree) -> Result<(), Diagnostic> {
         for actuator in transmission.children("actuator") {
             let Some(inertia) = actuator.child("drake:rotor_inertia") else { continue };
-            let joint = tree.joint(transmission.required_child("joint")?)?;
+            let joint = tree.joint(transmission.required_child("joint")?, "name")?;
             // Drake gives no motor to a joint that is allowed no effort.
             let effort = joint.element.child("limit").and_then(|limit| limit.numbers("effort").ok());
             if !joint.moves() || effort.is_some_and(|([effort], _)| effort == Rational::ZERO) {
                 continue;
             }
-            let place = &inertia.place();
-            let ratio =
-                actuator.child("drake:gear_ratio").map(|ratio| ratio.number("value").map(measured)).transpose()?;
-            let rate = product(ratio.into_iter().chain([symbol(&joint.name.text, 1, place)]), place);
+            let mut rate = symbol(&joint.name.text, 1, &inertia.place());
+            if let Some(ratio) = actuator.child("drake:gear_ratio") {
+                rate = measured(ratio.number("value")?) * rate;
+            }
             self.draft.kinetic.push(half_square(measured(inertia.number("value")?), rate));
         }
         Ok(())
@@ -94,24 +94,18 @@ impl Reader<'_> {
             let part = |name: &str| spring.required_child(&format!("{SPRING}_{name}"));
             let end = |body: &str, point: &str| -> Result<_, Diagnostic> {
                 let (link, (at, _)) = (tree.link(part(body)?)?, part(point)?.numbers("value")?);
-                let origin = call("pos", vec![Syntax::new(Kind::Member(link.text.clone(), "origin".into()), place)]);
-                let position =
-                    sum([origin, vector(&link, at.map(|value| measured(Syntax::number(value, place))))], place);
-                Ok((link, position))
+                let at = vector(&link, at.map(|value| measured(Syntax::number(value, place))));
+                Ok((call("pos", vec![member(&link, "origin")]) + at, link))
             };
-            let (a, b) = (end("body_A", "p_AP")?, end("body_B", "p_BQ")?);
-            let span = sum([b.1.clone(), negated(&a.1)], place);
+            let ((from, a), (to, b)) = (end("body_A", "p_AP")?, end("body_B", "p_BQ")?);
             let value = |name: &str| part(name)?.number("value").map(measured);
-            let (length, stiffness, damping) =
-                (call("norm", vec![span.clone()]), value("stiffness")?, value("damping")?);
-            let (stretch, rate) =
-                (sum([length.clone(), negated(&value("free_length")?)], place), call("dt", vec![length]));
+            let (stiffness, damping, span) = (value("stiffness")?, value("damping")?, to.clone() - from.clone());
+            let length = call("norm", vec![span.clone()]);
+            let (stretch, rate) = (length.clone() - value("free_length")?, call("dt", vec![length]));
             self.draft.potential.push(half_square(stiffness.clone(), stretch.clone()));
             self.draft.dissipation.push(half_square(damping.clone(), rate.clone()));
-
-            let tension = sum([product([stiffness, stretch], place), product([damping, rate], place)], place);
-            let pull = product([tension, call("unit", vec![span])], place);
-            self.draft.forces_of_energies.extend([(b.0, b.1, negated(&pull)), (a.0, a.1, pull)]);
+            let pull = (stiffness * stretch + damping * rate) * call("unit", vec![span]);
+            self.draft.forces_of_energies.extend([(a, from, pull.clone()), (b, to, -pull)]);
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use qddot_algebra::{Rational, parse_decimal};
 
 use super::element::Element;
 use super::tree::{Joint, JointKind, Link};
-use super::{ROUNDING, Reader, call, measured, negated, product, sum, symbol, vector};
+use super::{ROUNDING, Reader, call, measured, product, symbol, vector};
 use crate::read::draft::{BodyDraft, INERTIA_ENTRIES, InertiaDraft, VectorDraft};
 use crate::read::expression::Syntax;
 use crate::{Diagnostic, Place};
@@ -15,7 +15,7 @@ use crate::{Diagnostic, Place};
 const ROTATIONS: [&str; 3] = ["Rx", "Ry", "Rz"];
 
 fn right_angles(count: i64, place: &Place) -> Syntax {
-    product([Syntax::number(Rational::from(count) / Rational::from(2), place), symbol("pi", 0, place)], place)
+    Syntax::number(count, place) / Syntax::number(2, place) * symbol("pi", 0, place)
 }
 
 fn position(element: Element) -> Result<[Syntax; 3], Diagnostic> {
@@ -57,13 +57,13 @@ impl Axis {
     fn turns(&self, angle: Syntax) -> Vec<Syntax> {
         let turn = |index: usize, angle: Syntax| call(ROTATIONS[index], vec![angle]);
         match self {
-            Self::Principal { index, reversed } => vec![turn(*index, if *reversed { negated(&angle) } else { angle })],
+            Self::Principal { index, reversed } => vec![turn(*index, if *reversed { -angle } else { angle })],
             Self::Skew { azimuth, tilt } => vec![
                 turn(2, azimuth.clone()),
                 turn(1, tilt.clone()),
                 turn(2, angle),
-                turn(1, negated(tilt)),
-                turn(2, negated(azimuth)),
+                turn(1, -tilt.clone()),
+                turn(2, -azimuth.clone()),
             ],
         }
     }
@@ -75,7 +75,7 @@ impl Axis {
             }
             Self::Skew { azimuth, tilt } => {
                 let of = |function, angle: &Syntax| call(function, vec![angle.clone()]);
-                let level = |function| product([of("sin", tilt), of(function, azimuth)], place);
+                let level = |function| of("sin", tilt) * of(function, azimuth);
                 [level("cos"), level("sin"), of("cos", tilt)]
             }
         }
@@ -103,10 +103,9 @@ impl Reader<'_> {
         let mut turns = self.orientation(joint.element)?;
         match joint.kind {
             JointKind::Fixed => {}
-            JointKind::Turning => turns.extend(Axis::of(joint)?.turns(variable)),
-            JointKind::Sliding => {
-                let direction = vector(&joint.child.name, Axis::of(joint)?.components(place));
-                origin = sum([origin, product([variable, direction], place)], place);
+            JointKind::Revolute => turns.extend(Axis::of(joint)?.turns(variable)),
+            JointKind::Prismatic => {
+                origin = origin + variable * vector(&joint.child.name, Axis::of(joint)?.components(place))
             }
         }
         let body = BodyDraft {

@@ -46,8 +46,7 @@ pub fn read(source: &Source, options: &Options) -> Result<Draft, Diagnostic> {
     let mut reader = Reader { options, draft: Draft::default(), snapped: Vec::new() };
 
     let place = robot.place();
-    let down =
-        measured(Syntax::number(qddot_algebra::Rational::from(-981) / qddot_algebra::Rational::from(100), &place));
+    let down = measured(Syntax::number(-981, &place) / Syntax::number(100, &place));
     let zero = Syntax::number(0, &place);
     reader.draft.gravity = Some(VectorDraft::Components(vec![zero.clone(), zero, down], place));
     reader.add_root(&tree.root)?;
@@ -75,9 +74,13 @@ impl Reader<'_> {
         let (name, place) = (joint.name.clone(), &joint.name.place);
         let mimic = joint.element.child("mimic").or_else(|| joint.element.child("drake:mimic"));
         if let Some(mimic) = mimic.filter(|_| self.options.mimic) {
-            let leader = symbol(&tree.leader(joint, mimic)?.name.text, 0, &mimic.place());
-            let scaled = product([measured(mimic.number_or("multiplier", 1)?), leader], place);
-            let angle = sum([scaled, measured(mimic.number_or("offset", 0)?)], place);
+            let leader = tree.joint(mimic, "joint")?;
+            if !leader.moves() {
+                let error = mimic.place().error(format!("joint `{}` mimics a fixed joint", joint.written_name));
+                return Err(error.help("name a revolute, continuous or prismatic joint"));
+            }
+            let leader = symbol(&leader.name.text, 0, &mimic.place());
+            let angle = measured(mimic.number_or("multiplier", 1)?) * leader + measured(mimic.number_or("offset", 0)?);
             self.draft.definitions.push((name, angle));
         } else {
             let input = Name { text: format!("tau_{}", name.text), place: place.clone() };
@@ -122,10 +125,6 @@ fn symbol(name: &str, primes: u8, place: &Place) -> Syntax {
     Syntax::new(Kind::Name(name.into(), primes), place)
 }
 
-fn sum(terms: impl IntoIterator<Item = Syntax>, place: &Place) -> Syntax {
-    Syntax::new(Kind::Sum(terms.into_iter().map(|term| (false, term)).collect()), place)
-}
-
 fn product(factors: impl IntoIterator<Item = Syntax>, place: &Place) -> Syntax {
     Syntax::new(Kind::Product(factors.into_iter().map(|factor| (false, factor)).collect()), place)
 }
@@ -135,20 +134,17 @@ fn call(function: &str, arguments: Vec<Syntax>) -> Syntax {
     Syntax::new(Kind::Call(function.into(), arguments), &place)
 }
 
-fn negated(syntax: &Syntax) -> Syntax {
-    Syntax::new(Kind::Sum(vec![(true, syntax.clone())]), &syntax.place)
+/// The vector with these components in the axes of `body`.
+fn vector(body: &Name, [x, y, z]: [Syntax; 3]) -> Syntax {
+    x * member(body, "x") + y * member(body, "y") + z * member(body, "z")
 }
 
-/// The vector with these components in the axes of `body`.
-fn vector(body: &Name, components: [Syntax; 3]) -> Syntax {
-    let place = &body.place;
-    let axes = ["x", "y", "z"].map(|axis| Syntax::new(Kind::Member(body.text.clone(), axis.into()), place));
-    sum(components.into_iter().zip(axes).map(|(component, axis)| product([component, axis], place)), place)
+fn member(body: &Name, member: &str) -> Syntax {
+    Syntax::new(Kind::Member(body.text.clone(), member.into()), &body.place)
 }
 
 /// ½ `factor` `value`².
 fn half_square(factor: Syntax, value: Syntax) -> Syntax {
-    let place = &value.place.clone();
-    let whole = product([factor, product([value.clone(), value], place)], place);
-    Syntax::new(Kind::Product(vec![(false, whole), (true, Syntax::number(2, place))]), place)
+    let two = Syntax::number(2, &value.place);
+    factor * (value.clone() * value) / two
 }

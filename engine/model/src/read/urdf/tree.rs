@@ -19,8 +19,8 @@ pub struct Link<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum JointKind {
     Fixed,
-    Turning,
-    Sliding,
+    Revolute,
+    Prismatic,
 }
 
 #[derive(Clone)]
@@ -110,8 +110,8 @@ fn named<'a>(robot: Element<'a>, tag: &'a str) -> Result<Vec<Named<'a>>, Diagnos
 fn kind(element: Element, name: &str) -> Result<JointKind, Diagnostic> {
     match element.attribute("type")? {
         ("fixed", _) => Ok(JointKind::Fixed),
-        ("revolute" | "continuous", _) => Ok(JointKind::Turning),
-        ("prismatic", _) => Ok(JointKind::Sliding),
+        ("revolute" | "continuous", _) => Ok(JointKind::Revolute),
+        ("prismatic", _) => Ok(JointKind::Prismatic),
         (kind @ ("floating" | "planar" | "spherical"), place) => Err(place
             .error(format!("joint `{name}` is {kind}, which is not supported"))
             .help("replace it with a chain of prismatic and continuous joints through links without mass")),
@@ -132,13 +132,13 @@ impl<'a> Tree<'a> {
         if let Some(joint) = joints.iter().find(on_world).filter(|_| links.iter().all(|link| link.0 != "world")) {
             links.push(("world", joint.1.clone(), joint.2));
         }
-        let places: FxHashMap<_, _> = links.iter().enumerate().map(|(i, link)| (link.0, i)).collect();
+        let indices: FxHashMap<_, _> = links.iter().enumerate().map(|(i, link)| (link.0, i)).collect();
         let link_at = |joint: Element<'a>, end: &'a str| {
             let (name, place) = joint.required_child(end)?.attribute("link")?;
             let known = links.iter().map(|link| link.0);
             let unknown =
                 || place.error(format!("there is no link `{name}`")).suggest(name, known, "add a `<link>` for it");
-            places.get(name).copied().ok_or_else(unknown)
+            indices.get(name).copied().ok_or_else(unknown)
         };
         let (mut branches, mut attachments) = (vec![Vec::new(); links.len()], vec![None; links.len()]);
         for (index, (name, place, element)) in joints.iter().enumerate() {
@@ -160,24 +160,16 @@ impl<'a> Tree<'a> {
             let (_, place, element) = links[index].clone();
             Link { name: Name { text: link_names[index].clone(), place }, element }
         };
-        let by_name = places.iter().map(|(&name, &index)| (name, link(index).name)).collect();
+        let by_name = indices.iter().map(|(&name, &index)| (name, link(index).name)).collect();
         let (mut tree, mut reached) =
             (Self { root: link(root), joints: Vec::new(), links: by_name }, vec![false; links.len()]);
         reached[root] = true;
         let mut pending: Vec<_> = branches[root].iter().rev().collect();
         while let Some(&(index, parent, child)) = pending.pop() {
-            let (written_name, place, element) = joints[index].clone();
-            let name = Name { text: joint_names[index].clone(), place };
-            let kind = kind(element, written_name)?;
-            tree.joints.push(Joint {
-                is_renamed: name.text != joint_name(written_name),
-                name,
-                kind,
-                parent: link(parent).name,
-                child: link(child),
-                element,
-                written_name,
-            });
+            let ((written_name, place, element), text) = (joints[index].clone(), joint_names[index].clone());
+            let (kind, is_renamed) = (kind(element, written_name)?, text != joint_name(written_name));
+            let (name, parent, child_link) = (Name { text, place }, link(parent).name, link(child));
+            tree.joints.push(Joint { name, kind, parent, child: child_link, element, written_name, is_renamed });
             reached[child] = true;
             pending.extend(branches[child].iter().rev());
         }
@@ -195,27 +187,12 @@ impl<'a> Tree<'a> {
         self.links.get(name).cloned().or(world).ok_or_else(unknown)
     }
 
-    /// The joint that the `name` of `reference` names.
-    pub fn joint(&self, reference: Element) -> Result<&Joint<'a>, Diagnostic> {
-        let ((name, place), known) = (reference.attribute("name")?, self.joints.iter().map(|joint| joint.written_name));
+    /// The joint that the attribute `key` of `reference` names.
+    pub fn joint(&self, reference: Element, key: &str) -> Result<&Joint<'a>, Diagnostic> {
+        let ((name, place), known) = (reference.attribute(key)?, self.joints.iter().map(|joint| joint.written_name));
         let unknown =
             || place.error(format!("there is no joint `{name}`")).suggest(name, known, "add a `<joint>` for it");
         self.joints.iter().find(|joint| joint.written_name == name).ok_or_else(unknown)
-    }
-
-    /// The joint that `follower` mimics.
-    pub fn leader(&self, follower: &Joint, mimic: Element) -> Result<&Joint<'a>, Diagnostic> {
-        let (name, place) = mimic.attribute("joint")?;
-        let moving = self.joints.iter().filter(|joint| joint.moves());
-        moving.clone().find(|joint| joint.written_name == name).ok_or_else(|| {
-            let error =
-                place.error(format!("joint `{}` mimics `{name}`, which is no moving joint", follower.written_name));
-            error.suggest(
-                name,
-                moving.map(|joint| joint.written_name),
-                "name a revolute, continuous or prismatic joint",
-            )
-        })
     }
 }
 
