@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use qddot_algebra::{Symbol, Values};
-use qddot_model::{Diagnostic, Equations, Model};
+use qddot_algebra::Values;
+use qddot_model::{Equations, Model};
 
 use crate::failure::Failure;
 use crate::output;
@@ -22,32 +22,6 @@ pub struct ModelArguments {
     /// Write to this file, which appears whole or not at all
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-}
-
-/// The one of `choices` that each of `names` is. `kinds` says what they are.
-pub fn symbols_named(
-    model: &Equations,
-    names: &[String],
-    choices: &[Symbol],
-    kinds: &str,
-) -> Result<Vec<Symbol>, Diagnostic> {
-    let known: Vec<_> = choices.iter().map(|&symbol| model.graph().name(symbol)).collect();
-    let mut symbols = Vec::new();
-    for name in names.iter().map(|name| name.trim().replace(['′', '’'], "'")) {
-        let Some(place) = known.iter().position(|known| *known == name) else {
-            let error = Diagnostic::new(format!("`{name}` is not {kinds} of the model"));
-            return Err(error.suggest(
-                &name,
-                known.iter().map(String::as_str),
-                &format!("choose among {}", known.join(", ")),
-            ));
-        };
-        if symbols.contains(&choices[place]) {
-            return Err(Diagnostic::new(format!("`{name}` is named twice")).help("name it once"));
-        }
-        symbols.push(choices[place]);
-    }
-    Ok(symbols)
 }
 
 impl ModelArguments {
@@ -77,6 +51,12 @@ impl ModelArguments {
             output::note(format!("to satisfy the constraints, moved {}", moves.join(", ")));
         }
         Ok(values)
+    }
+
+    /// The initial state, unless a parameter has no value.
+    pub fn known_state(&self, model: &Equations, assemble: bool) -> Result<Option<Values>, Failure> {
+        let is_known = model.parameters.iter().all(|parameter| parameter.value.is_some());
+        is_known.then(|| if assemble { self.assembled_state(model) } else { self.initial_state(model) }).transpose()
     }
 
     /// Writes the command's result.

@@ -81,7 +81,8 @@ fn what_is_compiled_equals_the_pivoted_solve() {
         let samples = model.manifold().sample_states(3, seed);
         assert_eq!(samples.len(), 3, "{text}");
         for values in samples {
-            let expected = model.evaluate(&rates, &qddot_analysis::evaluate(&model, &values).unwrap().values).unwrap();
+            let expected =
+                model.evaluate(&rates, &qddot_model::ForwardDynamics::new(&model).evaluate(&values).unwrap()).unwrap();
             let value = |name| model.evaluate(&[model.parse_scalar("test", name).unwrap()], &values).unwrap()[0];
             let prepared = compiled.prepare(&compiled.parameters().map(|name| (name, value(name))).collect::<Vec<_>>());
             let arguments = [&values.of(&state)[..], &values.of(&inputs)];

@@ -1,5 +1,6 @@
 //! Pictures of a run or a sweep: rows of numbers go in, and SVG or a self-contained HTML page comes out.
 
+mod analysis;
 mod chart;
 mod map;
 mod plots;
@@ -7,6 +8,7 @@ mod report;
 mod scene;
 mod still;
 
+pub use analysis::{check_text, equilibrium_document, evaluation_text, linear_formulas_document, linearization_text, number};
 pub use chart::round_step;
 pub use map::sweep_plot;
 pub use plots::plot;

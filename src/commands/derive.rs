@@ -1,8 +1,7 @@
 //! `qddot derive`: the equations of motion, typeset.
 
 use clap::ValueEnum;
-use qddot_derive::{Derivation, Form, Format, Typesetter};
-use qddot_model::Diagnostic;
+use qddot_derive::{Derivation, Diagnostic, Document, Form, Format};
 
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
@@ -109,14 +108,5 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         FormName::Manipulator => Form::Manipulator,
         FormName::Solved => Form::Solved,
     };
-    let model = arguments.model.load()?.equations();
-    if options.fold {
-        let parameters = model.parameters.iter().map(|parameter| model.graph().symbol(parameter.symbol));
-        model.with_values(&parameters.collect::<Vec<_>>())?;
-    }
-    model.manifold().check_solvable(options.fold)?;
-    // With every value there, all that can go wrong is that the equations have no solution.
-    let document =
-        Typesetter::derivation(&model, format, &options).map_err(|error| Failure::No(error.message().into()))?;
-    arguments.model.write(&document.to_string())
+    arguments.model.write(&Document::derivation(&arguments.model.load()?, format, &options)?.to_string())
 }

@@ -2,7 +2,7 @@
 
 use qddot_algebra::{Expr, Symbol};
 
-use super::Legal;
+use super::samples::Samples;
 
 /// A term of dω that does not vanish: `term` d`first` ∧ d`second`, once the dependent differentials are eliminated.
 #[derive(Clone, Debug)]
@@ -18,8 +18,8 @@ pub struct Obstruction {
     pub term: Expr,
 }
 
-pub(super) fn obstruction(legal: &Legal) -> Option<Obstruction> {
-    let (model, graph) = (legal.model, legal.model.graph());
+pub(super) fn obstruction(samples: &Samples) -> Option<Obstruction> {
+    let (model, graph) = (samples.model, samples.model.graph());
     // The form of a constraint on positions is exact. One of those stands in for a constraint on rates that it repeats.
     let mut inexact =
         model.constraints.iter().enumerate().filter(|(_, c)| c.on_positions.is_none() && !c.redundant).peekable();
@@ -36,7 +36,7 @@ pub(super) fn obstruction(legal: &Legal) -> Option<Obstruction> {
         .ok()
         .and_then(|mut start| model.manifold().assemble(&mut start).is_ok().then_some(start));
     let start = start.filter(|start| model.manifold().rank(start) == Some(active.clone().count()));
-    let state = start.as_ref().or(legal.states.first())?;
+    let state = start.as_ref().or(samples.states.first())?;
     let mut rows: Vec<_> = active.map(form).collect();
     let pivots = [graph.row_reduce_near(&mut rows, variables.len() - 1, state), vec![None]].concat();
 
@@ -60,12 +60,12 @@ pub(super) fn obstruction(legal: &Legal) -> Option<Obstruction> {
             let (by_time, by_position) = direction.split_last().expect("time is a variable");
             let rate =
                 |symbol| variables.iter().zip(by_position).find(|(q, _)| **q == symbol).map_or(Expr::ZERO, |q| *q.1);
-            let parts = graph.total_derivatives(form, rate).into_iter().zip(legal.explicit_rates(form));
+            let parts = graph.total_derivatives(form, rate).into_iter().zip(samples.explicit_rates(form));
             parts.map(|(spatial, temporal)| graph.add(spatial, graph.mul(*by_time, temporal))).collect::<Vec<_>>()
         };
         graph.sub(graph.dot(&change_along(a), b), graph.dot(&change_along(b), a))
     };
-    let first_left = |terms: &[Expr]| legal.vanish(terms).iter().position(|vanishes| !vanishes);
+    let first_left = |terms: &[Expr]| samples.vanish(terms).iter().position(|vanishes| !vanishes);
     let (places, forms): (Vec<_>, Vec<_>) = inexact.map(|(place, constraint)| (place, form(constraint))).unzip();
     let guilty = first_left(&forms.iter().map(|form| curl(form, &one, &another)).collect::<Vec<_>>())?;
     let against = |a: &[Expr]| kernel.iter().map(|b| curl(&forms[guilty], a, b)).collect::<Vec<_>>();

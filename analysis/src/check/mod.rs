@@ -2,91 +2,99 @@
 
 mod conserved;
 mod frobenius;
+mod samples;
 
-use qddot_algebra::{Expr, Symbol, Tape, Values};
-use qddot_model::{Equations, StateError};
+use indexmap::IndexMap;
+use qddot_algebra::Values;
+use qddot_model::{Diagnostic, Equations, StateError};
+use serde::Serialize;
 
 pub use conserved::Conserved;
 pub use frobenius::Obstruction;
+use samples::Samples;
+
+use crate::formulas::Formulas;
 
 /// The findings of [`check`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Check {
-    /// For each constraint, whether it changes with time or with an input.
-    pub time_dependent: Vec<bool>,
-    /// Why the constraints together are not integrable, if they are not.
+    /// The coordinates less the independent constraints.
+    pub degrees_of_freedom: usize,
+    /// Each constraint, by name.
+    pub constraints: IndexMap<String, ConstraintClass>,
+    /// The rank of K at the state, if there was one.
+    pub rank: Option<usize>,
+    /// Frobenius's verdict on all the constraints together.
+    pub integrable: bool,
+    /// Why they are not integrable, if they are not.
+    #[serde(skip)]
     pub obstruction: Option<Obstruction>,
-    /// The quantities that are constant along every motion, with the inputs left free.
-    pub conserved: Vec<Conserved>,
+    /// What is constant along every motion, with the inputs left free: any of `jacobi` and `momentum:NAME`.
+    pub conserved: Vec<String>,
+    /// What each of those is.
+    #[serde(skip)]
+    pub quantities: Vec<Conserved>,
+    /// The formula of each.
+    pub conserved_formulas: Formulas,
+}
+
+/// How a constraint is classified.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ConstraintClass {
+    /// What it is written in.
+    pub kind: ConstraintKind,
+    /// Whether it changes with time or with an input.
+    pub time_dependent: bool,
+    /// Whether it follows from the others.
+    pub redundant: bool,
+}
+
+/// What a constraint is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ConstraintKind {
+    /// Coordinates and time.
+    Position,
+    /// Rates as well.
+    Velocity,
 }
 
 /// Classifies the constraints, applies Frobenius's criterion, and finds the conserved quantities.
 ///
-/// The verdicts hold for the parameters as symbols. It fails only if no state satisfies the constraints.
-pub fn check(model: &Equations) -> Result<Check, StateError> {
+/// The verdicts hold for the parameters as symbols; `state`, which is on the constraints, serves only for their rank.
+/// It fails only if no state satisfies the constraints.
+pub fn check(model: &Equations, state: Option<&Values>) -> Result<Check, Diagnostic> {
     let (graph, states) = (model.graph(), model.manifold().sample_nearby_states(4, 0));
     if states.is_empty() && !model.constraints.is_empty() {
         let cause = model.initial_values().ok().and_then(|mut values| model.manifold().assemble(&mut values).err());
-        return Err(cause.unwrap_or_else(|| StateError::new("no state near the initial one satisfies the constraints")));
+        return Err(cause
+            .unwrap_or_else(|| StateError::new("no state near the initial one satisfies the constraints"))
+            .into());
     }
-    let legal = Legal { model, states };
-    let sides: Vec<_> =
-        model.constraints.iter().map(|constraint| graph.sub(constraint.left, constraint.right)).collect();
+    let samples = Samples { model, states };
+    let sides: Vec<_> = model.constraints.iter().map(|c| graph.expr(c.left - c.right)).collect();
+    let are_fixed = graph.vanish(&samples.explicit_rates(&model.with_ties(&sides)));
+    let classes = model.constraints.iter().zip(are_fixed).map(|(constraint, is_fixed)| {
+        let kind = if constraint.on_positions.is_some() { ConstraintKind::Position } else { ConstraintKind::Velocity };
+        (constraint.name.clone(), ConstraintClass { kind, time_dependent: !is_fixed, redundant: constraint.redundant })
+    });
+    let obstruction = frobenius::obstruction(&samples);
+    let (quantities, values): (Vec<_>, Vec<_>) = conserved::find(&samples).into_iter().unzip();
+    let name = |quantity: &Conserved| match *quantity {
+        Conserved::Momentum(q) => format!("momentum:{}", graph.name(q)),
+        Conserved::Energy | Conserved::Jacobi => "jacobi".into(),
+    };
+    let conserved: Vec<_> = quantities.iter().map(name).collect();
     Ok(Check {
-        time_dependent: graph
-            .vanish(&legal.explicit_rates(&model.with_ties(&sides)))
-            .iter()
-            .map(|steady| !steady)
-            .collect(),
-        obstruction: frobenius::obstruction(&legal),
-        conserved: conserved::find(&legal),
+        degrees_of_freedom: model.degrees_of_freedom(),
+        constraints: classes.collect(),
+        rank: if model.constraints.is_empty() { Some(0) } else { state.and_then(|state| model.manifold().rank(state)) },
+        integrable: obstruction.is_none(),
+        conserved_formulas: Formulas { exprs: conserved.iter().cloned().zip(values).collect(), model: model.clone() },
+        obstruction,
+        conserved,
+        quantities,
     })
-}
-
-/// A model with random states on its constraints.
-struct Legal<'a> {
-    model: &'a Equations,
-    states: Vec<Values>,
-}
-
-impl Legal<'_> {
-    /// ∂/∂t with the coordinates and rates held, while inputs and first-order states change.
-    fn explicit_rates(&self, exprs: &[Expr]) -> Vec<Expr> {
-        let held: Vec<Symbol> = [self.model.positions(), self.model.rates()].concat();
-        let rate = |symbol| if held.contains(&symbol) { Expr::ZERO } else { self.model.space.rate_of(symbol) };
-        self.model.graph().total_derivatives(exprs, rate)
-    }
-
-    /// Whether each of `exprs` is zero on the constraints: everywhere, or to rounding beside its value just off them.
-    fn vanish(&self, exprs: &[Expr]) -> Vec<bool> {
-        let (model, graph) = (self.model, self.model.graph());
-        let exprs = model.with_ties(exprs);
-        let everywhere = graph.vanish(&model.with_constants(&graph.without_hidden_zeros(&exprs)));
-        if model.constraints.is_empty() {
-            return everywhere;
-        }
-        let tape = Tape::new(graph, &exprs);
-        let (mut on, mut off, mut random) =
-            (vec![0.0; exprs.len()], vec![0.0; exprs.len()], fastrand::Rng::with_seed(0));
-        for state in &self.states {
-            let mut state = state.clone();
-            // Derivatives of inputs that the equations themselves do not need are as free as the inputs.
-            for symbol in tape.symbols().into_iter().filter(|&symbol| state[symbol].is_nan()).collect::<Vec<_>>() {
-                state[symbol] = 0.5 + random.f64();
-            }
-            record_largest(&tape, &state, &mut on);
-            for symbol in [model.positions(), model.rates()].concat() {
-                state[symbol] +=
-                    0.1 * (random.f64() + 0.5) * if state[symbol].abs() > 1e-12 { state[symbol] } else { 1.0 };
-            }
-            record_largest(&tape, &state, &mut off);
-        }
-        (0..exprs.len()).map(|i| everywhere[i] || on[i] < 1e-9 * off[i]).collect()
-    }
-}
-
-fn record_largest(tape: &Tape, state: &Values, largest: &mut [f64]) {
-    let trace = tape.trace_values(state);
-    largest.iter_mut().zip(tape.roots()).for_each(|(largest, &root)| *largest = largest.max(trace[root].abs()));
 }

@@ -3,8 +3,10 @@
 use qddot_algebra::{Expr, Graph, Symbol, Values};
 use qddot_model::{Diagnostic, Equations, ErrorKind, StateError};
 
-use super::examine;
+use super::motion::Motion;
+use super::plan::{LinearizeOptions, Plan};
 use super::point::{OperatingPoint, no_formula};
+use crate::names::names;
 use crate::solve::{MOST_COORDINATES, solve};
 
 type Matrix = Vec<Vec<Expr>>;
@@ -13,12 +15,16 @@ type Matrix = Vec<Vec<Expr>>;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LinearFormulas {
+    /// The equations whose graph holds these formulas.
+    pub model: Equations,
     /// x.
-    pub states: Vec<Symbol>,
+    pub states: Vec<String>,
     /// The state that the deviations are measured from.
     pub about: OperatingPoint,
-    /// y: the outputs that have a slope there.
-    pub outputs: Vec<Symbol>,
+    /// The outputs that have no slope there, and so no row in C and D.
+    pub kinked_outputs: Vec<String>,
+    /// The two sides of each linear equation: for the rate of each state, unless that is a state too, and for each output.
+    pub equations: Vec<(Expr, Expr)>,
     /// A.
     pub a: Matrix,
     /// B.
@@ -37,17 +43,20 @@ pub struct LinearFormulas {
 
 /// As [`linearize`](super::linearize), in formulas that hold at any time. Where the state is still the model's initial
 /// one, it too is taken in the parameters.
+///
+/// Without a `state` it is the initial one, and parameters need no values.
 pub fn linearize_in_formulas(
     model: &Equations,
-    state: &Values,
-    states: &[Symbol],
+    state: Option<&Values>,
+    options: &LinearizeOptions,
 ) -> Result<LinearFormulas, Diagnostic> {
     if model.coordinates.len() > MOST_COORDINATES {
         let error = Diagnostic::new(format!("formulas are limited to {MOST_COORDINATES} coordinates"));
         return Err(error.help("leave out the option `format` for the numbers").with_kind(ErrorKind::Limit));
     }
-    let (graph, (plan, tangent, motion)) = (model.graph(), examine(model, state, states)?);
-    let mut values = tangent.values.clone();
+    let state = state.cloned().map_or_else(|| with_stand_ins(model), Ok)?;
+    let (graph, (plan, tangent)) = (model.graph(), Plan::new(model, &state, options)?);
+    let (motion, mut values) = (Motion::new(&plan, &tangent), tangent.values.clone());
     let about = OperatingPoint::new(&plan, &motion, &mut values)?;
     let at = |rows: Matrix, point: &[(Symbol, Expr)], values: &Values| -> Result<Matrix, StateError> {
         let entries = graph.substitute_with_limits(&rows.concat(), point, values).ok_or_else(no_formula)?;
@@ -65,14 +74,16 @@ pub fn linearize_in_formulas(
     let at = |rows| at(rows, &point, &values);
 
     let (size, inputs) = (plan.variables.len(), model.inputs.len());
-    let (chosen, kept) = (plan.choice.states.len(), motion.drifts.len());
+    let (chosen, kept) = (plan.choice.states.len(), plan.kept);
     let given = (0..size).map(|i| (size - chosen - inputs..size).map(|j| graph.integer((i == j).into())).collect());
     let mut follow = solve(&at(graph.jacobian(&plan.choice.fixing(model), &plan.variables))?, given.collect())?;
     follow.extend(solve(&system, multiply(graph, &at(graph.jacobian(&opposite, &plan.variables))?, &follow))?);
-    let smooth: Vec<_> = (chosen..plan.targets.len()).filter(|&row| !tangent.matrix[(row, 0)].is_nan()).collect();
-    let targets: Vec<_> = (0..kept).chain(smooth.iter().copied()).map(|row| plan.targets[row]).collect();
-    let slopes = at(graph.jacobian(&targets, &[&plan.variables[..], &plan.unknowns].concat()))?;
-    let whole: Matrix = multiply(graph, &slopes, &follow).iter().map(|row| graph.without_hidden_zeros(row)).collect();
+    let outputs = model.outputs.iter().map(|output| output.symbol).zip(plan.targets[chosen..].iter().copied());
+    let (outputs, of_outputs): (Vec<_>, Vec<_>) = outputs.filter(|(y, _)| !tangent.kinked_outputs.contains(y)).unzip();
+    let targets = [&plan.targets[..kept], &of_outputs].concat();
+    let derivatives = at(graph.jacobian(&targets, &[&plan.variables[..], &plan.unknowns].concat()))?;
+    let whole: Matrix =
+        multiply(graph, &derivatives, &follow).iter().map(|row| graph.without_hidden_zeros(row)).collect();
 
     // The point itself may move, and its rate comes off that of each state.
     let states = plan.choice.states[..kept].to_vec();
@@ -90,6 +101,18 @@ pub fn linearize_in_formulas(
         .zip(graph.total_derivatives(&references, rate_of_point));
     let residual = graph.without_hidden_zeros(&rates.map(|(own, point)| graph.expr(own - point)).collect::<Vec<_>>());
 
+    let deviations = states.iter().copied().chain(model.inputs.iter().map(|input| input.symbol));
+    let deviations: Vec<_> = deviations.map(|symbol| graph.symbol(symbol)).collect();
+    let rate = |&state: &Symbol| match model.states.iter().find(|first_order| first_order.symbol == state) {
+        Some(first_order) => graph.symbol(first_order.rate),
+        None => model.space.rate_of(state),
+    };
+    let lefts = states.iter().map(rate).chain(outputs.into_iter().map(|output| graph.symbol(output)));
+    let rights = whole.iter().zip(residual.iter().chain(std::iter::repeat(&Expr::ZERO)));
+    let rights =
+        rights.map(|(row, &drift)| graph.add(graph.dot(&[&row[..kept], &row[chosen..]].concat(), &deviations), drift));
+    let equations = lefts.zip(rights).filter(|(left, _)| !deviations[..kept].contains(left)).collect();
+
     let columns = |rows: &[Vec<Expr>], range: std::ops::Range<usize>| {
         rows.iter().map(|row| row[range.clone()].to_vec()).collect()
     };
@@ -101,16 +124,27 @@ pub fn linearize_in_formulas(
         } else {
             Vec::new()
         },
-        outputs: smooth.iter().map(|row| model.outputs[row - chosen].symbol).collect(),
+        kinked_outputs: names(model, tangent.kinked_outputs),
         b: columns(&whole[..kept], chosen..chosen + inputs),
         c: columns(&whole[kept..], 0..kept),
         d: columns(&whole[kept..], chosen..chosen + inputs),
         steady: motion.is_steady,
         residual,
-        states,
+        states: names(model, states),
+        model: model.clone(),
+        equations,
         about,
         a,
     })
+}
+
+/// The initial state, with a number for each parameter that has none. Numbers only choose the pivots, so any unequal
+/// ones serve.
+fn with_stand_ins(model: &Equations) -> Result<Values, Diagnostic> {
+    let without_value = model.parameters.iter().filter(|parameter| parameter.value.is_none());
+    let stand_ins: Vec<_> =
+        without_value.zip(2..).map(|(p, i)| (p.symbol, f64::from(i).sqrt().fract() + 0.7)).collect();
+    model.initial_values_with(&stand_ins)
 }
 
 fn multiply(graph: &Graph, a: &Matrix, b: &Matrix) -> Matrix {

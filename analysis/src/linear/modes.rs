@@ -1,10 +1,12 @@
 //! Eigenvalues, and the shapes of the oscillations among them.
 
+use indexmap::IndexMap;
 use nalgebra::{Complex, ComplexField, DMatrix, DVector, Schur};
 use qddot_model::StateError;
+use serde::Serialize;
 
 /// An oscillation of a linear model.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Mode {
     /// The natural frequency |s|, in radians per unit of time.
@@ -12,7 +14,7 @@ pub struct Mode {
     /// −Re s / |s|; negative if the oscillation grows.
     pub damping_ratio: f64,
     /// The complex amplitude of each coordinate, as real and imaginary parts. The largest is 1.
-    pub shape: Vec<[f64; 2]>,
+    pub shape: IndexMap<String, [f64; 2]>,
 }
 
 const MOST_MODES: usize = 20;
@@ -65,8 +67,13 @@ fn without_kernel(a: &DMatrix<f64>, negligible: f64) -> Option<DMatrix<f64>> {
     Some(&axes * a * axes.transpose())
 }
 
-/// `coordinates` gives each coordinate's deviation from the states'.
-pub(super) fn modes(a: &DMatrix<f64>, eigenvalues: &[[f64; 2]], coordinates: &DMatrix<f64>) -> Vec<Mode> {
+/// `coordinates` gives the deviation of each coordinate, of these `names`, from those of the states.
+pub(super) fn modes(
+    a: &DMatrix<f64>,
+    eigenvalues: &[[f64; 2]],
+    coordinates: &DMatrix<f64>,
+    names: &[String],
+) -> Vec<Mode> {
     let fastest = eigenvalues.iter().map(|s| s[0].hypot(s[1])).fold(0.0, f64::max);
     let mut oscillating: Vec<_> =
         eigenvalues.iter().filter(|s| s[1] > 1e-7 * fastest).map(|s| Complex::new(s[0], s[1])).collect();
@@ -83,7 +90,7 @@ pub(super) fn modes(a: &DMatrix<f64>, eigenvalues: &[[f64; 2]], coordinates: &DM
         let largest = shape.iter().map(|entry| entry.modulus()).fold(0.0, f64::max);
         let unit =
             shape.iter().find(|entry| entry.modulus() > (1.0 - 1e-9) * largest).copied().unwrap_or(Complex::from(1.0));
-        let shape = shape.iter().map(|entry| tidy(entry / unit, 1e3)).collect();
+        let shape = names.iter().cloned().zip(shape.iter().map(|entry| tidy(entry / unit, 1e3))).collect();
         Mode { frequency: s.modulus(), damping_ratio: -s.re / s.modulus() + 0.0, shape }
     };
     vectors.into_iter().map(mode).collect()

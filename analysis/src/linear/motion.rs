@@ -3,7 +3,7 @@
 use super::plan::{Plan, Tangent};
 use crate::delays::delays;
 
-/// What the first `kept` states do about the state.
+/// What the kept states do about the state.
 pub(super) struct Motion {
     /// Whether each of them changes.
     pub drifts: Vec<bool>,
@@ -14,8 +14,8 @@ pub(super) struct Motion {
 }
 
 impl Motion {
-    pub fn new(plan: &Plan, now: &Tangent, kept: usize) -> Self {
-        let (model, drifts) = (plan.model, drifts(plan, now, kept));
+    pub fn new(plan: &Plan, now: &Tangent) -> Self {
+        let (model, kept, drifts) = (plan.model, plan.kept, drifts(plan, now));
         let positions = model.positions();
         let only_coordinates = |drifts: &[bool]| {
             drifts.iter().zip(&plan.choice.states).all(|(drifts, x)| !drifts || positions.contains(x))
@@ -32,7 +32,7 @@ impl Motion {
         let coasted =
             (only_coordinates(&drifts) && fastest > 0.0).then(|| plan.later(&now.values, 0.37 / fastest, true));
         let is_steady = match &coasted {
-            Some(Some(later)) => only_coordinates(&self::drifts(plan, later, kept)),
+            Some(Some(later)) => only_coordinates(&self::drifts(plan, later)),
             _ => only_coordinates(&drifts),
         };
         let delays =
@@ -44,13 +44,13 @@ impl Motion {
 }
 
 /// Whether each state's rate is more than rounding, or a state typed to ten digits, would leave at an equilibrium.
-fn drifts(plan: &Plan, tangent: &Tangent, kept: usize) -> Vec<bool> {
-    let (model, matrix) = (plan.model, tangent.matrix.rows(0, kept));
+fn drifts(plan: &Plan, tangent: &Tangent) -> Vec<bool> {
+    let (model, matrix) = (plan.model, tangent.matrix.rows(0, plan.kept));
     let fixing = plan.choice.fixing(model);
     let point = model.evaluate(&fixing[fixing.len() - matrix.ncols()..], &tangent.values).unwrap_or_default();
     let drifts = |i: usize| {
         let terms: f64 = matrix.row(i).iter().zip(&point).map(|(entry, value)| (entry * value).abs()).sum();
         tangent.residual[i].abs() > 1e-8 * terms + 1e-12 * matrix.row(i).amax() + 1e-15 * matrix.amax()
     };
-    (0..kept).map(drifts).collect()
+    (0..plan.kept).map(drifts).collect()
 }

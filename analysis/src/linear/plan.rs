@@ -5,11 +5,23 @@ use qddot_algebra::{BinaryFunction, Expr, Function, Jacobian, Node, Symbol, Tape
 use qddot_model::{Diagnostic, Equations, Factorization, ForwardDynamics, Projector, StateError};
 
 use super::states::StateChoice;
+use crate::names::symbols_named;
+
+/// What a linearization is in terms of.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LinearizeOptions {
+    /// Coordinates, rates, speeds or first-order states; if there are none, independent ones are chosen. Fewer than the
+    /// model has will do, if the rest do not feed back into them.
+    pub states: Vec<String>,
+}
 
 pub(super) struct Plan<'m> {
     pub model: &'m Equations,
     forward: ForwardDynamics<'m>,
     pub choice: StateChoice,
+    /// How many of the chosen states, the first, the result is in.
+    pub kept: usize,
     /// q, q' and the first-order states, and then the inputs.
     pub variables: Vec<Symbol>,
     /// q'' and λ.
@@ -30,16 +42,23 @@ pub(super) struct Tangent {
     pub follow: DMatrix<f64>,
     /// The derivative of each chosen state.
     pub residual: Vec<f64>,
+    pub kinked_outputs: Vec<Symbol>,
 }
 
 impl<'m> Plan<'m> {
-    pub fn new(model: &'m Equations, state: &Values, named: &[Symbol]) -> Result<(Self, Tangent), Diagnostic> {
+    pub fn new(
+        model: &'m Equations,
+        state: &Values,
+        options: &LinearizeOptions,
+    ) -> Result<(Self, Tangent), Diagnostic> {
+        let choices = [model.state_symbols(), model.rates()].concat();
+        let named = symbols_named(model, &options.states, &choices, "a coordinate, rate, speed or first-order state")?;
         model.manifold().check_state(state)?;
         let (graph, constraints, forward) =
             (model.graph(), model.acceleration_constraints(), ForwardDynamics::new(model));
         // A singular state is the better explanation, so it comes before any fault in the choice.
         let accelerated = forward.solve(state)?;
-        let choice = StateChoice::new(model, state, named)?;
+        let choice = StateChoice::new(model, state, &named)?;
         let accelerations: Vec<_> = model.accelerations().into_iter().map(|symbol| graph.symbol(symbol)).collect();
         let balances = model.euler_lagrange().residuals.into_iter().zip(model.reactions());
         let dynamics = (balances.map(|(left, right)| graph.expr(left - right)))
@@ -54,11 +73,13 @@ impl<'m> Plan<'m> {
             unknowns: model.accelerations().into_iter().chain(constraints.iter().map(|c| c.multiplier)).collect(),
             targets: graph.substitute(&targets, &unused),
             dynamics: dynamics.collect(),
+            kept: if named.is_empty() { choice.states.len() } else { named.len() },
             model,
             forward,
             choice,
         };
         let tangent = plan.tangent(accelerated)?;
+        plan.choice.refuse_feedback(model, &tangent.matrix, plan.kept)?;
         Ok((plan, tangent))
     }
 
@@ -108,7 +129,9 @@ impl<'m> Plan<'m> {
         let matrix =
             product(&jacobian(&self.targets, &[&self.variables[..], &self.unknowns].concat(), chosen)?, &stacked);
         let residual = self.model.evaluate(&self.targets[..chosen], &values)?.iter().map(|value| value + 0.0).collect();
-        Ok(Tangent { values, matrix, follow, residual })
+        let kinked = self.model.outputs.iter().zip(chosen..).filter(|&(_, row)| matrix.row(row).sum().is_nan());
+        let kinked_outputs = kinked.map(|(output, _)| output.symbol).collect();
+        Ok(Tangent { values, matrix, follow, residual, kinked_outputs })
     }
 
     /// Names what leaves `expr` without a slope.

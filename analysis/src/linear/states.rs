@@ -57,18 +57,11 @@ impl StateChoice {
         };
         let candidates: Vec<_> =
             model.state_symbols().into_iter().filter_map(|symbol| Some((symbol, describe(symbol)?))).collect();
-        let refuse = |symbol, why: &str| bad_choice(format!("`{}` {why}", graph.name(symbol)));
-        let not_a_state = "is not a coordinate, a rate, a speed or a first-order state";
-        let named: Vec<_> = named
-            .iter()
-            .map(|&s| describe(s).map(|found| (s, found)).ok_or_else(|| refuse(s, not_a_state)))
-            .collect::<Result<_, _>>()?;
+        let named: Vec<_> = named.iter().filter_map(|&symbol| Some((symbol, describe(symbol)?))).collect();
         for &(symbol, (level, definition)) in &named {
             if !levels[level].take(model, definition, INDEPENDENT, state)? {
-                return Err(refuse(
-                    symbol,
-                    "is not independent: the constraints and the states before it determine it here",
-                ));
+                let why = "the constraints and the states before it determine it here";
+                return Err(bad_choice(format!("`{}` is not independent: {why}", graph.name(symbol))));
             }
         }
         // Earlier ones are preferred, but not one that the constraints almost determine.

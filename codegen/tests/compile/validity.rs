@@ -33,7 +33,8 @@ fn compare(text: &str, choices: &[(&str, &[&str])]) -> usize {
         }
         let prepared = prepare(&compiled, &model, &values);
         let call = |name| call(&prepared, name, &model, &values).ok().map(|results| results.concat());
-        let (found, wanted) = match (call("accelerations"), qddot_analysis::evaluate(&model, &values)) {
+        let (found, wanted) = match (call("accelerations"), qddot_model::ForwardDynamics::new(&model).evaluate(&values))
+        {
             (Some(found), Ok(wanted)) => (found, wanted),
             (None, Err(_)) => continue,
             (found, wanted) => {
@@ -48,7 +49,7 @@ fn compare(text: &str, choices: &[(&str, &[&str])]) -> usize {
         };
         let of_speeds = model.speeds.iter().map(|speed| speed.derivative).collect();
         let second = if model.speeds.is_empty() { model.accelerations() } else { of_speeds };
-        expect("the derivatives", &found, &wanted.values.of(&[model.rates(), second].concat()));
+        expect("the derivatives", &found, &wanted.of(&[model.rates(), second].concat()));
 
         // Multipliers of redundant constraints are not unique, but their reactions are.
         let reactions = |multipliers: &[f64]| -> Vec<f64> {
@@ -57,7 +58,7 @@ fn compare(text: &str, choices: &[(&str, &[&str])]) -> usize {
                 .map(|i| rows.iter().zip(multipliers).map(|(row, x)| row[i] * x).sum())
                 .collect()
         };
-        let multipliers = wanted.values.of(&model.multipliers());
+        let multipliers = wanted.of(&model.multipliers());
         expect("the reactions", &reactions(&call("multipliers").unwrap()), &reactions(&multipliers));
     }
     regular

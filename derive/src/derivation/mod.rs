@@ -16,7 +16,7 @@ mod solved;
 mod vectors;
 
 use qddot_algebra::{Expr, Graph, Symbol};
-use qddot_model::{Diagnostic, Equations, Model};
+use qddot_model::{Diagnostic, Equations, ErrorKind, Model};
 
 use super::block::{Block, Phrase, Statement};
 use super::matrix::Shown;
@@ -59,8 +59,8 @@ pub struct Derivation {
 pub struct Document(String);
 
 impl Document {
-    /// The equations of motion of `model`. It is an error to fold a parameter that has no value, or to ask for the
-    /// solved form of equations that are singular at every state.
+    /// The equations of motion of `model`. It is an error to fold a parameter that has no value, to have
+    /// constraints that no values can meet, or to ask for the solved form of equations that are singular at every state.
     pub fn derivation(model: &Model, format: Format, options: &Derivation) -> Result<Self, Diagnostic> {
         Ok(Self(Typesetter::derivation(&model.equations(), format, options)?.to_string()))
     }
@@ -79,6 +79,7 @@ impl<'m> Typesetter<'m> {
         let folded: Vec<_> =
             model.parameters.iter().map(|parameter| parameter.symbol).filter(|_| options.fold).collect();
         let values = model.with_values(&exprs(graph, &folded))?;
+        model.manifold().check_solvable(options.fold)?;
         let page = Self::with_numbers(model, format, &folded.into_iter().zip(values).collect::<Vec<_>>());
         let mut author = Author {
             page,
@@ -89,7 +90,8 @@ impl<'m> Typesetter<'m> {
             constraint_matrix: None,
             columns_to_define: Vec::new(),
         };
-        author.write()?;
+        // With every value there, all that can go wrong is that the equations have no solution.
+        author.write().map_err(|error| error.with_kind(ErrorKind::NoSolution))?;
         Ok(author.page)
     }
 }

@@ -96,13 +96,13 @@ fn agrees_with_the_interpreter(
 }
 
 fn agrees_with_the_evaluator(case: &Case, model: &Equations, compiled: &Compiled, values: &Values) {
-    let evaluation = qddot_analysis::evaluate(model, values).unwrap();
+    let evaluation = qddot_model::ForwardDynamics::new(model).evaluate(values).unwrap();
     for routine in compiled.routines() {
         let expected = match routine.name {
-            "accelerations" => evaluation.values.of(&derivatives(model)),
-            "multipliers" => evaluation.values.of(&model.multipliers()),
-            "outputs" => model.outputs.iter().map(|output| evaluation.values[output.symbol]).collect(),
-            "energy" => vec![evaluation.kinetic, evaluation.potential],
+            "accelerations" => evaluation.of(&derivatives(model)),
+            "multipliers" => evaluation.of(&model.multipliers()),
+            "outputs" => model.outputs.iter().map(|output| evaluation[output.symbol]).collect(),
+            "energy" => model.evaluate(&[model.kinetic, model.potential], values).unwrap(),
             _ => continue,
         };
         assert_all_give(case, routine.name, &arguments(model, routine, values), &expected);

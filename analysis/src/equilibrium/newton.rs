@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector, Dyn, FullPivLU};
 use qddot_algebra::{Expr, Jacobian, Symbol, Tape, Values};
 use qddot_model::{Equations, StateError};
 
-use crate::search::sign_changes;
+use super::search::sign_changes;
 
 pub enum Root {
     Found {
@@ -23,7 +23,7 @@ pub enum Root {
     },
 }
 
-pub struct Problem<'a> {
+pub struct GaussNewton<'a> {
     model: &'a Equations,
     conditions: &'a [Expr],
     /// The unknowns, and then the other coordinates, whose rounding limits how well a condition can hold.
@@ -38,14 +38,15 @@ pub struct Problem<'a> {
     term_counts: Vec<usize>,
 }
 
-struct Reading {
+/// The conditions at one point.
+struct Iterate {
     residuals: DVector<f64>,
     jacobian: DMatrix<f64>,
     /// What each residual is small or large beside.
     scales: DVector<f64>,
 }
 
-impl Reading {
+impl Iterate {
     fn worst(&self) -> (usize, f64) {
         let errors = self.residuals.zip_map(&self.scales, |residual, scale| residual.abs() / scale);
         (errors.iamax(), errors.amax())
@@ -55,7 +56,7 @@ impl Reading {
 const TOLERANCE: f64 = 1e-10;
 const RANK_TOLERANCE: f64 = 1e-11;
 
-impl<'a> Problem<'a> {
+impl<'a> GaussNewton<'a> {
     pub fn new(model: &'a Equations, conditions: &'a [Expr], unknowns: &[Symbol], multipliers: usize) -> Self {
         let graph = model.graph();
         let variables: Vec<_> =
@@ -73,27 +74,28 @@ impl<'a> Problem<'a> {
         self.model.coordinates.iter().any(|coordinate| coordinate.symbol == symbol)
     }
 
-    fn read(&self, values: &Values) -> Option<Reading> {
+    fn linearize(&self, values: &Values) -> Option<Iterate> {
         let residuals = self.residuals.evaluate(values).ok()?.into();
         let entries =
             Some(self.jacobian.at(values).concat()).filter(|all| all.iter().all(|entry| entry.is_finite()))?;
-        let slopes = DMatrix::from_row_slice(self.conditions.len(), self.variables.len(), &entries);
+        let derivatives = DMatrix::from_row_slice(self.conditions.len(), self.variables.len(), &entries);
         let reach = |&symbol: &Symbol| values[symbol].abs() + if self.is_coordinate(symbol) { 1e-4 } else { 0.0 };
-        let mut scales = slopes.abs() * DVector::from_iterator(slopes.ncols(), self.variables.iter().map(reach));
+        let mut scales =
+            derivatives.abs() * DVector::from_iterator(derivatives.ncols(), self.variables.iter().map(reach));
         let mut terms = self.terms.evaluate(values).ok()?.into_iter().map(f64::abs);
         for (scale, &count) in scales.iter_mut().zip(&self.term_counts) {
             *scale = (*scale + terms.by_ref().take(count).sum::<f64>()).max(f64::MIN_POSITIVE);
         }
-        Some(Reading { residuals, jacobian: slopes.columns(0, self.unknowns).into(), scales })
+        Some(Iterate { residuals, jacobian: derivatives.columns(0, self.unknowns).into(), scales })
     }
 
     /// The Jacobian's last columns with units taken out, and the weights of its rows and of those columns.
-    fn scaled(&self, reading: &Reading, first: usize) -> (DMatrix<f64>, DVector<f64>, DVector<f64>) {
+    fn scaled(&self, iterate: &Iterate, first: usize) -> (DMatrix<f64>, DVector<f64>, DVector<f64>) {
         let inverse = |size: f64| if size > 1e-300 { size.recip() } else { 1.0 };
-        let mut jacobian = reading.jacobian.columns(first, self.unknowns - first).into_owned();
+        let mut jacobian = iterate.jacobian.columns(first, self.unknowns - first).into_owned();
         let coordinates: Vec<_> = (0..self.unknowns).filter(|&j| self.is_coordinate(self.variables[j])).collect();
-        let by_coordinates = |i: usize| coordinates.iter().map(|&j| reading.jacobian[(i, j)].abs()).sum::<f64>();
-        let rows = DVector::from_fn(jacobian.nrows(), |i, _| inverse(reading.scales[i] + by_coordinates(i)));
+        let by_coordinates = |i: usize| coordinates.iter().map(|&j| iterate.jacobian[(i, j)].abs()).sum::<f64>();
+        let rows = DVector::from_fn(jacobian.nrows(), |i, _| inverse(iterate.scales[i] + by_coordinates(i)));
         jacobian.column_iter_mut().for_each(|mut column| column.component_mul_assign(&rows));
         // Coordinates keep their own scale, or one on which nothing depends would be moved by rounding error.
         let weight = |j: usize| {
@@ -104,11 +106,11 @@ impl<'a> Problem<'a> {
         (jacobian, rows, columns)
     }
 
-    /// One step in the unknowns from `first` on, if any makes the conditions hold better than in `reading`.
-    fn improve(&self, values: &mut Values, reading: &Reading, first: usize) -> Option<Reading> {
+    /// One step in the unknowns from `first` on, if any makes the conditions hold better than in `iterate`.
+    fn improve(&self, values: &mut Values, iterate: &Iterate, first: usize) -> Option<Iterate> {
         let unknowns = Some(&self.variables[first..self.unknowns]).filter(|unknowns| !unknowns.is_empty())?;
-        let (jacobian, rows, columns) = self.scaled(reading, first);
-        let error = reading.residuals.component_mul(&rows);
+        let (jacobian, rows, columns) = self.scaled(iterate, first);
+        let error = iterate.residuals.component_mul(&rows);
         let step = match well_conditioned(&jacobian) {
             Some(factors) => factors.solve(&-&error)?,
             None => jacobian.try_svd(true, true, f64::EPSILON, 10_000)?.solve(&-&error, RANK_TOLERANCE).ok()?,
@@ -122,7 +124,7 @@ impl<'a> Problem<'a> {
         let found = (0..30).find_map(|halvings| {
             values.assign(unknowns, (&start + &step * (0.5f64.powi(halvings) / longest)).as_slice());
             let next = DVector::from(self.residuals.evaluate(values).ok()?);
-            (next.component_mul(&rows).norm() < error.norm()).then(|| self.read(values))?
+            (next.component_mul(&rows).norm() < error.norm()).then(|| self.linearize(values))?
         });
         if found.is_none() {
             values.assign(unknowns, start.as_slice());
@@ -130,17 +132,17 @@ impl<'a> Problem<'a> {
         found
     }
 
-    fn descend(&self, values: &mut Values) -> Option<Reading> {
-        let start = self.read(values)?;
-        let mut reading = self.improve(values, &start, self.unknowns - self.multipliers).unwrap_or(start);
+    fn descend(&self, values: &mut Values) -> Option<Iterate> {
+        let start = self.linearize(values)?;
+        let mut iterate = self.improve(values, &start, self.unknowns - self.multipliers).unwrap_or(start);
         for _ in 0..200 {
-            let Some(next) = self.improve(values, &reading, 0) else { break };
-            reading = next;
-            if reading.worst().1 < 1e-16 {
+            let Some(next) = self.improve(values, &iterate, 0) else { break };
+            iterate = next;
+            if iterate.worst().1 < 1e-16 {
                 break;
             }
         }
-        Some(self.round_to_zero(values, &reading).unwrap_or(reading))
+        Some(self.round_to_zero(values, &iterate).unwrap_or(iterate))
     }
 
     /// Moves `values` to a root, trying nearby guesses if the given one leads to none.
@@ -159,13 +161,13 @@ impl<'a> Problem<'a> {
                     .map(|i| qddot_algebra::Function::Sign.apply(forces[i]));
                 values[unknown] += 0.3 * pushed.filter(|_| attempt == 1).unwrap_or_else(|| 2.0 * random.f64() - 1.0);
             }
-            let Some(reading) = self.descend(values) else { continue };
-            let (worst, error) = reading.worst();
+            let Some(iterate) = self.descend(values) else { continue };
+            let (worst, error) = iterate.worst();
             if error < TOLERANCE {
-                return Ok(self.found(values, &guess, &reading));
+                return Ok(self.found(values, &guess, &iterate));
             }
             let (left, distance) =
-                (reading.residuals[worst], |&unknown: &Symbol| (values[unknown] - guess[unknown]).abs());
+                (iterate.residuals[worst], |&unknown: &Symbol| (values[unknown] - guess[unknown]).abs());
             let moved = self.variables[..self.unknowns - self.multipliers].iter();
             missed.get_or_insert(match moved.max_by(|a, b| distance(a).total_cmp(&distance(b))) {
                 Some(&unknown)
@@ -177,13 +179,13 @@ impl<'a> Problem<'a> {
             });
         }
         *values = guess.clone();
-        if let Some(reading) = self.search_afar(values, &forces) {
-            return Ok(self.found(values, &guess, &reading));
+        if let Some(iterate) = self.search_afar(values, &forces) {
+            return Ok(self.found(values, &guess, &iterate));
         }
         missed.ok_or_else(|| StateError::new("the forces have no derivative near the first guess"))
     }
 
-    fn found(&self, values: &mut Values, guess: &Values, root: &Reading) -> Root {
+    fn found(&self, values: &mut Values, guess: &Values, root: &Iterate) -> Root {
         let undetermined = self.undetermined(root);
         undetermined.iter().for_each(|&unknown| self.put_back(unknown, guess[unknown], values, root));
         Root::Found { undetermined }
@@ -191,13 +193,13 @@ impl<'a> Problem<'a> {
 
     /// Starts again wherever the conditions change their sign, and goes on from where that leads: Newton's method
     /// follows a force that fades away from the root, and stands still where a force is constant.
-    fn search_afar(&self, values: &mut Values, first: &[f64]) -> Option<Reading> {
+    fn search_afar(&self, values: &mut Values, first: &[f64]) -> Option<Iterate> {
         const STARTS_IN_A_ROUND: usize = 4;
         let (unknowns, positions) = (&self.variables[..self.unknowns - self.multipliers], self.model.positions());
         let rounds = if self.unknowns > crate::solve::MOST_COORDINATES { 2 } else { 4 + 2 * self.unknowns };
         let size = first.iter().fold(0.0, |size, force| force.abs().max(size));
         for _ in 0..rounds {
-            if let Some(here) = self.read(values) {
+            if let Some(here) = self.linearize(values) {
                 self.improve(values, &here, unknowns.len());
             }
             let forces = self.residuals.values(values);
@@ -207,12 +209,12 @@ impl<'a> Problem<'a> {
                 sign_changes(&self.residuals, values, unknowns, push.collect()).into_iter().take(STARTS_IN_A_ROUND)
             {
                 let mut end = start.clone();
-                let Some(reading) = self.descend(&mut end) else { continue };
+                let Some(iterate) = self.descend(&mut end) else { continue };
                 // Far out, the rounding of a coordinate would excuse any error.
                 let terms = self.terms.values(&end).iter().fold(size, |size, term| term.abs().max(size));
-                if reading.worst().1 < TOLERANCE && reading.residuals.amax() <= 1e-6 * terms {
+                if iterate.worst().1 < TOLERANCE && iterate.residuals.amax() <= 1e-6 * terms {
                     *values = end;
-                    return Some(reading);
+                    return Some(iterate);
                 }
                 let distance =
                     |a: &Values, b: &Values| (DVector::from(a.of(unknowns)) - DVector::from(b.of(unknowns))).norm();
@@ -226,21 +228,21 @@ impl<'a> Problem<'a> {
 
     /// Newton's method leaves 1e-17 where the answer is 0, and a condition whose terms all vanish there never looks met.
     /// An answer that is truly that small fits better than 0 does, and then only far smaller values are rounded.
-    fn round_to_zero(&self, values: &mut Values, reading: &Reading) -> Option<Reading> {
-        let good_enough = reading.worst().1.clamp(1e-14, TOLERANCE);
-        let (rounded, reading) = [1e-12, 1e-24, 1e-48].into_iter().find_map(|bound| {
+    fn round_to_zero(&self, values: &mut Values, iterate: &Iterate) -> Option<Iterate> {
+        let good_enough = iterate.worst().1.clamp(1e-14, TOLERANCE);
+        let (rounded, iterate) = [1e-12, 1e-24, 1e-48].into_iter().find_map(|bound| {
             let mut rounded = values.clone();
             let tiny = self.variables[..self.unknowns].iter().filter(|&&unknown| values[unknown].abs() < bound);
             tiny.for_each(|&unknown| rounded[unknown] = 0.0);
-            let reading = self.read(&rounded).filter(|reading| reading.worst().1 <= good_enough)?;
-            Some((rounded, reading))
+            let iterate = self.linearize(&rounded).filter(|iterate| iterate.worst().1 <= good_enough)?;
+            Some((rounded, iterate))
         })?;
         *values = rounded;
-        Some(reading)
+        Some(iterate)
     }
 
     /// Gives `unknown` its first guess again if the root holds as well there: it may have mattered only on the way.
-    fn put_back(&self, unknown: Symbol, guess: f64, values: &mut Values, root: &Reading) {
+    fn put_back(&self, unknown: Symbol, guess: f64, values: &mut Values, root: &Iterate) {
         let (found, good_enough) = (std::mem::replace(&mut values[unknown], guess), root.worst().1.max(1e-14));
         let holds = |(residual, scale): (&f64, &f64)| residual.abs() <= good_enough * scale;
         if !self.residuals.evaluate(values).is_ok_and(|residuals| residuals.iter().zip(&root.scales).all(holds)) {
@@ -249,8 +251,8 @@ impl<'a> Problem<'a> {
     }
 
     /// The unknowns that have a part in the Jacobian's kernel.
-    fn undetermined(&self, reading: &Reading) -> Vec<Symbol> {
-        let jacobian = (self.unknowns > 0).then(|| self.scaled(reading, 0).0).filter(|j| well_conditioned(j).is_none());
+    fn undetermined(&self, iterate: &Iterate) -> Vec<Symbol> {
+        let jacobian = (self.unknowns > 0).then(|| self.scaled(iterate, 0).0).filter(|j| well_conditioned(j).is_none());
         let svd = jacobian.and_then(|jacobian| jacobian.try_svd(false, true, f64::EPSILON, 10_000));
         let Some((directions, sizes)) = svd.and_then(|svd| Some((svd.v_t?, svd.singular_values))) else {
             return Vec::new();

@@ -1,44 +1,89 @@
 //! Statics: the conditions for rest by virtual work, solved in formulas where they are linear, and in numbers.
 
-use qddot_algebra::{BinaryFunction, Budget, Expr, Formula, Function, Node, Simplifier, Symbol, Tape, Values};
-use qddot_model::{Equations, StateError};
+mod formulas;
+mod newton;
+mod search;
+
+use indexmap::IndexMap;
+use qddot_algebra::{Expr, Symbol, Tape, Values};
+use qddot_model::{Diagnostic, Equations, StateError};
+use serde::Serialize;
 
 use crate::delays::delays;
-use crate::newton::{Problem, Root};
-use crate::solve::{MOST_COORDINATES, are_linear, solve_linear};
+use crate::formulas::Formulas;
+use crate::names::{named_values, names, symbols_named};
+use crate::solve::MOST_COORDINATES;
+use formulas::{balances, closed_form};
+use newton::{GaussNewton, Root};
 
-/// A state of rest. Past 30 coordinates it is in numbers only.
-#[derive(Clone, Debug)]
+/// What [`equilibrium`] solves for.
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Equilibrium {
-    /// The two sides of each condition for rest. The generalized forces on each coordinate balance; then come the
-    /// constraints, the commanded accelerations and the rates of the unknown first-order states.
-    pub conditions: Vec<(Expr, Expr)>,
-    /// Each unknown or multiplier in which the conditions are linear, in terms of the rest.
-    pub closed_form: Vec<(Symbol, Expr)>,
-    /// The unknowns, and then the multipliers.
-    pub values: Vec<(Symbol, f64)>,
-    /// Those that the conditions leave free, and that stayed as near their first guess as they could.
-    pub undetermined: Vec<Symbol>,
-    /// The time, if the forces balance only at that instant.
-    pub only_at_time: Option<f64>,
+pub struct EquilibriumOptions {
+    /// The unknowns: coordinates, parameters, inputs or first-order states. If empty, the coordinates and those states.
+    pub solve: Vec<String>,
 }
 
-/// Finds values for `unknowns` at which `model` stays at rest, starting from `guess`.
+/// A state of rest. Past 30 coordinates it is in numbers only.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Equilibrium {
+    /// The unknowns, and then the multipliers.
+    pub values: IndexMap<String, f64>,
+    /// Each of those in which the conditions are linear, in terms of the rest.
+    pub formulas: Formulas,
+    /// Those that the conditions leave free, and that stayed as near their first guess as they could.
+    pub undetermined: Vec<String>,
+    /// The time, if the forces balance only at that instant.
+    pub only_at_time: Option<f64>,
+    /// The two sides of each condition for rest. The generalized forces on each coordinate balance; then come the
+    /// constraints, the commanded accelerations and the rates of the unknown first-order states.
+    #[serde(skip)]
+    pub conditions: Vec<(Expr, Expr)>,
+    /// The symbol of each of `values`.
+    #[serde(skip)]
+    pub symbols: IndexMap<String, Symbol>,
+}
+
+impl Equilibrium {
+    /// A remark for the user, if the solution is one of many.
+    pub fn note(&self) -> Option<Diagnostic> {
+        let message = format!(
+            "the conditions do not fix {}; this is the solution nearest the guess",
+            self.undetermined.join(", ")
+        );
+        (!self.undetermined.is_empty()).then(|| Diagnostic::new(message).into_note())
+    }
+}
+
+/// Finds values for the unknowns at which `model` stays at rest. Inputs that are not unknowns follow their laws.
 ///
-/// The unknowns are any coordinates, parameters, inputs and first-order states. Other inputs follow their laws.
-pub fn equilibrium(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Result<Equilibrium, StateError> {
+/// The search starts from `guess`, or else from the model's initial state, where an unknown needs no value.
+pub fn equilibrium(
+    model: &Equations,
+    guess: Option<&Values>,
+    options: &EquilibriumOptions,
+) -> Result<Equilibrium, Diagnostic> {
+    let state: Vec<_> = model.positions().into_iter().chain(model.states.iter().map(|state| state.symbol)).collect();
+    let others = model.parameters.iter().map(|p| p.symbol).chain(model.inputs.iter().map(|input| input.symbol));
+    let choices: Vec<_> = state.iter().copied().chain(others).collect();
+    let named = symbols_named(model, &options.solve, &choices, "a coordinate, parameter, input or first-order state")?;
+    let unknowns = if named.is_empty() { state } else { named };
+    let without_value = model.parameters.iter().filter(|p| p.value.is_none() && unknowns.contains(&p.symbol));
+    let ones: Vec<_> = without_value.map(|parameter| (parameter.symbol, 1.0)).collect();
+    let guess = guess.cloned().map_or_else(|| model.initial_values_with(&ones), Ok)?;
+    Ok(solve(model, &guess, &unknowns)?)
+}
+
+fn solve(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Result<Equilibrium, StateError> {
     let graph = model.graph();
     let still: Vec<_> =
         [model.rates(), model.accelerations()].concat().into_iter().map(|rate| (rate, Expr::ZERO)).collect();
     let mut values = guess.clone();
-    [model.rates(), model.accelerations(), model.multipliers()]
-        .concat()
-        .into_iter()
-        .for_each(|symbol| values[symbol] = 0.0);
-    unknowns
-        .iter()
-        .for_each(|&unknown| values[unknown] = Some(guess[unknown]).filter(|value| value.is_finite()).unwrap_or(0.0));
+    for symbol in [model.rates(), model.accelerations(), model.multipliers()].concat() {
+        values[symbol] = 0.0;
+    }
+    unknowns.iter().filter(|&&unknown| !guess[unknown].is_finite()).for_each(|&unknown| values[unknown] = 0.0);
     // Quadratic drag is 0/0 at rest.
     let at_rest = |exprs: &[Expr], values: &Values| {
         graph.substitute_with_limits(exprs, &still, values).unwrap_or_else(|| graph.substitute(exprs, &still))
@@ -66,7 +111,7 @@ pub fn equilibrium(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Re
         let advice = "try other unknowns, or another first guess";
         Err(StateError::new(format!("no equilibrium was found by changing {}: {cause}; {advice}", names.join(", "))))
     };
-    let undetermined = match Problem::new(model, &expanded, &all, multipliers.len()).solve(&mut values)? {
+    let undetermined = match GaussNewton::new(model, &expanded, &all, multipliers.len()).solve(&mut values)? {
         Root::Found { undetermined } => undetermined,
         Root::Missed { worst, left } => return failure(format!("{} stays at {left:.4e}", labels[worst])),
         Root::Runaway { fading, unknown, reached } => {
@@ -74,10 +119,6 @@ pub fn equilibrium(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Re
             return failure(format!("`{name}` runs away, past {reached:.1e}, and {label} only fades"));
         }
     };
-    // The formulas would otherwise take |k| for k, in a parameter whose solution has left the sign of its default.
-    for &unknown in unknowns.iter().filter(|&&unknown| values[unknown] * guess[unknown] < 0.0) {
-        graph.describe(unknown, |info| info.sign = None);
-    }
     // A law that is a constant is only a default, so that input keeps its name in the formulas.
     let is_feedback = |law: Expr| {
         graph.mentions(law, &[model.positions(), model.rates(), all.clone()].concat()) || {
@@ -87,12 +128,22 @@ pub fn equilibrium(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Re
     let symbolic = at_rest(&expand(model, &conditions, unknowns, is_feedback), &values);
     let determined: Vec<_> = all.iter().copied().filter(|unknown| !undetermined.contains(unknown)).collect();
     let is_readable = model.coordinates.len() <= MOST_COORDINATES;
+    let only_at_time = (!holds_at_all_times(model, &expanded, &values)).then(|| values[model.time]);
+
+    let model = model.clone();
+    // The formulas would otherwise take |k| for k, in a parameter whose solution has left the sign of its default.
+    for &unknown in unknowns.iter().filter(|&&unknown| values[unknown] * guess[unknown] < 0.0) {
+        model.graph().describe(unknown, |info| info.sign = None);
+    }
+    let solved = if is_readable { closed_form(&model, &symbolic, &determined, &values) } else { Vec::new() };
+    let shown = [unknowns, &model.multipliers()].concat();
     Ok(Equilibrium {
-        closed_form: if is_readable { closed_form(model, &symbolic, &determined, &values) } else { Vec::new() },
-        values: [unknowns, &model.multipliers()].concat().into_iter().map(|symbol| (symbol, values[symbol])).collect(),
-        conditions: if is_readable { balances(model, &conditions, &all, &values) } else { Vec::new() },
-        only_at_time: (!holds_at_all_times(model, &expanded, &values)).then(|| values[model.time]),
-        undetermined,
+        values: named_values(&model, &shown, &values),
+        symbols: names(&model, shown.clone()).into_iter().zip(shown).collect(),
+        conditions: if is_readable { balances(&model, &conditions, &all, &values) } else { Vec::new() },
+        undetermined: names(&model, undetermined),
+        formulas: Formulas { exprs: solved.into_iter().map(|(x, value)| (graph.name(x), value)).collect(), model },
+        only_at_time,
     })
 }
 
@@ -124,38 +175,6 @@ fn expand(model: &Equations, exprs: &[Expr], unknowns: &[Symbol], wanted: impl F
     steps.last().unwrap_or_default()
 }
 
-/// Each condition with its opposing terms on opposite sides, less the factors that all share and that are only given.
-fn balances(model: &Equations, conditions: &[Expr], unknowns: &[Symbol], solution: &Values) -> Vec<(Expr, Expr)> {
-    let (graph, mut simplifier) = (model.graph(), Simplifier::new(model.graph(), Budget::quick()));
-    let factors = |term: &Formula| match term {
-        Formula::Product(factors) => factors.clone(),
-        _ => vec![term.clone()],
-    };
-    let is_given = |factor: &Formula| {
-        let factor = factor.to_expr(graph);
-        let varies = graph.mentions(model.with_laws(&model.with_ties(&[factor]))[0], unknowns)
-            || graph.mentions(factor, unknowns);
-        !varies && graph.evaluate(&[factor], solution).is_ok_and(|value| value[0].abs() > 1e-12)
-    };
-    let balance = |&condition: &Expr| {
-        let Ok(terms) = simplifier.terms(condition) else { return (condition, Expr::ZERO) };
-        let signed = |term: Formula| match term {
-            Formula::Negative(size) => (true, factors(&size)),
-            _ => (false, factors(&term)),
-        };
-        let terms: Vec<_> = terms.into_iter().map(signed).collect();
-        let cancels =
-            |factor: &Formula| terms.len() > 1 && terms.iter().all(|term| term.1.contains(factor)) && is_given(factor);
-        let side = |negative: bool| {
-            let kept =
-                |factors: &[Formula]| graph.product(factors.iter().filter(|f| !cancels(f)).map(|f| f.to_expr(graph)));
-            graph.sum(terms.iter().filter(|term| term.0 == negative).map(|term| kept(&term.1)))
-        };
-        if side(false) == Expr::ZERO { (side(true), Expr::ZERO) } else { (side(false), side(true)) }
-    };
-    conditions.iter().map(balance).filter(|(left, right)| left != right).collect()
-}
-
 /// Whether `conditions` stay as they are at `solution`, to rounding beside their terms, when the time changes.
 fn holds_at_all_times(model: &Equations, conditions: &[Expr], solution: &Values) -> bool {
     let graph = model.graph();
@@ -177,43 +196,4 @@ fn holds_at_all_times(model: &Equations, conditions: &[Expr], solution: &Values)
         })
     };
     conditions.iter().filter(|&&condition| graph.mentions(condition, &[model.time])).all(holds)
-}
-
-/// `conditions` with each `abs`, `sign`, `min` and `max` of the unknowns replaced by the branch that `solution` is on.
-fn on_branch(model: &Equations, conditions: &[Expr], unknowns: &[Symbol], solution: &Values) -> Vec<Expr> {
-    let graph = model.graph();
-    let side = |operand: Expr| {
-        let value = graph.mentions(operand, unknowns).then(|| graph.evaluate(&[operand], solution).ok())??[0];
-        (value != 0.0).then_some(if value > 0.0 { 1 } else { -1 })
-    };
-    Tape::new(graph, conditions).fold(|_, node: Node<&Expr>| match node.map(|&&operand| operand) {
-        Node::Call(Function::Sign, a) if let Some(side) = side(a) => graph.integer(side),
-        Node::Call(Function::Abs, a) if let Some(side) = side(a) => graph.expr(side * a),
-        Node::Call2(function @ (BinaryFunction::Min | BinaryFunction::Max), a, b)
-            if let Some(side) = side(graph.sub(a, b)) =>
-        {
-            if (side > 0) == (function == BinaryFunction::Max) {
-                a
-            } else {
-                b
-            }
-        }
-        node => graph.build(node),
-    })
-}
-
-fn closed_form(model: &Equations, conditions: &[Expr], unknowns: &[Symbol], solution: &Values) -> Vec<(Symbol, Expr)> {
-    let (graph, conditions, mut linear) = (model.graph(), on_branch(model, conditions, unknowns, solution), Vec::new());
-    // From the last, so that the multipliers, which are always linear, are never crowded out.
-    for &unknown in unknowns.iter().rev() {
-        linear.insert(0, unknown);
-        let column = graph.derivatives(&conditions, unknown);
-        if !are_linear(graph, &conditions, &[unknown])
-            || !linear.iter().all(|&other| graph.all_vanish(&graph.derivatives(&column, other)))
-        {
-            linear.remove(0);
-        }
-    }
-    let solved = solve_linear(graph, &conditions, &linear, solution).unwrap_or_default();
-    linear.into_iter().zip(solved).collect()
 }
