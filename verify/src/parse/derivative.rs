@@ -54,15 +54,16 @@ impl<'a> Parser<'a, '_> {
             return Ok(None);
         };
         let mut value = if operand.is_empty() { self.operand()? } else { self.within(operand, Self::sum)? };
+        let along_motion = variables.first().is_some_and(|&(variable, _)| self.is_along_motion(value, variable));
         for (variable, partial) in variables {
             value = match self.syntax.role(variable) {
                 Some((Role::Time, 0)) if !partial => {
                     let value = self.as_lagrangian(value)?;
                     self.node(Form::Rate(value), start)?
                 }
-                Some((Role::Coordinate, 0)) if !partial && self.is_rate_of(value, variable) => {
-                    let along = format!("dt({})/{}'", self.syntax.brief(value), self.syntax.brief(variable));
-                    return Err(Fault::ambiguous(start.to(self.last), &along, "0"));
+                Some((Role::Coordinate, 0)) if !partial && along_motion => {
+                    let [rate, by] = [value, variable].map(|of| self.node(Form::Rate(of), start));
+                    self.node(Form::Quotient(rate?, by?), start)?
                 }
                 _ => self.partial(value, variable, start)?,
             };
@@ -70,10 +71,13 @@ impl<'a> Parser<'a, '_> {
         Ok(Some(value))
     }
 
-    /// Whether the derivative would be the `dv/dx` of `v dv/dx`, which is no partial one.
-    fn is_rate_of(&self, value: Id, variable: Id) -> bool {
-        let rate = self.syntax.scalar(variable).map(|variable| self.syntax.model.space.time_derivative(variable));
-        self.syntax.scalar(value) == rate
+    /// Whether this is the `dv/dx` of `v dv/dx`, or an orbit's `dr/dθ`: the ratio of two rates, and no partial one.
+    fn is_along_motion(&self, of: Id, variable: Id) -> bool {
+        let (syntax, graph) = (&*self.syntax, self.syntax.graph());
+        let (Some(value), Some(by)) = (syntax.scalar(of), syntax.scalar(variable)) else { return false };
+        let is_state = matches!(syntax.role(of), Some((Role::Coordinate, _)))
+            || matches!(syntax.label(of), Some("u" | "v" | "omega")) && syntax.role(of).is_none();
+        is_state && !graph.mentions(value, &graph.symbols_in(&[by]))
     }
 
     /// `(d/dt)`.

@@ -266,6 +266,14 @@ impl<'a, 'm> Parser<'a, 'm> {
             order = self.order(order, count)?;
             base = (0..count).try_fold(base, |base, _| self.node(Form::Rate(base), start))?;
         }
+        if self.eat(&Kind::Operator('!')) {
+            let count = self.syntax.scalar(base).and_then(|count| self.syntax.graph().as_integer(count));
+            let unsupported =
+                || Fault::new(start.to(self.last), "a factorial is read only of 0 to 20").because(Cause::Unsupported);
+            let count = count.filter(|count| (0..=20).contains(count)).ok_or_else(unsupported)?;
+            base = self.syntax.whole_number((1..=count).product::<i64>());
+            self.syntax.widen(base, start.to(self.last));
+        }
         if self.eat(&Kind::Operator('°')) {
             let graph = self.syntax.graph();
             let name = self.syntax.known("deg", graph.div(Expr::PI, graph.integer(180)), Role::Constant);

@@ -15,6 +15,7 @@ mod function;
 mod identifier;
 mod matrix;
 mod name;
+mod pattern;
 mod rewrite;
 mod scope;
 mod shorthand;

@@ -55,7 +55,7 @@ impl<'a> Parser<'a, '_> {
         let label = identifier.label();
         let name = self.syntax.free(&label, !self.scope.varies(&label));
         self.unknowns.free.push(name);
-        if identifier.text.contains(['+', '-']) {
+        if identifier.text.trim_end_matches(['+', '-']).contains(['+', '-']) {
             let fault = Fault::new(start.to(self.last), "a term of a sequence cannot be checked against the model");
             return Err(fault.because(Cause::Unsupported));
         }

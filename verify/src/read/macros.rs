@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::tex::{Atom, Cursor, Raw, scan};
+use super::tex::{Atom, Cursor, Raw, scan, spelt};
 use super::token::Span;
 
 /// How many tokens one use of a macro may expand to.
@@ -61,7 +61,12 @@ impl Expander {
         let reach = (MOST_PER_MACRO / 2).min(MOST_PER_FILE - self.spent_in_all);
         let end = self.buffer.len().min(self.place + reach);
         let mut cursor = Cursor(&self.buffer[self.place..end]);
-        let Some(known) = self.macros.get(name).cloned() else {
+        let environment = || format!("{name} {}", Cursor(cursor.0).word());
+        let environment = matches!(&**name, "begin" | "end").then(|| self.macros.get(&*environment())).flatten();
+        if environment.is_some() {
+            cursor.word();
+        }
+        let Some(known) = environment.or(self.macros.get(name)).cloned() else {
             let defined = define(&mut self.macros, name, &mut cursor);
             if defined == Some(true) {
                 self.place = end - cursor.0.len();
@@ -132,7 +137,7 @@ fn define(macros: &mut FxHashMap<Rc<str>, Rc<Macro>>, command: &str, cursor: &mu
             let body = [cursor.argument()?, &scan("#1", None), cursor.argument()?].concat();
             Some(wrapped(1, "", &body, ""))
         },
-        "newenvironment" | "renewenvironment" => |cursor| new_command(cursor).filter(|_| cursor.argument().is_some()),
+        "newenvironment" | "renewenvironment" => return Some(new_environment(macros, cursor).is_some()),
         "let" => |cursor| {
             cursor.eat('=');
             Some(wrapped(0, "", cursor.argument()?, ""))
@@ -151,6 +156,17 @@ fn define(macros: &mut FxHashMap<Rc<str>, Rc<Macro>>, command: &str, cursor: &mu
         macros.insert(name.into(), known.unwrap_or(Rc::new(new)));
     }
     Some(true)
+}
+
+/// An environment matters only if it opens mathematics. Any other keeps its name, which may be `problem`.
+fn new_environment(macros: &mut FxHashMap<Rc<str>, Rc<Macro>>, cursor: &mut Cursor) -> Option<()> {
+    let (name, begin, end) = (cursor.word(), new_command(cursor)?, wrapped(0, "", cursor.argument()?, ""));
+    let opening = spelt(&begin.body);
+    let opens = ["{equation", "{align", "{eqnarray", "{gather", "matrix", "{array", "\\[", "$$"];
+    if opens.iter().any(|opener| opening.contains(opener)) && !opening.contains(&format!("{{{name}")) {
+        macros.extend([("begin", begin), ("end", end)].map(|(at, body)| (format!("{at} {name}").into(), body.into())));
+    }
+    Some(())
 }
 
 fn wrapped(arguments: usize, before: &str, body: &[Raw], after: &str) -> Macro {

@@ -7,6 +7,9 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
+/// Stands on each side of mathematics that is written as plain text in a span or a block of code.
+pub(super) const PLAIN: char = '\u{1}';
+
 /// `text` with only its prose and mathematics left, and the language and the content of each fenced block of code.
 /// A `math` fence becomes a display.
 pub(super) fn without_code(text: &str) -> (String, Vec<(String, Range<usize>)>) {
@@ -17,8 +20,15 @@ pub(super) fn without_code(text: &str) -> (String, Vec<(String, Range<usize>)>) 
                 let mut words =
                     language.split(['{', '}', ' ', ',']).filter(|word| !word.is_empty() && *word != "code-cell");
                 match words.next().unwrap_or_default() {
-                    "math" | "katex" | "mathjax" => fences_to_dollars(&mut bytes[range]),
+                    "math" | "katex" | "mathjax" => {
+                        // What has delimiters of its own needs no more.
+                        let delimiter = if text[range.clone()].contains('$') { b' ' } else { b'$' };
+                        replace_fences(&mut bytes[range], [delimiter; 2]);
+                    }
                     "latex" | "tex" => {}
+                    "" | "text" | "txt" | "plaintext" if is_mathematics(&text[range.clone()]) => {
+                        replace_fences(&mut bytes[range], [PLAIN as u8, b' ']);
+                    }
                     language => {
                         let block = text[range.clone()].trim_end();
                         let start = block.find('\n').map_or(block.len(), |end| end + 1);
@@ -36,6 +46,10 @@ pub(super) fn without_code(text: &str) -> (String, Vec<(String, Range<usize>)>) 
                 blank(&mut bytes[range.start - "{math}".len()..range.start]);
                 (bytes[range.start], bytes[range.end - 1]) = (b'$', b'$');
             }
+            Event::Code(code) if is_mathematics(&code) => {
+                bytes[range.clone()].iter_mut().filter(|byte| **byte == b'`').for_each(|byte| *byte = b' ');
+                (bytes[range.start], bytes[range.end - 1]) = (PLAIN as u8, PLAIN as u8);
+            }
             Event::Code(_) => blank(&mut bytes[range]),
             _ => {}
         }
@@ -50,6 +64,7 @@ pub(super) fn without_code(text: &str) -> (String, Vec<(String, Range<usize>)>) 
             .for_each(|byte| *byte = b' ');
     }
     undouble_delimiters(&mut bytes);
+    undouble_commands(&mut bytes);
     for (open, close) in [("<!--", "-->"), ("<script", "</script>"), ("<style", "</style>"), ("<pre", "</pre>")] {
         between(text, open, close).for_each(|hidden| blank(&mut bytes[hidden]));
     }
@@ -64,14 +79,23 @@ fn blank(bytes: &mut [u8]) {
     bytes.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
 }
 
-fn fences_to_dollars(block: &mut [u8]) {
+/// Whether what is set as code is an equation: it has dots, primes or Greek letters, and nothing of a program.
+fn is_mathematics(code: &str) -> bool {
+    let is_sign = |c: char| matches!(c, 'Α'..='ω' | '\u{307}' | '\u{308}' | '²' | '½' | '∂' | 'ẋ' | 'ẍ' | 'ẏ' | 'ÿ');
+    let states =
+        |line: &str| line.contains('=') && (line.contains(is_sign) || line.contains("''") || line.contains("ddot"));
+    let is_drawing = code.contains(|c| matches!(c, '\u{2500}'..='\u{259f}' | '⎡'..='⎦'));
+    let is_program =
+        ["$", "def ", "import ", "return", ";\n", "self.", "\"", "= ''", "=''"].iter().any(|mark| code.contains(mark));
+    code.lines().any(states) && !is_drawing && !is_program
+}
+
+fn replace_fences(block: &mut [u8], delimiter: [u8; 2]) {
     let is_fence = |line: &[u8]| line.windows(3).any(|three| three == b"```" || three == b"~~~");
-    // What has delimiters of its own needs no more.
-    let is_delimited = block.contains(&b'$');
     for line in block.split_mut(|&byte| byte == b'\n') {
         if is_fence(line) {
             blank(line);
-            line[..2].copy_from_slice(if is_delimited { b"  " } else { b"$$" });
+            line[..2].copy_from_slice(&delimiter);
         } else if line.trim_ascii_start().starts_with(b":") {
             blank(line);
         }
@@ -90,6 +114,23 @@ fn undouble_delimiters(bytes: &mut [u8]) {
                 (bytes[opener], bytes[place]) = (b' ', b' ');
             }
         }
+    }
+}
+
+/// Some need `\\,` for `\,`, and some every backslash doubled.
+fn undouble_commands(bytes: &mut [u8]) {
+    let count = |start: &[u8]| {
+        let names = [&b"frac"[..], b"dot", b"theta", b"sin"].map(|name| [start, name].concat());
+        names.iter().map(|name| bytes.windows(name.len()).filter(|window| window == name).count()).sum::<usize>()
+    };
+    let all_doubled = count(br"\\") * 4 > count(br"\") * 3;
+    let mut place = 0;
+    while let [first, second, next, ..] = bytes[place..] {
+        let is_doubled = [first, second] == *br"\\";
+        if is_doubled && (b",;!".contains(&next) || all_doubled && next.is_ascii_alphabetic()) {
+            bytes[place] = b' ';
+        }
+        place += 1 + usize::from(is_doubled);
     }
 }
 

@@ -1,12 +1,14 @@
 //! Finds the mathematics among the prose, and gives the prose and headings to the outline.
 
+use super::delimiters::{Closer, VERBATIM, first_line, has_sentence, is_money, is_prose, lead_of, take};
+use super::markdown::PLAIN;
 use super::outline::{Outline, Setting, opens_a_problem};
+use super::plain::without_bullets;
 use super::symbols::{is_mathematical, listed};
 use super::tex::{Atom, Cursor, Raw, spelt};
 
 const DISPLAYS: &str = "equation align alignat flalign gather multline eqnarray displaymath math dmath dgroup \
     IEEEeqnarray empheq aligned gathered split";
-const VERBATIM: &str = "verbatim Verbatim comment lstlisting minted tikzpicture circuitikz pspicture asy filecontents";
 /// From the outermost to the innermost.
 const HEADINGS: [&str; 6] = ["part", "chapter", "section", "subsection", "subsubsection", "paragraph"];
 /// Commands and environments that open a problem of a sheet.
@@ -27,25 +29,20 @@ pub(super) struct Passage {
     pub anchor: usize,
 }
 
-#[derive(PartialEq)]
-enum Closer {
-    Dollar,
-    Dollars,
-    Command(&'static str),
-    Environment(String),
-}
-
 struct Finder<'a> {
     cursor: Cursor<'a>,
     markdown: bool,
     outline: &'a mut Outline,
     passages: Vec<Passage>,
     after_prose: bool,
+    /// The tokens from the end of the latest passage or line.
+    since: &'a [Raw],
 }
 
 /// The passages of LaTeX or of Markdown, in order.
 pub(super) fn find(raw: &[Raw], markdown: bool, outline: &mut Outline) -> Vec<Passage> {
-    let mut finder = Finder { cursor: Cursor(raw), markdown, outline, passages: Vec::new(), after_prose: false };
+    let mut finder =
+        Finder { cursor: Cursor(raw), markdown, outline, passages: Vec::new(), after_prose: false, since: raw };
     let mut line_start = true;
     while let Some(first) = finder.cursor.0.first() {
         if line_start && finder.whole_line() {
@@ -53,30 +50,14 @@ pub(super) fn find(raw: &[Raw], markdown: bool, outline: &mut Outline) -> Vec<Pa
         }
         line_start = first.is('\n');
         finder.step();
+        finder.since = if line_start { finder.cursor.0 } else { finder.since };
     }
     finder.passages
-}
-
-fn first_line(raw: &[Raw]) -> &[Raw] {
-    &raw[..raw.iter().take_while(|raw| !raw.is('\n') && raw.atom != Atom::Boundary).count()]
 }
 
 fn words(raw: &[Raw]) -> String {
     let greek = |raw: &Raw| raw.command().and_then(qddot_algebra::Spelling::letter);
     raw.iter().filter_map(|raw| raw.char().or(greek(raw))).filter(|c| !"{}#*$".contains(*c)).take(200).collect()
-}
-
-/// Whether `raw` has three words in a row outside braces, as no formula does.
-fn has_sentence(raw: &[Raw]) -> bool {
-    let mut depth = 0;
-    let outside = raw.iter().map(|raw| {
-        depth += i32::from(raw.is('{')) - i32::from(raw.is('}'));
-        raw.char().filter(|_| depth == 0).unwrap_or('\\')
-    });
-    let text: String = outside.collect();
-    let is_word = |word: &&str| word.len() > 1 && word.chars().all(char::is_alphabetic);
-    let words: Vec<_> = text.split_whitespace().collect();
-    words.windows(3).any(|three| three.iter().all(is_word) && three.iter().any(|word| word.len() > 3))
 }
 
 impl<'a> Finder<'a> {
@@ -112,23 +93,34 @@ impl<'a> Finder<'a> {
 
     /// Takes a formula whose delimiters are missing, or are made in a file that is not read.
     fn undelimited(&mut self, line: &'a [Raw], text: &str) -> bool {
-        let delimits = |raw: &Raw| raw.is('$') || matches!(raw.command(), Some("(" | "[" | "begin" | "end"));
-        if !text.contains(['=', '≈']) && !text.contains("\\approx") || line.iter().any(delimits) || has_sentence(line)
-        {
+        let delimits =
+            |raw: &Raw| raw.is('$') || raw.is(PLAIN) || matches!(raw.command(), Some("(" | "[" | "begin" | "end"));
+        if !text.contains(['=', '≈']) && !text.contains("\\approx") || line.iter().any(delimits) {
             return false;
         }
-        let typeset = line.iter().filter_map(Raw::command).any(is_mathematical);
-        let is_markup = text.contains("=\"") || text.contains("='") || text.contains("://") || text.starts_with('|');
-        let is_plain = self.markdown && !is_markup && line.iter().all(|raw| raw.command().is_none());
-        if !typeset && !(is_plain && text.contains(char::is_alphabetic)) {
+        // A bullet, and words that end in a colon, may lead to it.
+        let head = &line[..line.iter().take_while(|raw| !raw.is('=') && !raw.is('≈')).count()];
+        let bullet = line
+            .iter()
+            .position(|raw| !raw.is_blank())
+            .filter(|_| ["- ", "+ ", "* "].iter().any(|it| text.starts_with(it)));
+        let colon = head.iter().rposition(|raw| raw.is(':')).filter(|&colon| colon + 1 < head.len());
+        let (words, formula) = line.split_at(colon.or(bullet.filter(|_| self.markdown)).map_or(0, |last| last + 1));
+        let typeset = formula.iter().filter_map(Raw::command).any(is_mathematical);
+        let is_markup = ["=\"", "='", "://", "](", "{{", "{%", "=="].iter().any(|mark| text.contains(mark))
+            || text.starts_with(['|', '<', ':', '%'])
+            || text.ends_with('=');
+        let is_plain = self.markdown && !is_markup && formula.iter().all(|raw| raw.command().is_none());
+        if has_sentence(formula) || !typeset && !(is_plain && text.contains(char::is_alphabetic)) {
             return false;
         }
+        words.iter().filter_map(Raw::char).for_each(|c| self.outline.push(c));
         self.cursor.0 = &self.cursor.0[line.len()..];
-        self.add(line.to_vec(), if typeset { Setting::Display } else { Setting::Line });
+        self.add(without_emphasis(formula), if typeset { Setting::Display } else { Setting::Line }, typeset);
         true
     }
 
-    fn add(&mut self, raw: Vec<Raw>, setting: Setting) {
+    fn add(&mut self, raw: Vec<Raw>, setting: Setting, typeset: bool) {
         let inline = setting == Setting::Inline;
         let anchor = self.outline.formula(setting, &if inline { spelt(&raw) } else { String::new() });
         let is_dressing = |raw: &Raw| matches!(raw.command(), Some("end" | "label" | "tag"));
@@ -139,25 +131,29 @@ impl<'a> Finder<'a> {
             self.outline.push('.');
         }
         let after_prose = std::mem::take(&mut self.after_prose);
-        self.passages.push(Passage { raw, inline, typeset: setting != Setting::Line, after_prose, anchor });
+        self.passages.push(Passage { raw, inline, typeset, after_prose, anchor });
+        self.since = self.cursor.0;
     }
 
     fn step(&mut self) {
         let from = self.cursor.0;
         let Some(first) = self.cursor.next() else { return };
         let closer = match first.command() {
-            _ if first.atom == Atom::Runaway => return self.add(vec![first.clone()], Setting::Inline),
+            _ if first.atom == Atom::Runaway => return self.add(vec![first.clone()], Setting::Inline, true),
             _ if first.is('$') && self.cursor.0.first().is_some_and(|next| next.is('$')) => {
                 self.cursor.next();
                 Closer::Dollars
             }
             _ if first.is('$') => Closer::Dollar,
+            _ if first.is(PLAIN) => Closer::Plain,
             Some("[") => Closer::Command("]"),
             Some("(") => Closer::Command(")"),
             Some("iffalse") => return self.skip(&Closer::Command("fi")),
             Some("begin") => match self.cursor.word() {
                 name if listed(VERBATIM, &name) => return self.skip(&Closer::Environment(name)),
-                name if listed(DISPLAYS, &name) => Closer::Environment(name),
+                name if listed(DISPLAYS, &name) || self.markdown && listed("array cases", &name) => {
+                    Closer::Environment(name)
+                }
                 name => return self.structure(&name, first),
             },
             Some("end") if self.cursor.word() == "document" && !self.markdown => return self.cursor.0 = &[],
@@ -183,7 +179,15 @@ impl<'a> Finder<'a> {
         let in_sentence = self.markdown && !self.outline.at_line_start() && self.after_prose && goes_on();
         let inline =
             matches!(closer, Closer::Dollar | Closer::Command(")")) || closer == Closer::Dollars && in_sentence;
-        self.add(without_comments(inner), if inline { Setting::Inline } else { Setting::Display });
+        let lead = lead_of(&self.since[..self.since.len() - from.len()]);
+        let raw = [lead, &without_comments(inner)].concat();
+        match closer {
+            Closer::Plain if inner.iter().any(|raw| raw.is('\n')) => {
+                self.add(without_bullets(raw), Setting::Line, false)
+            }
+            Closer::Plain => self.add(raw, if in_sentence { Setting::Inline } else { Setting::Line }, false),
+            _ => self.add(raw, if inline { Setting::Inline } else { Setting::Display }, true),
+        }
     }
 
     fn skip(&mut self, closer: &Closer) {
@@ -214,64 +218,6 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// Whether what stands between two dollar signs is the prose between two formulas.
-fn is_prose(inner: &[Raw]) -> bool {
-    !inner.iter().any(|raw| raw.is('=') || raw.command().is_some_and(is_mathematical)) && has_sentence(inner)
-}
-
-/// Whether either dollar sign around `inner` opens an amount, as in "$5, or $6".
-fn is_money(inner: &[Raw], after: Cursor) -> bool {
-    let opens_amount = |raw: &[Raw]| raw.first().and_then(Raw::char).is_some_and(|c| c.is_ascii_digit());
-    let states = inner.iter().any(|raw| raw.is('=') || raw.command().is_some());
-    !states && (opens_amount(after.0) || opens_amount(inner) && inner.last().is_some_and(Raw::is_blank))
-}
-
-/// The tokens up to `closer`, and whether it was found. If it is missing, a formula in a sentence ends with its
-/// paragraph, and a display where a sentence or another display begins.
-fn take<'a>(cursor: &mut Cursor<'a>, closer: &Closer) -> (&'a [Raw], bool) {
-    let (all, mut blank_line, mut depth) = (cursor.0, false, 0);
-    let is_code =
-        matches!(closer, Closer::Environment(name) if listed(VERBATIM, name)) || *closer == Closer::Command("fi");
-    loop {
-        let (inner, here) = (&all[..all.len() - cursor.0.len()], *cursor);
-        let Some(raw) = cursor.next() else { return (inner, false) };
-        depth += i32::from(raw.is('{')) - i32::from(raw.is('}'));
-        let ends_paragraph = blank_line && raw.is('\n');
-        let (closed, cut_off) = match closer {
-            // `\text{…}` may hold a formula of its own.
-            Closer::Dollar => (raw.is('$') && (depth <= 0 || !is_in_text(inner)), ends_paragraph),
-            Closer::Command(")") => (raw.command() == Some(")"), ends_paragraph),
-            Closer::Dollars => {
-                (raw.is('$') && cursor.0.first().is_some_and(|next| next.is('$')) && cursor.eat('$'), false)
-            }
-            Closer::Command(name) => (raw.command() == Some(name), *name == "]" && raw.command() == Some("[")),
-            Closer::Environment(name) => (raw.command() == Some("end") && cursor.word() == *name, false),
-        };
-        let prose_follows = || {
-            let line = first_line(cursor.0);
-            Cursor(line).peek().and_then(Raw::char).is_some_and(char::is_alphabetic) && has_sentence(line)
-        };
-        if cut_off || raw.atom == Atom::Boundary || ends_paragraph && !is_code && prose_follows() {
-            *cursor = here;
-            return (inner, false);
-        }
-        if closed {
-            return (inner, true);
-        }
-        blank_line = raw.is('\n') || blank_line && raw.is_blank();
-    }
-}
-
-/// Whether `raw` ends inside the argument of `\text` or `\mbox`.
-fn is_in_text(raw: &[Raw]) -> bool {
-    let mut depth = 0;
-    let mut outward = raw.iter().rev().take(200).skip_while(|raw| {
-        depth += i32::from(raw.is('}')) - i32::from(raw.is('{'));
-        depth >= 0
-    });
-    outward.nth(1).and_then(Raw::command).is_some_and(|name| name.starts_with("text") || name.ends_with("box"))
-}
-
 /// In Markdown a `%` opens a comment only inside mathematics.
 fn without_comments(raw: &[Raw]) -> Vec<Raw> {
     let mut commented = false;
@@ -280,4 +226,14 @@ fn without_comments(raw: &[Raw]) -> Vec<Raw> {
         !commented
     });
     kept.cloned().collect()
+}
+
+/// `raw` without the `**` that open or close bold type, which unlike a power have a space on one side only.
+fn without_emphasis(raw: &[Raw]) -> Vec<Raw> {
+    let is_edge = |place: usize| raw.get(place).is_none_or(|raw| raw.is_blank() || raw.is(':'));
+    let is_pair =
+        |place: usize| raw.get(place..).is_some_and(|rest| matches!(rest, [a, b, ..] if a.is('*') && b.is('*')));
+    let is_emphasis = |place: usize| is_pair(place) && (place == 0 || is_edge(place - 1) != is_edge(place + 2));
+    let kept = (0..raw.len()).filter(|&place| !is_emphasis(place) && !is_emphasis(place.wrapping_sub(1)));
+    kept.map(|place| raw[place].clone()).collect()
 }

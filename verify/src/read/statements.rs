@@ -4,11 +4,14 @@ use std::collections::VecDeque;
 use std::mem::take;
 use std::ops::Range;
 
+use super::dressing::{
+    decimal_comma, depth_change, is_decimal_comma, is_tag, label_length, truncated_series, undressed,
+    without_index_range,
+};
 use super::lexer::Lexed;
 use super::outline::Context;
 use super::passages::Passage;
-use super::symbols::listed;
-use super::token::{Bracket, Break, Fault, Gap, Kind, Relation, Span, Token};
+use super::token::{Bracket, Break, Gap, Kind, Relation, Span, Token};
 
 /// A statement before its names are known.
 #[derive(Clone, Debug)]
@@ -45,6 +48,8 @@ struct Fragment {
     inline: bool,
     /// Whether `&\quad` sets it in, as it does the later rows of a long formula.
     indented: bool,
+    /// Whether it opens its passage, with no words since the one before.
+    follows_at_once: bool,
     /// The number of its passage.
     passage: usize,
 }
@@ -90,6 +95,10 @@ impl Fragment {
 
     /// Whether `next` is more of the same statement.
     fn goes_on_in(&self, next: &Self) -> bool {
+        // "$L =$ $T - V$", and "$L =$" before a display.
+        if next.follows_at_once && self.inline && self.is_left_hanging() {
+            return true;
+        }
         let Some(after @ (Break::Cell | Break::Quad | Break::Row)) = next.after else { return false };
         let opens_with_relation = next.starts_with(|kind| matches!(kind, Kind::Relation(_)));
         let opens_with_operator = next.starts_with(|kind| kind.is_one_of("+-*×/"));
@@ -106,104 +115,6 @@ impl Fragment {
             Break::Quad if self.is_one_name() => opens_with_relation || opens_with_operator,
             _ => opens_with_relation || one_statement,
         }
-    }
-}
-
-fn depth_change(kind: &Kind) -> i32 {
-    i32::from(matches!(kind, Kind::Open(_))) - i32::from(matches!(kind, Kind::Close(_)))
-}
-
-fn letter(token: &Token) -> Option<char> {
-    if let Kind::Letter(letter) = token.kind { Some(letter) } else { None }
-}
-
-/// Whether `tokens` are an equation's number, such as `(3)`, `(2.1)`, `(4a)` or `(Eq. 5)`.
-fn is_tag(tokens: &[Token]) -> bool {
-    let [open, inner @ .., last, close] = tokens else { return false };
-    let word: String = inner.iter().map_while(letter).collect();
-    let inner = &inner[if listed("eq eqn equation", &word.to_lowercase()) { word.len() } else { 0 }..];
-    let numeral = |token: &Token| matches!(token.kind, Kind::Digit(_) | Kind::Operator('.'));
-    let lettered = !inner.is_empty() && matches!(last.kind, Kind::Letter(_) | Kind::Marks(_));
-    matches!(
-        (&open.kind, &close.kind),
-        (Kind::Open(Bracket::Round | Bracket::Square), Kind::Close(Bracket::Round | Bracket::Square))
-    ) && inner.iter().all(numeral)
-        && (numeral(last) || lettered)
-}
-
-/// `tokens` without a number before or after them, or closing punctuation.
-fn undressed(mut tokens: &[Token]) -> &[Token] {
-    let unpunctuated =
-        |tokens: &[Token]| tokens.iter().rposition(|token| !token.kind.is_one_of(".,;")).map_or(0, |last| last + 1);
-    tokens = &tokens[..unpunctuated(tokens)];
-    if let Some(open @ 1..) =
-        tokens.iter().rposition(|token| matches!(token.kind, Kind::Open(Bracket::Round | Bracket::Square)))
-    {
-        let (before, tag) = (&tokens[open - 1].kind, &tokens[open..]);
-        let is_whole_number = tag.iter().filter(|token| !matches!(token.kind, Kind::Digit(_))).count() == 2;
-        let needed = if is_whole_number || tag.get(1).and_then(letter).is_some() { Gap::Space } else { Gap::Wide };
-        let is_operand = before.is_one_of("+-*×/^") || matches!(before, Kind::Relation(_) | Kind::Function(_));
-        if is_tag(tag) && tag[0].gap >= needed && !is_operand {
-            tokens = &tokens[..unpunctuated(&tokens[..open])];
-        }
-    }
-    tokens
-}
-
-/// Whether `comma` is that of `0,5` or `9,81 m`, and not of `i = 1,2`.
-fn is_decimal_comma(before: &[Token], comma: &Token, next: Option<&Token>) -> bool {
-    let is_digit = |token: &Token| matches!(token.kind, Kind::Digit(_));
-    let is_index = matches!(
-        before,
-        [Token { kind: Kind::Letter('i' | 'j' | 'k' | 'n'), .. }, Token { kind: Kind::Relation(_), .. }, ..]
-    );
-    let between_digits =
-        before.last().is_some_and(is_digit) && next.is_some_and(|next| is_digit(next) && next.gap == Gap::None);
-    comma.kind.is_one_of(",") && comma.gap == Gap::None && between_digits && !is_index
-}
-
-/// A comma between digits is a point in `g = 9,81`, and separates in `n = 1,3,5`. In a formula it could be either.
-fn decimal_comma(before: &[Token], comma: Span, after: &[Token]) -> Kind {
-    let is_digit = |token: &&Token| matches!(token.kind, Kind::Digit(_));
-    let opens_member = before.iter().rev().find(|token| !is_digit(token) && !token.kind.is_one_of("-"));
-    let rest = &after[after.iter().take_while(is_digit).count()..];
-    match rest {
-        [next, more, ..] if next.kind.is_one_of(",") && more.gap == Gap::None => Kind::Operator(','),
-        _ if opens_member.is_some_and(|token| matches!(token.kind, Kind::Relation(_)))
-            && rest.iter().all(|token| letter(token).is_some() || is_digit(&token) || token.kind.is_one_of("/^.,")) =>
-        {
-            Kind::Operator('.')
-        }
-        _ => Kind::Fault(Fault::new(comma, "a comma separates statements").help("write a decimal with a point").into()),
-    }
-}
-
-/// `member` without the `+ O(θ³)` or `+ …` that ends a series, if it has one.
-fn truncated_series(member: &[Token]) -> Option<&[Token]> {
-    let mut depth = 0;
-    let sign = member.iter().rposition(|token| {
-        depth += depth_change(&token.kind);
-        depth == 0 && token.kind.is_one_of("+-±")
-    })?;
-    let rest: Vec<_> =
-        member[sign + 1..].iter().map(|token| &token.kind).filter(|it| !matches!(it, Kind::Style(_))).collect();
-    matches!(rest[..], [Kind::Operator('…')] | [Kind::Letter('O' | 'o'), Kind::Open(_), .., Kind::Close(_)])
-        .then_some(&member[..sign])
-}
-
-/// How many tokens a row's leading `(1)`, `1)`, `1.`, `(a)` or `ii)` takes.
-fn label_length(tokens: &[Token]) -> usize {
-    let open = usize::from(tokens.first().is_some_and(|first| first.kind == Kind::Open(Bracket::Round)));
-    let digits = tokens[open..].iter().take_while(|token| matches!(token.kind, Kind::Digit(_))).count();
-    let word: String = tokens[open..].iter().map_while(letter).collect();
-    let length = if listed("a b c d e f i ii iii iv", &word) { word.len() } else { digits };
-    match &tokens[open + length..] {
-        [close, next, ..] if length > 0 && next.gap >= Gap::Space && !next.kind.is_one_of("*/^") => {
-            let closes =
-                close.kind == Kind::Close(Bracket::Round) || open == 0 && digits > 0 && close.kind.is_one_of(".");
-            if closes && !matches!(next.kind, Kind::Relation(_)) { open + length + 1 } else { 0 }
-        }
-        _ => 0,
     }
 }
 
@@ -262,7 +173,7 @@ impl Splitter {
         }
         self.passages.push(Surroundings { context, typeset, remarks, row_ends });
         let after = Some(if inline || after_prose { Break::Stop } else { Break::Row });
-        let mut fragment = Fragment { after, inline, ..Fragment::default() };
+        let mut fragment = Fragment { after, inline, follows_at_once: !after_prose, ..Fragment::default() };
         // Inside an argument or a matrix nothing ends a statement.
         let (mut sealed, mut gap, mut last_cut) = (0, Gap::None, None);
         let mut tokens = tokens.iter().cloned().peekable();
@@ -357,7 +268,8 @@ impl Splitter {
     fn close(&mut self) {
         let Fragment { tokens, has_relation, inline, passage, .. } = take(&mut self.current);
         let has_bullet = tokens.first().is_some_and(|first| first.kind.is_one_of("*"));
-        let tokens = undressed(&tokens[usize::from(has_bullet)..]);
+        let tokens = without_index_range(undressed(&tokens[usize::from(has_bullet)..]));
+        let has_relation = has_relation && tokens.iter().any(|token| matches!(token.kind, Kind::Relation(_)));
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return };
         let span = first.span.to(last.span);
         let (context, typeset) = (self.passages[passage].context(span), self.passages[passage].typeset);
@@ -378,6 +290,13 @@ impl Splitter {
             {
                 self.loose_head = Some(Fragment { tokens: tokens.to_vec(), inline, ..Fragment::default() });
             }
+            return;
+        }
+        // A sentence may go on with the value in words or in code: "$ω =$ the rate".
+        if inline
+            && matches!(last.kind, Kind::Relation(_))
+            && tokens.iter().filter(|it| it.kind == last.kind).count() == 1
+        {
             return;
         }
         // The relation in `U(θ = 0) = 0` is part of a member. Unbalanced brackets tell nothing.

@@ -20,7 +20,7 @@ const STOPS: &str = "Rightarrow Longrightarrow implies iff Leftrightarrow Longle
     longrightarrow to Leftarrow impliedby leftrightarrow therefore because leadsto mapsto forall land wedge colon";
 const INEQUALITIES: &str = "le leq ge geq leqslant geqslant lt gt ne neq ll gg propto sim in";
 const CONNECTIVES: &str = "and or so then thus hence therefore where with let if for when gives giving since because \
-    i.e. also finally now but that we get have";
+    i.e. also finally now but that we get have is are becomes yields obtain find which";
 
 /// Whether `word` is in a list that spaces separate.
 pub(crate) fn listed(list: &str, word: &str) -> bool {
@@ -123,7 +123,7 @@ pub(super) fn character(c: char) -> Option<Kind> {
     Some(match c {
         '0'..='9' => Kind::Digit(c),
         'a'..='z' | 'A'..='Z' => Kind::Letter(c),
-        '+' | '-' | '±' | '∓' | '*' | '×' | '/' | ',' | ';' | '.' | '|' | '°' => Kind::Operator(c),
+        '+' | '-' | '±' | '∓' | '*' | '×' | '/' | ',' | ';' | '.' | '|' | '°' | '!' => Kind::Operator(c),
         '−' | '–' | '—' | '‐' | '‑' | '‒' => Kind::Operator('-'),
         '·' | '⋅' | '∙' | '•' | '∗' | '@' => Kind::Operator('*'),
         '÷' | '∕' | '⁄' => Kind::Operator('/'),
@@ -220,9 +220,8 @@ pub(super) fn is_connective(word: &str) -> bool {
 
 /// The name that a phrase such as "kinetic energy" stands for, unless it only leads on to the formula.
 pub(super) fn name_in_words(words: &[&str]) -> Option<String> {
-    let is_noun = |word: &&str| {
-        word.chars().all(char::is_alphabetic) && !is_connective(word) && !listed("by from using which", word)
-    };
+    let is_noun =
+        |word: &&str| word.chars().all(char::is_alphabetic) && !is_connective(word) && !listed("by from using", word);
     match words {
         ["lagrangian"] => Some("lagrangian".into()),
         [energy @ ("kinetic" | "potential"), "energy"] => Some((*energy).into()),

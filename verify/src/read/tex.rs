@@ -144,6 +144,12 @@ impl<'a> Cursor<'a> {
         Some(&ahead.0[..length])
     }
 
+    /// Whether a relation comes before the next `\begin` or `\end`.
+    pub fn holds_a_relation(&self) -> bool {
+        let mut inside = self.0.iter().take_while(|raw| !matches!(raw.command(), Some("begin" | "end")));
+        inside.any(|raw| raw.is('=') || raw.is('≈') || matches!(raw.command(), Some("approx" | "equiv" | "simeq")))
+    }
+
     /// The characters of a short argument, such as an environment's name, without a star.
     pub fn word(&mut self) -> String {
         const LONGEST: usize = 64;

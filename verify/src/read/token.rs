@@ -147,7 +147,7 @@ pub(crate) enum Kind {
     Style(Style),
     /// A function, written as a command.
     Function(Rc<str>),
-    /// One of `+ - ± ∓ * × / ^ , ; . | ° …`.
+    /// One of `+ - ± ∓ * × / ^ , ; . | ° … !`.
     Operator(char),
     Open(Bracket),
     Close(Bracket),

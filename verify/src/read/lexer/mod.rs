@@ -4,6 +4,8 @@
 //! what is judged is what the page shows.
 
 mod commands;
+mod environments;
+mod names;
 mod packages;
 
 use std::rc::Rc;
@@ -117,7 +119,7 @@ impl Lexer<'_> {
             cursor.0 = &rest[typed.len()..];
             return self.character(meant, rest[0].span.to(rest[typed.len() - 1].span), cursor);
         }
-        if !self.typeset && (rest[0].is('%') || starts_with(rest, "//")) {
+        if !self.typeset && (rest[0].is('%') || rest[0].is('#') || starts_with(rest, "//")) {
             cursor.0 = &rest[rest.iter().take_while(|raw| !raw.is('\n')).count()..];
             return;
         }
@@ -313,7 +315,13 @@ impl Lexer<'_> {
         let mut text = String::new();
         for token in self.aside(argument) {
             match token.kind {
-                Kind::Letter(c) | Kind::Digit(c) | Kind::Operator(c @ ('+' | '-' | '/')) => text.push(c),
+                Kind::Fault(_)
+                    if let [only] = argument
+                        && let Some(name) = only.command() =>
+                {
+                    text.push_str(name)
+                }
+                Kind::Letter(c) | Kind::Digit(c) | Kind::Operator(c @ ('+' | '-' | '±' | '/')) => text.push(c),
                 Kind::Word(word) | Kind::Function(word) => text.push_str(&word),
                 Kind::Subscript(word) => text.extend(["_", &word]),
                 Kind::Underscore | Kind::Operator(',') => text.push('_'),

@@ -68,7 +68,7 @@ impl Lexer<'_> {
             "qc" | "qcomma" => self.push(Kind::Break(Break::Stop), span),
             "order" => {
                 self.push(Kind::Letter('O'), span);
-                self.enclosed_argument(span, cursor);
+                self.quantity(name, span, cursor);
             }
             "eval" | "evaluated" => {
                 delimited(cursor);
