@@ -91,6 +91,9 @@ impl Scope {
                 self.add(name, id);
             }
         }
+        if let Some((lagrangian, _)) = self.lookup(syntax, "lagrangian") {
+            self.add_default("\\mathcal{l}", lagrangian);
+        }
         let dissipation = syntax.known("dissipation", model.dissipation, Role::Output);
         self.add("dissipation", dissipation);
         if model.dissipation != Expr::ZERO {

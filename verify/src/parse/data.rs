@@ -2,7 +2,7 @@
 
 use super::expression::bracket_length;
 use super::identifier::run_length;
-use crate::read::{Gap, Kind, Token, Written, listed};
+use crate::read::{Bracket, Gap, Kind, Token, Written, listed};
 
 const UNITS: &str = "m cm mm km s sec ms min kg g N kN Nm Ns Nms mNm J kJ W Hz kHz rad rads rpm Pa kPa MPa GPa V A H \
     Omega ohm kgm lb lbf ft in meter meters metre metres second seconds radians";
@@ -30,7 +30,11 @@ fn letter(token: &Token) -> Option<char> {
 /// The words of `tokens`, if they are all units.
 fn units(tokens: &[Token]) -> Option<Vec<String>> {
     let mut words = vec![String::new()];
-    for token in tokens {
+    for (place, token) in tokens.iter().enumerate() {
+        // The digit of `J2` is an index.
+        if matches!(token.kind, Kind::Digit(_)) && tokens[..place].last().is_some_and(|last| last.kind.starts_name()) {
+            return None;
+        }
         if token.gap > Gap::None || letter(token).is_none() {
             words.push(String::new());
         }
@@ -53,10 +57,10 @@ pub(super) fn quantity(member: &[Token], is_name: impl Fn(&str) -> bool) -> Opti
     if number.is_empty() || rest.is_empty() {
         return Some(number).filter(|number| !number.is_empty());
     }
-    let words = units(rest)?;
+    let words = units(rest).filter(|_| number.iter().all(|token| token.kind != Kind::Fraction))?;
     // A letter that a command has set upright takes up more of the file than itself.
     let is_upright = rest.iter().any(|token| letter(token).is_some() && token.span.range().len() > 6);
-    let is_bracketed = rest[0].kind == Kind::Open(crate::read::Bracket::Square);
+    let is_bracketed = rest[0].kind == Kind::Open(Bracket::Square);
     (is_upright || is_bracketed || !words.iter().all(|word| is_name(word))).then_some(number)
 }
 

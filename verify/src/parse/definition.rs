@@ -4,12 +4,16 @@ use qddot_algebra::{Expr, Function};
 
 use super::expression::Parsed;
 use super::identifier::Identifier;
-use super::pattern::{Member, Pattern, Vacancy};
+use super::pattern::{Member, Pattern, Vacancy, entries};
 use super::scope::Reach;
 use super::statement::{Binder, Defined, Pass};
 use super::survey::Target;
-use crate::read::{Cause, Fault, Style, Token};
+use crate::read::{Cause, Fault, Kind, Style, Token};
 use crate::syntax::{Form, Id, Role};
+
+/// The title of a section that defines names for the whole file has one of these in it.
+const GLOSSARIES: [&str; 7] =
+    ["constant", "parameter", "notation", "nomenclature", "symbol", "abbreviation", "appendix"];
 
 impl<'a> Binder<'a, '_> {
     /// Defines the new names among `members`. A statement that goes on with a chain has `anchor` for its first.
@@ -117,6 +121,32 @@ impl<'a> Binder<'a, '_> {
         defined
     }
 
+    /// The `v` of `d/dt [x, v] = [v, …]`, which a first-order system defines by one of its rows.
+    pub fn define_speeds(&mut self, left: &'a [Token], right: &'a [Token]) {
+        let opens_list =
+            |&start: &usize| matches!(left[start].kind, Kind::Open(_)) && entries(&left[start..]).is_some();
+        let Some(start) = (0..left.len().min(16)).find(opens_list) else { return };
+        let is_derivative = left[..start].iter().filter(|token| token.kind == Kind::Letter('d')).count() == 2;
+        let (Some(states), Some(rates)) = (entries(&left[start..]), entries(right)) else { return };
+        for (state, rate) in
+            states.iter().zip(&rates).filter(|_| states.len() == rates.len() && is_derivative == (start > 0))
+        {
+            let (Some(state), Some(Pattern::Name(speed, Vacancy::New))) = (Target::of(state), self.pattern(rate))
+            else {
+                continue;
+            };
+            let Some(found) = self.scope.find(self.syntax, &state.identifier) else { continue };
+            let is_coordinate = self.syntax.role(found.name) == Some((Role::Coordinate, 0));
+            if is_coordinate
+                && found.marks + u8::from(is_derivative) == 1
+                && self.scope.find(self.syntax, &speed.identifier).is_none()
+            {
+                let rate = self.push(Form::Use { name: found.name, marks: 1 }, state.span);
+                _ = rate.and_then(|rate| self.define_name(&speed, Vacancy::New, rate));
+            }
+        }
+    }
+
     fn suits(&mut self, pattern: &Pattern, value: Id) -> bool {
         let free = self.free_in(value);
         let (syntax, graph) = (&*self.syntax, self.syntax.graph());
@@ -201,11 +231,8 @@ impl<'a> Binder<'a, '_> {
         if marks > 0 {
             self.scope.define_rate(&identifier, marks, name);
         } else {
-            let is_constant = |entry: &Expr| {
-                let graph = self.syntax.graph();
-                graph.symbols_in(&[*entry]).into_iter().all(|symbol| graph.info(symbol).constant)
-            };
-            let is_early = self.scope.has_sections() && self.syntax.scalar(name).as_ref().is_some_and(is_constant);
+            let titles = self.statements[self.scope.place].context.headings.join(" ").to_lowercase();
+            let is_early = GLOSSARIES.iter().any(|word| titles.contains(word));
             let reach = if is_early { Reach::File } else { Reach::Later };
             self.scope.define(&identifier, name, if self.syntax.has_free_name(name) { Reach::Section } else { reach });
             self.define_entries(&identifier, body)?;
@@ -231,8 +258,12 @@ impl<'a> Binder<'a, '_> {
         for index in 0..rows * columns {
             let is_vector = rows.min(columns) == 1;
             let subscript = if is_vector { index + 1 } else { (index / columns + 1) * 10 + index % columns + 1 };
-            let entry = Identifier { text: format!("{}_{subscript}", matrix.text), marks: 0, style: None };
-            if self.survey.names.contains_key(&entry.label()) && !self.survey.equated.contains(&entry.key()) {
+            let axis = ["x", "y", "z"].get(index).filter(|_| rows * columns <= 3).map(|axis| axis.to_string());
+            for subscript in [subscript.to_string()].into_iter().chain(axis) {
+                let entry = Identifier { text: format!("{}_{subscript}", matrix.text), marks: 0, style: None };
+                if !self.survey.names.contains_key(&entry.label()) || self.survey.equated.contains(&entry.key()) {
+                    continue;
+                }
                 let body = self.entry_of(value, index)?;
                 let name = self.push(Form::Definition { label: entry.label().into(), body }, self.syntax.span(body))?;
                 self.free_in(name);

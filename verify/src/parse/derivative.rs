@@ -6,6 +6,7 @@ use qddot_algebra::Expr;
 
 use super::expression::{Parsed, Parser, bracket_length};
 use super::identifier::{Identifier, run_length};
+use super::survey::arguments;
 use crate::read::{Bracket, Cause, Fault, Gap, Kind, Span, Token};
 use crate::syntax::{Form, Id, Role};
 
@@ -26,6 +27,11 @@ fn order(tokens: &[Token]) -> (u8, &[Token]) {
         _ => (&'1', 0),
     };
     (*digit as u8 - b'0', &tokens[length..])
+}
+
+/// How many of `tokens` a `(t)` takes that opens them.
+fn time_argument_length(tokens: &[Token]) -> usize {
+    if arguments(tokens).is_some_and(|list| matches!(&list[..], [only] if only.text == "t")) { 3 } else { 0 }
 }
 
 /// A variable to differentiate by, and whether a `∂` stood before it.
@@ -53,6 +59,9 @@ impl<'a> Parser<'a, '_> {
             (self.rest, self.last) = saved;
             return Ok(None);
         };
+        if let Some(rate) = self.defined_rate(operand, &variables) {
+            return self.node(rate, start).map(Some);
+        }
         let mut value = if operand.is_empty() { self.operand()? } else { self.within(operand, Self::sum)? };
         let along_motion = variables.first().is_some_and(|&(variable, _)| self.is_along_motion(value, variable));
         for (variable, partial) in variables {
@@ -69,6 +78,23 @@ impl<'a> Parser<'a, '_> {
             };
         }
         Ok(Some(value))
+    }
+
+    /// `dx/dt`, where `x'` is defined and `x` is not.
+    fn defined_rate(&self, operand: &[Token], variables: &[Variable]) -> Option<Form> {
+        let by_time = variables.iter().all(|&(by, _)| self.syntax.role(by) == Some((Role::Time, 0)));
+        let name = Identifier::of(operand);
+        if !by_time
+            || operand.is_empty()
+            || run_length(operand) < operand.len()
+            || self.scope.find(self.syntax, &name).is_some()
+        {
+            return None;
+        }
+        let found = self
+            .scope
+            .find(self.syntax, &Identifier { marks: name.marks.saturating_add(variables.len() as u8), ..name })?;
+        Some(Form::Use { name: found.name, marks: found.marks })
     }
 
     /// Whether this is the `dv/dx` of `v dv/dx`, or an orbit's `dr/dθ`: the ratio of two rates, and no partial one.
@@ -164,6 +190,7 @@ impl<'a> Parser<'a, '_> {
             let is_time = self.peek() == Some(&Kind::Letter('t'))
                 && !self.rest.get(1).is_some_and(|next| next.gap == Gap::None && next.kind.starts_name());
             let length = if is_time { 1 } else { bracket_length(self.rest).max(run_length(self.rest)) };
+            let length = length + time_argument_length(&self.rest[length..]);
             let variable = self.within(&self.rest[..length], Self::primary)?;
             self.advance(length);
             let (times, rest) = order(self.rest);
@@ -193,11 +220,26 @@ impl<'a> Parser<'a, '_> {
             return self.node(Form::Product(vec![bracket, rest]), start);
         }
         (self.rest, self.last) = saved;
+        // Computer algebra prints a product of rates as `d/dt x(t) d/dt y(t)`.
+        let after = &self.rest[run_length(self.rest)..];
+        let next = &after[time_argument_length(after)..];
+        if next.len() < after.len()
+            && next.first().is_some_and(|it| it.kind == Kind::Fraction)
+            && is_differential(next.get(2))
+        {
+            return self.primary();
+        }
         self.signed(Self::product)
     }
 
     pub fn partial(&mut self, of: Id, variable: Id, start: Span) -> Parsed {
         let of = self.as_lagrangian(of)?;
+        let is_free = |id| matches!(self.syntax.role(id), Some((Role::Free, _)));
+        if is_free(of) && !is_free(variable) {
+            let fault =
+                Fault::new(start.to(self.last), format!("nothing defines the function `{}`", self.syntax.brief(of)));
+            return Err(fault.because(Cause::Unsupported));
+        }
         let partial =
             self.node(Form::Partial(of, variable), start).map_err(|fault| fault.because(Cause::Unsupported))?;
         let is_named = matches!(self.syntax.role(of), Some((Role::Energy(_), _)));

@@ -8,6 +8,7 @@ use super::identifier::{Identifier, Match, run_length};
 use super::scope::Found;
 use super::split::{Part, Parts, Split};
 use super::survey::arguments;
+use super::unknown::has_list;
 use crate::read::{Bracket, Cause, Fault, Gap, Kind, Span, Style, Token};
 use crate::syntax::{Form, Id, Role};
 
@@ -101,7 +102,8 @@ impl<'a> Parser<'a, '_> {
         }
         if self.is_undefined_matrix(name, &identifier) {
             self.note_unknown(tokens, tokens)?;
-            let fault = Fault::new(start.to(self.last), format!("nothing defines the matrix `{}`", identifier.label()));
+            let fault =
+                Fault::new(start.to(self.last), format!("nothing defines the function `{}`", identifier.label()));
             return Err(fault.because(Cause::Unsupported));
         }
         if self.shows_dependence(name, start)? {
@@ -147,7 +149,10 @@ impl<'a> Parser<'a, '_> {
     fn is_undefined_matrix(&self, name: Id, identifier: &Identifier) -> bool {
         let is_parameter = self.syntax.role(name) == Some((Role::Parameter, 0)) && !self.has_matrix_twin(name);
         let Some(variables) = is_parameter.then(|| self.listed_variables()).flatten() else { return false };
+        // `m (x, y)` is a vector, and `g(x, θ)` a function.
+        let is_state = |&variable: &Id| self.syntax.role(variable) == Some((Role::Coordinate, 0));
         self.syntax.label(variables[0]) == Some("q") && self.syntax.role(variables[0]).is_none()
+            || matches!(&*identifier.text, "f" | "g" | "h") && variables.len() > 1 && variables.iter().any(is_state)
             || self.scope.is_reserved(&identifier.text, Some(Style::Vector)) && identifier.marks == 0
     }
 
@@ -206,10 +211,17 @@ impl<'a> Parser<'a, '_> {
         // `V(r_0)` is no product.
         let is_place =
             is_function && shown.is_some() && variables.as_ref().is_none_or(|list| list.iter().all(is_fixed));
-        if !is_constant && self.is_instant(bracket) || is_place && shown.is_some_and(|list| list.len() == 1) {
+        if !is_constant && self.is_instant(bracket) || is_place && shown.as_ref().is_some_and(|list| list.len() == 1) {
             return Err(Self::instant(span));
         }
-        let Some(variables) = variables else { return Ok(is_place) };
+        let Some(variables) = variables else {
+            // Arguments other than those of its definition would have to be put in.
+            let is_called = declared.is_some()
+                && shown.is_none()
+                && has_list(bracket)
+                && bracket[0].kind == Kind::Open(Bracket::Round);
+            return if is_called { Err(Self::instant(span)) } else { Ok(is_place) };
+        };
         let [variable] = variables[..] else {
             // A list after a mass is a vector, and after the name of a matrix its arguments.
             return Ok(!is_constant

@@ -38,7 +38,7 @@ pub(super) enum Pattern<'a> {
 }
 
 /// The entries of the list or matrix that is all of `member`, transposed or not.
-fn entries(member: &[Token]) -> Option<Vec<&[Token]>> {
+pub(super) fn entries(member: &[Token]) -> Option<Vec<&[Token]>> {
     let (mut inner, rest) = member.split_at(bracket_length(member));
     let is_transpose =
         |token: &Token| matches!(token.kind, Kind::Operator('^') | Kind::Letter('T') | Kind::Open(_) | Kind::Close(_));

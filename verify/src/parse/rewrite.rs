@@ -75,3 +75,22 @@ pub(super) fn separate_entries(tokens: &mut Vec<Token>) {
     }
     tokens.splice(..length - 1, separated);
 }
+
+/// Reads `δL/δq` as `∂L/∂q`, for which it is often typed.
+pub(super) fn deltas_as_partials(tokens: &mut [Token]) {
+    let is_delta =
+        |token: Option<&Token>| matches!(token, Some(Token { kind: Kind::Word(word), .. }) if &**word == "delta");
+    for place in 0..tokens.len() {
+        if tokens[place].kind != Kind::Fraction || !is_delta(tokens.get(place + 2)) {
+            continue;
+        }
+        let below = place + 2 + bracket_length(&tokens[place + 1..]);
+        let is_energy = match tokens.get(place + 3).map(|token| &token.kind) {
+            Some(Kind::Word(word)) => matches!(&**word, "lagrangian" | "kinetic" | "potential"),
+            kind => matches!(kind, Some(Kind::Letter('L' | 'T' | 'K' | 'V' | 'U' | 'H') | Kind::Close(_))),
+        };
+        if is_energy && is_delta(tokens.get(below)) {
+            (tokens[place + 2].kind, tokens[below].kind) = (Kind::Partial, Kind::Partial);
+        }
+    }
+}

@@ -103,10 +103,6 @@ impl Scope {
         (self.varying, self.unstyled) = (varying, unstyled);
     }
 
-    pub(super) fn has_sections(&self) -> bool {
-        self.parents.len() > 1
-    }
-
     pub(super) fn varies(&self, label: &str) -> bool {
         self.varying.contains(label)
     }

@@ -1,4 +1,5 @@
-//! Abbreviations that writers leave undefined: `c_2` and `s_{12}` for cosines and sines, and `ω` for an angle's rate.
+//! Abbreviations that writers leave undefined: `c_2` and `s_{12}` for cosines and sines, `ω` for an angle's rate, and
+//! `v_1` for the speed of the point (`x_1`, `y_1`).
 
 use qddot_algebra::{Expr, Function, Node, Spelling, Tape};
 
@@ -9,18 +10,20 @@ use crate::syntax::{Form, Id, Role};
 impl Binder<'_, '_> {
     /// Gives each such name of the file its usual meaning, and says whether there was any.
     pub fn add_shorthands(&mut self) -> bool {
-        let is_open = |name: &&Identifier| {
-            let Spelling { stem, .. } = name.key().0;
-            matches!(&*stem, "c" | "s" | "C" | "S" | "omega")
+        let is_candidate = |(name, _): &&(Identifier, usize)| {
+            matches!(&*name.key().0.stem, "c" | "s" | "C" | "S" | "omega" | "v" | "a")
                 && name.style.is_none()
                 && !self.survey.equated.contains(&name.key())
-                && self.scope.find(self.syntax, name).is_none()
         };
-        let mut names: Vec<_> = self.survey.names.values().filter(is_open).cloned().collect();
+        let mut names: Vec<_> = self.survey.names.values().filter(is_candidate).cloned().collect();
+        names.retain(|(name, place)| {
+            self.scope.place = *place;
+            self.scope.find(self.syntax, name).is_none()
+        });
         if names.is_empty() {
             return false;
         }
-        names.sort_by_key(Identifier::label);
+        names.sort_by_key(|(name, _)| name.label());
         let (model, graph) = (self.syntax.model, self.syntax.graph());
         let tape = Tape::new(graph, &[model.kinetic, model.potential]);
         let argument = |step: &Node<usize>| {
@@ -29,15 +32,17 @@ impl Binder<'_, '_> {
         let angles: Vec<_> = tape.steps().iter().filter_map(argument).collect();
         // Constants of integration are called `c_1` and `c_2` too.
         let is_solved = |stem: &str| {
-            !names.iter().any(|name| name.text.starts_with(['s', 'S']))
+            !names.iter().any(|(name, _)| name.text.starts_with(['s', 'S']))
                 && (stem == "C" || self.survey.used.contains(&("t".into(), false)) && self.has_solution())
         };
         let skipped = ["c", "C"].map(is_solved);
-        self.scope.place = 0;
-        for name in &names {
+        for (name, place) in &names {
+            self.scope.place = *place;
             let Spelling { stem, subscript, .. } = name.key().0;
             let body = match &*stem {
                 "omega" if self.scope.varies(&name.label()) => self.rate(&subscript, &angles),
+                "v" => self.component(&subscript, 1).or_else(|| self.speed(&subscript)),
+                "a" => self.component(&subscript, 2),
                 "s" | "S" => self.angle(&subscript, &angles).map(|angle| Form::Call(Function::Sin, angle)),
                 "c" | "C" if !skipped[usize::from(stem == "C")] => {
                     self.angle(&subscript, &angles).map(|angle| Form::Call(Function::Cos, angle))
@@ -82,6 +87,39 @@ impl Binder<'_, '_> {
         Some(Form::Use { name: self.indexed(&self.turning(angles), subscript)?, marks: 1 })
     }
 
+    /// The position along `axis` of the point called `point`, if it moves: `x_1`.
+    fn position(&self, axis: char, point: &str) -> Option<Id> {
+        let text = if point.is_empty() { axis.to_string() } else { format!("{axis}_{point}") };
+        let (name, _) = self.scope.plain(self.syntax, &text, None)?;
+        let value = self.syntax.scalar(name).filter(|_| !self.syntax.has_free_name(name))?;
+        let rate = self.syntax.model.space.time_derivative(value);
+        let is_position = !self.syntax.graph().mentions(value, &self.syntax.model.rates());
+        (is_position && (rate != Expr::ZERO || self.syntax.role(name).is_none())).then_some(name)
+    }
+
+    /// A derivative of the position that a subscript such as `x`, `x1` or `1x` names.
+    fn component(&self, subscript: &str, marks: u8) -> Option<Form> {
+        let axis = subscript.chars().find(|c| "xyz".contains(*c))?;
+        let point = subscript.strip_prefix(axis).or(subscript.strip_suffix(axis))?.trim_matches('_');
+        Some(Form::Use { name: self.position(axis, point)?, marks })
+    }
+
+    /// The speed of a point that has at least two of x, y and z, all the writer's or all the model's.
+    fn speed(&mut self, point: &str) -> Option<Form> {
+        let names: Vec<_> = "xyz".chars().filter_map(|axis| self.position(axis, point)).collect();
+        let is_own = |&name: &Id| self.syntax.role(name) == Some((Role::Coordinate, 0));
+        if names.len() < 2 || names.iter().any(is_own) != names.iter().all(is_own) || point == "0" {
+            return None;
+        }
+        let two = self.syntax.whole_number(2);
+        let square = |name| {
+            let rate = self.syntax.make(Form::Use { name, marks: 1 })?;
+            self.syntax.make(Form::Power(rate, two))
+        };
+        let squares = names.into_iter().map(square).collect::<Option<_>>()?;
+        Some(Form::Call(Function::Sqrt, self.syntax.make(Form::Sum(squares))?))
+    }
+
     /// The angle that a subscript such as `2`, `θ`, `12` or `1-2` stands for.
     fn angle(&mut self, subscript: &str, angles: &[Expr]) -> Option<Id> {
         let (graph, mut names) = (self.syntax.graph(), self.turning(angles));
@@ -104,6 +142,7 @@ impl Binder<'_, '_> {
         let has_difference = angles
             .iter()
             .any(|angle| matches!(slopes(angle).collect::<Vec<_>>()[..], [Some(a @ (1 | -1)), Some(b)] if a == -b));
+        let has_difference = has_difference || values.len() == 2 && values.iter().all(|value| angles.contains(value));
         let is_difference = subscript.contains('-') || has_difference && !has_sum && !subscript.contains('+');
         let mut terms: Vec<_> =
             names.into_iter().filter_map(|name| self.syntax.make(Form::Use { name, marks: 0 })).collect();

@@ -1,17 +1,17 @@
 //! One statement: its members, the names that it defines, and the links between the other members.
 
-use qddot_algebra::Expr;
+use qddot_algebra::{Expr, Spelling};
 use rustc_hash::FxHashMap;
 
 use super::data::{is_datum, is_subject, quantity};
 use super::entry::Entry;
 use super::expression::{Parsed, Parser, Unknowns, bracket_length, checked};
 use super::identifier::{Identifier, run_length, runs};
-use super::rewrite::{choose_signs, lower_indices, mark_exponentials, separate_entries};
+use super::rewrite::{choose_signs, deltas_as_partials, lower_indices, mark_exponentials, separate_entries};
 use super::scope::Scope;
 use super::split::{Part, Split};
 use super::survey::Survey;
-use crate::read::{Cause, Fault, Kind, Reading, Relation, Span, Token, Written};
+use crate::read::{Cause, Fault, Gap, Kind, Reading, Relation, Span, Token, Written};
 use crate::syntax::{Form, Id, Link, Role, Statement, Syntax};
 
 /// How many unknown names are listed for one statement.
@@ -100,10 +100,10 @@ impl<'a, 'm> Binder<'a, 'm> {
 
     /// The value of `tokens`, with the upper sign of each `±`.
     pub fn member(&mut self, tokens: &[Token], at: Span) -> Parsed {
-        let is_name = |unit: &str| self.scope.lookup(self.syntax, unit).is_some();
-        let mut tokens = checked(quantity(tokens, is_name).unwrap_or(tokens))?;
+        let mut tokens = checked(quantity(tokens, |unit| self.is_name(unit)).unwrap_or(tokens))?;
         separate_entries(&mut tokens);
         lower_indices(&mut tokens);
+        deltas_as_partials(&mut tokens);
         choose_signs(&mut tokens, ['+', '-']);
         mark_exponentials(&mut tokens, self.unknowns.typeset);
         self.parser(&[], at).within(&tokens, Parser::sum)
@@ -134,9 +134,17 @@ impl<'a, 'm> Binder<'a, 'm> {
         };
         let name = self.scope.find(self.syntax, &Identifier::of(head)).filter(|_| is_subject(head));
         let is_measured = name.is_some_and(|found| self.syntax.role(found.name) == Some((Role::Parameter, 0)))
-            && value.iter().any(|token| token.kind.is_one_of("."));
-        let is_name = |unit: &str| !is_measured && self.scope.lookup(self.syntax, unit).is_some();
+            && value.iter().any(|token| token.kind.starts_name() && token.gap > Gap::None);
+        let is_name = |unit: &str| !is_measured && self.is_name(unit);
         written.head.is_some() && is_subject(head) && quantity(value, is_name).is_some()
+    }
+
+    /// Whether `unit` could be a name, or a product of names, somewhere in the file.
+    fn is_name(&self, unit: &str) -> bool {
+        let is_name = |text: &str| {
+            self.survey.equated.contains(&(Spelling::of(text), None)) || self.scope.lookup(self.syntax, text).is_some()
+        };
+        is_name(unit) || unit.chars().all(|letter| is_name(letter.encode_utf8(&mut [0; 4])))
     }
 
     fn mentions(&self, written: &Written) -> Vec<(Id, u8)> {
@@ -210,6 +218,9 @@ impl<'a, 'm> Binder<'a, 'm> {
         let head = self.statements[self.chain_heads[place]].head.as_deref();
         let mut members = vec![(Relation::Equal, written.span, head.filter(|_| anchor.is_none()).unwrap_or_default())];
         members.extend(written.links.iter().map(|(relation, at, tokens)| (*relation, *at, &tokens[..])));
+        if self.pass == Pass::Implied {
+            self.define_speeds(members[0].2, members[members.len() - 1].2);
+        }
         if self.defined[place].is_none() {
             match self.definition(place, &members, anchor) {
                 Ok(defined) => self.defined[place] = defined,

@@ -20,7 +20,17 @@ pub(super) struct Target<'a> {
 
 impl<'a> Target<'a> {
     pub fn of(member: &'a [Token]) -> Option<Self> {
-        let (run, mut rest) = member.split_at(run_length(member));
+        if let Some((run, order)) = leibniz_rate(member) {
+            let target = Self::of(run).filter(|target| !target.squared)?;
+            let identifier = Identifier { marks: target.identifier.marks.saturating_add(order), ..target.identifier };
+            return Some(Self { identifier, span: member[0].span.to(member[member.len() - 1].span), ..target });
+        }
+        // Of `|v|` and of `v` the same is known.
+        let bars = usize::from(member.first()?.kind.is_one_of("|"));
+        let (run, mut rest) = member[bars..].split_at(run_length(&member[bars..]));
+        if bars == 1 {
+            rest.split_off_first().filter(|bar| bar.kind.is_one_of("|"))?;
+        }
         let span = run.iter().map(|token| token.span).reduce(Span::to)?;
         let arguments = arguments(rest);
         rest = &rest[if arguments.is_some() { bracket_length(rest) } else { 0 }..];
@@ -29,6 +39,27 @@ impl<'a> Target<'a> {
         let identifier = Identifier::of(run);
         ((squared || rest.is_empty()) && is_one_name(run)).then_some(Self { identifier, run, span, arguments, squared })
     }
+}
+
+/// The `x` of `dx/dt` or of `d²x/dt²`, stacked or not, and the order.
+fn leibniz_rate(member: &[Token]) -> Option<(&[Token], u8)> {
+    let (top, bottom) = match member.split_first()? {
+        (Token { kind: Kind::Fraction, .. }, parts) => {
+            let (top, bottom) = parts.split_at(bracket_length(parts));
+            (top.get(1..top.len().checked_sub(1)?)?, bottom)
+        }
+        _ => member.split_at(member.iter().take(32).position(|token| token.kind.is_one_of("/"))?),
+    };
+    let is_plain =
+        |token: &&Token| !matches!(token.kind, Kind::Open(_) | Kind::Close(_)) && !token.kind.is_one_of("/^");
+    let order = match bottom.iter().filter(is_plain).map(|token| &token.kind).take(4).collect::<Vec<_>>()[..] {
+        [Kind::Letter('d'), Kind::Letter('t')] => 1,
+        [Kind::Letter('d'), Kind::Letter('t'), Kind::Digit('2')] => 2,
+        _ => return None,
+    };
+    let (_, rest) = top.split_first().filter(|(d, _)| d.kind == Kind::Letter('d'))?;
+    let power = rest.iter().take_while(|token| order == 2 && !token.kind.starts_name()).count();
+    Some((&rest[power..], order))
 }
 
 /// The names in the bracket that opens `tokens`, if it holds nothing else and none of them is an instant.
@@ -77,8 +108,8 @@ pub(super) struct Survey<'a> {
     pub equated: FxHashSet<Key>,
     /// The names, by label, that stand inside some formula, and whether with dots.
     pub used: FxHashSet<(String, bool)>,
-    /// Every name, by its label.
-    pub names: FxHashMap<String, Identifier>,
+    /// Every name by its label, with the last statement that holds it.
+    pub names: FxHashMap<String, (Identifier, usize)>,
     /// The names that have dots somewhere, or show that they depend on time.
     pub varying: FxHashSet<String>,
     /// The names that are written somewhere in ordinary type.
@@ -119,8 +150,9 @@ impl<'a> Survey<'a> {
                 }
                 if is_formula {
                     self.used.insert((base.label(), marks > 0));
+                    self.used.extend(is_differential.then(|| (base.label(), true)));
                 }
-                self.names.entry(base.label()).or_insert(base);
+                self.names.insert(base.label(), (base, self.heads.len() - 1));
             }
         }
     }

@@ -7,8 +7,22 @@ use super::expression::{Parsed, Parser, bracket_length};
 use super::identifier::{Identifier, pieces};
 use super::split::Split;
 use super::survey::arguments;
-use crate::read::{Bracket, Cause, Fault, Gap, Kind, Token};
+use crate::read::{Bracket, Cause, Fault, Gap, Kind, Span, Token};
 use crate::syntax::Form;
+
+/// Whether `bracket` holds several things, as a function's does.
+pub(super) fn has_list(bracket: &[Token]) -> bool {
+    let mut depth = 0;
+    bracket.iter().any(|token| {
+        depth += i32::from(matches!(token.kind, Kind::Open(_))) - i32::from(matches!(token.kind, Kind::Close(_)));
+        depth == 1 && token.kind.is_one_of(",;")
+    })
+}
+
+pub(super) fn undefined_function(span: Span, label: &str) -> Fault {
+    let fault = Fault::new(span, format!("nothing defines the function `{label}`"));
+    fault.help("for a product, write `*`").because(Cause::Unsupported)
+}
 
 /// An unknown word of plain text is taken for a product of its letters if it has no more than these.
 const MOST_LETTERS: usize = 3;
@@ -65,12 +79,12 @@ impl<'a> Parser<'a, '_> {
             match arguments(bracket).as_deref() {
                 Some([time]) if time.text == "t" => self.advance(bracket.len()),
                 _ if self.is_instant(bracket) => return Err(Self::instant(span)),
+                _ if has_list(bracket) => return Err(undefined_function(span, &label)),
                 // A longer name before a bracket may be a misspelt function.
                 Some(_)
                     if identifier.key().0.stem.len() == 1 || Spelling::letter(&identifier.key().0.stem).is_some() =>
                 {
-                    let fault = Fault::new(span, format!("nothing defines the function `{label}`"));
-                    return Err(fault.help("for a product, write `*`").because(Cause::Unsupported));
+                    return Err(undefined_function(span, &label));
                 }
                 _ => {}
             }

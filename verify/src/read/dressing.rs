@@ -64,7 +64,12 @@ pub(super) fn decimal_comma(before: &[Token], comma: Span, after: &[Token]) -> K
     match rest {
         [next, more, ..] if next.kind.is_one_of(",") && more.gap == Gap::None => Kind::Operator(','),
         _ if opens_member.is_some_and(|token| matches!(token.kind, Kind::Relation(_)))
-            && rest.iter().all(|token| letter(token).is_some() || is_digit(&token) || token.kind.is_one_of("/^.,")) =>
+            && rest.iter().all(|token| {
+                letter(token).is_some()
+                    || is_digit(&token)
+                    || token.kind.is_one_of("/^.,")
+                    || depth_change(&token.kind) != 0
+            }) =>
         {
             Kind::Operator('.')
         }
@@ -119,4 +124,20 @@ pub(super) fn without_index_range(tokens: &[Token]) -> &[Token] {
         }
         _ => tokens,
     }
+}
+
+/// A formula without the bracket that holds all of it, relation included.
+pub(super) fn without_enclosure(mut tokens: Vec<Token>) -> Vec<Token> {
+    let (whole, mut depth) = (undressed(&tokens).len(), 0);
+    let inside = tokens.iter().take_while(|token| {
+        depth += depth_change(&token.kind);
+        depth > 0
+    });
+    let inside: Vec<_> = inside.map(|token| &token.kind).collect();
+    let states = inside.iter().any(|kind| matches!(kind, Kind::Relation(_)));
+    if states && inside.len() + 1 == whole && !without_index_range(&tokens[..whole]).is_empty() {
+        tokens.remove(whole - 1);
+        tokens.remove(0);
+    }
+    tokens
 }

@@ -163,7 +163,7 @@ fn new_environment(macros: &mut FxHashMap<Rc<str>, Rc<Macro>>, cursor: &mut Curs
     let (name, begin, end) = (cursor.word(), new_command(cursor)?, wrapped(0, "", cursor.argument()?, ""));
     let opening = spelt(&begin.body);
     let opens = ["{equation", "{align", "{eqnarray", "{gather", "matrix", "{array", "\\[", "$$"];
-    if opens.iter().any(|opener| opening.contains(opener)) && !opening.contains(&format!("{{{name}")) {
+    if opens.iter().any(|opener| opening.contains(opener)) && !opening.contains(&format!("{{{name}}}")) {
         macros.extend([("begin", begin), ("end", end)].map(|(at, body)| (format!("{at} {name}").into(), body.into())));
     }
     Some(())

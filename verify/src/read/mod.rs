@@ -5,6 +5,7 @@
 //! keeps the stretch of the file that it came from.
 
 mod alphabet;
+mod columns;
 mod delimiters;
 mod dressing;
 mod excerpt;

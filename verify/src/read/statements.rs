@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::mem::take;
 use std::ops::Range;
 
+use super::columns::one_after_another;
 use super::dressing::{
     decimal_comma, depth_change, is_decimal_comma, is_tag, label_length, truncated_series, undressed,
-    without_index_range,
+    without_enclosure, without_index_range,
 };
 use super::lexer::Lexed;
 use super::outline::Context;
@@ -160,6 +161,7 @@ impl Splitter {
         let &Passage { inline, after_prose, typeset, .. } = passage;
         let rows = tokens.iter().filter(|token| token.kind == Kind::Break(Break::Row));
         let row_ends = rows.map(|token| token.span.range().start).collect();
+        let tokens = without_enclosure(if typeset { one_after_another(tokens) } else { tokens });
         for [name, part] in labels {
             let (Some(first), Some(last), [Token { kind, .. }, ..]) = (part.first(), name.last(), &name[..]) else {
                 continue;

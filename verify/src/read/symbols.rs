@@ -10,7 +10,7 @@ const IGNORED: &str = "displaystyle textstyle scriptstyle scriptscriptstyle nonu
     relax hline strut mathstrut small footnotesize scriptsize tiny normalsize large Large LARGE huge rm it sf bf cal \
     negthinspace negmedspace negthickspace checkmark square Box blacksquare qed IEEEnonumber IEEEyesnumber MoveEqLeft \
     xspace protect centering bigskip medskip smallskip noindent par newpage hfil break nolinebreak mathstyle inline Huge boldmath";
-const DROPPED_WITH_ARGUMENT: &str = "label tag color phantom hphantom vphantom vspace eqref ref cite footnote \
+const DROPPED_WITH_ARGUMENT: &str = "label tag color phantom hphantom vphantom vspace eqref ref cite \
     noalign cline dpi fn";
 const TRANSPARENT: &str = "boxed fbox Aboxed ensuremath mathop mathord mathbin mathrel mathinner smash cancel bcancel \
     xcancel lefteqn shoveleft shoveright mathclap mathllap mathrlap hl";

@@ -225,7 +225,7 @@ fn habits_of_textbooks() {
             ("theta''[t] == -g/l Sin[theta[t]]", "m"),
             ("T = 1/(2m)p_θ^2/l^2", "i"),
             ("d = l\nd d/dt(θ) = l θ'", "di"),
-            ("θ' dθ'/dθ = -g/l sin θ\ncos l*t = cos(l t)", "uu"),
+            ("θ' dθ'/dθ = -g/l sin θ\ncos l*t = cos(l t)", "mu"),
         ],
     );
 }

@@ -90,6 +90,12 @@ impl Lexer<'_> {
                 (0..2).for_each(|_| self.enclosed_argument(span, cursor));
             }
             "sqrt" => self.root(span, cursor),
+            "footnote" => {
+                let (note, whole) = self.argument(span, cursor);
+                if Cursor(note).holds_a_relation() {
+                    self.prose(note, span.to(whole));
+                }
+            }
             "sum" => self.sum(span, cursor),
             "binom" | "dbinom" => {
                 self.push(Kind::Open(Bracket::Matrix), span);

@@ -10,6 +10,7 @@ mod packages;
 
 use std::rc::Rc;
 
+use qddot_algebra::Spelling;
 use unicode_normalization::char::decompose_canonical;
 
 use super::alphabet::Alphabet;
@@ -36,6 +37,8 @@ struct Lexer<'m> {
     /// The gap that the next token gets.
     gap: Gap,
     depth: usize,
+    /// How many tokens there were after the latest word of a phrase that opens with "the".
+    article: Option<usize>,
     /// The tokens of the latest superscript.
     superscript: std::ops::Range<usize>,
     /// For each open environment, whether it is a matrix.
@@ -51,6 +54,7 @@ pub(super) fn lex(raw: &[Raw], typeset: bool, alphabet: &Alphabet) -> Lexed {
         typeset,
         gap: Gap::None,
         depth: 0,
+        article: None,
         superscript: 0..0,
         environments: Vec::new(),
     };
@@ -150,9 +154,15 @@ impl Lexer<'_> {
             return true;
         }
         let letters = cursor.0.iter().map_while(|raw| raw.char().filter(|c| c.is_ascii_alphabetic() || *c == '.'));
-        let word: String = letters.take(12).collect();
+        let word: String = letters.take(20).collect();
         let ends = cursor.0.get(word.len()).is_none_or(|next| next.is_blank() || next.is(','));
-        let found = ends && word.len() > 1 && symbols::is_connective(&word);
+        // After "the" come words, up to the one that a sign follows.
+        let after_article = self.gap >= Gap::Space && self.article == Some(self.tokens.len());
+        let leads_on = Cursor(&cursor.0[word.len()..]).peek().and_then(Raw::char).is_some_and(char::is_alphabetic);
+        let is_noun = after_article && (word.len() > 3 || word == "of") && Spelling::letter(&word).is_none();
+        let is_phrase = ends && leads_on && (is_noun || word.eq_ignore_ascii_case("the"));
+        let found = is_phrase || ends && word.len() > 1 && symbols::is_connective(&word);
+        self.article = is_phrase.then_some(self.tokens.len() + 1).or(self.article);
         if found {
             self.push(Kind::Break(Break::Prose), cursor.0[0].span);
             cursor.0 = &cursor.0[word.len()..];
