@@ -94,7 +94,9 @@ fn bad_options_are_refused_before_any_row() {
         ("--plot spring.toml", "replace"),
         ("--plot a.png", "SVG"),
         ("--report missing/a.html", "cannot write"),
-        ("--plot a --report a", "two outputs"),
+        ("--plot a --report ./a", "two outputs"),
+        ("--longest-step 0", "positive"),
+        ("--longest-step 1e-30", "--max-steps"),
     ];
     let folder = Folder::new();
     for (arguments, words) in cases {
@@ -102,6 +104,8 @@ fn bad_options_are_refused_before_any_row() {
         assert!(rows.is_empty() && error.contains(words), "{arguments}: {error}");
     }
     assert_eq!(folder.names(), ["spring.toml"]);
+    folder.write("run.partial.csv", "t,F\n0,0\n1,1\n");
+    assert!(folder.run("--inputs run.partial.csv -o run.csv", 2).1.contains("which is an input"));
 }
 
 #[test]

@@ -51,7 +51,12 @@ impl<'s> Batch<'s> {
             slope: simulation.slope.block_caller(),
             energies: simulation.energies.block_caller(),
             screen: Screen::new(&simulation.watched),
-            scale: Scale::new(simulation.state_count, simulation.integrated, simulation.duration()),
+            scale: Scale::new(
+                simulation.state_count,
+                simulation.integrated,
+                simulation.duration(),
+                simulation.options.tolerance,
+            ),
             ledger: Ledger::new([Block::splat(0.0); 5]),
             attempts: 0,
         }

@@ -47,7 +47,9 @@ impl Formulas {
         let (graph, solution) = (model.graph(), cheapest_solution(&model, &swept));
         let mut point = [vec![model.time], model.state_symbols()].concat();
         let (mut open_powers, mut integrals) = (Vec::new(), [Expr::ZERO; 2]);
-        let powers = model.with_laws(&[supplied_power(&model), along_rates(&model, model.dissipation)]);
+        let mismatch = if options.recording.is_some() { mismatch_power(&model) } else { Expr::ZERO };
+        let powers =
+            model.with_laws(&[graph.add(supplied_power(&model), mismatch), along_rates(&model, model.dissipation)]);
         for (power, integral) in powers.into_iter().zip(&mut integrals).filter(|pair| pair.0 != Expr::ZERO) {
             let symbol = graph.declare(SymbolInfo::variable("work"));
             *integral = graph.symbol(symbol);
@@ -378,4 +380,16 @@ fn supplied_power(model: &Equations) -> Expr {
     };
     let explicit = graph.total_derivatives(&[model.lagrangian], from_outside)[0];
     graph.sub(graph.sum(of_loads.chain(of_drives).chain(of_constraints)), explicit)
+}
+
+/// The power that the equations supply because a recorded derivative is not quite that of the recorded motion.
+fn mismatch_power(model: &Equations) -> Expr {
+    let graph = model.graph();
+    let mismatch = |symbol| match model.inputs.windows(2).find(|pair| pair[0].symbol == symbol) {
+        Some([input, rate]) if graph.info(rate.symbol).primes > 0 => {
+            graph.sub(model.space.time_derivative(input.law), rate.law)
+        }
+        _ => Expr::ZERO,
+    };
+    graph.total_derivatives(&[along_rates(model, model.lagrangian)], mismatch)[0]
 }

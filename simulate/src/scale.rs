@@ -19,8 +19,10 @@ const LOOK_AHEAD: f64 = 1e-5;
 /// Neither that nor rounding raises a floor above the state's largest value, or above this if that is less.
 const HIGHEST_RAISE: f64 = 1e-3;
 
-/// Work and dissipation serve only the energy balance, which needs fewer digits than the state.
+/// Work and dissipation serve only the energy balance. Their tolerance is this many times the state's, but no looser
+/// than [`LOOSEST_WORK`] unless the state's is.
 const WORK_HEADROOM: f64 = 1e3;
+const LOOSEST_WORK: f64 = 1e-6;
 
 /// The large weights of a method of high order magnify the rounding errors of its stages by about this much.
 const AMPLIFICATION: f64 = 10.0;
@@ -30,6 +32,7 @@ pub(crate) struct Scale<V> {
     /// Of the integrated values, the number that are the state. The rest are integrals of power.
     pub states: usize,
     duration: f64,
+    work_headroom: f64,
     peaks: Vec<V>,
     /// The rounding error of each value's derivative, over the tolerance. No step can do better than that.
     rounding: Vec<V>,
@@ -46,8 +49,15 @@ pub(crate) fn smaller(a: f64, b: f64) -> f64 {
 }
 
 impl<V: Lanes> Scale<V> {
-    pub fn new(states: usize, integrated: usize, duration: f64) -> Self {
-        Self { states, duration, peaks: vec![V::splat(0.0); integrated], rounding: vec![V::splat(0.0); integrated] }
+    pub fn new(states: usize, integrated: usize, duration: f64, tolerance: f64) -> Self {
+        let work_headroom = (LOOSEST_WORK / tolerance).clamp(1.0, WORK_HEADROOM);
+        Self {
+            states,
+            duration,
+            work_headroom,
+            peaks: vec![V::splat(0.0); integrated],
+            rounding: vec![V::splat(0.0); integrated],
+        }
     }
 
     /// Takes note of a point that the run has reached.
@@ -85,9 +95,9 @@ impl<V: Lanes> Scale<V> {
                         smaller(raise, larger(most, HIGHEST_RAISE)),
                     )
                 }),
-                false => {
-                    own.zip3(energy, &raise, |own, energy, raise| WORK_HEADROOM * larger(own, energy) + raise + 1e-150)
-                }
+                false => own.zip3(energy, &raise, |own, energy, raise| {
+                    self.work_headroom * larger(own, energy) + raise + 1e-150
+                }),
             };
             floor.zip(&size, |floor, size| floor + size)
         }

@@ -59,7 +59,7 @@ impl<'s> Stepper<'s> {
             simulation,
             dynamics: Dynamics::new(simulation),
             control: Control::new(simulation),
-            scale: Scale::new(simulation.state_count, *integrated, simulation.duration()),
+            scale: Scale::new(simulation.state_count, *integrated, simulation.duration(), options.tolerance),
             ledger: Ledger::new(Energies::default()),
             explicit: Explicit::new(&DORMAND_PRINCE, &step),
             rk4: Explicit::new(&CLASSICAL, &step),

@@ -155,13 +155,19 @@ fn positive(model: &Equations, option: &str, text: Option<&str>) -> Result<Optio
 impl Arguments {
     /// Refuses, before any work, an output that cannot be written or that would replace another file of the run.
     fn check_files(&self, model: &Equations) -> Result<(), Failure> {
-        let outputs: Vec<&Path> =
-            [&self.model.output, &self.plot, &self.report].into_iter().filter_map(Option::as_deref).collect();
-        for (place, &path) in outputs.iter().enumerate() {
-            model.files.iter().chain(&self.inputs).try_for_each(|input| protect(input, Some(path)))?;
-            let is_file = output::stand_in(path).map_err(|error| output::write_failure(Some(path), &error))?.is_some();
-            if is_file && outputs[..place].contains(&path) {
-                return Err(Diagnostic::new(format!("{} is named for two outputs", path.display())).into());
+        model.files.iter().chain(&self.inputs).try_for_each(|input| protect(input, None))?;
+        let mut targets = Vec::new();
+        for path in [&self.model.output, &self.plot, &self.report].into_iter().flatten() {
+            // A run that fails writes to the second name.
+            for path in [path.clone(), partial_name(path)] {
+                let stand_in = output::stand_in(&path).map_err(|error| output::write_failure(Some(&path), &error))?;
+                let Some((file, target)) = stand_in else { continue };
+                let folder = file.path().parent().and_then(|folder| folder.canonicalize().ok());
+                let target = (folder, target.file_name().map(ToOwned::to_owned));
+                if targets.contains(&target) {
+                    return Err(Diagnostic::new(format!("{} is named for two outputs", path.display())).into());
+                }
+                targets.push(target);
             }
         }
         let extension = self.plot.as_deref().and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());

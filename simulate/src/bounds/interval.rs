@@ -108,9 +108,19 @@ impl<V: Lanes> Enclosure for Interval<V> {
         self.corners(other, |a, b| a * b)
     }
 
-    #[inline]
+    #[inline(always)]
     fn square(&self) -> Self {
-        self.abs().rising(|x| x * x)
+        let least = |low: f64, high: f64| {
+            if low > 0.0 {
+                low * low
+            } else if high < 0.0 {
+                high * high
+            } else {
+                0.0
+            }
+        };
+        let most = |low: f64, high: f64| if -low > high { low * low } else { high * high };
+        Self { low: self.low.zip(&self.high, least), high: self.low.zip(&self.high, most) }
     }
 
     #[inline]

@@ -58,15 +58,19 @@ impl Taylor {
         Self { terms: from_fn(|k| if k == 0 { range.center() } else { 0.0 }), remainder: range.radius(), range }
     }
 
-    fn product(&self, other: &Self, range: Interval<f64>) -> Self {
-        let mut terms = [0.0; 2 * TERMS];
-        for (i, a) in self.terms.iter().enumerate() {
-            terms[i..].iter_mut().zip(other.terms).for_each(|(term, b)| *term += a * b);
+    /// The terms and the remainder of a product with the given ones.
+    fn times(&self, (terms, remainder): ([f64; TERMS], f64)) -> ([f64; TERMS], f64) {
+        let mut product = [0.0; 2 * TERMS];
+        for (i, a) in terms.into_iter().enumerate().filter(|term| term.1 != 0.0) {
+            product[i..i + TERMS].iter_mut().zip(self.terms).for_each(|(term, b)| *term += a * b);
         }
-        let remainder = magnitude(&terms[TERMS..])
-            + self.remainder * (magnitude(&other.terms) + other.remainder)
-            + other.remainder * magnitude(&self.terms);
-        Self::new(from_fn(|k| terms[k]), remainder, range)
+        let of_remainders = self.remainder * (magnitude(&terms) + remainder) + remainder * magnitude(&self.terms);
+        (from_fn(|k| product[k]), magnitude(&product[TERMS..]) + of_remainders)
+    }
+
+    fn product(&self, other: &Self, range: Interval<f64>) -> Self {
+        let (terms, remainder) = other.times((self.terms, self.remainder));
+        Self::new(terms, remainder, range)
     }
 
     /// A function with this `range`, expanded about the center of the operand's. `derivative(k)` is taken there, and
@@ -76,10 +80,13 @@ impl Taylor {
         if tail >= range.radius() || tail.is_nan() {
             return Self::flat(range);
         }
-        let offset = self.add(&Self::constant(-self.range.center()));
-        let term = |k| Self::constant(derivative(k) / FACTORIALS[k]);
-        let sum = (0..order).rfold(term(order), |sum, k| sum.mul(&offset).add(&term(k)));
-        Self::new(sum.terms, sum.remainder + tail, range)
+        let (mut offset, mut sum) = (*self, ([0.0; TERMS], 0.0));
+        offset.terms[0] -= self.range.center();
+        for k in (0..=order).rev() {
+            sum = offset.times(sum);
+            sum.0[0] += derivative(k) / FACTORIALS[k];
+        }
+        Self::new(sum.0, sum.1 + tail, range)
     }
 
     fn power(&self, exponent: f64, range: Interval<f64>) -> Self {

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::switches::varying;
 use crate::bounds::Interval;
+use crate::scale::larger;
 
 /// The width of an argument's range over a step may be this many times its distance from where the function acts.
 const REACH: f64 = 3.0;
@@ -37,11 +38,10 @@ impl Feature {
             Self::Singularity => (0.0, 1e60),
             Self::Wave => return range.radius().map(|radius| REACH - 2.0 * radius),
         };
-        let slack = |distance: f64, radius: f64| match distance > flat {
-            true => 1.0,
-            false => REACH * (distance + width + noise) - 2.0 * radius,
-        };
-        range.least_magnitude().zip(&range.radius(), slack)
+        range.low.zip(&range.high, |low, high| match larger(0.0, larger(low, -high)) {
+            distance if distance > flat => 1.0,
+            distance => REACH * (distance + width + noise) - (high - low),
+        })
     }
 }
 
@@ -90,6 +90,12 @@ pub(crate) fn find_features(
             }
             _ => continue,
         });
+    }
+    // A root has the zero of its radicand.
+    for (feature, argument) in &mut features {
+        if let (Feature::Singularity, Node::Call(Function::Sqrt, radicand)) = (*feature, graph.node(*argument)) {
+            *argument = radicand;
+        }
     }
     let mut seen = FxHashSet::default();
     features.retain(|&feature| seen.insert(feature));

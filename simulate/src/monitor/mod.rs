@@ -68,17 +68,17 @@ pub(crate) struct Screen<'s, V> {
 #[inline(always)]
 fn enclose<V: Lanes>(step: &Step<V>, inner: &[V], index: usize) -> Interval<V> {
     let (from, to) = (&step.from[index], &step.to[index]);
-    let (change, size) = (to.zip(from, |to, from| to - from), step.size());
-    let mut radius = change.map(|change| 0.5 * change.abs());
-    if (1..=inner.len()).contains(&index) {
-        // Neither the motion nor a stage strays further from the chord than the derivative differs from the chord's.
-        let stray =
-            |derivatives: &[V]| derivatives[index - 1].zip3(&size, &change, |d, h, change| (d * h - change).abs());
-        let most =
-            stray(&step.slope_from).zip3(&stray(&step.slope_to), &stray(inner), |a, b, c| larger(larger(a, b), c));
-        radius = radius.zip(&most, |radius, most| radius + most);
+    let mut reach = V::splat(0.0);
+    if let Some(inner) = inner.get(index.wrapping_sub(1)) {
+        // No stage, and no time between them, is further from an end than the fastest of these would carry it.
+        let fastest = |a: f64, b: f64, c: f64| larger(larger(a.abs(), b.abs()), c.abs());
+        reach = step.slope_from[index - 1].zip3(&step.slope_to[index - 1], inner, fastest);
+        reach = reach.zip3(&step.from[0], &step.to[0], |rate, start, end| 1.05 * rate * (end - start));
     }
-    Interval::around(&from.zip(&change, |from, change| from + 0.5 * change), &radius)
+    Interval {
+        low: from.zip3(to, &reach, |a, b, reach| smaller(smaller(a, b), larger(a, b) - reach)),
+        high: from.zip3(to, &reach, |a, b, reach| larger(larger(a, b), smaller(a, b) + reach)),
+    }
 }
 
 impl<'s, V: Lanes> Screen<'s, V> {

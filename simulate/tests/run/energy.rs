@@ -109,3 +109,19 @@ fn a_force_that_sets_in_steeply_from_rest_is_no_imbalance() {
         }
     }
 }
+
+#[test]
+fn recorded_derivatives_that_disagree_a_little_still_balance() {
+    let text = "coordinates = ['x']\ninputs.w = 0\nenergy = { kinetic = \"(x' + w')^2/2\", potential = 'x^2/2' }";
+    let (model, times): (_, Vec<_>) = (parse(text, &[]), (0..=60).map(|i| f64::from(i) / 10.0).collect());
+    let tracks: [fn(f64) -> f64; 3] = [f64::sin, f64::cos, |t| 0.1 - 1.2 * t.sin()];
+    let columns =
+        model.inputs.iter().zip(tracks).map(|(input, track)| (input.symbol, times.iter().map(|&t| track(t)).collect()));
+    let columns: Vec<_> = columns.collect();
+    for hold in [false, true] {
+        let mut options = until(6.0, Method::Adaptive);
+        options.recording = Some(Recording::new(&model, times.clone(), columns.clone(), hold).unwrap());
+        let Run { summary, .. } = Run::new(&model, options, 6.0);
+        assert!(summary.ending == Ending::Finished && summary.balance.error < 1e-8, "{summary:?}");
+    }
+}
