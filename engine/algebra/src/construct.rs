@@ -3,6 +3,7 @@
 
 use dashu_base::{SquareRoot, UnsignedAbs};
 
+use crate::function::Parity;
 use crate::number::{MOST_BITS, bits};
 use crate::{BinaryFunction, Expr, Function, Graph, Node, Number, Rational};
 
@@ -165,11 +166,10 @@ impl Graph {
 
     /// `function` of `a`.
     pub fn call(&self, function: Function, a: Expr) -> Expr {
-        use Function::*;
         let (negative, magnitude) = self.split_sign(a);
-        match function {
-            Sin | Tan | Asin | Atan | Sinh | Tanh | Sign if negative => self.neg(self.call(function, magnitude)),
-            Cos | Cosh | Abs if negative => self.call(function, magnitude),
+        match function.parity() {
+            Parity::Odd if negative => self.neg(self.call(function, magnitude)),
+            Parity::Even if negative => self.call(function, magnitude),
             _ => self.exact_value(function, a).unwrap_or_else(|| self.intern(Node::Call(function, a))),
         }
     }
@@ -179,9 +179,8 @@ impl Graph {
         let (coefficient, rest) = self.split_coefficient(a);
         let coefficient = coefficient.map_or(Rational::ONE, |number| number.exact().clone());
         match (function, rest) {
-            (Cos | Cosh | Exp, _) if a == Expr::ZERO => Some(Expr::ONE),
-            (Sin | Tan | Asin | Atan | Sinh | Tanh | Sign, _) if a == Expr::ZERO => Some(a),
-            (Log | Acos, _) if a == Expr::ONE => Some(Expr::ZERO),
+            _ if a == Expr::ZERO && function.apply(0.0) == 1.0 => Some(Expr::ONE),
+            _ if a <= Expr::ONE && function.apply(f64::from(a == Expr::ONE)) == 0.0 => Some(Expr::ZERO),
             (Abs, Expr::ONE) => Some(a),
             (Sign, Expr::ONE) => Some(Expr::ONE),
             (Sqrt, Expr::ONE) => {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::function::Arithmetic;
 use crate::{BinaryFunction, Expr, Function, Graph, Node, Symbol, Tape};
 
 impl Graph {
@@ -72,7 +73,10 @@ impl Graph {
             (Node::Div(_, b), _) => self.neg(self.mul(self.div(factor, b), expr)),
             (Node::Pow(a, b), 0) => self.mul(self.mul(factor, b), self.pow(a, self.sub(b, Expr::ONE))),
             (Node::Pow(a, _), _) => self.product([factor, expr, self.call(Function::Log, a)]),
-            (Node::Call(function, a), _) => self.chain_through(function, a, expr, factor),
+            (Node::Call(function, a), _) => {
+                let [x, y, dx, zero, one] = [a, expr, factor, Expr::ZERO, Expr::ONE].map(|expr| InGraph(self, expr));
+                function.differential(x, y, dx, [zero, one]).1
+            }
             (Node::Call2(BinaryFunction::Atan2, y, x), _) => {
                 let across = if operand == 0 { x } else { self.neg(y) };
                 self.div(self.mul(factor, across), self.dot(&[x, y], &[x, y]))
@@ -84,24 +88,28 @@ impl Graph {
             }
         }
     }
+}
 
-    fn chain_through(&self, function: Function, a: Expr, value: Expr, factor: Expr) -> Expr {
-        let one_less_square = |x| self.sub(Expr::ONE, self.powi(x, 2));
-        match function {
-            Function::Sin => self.mul(factor, self.cos(a)),
-            Function::Cos => self.neg(self.mul(factor, self.sin(a))),
-            Function::Tan => self.div(factor, self.powi(self.cos(a), 2)),
-            Function::Asin => self.div(factor, self.sqrt(one_less_square(a))),
-            Function::Acos => self.neg(self.div(factor, self.sqrt(one_less_square(a)))),
-            Function::Atan => self.div(factor, self.add(Expr::ONE, self.powi(a, 2))),
-            Function::Sinh => self.mul(factor, self.call(Function::Cosh, a)),
-            Function::Cosh => self.mul(factor, self.call(Function::Sinh, a)),
-            Function::Tanh => self.mul(factor, one_less_square(value)),
-            Function::Exp => self.mul(factor, value),
-            Function::Log => self.div(factor, a),
-            Function::Sqrt => self.div(self.mul(self.fraction(1, 2), factor), value),
-            Function::Abs => self.mul(factor, self.call(Function::Sign, a)),
-            Function::Sign => Expr::ZERO,
+/// An expression with its graph, so that each operation builds its result at once.
+#[derive(Clone, Copy)]
+struct InGraph<'g>(&'g Graph, Expr);
+
+macro_rules! operators {
+    ($($operator:ident $method:ident),*) => {$(
+        impl std::ops::$operator for InGraph<'_> {
+            type Output = Self;
+
+            fn $method(self, other: Self) -> Self {
+                Self(self.0, self.0.$method(self.1, other.1))
+            }
         }
+    )*};
+}
+
+operators!(Add add, Sub sub, Mul mul, Div div);
+
+impl Arithmetic for InGraph<'_> {
+    fn call(self, function: Function) -> Self {
+        Self(self.0, self.0.call(function, self.1))
     }
 }
