@@ -128,9 +128,9 @@ impl Phrase {
     pub fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
         let items: Vec<Self> = items.into_iter().map(Into::into).collect();
         let count = items.len();
-        items.into_iter().enumerate().fold(Self::default(), |list, (place, item)| match place {
+        items.into_iter().enumerate().fold(Self::default(), |list, (index, item)| match index {
             0 => item,
-            _ if place + 1 == count => list.then(" and ").then(item),
+            _ if index + 1 == count => list.then(" and ").then(item),
             _ => list.then(", ").then(item),
         })
     }

@@ -8,7 +8,6 @@ use qddot_algebra::{Expr, Formula, Notation, Printer, Spelling, Symbol, parse_de
 use qddot_model::Equations;
 
 use crate::block::{Block, Math, Phrase, Role, Statement, phrase};
-use crate::matrix::Entries;
 use crate::names::{Kind, Label, Names};
 use crate::writer::Writer;
 
@@ -122,14 +121,6 @@ impl<'m> Typesetter<'m> {
             }
             None => self.say(phrase!("{} has no finite value.", symbol)),
         }
-    }
-
-    /// Adds the definition of a new matrix, called `name` unless that is taken. If it is too wide for the page, its
-    /// entries are listed.
-    pub fn matrix(&mut self, name: &str, rows: &[Vec<Expr>]) -> Symbol {
-        let symbol = self.declare(name, Kind::Array);
-        self.show_matrix(symbol, Entries::called(&[&Spelling::of(name).stem]), rows);
-        symbol
     }
 
     /// `expr` on one line in the notation of the format, if it has a closed form that is short enough to read.

@@ -23,9 +23,9 @@ impl Label {
         Self { text: word.into(), latex }
     }
 
-    /// The number of the thing at `place`, counting from 1.
-    pub fn number(place: usize) -> Self {
-        Self::word(&(place + 1).to_string())
+    /// The number of the thing at `index`, counting from 1.
+    pub fn number(index: usize) -> Self {
+        Self::word(&(index + 1).to_string())
     }
 
     pub fn axes(axes: &[usize]) -> Self {
@@ -115,9 +115,9 @@ impl<'m> Names<'m> {
     }
 
     /// Prints `symbol` and its derivatives as `stem` with a number. Returns a symbol that still shows the old name.
-    pub fn alias(&mut self, model: &Equations, symbol: Symbol, stem: &str, place: usize) -> Symbol {
-        let mut info = self.graph.info(self.declare(stem, &[Label::number(place)], Kind::Scalar));
-        self.aliases.push((symbol, Label::number(place)));
+    pub fn alias(&mut self, model: &Equations, symbol: Symbol, stem: &str, index: usize) -> Symbol {
+        let mut info = self.graph.info(self.declare(stem, &[Label::number(index)], Kind::Scalar));
+        self.aliases.push((symbol, Label::number(index)));
         for derivative in with_derivatives(model, symbol) {
             self.printer.rename(derivative, self.printer.notation().name(&info));
             info = info.derivative();

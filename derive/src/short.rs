@@ -9,8 +9,8 @@ use super::names::{Kind, Label, Names};
 /// An angle, and the names of its sine and cosine once they are used.
 struct Angle {
     formula: Formula,
-    /// The places of its symbols.
-    places: Vec<usize>,
+    /// The indices of its symbols.
+    indices: Vec<usize>,
     subscript: Vec<Label>,
     names: [Option<Symbol>; 2],
 }
@@ -45,12 +45,12 @@ impl ShortNames {
         }
     }
 
-    /// The places of the symbols in `angle`, if it is a plain sum or difference of some.
-    fn places(&self, angle: &Formula) -> Option<Vec<usize>> {
+    /// The indices of the symbols in `angle`, if it is a plain sum or difference of some.
+    fn indices(&self, angle: &Formula) -> Option<Vec<usize>> {
         match angle {
             Formula::Symbol(symbol) => Some(vec![self.symbols.iter().position(|known| known.0 == *symbol)?]),
             Formula::Sum(_) | Formula::Negative(_) => {
-                Some(parts(angle).into_iter().map(|part| self.places(part)).collect::<Option<Vec<_>>>()?.concat())
+                Some(parts(angle).into_iter().map(|part| self.indices(part)).collect::<Option<Vec<_>>>()?.concat())
             }
             _ => None,
         }
@@ -59,15 +59,15 @@ impl ShortNames {
     /// Replaces `formula` by its short name, if it is the sine or cosine of such an angle.
     pub fn shorten(&mut self, formula: &mut Formula, names: &mut Names) {
         let Formula::Call(function @ (Function::Sin | Function::Cos), angle) = formula else { return };
-        let Some(places) = self.places(angle) else { return };
+        let Some(indices) = self.indices(angle) else { return };
         let known = self.angles.iter().position(|known| known.formula == **angle).unwrap_or_else(|| {
-            let labels: Vec<_> = places.iter().map(|&place| self.symbols[place].1.clone()).collect();
+            let labels: Vec<_> = indices.iter().map(|&index| self.symbols[index].1.clone()).collect();
             let is_free =
                 |subscript: &Vec<Label>| self.stems.iter().all(|stem| names.is_free(stem, subscript, Kind::Scalar));
             let lettered = ('b'..='w').map(|letter| [labels.clone(), vec![Label::word(&letter.to_string())]].concat());
             let subscript =
                 [labels.clone()].into_iter().chain(lettered).find(is_free).unwrap_or_else(|| labels.clone());
-            self.angles.push(Angle { formula: (**angle).clone(), places, subscript, names: [None; 2] });
+            self.angles.push(Angle { formula: (**angle).clone(), indices, subscript, names: [None; 2] });
             self.angles.len() - 1
         });
         let (angle, which) = (&mut self.angles[known], usize::from(*function == Function::Cos));
@@ -78,15 +78,15 @@ impl ShortNames {
     /// What each name that was used stands for, single angles first.
     pub fn definitions(&self) -> Vec<Statement> {
         let mut angles: Vec<_> = self.angles.iter().collect();
-        angles.sort_by_key(|angle| (angle.places.len(), &angle.places));
+        angles.sort_by_key(|angle| (angle.indices.len(), &angle.indices));
         let per_row = if angles.len() > 4 { 2 } else { 1 };
         let mut statements = Vec::new();
-        for (place, angle) in angles.into_iter().enumerate() {
+        for (index, angle) in angles.into_iter().enumerate() {
             let used =
                 angle.names.into_iter().zip([Function::Sin, Function::Cos]).filter_map(|pair| Some((pair.0?, pair.1)));
             for (column, (name, function)) in used.enumerate() {
                 let value = Formula::Call(function, Box::new(angle.formula.clone()));
-                statements.push(Statement::definition(name, value).beside(column > 0 || place % per_row > 0));
+                statements.push(Statement::definition(name, value).beside(column > 0 || index % per_row > 0));
             }
         }
         statements

@@ -66,7 +66,7 @@ impl<'m> Writer<'m> {
         };
         let stand_ins = numbers.iter().map(|&(symbol, value)| (symbol, stand_in(value))).collect();
         let given: Vec<_> = model.inputs.iter().map(|input| input.symbol).chain(model.multipliers()).collect();
-        let first_numbers: Vec<_> = (0..30).map(|place| vec![Label::number(place)]).collect();
+        let first_numbers: Vec<_> = (0..30).map(|index| vec![Label::number(index)]).collect();
         Self {
             graph,
             term_stem: names.stem(&["z", "Z", "zeta", "xi"], &first_numbers, Kind::Scalar),
@@ -156,7 +156,8 @@ impl<'m> Writer<'m> {
         Some(formula)
     }
 
-    /// Keeps the multiples of inputs and multipliers together: at the start of a sum if one is there, or else at its end.
+    /// Keeps the multiples of inputs and multipliers together: at the start of a sum if one is there, or else at its
+    /// end.
     fn gather_given(&self, formula: &mut Formula) {
         fn is_multiple(term: &Formula, given: &[Symbol]) -> bool {
             match term {
@@ -252,9 +253,9 @@ impl<'m> Writer<'m> {
         let (graph, tape) = (self.graph, Tape::new(self.graph, roots));
         let mut uses = vec![0usize; tape.steps().len()];
         tape.roots().iter().for_each(|&root| uses[root] += 1);
-        for (place, step) in tape.steps().iter().enumerate().rev() {
-            if uses[place] > 0 && !self.known.contains_key(&tape.exprs()[place]) {
-                let share = if matches!(step, Node::Neg(_)) { uses[place] } else { 1 };
+        for (index, step) in tape.steps().iter().enumerate().rev() {
+            if uses[index] > 0 && !self.known.contains_key(&tape.exprs()[index]) {
+                let share = if matches!(step, Node::Neg(_)) { uses[index] } else { 1 };
                 step.operands().for_each(|&operand| uses[operand] += share);
             }
         }

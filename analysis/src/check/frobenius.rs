@@ -8,7 +8,7 @@ use super::samples::Samples;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Obstruction {
-    /// The place among the constraints of the one whose form is ω.
+    /// The index among the constraints of the one whose form is ω.
     pub constraint: usize,
     /// An independent coordinate.
     pub first: Symbol,
@@ -66,14 +66,14 @@ pub(super) fn obstruction(samples: &Samples) -> Option<Obstruction> {
         graph.sub(graph.dot(&change_along(a), b), graph.dot(&change_along(b), a))
     };
     let first_left = |terms: &[Expr]| samples.vanish(terms).iter().position(|vanishes| !vanishes);
-    let (places, forms): (Vec<_>, Vec<_>) = inexact.map(|(place, constraint)| (place, form(constraint))).unzip();
+    let (indices, forms): (Vec<_>, Vec<_>) = inexact.map(|(index, constraint)| (index, form(constraint))).unzip();
     let guilty = first_left(&forms.iter().map(|form| curl(form, &one, &another)).collect::<Vec<_>>())?;
     let against = |a: &[Expr]| kernel.iter().map(|b| curl(&forms[guilty], a, b)).collect::<Vec<_>>();
     let first = first_left(&against(&one))?;
     let terms = against(&kernel[first]);
     let second = first_left(&terms)?;
     Some(Obstruction {
-        constraint: places[guilty],
+        constraint: indices[guilty],
         first: variables[free[first]],
         second: variables[free[second]],
         term: terms[second],

@@ -182,15 +182,15 @@ fn holds_at_all_times(model: &Equations, conditions: &[Expr], solution: &Values)
         let terms =
             graph.linear_terms(condition).into_iter().map(|(factor, term)| graph.mul(graph.number(factor), term));
         let (terms, mut later) = (Tape::new(graph, &terms.collect::<Vec<_>>()), solution.clone());
-        // A term that is zero but for rounding, as sin π is, is small beside its slope.
-        let slopes = Tape::new(graph, &graph.gradient(condition, &model.positions()));
+        // A term that is zero but for rounding, as sin π is, is small beside its derivative.
+        let gradient = Tape::new(graph, &graph.gradient(condition, &model.positions()));
         delays(model, &[condition], solution).into_iter().all(|delay| {
             later[model.time] = solution[model.time] + delay;
             let terms = terms.values(&later);
             let size: f64 = terms
                 .iter()
                 .map(|term| term.abs())
-                .chain(slopes.values(&later).iter().map(|slope| 1e-4 * slope.abs()))
+                .chain(gradient.values(&later).iter().map(|derivative| 1e-4 * derivative.abs()))
                 .sum();
             !size.is_finite() || terms.iter().sum::<f64>().abs() <= 1e-8 * size
         })

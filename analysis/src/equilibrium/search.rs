@@ -17,7 +17,7 @@ pub fn sign_changes(residuals: &Tape, start: &Values, unknowns: &[Symbol], push:
     let outward =
         [push.iter().map(|force| force / strongest).collect()].into_iter().chain(axes.clone().map(|i| axis(i, 1.0)));
 
-    // A line is a base and a direction, and a place on it is the power of two that the direction is multiplied by.
+    // A line is a base and a direction, and its points are base + 2^power · direction.
     let mut lines = Vec::new();
     for direction in outward {
         lines.extend(

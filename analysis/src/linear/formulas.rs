@@ -23,7 +23,8 @@ pub struct LinearFormulas {
     pub about: OperatingPoint,
     /// The outputs that have no slope there, and so no row in C and D.
     pub kinked_outputs: Vec<String>,
-    /// The two sides of each linear equation: for the rate of each state, unless that is a state too, and for each output.
+    /// The two sides of each linear equation: for the rate of each state, unless that is a state too, and for each
+    /// output.
     pub equations: Vec<(Expr, Expr)>,
     /// A.
     pub a: Matrix,
@@ -156,8 +157,8 @@ fn multiply(graph: &Graph, a: &Matrix, b: &Matrix) -> Matrix {
 /// The eigenvalues of S in q'' = −S q, where the states are coordinates with their rates and nothing else acts.
 fn squared_frequencies(model: &Equations, states: &[Symbol], a: &Matrix, values: &Values) -> Vec<Expr> {
     let graph = model.graph();
-    let place = |symbol: Symbol| states.iter().position(|&state| state == symbol);
-    let pairs: Vec<_> = model.coordinates.iter().filter_map(|q| place(q.symbol).zip(place(q.rate))).collect();
+    let index = |symbol: Symbol| states.iter().position(|&state| state == symbol);
+    let pairs: Vec<_> = model.coordinates.iter().filter_map(|q| index(q.symbol).zip(index(q.rate))).collect();
     if 2 * pairs.len() != states.len() || pairs.iter().any(|i| pairs.iter().any(|j| a[i.1][j.1] != Expr::ZERO)) {
         return Vec::new();
     }

@@ -95,7 +95,7 @@ impl StateChoice {
         let Some((i, j)) = (0..kept).flat_map(|i| (kept..all).map(move |j| (i, j))).find(matters) else {
             return Ok(());
         };
-        let [driven, driver] = [i, j].map(|place| model.graph().name(self.states[place]));
+        let [driven, driver] = [i, j].map(|index| model.graph().name(self.states[index]));
         Err(bad_choice(format!("`{driver}` feeds back into `{driven}`, so it must be among the states")))
     }
 }

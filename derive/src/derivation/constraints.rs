@@ -3,12 +3,12 @@
 use qddot_algebra::{Expr, Formula, Symbol};
 use qddot_model::Constraint;
 
-use super::{Author, Dynamics, exprs, numbered, without};
+use super::{DerivationBuilder, EquationsOfMotion, exprs, numbered, without};
 use crate::block::{Math, Phrase, Statement, is_zero, phrase, total};
-use crate::matrix::Entries;
+use crate::matrix::EntryNaming;
 use crate::names::Kind;
 
-impl Author<'_> {
+impl DerivationBuilder<'_> {
     /// Each multiplier that is not 0 by definition, with its row of K. The drives come last.
     pub(super) fn reaction_rows(&self) -> Vec<(Symbol, Vec<Expr>)> {
         let model = self.model;
@@ -18,7 +18,7 @@ impl Author<'_> {
             self.pruned(&self.graph.jacobian(&self.pruned(&[constraint.on_rates]), &model.rates())[0])
         };
         let unit_row =
-            |place| (0..model.coordinates.len()).map(move |k| if k == place { Expr::ONE } else { Expr::ZERO });
+            |index| (0..model.coordinates.len()).map(move |k| if k == index { Expr::ONE } else { Expr::ZERO });
         let drives = model.drives.iter().map(|drive| (drive.multiplier, unit_row(drive.coordinate).collect()));
         independent.map(|constraint| (constraint.multiplier, row(constraint))).chain(drives).collect()
     }
@@ -49,7 +49,7 @@ impl Author<'_> {
 
     /// Introduces the constraints and drives of Lagrange's equations. Returns the name of the reaction on each
     /// coordinate that has one.
-    pub(super) fn constraints(&mut self, dynamics: &Dynamics) -> Vec<Option<Symbol>> {
+    pub(super) fn constraints(&mut self, dynamics: &EquationsOfMotion) -> Vec<Option<Symbol>> {
         let model = self.model;
         let none = vec![None; model.coordinates.len()];
         if model.constraints.is_empty() {
@@ -81,14 +81,14 @@ impl Author<'_> {
         self.show_reactions(dynamics)
     }
 
-    pub(super) fn drives(&mut self, dynamics: &Dynamics) {
+    pub(super) fn drives(&mut self, dynamics: &EquationsOfMotion) {
         if !self.model.drives.is_empty() {
             self.page.heading("Drives");
             self.state_drives(dynamics);
         }
     }
 
-    fn state_drives(&mut self, dynamics: &Dynamics) {
+    fn state_drives(&mut self, dynamics: &EquationsOfMotion) {
         for drive in &self.model.drives {
             let driven = &self.model.coordinates[drive.coordinate];
             let template =
@@ -100,7 +100,7 @@ impl Author<'_> {
     }
 
     /// Defines K, unless that has been done.
-    pub(super) fn show_constraint_matrix(&mut self, dynamics: &Dynamics) {
+    pub(super) fn show_constraint_matrix(&mut self, dynamics: &EquationsOfMotion) {
         if self.constraint_matrix.is_some() {
             return;
         }
@@ -130,11 +130,11 @@ impl Author<'_> {
             ));
         }
         self.page.say(words);
-        let naming = Entries::called(&["K", "J", "A", "B"]);
+        let naming = EntryNaming::called(&["K", "J", "A", "B"]);
         self.constraint_matrix = Some(self.page.show_matrix(name, naming, &rows));
     }
 
-    fn show_reactions(&mut self, dynamics: &Dynamics) -> Vec<Option<Symbol>> {
+    fn show_reactions(&mut self, dynamics: &EquationsOfMotion) -> Vec<Option<Symbol>> {
         let positions = self.model.positions();
         let names = &mut self.page.writer.names;
         let [reaction, multiplier] = ["R", "lambda"].map(|stem| names.mention(stem, &[], Kind::Scalar));
@@ -147,8 +147,8 @@ impl Author<'_> {
             In all, on each coordinate:";
         self.page.say(phrase!(template, row, multiplier, reaction, Math::times(multiplier, row)));
         let mut statements = Vec::new();
-        let define = |(place, name): (usize, Symbol)| {
-            let sum = self.reaction(dynamics, place);
+        let define = |(index, name): (usize, Symbol)| {
+            let sum = self.reaction(dynamics, index);
             (!is_zero(&sum)).then(|| {
                 statements.push(Statement::definition(name, sum));
                 name
@@ -160,13 +160,13 @@ impl Author<'_> {
     }
 
     /// Σ λ K in one equation, a term for each multiplier.
-    pub(super) fn reaction(&mut self, dynamics: &Dynamics, place: usize) -> Formula {
+    pub(super) fn reaction(&mut self, dynamics: &EquationsOfMotion, index: usize) -> Formula {
         let graph = self.graph;
         let coefficients: Vec<_> = match &self.constraint_matrix {
             Some(shown) if self.page.writer.is_large => {
-                shown.entries.iter().map(|row| row[place].to_expr(graph)).collect()
+                shown.entries.iter().map(|row| row[index].to_expr(graph)).collect()
             }
-            _ => dynamics.reactions.iter().map(|(_, row)| row[place]).collect(),
+            _ => dynamics.reactions.iter().map(|(_, row)| row[index]).collect(),
         };
         let multipliers = exprs(graph, &dynamics.reactions.iter().map(|reaction| reaction.0).collect::<Vec<_>>());
         total(self.page.writer.write_all(&super::pairwise(&coefficients, &multipliers, |a, b| graph.mul(a, b))))

@@ -4,16 +4,16 @@ use nalgebra::DMatrix;
 use qddot_algebra::{Expr, Graph, Values, cofactors};
 
 use super::linear::coupled_sets;
-use super::{Author, Dynamics, exprs};
+use super::{DerivationBuilder, EquationsOfMotion, exprs};
 use crate::block::{Phrase, Role, Statement, phrase, size};
-use crate::matrix::{Entries, column};
+use crate::matrix::{EntryNaming, column};
 use crate::names::{Kind, Label};
 
 pub(super) const MOST_BY_CRAMER: usize = 3;
 
-/// The inverse of the part of a matrix that couples the unknowns at `places`, and them to no others.
+/// The inverse of the part of a matrix that couples the unknowns at `indices`, and them to no others.
 struct Inverse {
-    places: Vec<usize>,
+    indices: Vec<usize>,
     cofactors: Vec<Vec<Expr>>,
     determinant: Expr,
 }
@@ -21,10 +21,10 @@ struct Inverse {
 /// The solution for the `right` side, by Cramer's rule.
 fn by_cramer(graph: &Graph, inverses: &[Inverse], right: &[Expr]) -> Vec<Expr> {
     let mut values = vec![Expr::ZERO; right.len()];
-    for Inverse { places, cofactors, determinant } in inverses {
-        let right: Vec<_> = places.iter().map(|&place| right[place]).collect();
-        for (&place, row) in places.iter().zip(cofactors) {
-            values[place] = graph.div(graph.dot(row, &right), *determinant);
+    for Inverse { indices, cofactors, determinant } in inverses {
+        let right: Vec<_> = indices.iter().map(|&index| right[index]).collect();
+        for (&index, row) in indices.iter().zip(cofactors) {
+            values[index] = graph.div(graph.dot(row, &right), *determinant);
         }
     }
     values
@@ -34,7 +34,7 @@ fn is_small(matrix: &[Vec<Expr>]) -> bool {
     coupled_sets(matrix).iter().all(|set| set.len() <= MOST_BY_CRAMER)
 }
 
-impl Author<'_> {
+impl DerivationBuilder<'_> {
     /// The accelerations, and then the drives' forces in terms of those. What is not driven of M has to be
     /// [small](is_small) or positive definite.
     pub(super) fn without_constraints(&mut self, mass_matrix: &[Vec<Expr>], forcing: &[Expr]) -> Vec<Expr> {
@@ -42,15 +42,15 @@ impl Author<'_> {
         let (mut matrix, mut right) = (mass_matrix.to_vec(), forcing.to_vec());
         for drive in &model.drives {
             let driven = drive.coordinate;
-            for place in 0..right.len() {
-                right[place] = graph.sub(right[place], graph.mul(matrix[place][driven], drive.acceleration));
-                (matrix[place][driven], matrix[driven][place]) = (Expr::ZERO, Expr::ZERO);
+            for index in 0..right.len() {
+                right[index] = graph.sub(right[index], graph.mul(matrix[index][driven], drive.acceleration));
+                (matrix[index][driven], matrix[driven][index]) = (Expr::ZERO, Expr::ZERO);
             }
             (matrix[driven][driven], right[driven]) = (Expr::ONE, drive.acceleration);
         }
         if !model.drives.is_empty() {
             let words = "With the commanded accelerations moved over, the right sides are";
-            let shown = self.page.show_entries(words, Entries::called(&["b", "h", "gamma"]), &column(&right));
+            let shown = self.page.show_entries(words, EntryNaming::called(&["b", "h", "gamma"]), &column(&right));
             right = shown.exprs(graph).concat();
         }
         let mut values = match is_small(&matrix) {
@@ -66,7 +66,7 @@ impl Author<'_> {
     /// Whether Cramer's rule serves for M and for the multipliers. M may be singular where the whole system is not.
     pub(super) fn is_easily_inverted(
         &self,
-        dynamics: &Dynamics,
+        dynamics: &EquationsOfMotion,
         named_mass: &[Vec<Expr>],
         mass_matrix: &[Vec<Expr>],
     ) -> bool {
@@ -84,7 +84,7 @@ impl Author<'_> {
     /// q'' = y + X λ, with y = M⁻¹ f and X = M⁻¹ Kᵀ, and λ from K q'' = b.
     pub(super) fn by_multipliers(
         &mut self,
-        dynamics: &Dynamics,
+        dynamics: &EquationsOfMotion,
         mass_matrix: &[Vec<Expr>],
         forcing: &[Expr],
     ) -> Vec<Expr> {
@@ -93,23 +93,23 @@ impl Author<'_> {
         let inverses = self.invert("the mass matrix", "Delta", mass_matrix);
         let free = column(&by_cramer(graph, &inverses, forcing));
         let words = "Without the reactions, and where the mass matrix is regular, the accelerations would be";
-        let free = self.page.show_entries(words, Entries::called(&["a", "y", "Y"]), &free).exprs(graph).concat();
+        let free = self.page.show_entries(words, EntryNaming::called(&["a", "y", "Y"]), &free).exprs(graph).concat();
 
         let columns: Vec<_> = rows.iter().map(|row| by_cramer(graph, &inverses, row)).collect();
         let added: Vec<Vec<_>> = (0..free.len()).map(|i| columns.iter().map(|column| column[i]).collect()).collect();
         let words = "To these, with a column for each multiplier, a unit reaction adds";
-        let added = self.page.show_entries(words, Entries::called(&["X", "W", "B"]), &added).exprs(graph);
+        let added = self.page.show_entries(words, EntryNaming::called(&["X", "W", "B"]), &added).exprs(graph);
 
         let change = |row: &[Expr], k: usize| graph.sum(row.iter().zip(&added).map(|(&a, b)| graph.mul(a, b[k])));
         let coupling: Vec<Vec<_>> = rows.iter().map(|row| (0..rows.len()).map(|k| change(row, k)).collect()).collect();
         let words = "So the multipliers enter the constraints on the accelerations with these coefficients:";
-        let naming = Entries { symmetric: true, ..Entries::called(&["A", "S", "Gamma"]) };
+        let naming = EntryNaming { symmetric: true, ..EntryNaming::called(&["A", "S", "Gamma"]) };
         let coupling = self.page.show_entries(words, naming, &coupling).exprs(graph);
         let targets = self.model.acceleration_constraints().into_iter().map(|condition| condition.target);
         let gaps: Vec<_> = targets.zip(&rows).map(|(target, row)| graph.sub(target, graph.dot(row, &free))).collect();
         let gaps = self.page.show_entries(
             "What the reactions have to add, for each constraint on the accelerations to hold:",
-            Entries::called(&["b", "h", "gamma"]),
+            EntryNaming::called(&["b", "h", "gamma"]),
             &column(&gaps),
         );
 
@@ -129,7 +129,7 @@ impl Author<'_> {
         if size(&formula) == 1 {
             return value;
         }
-        let subscript: Vec<_> = subscript.iter().map(|&place| Label::number(place)).collect();
+        let subscript: Vec<_> = subscript.iter().map(|&index| Label::number(index)).collect();
         let name = self.page.writer.names.declare(stem, &subscript, Kind::Scalar);
         self.page.state(vec![Statement::new(Role::Term, name, [formula.into()])]);
         self.graph.symbol(name)
@@ -138,26 +138,26 @@ impl Author<'_> {
     /// Inverts a symmetric `matrix` that is [small](is_small) and regular. Its determinants are called `stem`.
     fn invert(&mut self, words: &str, stem: &str, matrix: &[Vec<Expr>]) -> Vec<Inverse> {
         let graph = self.graph;
-        let invert = |places: Vec<usize>| {
-            let part: Vec<Vec<_>> = places.iter().map(|&i| places.iter().map(|&j| matrix[i][j]).collect()).collect();
+        let invert = |indices: Vec<usize>| {
+            let part: Vec<Vec<_>> = indices.iter().map(|&i| indices.iter().map(|&j| matrix[i][j]).collect()).collect();
             let mut cofactors = cofactors(graph, &part);
-            let subscript = if places.len() < matrix.len() { &places[..] } else { &[] };
+            let subscript = if indices.len() < matrix.len() { &indices[..] } else { &[] };
             let of = match subscript {
                 [] => Phrase::from(words),
                 _ => {
-                    let rows = Phrase::list(places.iter().map(|place| Phrase::from(&*(place + 1).to_string())));
+                    let rows = Phrase::list(indices.iter().map(|index| Phrase::from(&*(index + 1).to_string())));
                     phrase!("rows and columns {} of {}", rows, words)
                 }
             };
-            if places.len() > 2 {
+            if indices.len() > 2 {
                 self.page.say(phrase!("The cofactors and the determinant of {}:", of));
-                let naming = Entries { symmetric: true, ..Entries::called(&["C", "N", "P"]) };
+                let naming = EntryNaming { symmetric: true, ..EntryNaming::called(&["C", "N", "P"]) };
                 cofactors = self.page.list_entries(naming, &cofactors).exprs(graph);
-            } else if places.len() > 1 {
+            } else if indices.len() > 1 {
                 self.page.say(phrase!("The determinant of {}:", of));
             }
             let determinant = self.term(stem, subscript, graph.dot(&part[0], &cofactors[0]));
-            Inverse { places, cofactors, determinant }
+            Inverse { indices, cofactors, determinant }
         };
         coupled_sets(matrix).into_iter().map(invert).collect()
     }
@@ -166,7 +166,7 @@ impl Author<'_> {
     fn by_factors(&mut self, mut matrix: Vec<Vec<Expr>>, mut right: Vec<Expr>) -> Vec<Expr> {
         let (graph, count) = (self.graph, right.len());
         let names = &self.page.writer.names;
-        let numbers: Vec<_> = (0..count).map(|place| vec![Label::number(place)]).collect();
+        let numbers: Vec<_> = (0..count).map(|index| vec![Label::number(index)]).collect();
         let stems =
             [&["D", "Delta"], &["Y", "eta"], &["X", "xi"]].map(|stems| names.stem(stems, &numbers, Kind::Scalar));
         let [pivot, reduced, unknown, factor] =

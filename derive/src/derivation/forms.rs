@@ -4,15 +4,15 @@ use qddot_algebra::{Expr, Formula, Symbol};
 use qddot_model::Equations;
 
 use super::introduction::listed;
-use super::recursion::Moving;
+use super::recursion::MotionPart;
 use super::recursion_steps::Group;
-use super::{Author, Dynamics, Route, exprs, numbered, pairwise, without};
+use super::{DerivationBuilder, EquationsOfMotion, Route, exprs, numbered, pairwise, without};
 use crate::Format;
 use crate::block::{Math, Role, Statement, combination, phrase, total};
-use crate::matrix::{Entries, Shown, column};
+use crate::matrix::{EntryNaming, ShownMatrix, column};
 use crate::names::Kind;
 
-pub(super) const MASS_ENTRIES: Entries = Entries { stems: &["M", "H", "A"], prefix: &[], symmetric: true };
+pub(super) const MASS_ENTRIES: EntryNaming = EntryNaming { stems: &["M", "H", "A"], prefix: &[], symmetric: true };
 pub(super) const FORCING_STEMS: &[&str] = &["f", "b", "h"];
 
 /// A column of the model's symbols, with a name if it has been given one.
@@ -23,9 +23,9 @@ struct Column {
 
 /// A term of a matrix equation.
 enum Term {
-    Column(Shown),
-    Product(Shown, Column),
-    TransposedProduct(Shown, Column),
+    Column(ShownMatrix),
+    Product(ShownMatrix, Column),
+    TransposedProduct(ShownMatrix, Column),
 }
 
 impl Term {
@@ -62,32 +62,34 @@ fn coriolis_matrix(model: &Equations, mass_matrix: &[Vec<Expr>]) -> Vec<Vec<Expr
     (0..rates.len()).map(|i| (0..rates.len()).map(|j| entry(i, j)).collect()).collect()
 }
 
-impl Author<'_> {
-    pub(super) fn equations_form(&mut self, dynamics: &Dynamics) {
+impl DerivationBuilder<'_> {
+    pub(super) fn equations_form(&mut self, dynamics: &EquationsOfMotion) {
         if let Route::Recursion(recursion) = &dynamics.route
             && !self.options.steps
         {
-            let groups =
-                [self.placement_groups(recursion), self.motion_groups(&recursion.pass(Moving::Freely), Moving::Freely)];
+            let groups = [
+                self.placement_groups(recursion),
+                self.motion_groups(&recursion.pass(MotionPart::Freely), MotionPart::Freely),
+            ];
             self.build_up(groups.into_iter().flatten().collect(), &dynamics.inertial);
         }
-        let (author, symbols) = match dynamics.route {
+        let (builder, symbols) = match dynamics.route {
             Route::Kane(_) => ("Kane", self.model.speeds.iter().map(|speed| speed.symbol).collect()),
             _ => ("Lagrange", self.model.positions()),
         };
         let mut left = self.page.writer.write_all(&[&dynamics.inertial[..], &dynamics.applied].concat());
         let applied = left.split_off(symbols.len());
-        let equation = |(place, (left, applied))| {
+        let equation = |(index, (left, applied))| {
             let applied = self.with_drag_last(applied);
             Statement::new(
                 Role::Equation("equations"),
                 Math::Formula(left),
-                [total([applied, self.reaction(dynamics, place)]).into()],
+                [total([applied, self.reaction(dynamics, index)]).into()],
             )
         };
         let statements = left.into_iter().zip(applied).enumerate().map(equation).collect();
         let template = numbered(symbols.len(), "{}'s equation for {}:", "{}'s equations for {}:");
-        self.page.say(phrase!(template, author, listed(&symbols)));
+        self.page.say(phrase!(template, builder, listed(&symbols)));
         self.page.state(statements);
     }
 
@@ -112,22 +114,26 @@ impl Author<'_> {
     }
 
     /// M and f, with the groups of quantities that they are built from.
-    fn mass_and_forcing(&mut self, dynamics: &Dynamics) -> (Vec<Vec<Expr>>, Vec<Expr>, Vec<Group>) {
+    fn mass_and_forcing(&mut self, dynamics: &EquationsOfMotion) -> (Vec<Vec<Expr>>, Vec<Expr>, Vec<Group>) {
         let graph = self.graph;
         let forcing = |bias: &[Expr]| pairwise(&dynamics.applied, bias, |a, b| graph.sub(a, b));
         let Route::Recursion(recursion) = &dynamics.route else {
             let bias = without(graph, &dynamics.inertial, &dynamics.unknowns);
             return (graph.jacobian(&dynamics.inertial, &dynamics.unknowns), forcing(&bias), Vec::new());
         };
-        let (composites, links) = (recursion.composites(), recursion.pass(Moving::WithoutAccelerations));
+        let (composites, links) = (recursion.composites(), recursion.pass(MotionPart::WithoutAccelerations));
         let mut groups = self.placement_groups(recursion);
-        groups.extend(self.motion_groups(&links, Moving::WithoutAccelerations));
+        groups.extend(self.motion_groups(&links, MotionPart::WithoutAccelerations));
         groups.push(self.composite_group(&composites));
-        (recursion.mass_matrix(&composites), forcing(&recursion.inertial(&links, Moving::WithoutAccelerations)), groups)
+        (
+            recursion.mass_matrix(&composites),
+            forcing(&recursion.inertial(&links, MotionPart::WithoutAccelerations)),
+            groups,
+        )
     }
 
     /// M and f, once all that they are built from has been defined.
-    pub(super) fn prepare_mass_and_forcing(&mut self, dynamics: &Dynamics) -> (Vec<Vec<Expr>>, Vec<Expr>) {
+    pub(super) fn prepare_mass_and_forcing(&mut self, dynamics: &EquationsOfMotion) -> (Vec<Vec<Expr>>, Vec<Expr>) {
         let (mass_matrix, forcing, groups) = self.mass_and_forcing(dynamics);
         if !groups.is_empty() {
             self.build_up(groups, &[mass_matrix.concat(), forcing.clone()].concat());
@@ -135,10 +141,10 @@ impl Author<'_> {
         (mass_matrix, forcing)
     }
 
-    pub(super) fn matrices_form(&mut self, dynamics: &Dynamics) {
+    pub(super) fn matrices_form(&mut self, dynamics: &EquationsOfMotion) {
         let (mass_matrix, forcing) = self.prepare_mass_and_forcing(dynamics);
         let mass_matrix = self.show("The mass matrix:", MASS_ENTRIES, &mass_matrix);
-        let forcing = self.show("The forcing:", Entries::called(FORCING_STEMS), &column(&forcing));
+        let forcing = self.show("The forcing:", EntryNaming::called(FORCING_STEMS), &column(&forcing));
         let reactions = self.reaction_term(dynamics);
         let unknowns = match dynamics.route {
             Route::Kane(_) => {
@@ -151,12 +157,12 @@ impl Author<'_> {
         self.matrix_equation(Vec::from_iter(left), [Term::Column(forcing)].into_iter().chain(reactions).collect());
     }
 
-    pub(super) fn manipulator_form(&mut self, dynamics: &Dynamics) {
+    pub(super) fn manipulator_form(&mut self, dynamics: &EquationsOfMotion) {
         let (model, graph) = (self.model, self.graph);
         let (mass_matrix, forcing, mut groups) = self.mass_and_forcing(dynamics);
         let gravity = match &dynamics.route {
             Route::Recursion(recursion) => {
-                let at_rest = recursion.pass(Moving::NotAtAll);
+                let at_rest = recursion.pass(MotionPart::NotAtAll);
                 groups.splice(2..2, self.gravity_groups(&at_rest));
                 let others = graph.gradient(model.extra_potential, &model.positions());
                 pairwise(&recursion.generalized(&at_rest), &others, |a, b| graph.add(a, b))
@@ -178,10 +184,10 @@ impl Author<'_> {
 
         let mass_matrix = self.show("The mass matrix:", MASS_ENTRIES, &mass_matrix);
         let words = "The Coriolis and centrifugal matrix, from the Christoffel symbols of the mass matrix:";
-        let coriolis = self.show(words, Entries::called(&["C", "Gamma", "B"]), &coriolis);
+        let coriolis = self.show(words, EntryNaming::called(&["C", "Gamma", "B"]), &coriolis);
         let gravity = self.show(
             "The gradient of the potential energy:",
-            Entries::called(&["G", "g", "gamma"]),
+            EntryNaming::called(&["G", "g", "gamma"]),
             &column(&gravity),
         );
         let mut apart = vec![Term::Column(gravity)];
@@ -194,25 +200,25 @@ impl Author<'_> {
             ),
         ] {
             if !graph.all_vanish(&entries) {
-                apart.push(Term::Column(self.show(words, Entries::called(&stems), &column(&entries))));
+                apart.push(Term::Column(self.show(words, EntryNaming::called(&stems), &column(&entries))));
             }
         }
         let applied =
-            self.show("The generalized forces:", Entries::called(&["Q", "F", "tau"]), &column(&dynamics.applied));
+            self.show("The generalized forces:", EntryNaming::called(&["Q", "F", "tau"]), &column(&dynamics.applied));
         let reactions = self.reaction_term(dynamics);
         let products = [mass_matrix, coriolis].into_iter().zip(self.coordinate_columns().into_iter().rev());
         let left = products.map(|(matrix, column)| Term::Product(matrix, column)).chain(apart).collect();
         self.matrix_equation(left, [Term::Column(applied)].into_iter().chain(reactions).collect());
     }
 
-    fn show(&mut self, words: &str, naming: Entries, rows: &[Vec<Expr>]) -> Shown {
+    fn show(&mut self, words: &str, naming: EntryNaming, rows: &[Vec<Expr>]) -> ShownMatrix {
         let name = self.page.writer.names.single(naming.stems, Kind::Array);
         self.page.prose(words);
         self.page.show_matrix(name, naming, rows)
     }
 
     /// Kᵀλ.
-    fn reaction_term(&mut self, dynamics: &Dynamics) -> Option<Term> {
+    fn reaction_term(&mut self, dynamics: &EquationsOfMotion) -> Option<Term> {
         let multipliers: Vec<_> = dynamics.reactions.iter().map(|reaction| reaction.0).collect();
         if multipliers.is_empty() {
             return None;
@@ -264,7 +270,7 @@ impl Author<'_> {
         let row = |terms: &[Term], row| total(terms.iter().map(|term| term.row(row))).into();
         self.page.prose("Row by row, the equations of motion are");
         self.page
-            .state((0..matrix.entries.len()).map(|place| equation(row(&left, place), row(&right, place))).collect());
+            .state((0..matrix.entries.len()).map(|index| equation(row(&left, index), row(&right, index))).collect());
     }
 }
 

@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Symbol};
 use qddot_model::{Body, Equations, Input, Parameter};
 
-use super::{Author, Dynamics, exprs, numbered};
+use super::{DerivationBuilder, EquationsOfMotion, exprs, numbered};
 use crate::Format;
 use crate::block::{Math, Phrase, Role, Statement, phrase, size};
 use crate::names::{Kind, Label};
@@ -13,7 +13,7 @@ const LONGEST_NAME: usize = 11;
 /// A list of names in a sentence is cut short past this many.
 const MOST_LISTED: usize = 8;
 
-impl Author<'_> {
+impl DerivationBuilder<'_> {
     pub(super) fn introduce(&mut self) {
         self.page.title(&as_title(&self.model.name));
         if self.options.steps {
@@ -47,15 +47,15 @@ impl Author<'_> {
             return;
         }
         let names = &mut self.page.writer.names;
-        let numbers: Vec<_> = (0..positions.len()).map(|place| vec![Label::number(place)]).collect();
+        let numbers: Vec<_> = (0..positions.len()).map(|index| vec![Label::number(index)]).collect();
         let kind = Kind::Scalar;
         let stems = [names.stem(&["q", "theta", "phi"], &numbers, kind), names.stem(&["tau", "u"], &numbers, kind)];
         let mut statements = Vec::new();
-        for (place, &position) in positions.iter().enumerate() {
+        for (index, &position) in positions.iter().enumerate() {
             let effort = format!("tau_{}", graph.name(position));
             let effort = model.inputs.iter().map(|input| input.symbol).find(|&input| graph.name(input) == effort);
             for (symbol, stem) in [position].into_iter().chain(effort).zip(stems) {
-                let old = names.alias(model, symbol, stem, place);
+                let old = names.alias(model, symbol, stem, index);
                 statements.push(Statement::definition(symbol, old).beside(symbol != position));
             }
         }
@@ -119,7 +119,7 @@ impl Author<'_> {
         self.page.state(statements);
     }
 
-    pub(super) fn conclude(&mut self, dynamics: &Dynamics) {
+    pub(super) fn conclude(&mut self, dynamics: &EquationsOfMotion) {
         let (model, graph) = (self.model, self.graph);
         let is_prescribed = |symbol: &Symbol| {
             graph.info(*symbol).primes > 0 && !graph.all_vanish(&graph.derivatives(&dynamics.inertial, *symbol))
@@ -139,7 +139,13 @@ impl Author<'_> {
         self.side_equations("Outputs", "outputs", &outputs, dynamics);
     }
 
-    fn side_equations(&mut self, heading: &str, list: &'static str, sides: &[(Symbol, Expr)], dynamics: &Dynamics) {
+    fn side_equations(
+        &mut self,
+        heading: &str,
+        list: &'static str,
+        sides: &[(Symbol, Expr)],
+        dynamics: &EquationsOfMotion,
+    ) {
         if !sides.is_empty() {
             let (left, right): (Vec<_>, Vec<_>) = sides.iter().copied().unzip();
             self.page.heading(heading);
@@ -157,15 +163,15 @@ fn as_title(name: &str) -> String {
     }
 }
 
-/// A place in a list for each body: that of the coordinate which moves it, and for the others one after all those.
+/// A number for each body: that of the coordinate which moves it. The other bodies are numbered after those.
 fn body_numbers(model: &Equations) -> Vec<usize> {
     let positions = model.positions();
     let (mut is_free, mut last) = (vec![true; positions.len()], positions.len() - 1);
     let number = |body: &Body| {
         let placement = body.turns.iter().flat_map(|turn| turn.variables().to_vec()).chain(body.offset.scalars());
         let symbols = model.graph().symbols_in(&placement.collect::<Vec<_>>());
-        let own = (0..positions.len()).find(|&place| is_free[place] && symbols.contains(&positions[place]));
-        own.inspect(|&place| is_free[place] = false).unwrap_or_else(|| {
+        let own = (0..positions.len()).find(|&index| is_free[index] && symbols.contains(&positions[index]));
+        own.inspect(|&index| is_free[index] = false).unwrap_or_else(|| {
             last += 1;
             last
         })

@@ -6,8 +6,10 @@ use qddot_algebra::{Expr, Symbol};
 use qddot_model::{Body, Equations, Frame, Turn, Vector};
 
 use super::linear::by_cramer;
-use super::vectors::{Action, Axes, Movement, Named, NamedMovement, has_inertia, substituted, working_velocity};
-use super::{Author, Dynamics, Route, exprs, lagrange_operator, numbered, pairwise};
+use super::vectors::{
+    Axes, BodyMotion, NamedMotion, NamedVector, WorkTerm, has_inertia, substituted, working_velocity,
+};
+use super::{DerivationBuilder, EquationsOfMotion, Route, exprs, lagrange_operator, numbered, pairwise};
 use crate::block::{Math, Role, Statement, is_zero, phrase};
 use crate::names::{Kind, Label};
 
@@ -36,12 +38,12 @@ fn obeys_euler(model: &Equations, body: &Body) -> bool {
 }
 
 /// −m a.
-fn inertia_force(model: &Equations, body: &Body, movement: &Movement) -> Vector {
+fn inertia_force(model: &Equations, body: &Body, movement: &BodyMotion) -> Vector {
     model.space.scale(model.graph().neg(body.mass), &movement.acceleration)
 }
 
 /// −(I α + ω × I ω), about the mass centre.
-fn inertia_torque(model: &Equations, body: &Body, movement: &Movement) -> Vector {
+fn inertia_torque(model: &Equations, body: &Body, movement: &BodyMotion) -> Vector {
     let (space, graph) = (&model.space, model.graph());
     let own = |vector: &Vector| space.components(vector, body.frame);
     let inertia_times = |vector| Vector::new(body.frame, body.inertia.map(|row| graph.dot(&row, &own(vector))));
@@ -49,7 +51,12 @@ fn inertia_torque(model: &Equations, body: &Body, movement: &Movement) -> Vector
     space.sub(&gyroscopic, &inertia_times(&movement.spin_rate))
 }
 
-fn forces(model: &Equations, movements: &[Movement], motion: &[(Symbol, Expr)], partial_rates: &[Vec<Expr>]) -> Forces {
+fn forces(
+    model: &Equations,
+    movements: &[BodyMotion],
+    motion: &[(Symbol, Expr)],
+    partial_rates: &[Vec<Expr>],
+) -> Forces {
     let (graph, space, speeds) = (model.graph(), &model.space, speeds(model));
     // Σ load · ∂velocity/∂u, and the same for forces that are given for each coordinate.
     let project = |pairs: Vec<(Vector, Vector)>, on_coordinates: Vec<Expr>| -> Vec<Expr> {
@@ -85,8 +92,8 @@ fn forces(model: &Equations, movements: &[Movement], motion: &[(Symbol, Expr)], 
     }
 }
 
-impl<'m> Author<'m> {
-    pub(super) fn kane(&mut self) -> Dynamics<'m> {
+impl<'m> DerivationBuilder<'m> {
+    pub(super) fn kane(&mut self) -> EquationsOfMotion<'m> {
         let (model, graph) = (self.model, self.graph);
         self.speeds_and_constraints();
         for turn in model.bodies.iter().flat_map(|body| &body.turns) {
@@ -103,7 +110,7 @@ impl<'m> Author<'m> {
         let movements = self.movements(&motion);
         let forces = forces(model, &movements, &motion, &partial_rates);
         let along = |coordinate: usize| partial_rates.iter().map(|rates| rates[coordinate]).collect();
-        let dynamics = Dynamics {
+        let dynamics = EquationsOfMotion {
             unknowns: model.speeds.iter().map(|speed| speed.derivative).collect(),
             inertial: pairwise(&forces.inertia, &forces.passive, |a, b| graph.neg(graph.add(a, b))),
             applied: forces.applied.clone(),
@@ -157,7 +164,13 @@ impl<'m> Author<'m> {
         })
     }
 
-    fn kane_steps(&mut self, movements: &[Movement], motion: &[(Symbol, Expr)], forces: &Forces, dynamics: &Dynamics) {
+    fn kane_steps(
+        &mut self,
+        movements: &[BodyMotion],
+        motion: &[(Symbol, Expr)],
+        forces: &Forces,
+        dynamics: &EquationsOfMotion,
+    ) {
         let (model, graph) = (self.model, self.graph);
         let axes = (!model.bodies.is_empty()).then(|| self.frames());
         let bodies = axes.as_ref().map(|axes| self.kinematics(axes, movements)).unwrap_or_default();
@@ -182,16 +195,16 @@ impl<'m> Author<'m> {
         let inertia = self.along_speeds(&["Phi", "Psi", "Gamma"], &actions, &forces.inertia);
 
         self.page.prose(numbered(active.len(), "These go into Kane's equation:", "These go into Kane's equations:"));
-        let equation = |(place, (active, inertia)): (usize, (Symbol, Symbol))| {
+        let equation = |(index, (active, inertia)): (usize, (Symbol, Symbol))| {
             let mut terms = vec![Math::from(active), inertia.into()];
-            terms.extend(Some(self.reaction(dynamics, place)).filter(|reaction| !is_zero(reaction)).map(Math::from));
+            terms.extend(Some(self.reaction(dynamics, index)).filter(|reaction| !is_zero(reaction)).map(Math::from));
             Statement::new(Role::Remark, Math::Sum(terms), [Math::sum(Vec::new())]).beside(true)
         };
         let statements = active.into_iter().zip(inertia).enumerate().map(equation).collect();
         self.page.state(statements);
     }
 
-    fn partial_velocities(&mut self, axes: &Axes, velocity: &Named) {
+    fn partial_velocities(&mut self, axes: &Axes, velocity: &NamedVector) {
         let mut statements = Vec::new();
         for speed in speeds(self.model) {
             let partial =
@@ -205,15 +218,15 @@ impl<'m> Author<'m> {
         self.page.state(statements);
     }
 
-    fn body_load(&mut self, axes: &Axes, stem: &str, place: usize, load: &Vector, velocity: &Named) -> Action {
-        let name = self.page.writer.names.declare(stem, &self.body_labels[place..=place], Kind::Array);
-        let load = self.shortest(load, Some(place));
-        Action { load: self.define_vector(axes, name, None, &load), velocity: velocity.clone() }
+    fn body_load(&mut self, axes: &Axes, stem: &str, index: usize, load: &Vector, velocity: &NamedVector) -> WorkTerm {
+        let name = self.page.writer.names.declare(stem, &self.body_labels[index..=index], Kind::Array);
+        let load = self.shortest(load, Some(index));
+        WorkTerm { load: self.define_vector(axes, name, None, &load), velocity: velocity.clone() }
     }
 
-    fn weights(&mut self, axes: &Axes, bodies: &[NamedMovement]) -> Vec<Action> {
+    fn weights(&mut self, axes: &Axes, bodies: &[NamedMotion]) -> Vec<WorkTerm> {
         let model = self.model;
-        let moving = bodies.iter().enumerate().filter_map(|(place, body)| Some((place, body.velocity.as_ref()?)));
+        let moving = bodies.iter().enumerate().filter_map(|(index, body)| Some((index, body.velocity.as_ref()?)));
         let moving: Vec<_> = moving.filter(|_| model.gravity != [Expr::ZERO; 3]).collect();
         if !moving.is_empty() {
             self.page.prose(numbered(
@@ -223,44 +236,44 @@ impl<'m> Author<'m> {
             ));
         }
         let action =
-            |(place, velocity)| self.body_load(axes, "W", place, &weight(model, &model.bodies[place]), velocity);
+            |(index, velocity)| self.body_load(axes, "W", index, &weight(model, &model.bodies[index]), velocity);
         moving.into_iter().map(action).collect()
     }
 
-    fn inertia_loads(&mut self, axes: &Axes, movements: &[Movement], bodies: &[NamedMovement]) -> Vec<Action> {
+    fn inertia_loads(&mut self, axes: &Axes, movements: &[BodyMotion], bodies: &[NamedMotion]) -> Vec<WorkTerm> {
         let (model, names) = (self.model, &self.page.writer.names);
         let [p, n, a] = ["P", "N", "a"].map(|stem| names.mention(stem, &[], Kind::Array));
         let template = "A body's inertia force {} is its mass times {}. Its inertia torque {} is minus the rate of change \
             of its angular momentum about its mass centre.";
         self.page.say(phrase!(template, p, Math::from(a).negated(), n));
         let mut actions = Vec::new();
-        for (place, (body, named)) in model.bodies.iter().zip(bodies).enumerate() {
+        for (index, (body, named)) in model.bodies.iter().zip(bodies).enumerate() {
             if let Some(velocity) = &named.velocity {
                 actions.push(self.body_load(
                     axes,
                     "P",
-                    place,
-                    &inertia_force(model, body, &movements[place]),
+                    index,
+                    &inertia_force(model, body, &movements[index]),
                     velocity,
                 ));
             }
             if let Some(spin) = named.spin.as_ref().filter(|_| has_inertia(body)) {
-                actions.push(self.body_load(axes, "N", place, &inertia_torque(model, body, &movements[place]), spin));
+                actions.push(self.body_load(axes, "N", index, &inertia_torque(model, body, &movements[index]), spin));
             }
         }
         actions
     }
 
     /// Defines a generalized force for each speed.
-    fn along_speeds(&mut self, stems: &[&str], actions: &[Action], values: &[Expr]) -> Vec<Symbol> {
-        let numbers: Vec<_> = (0..values.len()).map(|place| vec![Label::number(place)]).collect();
+    fn along_speeds(&mut self, stems: &[&str], actions: &[WorkTerm], values: &[Expr]) -> Vec<Symbol> {
+        let numbers: Vec<_> = (0..values.len()).map(|index| vec![Label::number(index)]).collect();
         let names = self.page.writer.names.family(stems, &numbers, Kind::Scalar);
         let speeds = speeds(self.model);
         self.page.say(phrase!(
             numbered(speeds.len(), "Along {}:", "Along {} in turn:"),
             super::introduction::listed(&speeds)
         ));
-        let statement = |place: usize| self.generalized_force(names[place], actions, speeds[place], values[place]);
+        let statement = |index: usize| self.generalized_force(names[index], actions, speeds[index], values[index]);
         let statements = (0..values.len()).map(statement).collect();
         self.page.state(statements);
         names

@@ -3,9 +3,9 @@
 use qddot_algebra::{Expr, Formula, Symbol};
 use qddot_model::{EulerLagrange, Turn};
 
-use super::recursion::{Moving, Recursion};
-use super::vectors::{Action, NamedMovement, has_constant_mass, has_inertia};
-use super::{Author, Dynamics, Route};
+use super::recursion::{MotionPart, Recursion};
+use super::vectors::{NamedMotion, WorkTerm, has_constant_mass, has_inertia};
+use super::{DerivationBuilder, EquationsOfMotion, Route};
 use crate::block::{Math, Role, Statement, is_zero, multiple, phrase, total};
 use crate::names::Kind;
 
@@ -16,17 +16,17 @@ pub(super) struct Energies {
     pub dissipation: Option<Symbol>,
 }
 
-impl<'m> Author<'m> {
-    pub(super) fn lagrange(&mut self) -> Dynamics<'m> {
+impl<'m> DerivationBuilder<'m> {
+    pub(super) fn lagrange(&mut self) -> EquationsOfMotion<'m> {
         let (model, graph) = (self.model, self.graph);
         let parts = model.euler_lagrange();
         // The mass flux goes to the left, where it cancels the derivatives of the masses.
-        let (flux, places) = (model.mass_flux(graph), 0..model.coordinates.len());
+        let (flux, indices) = (model.mass_flux(graph), 0..model.coordinates.len());
         let inertial = |k: usize| graph.expr(parts.momentum_rates[k] - parts.gradient[k] + parts.damping[k] - flux[k]);
-        let mut dynamics = Dynamics {
+        let mut dynamics = EquationsOfMotion {
             unknowns: model.accelerations(),
-            inertial: places.clone().map(inertial).collect(),
-            applied: places.map(|k| graph.expr(model.coordinates[k].force - flux[k])).collect(),
+            inertial: indices.clone().map(inertial).collect(),
+            applied: indices.map(|k| graph.expr(model.coordinates[k].force - flux[k])).collect(),
             reactions: self.reaction_rows(),
             route: Route::Lagrange,
         };
@@ -39,7 +39,7 @@ impl<'m> Author<'m> {
         let is_rigid = model.bodies.iter().all(|body| has_constant_mass(model, body));
         if self.page.writer.is_large && !model.bodies.is_empty() && is_rigid && !has_quaternion {
             let recursion = Recursion::new(model);
-            dynamics.inertial = recursion.inertial(&recursion.pass(Moving::Freely), Moving::Freely);
+            dynamics.inertial = recursion.inertial(&recursion.pass(MotionPart::Freely), MotionPart::Freely);
             dynamics.route = Route::Recursion(recursion);
         }
         match &dynamics.route {
@@ -50,7 +50,7 @@ impl<'m> Author<'m> {
         dynamics
     }
 
-    fn lagrange_steps(&mut self, parts: &EulerLagrange, dynamics: &Dynamics) {
+    fn lagrange_steps(&mut self, parts: &EulerLagrange, dynamics: &EquationsOfMotion) {
         let axes = (!self.model.bodies.is_empty()).then(|| self.frames());
         let movements = self.movements(&[]);
         let bodies = axes.as_ref().map(|axes| self.kinematics(axes, &movements)).unwrap_or_default();
@@ -65,15 +65,15 @@ impl<'m> Author<'m> {
         let reactions = self.constraints(dynamics);
 
         self.page.heading("Lagrange's equations");
-        for (place, coordinate) in self.model.coordinates.iter().enumerate() {
+        for (index, coordinate) in self.model.coordinates.iter().enumerate() {
             self.subheading(phrase!("For {}", coordinate.symbol));
             let momentum = Math::Partial(energies.lagrangian, coordinate.rate);
             let mut steps = vec![
-                (momentum.clone(), parts.momenta[place]),
-                (momentum.rate(), parts.momentum_rates[place]),
-                (Math::Partial(energies.lagrangian, coordinate.symbol), parts.gradient[place]),
+                (momentum.clone(), parts.momenta[index]),
+                (momentum.rate(), parts.momentum_rates[index]),
+                (Math::Partial(energies.lagrangian, coordinate.symbol), parts.gradient[index]),
             ];
-            steps.extend(energies.dissipation.map(|name| (Math::Partial(name, coordinate.rate), parts.damping[place])));
+            steps.extend(energies.dissipation.map(|name| (Math::Partial(name, coordinate.rate), parts.damping[index])));
             let values = self.page.writer.write_all(&steps.iter().map(|step| step.1).collect::<Vec<_>>());
             self.page.state(
                 steps.into_iter().zip(values).map(|(step, value)| Statement::definition(step.0, value)).collect(),
@@ -89,10 +89,10 @@ impl<'m> Author<'m> {
         forces: &[Option<Symbol>],
         reactions: &[Option<Symbol>],
     ) {
-        let equation = |place: usize| {
-            let drive = self.model.drives.iter().find(|drive| drive.coordinate == place).map(|drive| drive.multiplier);
-            let right = forces[place].into_iter().chain(reactions[place].or(drive)).map(Math::from).collect();
-            Statement::new(Role::Remark, self.lagrange_side(energies, place), [Math::sum(right)])
+        let equation = |index: usize| {
+            let drive = self.model.drives.iter().find(|drive| drive.coordinate == index).map(|drive| drive.multiplier);
+            let right = forces[index].into_iter().chain(reactions[index].or(drive)).map(Math::from).collect();
+            Statement::new(Role::Remark, self.lagrange_side(energies, index), [Math::sum(right)])
         };
         let statements: Vec<_> = (0..forces.len()).map(equation).collect();
         self.page.prose(super::numbered(
@@ -104,8 +104,8 @@ impl<'m> Author<'m> {
     }
 
     /// d/dt ∂L/∂q' − ∂L/∂q + ∂D/∂q'.
-    pub(super) fn lagrange_side(&self, energies: Energies, place: usize) -> Math {
-        let coordinate = &self.model.coordinates[place];
+    pub(super) fn lagrange_side(&self, energies: Energies, index: usize) -> Math {
+        let coordinate = &self.model.coordinates[index];
         let mut terms = vec![
             Math::Partial(energies.lagrangian, coordinate.rate).rate(),
             Math::Partial(energies.lagrangian, coordinate.symbol).negated(),
@@ -115,7 +115,7 @@ impl<'m> Author<'m> {
     }
 
     /// ½ m v·v + ½ I ω·ω, with a rotation that takes more than one inertia written out.
-    fn kinetic_from(&mut self, body: &qddot_model::Body, named: &NamedMovement) -> Option<Math> {
+    fn kinetic_from(&mut self, body: &qddot_model::Body, named: &NamedMotion) -> Option<Math> {
         let graph = self.graph;
         let mut half_square = |factor: Expr, name: Symbol| {
             let factor = self.page.writer.write(graph.mul(graph.fraction(1, 2), factor));
@@ -187,7 +187,7 @@ impl<'m> Author<'m> {
         let graph = self.graph;
         let whole = graph.sum(shares.iter().map(|share| share.0).chain([extra]));
         let vanish = graph.vanish(&shares.iter().map(|share| share.0).collect::<Vec<_>>());
-        let (places, shares): (Vec<_>, Vec<_>) =
+        let (indices, shares): (Vec<_>, Vec<_>) =
             shares.into_iter().enumerate().filter(|share| !vanish[share.0]).unzip();
         let values = self.page.writer.write_all(&shares.iter().map(|share| share.0).collect::<Vec<_>>());
         let extra = Some(self.write_energy(extra)).filter(|extra| !is_zero(extra));
@@ -199,7 +199,7 @@ impl<'m> Author<'m> {
             self.page.state(vec![Statement::new(Role::Definition, name, members)]);
             return whole;
         }
-        let subscripts: Vec<_> = places.iter().map(|&place| vec![self.body_labels[place].clone()]).collect();
+        let subscripts: Vec<_> = indices.iter().map(|&index| vec![self.body_labels[index].clone()]).collect();
         let parts = self.page.writer.names.family(&[stem, "E", "W"], &subscripts, Kind::Scalar);
         let mut statements: Vec<_> =
             parts.iter().zip(chains).map(|(&part, chain)| Statement::new(Role::Definition, part, chain)).collect();
@@ -223,7 +223,7 @@ impl<'m> Author<'m> {
     }
 
     /// Defines Q for each coordinate, unless all are zero.
-    pub(super) fn generalized_forces(&mut self, actions: &[Action]) -> Vec<Option<Symbol>> {
+    pub(super) fn generalized_forces(&mut self, actions: &[WorkTerm]) -> Vec<Option<Symbol>> {
         let model = self.model;
         if !self.has_forces() {
             return vec![None; model.coordinates.len()];

@@ -15,9 +15,9 @@ pub(super) fn by_cramer(graph: &Graph, residuals: &[Expr], unknowns: &[Symbol]) 
 /// The sets of unknowns that a symmetric `matrix` couples, each in order.
 pub(super) fn coupled_sets(matrix: &[Vec<Expr>]) -> Vec<Vec<usize>> {
     let mut sets: Vec<Vec<usize>> = Vec::new();
-    for (place, row) in matrix.iter().enumerate() {
+    for (index, row) in matrix.iter().enumerate() {
         let touched = sets.extract_if(.., |set| set.iter().any(|&other| row[other] != Expr::ZERO));
-        let mut joined: Vec<_> = touched.flatten().chain([place]).collect();
+        let mut joined: Vec<_> = touched.flatten().chain([index]).collect();
         joined.sort_unstable();
         sets.push(joined);
     }

@@ -19,7 +19,7 @@ use qddot_algebra::{Expr, Graph, Symbol};
 use qddot_model::{Diagnostic, Equations, ErrorKind, Model};
 
 use super::block::{Block, Phrase, Statement};
-use super::matrix::Shown;
+use super::matrix::ShownMatrix;
 use super::names::Label;
 use super::short::ShortNames;
 use super::{Format, Typesetter};
@@ -81,7 +81,7 @@ impl<'m> Typesetter<'m> {
         let values = model.with_values(&exprs(graph, &folded))?;
         model.manifold().check_solvable(options.fold)?;
         let page = Self::with_numbers(model, format, &folded.into_iter().zip(values).collect::<Vec<_>>());
-        let mut author = Author {
+        let mut builder = DerivationBuilder {
             page,
             model,
             graph,
@@ -91,13 +91,13 @@ impl<'m> Typesetter<'m> {
             columns_to_define: Vec::new(),
         };
         // With every value there, all that can go wrong is that the equations have no solution.
-        author.write().map_err(|error| error.with_kind(ErrorKind::NoSolution))?;
-        Ok(author.page)
+        builder.write().map_err(|error| error.with_kind(ErrorKind::NoSolution))?;
+        Ok(builder.page)
     }
 }
 
 /// One equation for each unknown: `inertial` = `applied` + the reactions.
-struct Dynamics<'m> {
+struct EquationsOfMotion<'m> {
     /// q'', or u'.
     unknowns: Vec<Symbol>,
     /// The terms of inertia, of the potential and of dissipation.
@@ -115,7 +115,7 @@ enum Route<'m> {
     Kane(Vec<(Symbol, Expr)>),
 }
 
-impl Dynamics<'_> {
+impl EquationsOfMotion<'_> {
     /// `roots` in the variables of the equations.
     fn in_state(&self, graph: &Graph, roots: &[Expr]) -> Vec<Expr> {
         match &self.route {
@@ -126,7 +126,7 @@ impl Dynamics<'_> {
 }
 
 /// Writes one derivation.
-struct Author<'m> {
+struct DerivationBuilder<'m> {
     page: Typesetter<'m>,
     model: &'m Equations,
     graph: &'m Graph,
@@ -134,21 +134,21 @@ struct Author<'m> {
     /// How each body appears in a subscript.
     body_labels: Vec<Label>,
     /// K, once it has been shown.
-    constraint_matrix: Option<Shown>,
+    constraint_matrix: Option<ShownMatrix>,
     /// The definitions of q and λ, which are shown only if a matrix equation uses them.
     columns_to_define: Vec<Statement>,
 }
 
-impl Author<'_> {
+impl DerivationBuilder<'_> {
     fn write(&mut self) -> Result<(), Diagnostic> {
         self.introduce();
-        let place_of_short_names = self.page.blocks.len();
+        let index_of_short_names = self.page.blocks.len();
         if self.options.short {
             self.shorten();
         }
         let uses_speeds = !self.model.speeds.is_empty() && self.options.form != Form::Manipulator;
         let dynamics = if uses_speeds { self.kane() } else { self.lagrange() };
-        if self.page.blocks.len() > place_of_short_names {
+        if self.page.blocks.len() > index_of_short_names {
             self.page.heading("Equations of motion");
         }
         match self.options.form {
@@ -162,7 +162,7 @@ impl Author<'_> {
         let definitions = self.page.writer.short.as_ref().map(ShortNames::definitions).unwrap_or_default();
         if !definitions.is_empty() {
             let blocks = [Block::Prose("For short, write".into()), Block::Statements(definitions)];
-            self.page.blocks.splice(place_of_short_names..place_of_short_names, blocks);
+            self.page.blocks.splice(index_of_short_names..index_of_short_names, blocks);
         }
         Ok(())
     }

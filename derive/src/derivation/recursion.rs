@@ -19,13 +19,13 @@ pub(super) struct Joint {
     pub offset: Triple,
     /// Its angular velocity relative to the parent.
     spin: Triple,
-    /// For each coordinate that moves it: its place, and the relative angular and linear velocity for a unit rate.
+    /// For each coordinate that moves it: its index, and the relative angular and linear velocity for a unit rate.
     freedoms: Vec<(usize, Triple, Triple)>,
 }
 
 /// Which part of the motion a pass takes into account. Gravity always acts.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Moving {
+pub(super) enum MotionPart {
     Freely,
     WithoutAccelerations,
     NotAtAll,
@@ -87,9 +87,9 @@ impl Joint {
         });
         let velocities = [spin.to_vec(), space.time_derivatives(&offset)].concat();
         let moving = graph.symbols_in(&velocities);
-        let freedom = |(place, rate)| {
+        let freedom = |(index, rate)| {
             let partial = graph.derivatives(&velocities, rate);
-            (place, triple(&partial), apply(graph, &transpose(rotation), triple(&partial[3..])))
+            (index, triple(&partial), apply(graph, &transpose(rotation), triple(&partial[3..])))
         };
         let freedoms =
             model.rates().into_iter().enumerate().filter(|(_, rate)| moving.contains(rate)).map(freedom).collect();
@@ -104,8 +104,8 @@ impl Joint {
 
     /// The generalized force on each of the joint's coordinates.
     fn project(&self, graph: &Graph, force: Triple, moment: Triple) -> Vec<(usize, Expr)> {
-        let work = |(place, angular, linear): &(usize, Triple, Triple)| {
-            (*place, graph.add(graph.dot(angular, &moment), graph.dot(linear, &force)))
+        let work = |(index, angular, linear): &(usize, Triple, Triple)| {
+            (*index, graph.add(graph.dot(angular, &moment), graph.dot(linear, &force)))
         };
         self.freedoms.iter().map(work).collect()
     }
@@ -116,7 +116,7 @@ impl<'m> Recursion<'m> {
         Self { model, graph: model.graph(), joints: model.bodies.iter().map(|body| Joint::new(model, body)).collect() }
     }
 
-    pub fn pass(&self, moving: Moving) -> Vec<Link> {
+    pub fn pass(&self, moving: MotionPart) -> Vec<Link> {
         let (graph, bodies) = (self.graph, &self.model.bodies);
         let world = Link {
             spin: ZERO,
@@ -140,9 +140,9 @@ impl<'m> Recursion<'m> {
     /// Adds to each body's own wrench those of all that hangs from it.
     fn inward(&self, mut wrenches: Wrenches) -> Wrenches {
         let graph = self.graph;
-        for (place, body) in self.model.bodies.iter().enumerate().rev() {
+        for (index, body) in self.model.bodies.iter().enumerate().rev() {
             if let Some(parent) = body.parent {
-                let (force, moment) = self.joints[place].carried_inward(graph, wrenches[place].0, wrenches[place].1);
+                let (force, moment) = self.joints[index].carried_inward(graph, wrenches[index].0, wrenches[index].1);
                 wrenches[parent] = (sum(graph, [wrenches[parent].0, force]), sum(graph, [wrenches[parent].1, moment]));
             }
         }
@@ -172,8 +172,8 @@ impl<'m> Recursion<'m> {
                 graph.add(graph.dot(&angular, &angular_momentum), graph.dot(&linear, &linear_momentum))
             };
             let sliding = model.space.time_derivatives(&joint.offset);
-            for &(place, angular, linear) in &joint.freedoms {
-                let partial = |vector: &[Expr]| triple(&graph.derivatives(vector, positions[place]));
+            for &(index, angular, linear) in &joint.freedoms {
+                let partial = |vector: &[Expr]| triple(&graph.derivatives(vector, positions[index]));
                 // What a joint with one fixed axis lacks.
                 let bend = |change, axis| {
                     triple(&graph.without_hidden_zeros(&sum(graph, [change, cross(graph, axis, joint.spin)])))
@@ -182,26 +182,26 @@ impl<'m> Recursion<'m> {
                 let slide = bend(apply(graph, &transpose(joint.rotation), partial(&sliding)), linear);
                 let velocity =
                     sum(graph, [cross(graph, link.velocity, angular), cross(graph, link.spin, linear), slide]);
-                by_rate[place] = graph.add(by_rate[place], work(angular, linear));
-                by_position[place] = graph.add(by_position[place], work(spin, velocity));
+                by_rate[index] = graph.add(by_rate[index], work(angular, linear));
+                by_position[index] = graph.add(by_position[index], work(spin, velocity));
             }
         }
         [by_rate, by_position]
     }
 
-    fn outward(&self, body: &Body, joint: &Joint, parent: &Link, moving: Moving) -> Link {
+    fn outward(&self, body: &Body, joint: &Joint, parent: &Link, moving: MotionPart) -> Link {
         let graph = self.graph;
         let rate = |vector: Triple| match (moving, self.model.space.time_derivatives(&vector)) {
-            (Moving::Freely, rates) => triple(&rates),
-            (Moving::WithoutAccelerations, rates) => triple(&without(graph, &rates, &self.model.accelerations())),
-            (Moving::NotAtAll, _) => ZERO,
+            (MotionPart::Freely, rates) => triple(&rates),
+            (MotionPart::WithoutAccelerations, rates) => triple(&without(graph, &rates, &self.model.accelerations())),
+            (MotionPart::NotAtAll, _) => ZERO,
         };
         let own = |vector| apply(graph, &transpose(joint.rotation), vector);
         let around = |spin, spin_rate, arm| {
             sum(graph, [cross(graph, spin_rate, arm), cross(graph, spin, cross(graph, spin, arm))])
         };
 
-        let (relative, sliding) = (if moving == Moving::NotAtAll { ZERO } else { joint.spin }, rate(joint.offset));
+        let (relative, sliding) = (if moving == MotionPart::NotAtAll { ZERO } else { joint.spin }, rate(joint.offset));
         let spin = sum(graph, [own(parent.spin), relative]);
         let spin_rate = sum(graph, [own(parent.spin_rate), cross(graph, own(parent.spin), relative), rate(relative)]);
         let velocity = own(sum(graph, [parent.velocity, cross(graph, parent.spin, joint.offset), sliding]));
@@ -220,8 +220,8 @@ impl<'m> Recursion<'m> {
     pub fn generalized(&self, links: &[Link]) -> Vec<Expr> {
         let mut forces = vec![Expr::ZERO; self.model.coordinates.len()];
         for (joint, link) in self.joints.iter().zip(links) {
-            for (place, work) in joint.project(self.graph, link.joint_force, link.joint_moment) {
-                forces[place] = self.graph.add(forces[place], work);
+            for (index, work) in joint.project(self.graph, link.joint_force, link.joint_moment) {
+                forces[index] = self.graph.add(forces[index], work);
             }
         }
         forces
@@ -234,12 +234,12 @@ impl<'m> Recursion<'m> {
     }
 
     /// d/dt ∂L/∂q' − ∂L/∂q + ∂D/∂q', given a pass with the accelerations or without them.
-    pub fn inertial(&self, links: &[Link], moving: Moving) -> Vec<Expr> {
+    pub fn inertial(&self, links: &[Link], moving: MotionPart) -> Vec<Expr> {
         let (model, graph) = (self.model, self.graph);
         let add = |a, b| graph.add(a, b);
         let damping = graph.gradient(model.dissipation, &model.rates());
         let mut others = pairwise(&lagrange_operator(model, self.extra_lagrangian()), &damping, add);
-        if moving != Moving::Freely {
+        if moving != MotionPart::Freely {
             others = without(graph, &others, &model.accelerations());
         }
         pairwise(&self.generalized(links), &others, add)
@@ -278,10 +278,10 @@ impl<'m> Recursion<'m> {
         let (graph, bodies) = (self.graph, &self.model.bodies);
         let about_center = |body: &Body| Composite { mass: body.mass, first_moment: ZERO, inertia: body.inertia };
         let mut composites: Vec<_> = bodies.iter().map(|body| about_center(body).moved(graph, body.center)).collect();
-        for (place, (body, joint)) in bodies.iter().zip(&self.joints).enumerate().rev() {
+        for (index, (body, joint)) in bodies.iter().zip(&self.joints).enumerate().rev() {
             if let Some(parent) = body.parent {
                 let (child, own) =
-                    (composites[place].turned(graph, &joint.rotation).moved(graph, joint.offset), &composites[parent]);
+                    (composites[index].turned(graph, &joint.rotation).moved(graph, joint.offset), &composites[parent]);
                 composites[parent] = Composite {
                     mass: graph.add(own.mass, child.mass),
                     first_moment: sum(graph, [own.first_moment, child.first_moment]),
@@ -296,14 +296,14 @@ impl<'m> Recursion<'m> {
         let (graph, rates) = (self.graph, self.model.rates());
         let mut matrix = graph.jacobian(&graph.gradient(self.extra_lagrangian(), &rates), &rates);
         let mut add = |row: usize, column: usize, work| matrix[row][column] = graph.add(matrix[row][column], work);
-        for (place, Composite { mass, first_moment, inertia }) in composites.iter().enumerate() {
-            for &(column, angular, linear) in &self.joints[place].freedoms {
+        for (index, Composite { mass, first_moment, inertia }) in composites.iter().enumerate() {
+            for &(column, angular, linear) in &self.joints[index].freedoms {
                 let mut force = sum(graph, [scaled(graph, *mass, linear), cross(graph, angular, *first_moment)]);
                 let mut moment = sum(graph, [apply(graph, inertia, angular), cross(graph, *first_moment, linear)]);
-                for body in std::iter::successors(Some(place), |&body| self.model.bodies[body].parent) {
+                for body in std::iter::successors(Some(index), |&body| self.model.bodies[body].parent) {
                     for (row, work) in self.joints[body].project(graph, force, moment) {
                         add(row, column, work);
-                        if body != place {
+                        if body != index {
                             add(column, row, work);
                         }
                     }

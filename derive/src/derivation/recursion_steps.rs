@@ -2,8 +2,8 @@
 
 use qddot_algebra::{Expr, Symbol};
 
-use super::recursion::{Composite, Link, Moving, Recursion};
-use super::{Author, Dynamics};
+use super::recursion::{Composite, Link, MotionPart, Recursion};
+use super::{DerivationBuilder, EquationsOfMotion};
 use crate::block::{Math, Phrase, Role, Statement, phrase};
 use crate::names::{Kind, Label};
 
@@ -21,28 +21,28 @@ fn vector(components: [Expr; 3]) -> Components {
 }
 
 fn tensor(entries: [[Expr; 3]; 3], symmetric: bool) -> Components {
-    let places = (0..3).flat_map(|row| (if symmetric { row } else { 0 }..3).map(move |column| (row, column)));
-    places.map(|(row, column)| (vec![row, column], entries[row][column])).collect()
+    let indices = (0..3).flat_map(|row| (if symmetric { row } else { 0 }..3).map(move |column| (row, column)));
+    indices.map(|(row, column)| (vec![row, column], entries[row][column])).collect()
 }
 
-impl Author<'_> {
+impl DerivationBuilder<'_> {
     /// A group for `template`, which has a `{}` for each of `kinds`: its stems, and its components for each body.
     fn group(&mut self, template: &str, kinds: Vec<(&[&str], Vec<Components>)>, inward: bool) -> Group {
         let (mut mentions, mut quantities) = (Vec::new(), Vec::new());
         for (stems, bodies) in kinds {
             let (mut subscripts, mut values) = (Vec::new(), Vec::new());
-            for (place, components) in bodies.into_iter().enumerate() {
+            for (index, components) in bodies.into_iter().enumerate() {
                 for (axes, value) in components {
                     let axes = (!axes.is_empty()).then(|| Label::axes(&axes));
-                    subscripts.push([self.body_labels[place].clone()].into_iter().chain(axes).collect());
-                    values.push((place, value));
+                    subscripts.push([self.body_labels[index].clone()].into_iter().chain(axes).collect());
+                    values.push((index, value));
                 }
             }
             let names = &mut self.page.writer.names;
             mentions.push(names.mention(names.stem(stems, &subscripts, Kind::Scalar), &[], Kind::Scalar).into());
             quantities.extend(names.family(stems, &subscripts, Kind::Scalar).into_iter().zip(values));
         }
-        quantities.sort_by_key(|&(_, (place, _))| if inward { usize::MAX - place } else { place });
+        quantities.sort_by_key(|&(_, (index, _))| if inward { usize::MAX - index } else { index });
         let quantities = quantities.into_iter().map(|(name, (_, value))| (name, value)).collect();
         Group { words: Phrase::fill(template, mentions), quantities }
     }
@@ -64,10 +64,10 @@ impl Author<'_> {
         ]
     }
 
-    pub(super) fn motion_groups(&mut self, links: &[Link], moving: Moving) -> Vec<Group> {
+    pub(super) fn motion_groups(&mut self, links: &[Link], moving: MotionPart) -> Vec<Group> {
         let of = |part: fn(&Link) -> [Expr; 3]| Self::of_links(links, part);
         let (stems, accelerations): ([&[&str]; 6], _) = match moving {
-            Moving::Freely => (
+            MotionPart::Freely => (
                 [&["alpha", "A"], &["a", "w"], &["F"], &["N"], &["f"], &["n"]],
                 "Its angular acceleration {}, and the acceleration {} of its origin less that of gravity:",
             ),
@@ -140,8 +140,8 @@ impl Author<'_> {
         self.list_bodies();
     }
 
-    pub(super) fn recursion_steps(&mut self, recursion: &Recursion, dynamics: &Dynamics) {
-        let (links, at_rest) = (recursion.pass(Moving::Freely), recursion.pass(Moving::NotAtAll));
+    pub(super) fn recursion_steps(&mut self, recursion: &Recursion, dynamics: &EquationsOfMotion) {
+        let (links, at_rest) = (recursion.pass(MotionPart::Freely), recursion.pass(MotionPart::NotAtAll));
         let (levels, potential): (Vec<_>, Vec<_>) = recursion.potential(&at_rest).into_iter().unzip();
         let kinetic = recursion.kinetic(&links);
         let momenta = recursion.momenta(&links);
@@ -153,12 +153,12 @@ impl Author<'_> {
         let placement = self.placement_groups(recursion);
         self.introduce_groups(placement, &roots);
         self.page.prose("The columns of a body's rotation matrix are its axes in those of its parent:");
-        for place in (0..links.len()).filter(|&place| !self.model.bodies[place].turns.is_empty()) {
-            self.rotation_matrix(place);
+        for index in (0..links.len()).filter(|&index| !self.model.bodies[index].turns.is_empty()) {
+            self.rotation_matrix(index);
         }
 
         self.page.heading("Kinematics");
-        let mut groups = self.motion_groups(&links, Moving::Freely);
+        let mut groups = self.motion_groups(&links, MotionPart::Freely);
         let forces = groups.split_off(2);
         let velocities = Self::of_links(&links, |link| link.velocity);
         groups.insert(1, self.group("The velocity {} of its origin:", vec![(&["v", "nu"], velocities)], false));
@@ -194,8 +194,8 @@ impl Author<'_> {
         self.introduce_groups(forces, &roots);
         self.page.say(phrase!("Along each coordinate:"));
         let values = self.page.writer.write_all(&dynamics.inertial);
-        let side = |(place, value): (usize, qddot_algebra::Formula)| {
-            Statement::new(Role::Remark, self.lagrange_side(energies, place), [value.into()])
+        let side = |(index, value): (usize, qddot_algebra::Formula)| {
+            Statement::new(Role::Remark, self.lagrange_side(energies, index), [value.into()])
         };
         let statements = values.into_iter().enumerate().map(side).collect();
         self.page.state(statements);

@@ -9,15 +9,15 @@ use qddot_model::{Diagnostic, Terms};
 use super::elimination::MOST_BY_CRAMER;
 use super::forms::{FORCING_STEMS, MASS_ENTRIES};
 use super::linear::by_cramer;
-use super::{Author, Dynamics, Route, exprs};
+use super::{DerivationBuilder, EquationsOfMotion, Route, exprs};
 use crate::block::{Role, Statement, size};
-use crate::matrix::{Entries, column};
+use crate::matrix::{EntryNaming, column};
 
 /// The most symbols in one unknown's closed form.
 const MOST_SYMBOLS: usize = 55;
 
-impl Author<'_> {
-    pub(super) fn solved_form(&mut self, dynamics: &Dynamics) -> Result<(), Diagnostic> {
+impl DerivationBuilder<'_> {
+    pub(super) fn solved_form(&mut self, dynamics: &EquationsOfMotion) -> Result<(), Diagnostic> {
         let multipliers = dynamics.reactions.iter().map(|reaction| reaction.0);
         let unknowns: Vec<_> = dynamics.unknowns.iter().copied().chain(multipliers).collect();
         let values = match self.closed_solution(dynamics, &unknowns) {
@@ -41,12 +41,12 @@ impl Author<'_> {
     }
 
     /// The equations of motion, and what the constraints and drives ask of the accelerations, each as a zero.
-    fn residuals(&self, dynamics: &Dynamics) -> Vec<Expr> {
+    fn residuals(&self, dynamics: &EquationsOfMotion) -> Vec<Expr> {
         let (model, graph) = (self.model, self.graph);
-        let of_motion = (0..dynamics.unknowns.len()).map(|place| {
+        let of_motion = (0..dynamics.unknowns.len()).map(|index| {
             let reactions =
-                dynamics.reactions.iter().map(|(multiplier, row)| graph.mul(graph.symbol(*multiplier), row[place]));
-            graph.sub(dynamics.inertial[place], graph.sum(reactions.chain([dynamics.applied[place]])))
+                dynamics.reactions.iter().map(|(multiplier, row)| graph.mul(graph.symbol(*multiplier), row[index]));
+            graph.sub(dynamics.inertial[index], graph.sum(reactions.chain([dynamics.applied[index]])))
         });
         let constraints = model
             .constraints
@@ -60,7 +60,7 @@ impl Author<'_> {
         dynamics.in_state(graph, &of_motion.chain(of_constraints).chain(of_drives).collect::<Vec<_>>())
     }
 
-    fn closed_solution(&mut self, dynamics: &Dynamics, unknowns: &[Symbol]) -> Option<Vec<Expr>> {
+    fn closed_solution(&mut self, dynamics: &EquationsOfMotion, unknowns: &[Symbol]) -> Option<Vec<Expr>> {
         if self.page.writer.is_large {
             return None;
         }
@@ -68,7 +68,7 @@ impl Author<'_> {
             self.residuals(dynamics).into_iter().map(|residual| self.page.writer.simplified(residual)).collect();
         let solution = by_cramer(self.graph, &residuals, unknowns)?;
         let writer = &mut self.page.writer;
-        // About the length of the other way: the equations' own entries, and an elimination in their names.
+        // The length to beat: that of listing the entries of M and f, and eliminating in their names.
         let given: usize = residuals.iter().filter_map(|&residual| Some(size(&writer.closed(residual)?))).sum();
         let in_entries = given + 4 * unknowns.len().pow(2) + 8;
         let mut length = |expr| Some(size(&writer.closed(expr)?)).filter(|&length| length <= MOST_SYMBOLS);
@@ -77,7 +77,11 @@ impl Author<'_> {
         (values.iter().map(|&value| length(value)).sum::<Option<usize>>()? <= in_entries).then_some(values)
     }
 
-    fn solution_in_entries(&mut self, dynamics: &Dynamics, unknowns: &[Symbol]) -> Result<Vec<Expr>, Diagnostic> {
+    fn solution_in_entries(
+        &mut self,
+        dynamics: &EquationsOfMotion,
+        unknowns: &[Symbol],
+    ) -> Result<Vec<Expr>, Diagnostic> {
         let (model, graph) = (self.model, self.graph);
         let is_definite = model.extra_kinetic == Expr::ZERO && model.extra_lagrangian == Expr::ZERO;
         // With speeds, a drive ties their rates together as a constraint does.
@@ -93,7 +97,8 @@ impl Author<'_> {
         let (mass_matrix, forcing) = self.prepare_mass_and_forcing(dynamics);
         let named_mass =
             self.page.show_entries("The entries of the mass matrix:", MASS_ENTRIES, &mass_matrix).exprs(graph);
-        let named_forcing = self.page.show_entries("The forcing:", Entries::called(FORCING_STEMS), &column(&forcing));
+        let named_forcing =
+            self.page.show_entries("The forcing:", EntryNaming::called(FORCING_STEMS), &column(&forcing));
         let named_forcing = named_forcing.exprs(graph).concat();
         if dynamics.reactions.len() > drives && self.is_easily_inverted(dynamics, &named_mass, &mass_matrix) {
             self.solve(&Terms::new(mass_matrix, forcing), unknowns)?;

@@ -8,9 +8,9 @@ use qddot_algebra::{Expr, Formula, Symbol};
 use qddot_model::{Body, Equations, Frame, Load, Site, Vector};
 use rustc_hash::FxHashMap;
 
-use super::Author;
+use super::DerivationBuilder;
 use crate::block::{Math, Phrase, Role, Statement, combination, is_zero, phrase, size};
-use crate::matrix::Entries;
+use crate::matrix::EntryNaming;
 use crate::names::{Kind, Label};
 
 const UNIT_STEMS: [&str; 3] = ["i", "j", "k"];
@@ -19,7 +19,7 @@ const UNIT_STEMS: [&str; 3] = ["i", "j", "k"];
 pub(super) struct Axes(FxHashMap<Frame, [Symbol; 3]>);
 
 /// How a body's mass centre moves, and how the body turns.
-pub(super) struct Movement {
+pub(super) struct BodyMotion {
     pub position: Vector,
     pub velocity: Vector,
     pub acceleration: Vector,
@@ -29,23 +29,23 @@ pub(super) struct Movement {
 
 /// A vector that has been defined on the page.
 #[derive(Clone)]
-pub(super) struct Named {
+pub(super) struct NamedVector {
     pub name: Symbol,
     pub value: Vector,
 }
 
 /// The vectors of one body that later steps refer to; `None` for those that are zero or do not matter.
 #[derive(Default)]
-pub(super) struct NamedMovement {
-    pub velocity: Option<Named>,
-    pub acceleration: Option<Named>,
-    pub spin: Option<Named>,
+pub(super) struct NamedMotion {
+    pub velocity: Option<NamedVector>,
+    pub acceleration: Option<NamedVector>,
+    pub spin: Option<NamedVector>,
 }
 
 /// A force with the velocity of its point, or a torque with an angular velocity.
-pub(super) struct Action {
-    pub load: Named,
-    pub velocity: Named,
+pub(super) struct WorkTerm {
+    pub load: NamedVector,
+    pub velocity: NamedVector,
 }
 
 /// `vector` with each symbol in `motion` replaced.
@@ -86,7 +86,7 @@ pub(super) fn working_velocity(model: &Equations, load: &Load) -> Vector {
     space.sub(&of(&load.on), &of(&load.against))
 }
 
-impl Author<'_> {
+impl DerivationBuilder<'_> {
     /// `vector` simplified, in the axes in which it is shortest: those it has, the world's, `body`'s or its parent's.
     pub(super) fn shortest(&mut self, vector: &Vector, body: Option<usize>) -> Vector {
         let (space, graph) = (&self.model.space, self.graph);
@@ -107,16 +107,16 @@ impl Author<'_> {
     }
 
     /// How each body moves, with the rates and accelerations in `motion` replaced.
-    pub(super) fn movements(&mut self, motion: &[(Symbol, Expr)]) -> Vec<Movement> {
+    pub(super) fn movements(&mut self, motion: &[(Symbol, Expr)]) -> Vec<BodyMotion> {
         let (model, space) = (self.model, &self.model.space);
-        let movement = |(place, body): (usize, &Body)| {
-            let mut tidy = |vector: &Vector| self.shortest(&substituted(model, vector, motion), Some(place));
-            let center = space.add(&origin_of(model, Some(place)), &Vector::new(body.frame, body.center));
+        let movement = |(index, body): (usize, &Body)| {
+            let mut tidy = |vector: &Vector| self.shortest(&substituted(model, vector, motion), Some(index));
+            let center = space.add(&origin_of(model, Some(index)), &Vector::new(body.frame, body.center));
             let position = if body.mass == Expr::ZERO { Vector::default() } else { tidy(&center) };
             let velocity = tidy(&space.vector_derivative(&position));
             let spin = tidy(&space.spin(body.frame));
             let acceleration = tidy(&space.vector_derivative(&velocity));
-            Movement { position, acceleration, spin_rate: tidy(&space.vector_derivative(&spin)), velocity, spin }
+            BodyMotion { position, acceleration, spin_rate: tidy(&space.vector_derivative(&spin)), velocity, spin }
         };
         model.bodies.iter().enumerate().map(movement).collect()
     }
@@ -135,9 +135,9 @@ impl Author<'_> {
         self.page.state((0..3).map(|axis| Statement::definition(world[axis], unit(axis)).beside(true)).collect());
 
         let mut axes = Axes([(Frame::WORLD, world)].into_iter().collect());
-        for (place, body) in model.bodies.iter().enumerate() {
+        for (index, body) in model.bodies.iter().enumerate() {
             if !axes.0.contains_key(&body.frame) {
-                let units = self.turned_frame(place, axes.0[&frame_of(model, body.parent)]);
+                let units = self.turned_frame(index, axes.0[&frame_of(model, body.parent)]);
                 axes.0.insert(body.frame, units);
             }
         }
@@ -145,29 +145,29 @@ impl Author<'_> {
     }
 
     /// Shows the rotation matrix of a body from its parent, and returns its entries.
-    pub(super) fn rotation_matrix(&mut self, place: usize) -> Vec<Vec<Formula>> {
-        let (model, label) = (self.model, [self.body_labels[place].clone()]);
-        let body = &model.bodies[place];
+    pub(super) fn rotation_matrix(&mut self, index: usize) -> Vec<Vec<Formula>> {
+        let (model, label) = (self.model, [self.body_labels[index].clone()]);
+        let body = &model.bodies[index];
         let rotation = model.space.rotation(frame_of(model, body.parent), body.frame).map(Vec::from);
         let name = self.page.writer.names.declare("R", &label, Kind::Array);
-        self.page.show_matrix(name, Entries { stems: &["R"], prefix: &label, symmetric: false }, &rotation).entries
+        self.page.show_matrix(name, EntryNaming { stems: &["R"], prefix: &label, symmetric: false }, &rotation).entries
     }
 
-    fn turned_frame(&mut self, place: usize, parent_units: [Symbol; 3]) -> [Symbol; 3] {
-        let body = &self.model.bodies[place];
+    fn turned_frame(&mut self, index: usize, parent_units: [Symbol; 3]) -> [Symbol; 3] {
+        let body = &self.model.bodies[index];
         let parent = body.parent.map_or("the world".into(), |parent| Phrase::name(&self.model.bodies[parent].name));
         self.page.say(phrase!(
             "The axes of {}, in those of {}, are the columns of its rotation matrix:",
             Phrase::name(&body.name),
             parent
         ));
-        let entries = self.rotation_matrix(place);
+        let entries = self.rotation_matrix(index);
         let mut statements = Vec::new();
         let units = from_fn(|axis| match combination(entries.iter().map(|row| row[axis].clone()), &parent_units) {
             Formula::Symbol(same) => same,
             value => {
                 let name =
-                    self.page.writer.names.declare(UNIT_STEMS[axis], &self.body_labels[place..=place], Kind::Array);
+                    self.page.writer.names.declare(UNIT_STEMS[axis], &self.body_labels[index..=index], Kind::Array);
                 statements.push(Statement::definition(name, value));
                 name
             }
@@ -196,17 +196,23 @@ impl Author<'_> {
     }
 
     /// Defines a vector, which is the time derivative of `source` if there is one.
-    pub(super) fn define_vector(&mut self, axes: &Axes, name: Symbol, source: Option<Symbol>, value: &Vector) -> Named {
+    pub(super) fn define_vector(
+        &mut self,
+        axes: &Axes,
+        name: Symbol,
+        source: Option<Symbol>,
+        value: &Vector,
+    ) -> NamedVector {
         let rate = |source: Symbol| match self.page.format.is_plain() {
             true => Math::from(source).rate(),
             false => self.graph.declare(self.graph.info(source).derivative()).into(),
         };
         let members = source.map(rate).into_iter().chain([self.write_vector(axes, value).into()]);
         self.page.state(vec![Statement::new(Role::Definition, name, members)]);
-        Named { name, value: value.clone() }
+        NamedVector { name, value: value.clone() }
     }
 
-    pub(super) fn kinematics(&mut self, axes: &Axes, movements: &[Movement]) -> Vec<NamedMovement> {
+    pub(super) fn kinematics(&mut self, axes: &Axes, movements: &[BodyMotion]) -> Vec<NamedMotion> {
         self.page.heading("Kinematics");
         let [r, v, a, omega, alpha] =
             ["r", "v", "a", "omega", "alpha"].map(|stem| self.page.writer.names.mention(stem, &[], Kind::Array));
@@ -222,20 +228,20 @@ impl Author<'_> {
             ));
         }
         self.page.say(words.then("All are relative to the world."));
-        movements.iter().enumerate().map(|(place, movement)| self.body_kinematics(axes, place, movement)).collect()
+        movements.iter().enumerate().map(|(index, movement)| self.body_kinematics(axes, index, movement)).collect()
     }
 
-    fn body_kinematics(&mut self, axes: &Axes, place: usize, movement: &Movement) -> NamedMovement {
-        let body = &self.model.bodies[place];
-        let mut named = NamedMovement::default();
+    fn body_kinematics(&mut self, axes: &Axes, index: usize, movement: &BodyMotion) -> NamedMotion {
+        let body = &self.model.bodies[index];
+        let mut named = NamedMotion::default();
         let is_there = |vector: &Vector| !vector.parts().is_empty();
         let turns = is_there(&movement.spin) && (!body.turns.is_empty() || has_inertia(body));
         if !is_there(&movement.position) && !turns {
             return named;
         }
         self.subheading(phrase!("For {}", Phrase::name(&body.name)));
-        let label = [self.body_labels[place].clone()];
-        let declare = |author: &mut Self, stem| author.page.writer.names.declare(stem, &label, Kind::Array);
+        let label = [self.body_labels[index].clone()];
+        let declare = |builder: &mut Self, stem| builder.page.writer.names.declare(stem, &label, Kind::Array);
         if is_there(&movement.position) {
             let [r, v, a] = ["r", "v", "a"].map(|stem| declare(self, stem));
             self.position(axes, r, &movement.position);
@@ -265,7 +271,7 @@ impl Author<'_> {
     }
 
     /// Defines each load, and the velocity that it works through unless a body has the same.
-    pub(super) fn actions(&mut self, axes: &Axes, bodies: &[NamedMovement], motion: &[(Symbol, Expr)]) -> Vec<Action> {
+    pub(super) fn actions(&mut self, axes: &Axes, bodies: &[NamedMotion], motion: &[(Symbol, Expr)]) -> Vec<WorkTerm> {
         let (model, space) = (self.model, &self.model.space);
         let mut actions = Vec::new();
         for load in &model.loads {
@@ -279,8 +285,9 @@ impl Author<'_> {
                 true => ("The torque {} works through the angular velocity {}:", ["M", "omega"]),
                 false => ("The force {} works through the velocity {}:", ["F", "v"]),
             };
-            let is_same =
-                |known: &&Named| self.graph.all_vanish(&space.components(&space.sub(&known.value, &velocity), frame));
+            let is_same = |known: &&NamedVector| {
+                self.graph.all_vanish(&space.components(&space.sub(&known.value, &velocity), frame))
+            };
             let mut of_bodies =
                 bodies.iter().filter_map(|body| if load.is_torque { &body.spin } else { &body.velocity }.as_ref());
             let known = of_bodies.find(is_same).cloned();
@@ -290,7 +297,7 @@ impl Author<'_> {
                 known.as_ref().map_or_else(|| names.declare(stems[1], &label, Kind::Array), |known| known.name);
             self.page.say(phrase!(template, Phrase::name(&load.name), velocity_name));
             let load = self.define_vector(axes, name, None, &value);
-            actions.push(Action {
+            actions.push(WorkTerm {
                 load,
                 velocity: known.unwrap_or_else(|| self.define_vector(axes, velocity_name, None, &velocity)),
             });
@@ -299,10 +306,16 @@ impl Author<'_> {
     }
 
     /// `name` = Σ load · ∂velocity/∂`by` + whatever else there is = `value`.
-    pub(super) fn generalized_force(&mut self, name: Symbol, actions: &[Action], by: Symbol, value: Expr) -> Statement {
+    pub(super) fn generalized_force(
+        &mut self,
+        name: Symbol,
+        actions: &[WorkTerm],
+        by: Symbol,
+        value: Expr,
+    ) -> Statement {
         let (graph, space) = (self.graph, &self.model.space);
         let (mut terms, mut rest) = (Vec::new(), value);
-        for Action { load, velocity } in actions {
+        for WorkTerm { load, velocity } in actions {
             let work = space.dot(&load.value, &velocity.value.map(|scalars| graph.derivatives(scalars, by)));
             if !graph.all_vanish(&[work]) {
                 terms.push(Math::dot(load.name, Math::Partial(velocity.name, by)));

@@ -72,7 +72,7 @@ impl Typesetter<'_> {
 
 fn display(statements: &[Rows]) -> String {
     let statement = |Rows { lead, rows }: &Rows| {
-        let row = |(place, row): (usize, &String)| match place {
+        let row = |(index, row): (usize, &String)| match index {
             0 => format!("{lead} &{}", row.trim_start()).trim_start().to_owned(),
             _ if row.starts_with(" =") && !lead.is_empty() => format!("  &{}", row.trim_start()),
             _ => format!(r"  &\qquad{row}"),

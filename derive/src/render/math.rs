@@ -18,9 +18,9 @@ pub(super) fn pieces(printer: &Printer, math: &Math, room: f64) -> Vec<Piece> {
         Math::Negative(term) if matches!(**term, Math::Partial(..)) => prefixed(minus, pieces(printer, term, room)),
         Math::Negative(term) => prefixed(minus, factor(printer, term, room)),
         Math::Sum(terms) => {
-            let term = |(place, term): (usize, &Math)| {
+            let term = |(index, term): (usize, &Math)| {
                 let mut pieces = pieces(printer, term, room);
-                if place > 0 {
+                if index > 0 {
                     pieces[0].text = match pieces[0].text.strip_prefix(minus) {
                         Some(rest) => format!(" {minus} {rest}"),
                         None => format!(" + {}", pieces[0].text),

@@ -85,9 +85,9 @@ impl Page<'_> {
     }
 
     fn flush_left(&self, members: &[Math]) -> Rows {
-        let member = |(place, member)| {
+        let member = |(index, member)| {
             let mut pieces = pieces(self.printer, member, self.width - 3.0 * self.indent());
-            if place == 0 {
+            if index == 0 {
                 return pieces;
             }
             // A break before the equals sign is better than one after it.

@@ -57,7 +57,7 @@ pub(super) fn wrap(words: &str, width: f64) -> Vec<String> {
 fn lines(statements: &[Rows]) -> String {
     let statement = |Rows { lead, rows }: &Rows| {
         let margin = " ".repeat(Notation::Unicode.width(lead) as usize);
-        let row = |(place, row): (usize, &String)| match place {
+        let row = |(index, row): (usize, &String)| match index {
             0 => format!("{lead}{}", row.replace('\n', &format!("\n{margin}   "))),
             _ if row.starts_with(" =") && !lead.is_empty() => format!("{margin}{row}"),
             _ if lead.is_empty() => format!("   {row}"),

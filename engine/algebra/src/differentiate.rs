@@ -41,12 +41,12 @@ impl Graph {
         for (&root, &weight) in tape.roots().iter().zip(weights) {
             adjoints[root] = self.add(adjoints[root], weight);
         }
-        for (place, step) in tape.steps().iter().enumerate().rev().filter(|&(place, _)| varies[place]) {
+        for (index, step) in tape.steps().iter().enumerate().rev().filter(|&(index, _)| varies[index]) {
             if let Node::Symbol(symbol) = step {
-                gradient.insert(*symbol, adjoints[place]);
+                gradient.insert(*symbol, adjoints[index]);
             }
             for (operand, &source) in step.operands().enumerate().filter(|&(_, &source)| varies[source]) {
-                let share = self.chain(tape.exprs()[place], operand, adjoints[place]);
+                let share = self.chain(tape.exprs()[index], operand, adjoints[index]);
                 adjoints[source] = self.add(adjoints[source], share);
             }
         }

@@ -105,14 +105,14 @@ impl Tape {
     /// The value of each root, or the first operation on the way to one that has no finite value.
     pub fn evaluate(&self, values: &Values) -> Result<Vec<f64>, Undefined> {
         let trace = self.trace_values(values);
-        let failed = |place: &&usize| !trace[**place].is_finite();
+        let failed = |index: &&usize| !trace[**index].is_finite();
         let Some(mut culprit) = self.roots().iter().find(failed) else {
             return Ok(self.roots().iter().map(|&root| trace[root]).collect());
         };
         while let Some(earlier) = self.steps()[*culprit].operands().find(failed) {
             culprit = earlier;
         }
-        Err(explain(self.exprs()[*culprit], self.steps()[*culprit].map(|&place| trace[place]), trace[*culprit]))
+        Err(explain(self.exprs()[*culprit], self.steps()[*culprit].map(|&index| trace[index]), trace[*culprit]))
     }
 }
 

@@ -67,7 +67,8 @@ impl<'g> Jacobian<'g> {
             let Some(seed) = steps.iter().position(|step| matches!(step, Node::Symbol(s) if *s == symbol)) else {
                 continue;
             };
-            // A step that does not depend on the symbol has no derivative, so that its partial, finite or not, is never used.
+            // A step that does not depend on the symbol has no derivative, so that its partial, finite or not, is never
+            // used.
             let mut derivatives = vec![None; steps.len()];
             derivatives[seed] = Some(1.0);
             for step in seed + 1..steps.len() {

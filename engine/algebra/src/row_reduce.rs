@@ -32,7 +32,8 @@ impl Graph {
             (0..columns).map(|j| numbers.iter().map(|row| row[j].abs()).fold(0.0, f64::max)).collect();
         let mut pivots = vec![None; columns];
         loop {
-            // A plain number keeps quotients out of the formulas; otherwise the entry that leads its row and column is safest.
+            // A plain number keeps quotients out of the formulas; otherwise the entry that leads its row and column is
+            // safest.
             let merit = |i: usize, j: usize| {
                 (self.as_number(rows[i][j]).is_some(), numbers[i][j] / of_rows[i] * (numbers[i][j] / of_columns[j]))
             };

@@ -29,9 +29,9 @@ impl Spelling {
         let fold = |c: char| if "ℓϑ".contains(c) { c.to_string() } else { c.to_string().nfkc().collect() };
         let name: String = if name.is_ascii() { name.into() } else { name.nfc().map(fold).collect() };
         let starts_subscript =
-            |&(place, c): &(usize, char)| place > 0 && (c.is_ascii_digit() || c == '_' && place + 1 < name.len());
+            |&(index, c): &(usize, char)| index > 0 && (c.is_ascii_digit() || c == '_' && index + 1 < name.len());
         let (stem, rest) =
-            name.split_at(name.char_indices().find(starts_subscript).map_or(name.len(), |(place, _)| place));
+            name.split_at(name.char_indices().find(starts_subscript).map_or(name.len(), |(index, _)| index));
         let word = |part: &str| {
             LETTERS.iter().find(|(_, letter)| part.chars().eq([*letter])).map_or(part, |(word, _)| word).to_owned()
         };

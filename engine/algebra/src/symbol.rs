@@ -5,7 +5,7 @@
 pub struct Symbol(pub(crate) u32);
 
 impl Symbol {
-    /// Its place among the graph's symbols, counted from 0.
+    /// Its index among the graph's symbols, counted from 0.
     pub fn index(self) -> usize {
         self.0 as usize
     }

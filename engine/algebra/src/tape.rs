@@ -16,19 +16,19 @@ impl Tape {
     /// The nodes that `roots` reach, depth first.
     pub fn new(graph: &Graph, roots: &[Expr]) -> Self {
         let (mut exprs, mut steps) = (Vec::new(), Vec::new());
-        let mut places = FxHashMap::<Expr, usize>::default();
+        let mut indices = FxHashMap::<Expr, usize>::default();
         let mut pending: Vec<_> = roots.iter().rev().map(|&root| (root, false)).collect();
         while let Some((expr, operands_placed)) = pending.pop() {
             if operands_placed {
-                steps.push(graph.node(expr).map(|operand| places[operand]));
-                places.insert(expr, exprs.len());
+                steps.push(graph.node(expr).map(|operand| indices[operand]));
+                indices.insert(expr, exprs.len());
                 exprs.push(expr);
-            } else if !places.contains_key(&expr) {
+            } else if !indices.contains_key(&expr) {
                 pending.push((expr, true));
                 pending.extend(graph.node(expr).operands().rev().map(|&operand| (operand, false)));
             }
         }
-        Self { exprs, steps, roots: roots.iter().map(|root| places[root]).collect() }
+        Self { exprs, steps, roots: roots.iter().map(|root| indices[root]).collect() }
     }
 
     /// The expression that each step computes.
@@ -36,12 +36,12 @@ impl Tape {
         &self.exprs
     }
 
-    /// The steps, whose operands are places of earlier steps.
+    /// The steps, whose operands are indices of earlier steps.
     pub fn steps(&self) -> &[Node<usize>] {
         &self.steps
     }
 
-    /// The place of each root among the steps.
+    /// The index of each root among the steps.
     pub fn roots(&self) -> &[usize] {
         &self.roots
     }
@@ -50,7 +50,7 @@ impl Tape {
     pub fn trace<V>(&self, mut operate: impl FnMut(Expr, Node<&V>) -> V) -> Vec<V> {
         let mut values = Vec::with_capacity(self.steps.len());
         for (&expr, step) in self.exprs.iter().zip(&self.steps) {
-            let value = operate(expr, step.map(|&place| &values[place]));
+            let value = operate(expr, step.map(|&index| &values[index]));
             values.push(value);
         }
         values

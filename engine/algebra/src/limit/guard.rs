@@ -18,7 +18,8 @@ impl Graph {
     /// `roots`, each right where it is continuous but its formula fails: at a zero of a radicand, an `abs` or a `sign`.
     ///
     /// There a radicand or an `abs` is kept from falling below `tiny`, whose square root must be negligible and have a
-    /// finite inverse cube, and a `sign` takes one side. Roots that need no help, or have a kink or a pole, stay as they are.
+    /// finite inverse cube, and a `sign` takes one side. Roots that need no help, or have a kink or a pole, stay as
+    /// they are.
     pub fn with_limits(&self, roots: &[Expr], tiny: Expr) -> Vec<Expr> {
         let tape = Tape::new(self, roots);
         let mut culprits: Vec<_> = tape.exprs().iter().filter_map(|&expr| self.culprit_in(expr)).collect();
@@ -54,7 +55,7 @@ impl Graph {
         }
     }
 
-    /// The places of the roots that have a limit where `culprit` is zero, and miss it.
+    /// The indices of the roots that have a limit where `culprit` is zero, and miss it.
     fn roots_to_guard(&self, tape: &Tape, culprit: Expr) -> Vec<usize> {
         let mut open = self.suspects(tape, culprit);
         let vanishing = match self.node(culprit) {

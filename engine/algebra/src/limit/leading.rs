@@ -56,7 +56,8 @@ impl Graph {
         Some(results)
     }
 
-    /// As in a guarded program, a radicand or an `abs` that is zero stands just above it, and so does a `sign`'s operand.
+    /// As in a guarded program, a radicand or an `abs` that is zero stands just above it, and so does a `sign`'s
+    /// operand.
     fn leading_terms(&self, tape: &Tape, point: &[(Symbol, Expr)], values: &Values) -> Vec<Expr> {
         let point: FxHashMap<_, _> = point.iter().copied().collect();
         let terms = tape.fold(|expr, node: Node<&(Term, Estimate)>| {

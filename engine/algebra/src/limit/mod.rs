@@ -15,7 +15,8 @@ use rustc_hash::FxHashSet;
 use crate::estimate::Estimate;
 use crate::{BinaryFunction, Expr, Function, Graph, Node, Symbol, Tape, Values};
 
-/// Distances from the point, as shares of each symbol's value or of 1. The coarser serve where rounding spoils the finer.
+/// Distances from the point, as shares of each symbol's value or of 1. The coarser serve where rounding spoils the
+/// finer.
 const DISTANCES: [f64; 7] = [1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 1e-3, 1e-1];
 /// Pairs of opposite directions.
 const DIRECTIONS: usize = 6;
@@ -73,8 +74,8 @@ fn limit(spread_at: impl Fn(usize) -> Option<Spread>, beside: f64) -> Option<f64
 }
 
 impl Tape {
-    /// The limit of each root as `symbols` approach `point`, where there is one. Directions in which a root is undefined
-    /// do not count. This is evidence from nearby points, never a proof.
+    /// The limit of each root as `symbols` approach `point`, where there is one. Directions in which a root is
+    /// undefined do not count. This is evidence from nearby points, never a proof.
     pub fn limits(&self, point: &Values, symbols: &[Symbol]) -> Vec<Option<f64>> {
         self.limits_from(point, symbols, DIRECTIONS)
     }

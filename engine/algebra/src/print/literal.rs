@@ -6,8 +6,8 @@ const MOST_NODES: usize = 2000;
 const MOST_DEPTH: usize = 200;
 
 impl Graph {
-    /// `expr` as it was built, but for the order of factors and for repeats, which are counted. `None` if, written out, it has more than 2,000
-    /// operations or is nested more than 200 deep.
+    /// `expr` as it was built, but for the order of factors and for repeats, which are counted. `None` if, written out,
+    /// it has more than 2,000 operations or is nested more than 200 deep.
     pub fn formula(&self, expr: Expr) -> Option<Formula> {
         let (nodes, depth) = Tape::new(self, &[expr]).fold(|_, node: Node<&(usize, usize)>| {
             node.operands().fold((1, 1), |all: (usize, usize), one| (all.0.saturating_add(one.0), all.1.max(one.1 + 1)))
@@ -71,7 +71,7 @@ impl Graph {
             _ => Formula::Power(Box::new(base), Box::new(Formula::Number(count.into()))),
         };
         let mut above: Vec<_> = counted(above).map(power).collect();
-        above.sort_by_key(|factor| self.place_in_product(factor));
+        above.sort_by_key(|factor| self.order_in_product(factor));
         if !coefficient.is_one() || above.is_empty() {
             above.insert(0, Formula::Number(coefficient));
         }
@@ -83,10 +83,10 @@ impl Graph {
     }
 
     /// Constants, then positions, then functions and brackets, then rates and accelerations.
-    fn place_in_product(&self, factor: &Formula) -> (u8, i8, usize) {
+    fn order_in_product(&self, factor: &Formula) -> (u8, i8, usize) {
         match factor {
             Formula::Number(_) | Formula::Pi => (0, 0, 0),
-            Formula::Power(base, _) => self.place_in_product(base),
+            Formula::Power(base, _) => self.order_in_product(base),
             Formula::Symbol(symbol) => match self.info(*symbol) {
                 info if info.constant => (1, info.rank, symbol.index()),
                 info if info.primes == 0 => (2, info.rank, symbol.index()),

@@ -25,12 +25,12 @@ pub(super) fn columns(text: &str) -> usize {
 }
 
 pub(super) fn latex_width(latex: &str) -> f64 {
-    Ruler(latex.chars().peekable()).group(&ITALIC)
+    LatexScanner(latex.chars().peekable()).group(&ITALIC)
 }
 
-struct Ruler<'a>(Peekable<Chars<'a>>);
+struct LatexScanner<'a>(Peekable<Chars<'a>>);
 
-impl Ruler<'_> {
+impl LatexScanner<'_> {
     /// Up to the closing brace, or the end.
     fn group(&mut self, font: &[u8; 52]) -> f64 {
         let mut width = 0.0;
@@ -83,7 +83,7 @@ impl Ruler<'_> {
             _ if name.starts_with(char::is_uppercase) => 0.84,
             _ if crate::Spelling::letter(&name).is_some() => 0.68,
             "cdot" | "partial" => 0.73,
-            _ => Ruler(name.chars().peekable()).group(&UPRIGHT) + 2.0 * THIN_SPACE,
+            _ => LatexScanner(name.chars().peekable()).group(&UPRIGHT) + 2.0 * THIN_SPACE,
         }
     }
 }

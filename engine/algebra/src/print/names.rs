@@ -107,15 +107,15 @@ fn is_self_contained(latex: &str) -> bool {
     !latex.is_empty() && depth == 0 && !escaped
 }
 
-/// The place of the first of `marks` outside all braces.
+/// The index of the first of `marks` outside all braces.
 pub(super) fn find_outer(latex: &str, marks: &[char]) -> Option<usize> {
     let (mut depth, mut escaped) = (0, false);
-    for (place, c) in latex.char_indices() {
+    for (index, c) in latex.char_indices() {
         match c {
             _ if escaped => {}
             '{' => depth += 1,
             '}' => depth -= 1,
-            _ if depth == 0 && marks.contains(&c) => return Some(place),
+            _ if depth == 0 && marks.contains(&c) => return Some(index),
             _ => {}
         }
         escaped = c == '\\' && !escaped;

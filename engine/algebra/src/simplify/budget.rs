@@ -60,12 +60,12 @@ pub(super) type Outcome<T> = Result<T, OverBudget>;
 
 /// What is left of a budget during one call.
 #[derive(Debug)]
-pub(super) struct Meter {
+pub(super) struct WorkCounter {
     pub budget: Budget,
     left: Cell<usize>,
 }
 
-impl Meter {
+impl WorkCounter {
     pub fn new(budget: Budget) -> Self {
         Self { budget, left: Cell::new(budget.work) }
     }

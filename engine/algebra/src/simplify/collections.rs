@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Rational;
 
-/// A place in a [`Table`].
+/// An index in a [`Table`].
 pub(super) type Id = u32;
 
 /// Values stored once each, and numbered as they arrive.
@@ -100,13 +100,13 @@ pub(super) fn merged<K: Ord + Clone, V: Default + PartialEq>(
 
 /// The values under each key, with keys in the order of their first appearance.
 pub(super) fn grouped<K: Hash + Eq + Clone, V>(entries: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let (mut places, mut groups) = (FxHashMap::default(), Vec::<(K, Vec<V>)>::new());
+    let (mut indices, mut groups) = (FxHashMap::default(), Vec::<(K, Vec<V>)>::new());
     for (key, value) in entries {
-        let place = *places.entry(key).or_insert_with_key(|key| {
+        let index = *indices.entry(key).or_insert_with_key(|key| {
             groups.push((key.clone(), Vec::new()));
             groups.len() - 1
         });
-        groups[place].1.push(value);
+        groups[index].1.push(value);
     }
     groups
 }

@@ -9,7 +9,7 @@ pub use budget::{Budget, OverBudget};
 
 use crate::{Expr, Formula, Graph};
 use normal::{Converter, Fraction, Relation, Ring};
-use write::Writer;
+use write::FormulaWriter;
 
 /// Simplifies expressions of one graph, and remembers the work that they share.
 ///
@@ -30,14 +30,18 @@ use write::Writer;
 #[derive(Debug)]
 pub struct Simplifier<'g> {
     converter: Converter,
-    writer: Writer<'g>,
+    writer: FormulaWriter<'g>,
     relations: Vec<Relation>,
 }
 
 impl<'g> Simplifier<'g> {
     /// A simplifier that may spend `budget` on each call.
     pub fn new(graph: &'g Graph, budget: Budget) -> Self {
-        Self { converter: Converter::default(), writer: Writer::new(Ring::new(graph, budget)), relations: Vec::new() }
+        Self {
+            converter: Converter::default(),
+            writer: FormulaWriter::new(Ring::new(graph, budget)),
+            relations: Vec::new(),
+        }
     }
 
     /// `expr` as a textbook prints it: accelerations first, coefficients collected, angles recombined.

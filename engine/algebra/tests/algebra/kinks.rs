@@ -2,7 +2,7 @@
 
 use qddot_algebra::{Expr, Jacobian, Tape, Values};
 
-use crate::support::Workshop;
+use crate::support::ExprBuilder;
 
 /// Each is a function of x and y, the point's x, and the value and the two slopes there. N stands for |(x, y)|.
 const SMOOTH: [(&str, &str, [&str; 3]); 23] = [
@@ -44,22 +44,23 @@ const KINKED: [(&str, &str); 10] = [
     ("abs(sin(x))", "pi"),
 ];
 
-fn read(shop: &Workshop, text: &str) -> Expr {
-    shop.read(&text.replace('N', "sqrt(x^2 + y^2)"))
+fn read(builder: &ExprBuilder, text: &str) -> Expr {
+    builder.read(&text.replace('N', "sqrt(x^2 + y^2)"))
 }
 
-fn point(shop: &Workshop, x: &str) -> Values {
-    let mut point = shop.point(&mut fastrand::Rng::with_seed(3));
-    (point[shop.symbol("x")], point[shop.symbol("y")]) = (shop.value(shop.read(x), &point).unwrap(), 0.0);
+fn point(builder: &ExprBuilder, x: &str) -> Values {
+    let mut point = builder.point(&mut fastrand::Rng::with_seed(3));
+    (point[builder.symbol("x")], point[builder.symbol("y")]) = (builder.value(builder.read(x), &point).unwrap(), 0.0);
     point
 }
 
 #[test]
 fn smooth_functions_have_their_values_and_slopes_by_every_route() {
-    let shop = Workshop::new();
-    let (graph, by) = (&shop.graph, ["x", "y"].map(|name| shop.symbol(name)));
+    let builder = ExprBuilder::new();
+    let (graph, by) = (&builder.graph, ["x", "y"].map(|name| builder.symbol(name)));
     for (text, x, expected) in SMOOTH {
-        let (function, point, expected) = (read(&shop, text), point(&shop, x), expected.map(|text| shop.read(text)));
+        let (function, point, expected) =
+            (read(&builder, text), point(&builder, x), expected.map(|text| builder.read(text)));
         let numbers = graph.evaluate(&expected, &point).unwrap();
         let check = |route: &str, found: Vec<f64>| {
             let close = found.iter().zip(&numbers).all(|(a, b)| (a - b).abs() <= 1e-11 * (1.0 + b.abs()));
@@ -69,35 +70,35 @@ fn smooth_functions_have_their_values_and_slopes_by_every_route() {
         found.extend(Jacobian::new(graph, &[function], &by).where_smooth(&point).concat());
         check("numbers", found);
         let roots = [vec![function], graph.jacobian(&[function], &by).concat()].concat();
-        check("program", Tape::new(graph, &graph.with_limits(&roots, shop.read("1/10^52"))).values(&point));
-        let formulas = graph.substitute_with_limits(&roots, &[(by[0], shop.read(x)), (by[1], Expr::ZERO)], &point);
+        check("program", Tape::new(graph, &graph.with_limits(&roots, builder.read("1/10^52"))).values(&point));
+        let formulas = graph.substitute_with_limits(&roots, &[(by[0], builder.read(x)), (by[1], Expr::ZERO)], &point);
         check("formulas", Tape::new(graph, &formulas.expect(text)).values(&point));
     }
 }
 
 #[test]
 fn a_true_kink_has_no_slope_and_gets_no_guard() {
-    let shop = Workshop::new();
-    let (graph, by) = (&shop.graph, ["x", "y"].map(|name| shop.symbol(name)));
+    let builder = ExprBuilder::new();
+    let (graph, by) = (&builder.graph, ["x", "y"].map(|name| builder.symbol(name)));
     for (text, x) in KINKED {
-        let function = read(&shop, text);
-        let rows = Jacobian::new(graph, &[function, read(&shop, "y + x*N")], &by).where_smooth(&point(&shop, x));
+        let function = read(&builder, text);
+        let rows = Jacobian::new(graph, &[function, read(&builder, "y + x*N")], &by).where_smooth(&point(&builder, x));
         assert!(rows[0].iter().any(|entry| entry.is_nan()), "{text} has the slopes {:?}", rows[0]);
         assert!(rows[1].iter().all(|entry| entry.is_finite()), "{text} spoils another row");
         let slope = graph.derivative(function, by[0]);
-        assert_eq!(graph.with_limits(&[slope], shop.read("1/10^52")), [slope], "{text}");
+        assert_eq!(graph.with_limits(&[slope], builder.read("1/10^52")), [slope], "{text}");
     }
     for text in ["x/N", "1/N", "log(N)", "1/sqrt(max(0, x - 1))", "1/x"] {
-        assert!(graph.evaluate_with_limits(&[read(&shop, text)], &point(&shop, "0")).is_err(), "{text}");
+        assert!(graph.evaluate_with_limits(&[read(&builder, text)], &point(&builder, "0")).is_err(), "{text}");
     }
 }
 
 #[test]
 fn a_quotient_of_two_zeros_has_its_limit() {
-    let shop = Workshop::new();
+    let builder = ExprBuilder::new();
     for (text, x, expected) in [("sin(x)/x", "0", 1.0), ("(1 - cos(x))/x^2", "0", 0.5), ("(x^2 - 1)/(x - 1)", "1", 2.0)]
     {
-        let found = shop.graph.evaluate_with_limits(&[shop.read(text)], &point(&shop, x)).unwrap()[0];
+        let found = builder.graph.evaluate_with_limits(&[builder.read(text)], &point(&builder, x)).unwrap()[0];
         assert!((found - expected).abs() < 1e-7, "{text} gives {found}");
     }
 }

@@ -2,25 +2,25 @@
 
 use qddot_algebra::{Budget, Expr, OverBudget, Simplifier};
 
-use crate::support::Workshop;
+use crate::support::ExprBuilder;
 
-fn tidy(shop: &Workshop, expr: Expr) -> Result<String, OverBudget> {
-    Simplifier::new(&shop.graph, Budget::quick()).tidy(expr).map(|formula| formula.unicode(&shop.graph))
+fn tidy(builder: &ExprBuilder, expr: Expr) -> Result<String, OverBudget> {
+    Simplifier::new(&builder.graph, Budget::quick()).tidy(expr).map(|formula| formula.unicode(&builder.graph))
 }
 
 #[test]
 fn high_powers_and_multiples_stay_whole() {
-    let shop = Workshop::new();
-    assert_eq!(tidy(&shop, shop.read("(x + y + z + r)^500")).unwrap(), "(x + y + z + r)⁵⁰⁰");
-    assert_eq!(tidy(&shop, shop.read("cos(64*x)")).unwrap(), "cos(64 x)");
-    assert_eq!(tidy(&shop, shop.read("sin(x)^300")).unwrap(), "sin³⁰⁰ x");
-    assert_eq!(tidy(&shop, shop.read("cos((x + 2)^8)")).unwrap(), "cos((2 + x)⁸)");
+    let builder = ExprBuilder::new();
+    assert_eq!(tidy(&builder, builder.read("(x + y + z + r)^500")).unwrap(), "(x + y + z + r)⁵⁰⁰");
+    assert_eq!(tidy(&builder, builder.read("cos(64*x)")).unwrap(), "cos(64 x)");
+    assert_eq!(tidy(&builder, builder.read("sin(x)^300")).unwrap(), "sin³⁰⁰ x");
+    assert_eq!(tidy(&builder, builder.read("cos((x + 2)^8)")).unwrap(), "cos((2 + x)⁸)");
 }
 
 #[test]
 fn doubling_is_refused() {
-    let shop = Workshop::new();
-    let (graph, x) = (&shop.graph, shop.read("x"));
+    let builder = ExprBuilder::new();
+    let (graph, x) = (&builder.graph, builder.read("x"));
     let steps: [&dyn Fn(Expr) -> Expr; 6] = [
         &|d| graph.add(graph.mul(d, d), x),
         &|d| graph.add(graph.sin(d), graph.cos(d)),
@@ -30,23 +30,23 @@ fn doubling_is_refused() {
         &|d| graph.mul(graph.mul(graph.integer(3), graph.div(d, x)), d),
     ];
     for step in steps {
-        assert!(tidy(&shop, (0..40).fold(x, |d, _| step(d))).is_err());
+        assert!(tidy(&builder, (0..40).fold(x, |d, _| step(d))).is_err());
     }
 }
 
 #[test]
 fn depth_does_not_overflow_the_stack() {
-    let shop = Workshop::new();
-    let (graph, x, y) = (&shop.graph, shop.read("x"), shop.read("y"));
-    assert_eq!(tidy(&shop, (0..50_000).fold(x, |inner, _| graph.sin(inner))), Err(OverBudget::Depth));
+    let builder = ExprBuilder::new();
+    let (graph, x, y) = (&builder.graph, builder.read("x"), builder.read("y"));
+    assert_eq!(tidy(&builder, (0..50_000).fold(x, |inner, _| graph.sin(inner))), Err(OverBudget::Depth));
     let long = (0..10_000).fold(x, |sum, k| graph.add(sum, if k % 2 == 0 { y } else { x }));
-    assert_eq!(tidy(&shop, long).unwrap(), "5001 x + 5000 y");
+    assert_eq!(tidy(&builder, long).unwrap(), "5001 x + 5000 y");
 }
 
 #[test]
 fn a_refusal_spoils_no_later_call() {
-    let shop = Workshop::new();
-    let mut simplifier = Simplifier::new(&shop.graph, Budget::quick());
-    assert_eq!(simplifier.tidy(shop.read("(x + y + z + r + t + l)^12")), Err(OverBudget::Terms));
-    assert_eq!(simplifier.is_zero(shop.read("x + y + z + r + t + l - (l + t + r + z + y + x)")), Ok(true));
+    let builder = ExprBuilder::new();
+    let mut simplifier = Simplifier::new(&builder.graph, Budget::quick());
+    assert_eq!(simplifier.tidy(builder.read("(x + y + z + r + t + l)^12")), Err(OverBudget::Terms));
+    assert_eq!(simplifier.is_zero(builder.read("x + y + z + r + t + l - (l + t + r + z + y + x)")), Ok(true));
 }

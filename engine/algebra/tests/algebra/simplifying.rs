@@ -3,21 +3,21 @@
 use fastrand::Rng;
 use qddot_algebra::{Budget, Formula, Node, Simplifier, Tape};
 
-use crate::support::Workshop;
+use crate::support::ExprBuilder;
 
 #[test]
 fn every_form_keeps_the_value() {
     let (mut random, mut checked) = (Rng::with_seed(3), 0);
     for _ in 0..150 {
-        let shop = Workshop::new();
-        let (graph, mut simplifier) = (&shop.graph, Simplifier::new(&shop.graph, Budget::quick()));
+        let builder = ExprBuilder::new();
+        let (graph, mut simplifier) = (&builder.graph, Simplifier::new(&builder.graph, Budget::quick()));
         for depth in [1, 2, 2, 3, 3, 3, 4, 4] {
-            let (expr, point) = (shop.random(&mut random, depth, false), shop.point(&mut random));
-            let Some(expected) = shop.value(expr, &point) else { continue };
+            let (expr, point) = (builder.random(&mut random, depth, false), builder.point(&mut random));
+            let Some(expected) = builder.value(expr, &point) else { continue };
             let tidy = simplifier.tidy(expr).map(|formula| formula.to_expr(graph));
             let terms = simplifier.terms(expr).map(|terms| Formula::Sum(terms).to_expr(graph));
             for form in [tidy, terms, simplifier.factored(expr)].into_iter().flatten() {
-                let found = shop.value(form, &point).unwrap_or(f64::NAN);
+                let found = builder.value(form, &point).unwrap_or(f64::NAN);
                 let text = |expr| graph.formula(expr).map(|formula| formula.text(graph));
                 let close = found == expected || (found - expected).abs() <= 1e-12 * expected.abs();
                 assert!(close, "{:?} became {:?}: {expected} and {found}", text(expr), text(form));
@@ -80,8 +80,11 @@ const TEXTBOOK: &[(&str, &str)] = &[
 fn forms_are_the_textbook_ones() {
     let mut wrong = String::new();
     for (text, expected) in TEXTBOOK {
-        let shop = Workshop::new();
-        let found = Simplifier::new(&shop.graph, Budget::default()).tidy(shop.read(text)).unwrap().unicode(&shop.graph);
+        let builder = ExprBuilder::new();
+        let found = Simplifier::new(&builder.graph, Budget::default())
+            .tidy(builder.read(text))
+            .unwrap()
+            .unicode(&builder.graph);
         if found != *expected {
             wrong += &format!("{text}: {found}, not {expected}\n");
         }
@@ -93,20 +96,20 @@ fn forms_are_the_textbook_ones() {
 fn the_order_of_building_does_not_show() {
     let texts = ["m*l^2*x'' + k*(x - y) + m*g*sin(x - y)*y'^2", "y'^2*sin(y - x)*(-g)*m - (y - x)*k + x''*l*m*l"];
     let [a, b] = texts.map(|text| {
-        let shop = Workshop::new();
-        Simplifier::new(&shop.graph, Budget::default()).tidy(shop.read(text)).unwrap()
+        let builder = ExprBuilder::new();
+        Simplifier::new(&builder.graph, Budget::default()).tidy(builder.read(text)).unwrap()
     });
     assert_eq!(a, b);
 }
 
 #[test]
 fn code_keeps_constants_apart() {
-    let shop = Workshop::new();
-    let expr = shop.read("m*x*l*x*x + k*x*x*a + x*x*g + y*m*x*l + I1*x");
-    let factored = Simplifier::new(&shop.graph, Budget::default()).factored(expr).unwrap();
+    let builder = ExprBuilder::new();
+    let expr = builder.read("m*x*l*x*x + k*x*x*a + x*x*g + y*m*x*l + I1*x");
+    let factored = Simplifier::new(&builder.graph, Budget::default()).factored(expr).unwrap();
     let mut operations = 0;
-    Tape::new(&shop.graph, &[factored]).trace(|_, node: Node<&bool>| match node {
-        Node::Symbol(symbol) => !shop.graph.info(symbol).constant,
+    Tape::new(&builder.graph, &[factored]).trace(|_, node: Node<&bool>| match node {
+        Node::Symbol(symbol) => !builder.graph.info(symbol).constant,
         _ => node.operands().any(|varies| **varies).then(|| operations += 1).is_some(),
     });
     assert_eq!(operations, 7);

@@ -10,12 +10,12 @@ const VARIABLES: [&str; 11] = ["x", "y", "z", "r", "phi", "theta", "psi", "q1", 
 type Operator = fn(&Graph, Expr, Expr) -> Expr;
 
 /// A graph with positive constants, and variables with two derivatives each.
-pub struct Workshop {
+pub struct ExprBuilder {
     pub graph: Graph,
     pub symbols: Vec<Symbol>,
 }
 
-impl Workshop {
+impl ExprBuilder {
     pub fn new() -> Self {
         let graph = Graph::new();
         let constants = CONSTANTS.map(|name| {

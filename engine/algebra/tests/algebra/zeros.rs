@@ -2,7 +2,7 @@
 
 use qddot_algebra::{Budget, Expr, Simplifier};
 
-use crate::support::Workshop;
+use crate::support::ExprBuilder;
 
 /// Identities that every route must find.
 const TRIGONOMETRIC: [&str; 9] = [
@@ -55,64 +55,64 @@ const NOT_ZERO: [&str; 12] = [
 
 #[test]
 fn identities_vanish() {
-    let shop = Workshop::new();
+    let builder = ExprBuilder::new();
     for text in TRIGONOMETRIC.iter().chain(&ALGEBRAIC).chain(&TRANSCENDENTAL) {
-        assert!(shop.graph.all_vanish(&[shop.read(text)]), "{text}");
+        assert!(builder.graph.all_vanish(&[builder.read(text)]), "{text}");
     }
     for text in TRIGONOMETRIC {
-        assert_eq!(shop.graph.fingerprints(&[shop.read(text)], 7)[0].value, 0, "{text}");
+        assert_eq!(builder.graph.fingerprints(&[builder.read(text)], 7)[0].value, 0, "{text}");
     }
 }
 
 #[test]
 fn identities_are_proved() {
-    let shop = Workshop::new();
-    let mut simplifier = Simplifier::new(&shop.graph, Budget::default());
+    let builder = ExprBuilder::new();
+    let mut simplifier = Simplifier::new(&builder.graph, Budget::default());
     for text in TRIGONOMETRIC.iter().chain(&ALGEBRAIC) {
-        assert_eq!(simplifier.is_zero(shop.read(text)), Ok(true), "{text}");
+        assert_eq!(simplifier.is_zero(builder.read(text)), Ok(true), "{text}");
     }
 }
 
 #[test]
 fn near_misses_are_not_zero() {
-    let shop = Workshop::new();
-    let mut simplifier = Simplifier::new(&shop.graph, Budget::default());
+    let builder = ExprBuilder::new();
+    let mut simplifier = Simplifier::new(&builder.graph, Budget::default());
     for text in NOT_ZERO {
-        assert!(!shop.graph.all_vanish(&[shop.read(text)]), "{text}");
-        assert_eq!(simplifier.is_zero(shop.read(text)), Ok(false), "{text}");
+        assert!(!builder.graph.all_vanish(&[builder.read(text)]), "{text}");
+        assert_eq!(simplifier.is_zero(builder.read(text)), Ok(false), "{text}");
     }
 }
 
 #[test]
 fn typical_values_find_a_narrow_domain() {
-    let shop = Workshop::new();
-    let identity = shop.read("sqrt(4 - 4*(x - 700)^2) - 2*sqrt(1 - (x - 700)^2)");
-    shop.graph.describe(shop.symbol("x"), |info| info.typical = Some(700.0));
-    assert!(shop.graph.all_vanish(&[identity]));
+    let builder = ExprBuilder::new();
+    let identity = builder.read("sqrt(4 - 4*(x - 700)^2) - 2*sqrt(1 - (x - 700)^2)");
+    builder.graph.describe(builder.symbol("x"), |info| info.typical = Some(700.0));
+    assert!(builder.graph.all_vanish(&[identity]));
 }
 
 #[test]
 fn a_large_graph_with_roots_is_decided() {
-    let shop = Workshop::new();
-    let (graph, sine, cosine) = (&shop.graph, shop.read("sin(x)"), shop.read("cos(x)"));
+    let builder = ExprBuilder::new();
+    let (graph, sine, cosine) = (&builder.graph, builder.read("sin(x)"), builder.read("cos(x)"));
     let turn =
         |[a, b]: [Expr; 2], _| [graph.dot(&[cosine, graph.neg(sine)], &[a, b]), graph.dot(&[sine, cosine], &[a, b])];
-    let turned = (0..3500).fold([shop.read("y"), Expr::ZERO], turn);
+    let turned = (0..3500).fold([builder.read("y"), Expr::ZERO], turn);
     let length = graph.sqrt(graph.dot(&turned, &turned));
-    let differences = ["abs(y)", "y"].map(|text| graph.sub(length, shop.read(text)));
+    let differences = ["abs(y)", "y"].map(|text| graph.sub(length, builder.read(text)));
     assert_eq!(graph.vanish(&differences[..1]), [true]);
     assert_eq!(graph.vanish(&differences[1..]), [false]);
 }
 
 #[test]
 fn a_relation_is_used_once_assumed() {
-    let shop = Workshop::new();
-    let mut simplifier = Simplifier::new(&shop.graph, Budget::default());
-    let consequence = shop.read("(r^2 + x^2 - y^2 - z^2)^2 + 4*(x*y + r*z)^2 + 4*(x*z - r*y)^2 - 1");
+    let builder = ExprBuilder::new();
+    let mut simplifier = Simplifier::new(&builder.graph, Budget::default());
+    let consequence = builder.read("(r^2 + x^2 - y^2 - z^2)^2 + 4*(x*y + r*z)^2 + 4*(x*z - r*y)^2 - 1");
     assert_eq!(simplifier.is_zero(consequence), Ok(false));
-    simplifier.assume_zero(shop.read("r^2 + x^2 + y^2 + z^2 - 1")).unwrap();
+    simplifier.assume_zero(builder.read("r^2 + x^2 + y^2 + z^2 - 1")).unwrap();
     assert_eq!(simplifier.is_zero(consequence), Ok(true));
-    assert_eq!(simplifier.is_zero(shop.read("r^2 + x^2 - 1")), Ok(false));
-    let normalised = simplifier.tidy(shop.read("x/(r^2 + x^2 + y^2 + z^2)^3")).unwrap();
-    assert_eq!(normalised.to_expr(&shop.graph), shop.read("x"));
+    assert_eq!(simplifier.is_zero(builder.read("r^2 + x^2 - 1")), Ok(false));
+    let normalised = simplifier.tidy(builder.read("x/(r^2 + x^2 + y^2 + z^2)^3")).unwrap();
+    assert_eq!(normalised.to_expr(&builder.graph), builder.read("x"));
 }

@@ -40,8 +40,8 @@ impl Space {
         let mut sum: Vec<(Frame, Triple)> = Vec::new();
         for (frame, components) in parts {
             match sum.binary_search_by_key(&frame, |part| part.0) {
-                Ok(place) => sum[place].1 = from_fn(|i| self.graph().add(sum[place].1[i], components[i])),
-                Err(place) => sum.insert(place, (frame, components)),
+                Ok(index) => sum[index].1 = from_fn(|i| self.graph().add(sum[index].1[i], components[i])),
+                Err(index) => sum.insert(index, (frame, components)),
             }
         }
         sum.retain(|part| part.1 != ZERO);

@@ -39,9 +39,11 @@ impl Manifold<'_> {
         Ok(())
     }
 
-    /// Moves the coordinates, and then the rates, the least distance onto the constraints, keeping those that are fixed.
+    /// Moves the coordinates, and then the rates, the least distance onto the constraints, keeping those that are
+    /// fixed.
     ///
-    /// If any speed was given a value, the speeds are kept and the rates follow. Returns what moved by more than rounding.
+    /// If any speed was given a value, the speeds are kept and the rates follow. Returns what moved by more than
+    /// rounding.
     pub fn assemble(&self, values: &mut Values) -> Result<Vec<Moved>, StateError> {
         if self.model.constraints.is_empty() {
             return Ok(Vec::new());

@@ -64,20 +64,21 @@ impl Manifold<'_> {
     ///
     /// With `fold`, the parameters keep the values that they have.
     pub fn check_solvable(&self, fold: bool) -> Result<(), StateError> {
-        const ATTEMPTS: usize = 6;
+        // A search that fails takes the cube of the size.
+        let attempts = if self.model.constraints.len() > 30 { 1 } else { 6 };
         let (graph, mut random) = (self.model.graph(), Rng::with_seed(0));
         let (names, equations): (Vec<_>, Vec<_>) =
             self.model.constraints.iter().filter_map(|c| Some((format!("`{}`", c.name), c.on_positions?))).unzip();
         let equations = self.model.with_ties(&equations);
         let adjustable =
-            self.model.parameters.iter().filter(|p| !p.tied && !(fold && p.value.is_some())).map(|p| p.symbol);
+            self.model.parameters.iter().filter(|p| !(p.tied || fold && p.value.is_some())).map(|p| p.symbol);
         let adjustable: Vec<_> = adjustable.collect();
         let mut unknowns = graph.symbols_in(&equations);
         unknowns.retain(|symbol| !graph.info(*symbol).constant || adjustable.contains(symbol));
         let mut can_meet = |equations: &[Expr]| {
             let coordinates = Projector::new(graph, equations, self.model.positions());
             let everything = LazyCell::new(|| Projector::new(graph, equations, unknowns.clone()));
-            let spreads = [0.0, 0.01, 0.3, 1.0, 3.0, 30.0, 1e3].into_iter().flat_map(|spread| [spread; ATTEMPTS]);
+            let spreads = [0.0, 0.01, 0.3, 1.0, 3.0, 30.0, 1e3].into_iter().flat_map(|spread| vec![spread; attempts]);
             let (mut is_defined, mut is_met) = (false, false);
             for start in spreads.filter_map(|spread| self.scatter(&mut random, spread, false)) {
                 let keeps_sign =

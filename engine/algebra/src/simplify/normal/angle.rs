@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use dashu_base::Signed;
 
-use super::{Key, Polynomial, Ring, Wave};
+use super::{Harmonic, Key, Polynomial, Ring};
 use crate::Rational;
 use crate::simplify::collections::{Id, aligned, merged};
 
@@ -66,12 +66,12 @@ impl Ring<'_> {
     }
 
     /// The sine or cosine of `angle`, as it stands.
-    pub fn wave(&mut self, sine: bool, angle: Angle) -> Polynomial {
+    pub fn harmonic(&mut self, sine: bool, angle: Angle) -> Polynomial {
         match self.unsigned_angle(angle) {
             (_, 0) if sine => Polynomial::default(),
             (negative, angle) => {
                 let sign = if sine && negative { Rational::NEG_ONE } else { Rational::ONE };
-                Polynomial::term(Key { monomial: 0, wave: Wave { angle, sine } }, sign)
+                Polynomial::term(Key { monomial: 0, harmonic: Harmonic { angle, sine } }, sign)
             }
         }
     }

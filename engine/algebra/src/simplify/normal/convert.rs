@@ -42,7 +42,7 @@ impl Converter {
                 }
                 (None, None) => self.operate(ring, &node),
             };
-            // Work runs out at a node by chance, so only the root is to blame.
+            // Which node exhausts the budget is chance, so only the root is remembered as too costly.
             let blamed = if matches!(outcome, Err(OverBudget::Work)) { root } else { expr };
             self.forms.insert(blamed, outcome);
             path.pop();

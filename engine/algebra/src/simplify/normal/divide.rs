@@ -6,16 +6,16 @@ use std::rc::Rc;
 use dashu_base::Abs;
 
 use super::polynomial::product_of_powers;
-use super::{Angle, Key, Polynomial, Powers, Ring, Wave};
+use super::{Angle, Harmonic, Key, Polynomial, Powers, Ring};
 use crate::Rational;
 use crate::simplify::budget::Outcome;
 use crate::simplify::collections::{Id, aligned, half, merged};
 
-/// A term's place in an order that multiplication respects, followed by the ids of its monomial and angle.
-type Place = (Powers, Rc<Angle>, Id, Id);
+/// A term's position in an order that multiplication respects, followed by the ids of its monomial and angle.
+type TermOrder = (Powers, Rc<Angle>, Id, Id);
 
 /// Terms in that order, each with the coefficients of its angle's cosine and sine.
-type Ordered = BTreeMap<Place, [Rational; 2]>;
+type Ordered = BTreeMap<TermOrder, [Rational; 2]>;
 
 /// Trial division by more known factors than this, the latest first, costs more than it finds.
 const MOST_TRIALS: usize = 48;
@@ -60,7 +60,7 @@ impl Ring<'_> {
 
     /// The greatest multiple of each base in `polynomial`, whatever its sign.
     pub fn reach(&self, polynomial: &Polynomial) -> Angle {
-        let mut angles: Vec<_> = polynomial.terms().iter().map(|term| term.0.wave.angle).collect();
+        let mut angles: Vec<_> = polynomial.terms().iter().map(|term| term.0.harmonic.angle).collect();
         angles.sort_unstable();
         angles.dedup();
         let widen =
@@ -69,21 +69,21 @@ impl Ring<'_> {
     }
 
     fn accumulate(&self, sum: &mut Ordered, polynomial: &Polynomial) {
-        for (Key { monomial, wave }, value) in polynomial.terms() {
+        for (Key { monomial, harmonic }, value) in polynomial.terms() {
             let highest_first = self.monomials[*monomial].iter().rev().copied().collect();
-            let place = (highest_first, self.angles.get(wave.angle), *monomial, wave.angle);
-            let mut pair = sum.remove(&place).unwrap_or_default();
-            pair[usize::from(wave.sine)] += value;
+            let order = (highest_first, self.angles.get(harmonic.angle), *monomial, harmonic.angle);
+            let mut pair = sum.remove(&order).unwrap_or_default();
+            pair[usize::from(harmonic.sine)] += value;
             if pair.iter().any(|value| !value.is_zero()) {
-                sum.insert(place, pair);
+                sum.insert(order, pair);
             }
         }
     }
 
     fn divide_leading(
         &mut self,
-        (top, [a, b]): (&Place, &[Rational; 2]),
-        (bottom, [c, d]): (&Place, &[Rational; 2]),
+        (top, [a, b]): (&TermOrder, &[Rational; 2]),
+        (bottom, [c, d]): (&TermOrder, &[Rational; 2]),
         reach: &Angle,
     ) -> Option<Polynomial> {
         let monomial = self.monomial_quotient(top.2, &self.monomials.get(bottom.2))?;
@@ -92,11 +92,11 @@ impl Ring<'_> {
             return None;
         }
         let angle = self.angles.intern(angle);
-        // A product of two waves puts only half of itself at the sum of their angles.
+        // A product of two harmonics puts half its amplitude at the sum of their angles, hence the factor 2.
         let share = if angle != 0 && bottom.3 != 0 { half() } else { Rational::ONE };
         let norm = (c * c + d * d) * share;
         let (cosine, sine) = ((a * c + b * d) / &norm, (b * c - a * d) / &norm);
-        let key = |sine| Key { monomial, wave: Wave { angle, sine } };
+        let key = |sine| Key { monomial, harmonic: Harmonic { angle, sine } };
         (angle != 0 || sine.is_zero()).then(|| [(key(false), cosine), (key(true), sine)].into_iter().collect())
     }
 
@@ -136,14 +136,14 @@ impl Ring<'_> {
     }
 
     fn trial_divisors(&self, polynomial: &Polynomial) -> Vec<Polynomial> {
-        if polynomial.len() == 1 && !polynomial.has_waves() {
+        if polynomial.len() == 1 && !polynomial.has_harmonics() {
             return Vec::new();
         }
         let known = self.factors.items().iter().rev().filter(|factor| factor.as_monomial().is_none());
-        let angles = self.written_angles.items().iter().filter(|_| polynomial.has_waves()).take(MOST_TRIALS);
-        let waves = angles.flat_map(|angle| [true, false].map(|sine| Wave { angle: **angle, sine }));
-        let waves = waves.map(|wave| Polynomial::term(Key { monomial: 0, wave }, Rational::ONE));
-        waves.chain(known.take(MOST_TRIALS).map(|factor| Polynomial::clone(factor))).collect()
+        let angles = self.written_angles.items().iter().filter(|_| polynomial.has_harmonics()).take(MOST_TRIALS);
+        let harmonics = angles.flat_map(|angle| [true, false].map(|sine| Harmonic { angle: **angle, sine }));
+        let harmonics = harmonics.map(|harmonic| Polynomial::term(Key { monomial: 0, harmonic }, Rational::ONE));
+        harmonics.chain(known.take(MOST_TRIALS).map(|factor| Polynomial::clone(factor))).collect()
     }
 
     /// Splits off a factor that lacks some atom, if it is the shortest coefficient of a power of that atom, or a

@@ -1,9 +1,9 @@
-//! Functions of normal forms: waves, roots and signs are worked out, and the rest become atoms.
+//! Functions of normal forms: harmonics, roots and signs are worked out, and the rest become atoms.
 
 use dashu_base::{Abs, Signed, SquareRoot, UnsignedAbs};
 use dashu_int::UBig;
 
-use super::{Angle, Atom, Fraction, Key, Polynomial, Ring, Wave};
+use super::{Angle, Atom, Fraction, Harmonic, Key, Polynomial, Ring};
 use crate::simplify::budget::Outcome;
 use crate::simplify::collections::{Id, half};
 use crate::{BinaryFunction, Function, Rational, Sign};
@@ -88,10 +88,10 @@ impl Ring<'_> {
             self.meter.spend(angle.0.len())?;
             angle = angle.plus(coefficient, &Angle(vec![(base, scale)]));
         }
-        self.wave_of(sine, angle)
+        self.harmonic_of(sine, angle)
     }
 
-    fn wave_of(&mut self, sine: bool, angle: Angle) -> Outcome<Fraction> {
+    fn harmonic_of(&mut self, sine: bool, angle: Angle) -> Outcome<Fraction> {
         if let [(base, multiple)] = &angle.0[..]
             && multiple.clone().abs().is_one()
             && let Some([cosine, opposite]) = self.undo_inverse(&self.bases.get(*base))?
@@ -99,12 +99,12 @@ impl Ring<'_> {
             return Ok(if sine { opposite.scaled(multiple) } else { cosine });
         }
         self.reducible |= !angle.multiple_of(Self::PI_BASE).is_zero();
-        let wave = self.wave(sine, angle);
-        let wave = self.reduce(wave)?;
-        for (key, _) in wave.terms().iter().filter(|term| term.0.wave != Wave::ONE) {
-            self.written_angles.intern(key.wave.angle);
+        let harmonic = self.harmonic(sine, angle);
+        let harmonic = self.reduce(harmonic)?;
+        for (key, _) in harmonic.terms().iter().filter(|term| term.0.harmonic != Harmonic::ONE) {
+            self.written_angles.intern(key.harmonic.angle);
         }
-        Ok(wave.into())
+        Ok(harmonic.into())
     }
 
     /// The cosine and sine of an arcsine, arccosine or arctangent.
@@ -159,7 +159,7 @@ impl Ring<'_> {
                 return Ok(Some((Key { monomial, ..key }, square)));
             }
         }
-        Ok(self.without_quarter_turns(key.wave).map(|value| (Key { wave: Wave::ONE, ..key }, value)))
+        Ok(self.without_quarter_turns(key.harmonic).map(|value| (Key { harmonic: Harmonic::ONE, ..key }, value)))
     }
 
     /// The square of `atom`, if it can be written without it.
@@ -171,22 +171,22 @@ impl Ring<'_> {
         }
     }
 
-    /// `wave` with less than π/2 in its angle, or its exact value; `None` if it is as simple as it gets.
-    fn without_quarter_turns(&mut self, wave: Wave) -> Option<Polynomial> {
-        let angle = self.angles.get(wave.angle);
+    /// `harmonic` with less than π/2 in its angle, or its exact value; `None` if it is as simple as it gets.
+    fn without_quarter_turns(&mut self, harmonic: Harmonic) -> Option<Polynomial> {
+        let angle = self.angles.get(harmonic.angle);
         let (_, multiple) = angle.0.first().filter(|entry| entry.0 == Self::PI_BASE)?;
         let quarters = (multiple / half()).floor();
         if !quarters.is_zero() {
             let pi = Angle(vec![(Self::PI_BASE, half())]);
             let rest = angle.plus(&-Rational::from(quarters.clone()), &pi);
             // cos is sin a quarter turn on.
-            let phase = quarters.unsigned_abs() % 4u8 + u8::from(!wave.sine);
-            let turned = self.wave(phase.is_multiple_of(2), rest);
+            let phase = quarters.unsigned_abs() % 4u8 + u8::from(!harmonic.sine);
+            let turned = self.harmonic(phase.is_multiple_of(2), rest);
             return Some(if phase % 4 < 2 { turned } else { turned.negated() });
         }
         let radicand: u8 = match as_small_integer(&(Rational::ONE / multiple)).filter(|_| angle.0.len() == 1)? {
-            6 if wave.sine => return Some(Polynomial::number(half())),
-            3 if !wave.sine => return Some(Polynomial::number(half())),
+            6 if harmonic.sine => return Some(Polynomial::number(half())),
+            3 if !harmonic.sine => return Some(Polynomial::number(half())),
             3 | 6 => 3,
             4 => 2,
             _ => return None,
@@ -202,16 +202,16 @@ impl Ring<'_> {
     pub fn split_phases(&mut self, polynomial: &Polynomial) -> Outcome<Polynomial> {
         let mut terms = Vec::new();
         for (key, value) in polynomial.terms() {
-            let angle = self.angles.get(key.wave.angle);
+            let angle = self.angles.get(key.harmonic.angle);
             let rest = angle.without(Self::PI_BASE);
             let phase = angle.plus(&Rational::NEG_ONE, &rest);
             for phase_sine in [false, true] {
-                let sign = if phase_sine && !key.wave.sine { -value } else { value.clone() };
-                let (exact, other) = (self.wave(phase_sine, phase.clone()), key.wave.sine != phase_sine);
-                let (exact, other) = (self.reduce(exact)?, self.wave(other, rest.clone()));
-                let wave = self.multiply(&exact, &other)?;
-                let term = Polynomial::term(Key { wave: Wave::ONE, ..*key }, sign);
-                terms.extend_from_slice(self.multiply(&term, &wave)?.terms());
+                let sign = if phase_sine && !key.harmonic.sine { -value } else { value.clone() };
+                let (exact, other) = (self.harmonic(phase_sine, phase.clone()), key.harmonic.sine != phase_sine);
+                let (exact, other) = (self.reduce(exact)?, self.harmonic(other, rest.clone()));
+                let harmonic = self.multiply(&exact, &other)?;
+                let term = Polynomial::term(Key { harmonic: Harmonic::ONE, ..*key }, sign);
+                terms.extend_from_slice(self.multiply(&term, &harmonic)?.terms());
             }
         }
         Ok(terms.into_iter().collect())
@@ -301,7 +301,7 @@ impl Ring<'_> {
     /// The sign that all terms share, and whether one of them is never zero.
     fn common_sign(&self, a: &Polynomial) -> Option<(i8, bool)> {
         let mut signs = a.terms().iter().map(|(key, value)| {
-            let start = (key.wave == Wave::ONE).then_some((if value.is_negative() { -1 } else { 1 }, true))?;
+            let start = (key.harmonic == Harmonic::ONE).then_some((if value.is_negative() { -1 } else { 1 }, true))?;
             self.monomials[key.monomial].iter().try_fold(start, |(sign, strict), &(atom, exponent)| {
                 self.power_sign(atom, exponent).map(|other| (sign * other.0, strict && other.1))
             })

@@ -1,7 +1,7 @@
-//! The normal form: a sparse polynomial above a denominator that is kept in factors.
+//! The normal form: a sparse polynomial (a Poisson series) above a denominator that is kept in factors.
 //!
-//! Each term is a rational number times a monomial in atoms times one wave, cos A or sin A, where the angle A is a
-//! rational combination of bases. Products of waves become sums at once. That makes the form unique without any
+//! Each term is a rational number times a monomial in atoms times one harmonic, cos A or sin A, where the angle A is a
+//! rational combination of bases. Products of harmonics become sums at once. That makes the form unique without any
 //! identity being searched for, serves half angles and 64-fold ones alike, and keeps a planar chain's size polynomial.
 
 mod angle;
@@ -18,10 +18,10 @@ pub(super) use angle::Angle;
 pub(super) use convert::Converter;
 pub(super) use fraction::Fraction;
 pub(super) use functions::split_square;
-pub(super) use polynomial::{Key, Polynomial, Powers, Wave};
+pub(super) use polynomial::{Harmonic, Key, Polynomial, Powers};
 pub(super) use relation::Relation;
 
-use super::budget::{Budget, Meter};
+use super::budget::{Budget, WorkCounter};
 use super::collections::{Id, Table};
 use crate::{BinaryFunction, Function, Graph, Rational, Symbol};
 
@@ -45,7 +45,7 @@ pub(super) enum Atom {
 #[derive(Debug)]
 pub(super) struct Ring<'g> {
     pub graph: &'g Graph,
-    pub meter: Meter,
+    pub meter: WorkCounter,
     pub atoms: Table<Atom>,
     /// The first is 1.
     pub monomials: Table<Powers>,
@@ -71,7 +71,7 @@ impl<'g> Ring<'g> {
     pub fn new(graph: &'g Graph, budget: Budget) -> Self {
         let mut ring = Self {
             graph,
-            meter: Meter::new(budget),
+            meter: WorkCounter::new(budget),
             atoms: Table::default(),
             monomials: Table::starting_with(Powers::new()),
             bases: Table::default(),
@@ -95,6 +95,6 @@ impl<'g> Ring<'g> {
     }
 
     pub fn monomial(&mut self, powers: Powers) -> Polynomial {
-        Polynomial::term(Key { monomial: self.monomials.intern(powers), wave: Wave::ONE }, Rational::ONE)
+        Polynomial::term(Key { monomial: self.monomials.intern(powers), harmonic: Harmonic::ONE }, Rational::ONE)
     }
 }

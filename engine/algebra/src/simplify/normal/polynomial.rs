@@ -1,4 +1,4 @@
-//! Sums and products of terms, each a number times a monomial times a wave.
+//! Sums and products of terms, each a number times a monomial times a harmonic.
 
 use dashu_base::Signed;
 use rustc_hash::FxHashMap;
@@ -16,12 +16,12 @@ const MOST_EXPONENT: i32 = 1 << 20;
 
 /// The sine or cosine of an angle that is not negative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Wave {
+pub struct Harmonic {
     pub angle: Id,
     pub sine: bool,
 }
 
-impl Wave {
+impl Harmonic {
     /// cos 0.
     pub const ONE: Self = Self { angle: 0, sine: false };
 }
@@ -30,11 +30,11 @@ impl Wave {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key {
     pub monomial: Id,
-    pub wave: Wave,
+    pub harmonic: Harmonic,
 }
 
 impl Key {
-    pub const ONE: Self = Self { monomial: 0, wave: Wave::ONE };
+    pub const ONE: Self = Self { monomial: 0, harmonic: Harmonic::ONE };
 }
 
 /// Coefficients, none of them zero, sorted by key.
@@ -74,16 +74,16 @@ impl Polynomial {
         }
     }
 
-    /// The monomial and coefficient, if there is one term and it has no wave.
+    /// The monomial and coefficient, if there is one term and it has no harmonic.
     pub fn as_monomial(&self) -> Option<(Id, &Rational)> {
         match &self.0[..] {
-            [(Key { monomial, wave: Wave::ONE }, coefficient)] => Some((*monomial, coefficient)),
+            [(Key { monomial, harmonic: Harmonic::ONE }, coefficient)] => Some((*monomial, coefficient)),
             _ => None,
         }
     }
 
-    pub fn has_waves(&self) -> bool {
-        self.0.iter().any(|(key, _)| key.wave != Wave::ONE)
+    pub fn has_harmonics(&self) -> bool {
+        self.0.iter().any(|(key, _)| key.harmonic != Harmonic::ONE)
     }
 
     pub fn scaled(&self, factor: &Rational) -> Self {
@@ -157,7 +157,7 @@ impl Ring<'_> {
         Ok(sum)
     }
 
-    /// a b, with the squares of roots and the waves of known value replaced.
+    /// a b, with the squares of roots and the harmonics of known value replaced.
     pub fn multiply(&mut self, a: &Polynomial, b: &Polynomial) -> Outcome<Polynomial> {
         let product = self.multiply_out(a, b)?;
         if self.reducible { self.reduce(product) } else { Ok(product) }
@@ -178,18 +178,18 @@ impl Ring<'_> {
             let halved = x_value * half();
             for (y, y_value) in b.terms() {
                 let monomial = self.multiply_monomials(x.monomial, y.monomial)?;
-                let mut add = |wave, value| {
-                    let sum = sums.entry(Key { monomial, wave }).or_default();
+                let mut add = |harmonic, value| {
+                    let sum = sums.entry(Key { monomial, harmonic }).or_default();
                     *sum = if sum.is_zero() { value } else { &*sum + value };
                 };
-                if x.wave == Wave::ONE || y.wave == Wave::ONE {
-                    add(x.wave.max(y.wave), x_value * y_value);
+                if x.harmonic == Harmonic::ONE || y.harmonic == Harmonic::ONE {
+                    add(x.harmonic.max(y.harmonic), x_value * y_value);
                     continue;
                 }
                 let value = &halved * y_value;
-                for (wave, negative) in self.multiply_waves(x.wave, y.wave) {
-                    if wave.angle != 0 || !wave.sine {
-                        add(wave, if negative { -&value } else { value.clone() });
+                for (harmonic, negative) in self.multiply_harmonics(x.harmonic, y.harmonic) {
+                    if harmonic.angle != 0 || !harmonic.sine {
+                        add(harmonic, if negative { -&value } else { value.clone() });
                     }
                 }
             }
@@ -200,12 +200,12 @@ impl Ring<'_> {
         Ok(product)
     }
 
-    /// Twice the product, as two waves, each with whether it is subtracted.
-    fn multiply_waves(&mut self, a: Wave, b: Wave) -> [(Wave, bool); 2] {
+    /// Twice the product, as two harmonics, each with whether it is subtracted.
+    fn multiply_harmonics(&mut self, a: Harmonic, b: Harmonic) -> [(Harmonic, bool); 2] {
         let (pair, sine) = (self.angle_pair(a.angle, b.angle), a.sine != b.sine);
         [
-            (Wave { angle: pair.sum, sine }, a.sine && b.sine),
-            (Wave { angle: pair.difference, sine }, sine && b.sine != pair.reversed),
+            (Harmonic { angle: pair.sum, sine }, a.sine && b.sine),
+            (Harmonic { angle: pair.difference, sine }, sine && b.sine != pair.reversed),
         ]
     }
 

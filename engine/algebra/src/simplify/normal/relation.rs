@@ -11,7 +11,7 @@ use crate::simplify::collections::Id;
 #[derive(Clone, Debug)]
 pub struct Relation {
     zero: Polynomial,
-    /// The leading monomial and what it equals, unless a wave multiplies it.
+    /// The leading monomial and what it equals, unless a harmonic multiplies it.
     rule: Option<(Powers, Polynomial)>,
 }
 

@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 
 use super::layout::{self, Item};
 use super::term::{self, CONSTANT, Term};
-use crate::simplify::budget::{Meter, Outcome};
+use crate::simplify::budget::{Outcome, WorkCounter};
 use crate::simplify::collections::grouped;
 use crate::{Expr, Graph, Rational};
 
 /// A constant coefficient, and a product of variables.
 type Row = (Expr, Term);
 
-pub fn nest(graph: &Graph, terms: &[Term], meter: &Meter) -> Outcome<Expr> {
+pub fn nest(graph: &Graph, terms: &[Term], meter: &WorkCounter) -> Outcome<Expr> {
     let constant = |term: &Term| Term { number: term.number.clone(), factors: term.select(|level| level == CONSTANT) };
     let mut rows = Vec::new();
     for (factors, parts) in grouped(terms.iter().map(|x| (x.select(|level| level > CONSTANT), constant(x)))) {
@@ -35,7 +35,7 @@ fn times(graph: &Graph, start: Expr, term: &Term) -> Expr {
     graph.div(graph.mul(graph.number(term.number.clone()), graph.mul(start, side(1))), side(-1))
 }
 
-fn sum(graph: &Graph, mut rows: Vec<Row>, meter: &Meter) -> Outcome<Expr> {
+fn sum(graph: &Graph, mut rows: Vec<Row>, meter: &WorkCounter) -> Outcome<Expr> {
     let mut total = Expr::ZERO;
     loop {
         meter.spend(1 + rows.len())?;

@@ -3,7 +3,7 @@
 use dashu_base::Abs;
 
 use super::term::{self, ACCELERATION, CONSTANT, Factors, Level, POSITION, RATE, Term};
-use crate::simplify::budget::{Meter, Outcome};
+use crate::simplify::budget::{Outcome, WorkCounter};
 use crate::simplify::collections::{grouped, half, merged};
 use crate::{Formula, Rational};
 
@@ -20,7 +20,7 @@ impl From<Term> for Item {
     }
 }
 
-/// The ways to tell what terms are collected by from their coefficients, the most usual first.
+/// Ways to split a term into the part to collect by and its coefficient, the most usual first.
 const COLLECTED: [fn(Level) -> bool; 4] =
     [|level| level >= RATE, |level| level >= POSITION, |level| level == POSITION, |level| level == CONSTANT];
 
@@ -41,12 +41,13 @@ impl Item {
         self.inner().any(|item| item.divides() || item.holds_quotient())
     }
 
-    /// About two for each symbol, and more for what a textbook avoids.
+    /// The cost of a layout: about two for each symbol, and more for what a textbook avoids.
     fn length(&self) -> usize {
         let Term { number, factors } = &self.term;
         let bare = factors.is_empty() && self.sums.is_empty();
         let number = if number.is_int() { usize::from(bare || !number.clone().abs().is_one()) } else { 2 };
-        let symbols: usize = factors.iter().map(|(factor, power)| factor.look.length + usize::from(*power != 1)).sum();
+        let symbols: usize =
+            factors.iter().map(|(factor, power)| factor.appearance.length + usize::from(*power != 1)).sum();
         let left_inside = |factor| self.inner().any(|item| item.term.factors.iter().any(|other| other.0 == factor));
         let split_powers = factors.iter().filter(|factor| left_inside(factor.0.clone())).count();
         let stacked = self.divides() && self.holds_quotient();
@@ -80,7 +81,7 @@ fn shortest(candidates: impl IntoIterator<Item = Vec<Item>>) -> Vec<Item> {
 }
 
 /// A whole expression. In an equation of motion each acceleration, the rates and the rest stand apart.
-pub fn arrange(terms: &[Term], meter: &Meter) -> Outcome<Vec<Item>> {
+pub fn arrange(terms: &[Term], meter: &WorkCounter) -> Outcome<Vec<Item>> {
     if terms.iter().all(|term| term.level() < ACCELERATION) {
         return block(terms, meter);
     }
@@ -93,12 +94,12 @@ pub fn arrange(terms: &[Term], meter: &Meter) -> Outcome<Vec<Item>> {
 }
 
 /// A sum, with its common factor taken out if that is shorter.
-fn block(terms: &[Term], meter: &Meter) -> Outcome<Vec<Item>> {
+fn block(terms: &[Term], meter: &WorkCounter) -> Outcome<Vec<Item>> {
     if terms.len() < 2 {
         return Ok(flat(terms));
     }
     let (common, whole) = (term::common(terms), product(terms, meter)?);
-    if common.factors.iter().any(|factor| factor.1 < 0 && factor.0.look.length > 2) && !whole.holds_quotient() {
+    if common.factors.iter().any(|factor| factor.1 < 0 && factor.0.appearance.length > 2) && !whole.holds_quotient() {
         return Ok(vec![whole]);
     }
     let factored = !common.factors.is_empty() || !matches!(whole.sums[..], [(_, 1)]);
@@ -106,7 +107,7 @@ fn block(terms: &[Term], meter: &Meter) -> Outcome<Vec<Item>> {
 }
 
 /// `terms` as one item, over their least common denominator.
-pub fn quotient(terms: &[Term], meter: &Meter) -> Outcome<Item> {
+pub fn quotient(terms: &[Term], meter: &WorkCounter) -> Outcome<Item> {
     let factors = terms.iter().fold(Factors::new(), |below, term| merged(&below, &term.factors, |a, b| *a.min(b)));
     let below = Term { number: Rational::ONE, factors };
     let above = product(&term::divided(terms, &below), meter)?;
@@ -114,7 +115,7 @@ pub fn quotient(terms: &[Term], meter: &Meter) -> Outcome<Item> {
 }
 
 /// `terms` as one item.
-pub fn product(terms: &[Term], meter: &Meter) -> Outcome<Item> {
+pub fn product(terms: &[Term], meter: &WorkCounter) -> Outcome<Item> {
     if let [term] = terms {
         return Ok(term.clone().into());
     }
@@ -139,7 +140,7 @@ pub fn product(terms: &[Term], meter: &Meter) -> Outcome<Item> {
 }
 
 /// `terms` as two or more items.
-fn sum(terms: &[Term], meter: &Meter) -> Outcome<Vec<Item>> {
+fn sum(terms: &[Term], meter: &WorkCounter) -> Outcome<Vec<Item>> {
     if terms.len() < 3 {
         return Ok(flat(terms));
     }
@@ -167,7 +168,7 @@ fn sum(terms: &[Term], meter: &Meter) -> Outcome<Vec<Item>> {
     Ok(shortest(candidates))
 }
 
-/// The places of the terms that share each collected part.
+/// The indices of the terms that share each collected part.
 fn rows(terms: &[Term], collected: fn(Level) -> bool) -> Vec<(Factors, Vec<usize>)> {
     grouped(terms.iter().enumerate().map(|(index, term)| (term.select(collected), index)))
 }
@@ -189,9 +190,9 @@ fn bundles(terms: &[Term], collected: fn(Level) -> bool) -> Vec<Vec<usize>> {
         ((coefficient, bare.then_some(row[0])), row)
     });
     let join = |(_, rows): (_, Vec<Vec<usize>>)| {
-        let mut places = rows.concat();
-        places.sort_unstable();
-        places
+        let mut indices = rows.concat();
+        indices.sort_unstable();
+        indices
     };
     grouped(labelled).into_iter().map(join).collect()
 }
@@ -211,13 +212,14 @@ fn two_factors(terms: &[Term], collected: fn(Level) -> bool) -> Option<[Vec<Term
 }
 
 /// Takes the terms that hold the factor which saves most, then does the same with the rest.
-fn by_frequent_factors(terms: &[Term], meter: &Meter) -> Outcome<Vec<Vec<usize>>> {
+fn by_frequent_factors(terms: &[Term], meter: &WorkCounter) -> Outcome<Vec<Vec<usize>>> {
     let (mut left, mut parts): (Vec<_>, Vec<Vec<usize>>) = ((0..terms.len()).collect(), Vec::new());
     loop {
         meter.spend(left.len())?;
         let uses = left.iter().flat_map(|&index| terms[index].factors.iter().map(move |x| ((&x.0, x.1 > 0), index)));
         let shared = grouped(uses).into_iter().filter(|(_, users)| (2..terms.len()).contains(&users.len()));
-        let saving = |factor: &term::Factor, users: &[usize]| std::cmp::Reverse((users.len() - 1) * factor.look.length);
+        let saving =
+            |factor: &term::Factor, users: &[usize]| std::cmp::Reverse((users.len() - 1) * factor.appearance.length);
         let Some((_, users)) = shared.min_by_key(|((factor, _), users)| (saving(factor, users), *factor)) else {
             break;
         };

@@ -1,14 +1,14 @@
 //! From the normal form to what people read, or to what a machine evaluates.
 //!
-//! Waves become products (`waves`), which gives sorted terms (`term`); these are grouped (`layout`), with written
-//! sums kept whole where that is shorter (`sums`), and become a formula (`render`) or code (`horner`).
+//! Harmonics become products (`harmonics`), which gives sorted terms (`term`); these are grouped (`layout`), with
+//! written sums kept whole where that is shorter (`sums`), and become a formula (`render`) or code (`horner`).
 
+mod harmonics;
 mod horner;
 mod layout;
 mod render;
 mod sums;
 mod term;
-mod waves;
 
 use std::rc::Rc;
 
@@ -17,33 +17,33 @@ use rustc_hash::FxHashMap;
 
 use super::budget::Outcome;
 use super::collections::{Id, merged};
-use super::normal::{Atom, Fraction, Key, Polynomial, Powers, Ring, Wave, split_square};
+use super::normal::{Atom, Fraction, Harmonic, Key, Polynomial, Powers, Ring, split_square};
 use crate::{Expr, Formula, Function, Rational};
 use layout::Item;
-use term::{ACCELERATION, CONSTANT, Factor, Level, Look, Place, Term};
+use term::{ACCELERATION, Appearance, CONSTANT, Factor, FactorOrder, Level, Term};
 
 /// Something in the ring that is written as one factor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Source {
     Atom(Id),
-    Wave(Wave),
+    Harmonic(Harmonic),
     Divisor(Id),
 }
 
 /// A ring, and how its parts have been written so far.
 #[derive(Debug)]
-pub(super) struct Writer<'g> {
+pub(super) struct FormulaWriter<'g> {
     pub ring: Ring<'g>,
     factors: FxHashMap<Formula, Rc<Factor>>,
     written: FxHashMap<Source, Term>,
-    base_places: FxHashMap<Id, (Level, Place)>,
-    known_products: FxHashMap<Polynomial, Rc<waves::Products>>,
+    base_orders: FxHashMap<Id, (Level, FactorOrder)>,
+    known_products: FxHashMap<Polynomial, Rc<harmonics::Products>>,
 }
 
-impl<'g> Writer<'g> {
+impl<'g> FormulaWriter<'g> {
     pub fn new(ring: Ring<'g>) -> Self {
-        let (factors, written, base_places, known_products) = Default::default();
-        Self { ring, factors, written, base_places, known_products }
+        let (factors, written, base_orders, known_products) = Default::default();
+        Self { ring, factors, written, base_orders, known_products }
     }
 
     /// The textbook form.
@@ -84,12 +84,14 @@ impl<'g> Writer<'g> {
     fn terms(&mut self, fraction: &Fraction) -> Outcome<Vec<Term>> {
         let below = self.product(&Term::number(Rational::ONE), &fraction.denominator, Source::Divisor)?;
         let mut terms = Vec::new();
-        for (monomial, waves) in fraction.numerator.parts(|key| (key.monomial, Key { monomial: 0, ..key })) {
+        for (monomial, harmonics) in fraction.numerator.parts(|key| (key.monomial, Key { monomial: 0, ..key })) {
             let start = Term::number(Rational::ONE).times(&below, -1);
             let atoms = self.product(&start, &self.ring.monomials.get(monomial), Source::Atom)?.with_roots_below();
-            for (number, waves) in self.products(&waves)? {
-                let term = self.product(&atoms.times(&Term::number(number), 1), &waves, Source::Wave)?;
-                self.ring.meter.spend(1 + term.factors.iter().map(|factor| factor.0.look.length).sum::<usize>() / 4)?;
+            for (number, harmonics) in self.products(&harmonics)? {
+                let term = self.product(&atoms.times(&Term::number(number), 1), &harmonics, Source::Harmonic)?;
+                self.ring
+                    .meter
+                    .spend(1 + term.factors.iter().map(|factor| factor.0.appearance.length).sum::<usize>() / 4)?;
                 terms.push(term);
             }
         }
@@ -132,7 +134,7 @@ impl<'g> Writer<'g> {
         }
         let term = match source {
             Source::Atom(atom) => self.write_atom(atom)?,
-            Source::Wave(wave) => self.write_wave(wave)?,
+            Source::Harmonic(harmonic) => self.write_harmonic(harmonic)?,
             Source::Divisor(factor) => self.write_sum(&self.ring.factors.get(factor))?,
         };
         self.written.insert(source, term.clone());
@@ -143,9 +145,14 @@ impl<'g> Writer<'g> {
     fn factor(&mut self, number: Rational, formula: Formula, square: Option<Term>) -> Outcome<Term> {
         let id = self.factors.len();
         let factor = self.factors.entry(formula).or_insert_with_key(|formula| {
-            Rc::new(Factor { id, formula: formula.clone(), look: Look::of(self.ring.graph, formula), square })
+            Rc::new(Factor {
+                id,
+                formula: formula.clone(),
+                appearance: Appearance::of(self.ring.graph, formula),
+                square,
+            })
         });
-        self.ring.meter.allow_terms(factor.look.length / 8)?;
+        self.ring.meter.allow_terms(factor.appearance.length / 8)?;
         Ok(Term { number, factors: vec![(factor.clone(), 1)] })
     }
 
@@ -196,7 +203,7 @@ impl<'g> Writer<'g> {
         let terms = self.terms(&sum.clone().into())?;
         let displacement = |term: &&Term| match &term.factors[..] {
             [(factor, 1)] => {
-                factor.look.level > CONSTANT
+                factor.appearance.level > CONSTANT
                     && !matches!(factor.formula, Formula::Call(Function::Sin | Function::Cos, _))
             }
             _ => false,
@@ -210,9 +217,9 @@ impl<'g> Writer<'g> {
     }
 
     /// An angle starts with its first variable, taken as positive: θ₁ − θ₂, ω t + φ.
-    fn write_wave(&mut self, wave: Wave) -> Outcome<Term> {
+    fn write_harmonic(&mut self, harmonic: Harmonic) -> Outcome<Term> {
         let (mut terms, mut angle) = (Vec::new(), Fraction::default());
-        for (base, multiple) in &self.ring.angles.get(wave.angle).0 {
+        for (base, multiple) in &self.ring.angles.get(harmonic.angle).0 {
             let part = self.ring.bases[*base].scaled(multiple);
             terms.extend(self.terms(&part)?);
             angle = self.ring.sum(&angle, &part)?;
@@ -224,17 +231,18 @@ impl<'g> Writer<'g> {
         if terms.iter().flat_map(|term| &term.factors).any(|factor| factor.1 > 1) {
             self.keep_sums_whole(&angle.scaled(&sign.number), angle.numerator.len() - 1, &mut items)?;
         }
-        let (function, sign) = if wave.sine { (Function::Sin, sign.number) } else { (Function::Cos, Rational::ONE) };
+        let (function, sign) =
+            if harmonic.sine { (Function::Sin, sign.number) } else { (Function::Cos, Rational::ONE) };
         self.factor(sign, Formula::Call(function, Box::new(render::sum(self.ring.graph, &items))), None)
     }
 
     /// Where a base stands among the others: constants first, then variables in their order.
-    fn base_place(&mut self, base: Id) -> Outcome<(Level, Place)> {
-        if !self.base_places.contains_key(&base) {
+    fn base_order(&mut self, base: Id) -> Outcome<(Level, FactorOrder)> {
+        if !self.base_orders.contains_key(&base) {
             let items = self.arrange(&self.ring.bases.get(base))?;
-            let look = Look::of(self.ring.graph, &render::sum(self.ring.graph, &items));
-            self.base_places.insert(base, (look.level, look.place));
+            let appearance = Appearance::of(self.ring.graph, &render::sum(self.ring.graph, &items));
+            self.base_orders.insert(base, (appearance.level, appearance.order));
         }
-        Ok(self.base_places[&base].clone())
+        Ok(self.base_orders[&base].clone())
     }
 }

@@ -3,7 +3,7 @@
 use dashu_base::Abs;
 
 use super::layout::Item;
-use super::term::{ACCELERATION, CONSTANT, Look, Place};
+use super::term::{ACCELERATION, Appearance, CONSTANT, FactorOrder};
 use crate::{Formula, Function, Graph, Rational};
 
 /// A base and its exponent.
@@ -40,7 +40,7 @@ fn absorb_minus(term: &mut Formula) {
         Formula::Quotient(above, _) => &mut **above,
         other => other,
     };
-    // A bare numerator needs no more than one minus to turn.
+    // A bare numerator can change its sign with a single minus.
     let bare = matches!(above, Formula::Sum(_));
     let factors = match above {
         Formula::Product(factors) => &mut factors[..],
@@ -72,20 +72,21 @@ fn negated(formula: Formula) -> Formula {
 }
 
 pub fn product(graph: &Graph, item: &Item) -> Formula {
-    let plain = item.term.factors.iter().map(|(x, exponent)| (x.look.place.clone(), (x.formula.clone(), *exponent)));
+    let plain =
+        item.term.factors.iter().map(|(x, exponent)| (x.appearance.order.clone(), (x.formula.clone(), *exponent)));
     let bracketed = item.sums.iter().map(|(items, exponent)| {
         let formula = sum(graph, items);
-        (Look::of(graph, &formula).place, (formula, *exponent))
+        (Appearance::of(graph, &formula).order, (formula, *exponent))
     });
-    let mut placed: Vec<(Place, Raised)> = plain.chain(bracketed).collect();
+    let mut placed: Vec<(FactorOrder, Raised)> = plain.chain(bracketed).collect();
     placed.sort_by(|a, b| a.0.cmp(&b.0));
     let (mut factors, mut number) = (placed.into_iter().map(|entry| entry.1).collect(), item.term.number.clone().abs());
-    join_waves(&mut factors, &mut number);
+    join_harmonics(&mut factors, &mut number);
     join_roots(&mut factors);
     // (J/R) θ'' shows the coefficient, and J θ''/R hides it.
     let above = factors.iter().filter(|factor| factor.1 > 0).count();
     let acceleration = factors.pop_if(|(last, exponent)| {
-        let is_last = matches!(last, Formula::Symbol(_)) && Look::of(graph, last).level >= ACCELERATION;
+        let is_last = matches!(last, Formula::Symbol(_)) && Appearance::of(graph, last).level >= ACCELERATION;
         is_last && *exponent == 1 && above > 1 && item.divides()
     });
     let magnitude = match (quotient(number, factors), acceleration) {
@@ -125,7 +126,7 @@ fn power((base, exponent): Raised) -> Formula {
     if exponent.is_one() { base } else { Formula::Power(Box::new(base), Box::new(Formula::Number(exponent))) }
 }
 
-fn join_waves(factors: &mut Vec<Raised>, number: &mut Rational) {
+fn join_harmonics(factors: &mut Vec<Raised>, number: &mut Rational) {
     for sine in 0..factors.len() {
         let (Formula::Call(Function::Sin, angle), sines) = factors[sine].clone() else { continue };
         let wanted = Formula::Call(Function::Cos, angle.clone());
@@ -162,8 +163,8 @@ fn join_roots(factors: &mut Vec<Raised>) {
             other => inside.insert(0, (other, exponent * side)),
         }
     }
-    let place = factors.iter().rposition(|factor| radicand(factor).is_some()).unwrap_or(0);
-    let later = factors.split_off(place + 1);
+    let index = factors.iter().rposition(|factor| radicand(factor).is_some()).unwrap_or(0);
+    let later = factors.split_off(index + 1);
     factors.retain(|factor| radicand(factor).is_none());
     factors.push((Formula::Call(Function::Sqrt, Box::new(quotient(number, inside))), side));
     factors.extend(later);

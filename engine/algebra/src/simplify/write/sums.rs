@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use super::Writer;
+use super::FormulaWriter;
 use super::layout::{self, Item};
 use super::term::ACCELERATION;
 use crate::number::bits;
 use crate::simplify::budget::Outcome;
 use crate::simplify::collections::aligned;
-use crate::simplify::normal::{Atom, Fraction, Key, Polynomial, Wave};
+use crate::simplify::normal::{Atom, Fraction, Harmonic, Key, Polynomial};
 
 /// Past this a form is unreadable either way.
 const MOST_TERMS: usize = 300;
@@ -19,8 +19,9 @@ const MOST_LAYOUTS: usize = 8;
 /// The most bits in a whole coefficient of a sum that is kept, unless it is an offset such as r − 0.43.
 const MOST_BITS: usize = 6;
 
-impl Writer<'_> {
-    /// Replaces `best` by a shorter layout of `fraction` with sums of up to `longest` terms kept whole, if there is one.
+impl FormulaWriter<'_> {
+    /// Replaces `best` by a shorter layout of `fraction` with sums of up to `longest` terms kept whole, if there is
+    /// one.
     pub(super) fn keep_sums_whole(&mut self, fraction: &Fraction, longest: usize, best: &mut Vec<Item>) -> Outcome<()> {
         if !(2..=MOST_TERMS).contains(&fraction.numerator.len()) {
             return Ok(());
@@ -45,7 +46,7 @@ impl Writer<'_> {
             sum.len() <= longest && aligned(&degrees, &self.ring.degrees(sum)).all(|(_, a, b)| a >= b)
         };
         let mut sums: Vec<_> = self.ring.written_sums.items().iter().filter(fits).cloned().collect();
-        sums.sort_by_key(|sum| (sum.has_waves(), sum.len()));
+        sums.sort_by_key(|sum| (sum.has_harmonics(), sum.len()));
         let mut promising = Vec::new();
         for sum in sums.into_iter().take(MOST_TRIALS) {
             if self.reads_well(&sum)?
@@ -69,17 +70,19 @@ impl Writer<'_> {
         atoms.try_fold(small, |well, (atom, _)| Ok(well && self.atom(atom)?.level() < ACCELERATION))
     }
 
-    /// `polynomial` with `sum` as an atom in each part that it divides. A part shares all that `sum` does not hold.
+    /// `polynomial` with `sum` as an atom in each part that it divides. A part is the terms that agree in every atom
+    /// outside `sum`.
     fn gather(&mut self, polynomial: &Polynomial, sum: &Polynomial) -> Outcome<Option<Polynomial>> {
-        let (ring, waves) = (&mut self.ring, sum.has_waves());
+        let (ring, harmonics) = (&mut self.ring, sum.has_harmonics());
         // The square of a sum with a root in it has lost the root's square, so it is no longer a multiple of the sum.
         let rooted = ring.degrees(sum).iter().any(|entry| matches!(ring.atoms[entry.0], Atom::Root(_)));
         let square = if rooted { ring.multiply(sum, sum)? } else { Polynomial::default() };
         let (divisor, power) = if square.len() < 2 { (sum, 1) } else { (&square, 2) };
         let atoms = ring.degrees(divisor);
         ring.meter.spend(polynomial.len())?;
-        let parts = polynomial
-            .parts(|key| ((ring.outside(key.monomial, &atoms), if waves { Wave::ONE } else { key.wave }), key));
+        let parts = polynomial.parts(|key| {
+            ((ring.outside(key.monomial, &atoms), if harmonics { Harmonic::ONE } else { key.harmonic }), key)
+        });
         let (mut terms, mut found) = (Vec::new(), false);
         for (_, mut part) in parts {
             let count =

@@ -23,28 +23,28 @@ pub enum Shape {
     Symbol,
     Sum,
     Function,
-    Wave,
+    Harmonic,
 }
 
-/// A factor's place in a product: m l x sin θ θ'.
+/// A factor's position in a product: m l x sin θ θ'.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct FactorOrder {
     tier: Level,
     shape: Shape,
     symbols: Vec<(Level, i8, Symbol)>,
     function: Option<Function>,
 }
 
-/// What the order and the length of a formula follow from.
+/// What decides where a formula is sorted, and how long it counts as.
 #[derive(Clone, Debug)]
-pub struct Look {
+pub struct Appearance {
     pub level: Level,
-    pub place: Place,
+    pub order: FactorOrder,
     /// About two for each symbol.
     pub length: usize,
 }
 
-impl Look {
+impl Appearance {
     pub fn of(graph: &Graph, formula: &Formula) -> Self {
         let (mut symbols, mut length, mut pending) = (Vec::new(), 0, vec![formula]);
         while let Some(formula) = pending.pop() {
@@ -70,7 +70,7 @@ impl Look {
         let level = symbols.last().map_or(CONSTANT, |symbol| symbol.0);
         let function = if let Formula::Call(function, _) = formula { Some(*function) } else { None };
         let shape = match (formula, function) {
-            (_, Some(Function::Sin | Function::Cos | Function::Tan)) => Shape::Wave,
+            (_, Some(Function::Sin | Function::Cos | Function::Tan)) => Shape::Harmonic,
             _ if symbols.is_empty() => Shape::Numeric,
             (Formula::Symbol(_), _) => Shape::Symbol,
             // Among constants a sum stands where its first symbol would: (m₁ + m₂) g, but m (l₁ + l₂).
@@ -81,7 +81,7 @@ impl Look {
         let tier = if shape >= Shape::Function { level.max(POSITION) } else { level };
         // sin(ω t) goes by t, and not by ω.
         symbols.sort_by_key(|symbol| Reverse(symbol.0));
-        Self { level, place: Place { tier, shape, symbols, function }, length }
+        Self { level, order: FactorOrder { tier, shape, symbols, function }, length }
     }
 }
 
@@ -90,7 +90,7 @@ impl Look {
 pub struct Factor {
     pub id: usize,
     pub formula: Formula,
-    pub look: Look,
+    pub appearance: Appearance,
     /// The square of a root or a magnitude.
     pub square: Option<Term>,
 }
@@ -114,7 +114,11 @@ impl Ord for Factor {
         if self == other {
             return Ordering::Equal;
         }
-        (&self.look.place, self.look.length, self.id).cmp(&(&other.look.place, other.look.length, other.id))
+        (&self.appearance.order, self.appearance.length, self.id).cmp(&(
+            &other.appearance.order,
+            other.appearance.length,
+            other.id,
+        ))
     }
 }
 
@@ -154,12 +158,12 @@ impl Term {
     }
 
     pub fn level(&self) -> Level {
-        self.factors.iter().map(|factor| factor.0.look.level).max().unwrap_or(CONSTANT)
+        self.factors.iter().map(|factor| factor.0.appearance.level).max().unwrap_or(CONSTANT)
     }
 
     /// The factors whose level is `wanted`.
     pub fn select(&self, wanted: impl Fn(Level) -> bool) -> Factors {
-        self.factors.iter().filter(|factor| wanted(factor.0.look.level)).cloned().collect()
+        self.factors.iter().filter(|factor| wanted(factor.0.appearance.level)).cloned().collect()
     }
 
     /// The same value with √p / p written as 1 / √p.

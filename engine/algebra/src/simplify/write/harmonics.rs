@@ -1,21 +1,21 @@
-//! From a sum of waves back to the products that people write: ½ − ½ cos 2θ is sin²θ.
+//! From a sum of harmonics back to the products that people write: ½ − ½ cos 2θ is sin²θ.
 //!
 //! One angle A is split off at a time, which leaves a polynomial in cos A and sin A whose coefficients are sums of
-//! waves in the other angles. A is a written angle where one fits, so cos q₂ cos(q₂ + q₃) is found again.
+//! harmonics in the other angles. A is a written angle where one fits, so cos q₂ cos(q₂ + q₃) is found again.
 
 use std::rc::Rc;
 
 use dashu_base::Abs;
 use rustc_hash::FxHashSet;
 
-use super::Writer;
+use super::FormulaWriter;
 use crate::Rational;
 use crate::simplify::budget::Outcome;
 use crate::simplify::collections::{Id, content, half};
-use crate::simplify::normal::{Angle, Polynomial, Wave};
+use crate::simplify::normal::{Angle, Harmonic, Polynomial};
 
-/// Σ number · Π waveⁿ.
-pub type Products = Vec<(Rational, Vec<(Wave, i32)>)>;
+/// Σ number · Π harmonicⁿ.
+pub type Products = Vec<(Rational, Vec<(Harmonic, i32)>)>;
 
 /// Σ coefficient · cosⁱ A · sinʲ A.
 type Expansion = Vec<([i32; 2], Polynomial)>;
@@ -23,16 +23,16 @@ type Expansion = Vec<([i32; 2], Polynomial)>;
 /// A higher multiple of an angle stays as it is.
 const MOST_MULTIPLE: usize = 12;
 
-impl Writer<'_> {
-    /// A short form of `waves`, which holds no atoms.
-    pub(super) fn products(&mut self, waves: &Polynomial) -> Outcome<Products> {
-        let plain = |wave: Wave| wave == Wave::ONE || self.multiples_in(wave.angle) == 0;
-        if let [(key, _)] = waves.terms()
-            && plain(key.wave)
+impl FormulaWriter<'_> {
+    /// A short form of `harmonics`, which holds no atoms.
+    pub(super) fn products(&mut self, harmonics: &Polynomial) -> Outcome<Products> {
+        let plain = |harmonic: Harmonic| harmonic == Harmonic::ONE || self.multiples_in(harmonic.angle) == 0;
+        if let [(key, _)] = harmonics.terms()
+            && plain(key.harmonic)
         {
-            return Ok(as_they_stand(waves));
+            return Ok(as_they_stand(harmonics));
         }
-        let (scale, primitive) = waves.primitive();
+        let (scale, primitive) = harmonics.primitive();
         let products = match self.known_products.get(&primitive) {
             Some(products) => products.clone(),
             None => {
@@ -43,7 +43,7 @@ impl Writer<'_> {
                 products
             }
         };
-        Ok(products.iter().map(|(number, waves)| (number * &scale, waves.clone())).collect())
+        Ok(products.iter().map(|(number, harmonics)| (number * &scale, harmonics.clone())).collect())
     }
 
     /// How many bases an angle that was never written holds more than once.
@@ -53,25 +53,25 @@ impl Writer<'_> {
     }
 
     fn length_of_products(&self, products: &Products) -> usize {
-        let wave = |&(wave, _): &(Wave, i32)| {
-            let bases = 2 + self.ring.angles[wave.angle].0.len();
-            if self.multiples_in(wave.angle) > 0 { 2 * bases } else { bases }
+        let harmonic = |&(harmonic, _): &(Harmonic, i32)| {
+            let bases = 2 + self.ring.angles[harmonic.angle].0.len();
+            if self.multiples_in(harmonic.angle) > 0 { 2 * bases } else { bases }
         };
-        products.iter().map(|product| 4 + product.1.iter().map(wave).sum::<usize>()).sum()
+        products.iter().map(|product| 4 + product.1.iter().map(harmonic).sum::<usize>()).sum()
     }
 
-    fn split_products(&mut self, waves: &Polynomial) -> Outcome<Option<Products>> {
-        let Some((base, angle)) = self.angle_to_split(waves)? else { return Ok(None) };
-        let Some(classes) = self.expand_in(waves, base, &angle)? else { return Ok(None) };
+    fn split_products(&mut self, harmonics: &Polynomial) -> Outcome<Option<Products>> {
+        let Some((base, angle)) = self.angle_to_split(harmonics)? else { return Ok(None) };
+        let Some(classes) = self.expand_in(harmonics, base, &angle)? else { return Ok(None) };
         let (negative, angle) = self.ring.unsigned_angle(angle);
         let mut products = Products::new();
         for (parity, coefficients) in classes.iter().enumerate() {
             for ([cosines, sines], coefficient) in shortest_expansion(coefficients) {
                 let (cosines, sines) = (cosines + parity as i32 % 2, sines + parity as i32 / 2);
-                let own = [(Wave { angle, sine: true }, sines), (Wave { angle, sine: false }, cosines)];
-                for (number, mut waves) in self.products(&coefficient)? {
-                    waves.extend(own.iter().filter(|entry| entry.1 > 0));
-                    products.push((if negative && sines % 2 == 1 { -number } else { number }, waves));
+                let own = [(Harmonic { angle, sine: true }, sines), (Harmonic { angle, sine: false }, cosines)];
+                for (number, mut harmonics) in self.products(&coefficient)? {
+                    harmonics.extend(own.iter().filter(|entry| entry.1 > 0));
+                    products.push((if negative && sines % 2 == 1 { -number } else { number }, harmonics));
                 }
             }
         }
@@ -79,13 +79,13 @@ impl Writer<'_> {
     }
 
     /// The outermost base, and the angle holding it that leaves the fewest different angles behind.
-    fn angle_to_split(&mut self, waves: &Polynomial) -> Outcome<Option<(Id, Angle)>> {
+    fn angle_to_split(&mut self, harmonics: &Polynomial) -> Outcome<Option<(Id, Angle)>> {
         let mut bases = Vec::new();
-        for (base, _) in self.ring.reach(waves).0 {
-            bases.push((self.base_place(base)?, base));
+        for (base, _) in self.ring.reach(harmonics).0 {
+            bases.push((self.base_order(base)?, base));
         }
         let Some(&(_, base)) = bases.iter().max() else { return Ok(None) };
-        let angles: Vec<_> = waves.terms().iter().map(|term| self.ring.angles.get(term.0.wave.angle)).collect();
+        let angles: Vec<_> = harmonics.terms().iter().map(|term| self.ring.angles.get(term.0.harmonic.angle)).collect();
         let multiples: Vec<_> = angles.iter().map(|angle| angle.multiple_of(base)).collect();
         let step = content(multiples.iter().filter(|multiple| !multiple.is_zero()));
         let fits = |angle: &Angle| {
@@ -117,18 +117,18 @@ impl Writer<'_> {
     }
 
     /// The coefficients of the powers of sin²A, in what multiplies each of 1, cos A, sin A and sin A cos A.
-    fn expand_in(&mut self, waves: &Polynomial, base: Id, angle: &Angle) -> Outcome<Option<[Vec<Polynomial>; 4]>> {
+    fn expand_in(&mut self, harmonics: &Polynomial, base: Id, angle: &Angle) -> Outcome<Option<[Vec<Polynomial>; 4]>> {
         let mut classes: [Vec<Polynomial>; 4] = Default::default();
-        for (key, value) in waves.terms() {
-            let whole = self.ring.angles.get(key.wave.angle);
+        for (key, value) in harmonics.terms() {
+            let whole = self.ring.angles.get(key.harmonic.angle);
             let multiple = whole.multiple_of(base) / angle.multiple_of(base);
             let count =
                 usize::try_from(multiple.clone().abs().numerator()).ok().filter(|&count| count <= MOST_MULTIPLE);
             let Some(count) = count else { return Ok(None) };
             let rest = whole.plus(&-&multiple, angle);
             for own_sine in [false, true] {
-                let negative = own_sine && (key.wave.sine == (multiple < Rational::ZERO));
-                let other = self.ring.wave(key.wave.sine != own_sine, rest.clone()).scaled(value);
+                let negative = own_sine && (key.harmonic.sine == (multiple < Rational::ZERO));
+                let other = self.ring.harmonic(key.harmonic.sine != own_sine, rest.clone()).scaled(value);
                 let class = &mut classes[2 * usize::from(own_sine) + (count + usize::from(own_sine)) % 2];
                 for (power, number) in multiple_angle(count, own_sine).into_iter().enumerate() {
                     class.resize(class.len().max(power + 1), Polynomial::default());
@@ -141,9 +141,9 @@ impl Writer<'_> {
     }
 }
 
-fn as_they_stand(waves: &Polynomial) -> Products {
-    let factors = |wave| if wave == Wave::ONE { Vec::new() } else { vec![(wave, 1)] };
-    waves.terms().iter().map(|(key, value)| (value.clone(), factors(key.wave))).collect()
+fn as_they_stand(harmonics: &Polynomial) -> Products {
+    let factors = |harmonic| if harmonic == Harmonic::ONE { Vec::new() } else { vec![(harmonic, 1)] };
+    harmonics.terms().iter().map(|(key, value)| (value.clone(), factors(key.harmonic))).collect()
 }
 
 fn binomial(n: usize, k: usize) -> i64 {
@@ -167,7 +167,7 @@ fn multiple_angle(n: usize, sine: bool) -> Vec<i64> {
     coefficients
 }
 
-/// A polynomial in sin²A as it is, in cos²A, or with all terms of one degree in both: whichever has fewest waves.
+/// A polynomial in sin²A as it is, in cos²A, or with all terms of one degree in both: whichever has fewest harmonics.
 fn shortest_expansion(coefficients: &[Polynomial]) -> Expansion {
     let Some(degree) = coefficients.iter().rposition(|coefficient| !coefficient.is_empty()) else { return Vec::new() };
     let expansion = |powers: &dyn Fn(usize) -> [usize; 2], weight: &dyn Fn(usize, usize) -> i64| -> Expansion {
