@@ -166,7 +166,7 @@ impl<'a> FormulasBuilder<'a> {
             Extra::Gravity => formulas("G = ∂V/∂q.").giving(vector("gravity"), dynamics.gravity()),
             Extra::InverseDynamics => {
                 let summary = if model.multipliers().is_empty() {
-                    "The generalized forces that give these accelerations, in index of the inputs that only apply forces."
+                    "The generalized forces that give these accelerations, in place of the inputs that only apply forces."
                 } else {
                     "The generalized forces that give these accelerations with every constraint and drive cut: they \
                      include the reactions Kᵀλ, so no single entry is a motor's torque."

@@ -101,7 +101,7 @@ const SIN_COS: &str =
 #endif
 
 #if QDDOT_OWN_SINE
-/* Within 3 units in the last index up to $range rad. The angle is k pi/2 + r, with |r| <= pi/4. */
+/* Within 3 units in the last place up to $range rad. The angle is k pi/2 + r, with |r| <= pi/4. */
 static inline void sin_cos($real angle, $real *sine, $real *cosine) {
     union { $real value; $bits bits; } quarters, s, c;
     quarters.value = mul_add(angle, $turns, $rounder);
