@@ -66,3 +66,20 @@ fn a_linkage_that_lies_flat_is_singular() {
     let is_regular = |angle| accelerations(&compiled, &[], &[angle, 0.0, angle, 1.0, 0.0, 1.001]).is_some();
     assert_eq!([0.0, PI, -3.0 * PI, PI - 1e-4, 1.0].map(is_regular), [false, false, false, true, true]);
 }
+
+#[test]
+fn friction_vanishes_where_a_point_of_a_moving_body_is_at_rest() {
+    let model = parsed(
+        r#"
+        coordinates = ["x", "y", "a"]
+        bodies.puck = { origin = ["x", "y"], rotation = "Rz(a)", mass = 2, inertia = 0.5 }
+        points.P = { on = "puck", at = [0.3, 0] }
+        loads.friction = { on = "P", force = "-tanh(norm(vel(P))/1e-3)*unit(vel(P))" }
+        "#,
+    );
+    let compiled = Compiled::new(&model, &[], false).unwrap();
+    for angle in (0..40).map(|step| 0.37 * f64::from(step)) {
+        let found = accelerations(&compiled, &[], &[0.0, 0.0, angle, 0.6 * angle.sin(), -0.6 * angle.cos(), 2.0]);
+        assert!(found.as_ref().is_some_and(|found| found.iter().all(|x| x.abs() < 1e-9)), "{found:?} at {angle}");
+    }
+}

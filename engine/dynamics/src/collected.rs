@@ -1,6 +1,6 @@
 //! The collected normal form of a small mechanism's equations, kept entry by entry wherever it is cheaper.
 
-use qddot_algebra::{Budget, Expr, Simplifier, SymbolInfo};
+use qddot_algebra::{Budget, Expr, Function, Node, Simplifier, SymbolInfo, Tape};
 use rustc_hash::FxHashMap;
 
 use super::angles::with_fewer_angles;
@@ -53,6 +53,14 @@ fn factored(multibody: &Multibody, entries: &[Expr]) -> Vec<Expr> {
                 stand_ins.entry(expr).or_insert_with(|| graph.declare(info));
             }
         }
+    }
+    // A sum of squares that is multiplied out can round below zero, so symbols stand in for roots too.
+    let is_root = |expr| match graph.node(expr) {
+        Node::Pow(_, exponent) => graph.as_integer(exponent).is_none(),
+        node => matches!(node, Node::Call(Function::Sqrt, _)),
+    };
+    for &root in Tape::new(graph, entries).exprs().iter().filter(|&&expr| is_root(expr) && !graph.is_constant(expr)) {
+        stand_ins.entry(root).or_insert_with(|| graph.declare(SymbolInfo::variable("r")));
     }
     let entries = graph.rewrite(entries, |expr| stand_ins.get(&expr).map(|&symbol| graph.symbol(symbol)));
     let mut simplifier = Simplifier::new(graph, Budget::quick().with_terms(MOST_TERMS).with_work(MOST_WORK));
