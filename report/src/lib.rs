@@ -8,7 +8,9 @@ mod report;
 mod scene;
 mod still;
 
-pub use analysis::{check_text, equilibrium_document, evaluation_text, linear_formulas_document, linearization_text, number};
+pub use analysis::{
+    check_text, equilibrium_document, evaluation_text, linear_formulas_document, linearization_text, number,
+};
 pub use chart::round_step;
 pub use map::sweep_plot;
 pub use plots::plot;

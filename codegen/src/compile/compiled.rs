@@ -133,7 +133,13 @@ impl Compiled {
         let (mut programs, mut routines) = (Vec::new(), Vec::new());
         for Formulas { name, summary, results, values, pivots, takes_accelerations } in all {
             let (program, guards) = derivative.take().unwrap_or_else(|| {
-                let (plain, guards) = lowering.guarded(&values, &pivots);
+                // A constraint that is smooth only by a limit passes that need on to the accelerations.
+                let (plain, guards) = match name {
+                    "constraints" => {
+                        lowering.with_limits_as_for(&winner.formulation.solution.derivative).guarded(&values, &[])
+                    }
+                    _ => lowering.guarded(&values, &pivots),
+                };
                 (plain.optimised(), guards)
             });
             programs.push(labelled(program, &results));

@@ -30,8 +30,9 @@ pub struct Lowering<'a> {
     leaves: FxHashMap<Symbol, Op>,
     definitions: FxHashMap<Symbol, Expr>,
     names: FxHashMap<Expr, String>,
-    /// A number that is negligible in the scalar type, and whose root can still be cubed and divided by.
-    tiny: Expr,
+    /// A number that is negligible in the scalar type, and whose root can still be cubed and divided by. Without
+    /// it, no limits are taken.
+    tiny: Option<Expr>,
 }
 
 impl<'a> Lowering<'a> {
@@ -41,7 +42,7 @@ impl<'a> Lowering<'a> {
         let as_inputs = inputs.iter().enumerate().map(|(index, &symbol)| (symbol, Op::Input(index)));
         let tolerance = graph.declare(SymbolInfo::constant("tolerance"));
         let leaves = as_parameters.chain(as_inputs).chain([(tolerance, Op::Tolerance(1.0))]).collect();
-        let tiny = graph.powi(graph.symbol(tolerance), 4);
+        let tiny = Some(graph.powi(graph.symbol(tolerance), 4));
         Self {
             graph,
             parameters,
@@ -76,7 +77,7 @@ impl<'a> Lowering<'a> {
     pub fn guarded(&self, roots: &[Expr], pivots: &[Pivot]) -> (Program, Vec<Guard>) {
         let tested = pivots.iter().flat_map(|pivot| [pivot.value, pivot.scale]);
         let mut builder = Builder::default();
-        let all: Vec<_> = self.graph.with_limits(roots, self.tiny).into_iter().chain(tested).collect();
+        let all: Vec<_> = self.with_limits(roots).into_iter().chain(tested).collect();
         let mut outputs = self.lower(&mut builder, &all);
         let mut guards = Vec::new();
         for (pivot, &[value, scale]) in pivots.iter().zip(outputs.split_off(roots.len()).as_chunks().0) {
@@ -91,6 +92,15 @@ impl<'a> Lowering<'a> {
             outputs.extend([builder.split_sign(value).1, builder.push(Op::Mul(size, tolerance))]);
         }
         (share_reciprocals(&builder.finish(outputs)), guards)
+    }
+
+    /// The same lowering, which takes limits only if `roots` need them.
+    pub fn with_limits_as_for(&self, roots: &[Expr]) -> Self {
+        Self { tiny: self.tiny.filter(|_| self.with_limits(roots) != roots), ..self.clone() }
+    }
+
+    fn with_limits(&self, roots: &[Expr]) -> Vec<Expr> {
+        self.tiny.map_or_else(|| roots.into(), |tiny| self.graph.with_limits(roots, tiny))
     }
 
     fn lower(&self, builder: &mut Builder, roots: &[Expr]) -> Vec<Id> {
