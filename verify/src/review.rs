@@ -107,7 +107,7 @@ fn line(syntax: &Syntax, lines: &Lines, judged: &Judged, mut told: Explanation) 
     let hint: Vec<_> = [&told.headline].into_iter().chain(help).chain(&told.remarks).map(String::as_str).collect();
     Line {
         line: judged.line,
-        cell: None,
+        cell: judged.cell,
         verdict,
         text: lines.excerpt(judged.span),
         read_as: is_read.then(|| syntax.print_statement(&judged.statement, &[], Names::Kept)).flatten(),

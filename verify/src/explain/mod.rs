@@ -16,7 +16,7 @@ use std::cell::Cell;
 use qddot_algebra::{Expr, Function, Symbol};
 use rustc_hash::FxHashSet;
 
-use crate::judge::{Judge, Judged, Meaning, Sides, Standing};
+use crate::judge::{Finding, Judge, Judged, Meaning, Sides, Standing};
 use crate::parse::Scope;
 use crate::read::{Relation, Span};
 use crate::syntax::{Form, Id, Link, Names, Role, Syntax};
@@ -33,6 +33,8 @@ const LINE_BUDGET: usize = 25_000_000;
 const PLAIN_SLIP: u32 = 12;
 /// How many wrong lines get more than a counterexample.
 const MOST_EXPLAINED: usize = 100;
+/// How many edits to definitions are tried on the other wrong lines.
+const MOST_SHARED: usize = 8;
 /// How many of the writer's latest names, and how many angles, an edit may bring in.
 const MOST_OFFERED: usize = 24;
 
@@ -102,14 +104,14 @@ impl<'a, 'm> Explainer<'a, 'm> {
     pub fn explain(mut self) -> (Vec<Explanation>, Vec<String>) {
         let convention = convention::Conventions { syntax: self.editor.syntax, scope: self.scope, judge: self.judge }
             .best(self.work);
-        let (mut told, mut wrong) = (Vec::<Explanation>::new(), 0);
+        let (mut told, mut wrong, mut mends) = (Vec::<Explanation>::new(), 0, self.mends().into_iter());
         for (place, judged) in self.work.iter().enumerate() {
             let mut explanation = Explanation::default();
             if let Standing::Wrong(link) = judged.standing {
                 explanation.convention =
                     convention.as_ref().filter(|(_, lines)| lines.contains(&place)).map(|(words, _)| words.clone());
                 wrong += 1;
-                self.wrong_line(link, &told, wrong <= MOST_EXPLAINED, &mut explanation);
+                self.wrong_line(link, &told, mends.next(), &mut explanation);
             }
             told.push(explanation);
         }
@@ -121,7 +123,40 @@ impl<'a, 'm> Explainer<'a, 'm> {
         (told, note.into_iter().collect())
     }
 
-    fn wrong_line(&mut self, link: Link, earlier: &[Explanation], in_full: bool, told: &mut Explanation) {
+    /// The edits that mend each of the first wrong lines, where there are any.
+    fn mends(&mut self) -> Vec<Option<Mend>> {
+        let wrong = |judged: &Judged| if let Standing::Wrong(link) = judged.standing { Some(link) } else { None };
+        let (links, mut mends): (Vec<_>, Vec<_>) =
+            (self.work.iter().filter_map(wrong).take(MOST_EXPLAINED).collect(), Vec::new());
+        for &link in &links {
+            let screen = Screen::new(self.judge, self.editor.syntax, link, &self.budget, LINE_BUDGET);
+            mends.push(screen.and_then(|screen| Search::new(&mut self.editor, screen, self.judge, self.work).run()));
+        }
+        // An edit to a definition, found from one line, is the likeliest for every other that it mends.
+        let is_shared = |mend: &&Mend| mend.edits.iter().all(|edit| self.definition_holding(edit.site).is_some());
+        let shared: Vec<_> = mends.iter().flatten().filter(is_shared).take(MOST_SHARED).cloned().collect();
+        for (mend, &link) in
+            mends.iter_mut().zip(&links).filter(|(mend, _)| !mend.as_ref().is_some_and(|own| is_shared(&own)))
+        {
+            let (syntax, nodes) = (&*self.editor.syntax, self.editor.syntax.reach([link.left, link.right], true));
+            let serves = |other: &&Mend| {
+                nodes.contains(&other.edits[0].site)
+                    && matches!(self.judge.judge(syntax, link, &other.changes()), Finding::Holds(_))
+            };
+            *mend = shared.iter().find(serves).cloned().or(mend.take());
+        }
+        mends
+    }
+
+    /// `search` is what the search for edits found, if the line is among those that are explained in full.
+    fn wrong_line(
+        &mut self,
+        link: Link,
+        earlier: &[Explanation],
+        search: Option<Option<Mend>>,
+        told: &mut Explanation,
+    ) {
+        let in_full = search.is_some();
         let sides = [link.left, link.right].map(|side| self.editor.syntax.value(side).clone());
         let (graph, premise) = (self.editor.syntax.graph(), self.judge.premise(link).unwrap_or_default());
         // At a random state, the sides of a statement about some motions only show nothing.
@@ -132,15 +167,15 @@ impl<'a, 'm> Explainer<'a, 'm> {
         if let Some((label, energy)) = evidence::shadowed_energy(self.judge, self.editor.syntax, link) {
             return told.say(format!("the model has a `{label}` of its own; for the energy, write `{energy}`"));
         }
-        if in_full {
-            self.diagnose(link, &sides, earlier, told);
+        if let Some(mend) = search {
+            self.diagnose(link, &sides, mend, earlier, told);
         }
         if told.headline.is_empty()
             || in_full && told.slip.is_none() && told.convention.is_none() && told.carried_from.is_none()
         {
             told.say(self.without_mend(link));
         }
-        if told.slip.is_none() {
+        if told.slip.is_none() || told.slip == Some(Slip::Missing) && told.definition_line.is_none() {
             self.blame_definitions(link, told);
         }
         if !premise.words.is_empty() {
@@ -149,9 +184,14 @@ impl<'a, 'm> Explainer<'a, 'm> {
         told.remarks.extend(self.fixing_lines(&premise.names));
     }
 
-    fn diagnose(&mut self, link: Link, sides: &Sides, earlier: &[Explanation], told: &mut Explanation) {
-        let screen = Screen::new(self.judge, self.editor.syntax, link, &self.budget, LINE_BUDGET);
-        let mend = screen.and_then(|screen| Search::new(&mut self.editor, screen, self.judge, self.work).run());
+    fn diagnose(
+        &mut self,
+        link: Link,
+        sides: &Sides,
+        mend: Option<Mend>,
+        earlier: &[Explanation],
+        told: &mut Explanation,
+    ) {
         let (syntax, judge) = (&*self.editor.syntax, self.judge);
         let at_defaults = evidence::holds_at_defaults(judge, syntax, link, sides);
         let under_laws = !at_defaults && judge.premise(link).is_none() && evidence::holds_under_laws(judge, sides);

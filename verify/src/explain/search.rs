@@ -65,10 +65,15 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             syntax.reach([link.left, link.right], true).into_iter().rev().filter(is_written).collect();
         defined.retain(|id| own.binary_search(id).is_err());
         self.gather_pieces(&own);
+        // A definition that other wrong lines use too may explain them all at once.
+        let is_shared = self.work.iter().take(400).any(|other| {
+            matches!(other.standing, Standing::Wrong(wrong) if wrong.right != link.right
+                && !defined.is_empty() && self.editor.syntax.reach([wrong.left, wrong.right], true).iter().any(|id| defined.binary_search_by(|site| id.cmp(site)).is_ok()))
+        });
         for (sites, likely) in [(&own, true), (&defined, true), (&own, false), (&defined, false)] {
             let hits = sites.iter().flat_map(|&id| self.hits_at(id, likely)).map(|edit| vec![edit]).collect();
             self.confirm(hits);
-            if self.cost() <= CONVINCING {
+            if self.cost() <= CONVINCING && !(is_shared && sites == &own && likely) {
                 return self.best;
             }
         }
@@ -227,7 +232,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         } else {
             MOST_CONFIRMED
         }) {
-            if mend.cost >= self.cost().saturating_add(8) {
+            if mend.cost >= self.cost().saturating_add(12) {
                 break;
             }
             let Some(adjustment) = self.adjustment(&mend) else { continue };
@@ -324,7 +329,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
                 Standing::Correct(_) if !other.statement.links.iter().copied().filter(is_touched).all(holds) => {
                     return None;
                 }
-                Standing::Wrong(link) if gain > -8 && is_touched(&link) && holds(link) => gain -= 4,
+                Standing::Wrong(link) if gain > -12 && is_touched(&link) && holds(link) => gain -= 6,
                 _ => {}
             }
         }

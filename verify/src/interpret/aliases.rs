@@ -6,7 +6,9 @@ use qddot_algebra::{Expr, Symbol, SymbolInfo};
 use super::cues::Cue;
 use super::interpreter::Interpreter;
 use crate::judge::{Holding, Sense};
-use crate::syntax::{Energy, Form, Id, Link, Role};
+use crate::parse::Entry;
+use crate::read::{Relation, Setting};
+use crate::syntax::{Energy, Form, Id, Link, Role, Statement};
 
 impl Interpreter<'_, '_> {
     /// The built-in energies that `link` names.
@@ -46,6 +48,26 @@ impl Interpreter<'_, '_> {
             changes.push(self.alias(name, graph.add(self.syntax.scalar(name)?, shift), Role::Energy(energy)));
         }
         self.syntax.rebuilt(link, &changes)
+    }
+
+    /// `link` with `Q` taken to include the damping, and then the forces of the potential too, as many books have it.
+    pub fn with_whole_forces(&mut self, link: Link) -> Vec<Link> {
+        let (model, graph) = (self.syntax.model, self.syntax.graph());
+        let force = |id| match *self.syntax.form(id) {
+            Form::Known { role: Role::Force(index), value, .. } => Some((id, index, value)),
+            _ => None,
+        };
+        let forces: Vec<_> = self.syntax.reach([link.left, link.right], true).into_iter().filter_map(force).collect();
+        let mut variant = |potential: Expr| {
+            let mut changes = Vec::new();
+            for &(name, index, value) in &forces {
+                let q = &model.coordinates[index];
+                let parts = [graph.derivative(model.dissipation, q.rate), graph.derivative(potential, q.symbol)];
+                changes.push(self.alias(name, graph.sub(value, graph.sum(parts)), Role::Force(index)));
+            }
+            self.syntax.rebuilt(link, &changes)
+        };
+        [Expr::ZERO, model.potential].into_iter().filter_map(&mut variant).collect()
     }
 
     /// `link` with the constants of the motion held fixed in its partial derivatives.
@@ -108,6 +130,26 @@ impl Interpreter<'_, '_> {
             return None;
         }
         self.syntax.rebuilt(link, &self.renamed)
+    }
+
+    /// Whether `statement` gives a name of the writer's another value in passing, as "now take θ₀ = π/2" does.
+    pub fn redefines(&mut self, statement: &Statement) -> Option<&'static str> {
+        let (&[link], None, true) = (&statement.links[..], statement.defines, self.is_inline()) else { return None };
+        let Form::Use { name, marks: 0 } = *self.syntax.form(link.left) else { return None };
+        let Form::Definition { label, .. } = self.syntax.form(name).clone() else { return None };
+        let is_inline = |entry: &Entry| entry.context.setting == Setting::Inline;
+        let definer =
+            self.entries.iter().find(|entry| entry.statement.as_ref().is_some_and(|other| other.defines == Some(name)));
+        if link.relation != Relation::Equal
+            || !definer.is_some_and(is_inline)
+            || self.mentions(link, &self.syntax.model.rates())
+        {
+            return None;
+        }
+        let new = self.syntax.push(Form::Definition { label, body: link.right }, self.syntax.span(link.left)).ok()?;
+        self.redefined.retain(|&(old, _)| old != name);
+        self.redefined.push((name, new));
+        Some("it gives another value to a name of the writer's")
     }
 
     /// Whether `link` gives the letter of the potential to an effective one, which it then keeps.

@@ -6,7 +6,7 @@ use super::cues::Cue;
 use super::interpreter::{Assignment, Interpreter};
 use crate::judge::{Premise, Substitution};
 use crate::read::{Relation, Setting};
-use crate::syntax::{Form, Id, Link, Role, Statement};
+use crate::syntax::{Energy, Form, Id, Link, Role, Statement};
 
 pub(super) const DATA: &str = "it gives a value to a constant";
 pub(super) const STATE: &str = "it names a particular state";
@@ -43,7 +43,10 @@ impl Interpreter<'_, '_> {
         for assignment in self.earlier_assignments().filter(|assignment| at(assignment).setting != Setting::Code) {
             let is_input = inputs.contains(&assignment.symbol);
             let is_near = at(&assignment).section == context.section;
-            if (graph.info(assignment.symbol).constant || is_input && is_near)
+            // Data serve the whole file, but a supposition only its section and those under it.
+            let is_within = is_near || context.headings.starts_with(&at(&assignment).headings);
+            let is_datum = graph.symbols_in(&[assignment.value]).is_empty() && assignment.value != Expr::ZERO;
+            if (graph.info(assignment.symbol).constant && (is_datum || is_within) || is_input && is_near)
                 && latest.iter().all(|later| later.symbol != assignment.symbol)
             {
                 latest.push(assignment);
@@ -68,6 +71,41 @@ impl Interpreter<'_, '_> {
         let values = self.given_values(link);
         let words = "it is judged with the values given earlier".into();
         (!values.is_empty()).then(|| Premise { values, words, ..self.plain(link) })
+    }
+
+    /// The model's own values, for a document's line that is written in numbers: with no parameter, or with one of many.
+    pub fn with_defaults(&self, link: Link) -> Option<Premise> {
+        let (model, graph) = (self.syntax.model, self.syntax.graph());
+        let is_subject = self.syntax.role(link.left).is_some() || self.syntax.differentiates_built_in(link.left);
+        let written = self.symbols(if is_subject { Link { left: link.right, ..link } } else { link });
+        let (kept, absent): (Vec<_>, Vec<_>) =
+            model.parameters.iter().partition(|parameter| written.contains(&parameter.symbol));
+        let is_numeric = !absent.is_empty() && kept.is_empty() || kept.len() == 1 && absent.len() >= 3;
+        if !is_numeric
+            || self.judge.fold
+            || self.entry().context.setting == Setting::Line
+            || self.is_constant(link.right) && self.is_name(link.left) && self.syntax.scalar(link.right).is_some()
+        {
+            return None;
+        }
+        let value = |symbol: Symbol| Some((symbol, model.with_values(&[graph.symbol(symbol)]).ok()?[0]));
+        let values = absent
+            .iter()
+            .filter(|parameter| !parameter.tied)
+            .map(|parameter| value(parameter.symbol))
+            .collect::<Option<_>>()?;
+        Some(Premise {
+            values,
+            words: "it is judged with the model's values for the parameters that it lacks".into(),
+            ..self.plain(link)
+        })
+    }
+
+    /// Whether `link` has a number that is likelier to be a datum than a part of a formula, as ½ and 2 are.
+    pub fn has_numbers(&self, link: Link) -> bool {
+        let is_datum =
+            |id| self.syntax.is_rounded(id) && self.syntax.scalar(id) != Some(self.syntax.graph().fraction(1, 2));
+        self.syntax.reach([link.left, link.right], true).into_iter().any(is_datum)
     }
 
     /// Whether the work has given a number to every constant that the left side of `link` depends on.
@@ -129,6 +167,9 @@ impl Interpreter<'_, '_> {
             || matches!(syntax.role(name), Some((Role::Energy(_) | Role::Force(_) | Role::Multiplier, _)));
         let sentence = self.around().sentence;
         let is_state = match *syntax.form(name) {
+            _ if syntax.role(name) == Some((Role::Energy(Energy::Total), 0)) => {
+                self.entry().context.setting != Setting::Line
+            }
             _ if is_derived => self.is_supposed() && (self.is_number(value) || !moves),
             _ if self.is_inline() => true,
             _ if is_plain

@@ -44,10 +44,14 @@ pub(super) struct Interpreter<'a, 'm> {
     pub solved: Substitution,
     /// Built-in names, each with what the writer means by it instead.
     pub renamed: Vec<(Id, Id)>,
+    /// Definitions, each with the one that a later sentence put in its place.
+    pub redefined: Vec<(Id, Id)>,
     /// By how much the writer's potential energy exceeds the model's.
     pub zero: Option<Expr>,
     /// The factors by which the writer's equations exceed the model's, as a mass matrix showed.
     pub row_scales: Vec<Expr>,
+    /// Whether a matrix in numbers has agreed with the model at its own values.
+    pub shares_data: bool,
     /// How many relations have been read again.
     pub reread: usize,
 }
@@ -65,8 +69,10 @@ impl<'a, 'm> Interpreter<'a, 'm> {
             fixed: Vec::new(),
             solved: Vec::new(),
             renamed: Vec::new(),
+            redefined: Vec::new(),
             zero: None,
             row_scales: Vec::new(),
+            shares_data: false,
             reread: 0,
         }
     }

@@ -48,13 +48,23 @@ impl Interpreter<'_, '_> {
             || syntax.differentiates_built_in(link.left)
             || matches!(syntax.form(link.left), Form::Call(..));
         let right = degree(link.right)?;
+        // `θ'² ≈ 0` drops a term of a higher order.
+        if syntax.scalar(link.right) == Some(Expr::ZERO)
+            && !matches!(syntax.form(link.left), Form::Sum(_))
+            && degree(link.left).is_some()
+            && self.energies(link).is_empty()
+        {
+            return Some(1);
+        }
         let order =
             if is_subject && right > 0 { right } else { degree(link.left).or(is_subject.then_some(0))?.max(right) };
         if syntax.role(link.left).is_some_and(|(role, _)| matches!(role, Role::Energy(_))) {
             return Some(order.clamp(2, 12));
         }
         if order <= 1 || link.relation == Relation::Approximate || !self.mentions(link, &self.judge.oracle.unknowns) {
-            let is_motion = self.mentions(link, &self.syntax.model.accelerations());
+            // Through order 0 alone, anything that vanishes at rest would equal 0.
+            let is_motion = self.mentions(link, &self.syntax.model.accelerations())
+                || syntax.value(link.right).entries().contains(&Expr::ZERO);
             return Some(order.clamp(is_motion.into(), 12));
         }
         // Many put θ for sin θ and keep θ'², which is right only through the first order.
@@ -62,7 +72,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// Where the deviations that `link` is written in, such as φ = θ − π, vanish.
-    fn shifts(&self, link: Link) -> Substitution {
+    pub fn shifts(&self, link: Link) -> Substitution {
         let (syntax, positions) = (&*self.syntax, self.syntax.model.positions());
         let nodes = syntax.reach([link.left, link.right], true).into_iter();
         let offsets = nodes.filter(|&id| matches!(syntax.form(id), Form::Definition { .. } | Form::Sum(_)));
@@ -77,7 +87,7 @@ impl Interpreter<'_, '_> {
     pub fn operating_points(&self, link: Option<Link>) -> Vec<Substitution> {
         let (context, mut points) = (&self.entry().context, Vec::new());
         let shifts = link.map(|link| self.shifts(link)).filter(|shifts| !shifts.is_empty());
-        points.extend(shifts.and_then(|shifts| self.equilibrium(&shifts)));
+        points.extend(shifts.map(|shifts| self.equilibrium(&shifts).unwrap_or(shifts)));
         let section = (0..=self.place)
             .rev()
             .take(FURTHEST)
@@ -206,7 +216,12 @@ impl Interpreter<'_, '_> {
         let (oracle, model, graph) = (&self.judge.oracle, self.syntax.model, self.syntax.graph());
         let Some(difference) = self.difference(link) else { return Vec::new() };
         let symbols = graph.symbols_in(&[difference]);
-        if !self.around().paragraph.has(Cue::Equilibrium) || graph.mentions(difference, &oracle.unknowns) {
+        // A wrong sign in a formula for ∂V/∂q leaves an error that vanishes just at the equilibria.
+        let is_formula = !self.energies(link).is_empty()
+            && ![link.left, link.right].iter().any(|&side| self.syntax.scalar(side) == Some(Expr::ZERO))
+            || self.is_name(link.left) && self.syntax.role(link.left).is_none() && !self.is_constant(link.right);
+        if is_formula || !self.around().paragraph.has(Cue::Equilibrium) || graph.mentions(difference, &oracle.unknowns)
+        {
             return Vec::new();
         }
         let others = [model.positions(), self.inputs()].concat().into_iter().filter(|symbol| !symbols.contains(symbol));

@@ -11,10 +11,11 @@ mod interpreter;
 mod linear;
 mod quantities;
 mod reactions;
+mod stretches;
 mod terms;
 mod topic;
 
-use qddot_algebra::Symbol;
+use qddot_algebra::{Expr, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::judge::{Finding, Holding, Judge, Judged, Meaning, Premise, Sense, Standing};
@@ -27,6 +28,8 @@ use interpreter::{Interpreter, Outcome};
 
 /// After this many exact nonlinear statements, an earlier mention of small motions has lapsed.
 const LAPSE: usize = 3;
+/// It lapses too after this many statements of any kind.
+const FORGOTTEN: usize = 30;
 /// How many statements that fail at their word are read in other ways, so that the work stays bounded.
 const MOST_REREAD: usize = 2000;
 
@@ -44,11 +47,13 @@ pub(crate) fn interpret<'m>(
         statements.flat_map(|(place, statement)| interpreter.assignments_in(place, statement)).collect();
     let is_explicit = interpreter.marks_approximate_equations();
     let (mut work, mut sections) = (Vec::<Judged>::new(), FxHashMap::<usize, (Cues, usize)>::default());
+ let mut announced = 0;
     for (place, entry) in entries.iter().enumerate() {
         let (said, exact) = sections.entry(entry.context.section).or_default();
         let around = &mut interpreter.surroundings[place];
         *exact = if around.paragraph.has(Cue::SmallMotions) { 0 } else { *exact };
-        *said = if *exact >= LAPSE { said.without(Cue::SmallMotions) } else { *said }.with(around.paragraph);
+        announced = if around.paragraph.has(Cue::SmallMotions) { place } else { announced };
+ *said = if *exact >= LAPSE || place > announced + FORGOTTEN { said.without(Cue::SmallMotions) } else { *said }.with(around.paragraph);
         *around =
             Surroundings { section: if is_explicit { said.without(Cue::SmallMotions) } else { *said }, ..*around };
         interpreter.place = place;
@@ -56,7 +61,7 @@ pub(crate) fn interpret<'m>(
         let standing = interpreter.statement(&mut statement);
         match &standing {
             Standing::Correct(holdings) if holdings.iter().any(|holding| matches!(holding.sense, Sense::Order(_))) => {
-                (*said, *exact) = (said.with(Cues::only(Cue::SmallMotions)), 0);
+                (*said, *exact, announced) = (said.with(Cues::only(Cue::SmallMotions)), 0, place);
             }
             Standing::Correct(_) => *exact += usize::from(interpreter.is_nonlinear(&statement)),
             _ => {}
@@ -72,13 +77,14 @@ pub(crate) fn interpret<'m>(
         work.push(Judged {
             line: line(entry.span),
             span: entry.span,
+            cell: entry.context.cell,
             setting: entry.context.setting,
             statement,
             standing,
             skipped,
         });
     }
-    interpreter.set_aside_other_sections(&mut work);
+    interpreter.set_aside_other_mechanisms(&mut work);
     interpreter.settle_definitions(&mut work);
     work
 }
@@ -117,12 +123,13 @@ impl Interpreter<'_, '_> {
         let findings: Vec<_> =
             statement.links.iter().enumerate().map(|(place, &link)| self.at_its_word(link, either(place))).collect();
         let fails = findings.iter().any(|finding| matches!(finding, Finding::Fails));
-        if let Some(reason) = fails.then(|| self.sets(statement)).flatten() {
+        if let Some(reason) = fails.then(|| self.redefines(statement).or_else(|| self.sets(statement))).flatten() {
             return Standing::Given(reason.into());
         }
         let (mut holdings, mut other, mut open) = (Vec::new(), None, Vec::new());
         for (written, finding) in statement.links.iter_mut().zip(findings) {
             let outcome = match finding {
+                _ if self.differentiates_unknown(*written) => Outcome::Open,
                 Finding::Holds(holding) => Outcome::Holds(*written, holding),
                 Finding::Undefined(reason) if written.relation == Relation::Equal && self.open(*written).is_empty() => {
                     Outcome::Undefined(reason)
@@ -132,6 +139,9 @@ impl Interpreter<'_, '_> {
                     Outcome::Fails(_) => Outcome::Undefined(reason),
                     outcome => outcome,
                 },
+                Finding::Fails if self.is_general_law(*written) => {
+                    return Standing::Aside("it is a general law, for other mechanisms than this".into());
+                }
                 Finding::Fails => self.reread(*written),
             };
             match outcome {
@@ -152,7 +162,12 @@ impl Interpreter<'_, '_> {
         }
         // In `T = ½mv² = ½ml²θ'²` the middle is a general formula, and the rest is the claim.
         let is_general = |link: &Link| {
-            !self.names(entry).misspelt && !self.mentions(Link { left: link.right, ..*link }, &self.state())
+            let symbols = self.symbols(Link { left: link.right, ..*link });
+            let is_specific =
+                |&symbol: &Symbol| self.state().contains(&symbol) || self.syntax.graph().info(symbol).primes > 0;
+            !self.names(entry).misspelt
+                && !symbols.iter().any(is_specific)
+                && statement.links.last().is_some_and(|last| last.right != link.right)
         };
         let lost = entry.fault.as_ref().filter(|fault| fault.cause != Cause::UnknownName);
         let is_checked = !holdings.is_empty()
@@ -198,14 +213,17 @@ impl Interpreter<'_, '_> {
         if self.names_effective_potential(written) {
             return Outcome::Fixes("it gives the potential's letter to an effective potential".into());
         }
-        let link = self.with_letters_reused(written).unwrap_or(written);
+        let link = self.syntax.rebuilt(written, &self.redefined).unwrap_or(written);
+        let link = self.with_letters_reused(link).unwrap_or(link);
         let variants: Vec<_> =
             [Some(link), self.with_writers_zero(link), self.with_constants_held(link)].into_iter().flatten().collect();
-        for &variant in &variants {
+        for variant in variants.iter().copied().chain(self.with_whole_forces(link)) {
             let is_rooted =
                 self.has_root(variant) && self.energies(variant).iter().any(|&(_, energy)| energy == Energy::Total);
             let mut premises = vec![Premise { squared: is_rooted, ..self.plain(variant) }];
-            let narrower = [self.with_given(variant), self.along_solution(variant)].into_iter().flatten();
+            let narrower = [self.with_given(variant), self.with_defaults(variant), self.along_solution(variant)]
+                .into_iter()
+                .flatten();
             let narrower = narrower
                 .chain(self.linearizations(variant))
                 .chain(self.releases(variant))
@@ -219,6 +237,15 @@ impl Interpreter<'_, '_> {
             return outcome;
         }
         let open = self.open(link);
+        // The point of an expansion may be left open, as θ₀.
+        let point: Vec<_> = self.shifts(link).into_iter().map(|(_, at)| at).collect();
+        let is_point = |symbol| self.syntax.graph().symbols_in(&point).contains(symbol);
+        if !open.is_empty()
+            && open.iter().all(is_point)
+            && let Some(premise) = self.linearizations(link).into_iter().next()
+        {
+            return self.fails_on(link, premise);
+        }
         if !open.is_empty() {
             let outcome = self.balance(link, &open).or_else(|| self.first_integral(link, &open));
             return outcome.unwrap_or_else(|| {
@@ -240,8 +267,16 @@ impl Interpreter<'_, '_> {
                 self.releases(link).into_iter().filter(|_| is_of_state && self.around().paragraph.has(Cue::Released)),
             )
             .chain(self.with_given(link).filter(|premise| self.has_put_in(link, &premise.values)))
+            .chain(self.with_defaults(link).filter(|_| self.has_numbers(link)))
             .next();
-        self.fails_on(link, likeliest.unwrap_or_else(|| self.plain(link)))
+        let premise = likeliest.unwrap_or_else(|| self.plain(link));
+        let is_own = |&(symbol, _): &(Symbol, Expr)| {
+            self.syntax.model.parameters.iter().all(|parameter| parameter.symbol != symbol)
+        };
+        let keeps_all =
+            !matches!(premise.meaning, Meaning::Linearized { .. }) || self.has_put_in(link, &premise.values);
+        let values = premise.values.iter().copied().filter(|value| keeps_all || is_own(value)).collect();
+        self.fails_on(link, Premise { values, ..premise })
     }
 
     /// Whether `link` fails in a way that its `open` names play no part in, as when they only shift an energy's zero.
@@ -254,6 +289,7 @@ impl Interpreter<'_, '_> {
         };
         let claim = self.judge.claims(self.syntax, link, &sides).flatten().last();
         !self.is_constant(link.right)
+            && open.iter().all(|&name| self.mentions(link, &[name]))
             && claim.is_some_and(|claim| {
                 graph.jacobian(&claim.residuals, open).into_iter().flatten().all(|slope| self.vanishes(slope))
             })

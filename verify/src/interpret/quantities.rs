@@ -40,6 +40,11 @@ struct Name {
 }
 
 impl Name {
+    fn of(label: &str) -> Self {
+        let Spelling { stem, subscript, .. } = Spelling::of(label);
+        Self { stem, subscript, lower: label.to_lowercase() }
+    }
+
     fn is(&self, stems: &[&str]) -> bool {
         stems.contains(&&*self.stem) && ["", "q", "mat", "matrix", "vec", "lin"].contains(&&*self.subscript)
     }
@@ -60,24 +65,72 @@ impl Interpreter<'_, '_> {
     /// The standing of the definition of `name`. A wrong one is only `Suspect`, since a later statement may check it.
     pub fn quantity(&mut self, name: Id) -> Standing {
         let Form::Definition { ref label, body } = *self.syntax.form(name) else { return Standing::Definition };
-        let (label, Spelling { stem, subscript, .. }) = (label.to_string(), Spelling::of(label));
-        let name = Name { stem, subscript, lower: label.to_lowercase() };
+        let (label, name) = (label.to_string(), Name::of(label));
         let is_telling = SCALARS.contains(&&*name.stem) || self.around().paragraph.has(Cue::MassMatrix);
         let candidates = match self.syntax.scalar(body) {
             _ if !(1..=MOST_COORDINATES).contains(&self.syntax.model.coordinates.len()) => Vec::new(),
             Some(_) if !is_telling => Vec::new(),
-            Some(value) => [self.energies_named(&name, body, value), self.entries_named(&name, body, value)]
-                .into_iter()
-                .flatten()
-                .collect(),
+            Some(value) => [
+                self.energies_named(&name, body, value),
+                self.entries_named(&name, body, value),
+                Vec::from_iter(self.share_named(&name, body)),
+            ]
+            .into_iter()
+            .flatten()
+            .collect(),
             None => self.matrices_named(&name, body),
         };
         self.compare(&label, candidates)
     }
 
+    fn is_defined(&self, test: impl Fn(&Name) -> bool) -> bool {
+        self.scope.defined.iter().filter_map(|&other| self.syntax.label(other)).any(|label| test(&Name::of(label)))
+    }
+
+    /// `T_2`, where each body has such a share and the others' are right.
+    fn share_named(&self, name: &Name, body: Id) -> Option<Candidate> {
+        let (model, graph, index) = (self.syntax.model, self.syntax.graph(), name.subscript.parse::<usize>().ok()?);
+        let (what, energy) = match &*name.stem {
+            "T" | "K" | "KE" => ("kinetic energy of a body", Energy::Kinetic),
+            "V" | "U" | "P" | "PE" => ("potential energy of a body", Energy::Potential),
+            _ => return None,
+        };
+        let is_equal = |a, b| {
+            if energy == Energy::Kinetic { self.vanishes(graph.sub(a, b)) } else { self.is_conserved(graph.sub(a, b)) }
+        };
+        let bodies = model.bodies.iter().filter(|body| body.kinetic != Expr::ZERO);
+        let mut shares: Vec<_> =
+            bodies.map(|body| if energy == Energy::Kinetic { body.kinetic } else { body.potential }).collect();
+        let numbered = |number: usize| {
+            let is_it = |&&other: &&Id| {
+                self.syntax
+                    .label(other)
+                    .map(Name::of)
+                    .is_some_and(|other| other.stem == name.stem && other.subscript == number.to_string())
+            };
+            self.syntax.scalar(*self.scope.defined.iter().find(is_it)?)
+        };
+        let count = shares.len();
+        if count < 2 || !(1..=count).contains(&index) || numbered(count + 1).or(numbered(0)).is_some() {
+            return None;
+        }
+        for other in (1..=count).filter(|&other| other != index) {
+            let value = numbered(other)?;
+            shares.remove(shares.iter().position(|&share| is_equal(share, value))?);
+        }
+        // The last share may hold a spring's energy too.
+        let whole =
+            graph.add(shares[0], if energy == Energy::Kinetic { model.extra_kinetic } else { model.extra_potential });
+        let truth = if is_equal(whole, self.syntax.scalar(body)?) { whole } else { shares[0] };
+        Some(Candidate { what, written: body, truth: Value::Scalar(truth), role: Role::Energy(energy), is_named: true })
+    }
+
     fn compare(&mut self, label: &str, candidates: Vec<Candidate>) -> Standing {
         let Some(first) = candidates.first() else { return Standing::Definition };
-        let values = self.given_values(Link { left: first.written, relation: Relation::Equal, right: first.written });
+        let written = Link { left: first.written, relation: Relation::Equal, right: first.written };
+        let mut values = self.given_values(written);
+        let defaults = self.with_defaults(written).filter(|_| !self.has_put_in(written, &values));
+        values.extend(defaults.iter().flat_map(|premise| &premise.values));
         let mut ranked: Vec<_> =
             candidates.into_iter().map(|candidate| (self.agreement(&candidate, &values), candidate)).collect();
         ranked.sort_by_key(|&((_, differing), _)| differing);
@@ -88,18 +141,26 @@ impl Interpreter<'_, '_> {
                 || equal >= 3 && equal >= 2 * differing && candidate.what.contains("mass")
         };
         let mut suspect = None;
-        for (_, candidate) in ranked.into_iter().filter(is_meant).take(4) {
+        for ((equal, _), candidate) in ranked.into_iter().filter(is_meant).take(4) {
             let Some(link) = self.comparison(label, &candidate) else { continue };
-            let is_numeric = self.lacks_parameters(link, &values);
+            // Numbers of which none is the model's may stand for other data.
+            let is_numeric = self.lacks_parameters(link, &values)
+                || defaults.is_some() && self.lacks_parameters(link, &[]) && equal == 0 && !self.shares_data;
             for premise in [Premise::default(), Premise { values: values.clone(), ..Premise::default() }] {
+                let has_values = !premise.values.is_empty();
                 if let Finding::Holds(_) = self.attempt(link, premise) {
+                    self.shares_data |= has_values && defaults.is_some();
                     return Standing::Confirmed(format!("`{label}` agrees with the model's {}", candidate.what));
                 }
             }
             suspect = suspect.or((!is_numeric).then_some((link, candidate.what)));
         }
         let Some((link, what)) = suspect else { return Standing::Definition };
-        let values = if self.lacks_parameters(link, &[]) { values } else { Vec::new() };
+        let values = if self.lacks_parameters(link, &[]) || defaults.is_some() && self.shares_data {
+            values
+        } else {
+            Vec::new()
+        };
         self.judge.assume(
             link,
             Premise { values, words: format!("`{label}` is taken to be the {what}"), ..Premise::default() },
@@ -191,10 +252,7 @@ impl Interpreter<'_, '_> {
         let (model, graph) = (self.syntax.model, self.syntax.graph());
         let (count, has_rates) = (model.coordinates.len(), graph.mentions(value, &model.rates()));
         let is_defined = |subscript: String| {
-            let labels = self.scope.defined.iter().filter_map(|&other| self.syntax.label(other)).map(Spelling::of);
-            labels
-                .into_iter()
-                .any(|other| other.stem == name.stem && other.subscript.replace([',', '_'], "") == subscript)
+            self.is_defined(|other| other.stem == name.stem && other.subscript.replace([',', '_'], "") == subscript)
         };
         let candidate = |what, truth, is_named| Candidate {
             what,
@@ -374,6 +432,12 @@ impl Interpreter<'_, '_> {
                 offer("mass matrix", body, arranged(mass, &order, &order), is_named);
             }
         }
+        // A `C` that varies is no matrix of dampers, even if its rates were forgotten.
+        let has_rates = has_rates
+            || is_square
+                && name.is(&["C"])
+                && !self.is_constant(body)
+                && self.is_defined(|other| other.is(&["M", "D", "H"]));
         let is_coriolis = has_rates
             && (name.is(&["C"])
                 || name.says(&["coriolis"])

@@ -27,6 +27,7 @@ impl Interpreter<'_, '_> {
         let (residuals, moving) =
             (self.judge.residuals(self.syntax, link), [model.rates(), oracle.unknowns.clone()].concat());
         let is_dynamic = residuals.iter().any(|&residual| graph.mentions(residual, &moving))
+            && self.names(self.entry()).parameters > 0
             || self.around().paragraph.has(Cue::Reaction) && !self.is_inline();
         // What multiplies a force is geometry. What multiplies an acceleration is a mass, misspelt.
         let is_geometric = |slope| !graph.mentions(slope, &moving) && !graph.mentions(slope, open);

@@ -1,30 +1,31 @@
 //! Whether a statement that cannot be judged is about this mechanism, and so unreadable, or about something else.
 
-use qddot_algebra::Spelling;
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+
+use qddot_algebra::{Expr, Spelling};
 
 use super::cues::Cue;
 use super::interpreter::Interpreter;
-use crate::judge::{Judged, Standing};
+use crate::judge::Standing;
 use crate::parse::Entry;
 use crate::read::{Cause, Fault, Setting};
-use crate::syntax::{Form, Id, Role};
+use crate::syntax::{Form, Id, Link, Role};
 
 const NO_COORDINATE: &str = "it has none of this mechanism's coordinates";
 const OTHER_QUANTITY: &str = "it is about a quantity that the model lacks";
-const OTHER_MECHANISM: &str = "its section is about another mechanism";
 
 /// What the names in a statement say of its subject.
 pub(super) struct Names {
     /// A coordinate or its rate, or a definition made of them.
-    state: bool,
-    acceleration: bool,
-    energy: bool,
-    parameter: bool,
+    pub state: bool,
+    pub acceleration: bool,
+    pub energy: bool,
+    /// How many of the model's parameters.
+    pub parameters: usize,
     /// An unknown name that is nearly one of the model's.
     pub misspelt: bool,
     /// An unknown name with a dot, which is another mechanism's coordinate.
-    other_coordinate: bool,
+    pub other_coordinate: bool,
 }
 
 impl Interpreter<'_, '_> {
@@ -49,7 +50,13 @@ impl Interpreter<'_, '_> {
             acceleration: own()
                 .any(|&(name, marks)| marks >= 2 && holds(name, &positions) || marks >= 1 && holds(name, &rates)),
             energy: has_role(|role| matches!(role, Role::Energy(_))),
-            parameter: has_role(|role| role == Role::Parameter),
+            parameters: entry
+                .mentions
+                .iter()
+                .filter(|&&(name, _)| matches!(syntax.role(name), Some((Role::Parameter, _))))
+                .map(|&(name, _)| name)
+                .collect::<BTreeSet<_>>()
+                .len(),
             misspelt: entry.free.iter().any(|&name| syntax.label(name).is_some_and(|label| self.is_misspelt(label))),
             other_coordinate: entry.free.iter().any(is_variable),
         }
@@ -69,6 +76,40 @@ impl Interpreter<'_, '_> {
         names.filter_map(|&name| self.syntax.label(name)).map(Spelling::of).any(is_near)
     }
 
+    /// Whether `link` differentiates a name with no meaning, or by one, which would come out as zero.
+    pub fn differentiates_unknown(&self, link: Link) -> bool {
+        let is_unknown = |id| self.syntax.role(id).is_some_and(|(role, _)| role == Role::Free);
+        self.syntax.reach([link.left, link.right], false).into_iter().any(|id| match *self.syntax.form(id) {
+            Form::Partial(of, by) => is_unknown(of) || is_unknown(by) && self.syntax.differentiates_built_in(id),
+            Form::Rate(of) => is_unknown(of) && self.is_constant(of),
+            _ => false,
+        })
+    }
+
+    /// Whether `link`, in names that serve for any mechanism, is the law of a class that this one is not in.
+    pub fn is_general_law(&self, link: Link) -> bool {
+        let (syntax, graph, names) = (&*self.syntax, self.syntax.graph(), self.names(self.entry()));
+        if names.state || names.parameters > 0 || matches!(self.entry().context.setting, Setting::Line | Setting::Code)
+        {
+            return false;
+        }
+        // Both `p_j' = 0` and `∂L/∂q_j = 0` speak of a cyclic coordinate.
+        let has_column = self.entry().mentions.iter().any(|&(name, _)| {
+            matches!(syntax.form(name), Form::Definition { .. }) && syntax.span(name).range().is_empty()
+        });
+        let is_cyclic =
+            !matches!(syntax.form(link.left), Form::Sum(_)) && syntax.scalar(link.right) == Some(Expr::ZERO);
+        let (residuals, unforced) = (self.judge.residuals(syntax, link), self.judge.lagrange(syntax.model.lagrangian));
+        let is_lagranges = |sign: i64| {
+            residuals.len() == unforced.len()
+                && residuals
+                    .iter()
+                    .zip(&unforced)
+                    .all(|(&own, &lagrange)| self.vanishes(graph.expr(own + sign * lagrange)))
+        };
+        has_column && (is_cyclic || is_lagranges(1) || is_lagranges(-1))
+    }
+
     /// The standing of the statement at hand, which `fault` keeps from being judged.
     pub fn unjudged(&self, fault: &Fault) -> Standing {
         let (entry, unreadable) = (self.entry(), Standing::Unreadable(fault.clone()));
@@ -81,7 +122,7 @@ impl Interpreter<'_, '_> {
             }
             Setting::Code => true,
             // A plain file is written to be checked.
-            Setting::Line => !is_foreign || names.state || names.energy || names.parameter || names.misspelt,
+            Setting::Line => !is_foreign || names.state || names.energy || names.parameters > 0 || names.misspelt,
             _ if !names.state => {
                 let has_index = entry
                     .free
@@ -94,45 +135,19 @@ impl Interpreter<'_, '_> {
                     .filter(|&&(name, _)| matches!(self.syntax.role(name), Some((Role::Energy(_), _))))
                     .count();
                 let is_garbled = !is_foreign
-                    || names.parameter && names.misspelt && has_index
+                    || names.parameters > 0 && names.misspelt && has_index
                     || energies > 1 && energies == entry.mentions.len() && entry.free.len() <= 1;
                 names.energy && !names.other_coordinate && is_garbled
             }
-            _ if names.acceleration && names.parameter => true,
+            _ if names.acceleration && names.parameters > 0 => true,
             _ if self.around().sentence.has(Cue::OtherField) => false,
-            _ => !is_foreign || names.acceleration || names.energy || names.misspelt && names.parameter,
+            _ if names.parameters > 1 && !self.is_inline() => true,
+            _ => !is_foreign || names.acceleration || names.energy || names.misspelt && names.parameters > 0,
         };
         if is_about_it {
             unreadable
         } else {
             Standing::Aside(if names.state { OTHER_QUANTITY } else { NO_COORDINATE }.into())
-        }
-    }
-
-    /// Sets aside what fails in a section that states another mechanism's dynamics, and nothing true of this one.
-    pub fn set_aside_other_sections(&self, work: &mut [Judged]) {
-        let (mut own, mut other) = (FxHashSet::default(), FxHashSet::default());
-        for (judged, entry) in work.iter().zip(self.entries) {
-            let names = self.names(entry);
-            match judged.standing {
-                Standing::Correct(_) if names.state && names.parameter && (names.energy || names.acceleration) => {
-                    own.insert(entry.context.section)
-                }
-                Standing::Aside(_) | Standing::Unreadable(_) if names.other_coordinate && names.energy => {
-                    other.insert(entry.context.section)
-                }
-                _ => false,
-            };
-        }
-        for (judged, entry) in work.iter_mut().zip(self.entries).filter(|_| !own.is_empty()) {
-            let is_other = other.contains(&entry.context.section) && !own.contains(&entry.context.section);
-            let hides_text = entry.fault.as_ref().is_some_and(|fault| fault.hides_text);
-            if is_other
-                && !hides_text
-                && matches!(judged.standing, Standing::Wrong(_) | Standing::Suspect(_) | Standing::Unreadable(_))
-            {
-                judged.standing = Standing::Aside(OTHER_MECHANISM.into());
-            }
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::syntax::{Link, Statement};
 pub(crate) struct Judged {
     pub line: usize,
     pub span: Span,
+    pub cell: Option<usize>,
     pub setting: Setting,
     pub statement: Statement,
     pub standing: Standing,

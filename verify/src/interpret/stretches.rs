@@ -1,0 +1,94 @@
+//! The stretches of a file that are about another mechanism, such as the other problems on a sheet.
+//!
+//! Each statement is evidence for one subject or the other, and a change of subject has a cost, which is low at a
+//! heading. The cheapest division is found by the Viterbi algorithm.
+
+use super::interpreter::Interpreter;
+use crate::judge::{Judged, Standing};
+use crate::parse::Entry;
+use crate::read::Setting;
+
+const CHANGE: i32 = 8;
+const CHANGE_AT_HEADING: i32 = 2;
+
+impl Interpreter<'_, '_> {
+    /// How strongly a statement speaks for this mechanism, or if negative for another.
+    fn evidence(&self, judged: &Judged, entry: &Entry) -> i32 {
+        let names = self.names(entry);
+        let is_dynamic = names.energy || names.acceleration;
+        match judged.standing {
+            Standing::Confirmed(_) => 6,
+            Standing::Correct(_) if is_dynamic && names.state && entry.free.is_empty() => 6,
+            Standing::Wrong(_) if is_dynamic && names.state && entry.free.is_empty() => 3,
+            Standing::Aside(_) | Standing::Unreadable(_)
+                if entry.context.setting != Setting::Code && !entry.free.is_empty() =>
+            {
+                match (names.other_coordinate, is_dynamic) {
+                    (true, true) if !names.acceleration => -3,
+                    (true, _) => -1,
+                    (false, true) if !names.misspelt || entry.free.len() > 1 => -1,
+                    _ => 0,
+                }
+            }
+            _ => 0,
+        }
+    }
+
+    /// For each statement, whether it lies in another mechanism's stretch.
+    fn divide(&self, evidence: &[i32]) -> Vec<bool> {
+        let (mut scores, mut changes) = ([0, 0], Vec::new());
+        for (place, &weight) in evidence.iter().enumerate() {
+            let is_new = place > 0 && self.entries[place].context.section != self.entries[place - 1].context.section;
+            let cost = if is_new { CHANGE_AT_HEADING } else { CHANGE };
+            let [own, other] = scores;
+            // A tie goes to this mechanism, whose slips must not be set aside.
+            changes.push([other - cost > own, own - cost >= other]);
+            scores = [own.max(other - cost) + weight, other.max(own - cost)];
+        }
+        let mut is_other = scores[1] > scores[0];
+        let step = |changed: &[bool; 2]| {
+            let before = is_other ^ changed[usize::from(is_other)];
+            std::mem::replace(&mut is_other, before)
+        };
+        let mut division: Vec<_> = changes.iter().rev().map(step).collect();
+        division.reverse();
+        division
+    }
+
+    /// Sets aside what fails in another mechanism's stretch.
+    pub fn set_aside_other_mechanisms(&self, work: &mut [Judged]) {
+        let evidence: Vec<_> =
+            work.iter().zip(self.entries).map(|(judged, entry)| self.evidence(judged, entry)).collect();
+        if evidence.iter().all(|&weight| weight <= 0) {
+            // With nothing on this mechanism, the other one is likelier to be the same in other letters.
+            for ((judged, entry), _) in
+                work.iter_mut().zip(self.entries).zip(evidence).filter(|&(_, weight)| weight <= -3)
+            {
+                if let (Standing::Aside(_), Some(fault), false) =
+                    (&judged.standing, &entry.fault, entry.context.setting == Setting::Inline)
+                {
+                    judged.standing = Standing::Unreadable(fault.clone());
+                }
+            }
+            return;
+        }
+        for ((judged, entry), _) in
+            work.iter_mut().zip(self.entries).zip(self.divide(&evidence)).filter(|&(_, is_other)| is_other)
+        {
+            let names = self.names(entry);
+            let is_aside = match &judged.standing {
+                _ if entry.context.setting == Setting::Code => false,
+                Standing::Wrong(_) | Standing::Suspect(_) => true,
+                // An equation in this mechanism's coordinates alone may be its own, with a name misspelt.
+                Standing::Unreadable(fault) => {
+                    !fault.hides_text
+                        && (names.other_coordinate || !names.acceleration && !names.energy || !names.state)
+                }
+                _ => false,
+            };
+            if is_aside {
+                judged.standing = Standing::Aside("it stands among statements about another mechanism".into());
+            }
+        }
+    }
+}
