@@ -152,19 +152,61 @@ impl Interpreter<'_, '_> {
         Some("it gives another value to a name of the writer's")
     }
 
-    /// Whether `link` gives the letter of the potential to an effective one, which it then keeps.
-    pub fn names_effective_potential(&mut self, link: Link) -> bool {
-        let (Some((Role::Energy(Energy::Potential), 0)), &Form::Use { name, .. }) =
+    /// What else `link` calls by an energy's letter, as the text says. Later lines may then use it so.
+    pub fn reuses_letter(&mut self, link: Link) -> Option<&'static str> {
+        let (Some((Role::Energy(energy), 0)), &Form::Use { name, .. }) =
             (self.syntax.role(link.left), self.syntax.form(link.left))
         else {
-            return false;
+            return None;
         };
-        let Some(value) = self.syntax.scalar(link.right).filter(|_| self.around().sentence.has(Cue::Effective)) else {
-            return false;
+        let (around, graph, rates, value) =
+            (self.around(), self.syntax.graph(), self.syntax.model.rates(), self.syntax.scalar(link.right)?);
+        let is_momentum = || {
+            graph.mentions(value, &rates)
+                && !graph.gradient(value, &rates).into_iter().any(|slope| graph.mentions(slope, &rates))
+        };
+        let what = match energy {
+            _ if self.redefined.iter().any(|&(old, _)| old == name) && !around.sentence.has(Cue::Lyapunov) => {
+                return None;
+            }
+            Energy::Potential if around.sentence.has(Cue::Effective) => "an effective potential",
+            Energy::Potential if around.paragraph.has(Cue::Lyapunov) => "a Lyapunov function",
+            Energy::Total if around.paragraph.has(Cue::SwingUp) && self.syntax.model.coordinates.len() > 1 => {
+                "a part of the energy"
+            }
+            Energy::Lagrangian if around.paragraph.has(Cue::AngularMomentum) && is_momentum() => "an angular momentum",
+            _ => return None,
         };
         let alias = self.alias(name, value, Role::Output);
-        self.renamed.retain(|&(old, _)| old != name);
-        self.renamed.push(alias);
-        true
+        self.redefined.retain(|&(old, _)| old != name);
+        self.redefined.push(alias);
+        Some(what)
+    }
+
+    /// `link` with a derivative by a coordinate taken along the motion, where the partial one is zero, as in du/dθ.
+    pub fn with_path_derivatives(&mut self, link: Link) -> Option<Link> {
+        let mut new = None;
+        for _ in 0..4 {
+            let (current, syntax) = (new.unwrap_or(link), &*self.syntax);
+            let vacuous =
+                syntax.reach([current.left, current.right], false).into_iter().find_map(|id| match *syntax.form(id) {
+                    Form::Partial(of, by) if syntax.role(by) == Some((Role::Coordinate, 0)) => {
+                        // An energy's derivative is always partial, and so is one that is set equal to a formula in the coordinates.
+                        let is_vacuous = !syntax.differentiates_built_in(id)
+                            && (id != link.left
+                                || self.mentions(link, &syntax.model.rates())
+                                || syntax.has_free_name(link.right))
+                            && self.vanishes(syntax.scalar(id)?)
+                            && !self.is_constant(of);
+                        is_vacuous.then_some((id, of, by))
+                    }
+                    _ => None,
+                });
+            let Some((partial, of, by)) = vacuous else { break };
+            let quotient = Form::Quotient(self.syntax.make(Form::Rate(of))?, self.syntax.make(Form::Rate(by))?);
+            let quotient = self.syntax.push(quotient, self.syntax.span(partial)).ok()?;
+            new = self.syntax.rebuilt(current, &[(partial, quotient)]);
+        }
+        new
     }
 }

@@ -22,13 +22,21 @@ pub(super) enum Cue {
     MassMatrix,
     Coriolis,
     Hamiltonian,
+    /// One instant or place of a motion.
+    Place,
+    Unforced,
+    Undamped,
+    Dimensionless,
+    Lyapunov,
+    SwingUp,
+    AngularMomentum,
     /// Control design and numerical methods.
     OtherField,
 }
 
 /// The beginnings of the words that give each cue. An entry that ends in a space is a whole word.
 #[rustfmt::skip]
-const WORDS: [(Cue, &str); 17] = [
+const WORDS: [(Cue, &str); 24] = [
     (Cue::SmallMotions, "lineari|linéaris|lineali|linear approx|linear model|linear system|linear equation|\
         linear regime|linear form|small angle|small osc|small amplitude|small motion|small swing|small displacement|\
         small deviation|small perturb|small vibration|small deflection|for small|is small|are small|be small|\
@@ -56,6 +64,21 @@ const WORDS: [(Cue, &str); 17] = [
     (Cue::MassMatrix, "mass matri|inertia matri|inertial matri|massenmatrix|matrice de masse|质量矩阵|惯性矩阵"),
     (Cue::Coriolis, "coriolis|centrifugal|centripetal"),
     (Cue::Hamiltonian, "hamilton|гамильтон|哈密顿"),
+    (Cue::Place, "at the bottom|at the top|lowest point|highest point|turning point|at the instant|at the moment|\
+        initially|initial |at time|at t |maximum|at rest|at the start|at the end|finally at"),
+    (Cue::Unforced, "unforced|undriven|unactuated system|uncontrolled|no external|no input|no control|no torque|\
+        no applied|no driving|without external|without input|without control|without forcing|without any|\
+        absence of|free motion|free vibration|free oscillation|free response|homogeneous equation|homogeneous solution|\
+        zero input"),
+    (Cue::Undamped, "undamped|frictionless|no damping|no friction|without damping|without friction|neglect friction|\
+        neglecting friction|neglect damping|neglecting damping|ignore friction|ignoring friction|ignore damping|\
+        ignoring damping|absence of|reibungsfrei|sans frottement|sin fricción|sin rozamiento"),
+    (Cue::Dimensionless, "dimensionless|nondimension|non dimension|adimension|dimensionslos|rescal|natural units|\
+        units such|units in which|units where|безразмер|无量纲"),
+    (Cue::Lyapunov, "lyapunov|liapunov|ляпунов|李雅普诺夫"),
+    (Cue::SwingUp, "swing up|swingup|swinging up|energy shaping|energy control|energy pumping|energy of the pendulum|\
+        energy of the pole|pendulum s energy|pendulum energy"),
+    (Cue::AngularMomentum, "angular momentum|drehimpuls|moment cinétique|momento angular|момент импульса|角动量|角運動量"),
     (Cue::OtherField, "cost |lqr|regulator|riccati|controller|control law|feedback|gain|lyapunov|kalman|observer|\
         transfer function|laplace|runge|euler method|euler s method|euler step|verlet|leapfrog|time step|timestep|\
         discreti|finite difference|numerical|reward|optimi"),
@@ -66,6 +89,7 @@ pub(super) struct Cues(u32);
 
 impl Cues {
     pub fn of(text: &str) -> Self {
+        let is_much_less = ["\\ll1", "≪1", "<<1"].iter().any(|sign| text.replace(' ', "").contains(sign));
         let words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
         let text = format!(" {} ", words.join(" ").to_lowercase());
         let is_said = |start: &str| {
@@ -78,7 +102,8 @@ impl Cues {
             })
         };
         let said = WORDS.iter().filter(|(_, starts)| !words.is_empty() && starts.split('|').any(is_said));
-        Self(said.fold(0, |cues, &(cue, _)| cues | 1 << cue as u32))
+        let cues = said.map(|&(cue, _)| cue).chain(is_much_less.then_some(Cue::SmallMotions));
+        cues.map(Self::only).fold(Self::default(), Self::with)
     }
 
     pub fn has(self, cue: Cue) -> bool {

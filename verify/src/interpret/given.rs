@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Symbol};
 
 use super::cues::Cue;
-use super::interpreter::{Assignment, Interpreter};
+use super::interpreter::{Assignment, Interpreter, Outcome};
 use crate::judge::{Premise, Substitution};
 use crate::read::{Relation, Setting};
 use crate::syntax::{Energy, Form, Id, Link, Role, Statement};
@@ -23,6 +23,11 @@ impl Interpreter<'_, '_> {
             self.syntax.value(member).zip(self.syntax.value(last.right), Expr::ZERO, |set, value| (set, value)).ok()
         });
         let assignment = |(set, value): (Expr, Expr)| {
+            // `g/l = 1` chooses the units.
+            if value == Expr::ONE && is_constant(set) && self.symbol(set).is_none() {
+                let (symbol, value) = self.judge.oracle.level_set(graph.sub(set, value))?;
+                return Some(Assignment { place, symbol, value });
+            }
             let symbol =
                 self.symbol(set).filter(|&symbol| !graph.mentions(value, &[symbol]) && !self.is_tied(symbol))?;
             let is_law = inputs.contains(&symbol) && !graph.mentions(value, &self.judge.oracle.unknowns);
@@ -64,7 +69,16 @@ impl Interpreter<'_, '_> {
         };
         let is_evaluated = self.is_number(link.right) && self.is_constant(link.left);
         let usable = latest.iter().filter(|&assignment| is_evaluated || !is_datum(assignment) || !is_kept(assignment));
-        usable.rev().map(|assignment| (assignment.symbol, assignment.value)).collect()
+        let section = self.around().section;
+        let absent =
+            [(Cue::Unforced, &inputs), (Cue::Undamped, &self.dampers)].into_iter().filter(|&(cue, _)| section.has(cue));
+        let zeros: Vec<_> =
+            absent.flat_map(|(_, symbols)| symbols).filter(|symbol| !mentioned.contains(symbol)).copied().collect();
+        let given = usable.rev().filter(|assignment| !zeros.contains(&assignment.symbol));
+        given
+            .map(|assignment| (assignment.symbol, assignment.value))
+            .chain(zeros.iter().map(|&symbol| (symbol, Expr::ZERO)))
+            .collect()
     }
 
     pub fn with_given(&self, link: Link) -> Option<Premise> {
@@ -99,6 +113,66 @@ impl Interpreter<'_, '_> {
             words: "it is judged with the model's values for the parameters that it lacks".into(),
             ..self.plain(link)
         })
+    }
+
+    /// Every parameter at 1, for a line with none under text that speaks of scaled variables.
+    pub fn with_units(&self, link: Link) -> Option<Premise> {
+        let ones = self.syntax.model.parameters.iter().map(|parameter| (parameter.symbol, Expr::ONE));
+        let words = "it is judged in units in which the parameters are 1".into();
+        self.is_scaled().then(|| Premise { values: ones.collect(), words, ..self.plain(link) })
+    }
+
+    fn is_scaled(&self) -> bool {
+        self.around().section.has(Cue::Dimensionless) && self.names(self.entry()).parameters == 0
+    }
+
+    /// The input that an equation of motion has written out as a function of time, such as F₀ cos ωt.
+    pub fn with_forcing(&self, link: Link) -> Option<Premise> {
+        let (oracle, model, inputs) = (&self.judge.oracle, self.syntax.model, self.inputs());
+        if !self.mentions(link, &[model.time])
+            || self.mentions(link, &inputs)
+            || !self.mentions(link, &model.accelerations())
+        {
+            return None;
+        }
+        let (graph, state) = (self.syntax.graph(), self.state());
+        let (input, law) = oracle.solve_for_any(oracle.restricted(&[self.difference(link)?], &[])[0], &inputs)?;
+        let words = format!("it is judged with {} as the function of time that it shows", self.listed([input]));
+        let is_of_time = graph.gradient(law, &state).into_iter().all(|slope| self.vanishes(slope));
+        is_of_time.then(|| Premise { values: vec![(input, law)], words, ..self.plain(link) })
+    }
+
+    /// The outcome of `link`, which holds in no sense, if the model cannot be expected to bear it out.
+    pub fn unchecked(&self, link: Link) -> Option<Outcome> {
+        let (model, graph, difference) = (self.syntax.model, self.syntax.graph(), self.difference(link)?);
+        if matches!(self.entry().context.setting, Setting::Line | Setting::Code) {
+            return None;
+        }
+        let is_of_positions =
+            self.judge.variables_in(difference).iter().all(|symbol| model.positions().contains(symbol));
+        let is_path = self.entry().mentions.iter().all(|&(_, marks)| marks == 0)
+            && self.energies(link).is_empty()
+            && model.constraints.is_empty()
+            && self.syntax.role(link.left) == Some((Role::Coordinate, 0))
+            && !self.is_constant(link.right);
+        let is_unsolved = || {
+            is_of_positions
+                && self.is_constant(link.right)
+                && self.energies(link).is_empty()
+                && self.judge.oracle.level_set(difference).is_none()
+        };
+        let is_energy = self.syntax.role(link.left) == Some((Role::Energy(Energy::Total), 0))
+            && self.syntax.scalar(link.right).is_some_and(|value| !graph.mentions(value, &model.rates()));
+        match () {
+            () if self.is_scaled() && self.energies(link).is_empty() => {
+                Some(Outcome::Aside("it is in scaled variables, which the model lacks"))
+            }
+            () if is_path => Some(Outcome::Given("it names a particular path")),
+            () if self.around().paragraph.has(Cue::Equilibrium) && (is_energy || is_unsolved()) => {
+                Some(Outcome::Given(STATE))
+            }
+            () => None,
+        }
     }
 
     /// Whether `link` has a number that is likelier to be a datum than a part of a formula, as ½ and 2 are.
@@ -166,10 +240,13 @@ impl Interpreter<'_, '_> {
             || syntax.differentiates_built_in(name)
             || matches!(syntax.role(name), Some((Role::Energy(_) | Role::Force(_) | Role::Multiplier, _)));
         let sentence = self.around().sentence;
+        let is_zero = syntax.value(value).entries().iter().all(|&entry| entry == Expr::ZERO);
         let is_state = match *syntax.form(name) {
             _ if syntax.role(name) == Some((Role::Energy(Energy::Total), 0)) => {
                 self.entry().context.setting != Setting::Line
             }
+            _ if sentence.has(Cue::Place) && !syntax.differentiates_built_in(name) && self.is_name(name) => true,
+            _ if moves && is_plain && is_zero && self.around().paragraph.has(Cue::Equilibrium) => true,
             _ if is_derived => self.is_supposed() && (self.is_number(value) || !moves),
             _ if self.is_inline() => true,
             _ if is_plain

@@ -79,7 +79,7 @@ impl Interpreter<'_, '_> {
             _ => Outcome::Given("it proposes a motion"),
         });
         self.solved.retain(|(known, _)| own.iter().all(|(new, _)| new != known));
-        self.solved.extend(own);
+        self.solved.extend(own.into_iter().filter(|_| !matches!(outcome, Outcome::Fails(_))));
         Some(outcome)
     }
 
@@ -119,6 +119,25 @@ impl Interpreter<'_, '_> {
         };
         let is_forced = !open.is_empty() && graph.mentions(equation, &[time]);
         is_forced || tape.steps().iter().any(is_frequency) || open.iter().any(is_coefficient)
+    }
+
+    /// The outcome of `link`, if it is the equation of motion with ω for the natural frequency.
+    pub fn names_frequency(&mut self, link: Link) -> Option<Outcome> {
+        let &[symbol] = &self.open(link)[..] else { return None };
+        let name = Spelling::of(&self.syntax.graph().name(symbol));
+        if !["omega", "Omega"].contains(&&*name.stem) || !self.mentions(link, &self.syntax.model.accelerations()) {
+            return None;
+        }
+        self.fixed.push((symbol, *self.frequencies().first()?));
+        let words = format!("it is judged with {} as the natural frequency", self.listed([symbol]));
+        let premises = [
+            vec![Premise { words, ..self.plain(link) }],
+            Vec::from_iter(self.with_given(link)),
+            self.linearizations(link),
+        ];
+        let outcome = self.first_holding(link, &premises.concat());
+        self.fixed.pop_if(|_| outcome.is_none());
+        outcome
     }
 
     /// `link` as a statement about the motion that the work has solved for.
@@ -167,7 +186,7 @@ impl Interpreter<'_, '_> {
         let (oracle, model, graph) = (&self.judge.oracle, self.syntax.model, self.syntax.graph());
         let moving = [model.rates(), oracle.unknowns.clone()].concat();
         let is_moving = self.difference(link).is_some_and(|difference| graph.mentions(difference, &moving));
-        if !self.around().section.has(Cue::Released) || !is_moving {
+        if !self.around().section.has(Cue::Released) || !is_moving || self.syntax.named_energy(link).is_some() {
             return Vec::new();
         }
         let positions = model.positions();
@@ -219,7 +238,10 @@ impl Interpreter<'_, '_> {
         let is_released = start.len() == open.len()
             && start.len() == model.coordinates.len()
             && !self.mentions(link, &oracle.unknowns);
-        start = if is_released { [start, self.at_rest(&[])].concat() } else { Vec::new() };
+        start.extend(self.at_rest(&[]));
+        let is_regular =
+            oracle.typical().is_some_and(|point| point.value(graph.substitute(&[level], &start)[0]).is_finite());
+        start.retain(|_| is_released && is_regular);
         let premise = Premise {
             squared: self.has_root(link),
             meaning: Meaning::FirstIntegral { start },

@@ -24,6 +24,7 @@ pub(super) enum Outcome {
     Undefined(&'static str),
     Fixes(String),
     Given(&'static str),
+    Aside(&'static str),
     /// It has names that nothing gives a meaning.
     Open,
 }
@@ -36,6 +37,8 @@ pub(super) struct Interpreter<'a, 'm> {
     pub surroundings: Vec<Surroundings>,
     /// Those of the whole file, in order.
     pub assignments: Vec<Assignment>,
+    /// The parameters that act only through forces which vanish at rest.
+    pub dampers: Vec<Symbol>,
     /// The place of the statement at hand.
     pub place: usize,
     /// Reactions and constants of integration, in terms of the state.
@@ -58,7 +61,14 @@ pub(super) struct Interpreter<'a, 'm> {
 
 impl<'a, 'm> Interpreter<'a, 'm> {
     pub fn new(syntax: &'a mut Syntax<'m>, scope: &'a Scope, judge: &'a Judge<'m>, entries: &'a [Entry]) -> Self {
+        let (model, graph) = (syntax.model, syntax.graph());
+        let forces: Vec<_> = model.coordinates.iter().map(|q| q.force).chain([model.dissipation]).collect();
+        let still: Vec<_> = model.rates().into_iter().map(|rate| (rate, Expr::ZERO)).collect();
+        let others = graph.symbols_in(&[graph.substitute(&forces, &still), vec![model.lagrangian]].concat());
+        let mut dampers = graph.symbols_in(&forces);
+        dampers.retain(|symbol| graph.info(*symbol).constant && !others.contains(symbol));
         Self {
+            dampers,
             syntax,
             scope,
             judge,
@@ -194,13 +204,14 @@ impl<'a, 'm> Interpreter<'a, 'm> {
         self.syntax.model.inputs.iter().map(|input| input.symbol).collect()
     }
 
-    /// The assignments made before the statement or in its paragraph, the latest first.
+    /// The assignments made before the statement or in the rest of its sentence, the latest first.
     pub fn earlier_assignments(&self) -> impl Iterator<Item = Assignment> {
         /// How many are looked at, so that the work stays proportional to the file.
         const MOST: usize = 200;
-        let paragraph = self.entry().context.paragraph;
+        let own = &self.entry().context;
         let end = self.assignments.partition_point(|assignment| {
-            assignment.place < self.place || self.entries[assignment.place].context.paragraph == paragraph
+            let other = &self.entries[assignment.place].context;
+            assignment.place < self.place || other.setting == Setting::Inline && other.sentence == own.sentence
         });
         self.assignments[..end].iter().rev().copied().filter(|assignment| assignment.place != self.place).take(MOST)
     }

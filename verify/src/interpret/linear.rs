@@ -80,7 +80,10 @@ impl Interpreter<'_, '_> {
             let value = syntax.scalar(id).filter(|&value| self.judge.variables_in(value).len() == 1)?;
             self.judge.oracle.solve_for_any(value, &positions).filter(|&(_, at)| !self.vanishes(at))
         };
-        offsets.take(50).filter_map(zero).collect()
+        let mut shifts: Substitution = offsets.take(50).filter_map(zero).collect();
+        shifts.sort_by_key(|&(symbol, _)| symbol);
+        shifts.dedup_by_key(|&mut (symbol, _)| symbol);
+        shifts
     }
 
     /// The equilibria that the text may be expanding about: those that it last named, or else the usual ones.
@@ -220,7 +223,11 @@ impl Interpreter<'_, '_> {
         let is_formula = !self.energies(link).is_empty()
             && ![link.left, link.right].iter().any(|&side| self.syntax.scalar(side) == Some(Expr::ZERO))
             || self.is_name(link.left) && self.syntax.role(link.left).is_none() && !self.is_constant(link.right);
-        if is_formula || !self.around().paragraph.has(Cue::Equilibrium) || graph.mentions(difference, &oracle.unknowns)
+        let is_closed = self.open(link).is_empty() && graph.mentions(difference, &self.state());
+        if is_formula
+            || !is_closed
+            || !self.around().paragraph.has(Cue::Equilibrium)
+            || graph.mentions(difference, &oracle.unknowns)
         {
             return Vec::new();
         }

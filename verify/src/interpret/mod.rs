@@ -15,13 +15,13 @@ mod stretches;
 mod terms;
 mod topic;
 
-use qddot_algebra::{Expr, Symbol};
+use qddot_algebra::{Expr, Function, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::judge::{Finding, Holding, Judge, Judged, Meaning, Premise, Sense, Standing};
 use crate::parse::{Entry, Scope};
 use crate::read::{Cause, Fault, Relation, Setting, Span};
-use crate::syntax::{Energy, Form, Link, Statement, Syntax};
+use crate::syntax::{Energy, Form, Id, Link, Role, Statement, Syntax};
 use crate::{Basis, Verdict};
 use cues::{Cue, Cues, Surroundings};
 use interpreter::{Interpreter, Outcome};
@@ -47,13 +47,17 @@ pub(crate) fn interpret<'m>(
         statements.flat_map(|(place, statement)| interpreter.assignments_in(place, statement)).collect();
     let is_explicit = interpreter.marks_approximate_equations();
     let (mut work, mut sections) = (Vec::<Judged>::new(), FxHashMap::<usize, (Cues, usize)>::default());
- let mut announced = 0;
+    let mut announced = 0;
     for (place, entry) in entries.iter().enumerate() {
         let (said, exact) = sections.entry(entry.context.section).or_default();
+        let (shown, withdrawn) = interpreter.shown_by(entry);
         let around = &mut interpreter.surroundings[place];
+        around.paragraph = around.paragraph.with(shown);
+        *said = withdrawn.into_iter().fold(*said, Cues::without);
         *exact = if around.paragraph.has(Cue::SmallMotions) { 0 } else { *exact };
         announced = if around.paragraph.has(Cue::SmallMotions) { place } else { announced };
- *said = if *exact >= LAPSE || place > announced + FORGOTTEN { said.without(Cue::SmallMotions) } else { *said }.with(around.paragraph);
+        *said = if *exact >= LAPSE || place > announced + FORGOTTEN { said.without(Cue::SmallMotions) } else { *said }
+            .with(around.paragraph);
         *around =
             Surroundings { section: if is_explicit { said.without(Cue::SmallMotions) } else { *said }, ..*around };
         interpreter.place = place;
@@ -84,6 +88,7 @@ pub(crate) fn interpret<'m>(
             skipped,
         });
     }
+    interpreter.accept_shares(&mut work);
     interpreter.set_aside_other_mechanisms(&mut work);
     interpreter.settle_definitions(&mut work);
     work
@@ -97,6 +102,31 @@ impl Interpreter<'_, '_> {
         links.any(|&link| {
             link.relation == Relation::Approximate && self.mentions(link, &self.syntax.model.accelerations())
         })
+    }
+
+    /// The cues that `entry` gives by its mathematics, and those that it ends by bringing in a force or a damper.
+    fn shown_by(&self, entry: &Entry) -> (Cues, Vec<Cue>) {
+        let links = || entry.statement.iter().flat_map(|statement| &statement.links);
+        let drops_sine = |link: &Link| {
+            matches!(*self.syntax.form(link.left), Form::Call(Function::Sin | Function::Tan, angle)
+                if self.syntax.scalar(angle) == self.syntax.scalar(link.right) && !self.is_constant(angle))
+        };
+        let is_small = entry.context.setting != Setting::Line && links().any(drops_sine);
+        let is_written = |symbols: &[Symbol]| {
+            let has = |&(name, _): &(Id, u8)| {
+                self.syntax
+                    .scalar(name)
+                    .and_then(|value| self.symbol(value))
+                    .is_some_and(|symbol| symbols.contains(&symbol))
+            };
+            entry.context.setting != Setting::Inline && entry.mentions.iter().any(has)
+        };
+        let ended = [(Cue::Unforced, &self.inputs()), (Cue::Undamped, &self.dampers)]
+            .into_iter()
+            .filter(|(_, symbols)| is_written(symbols))
+            .map(|(cue, _)| cue)
+            .collect();
+        (if is_small { Cues::only(Cue::SmallMotions) } else { Cues::default() }, ended)
     }
 
     fn is_nonlinear(&self, statement: &Statement) -> bool {
@@ -117,6 +147,11 @@ impl Interpreter<'_, '_> {
         for link in &mut statement.links {
             if self.mentions(*link, &self.syntax.model.accelerations()) {
                 *link = self.with_constants_held(*link).unwrap_or(*link);
+            }
+            if let Some(along) = self.with_path_derivatives(*link)
+                && !matches!(self.at_its_word(*link, None), Finding::Holds(_))
+            {
+                *link = along;
             }
         }
         let either = |place: usize| statement.either.get(place).copied();
@@ -157,6 +192,7 @@ impl Interpreter<'_, '_> {
                 Outcome::Undefined(reason) => other = Some(Standing::Unreadable(Fault::new(entry.span, reason))),
                 Outcome::Open => open.push(*written),
                 Outcome::Fixes(words) => other = other.or(Some(Standing::Fixes(words))),
+                Outcome::Aside(reason) => other = other.or(Some(Standing::Aside(reason.into()))),
                 Outcome::Given(reason) => other = other.or(Some(Standing::Given(reason.into()))),
             }
         }
@@ -210,20 +246,28 @@ impl Interpreter<'_, '_> {
         if self.reread > MOST_REREAD {
             return if self.open(written).is_empty() { Outcome::Fails(written) } else { Outcome::Open };
         }
-        if self.names_effective_potential(written) {
-            return Outcome::Fixes("it gives the potential's letter to an effective potential".into());
+        if let Some(what) = self.reuses_letter(written) {
+            return Outcome::Fixes(format!("it gives an energy's letter to {what}"));
         }
-        let link = self.syntax.rebuilt(written, &self.redefined).unwrap_or(written);
+        let redefined = self.syntax.rebuilt(written, &self.redefined);
+        // A line that says what `L` is may be about the Lagrangian again.
+        let link = redefined.filter(|_| self.syntax.named_energy(written).is_none()).unwrap_or(written);
         let link = self.with_letters_reused(link).unwrap_or(link);
         let variants: Vec<_> =
             [Some(link), self.with_writers_zero(link), self.with_constants_held(link)].into_iter().flatten().collect();
-        for variant in variants.iter().copied().chain(self.with_whole_forces(link)) {
+        for variant in variants.iter().copied().chain(self.with_whole_forces(link)).chain(redefined) {
             let is_rooted =
                 self.has_root(variant) && self.energies(variant).iter().any(|&(_, energy)| energy == Energy::Total);
             let mut premises = vec![Premise { squared: is_rooted, ..self.plain(variant) }];
-            let narrower = [self.with_given(variant), self.with_defaults(variant), self.along_solution(variant)]
-                .into_iter()
-                .flatten();
+            let narrower = [
+                self.with_given(variant),
+                self.with_defaults(variant),
+                self.with_units(variant),
+                self.with_forcing(variant),
+                self.along_solution(variant),
+            ]
+            .into_iter()
+            .flatten();
             let narrower = narrower
                 .chain(self.linearizations(variant))
                 .chain(self.releases(variant))
@@ -233,7 +277,7 @@ impl Interpreter<'_, '_> {
                 return outcome;
             }
         }
-        if let Some(outcome) = self.solution(link) {
+        if let Some(outcome) = self.solution(link).or_else(|| self.names_frequency(link)) {
             return outcome;
         }
         let open = self.open(link);
@@ -254,6 +298,9 @@ impl Interpreter<'_, '_> {
         }
         if self.is_constant(link.left) && self.is_number(link.right) && !self.is_evaluable(link) {
             return Outcome::Given(given::DATA);
+        }
+        if let Some(outcome) = self.unchecked(link) {
+            return outcome;
         }
         let link = variants.last().copied().unwrap_or(link);
         let is_plain = link.relation == Relation::Approximate
@@ -293,6 +340,40 @@ impl Interpreter<'_, '_> {
             && claim.is_some_and(|claim| {
                 graph.jacobian(&claim.residuals, open).into_iter().flatten().all(|slope| self.vanishes(slope))
             })
+    }
+
+    /// Accepts `T = …` for one body's energy, where a later line has the whole right.
+    fn accept_shares(&self, work: &mut [Judged]) {
+        let (model, graph) = (self.syntax.model, self.syntax.graph());
+        let is_whole = |judged: &Judged| {
+            let states = |link: &Link| {
+                matches!(self.syntax.role(link.left), Some((Role::Energy(_), 0)))
+                    && self.energies(Link { left: link.right, ..*link }).is_empty()
+            };
+            matches!(judged.standing, Standing::Correct(_)) && judged.statement.links.iter().any(states)
+        };
+        let wholes: Vec<_> = work
+            .iter()
+            .map(|judged| is_whole(judged).then(|| self.syntax.role(judged.statement.links[0].left)))
+            .collect();
+        for (place, judged) in work
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, judged)| matches!(judged.setting, Setting::Inline | Setting::Display))
+        {
+            let Standing::Wrong(link) = judged.standing else { continue };
+            let (role, Some(value)) = (self.syntax.role(link.left), self.syntax.scalar(link.right)) else { continue };
+            let is_share = model.bodies.iter().filter(|body| body.kinetic != Expr::ZERO).any(|body| match role {
+                Some((Role::Energy(Energy::Kinetic), 0)) => self.vanishes(graph.sub(value, body.kinetic)),
+                Some((Role::Energy(Energy::Potential), 0)) => self.is_conserved(graph.sub(value, body.potential)),
+                _ => false,
+            });
+            let sums_up =
+                |&later: &Option<_>| later == Some(role) || later == Some(Some((Role::Energy(Energy::Lagrangian), 0)));
+            if is_share && wholes[place..].iter().take(FORGOTTEN).any(sums_up) {
+                judged.standing = Standing::Fixes("it gives one body's share of the energy".into());
+            }
+        }
     }
 
     /// Gives a definition the verdict that its uses leave to it.

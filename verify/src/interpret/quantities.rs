@@ -292,7 +292,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// For one undamped coordinate, the frequency about each stable point that the text may mean.
-    fn frequencies(&self) -> Vec<Expr> {
+    pub fn frequencies(&self) -> Vec<Expr> {
         let (model, graph, oracle) = (self.syntax.model, self.syntax.graph(), &self.judge.oracle);
         let is_plain = model.coordinates.len() == 1
             && model.constraints.is_empty()
@@ -312,7 +312,7 @@ impl Interpreter<'_, '_> {
         let is_period = self.syntax.role(link.left) == Some((Role::Energy(Energy::Kinetic), 0))
             && self.syntax.label(link.left) == Some("T")
             && self.is_constant(link.right)
-            && (has_pi || self.around().paragraph.has(Cue::Frequency));
+            && (has_pi || self.around().sentence.has(Cue::Frequency));
         let is_named = has_pi
             && self.around().paragraph.has(Cue::SmallMotions)
             && self.open(link).is_empty()

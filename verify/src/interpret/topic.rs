@@ -33,10 +33,10 @@ impl Interpreter<'_, '_> {
         let (syntax, model, graph) = (&*self.syntax, self.syntax.model, self.syntax.graph());
         let holds =
             |name: Id, symbols: &[_]| syntax.value(name).entries().iter().any(|&entry| graph.mentions(entry, symbols));
-        // The built-in `q` and `L` serve for any mechanism.
+
         let is_own = |name: Id| match syntax.form(name) {
             Form::Known { role, .. } => matches!(role, Role::Coordinate | Role::Speed(_) | Role::Output),
-            _ => !syntax.span(name).range().is_empty(),
+            _ => !self.is_generic(name),
         };
         let own = || entry.mentions.iter().filter(|&&(name, _)| is_own(name));
         let (positions, rates) = (model.positions(), model.rates());
@@ -60,6 +60,12 @@ impl Interpreter<'_, '_> {
             misspelt: entry.free.iter().any(|&name| syntax.label(name).is_some_and(|label| self.is_misspelt(label))),
             other_coordinate: entry.free.iter().any(is_variable),
         }
+    }
+
+    /// Whether `name` serves for any mechanism, as the built-in `q` and a writer's `p_j` do.
+    fn is_generic(&self, name: Id) -> bool {
+        let Form::Definition { label, .. } = self.syntax.form(name) else { return false };
+        self.syntax.span(name).range().is_empty() || ["i", "j"].contains(&&*Spelling::of(label).subscript)
     }
 
     /// Whether `label` differs from a name of the model's by a letter, by its case or by its index.
@@ -94,9 +100,7 @@ impl Interpreter<'_, '_> {
             return false;
         }
         // Both `p_j' = 0` and `∂L/∂q_j = 0` speak of a cyclic coordinate.
-        let has_column = self.entry().mentions.iter().any(|&(name, _)| {
-            matches!(syntax.form(name), Form::Definition { .. }) && syntax.span(name).range().is_empty()
-        });
+        let has_column = self.entry().mentions.iter().any(|&(name, _)| self.is_generic(name));
         let is_cyclic =
             !matches!(syntax.form(link.left), Form::Sum(_)) && syntax.scalar(link.right) == Some(Expr::ZERO);
         let (residuals, unforced) = (self.judge.residuals(syntax, link), self.judge.lagrange(syntax.model.lagrangian));

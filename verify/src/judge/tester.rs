@@ -138,6 +138,10 @@ impl<'m> Judge<'m> {
             _ => None,
         });
         special.into_iter().chain(literal.map(move |claim| match (claim, &premise) {
+            // What must vanish identically, such as Lagrange's expression for a total derivative, gains nothing from the motion.
+            (Ok(claim), Some(premise)) if claim.basis() == Basis::Identity => {
+                Ok(Claim { residuals: self.oracle.with_given(&claim.residuals, &premise.values), ..claim })
+            }
             (Ok(claim), Some(premise)) if !premise.values.is_empty() => Ok(Claim {
                 residuals: self.oracle.restricted(&claim.residuals, &premise.values),
                 bases: MOTION,
@@ -158,7 +162,14 @@ impl<'m> Judge<'m> {
             Meaning::FirstIntegral { start } => oracle.drift(first, start, values),
             Meaning::Equilibrium { balance, rest } => {
                 let at_rest = graph.substitute(&oracle.with_given(&[first, *balance], values), rest);
-                oracle.level_set(at_rest[0]).map_or_else(unsolved, |level| graph.substitute(&at_rest[1..], &[level]))
+                match oracle.level_set(at_rest[0]) {
+                    Some(level) => graph.substitute(&at_rest[1..], &[level]),
+                    // With nothing to solve for, it must be a constant multiple of the balance.
+                    None => graph.gradient(
+                        graph.div(at_rest[1], at_rest[0]),
+                        &[oracle.model.positions(), oracle.model.rates()].concat(),
+                    ),
+                }
             }
             Meaning::Solution { symbol, equations } => {
                 oracle.solve_for_any(first, &[*symbol]).map_or_else(unsolved, |(symbol, value)| {

@@ -204,6 +204,49 @@ fn definitions_that_are_the_models_quantities_are_checked() {
 }
 
 #[test]
+fn what_the_text_leaves_out_is_left_out_until_it_comes_back() {
+    let unforced = r"(M + m)\ddot x + ml\ddot\theta\cos\theta - ml\dot\theta^2\sin\theta";
+    expect(
+        "cart_pole",
+        "tex",
+        &[
+            (&format!(r"With no external force, \[{unforced} = 0\]"), "m"),
+            (&format!(r"So \[{unforced} = 0\]"), "w"),
+            (&format!(r"\[{unforced} = F_0\cos\omega t\] \[{unforced} + m\ddot x = F_0\cos\omega t\]"), "mu"),
+            (r"\[\frac{d}{dt}\frac{\partial L}{\partial\dot q_i} - \frac{\partial L}{\partial q_i} = 0\]", "a"),
+            (r"\[\frac{d}{dt}\frac{\partial L}{\partial\dot q_i} + \frac{\partial L}{\partial q_i} = Q_i\]", "w"),
+            (
+                r"\[T = M\dot x^2/2\] \[T = (M + m)\dot x^2/2 + ml\dot x\dot\theta\cos\theta + ml^2\dot\theta^2/2\]",
+                "di",
+            ),
+            (r"\[T = M\dot x^2/2\]", "w"),
+        ],
+    );
+    expect(
+        "pendulum",
+        "tex",
+        &[
+            (r"Take $m = 1$. \[L = l^2\dot\theta^2 + 2gl\cos\theta\]", "gw"),
+            (r"In dimensionless form \[\ddot\theta = -\sin\theta\]", "m"),
+            (r"If $\theta \ll 1$, \[\ddot\theta + \omega^2\theta = 0\] \[\theta = A\cos\omega t\]", "mm"),
+            (
+                r"The angular momentum is \[L = ml^2\dot\theta\] \[\dot L = -mgl\sin\theta\] \[\dot L = mgl\sin\theta\]",
+                "dmw",
+            ),
+            (r"\[Q_\theta = -mgl\sin\theta\] \[Q_\theta = mgl\sin\theta\]", "iw"),
+            (r"Near the equilibrium, \[\frac{\partial V}{\partial\theta} = -mgl\sin\theta\]", "w"),
+        ],
+    );
+}
+
+#[test]
+fn a_definition_that_explains_several_lines_is_blamed() {
+    let report = check(&model("pendulum"), "txt", "x = l sin θ\ny = -cos θ\ny' = l θ' sin θ\nT = m (x'² + y'²)/2");
+    assert!(report.lines[2..].iter().all(|line| line.definition_line == Some(2)), "{report}");
+    assert_eq!(report.first_wrong, Some(2));
+}
+
+#[test]
 fn only_a_wrong_line_is_carried_forward() {
     let report = check(&model("pendulum"), "txt", "h = l cos θ\nV = m g h\nθ'' = g/l sin θ");
     let blame: Vec<_> = report.lines.iter().map(|line| line.carried_from).collect();
