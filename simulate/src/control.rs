@@ -222,7 +222,7 @@ impl Control {
         &mut self,
         time: f64,
         simulation: &Simulation,
-        is_at_jump: impl FnOnce() -> bool,
+        is_at_jump: impl FnOnce(f64) -> bool,
     ) -> Result<(), Stall> {
         if !self.needs_check(time, simulation) {
             return Ok(());
@@ -232,7 +232,8 @@ impl Control {
         }
         let to_go =
             |attempts: u32, start: f64| f64::from(attempts) * (simulation.options.until - time) / (time - start);
-        if to_go(WINDOW, self.window_start) > MOST_CHATTER && is_at_jump() {
+        if to_go(WINDOW, self.window_start) > MOST_CHATTER && is_at_jump((time - self.window_start) / f64::from(WINDOW))
+        {
             return Err(Stall::Chattering);
         }
         (self.window_start, self.window_attempts) = (time, 0);

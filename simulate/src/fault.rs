@@ -102,7 +102,9 @@ impl Formulas {
 impl Simulation {
     pub(super) fn explain(&self, stall: Stall, stepper: &mut Stepper) -> Fault {
         let formulas = self.formulas();
-        if let Some(Imbalance { point, error, peak, .. }) = &stepper.imbalance {
+        if let Some(Imbalance { point, error, peak, .. }) = &stepper.imbalance
+            && !matches!(stall, Stall::Sticking(_) | Stall::Chattering)
+        {
             let advice = match self.grid {
                 Some(_) => "the step is too long for this motion, or the motion blows up: give `--dt` a smaller value",
                 None => "the motion has likely passed a singularity, or `--tolerance` is too loose",

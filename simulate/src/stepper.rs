@@ -118,7 +118,8 @@ impl<'s> Stepper<'s> {
         let (simulation, time) = (self.simulation, self.step.from[0]);
         self.dynamics.undefined = None;
         loop {
-            self.control.check(time, simulation, || self.monitor.is_at_jump(&self.step.from, &self.scale))?;
+            let Self { control, dynamics, step, scale, .. } = self;
+            control.check(time, simulation, |size| is_at_jump(dynamics, step, scale, size, simulation))?;
             self.step.to[0] = self.control.target(time, simulation);
             self.dense.clear();
             self.is_cut = false;
@@ -306,15 +307,19 @@ impl<'s> Stepper<'s> {
     fn cross(&mut self) -> Result<(), Stall> {
         let Self { simulation, step, scale, .. } = self;
         let (before, start, point) = (step.from.clone(), step.to[0], &mut step.from);
-        self.monitor.flip(point, start, &self.dense, scale).map_err(Stall::Sticking)?;
+        let revisited = self.monitor.flip(point, start, &self.dense, scale);
         self.dynamics.slope(point, &mut step.slope_from);
         self.ledger.credit(&energies(&mut self.energies, &before), &energies(&mut self.energies, point));
+        let radius = scale.allowed_error(&before, simulation.options.tolerance.min(1e-9));
+        let radius = |index| if index == 0 { 1e-13 * simulation.duration() } else { radius(index) };
+        // Quick, small swings about a mere kink are a true motion, as of a ball that settles on a stiff floor.
+        if let Some(switch) = revisited.filter(|_| simulation.slope.first_jump([&before, point], radius).is_some()) {
+            return Err(Stall::Sticking(switch));
+        }
         // A run that starts on a switch has only now found out which side it starts on.
         if point[0] - simulation.start_time <= 1e-9 * simulation.duration() {
             return Ok(());
         }
-        let radius = scale.allowed_error(&before, simulation.options.tolerance.min(1e-9));
-        let radius = |index| if index == 0 { 1e-13 * simulation.duration() } else { radius(index) };
         let is_flipped = |&side: &usize| before[side] != point[side];
         if simulation.continuous().first_jump([&before, point], radius).is_some() {
             Err(Stall::Impulse)
@@ -375,6 +380,29 @@ impl<'s> Stepper<'s> {
             _ => Ok(()),
         }
     }
+}
+
+/// Whether steps of `size` are held back by a jump of the derivative at `step.from`: a move across it changes the
+/// derivative by as much as one that is a hundred times longer.
+fn is_at_jump(
+    dynamics: &mut Dynamics,
+    step: &Step<f64>,
+    scale: &Scale<f64>,
+    size: f64,
+    simulation: &Simulation,
+) -> bool {
+    let allowed = scale.allowed_error(&step.from, simulation.options.tolerance);
+    let [[a, b], [c, d]] = [1e3, 1e5].map(|reach| {
+        [reach, -reach].map(|reach| {
+            // The weights differ, or the move might leave a relative velocity as it is.
+            let moved = |(i, value): (usize, &f64)| value + reach * allowed(i) * (1.0 + (i as f64).sin() / 2.0);
+            let mut slope = step.slope_from.clone();
+            dynamics.slope(&step.from.iter().enumerate().map(moved).collect::<Vec<_>>(), &mut slope);
+            slope
+        })
+    });
+    let jumps = |i: usize| (a[i] - b[i]).abs() > (0.5 * (c[i] - d[i]).abs()).max(1e-4 * allowed(1 + i) / size);
+    (0..simulation.state_count).any(jumps)
 }
 
 fn energies(function: &mut Caller, point: &[f64]) -> Energies<f64> {

@@ -232,18 +232,6 @@ impl<'s> Monitor<'s> {
         share
     }
 
-    /// Whether the argument of a feature is lost in its noise at `point`, where the function then acts as a jump.
-    pub fn is_at_jump(&mut self, point: &[f64], scale: &Scale<f64>) -> bool {
-        let noise = self.screen.arguments.uncertainties(point, scale.allowed_error(point, self.tolerance));
-        let is_lost = |(index, feature): (usize, &Feature)| {
-            feature.slack(
-                &Interval::around(&self.screen.arguments.output(index).center(), &(NEAR_ZERO * noise[index])),
-                0.0,
-            ) < 0.0
-        };
-        self.watched.features.iter().enumerate().any(is_lost)
-    }
-
     /// The first time in `step` at which a guard is off its side.
     pub fn first_crossing(&mut self, step: &Step<f64>, dense: &Dense) -> Option<f64> {
         let sides = Some(&step.from[self.watched.sides.clone()]).filter(|sides| !sides.is_empty())?;
@@ -281,29 +269,30 @@ impl<'s> Monitor<'s> {
         crossed.all(|i| self.guards.bounds.output(i).range().radius() <= NEAR_ZERO * noise[i])
     }
 
-    /// Flips the switches that are crossed at `point`, which ends a step that began at `start`. Fails with the index
-    /// of one that sticks: the motion on either side leads back to it.
-    pub fn flip(&mut self, point: &mut [f64], start: f64, dense: &Dense, scale: &Scale<f64>) -> Result<(), usize> {
+    /// Flips the switches that are crossed at `point`, which ends a step that began at `start`. Returns the index
+    /// of one that the motion keeps coming back to at once.
+    pub fn flip(&mut self, point: &mut [f64], start: f64, dense: &Dense, scale: &Scale<f64>) -> Option<usize> {
         let (time, before) = (point[0], point[self.watched.sides.clone()].to_vec());
         let noise = self.screen.guards.uncertainties(point, scale.allowed_error(point, self.tolerance));
         self.choose_sides(point);
+        let (instant, mut sticking) = (100.0 * self.finest_step(time), None);
         let midway = self.guards.at(dense, 0.5 * (start + time));
         for (index, history) in self.histories.iter_mut().enumerate() {
             if point[self.watched.sides.start + index] == before[index] {
                 continue;
             }
             let brief = BRIEF * self.duration;
-            let is_idle = midway[index].abs() <= NEAR_ZERO * noise[index];
+            let is_idle = midway[index].abs() <= NEAR_ZERO * noise[index] || time - history.time <= instant;
             let idle_flips = if is_idle { history.idle_flips + 1 } else { 0 };
             let brief_flips = if is_idle && time - history.time < brief { history.brief_flips + 1 } else { 0 };
             // One such flip may be chance, as when a run starts on a switch.
             let hysteresis = if idle_flips > 2 { 3.0 * noise[index] } else { 0.0 };
             *history = History { time, idle_flips, brief_flips, hysteresis };
             if brief_flips >= STICKING_FLIPS {
-                return Err(index);
+                (sticking, history.brief_flips) = (Some(index), 0);
             }
         }
-        Ok(())
+        sticking
     }
 
     /// Negative if the stop condition holds at `point`, and NaN if it has no value there.

@@ -101,3 +101,22 @@ fn endless_ever_quicker_switching_fails() {
     let run = Run::new(&parse(SPRING, &["k=0", "F=-sign(x) - x'"]), until(100.0, Method::Adaptive), 1.0);
     assert!(run.cause().contains("sticks") && run.summary.steps < 100_000, "{:?}", run.summary);
 }
+
+#[test]
+fn friction_that_holds_from_the_start_or_in_a_plane_is_named() {
+    let plane = r#"
+        coordinates = { x = { value = 0, rate = 1 }, y = { value = 0, rate = 2 } }
+        energy = { kinetic = "(x'^2 + y'^2)/2", dissipation = "0.5*sqrt(x'^2 + y'^2)" }
+    "#;
+    for model in [parse(SPRING, &["x=0", "F=0.4*t - 0.5*sign(x')"]), parse(plane, &[])] {
+        let run = Run::new(&model, until(10.0, Method::Adaptive), 1.0);
+        assert!(run.cause().contains("friction") && run.summary.steps < 3000, "{:?}", run.summary);
+    }
+}
+
+#[test]
+fn a_ball_that_settles_on_a_stiff_floor_does_not_stick() {
+    let model = parse(SPRING, &["k=0", "F=1e8*max(0, -x)*(1 - x'/2) - 9.81"]);
+    let run = Run::new(&model, stopping(&model, "t > 4.3", until(100.0, Method::Adaptive)), 1.0);
+    assert!(run.summary.ending == Ending::Stopped && run.last("x").abs() < 1e-6, "{:?}", run.summary);
+}
