@@ -2,6 +2,7 @@
 
 mod counts;
 mod functions;
+mod limits;
 mod models;
 mod programs;
 mod run_time;
