@@ -16,6 +16,7 @@
 
 mod block;
 mod derivation;
+mod derived;
 mod document;
 mod matrix;
 mod names;
@@ -25,7 +26,8 @@ mod short;
 mod tests;
 mod writer;
 
-pub use derivation::{Derivation, Document, Form};
+pub use derivation::{Derivation, Form};
+pub use derived::{Derived, Document};
 pub use document::{Format, Typesetter};
 pub use qddot_model::{Diagnostic, ErrorKind, Model, Place, Resolver, Source};
 pub use render::{Inline, Part};

@@ -16,7 +16,7 @@ mod solved;
 mod vectors;
 
 use qddot_algebra::{Expr, Graph, Symbol};
-use qddot_model::{Diagnostic, Equations, ErrorKind, Model};
+use qddot_model::{Diagnostic, Equations, ErrorKind};
 
 use super::block::{Block, Phrase, Statement};
 use super::matrix::ShownMatrix;
@@ -54,32 +54,13 @@ pub struct Derivation {
     pub fold: bool,
 }
 
-/// A finished document. [`to_string`](ToString::to_string) gives its text.
-#[derive(Clone, Debug)]
-pub struct Document(String);
-
-impl Document {
-    /// The equations of motion of `model`. It is an error to fold a parameter that has no value, to have
-    /// constraints that no values can meet, or to ask for the solved form of equations that are singular at every state.
-    pub fn derivation(model: &Model, format: Format, options: &Derivation) -> Result<Self, Diagnostic> {
-        Ok(Self(Typesetter::derivation(&model.equations(), format, options)?.to_string()))
-    }
-}
-
-impl std::fmt::Display for Document {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
 impl<'m> Typesetter<'m> {
-    /// What [`Document::derivation`] writes, for any set of equations.
+    /// The equations of motion, as `options` ask for them.
     pub fn derivation(model: &'m Equations, format: Format, options: &Derivation) -> Result<Self, Diagnostic> {
         let graph = model.graph();
         let folded: Vec<_> =
             model.parameters.iter().map(|parameter| parameter.symbol).filter(|_| options.fold).collect();
         let values = model.with_values(&exprs(graph, &folded))?;
-        model.manifold().check_solvable(options.fold)?;
         let page = Self::with_numbers(model, format, &folded.into_iter().zip(values).collect::<Vec<_>>());
         let mut builder = DerivationBuilder {
             page,

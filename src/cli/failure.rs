@@ -1,6 +1,6 @@
 //! The ways in which a command ends other than well, and the exit status of each.
 
-use qddot_model::{Diagnostic, ErrorKind, StateError};
+use qddot::{Diagnostic, ErrorKind};
 
 #[derive(Debug)]
 pub enum Failure {
@@ -27,11 +27,5 @@ impl Failure {
 impl From<Diagnostic> for Failure {
     fn from(error: Diagnostic) -> Self {
         Self::Error(error)
-    }
-}
-
-impl From<StateError> for Failure {
-    fn from(error: StateError) -> Self {
-        Self::Error(error.into())
     }
 }

@@ -1,8 +1,5 @@
 //! `qddot eval`.
 
-use qddot_analysis::evaluate;
-use qddot_report::evaluation_text;
-
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
 use crate::output;
@@ -19,7 +16,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
-    let model = arguments.model.load()?.equations();
-    let evaluation = evaluate(&model, &arguments.model.initial_state(&model)?)?;
-    arguments.model.write(&if arguments.json { output::json(&evaluation) } else { evaluation_text(&evaluation) })
+    let mechanism = arguments.model.load()?;
+    let evaluation = mechanism.evaluate(&arguments.model.state(&mechanism)?)?;
+    arguments.model.write(&if arguments.json { output::json(&evaluation) } else { evaluation.to_string() })
 }

@@ -101,7 +101,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     if !arguments.sweep.is_empty() {
         return sweep::run(arguments);
     }
-    let model = arguments.model.load()?.equations();
+    let model = arguments.model.load()?.model().equations();
     arguments.check_files(&model)?;
     let simulation = Simulation::new(&model, arguments.options(&model)?)?;
     let every = arguments.every(&model, simulation.duration())?;

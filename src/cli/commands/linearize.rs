@@ -1,7 +1,6 @@
 //! `qddot linearize`.
 
-use qddot_analysis::{LinearizeOptions, linearize, linearize_in_formulas};
-use qddot_report::{linear_formulas_document, linearization_text};
+use qddot::analysis::LinearizeOptions;
 
 use super::derive::FormatArguments;
 use crate::arguments::ModelArguments;
@@ -25,13 +24,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
-    let model = arguments.model.load()?.equations();
-    let mut options = LinearizeOptions::default();
+    let mechanism = arguments.model.load()?;
+    let (state, mut options) = (arguments.model.state(&mechanism)?, LinearizeOptions::default());
     options.states = arguments.states;
     if let Some(format) = arguments.format.format()? {
-        let formulas = linearize_in_formulas(&model, arguments.model.known_state(&model, false)?.as_ref(), &options)?;
-        return arguments.model.write(&linear_formulas_document(&formulas, format));
+        return arguments.model.write(&mechanism.linearize_in_formulas(&state, &options)?.render(format));
     }
-    let linear = linearize(&model, &arguments.model.initial_state(&model)?, &options)?;
-    arguments.model.write(&if arguments.json { output::json(&linear) } else { linearization_text(&linear) })
+    let linear = mechanism.linearize(&state, &options)?;
+    arguments.model.write(&if arguments.json { output::json(&linear) } else { linear.to_string() })
 }

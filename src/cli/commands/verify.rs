@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anstream::{AutoStream, ColorChoice};
-use qddot_model::Source;
-use qddot_verify::{Focus, Format, Options, Outcome, verify_with};
+use qddot::Source;
+use qddot::verify::{Focus, Format, Options, Outcome};
 use serde_json::json;
 
 use crate::arguments::{ModelArguments, protect};
@@ -90,7 +90,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     });
     let mut focus = Focus::default();
     (focus.lines, focus.section, focus.meanings) = (arguments.lines, arguments.section, arguments.meanings);
-    let report = verify_with(&model, &Source::read(&arguments.file)?, options, &focus)?;
+    let report = model.verify_with(&Source::read(&arguments.file)?, options, &focus)?;
     let stdout = std::io::stdout();
     let in_colour =
         arguments.model.output.is_none() && stdout.is_terminal() && AutoStream::choice(&stdout) != ColorChoice::Never;

@@ -1,7 +1,7 @@
 //! `qddot derive`: the equations of motion, typeset.
 
 use clap::ValueEnum;
-use qddot_derive::{Derivation, Diagnostic, Document, Form, Format};
+use qddot::{Derivation, Diagnostic, Form, Format};
 
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
@@ -108,5 +108,5 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         FormName::Manipulator => Form::Manipulator,
         FormName::Solved => Form::Solved,
     };
-    arguments.model.write(&Document::derivation(&arguments.model.load()?, format, &options)?.to_string())
+    arguments.model.write(&arguments.model.load()?.derive(&options)?.render(format)?.to_string())
 }

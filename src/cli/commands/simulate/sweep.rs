@@ -81,7 +81,7 @@ fn read_axes(arguments: &Arguments) -> Result<Vec<(String, Axis)>, Diagnostic> {
 fn load(arguments: &mut Arguments, axes: &[(String, Axis)]) -> Result<(Equations, Vec<Symbol>), Failure> {
     let larger = |axis: &Axis| if axis.from.abs() > axis.to.abs() { axis.from } else { axis.to };
     arguments.model.set.extend(axes.iter().map(|(name, axis)| format!("{name}={:e}", larger(axis))));
-    let model = arguments.model.load()?.equations();
+    let model = arguments.model.load()?.model().equations();
     let mut symbols = Vec::new();
     model.forget_signs();
     for (name, axis) in axes {

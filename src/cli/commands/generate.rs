@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use qddot_codegen::{Code, Diagnostic, Extra, Generator, Precision};
+use qddot::codegen::{Code, Diagnostic, Extra, Generator, Precision};
 
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
@@ -69,22 +69,18 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         let error = Diagnostic::new("`--crate` and `--single-file` are for Rust");
         return Err(error.help("C never needs a library: write it with `-o NAME.c`").into());
     }
-    let model = arguments.model.load()?;
-    let code = Generator::new()
+    let generator = Generator::new()
         .with(arguments.with.iter().copied())
         .fold(arguments.fold)
         .precision(if arguments.scalar == Scalar::F32 { Precision::Single } else { Precision::Double })
-        .single_file(arguments.single_file)
-        .generate(&model)?;
+        .single_file(arguments.single_file);
+    let code = arguments.model.load()?.generate(&generator)?;
     code.warnings().iter().for_each(output::tell);
     if arguments.stats {
         let statistics = code.statistics();
         // For `f32`, it is among the warnings already.
         statistics.f32_warning().iter().filter(|_| arguments.scalar == Scalar::F64).for_each(output::tell);
-        return arguments.model.write(&match arguments.json {
-            true => serde_json::to_string(&statistics).expect("its keys are strings") + "\n",
-            false => statistics.to_string(),
-        });
+        return arguments.model.write(&if arguments.json { output::json(&statistics) } else { statistics.to_string() });
     }
     match (language, &arguments.crate_folder, output) {
         (Language::Rust, Some(folder), _) => write_crate(&code, folder),

@@ -2,13 +2,10 @@
 
 use std::path::PathBuf;
 
-use qddot_model::Diagnostic;
+use qddot::{Diagnostic, GALLERY};
 
 use crate::failure::Failure;
 use crate::output;
-
-/// The name and the text of each file in `models/`.
-const GALLERY: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/gallery.rs"));
 
 /// Start a model file from the gallery, or list the gallery
 #[derive(clap::Args)]

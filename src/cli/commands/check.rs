@@ -1,9 +1,6 @@
 //! `qddot check`.
 
-use qddot_analysis::check;
-use qddot_report::check_text;
-
-use crate::arguments::ModelArguments;
+use crate::arguments::{ModelArguments, assembled};
 use crate::failure::Failure;
 use crate::output;
 
@@ -19,8 +16,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
-    let model = arguments.model.load()?.equations();
-    let state = if model.constraints.is_empty() { None } else { arguments.model.known_state(&model, true)? };
-    let findings = check(&model, state.as_ref())?;
-    arguments.model.write(&if arguments.json { output::json(&findings) } else { check_text(&findings) })
+    let mechanism = arguments.model.load()?;
+    let findings = mechanism.check(&assembled(&mechanism)?)?;
+    arguments.model.write(&if arguments.json { output::json(&findings) } else { findings.to_string() })
 }

@@ -1,4 +1,4 @@
-//! The `qddot` command: arguments, files and pictures. The mathematics is in the libraries.
+//! The `qddot` command: arguments and files. All else is the library `qddot`.
 
 mod arguments;
 mod commands;

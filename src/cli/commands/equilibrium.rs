@@ -1,7 +1,6 @@
 //! `qddot equilibrium`.
 
-use qddot_analysis::{EquilibriumOptions, equilibrium};
-use qddot_report::equilibrium_document;
+use qddot::analysis::EquilibriumOptions;
 
 use super::derive::FormatArguments;
 use crate::arguments::ModelArguments;
@@ -25,10 +24,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
-    let model = arguments.model.load()?.equations();
+    let mechanism = arguments.model.load()?;
     let (mut options, format) = (EquilibriumOptions::default(), arguments.format.format()?.unwrap_or_default());
     options.solve = arguments.solve;
-    let rest = equilibrium(&model, arguments.model.known_state(&model, false)?.as_ref(), &options)?;
+    let rest = mechanism.equilibrium(&arguments.model.state(&mechanism)?, &options)?;
     rest.note().iter().for_each(output::tell);
-    arguments.model.write(&if arguments.json { output::json(&rest) } else { equilibrium_document(&rest, format) })
+    arguments.model.write(&if arguments.json { output::json(&rest) } else { rest.render(format) })
 }

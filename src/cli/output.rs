@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
 
-use qddot_model::Diagnostic;
-pub use qddot_report::number;
+use qddot::Diagnostic;
+pub use qddot::analysis::number;
 use tempfile::NamedTempFile;
 
 use crate::failure::Failure;

@@ -1,0 +1,47 @@
+//! The way in: a model and options give equations that can be written, and a format gives their document.
+
+use std::fmt;
+
+use qddot_model::{Diagnostic, Equations, Model};
+
+use crate::{Derivation, Format, Typesetter};
+
+/// A model's equations of motion, ready to be written in any format.
+#[derive(Clone, Debug)]
+pub struct Derived {
+    equations: Equations,
+    options: Derivation,
+}
+
+impl Derived {
+    /// It is an error to fold a parameter that has no value, or to have constraints that no values can meet.
+    pub fn new(model: &Model, options: &Derivation) -> Result<Self, Diagnostic> {
+        let equations = model.equations();
+        equations.bindings(options.fold)?;
+        equations.manifold().check_solvable(options.fold)?;
+        Ok(Self { equations, options: *options })
+    }
+
+    /// Simplifies to fit the page of `format`. It fails only for the solved form of equations that are singular at
+    /// every state.
+    pub fn render(&self, format: Format) -> Result<Document, Diagnostic> {
+        Ok(Document(Typesetter::derivation(&self.equations.clone(), format, &self.options)?.to_string()))
+    }
+}
+
+/// A finished document. [`to_string`](ToString::to_string) gives its text.
+#[derive(Clone, Debug)]
+pub struct Document(String);
+
+impl Document {
+    /// The equations of motion of `model`: [`Derived::new`], and then [`Derived::render`].
+    pub fn derivation(model: &Model, format: Format, options: &Derivation) -> Result<Self, Diagnostic> {
+        Derived::new(model, options)?.render(format)
+    }
+}
+
+impl fmt::Display for Document {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}

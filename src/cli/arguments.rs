@@ -1,0 +1,54 @@
+//! The arguments that every command on a model takes.
+
+use std::path::PathBuf;
+
+use qddot::{Mechanism, State};
+
+use crate::failure::Failure;
+use crate::output;
+pub use crate::output::protect;
+
+#[derive(clap::Args)]
+pub struct ModelArguments {
+    /// A model file, in TOML or URDF
+    pub model: PathBuf,
+    /// Set a parameter, coordinate, rate ("theta'=0.5"), speed, state, input or t; may be repeated
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub set: Vec<String>,
+    /// Move the state the least distance that satisfies the constraints
+    #[arg(long)]
+    pub assemble: bool,
+    /// Write to this file, which appears whole or not at all
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+impl ModelArguments {
+    /// Reads the model and shows its notes.
+    pub fn load(&self) -> Result<Mechanism, Failure> {
+        let mechanism = Mechanism::load(&self.model, &self.set.iter().map(String::as_str).collect::<Vec<_>>())?;
+        mechanism.model().files.iter().try_for_each(|file| protect(file, self.output.as_deref()))?;
+        mechanism.model().notes.iter().for_each(output::tell);
+        Ok(mechanism)
+    }
+
+    /// The model's initial state, assembled if that was asked for.
+    pub fn state(&self, mechanism: &Mechanism) -> Result<State, Failure> {
+        if self.assemble { assembled(mechanism) } else { Ok(mechanism.state()) }
+    }
+
+    /// Writes the command's result.
+    pub fn write(&self, text: &str) -> Result<(), Failure> {
+        match &self.output {
+            Some(path) => output::write_file(path, text),
+            None => output::write_stdout(text),
+        }
+    }
+}
+
+/// The model's initial state, moved onto the constraints with a note of what moved.
+pub fn assembled(mechanism: &Mechanism) -> Result<State, Failure> {
+    let state = mechanism.state().assemble()?;
+    state.note().into_iter().for_each(output::tell);
+    Ok(state)
+}

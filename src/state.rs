@@ -1,0 +1,86 @@
+//! Where a mechanism is and how it moves, by the model's names.
+
+use std::sync::Arc;
+
+use qddot_algebra::{Symbol, Values};
+use qddot_model::{Equations, Model};
+
+use crate::analysis::number;
+use crate::{Diagnostic, Error};
+
+/// The time, coordinates, rates, speeds and first-order states of one [`Mechanism`](crate::Mechanism).
+#[derive(Clone, Debug)]
+pub struct State {
+    pub(crate) model: Arc<Model>,
+    /// The values that replace the model's initial ones.
+    given: Vec<(Symbol, f64)>,
+    /// Every value, once the state has been moved onto the constraints.
+    assembled: Option<Values>,
+    note: Option<Diagnostic>,
+}
+
+impl State {
+    pub(crate) fn initial(model: Arc<Model>) -> Self {
+        Self { model, given: Vec::new(), assembled: None, note: None }
+    }
+
+    /// Gives a value to `t`, a coordinate, a rate such as `theta'`, a speed or a first-order state.
+    ///
+    /// It undoes an earlier [`assemble`](Self::assemble).
+    pub fn set(mut self, name: &str, value: f64) -> Result<Self, Error> {
+        if !value.is_finite() {
+            return Err(Error::new(format!("`{name}` cannot be {value}")));
+        }
+        self.given.push((symbol_named(&self.model.equations(), name)?, value));
+        Ok(Self { assembled: None, note: None, ..self })
+    }
+
+    /// The value of anything that [`set`](Self::set) takes.
+    pub fn get(&self, name: &str) -> Result<f64, Error> {
+        let equations = self.model.equations();
+        Ok(self.values(&equations)?[symbol_named(&equations, name)?])
+    }
+
+    /// Moves the state the least distance onto the constraints, keeping what the model calls `fixed`.
+    ///
+    /// The model's own initial state is left as it is while a parameter has no value.
+    pub fn assemble(self) -> Result<Self, Error> {
+        let equations = self.model.equations();
+        if equations.constraints.is_empty() {
+            return Ok(self);
+        }
+        let Some(mut values) = self.values_if_known(&equations)? else { return Ok(self) };
+        let moves: Vec<_> = (equations.manifold().assemble(&mut values)?.iter())
+            .map(|moved| {
+                format!("{} from {} to {}", equations.graph().name(moved.symbol), number(moved.from), number(moved.to))
+            })
+            .collect();
+        let note = Diagnostic::new(format!("to satisfy the constraints, moved {}", moves.join(", "))).into_note();
+        Ok(Self { assembled: Some(values), note: (!moves.is_empty()).then_some(note), ..self })
+    }
+
+    /// A remark for the user on what [`assemble`](Self::assemble) moved, if it moved anything.
+    pub fn note(&self) -> Option<&Diagnostic> {
+        self.note.as_ref()
+    }
+
+    pub(crate) fn values(&self, equations: &Equations) -> Result<Values, Error> {
+        self.assembled.clone().map_or_else(|| equations.initial_values_with(&self.given), Ok)
+    }
+
+    /// `None` for the model's own initial state while a parameter has no value, which work in formulas allows.
+    pub(crate) fn values_if_known(&self, equations: &Equations) -> Result<Option<Values>, Error> {
+        let is_known = equations.parameters.iter().all(|parameter| parameter.value.is_some());
+        (is_known || !self.given.is_empty()).then(|| self.values(equations)).transpose()
+    }
+}
+
+fn symbol_named(equations: &Equations, name: &str) -> Result<Symbol, Error> {
+    let symbols = [equations.state_symbols(), equations.rates(), vec![equations.time]].concat();
+    let names: Vec<_> = symbols.iter().map(|&symbol| equations.graph().name(symbol)).collect();
+    let unknown = || {
+        let advice = "a parameter or an input takes its value from a setting, as the mechanism is read";
+        Error::new(format!("`{name}` is not part of the state")).suggest(name, names.iter().map(String::as_str), advice)
+    };
+    names.iter().position(|known| known == name).map(|index| symbols[index]).ok_or_else(unknown)
+}
