@@ -10,6 +10,7 @@ mod notes;
 mod screen;
 mod search;
 mod subject;
+mod wording;
 
 use std::cell::Cell;
 
@@ -25,6 +26,7 @@ use dimension::Dimensions;
 use edits::{Edit, Editor, Wording};
 use screen::Screen;
 use search::{Mend, Search};
+use wording::words;
 
 /// The work that the searches for edits may take, in operations: for a file, and for one line of it.
 const SEARCH_BUDGET: usize = 150_000_000;
@@ -346,51 +348,4 @@ impl<'a, 'm> Explainer<'a, 'm> {
             None => "its sides differ, and no small edit mends it".into(),
         }
     }
-}
-
-/// An edit as a sentence, and as a label for the place where it is made.
-fn words(syntax: &Syntax, edit: &Edit) -> (String, String) {
-    let (negative, unsigned) =
-        if let Form::Negative(inner) = *syntax.form(edit.site) { (true, inner) } else { (false, edit.site) };
-    let (old, new) = (syntax.brief(unsigned), syntax.brief(edit.new));
-    let (sentence, label) = match edit.wording {
-        Wording::Negate => {
-            (format!("the sign of `{old}` is wrong"), format!("this should be {}", if negative { "+" } else { "−" }))
-        }
-        Wording::Remove if edit.slip == Slip::Extra => {
-            (format!("the term `{old}` is extra"), "take this term out".into())
-        }
-        Wording::Remove => (format!("the factor `{old}` is extra"), "take this factor out".into()),
-        Wording::Replace if edit.slip == Slip::Bracket => {
-            (format!("a bracket is misplaced: `{old}` should be `{new}`"), format!("should be {new}"))
-        }
-        Wording::Replace if new == "1" => (format!("the factor `{old}` is extra"), "take this factor out".into()),
-        Wording::Replace => (format!("`{old}` should be `{new}`"), format!("should be {new}")),
-        Wording::Multiply(by) => {
-            let by = syntax.brief(by);
-            (format!("`{old}` lacks a factor `{by}`"), format!("multiply this by {by}"))
-        }
-        Wording::Divide(by) => {
-            let by = syntax.brief(by);
-            (
-                format!(
-                    "`{old}` lacks a factor `1/{}`",
-                    if by.contains(['*', ' ']) { format!("({by})") } else { by.clone() }
-                ),
-                format!("divide this by {by}"),
-            )
-        }
-        Wording::Add(term) => {
-            let (text, several) = (syntax.brief(term), matches!(syntax.form(term), Form::Sum(_)));
-            (
-                if several {
-                    format!("the terms `{text}` are missing")
-                } else {
-                    format!("the term `{text}` is missing")
-                },
-                format!("add {text} after this"),
-            )
-        }
-    };
-    (sentence, label)
 }

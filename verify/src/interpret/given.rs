@@ -236,9 +236,7 @@ impl Interpreter<'_, '_> {
         if entries.iter().all(is_fixed) && !self.is_supposed() {
             return None;
         }
-        let is_derived = moves
-            || syntax.differentiates_built_in(name)
-            || matches!(syntax.role(name), Some((Role::Energy(_) | Role::Force(_) | Role::Multiplier, _)));
+        let is_derived = matches!(syntax.role(name), Some((Role::Energy(_) | Role::Force(_) | Role::Multiplier, _)));
         let sentence = self.around().sentence;
         let is_zero = syntax.value(value).entries().iter().all(|&entry| entry == Expr::ZERO);
         let is_state = match *syntax.form(name) {
@@ -247,7 +245,10 @@ impl Interpreter<'_, '_> {
             }
             _ if sentence.has(Cue::Place) && !syntax.differentiates_built_in(name) && self.is_name(name) => true,
             _ if moves && is_plain && is_zero && self.around().paragraph.has(Cue::Equilibrium) => true,
-            _ if is_derived => self.is_supposed() && (self.is_number(value) || !moves),
+            // An equation of motion is a claim, in a sentence too.
+            _ if moves => self.is_supposed() && is_plain && self.is_number(value),
+            _ if syntax.differentiates_built_in(name) => self.is_inline() && sentence.has(Cue::Equilibrium),
+            _ if is_derived => self.is_supposed(),
             _ if self.is_inline() => true,
             _ if is_plain
                 && (self.is_number(value) || !self.open(link).is_empty() && !self.mentions(link, &model.rates())) =>

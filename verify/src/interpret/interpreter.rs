@@ -147,7 +147,12 @@ impl<'a, 'm> Interpreter<'a, 'm> {
         let nodes = self.syntax.reach([link.left, link.right], true);
         let free = nodes.into_iter().filter(|&id| matches!(self.syntax.form(id), Form::Known { role: Role::Free, .. }));
         let (graph, model) = (self.syntax.graph(), self.syntax.model);
-        let values: Vec<_> = free.filter_map(|id| self.syntax.scalar(id)).collect();
+        // A constant that a derivative has removed plays no part.
+        let present = self.symbols(link);
+        let plays_a_part = |&value: &Expr| {
+            self.symbol(value).is_some_and(|symbol| present.contains(&symbol) || !graph.info(symbol).constant)
+        };
+        let values: Vec<_> = free.filter_map(|id| self.syntax.scalar(id)).filter(plays_a_part).collect();
         let mut symbols = graph.symbols_in(&graph.substitute(&values, &self.fixed));
         // A name may have been fixed in terms of another that is still open.
         let is_models = |symbol: &Symbol| {

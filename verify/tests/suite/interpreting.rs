@@ -38,6 +38,11 @@ fn a_claim_is_not_given_because_its_side_is_constant() {
             ("$$V = 0$$", "w"),
         ],
     );
+    expect(
+        "pendulum",
+        "md",
+        &[(r"For this case $l\ddot\theta - g\sin\theta = 0$ and $\partial L/\partial\theta = 0$.", "ww")],
+    );
     expect("polar-pendulum", "md", &[(r"\[r = 2l\]", "w")]);
 }
 
@@ -183,6 +188,14 @@ fn definitions_that_are_the_models_quantities_are_checked() {
             ("h = m2 l1 l2 sin(θ1 - θ2)\nC = [[0, h θ2'], [-h θ1', 0]]", "dd"),
             ("h = m2 l1 l2 sin(θ1 - θ2)\nC = [[θ2', h θ2' - θ1'], [-h θ1', 0]]", "dd"),
             ("h = m2 l1 l2 sin(θ1 - θ2)\nC = [[0, h θ2'], [h θ1', 0]]", "dw"),
+            ("h = m2 l1 l2 sin(θ1 - θ2)\nC21 = -h θ1'\nC22 = 0 θ1'\nC11 = 0 θ1'\nC12 = -h θ2'", "ddddw"),
+            ("G = [-(m1 + m2) g l1 sin θ1, -m2 g l2 sin θ2]", "w"),
+            ("tau_g = [-(m1 + m2) g l1 sin θ1, -m2 g l2 sin θ2]", "d"),
+            ("V1 = -m1 g l1 cos θ1\nV2 = -m2 g l2 cos θ2", "dw"),
+            (
+                "# small oscillations\nM = [[(m1 + m2) l1^2, m2 l1 l2], [m2 l1 l2, m2 l2^2]]\nK = [[m1 g l1, 0], [0, m2 g l2]]",
+                "dw",
+            ),
             ("G = [m1 g l1 sin θ1, m2 g l2 sin θ2]", "w"),
             ("T_total = m1 l1^2 θ1'^2/2 + m2 l2^2 θ2'^2/2", "w"),
             ("R = [[cos θ1, -sin θ1], [sin θ1, cos θ1]]", "d"),

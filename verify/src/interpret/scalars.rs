@@ -1,0 +1,180 @@
+//! Scalars that a name marks as the model's: energies, entries of its matrices, and its frequency.
+
+use qddot_algebra::Expr;
+
+use super::comparison::{Candidate, MASS_MATRIX, Name};
+use super::cues::Cue;
+use super::interpreter::Interpreter;
+use super::terms::orders;
+use crate::judge::{Standing, Substitution};
+use crate::read::Relation;
+use crate::syntax::{Energy, Form, Id, Link, Role, Value};
+
+impl Interpreter<'_, '_> {
+    pub fn energies_named(&self, name: &Name, body: Id, value: Expr) -> Vec<Candidate> {
+        let (model, graph) = (self.syntax.model, self.syntax.graph());
+        let (stem, subscript) = (&*name.stem, &*name.subscript.to_lowercase());
+        let is_whole = ["total", "tot", "sys", "system", "ges"].contains(&subscript);
+        let (has_rates, energy) = (graph.mentions(value, &model.rates()), graph.add(model.kinetic, model.potential));
+        let (what, role, truth) = match (stem, subscript) {
+            ("T" | "K" | "KE", _) if is_whole && has_rates => ("kinetic energy", Energy::Kinetic, model.kinetic),
+            ("E", "k" | "kin" | "c" | "kinetic") | ("Ek" | "Ekin", "") if has_rates => {
+                ("kinetic energy", Energy::Kinetic, model.kinetic)
+            }
+            ("V" | "U" | "P" | "PE", _) if is_whole && !has_rates => {
+                ("potential energy", Energy::Potential, model.potential)
+            }
+            ("E", "p" | "pot" | "potential") | ("Ep" | "Epot", "") => {
+                ("potential energy", Energy::Potential, model.potential)
+            }
+            ("L", _) if is_whole && has_rates => ("Lagrangian", Energy::Lagrangian, model.lagrangian),
+            ("E", _) if (is_whole || subscript == "mech") && has_rates => ("energy", Energy::Total, energy),
+            ("H", "") if has_rates && self.around().section.has(Cue::Hamiltonian) => {
+                let rates: Vec<_> = model.rates().into_iter().map(|rate| graph.symbol(rate)).collect();
+                let legendre = graph.dot(&graph.gradient(model.lagrangian, &model.rates()), &rates);
+                ("Hamiltonian", Energy::Total, graph.sub(legendre, model.lagrangian))
+            }
+            _ => return Vec::new(),
+        };
+        // With several bodies, `E_k` may be one body's share.
+        let is_share = model
+            .bodies
+            .iter()
+            .any(|body| [body.kinetic, body.potential].iter().any(|&share| self.vanishes(graph.sub(share, value))));
+        let is_named = !self.is_constant(body) && !is_share;
+        vec![Candidate { what, written: body, truth: Value::Scalar(truth), role: Role::Energy(role), is_named }]
+    }
+
+    /// `T_2`, where each body has such a share and the others' are right.
+    pub fn share_named(&self, name: &Name, body: Id) -> Option<Candidate> {
+        let (model, graph, index) = (self.syntax.model, self.syntax.graph(), name.subscript.parse::<usize>().ok()?);
+        let (what, energy) = match &*name.stem {
+            "T" | "K" | "KE" => ("kinetic energy of a body", Energy::Kinetic),
+            "V" | "U" | "P" | "PE" => ("potential energy of a body", Energy::Potential),
+            _ => return None,
+        };
+        let is_equal = |a, b| {
+            if energy == Energy::Kinetic { self.vanishes(graph.sub(a, b)) } else { self.is_conserved(graph.sub(a, b)) }
+        };
+        let bodies = model.bodies.iter().filter(|body| body.kinetic != Expr::ZERO);
+        let mut shares: Vec<_> =
+            bodies.map(|body| if energy == Energy::Kinetic { body.kinetic } else { body.potential }).collect();
+        let numbered = |number: usize| self.syntax.scalar(self.defined(&name.stem, &number.to_string())?);
+        let count = shares.len();
+        if count < 2 || !(1..=count).contains(&index) || numbered(count + 1).or(numbered(0)).is_some() {
+            return None;
+        }
+        for other in (1..=count).filter(|&other| other != index) {
+            let value = numbered(other)?;
+            shares.remove(shares.iter().position(|&share| is_equal(share, value))?);
+        }
+        // The last share may hold a spring's energy too.
+        let whole =
+            graph.add(shares[0], if energy == Energy::Kinetic { model.extra_kinetic } else { model.extra_potential });
+        let truth = if is_equal(whole, self.syntax.scalar(body)?) { whole } else { shares[0] };
+        Some(Candidate { what, written: body, truth: Value::Scalar(truth), role: Role::Energy(energy), is_named: true })
+    }
+
+    /// `M_12`, `G_1` and `C_2`, if their neighbours are defined too; and the frequency of small oscillations.
+    pub fn entries_named(&self, name: &Name, body: Id, value: Expr) -> Vec<Candidate> {
+        let (model, graph) = (self.syntax.model, self.syntax.graph());
+        let (count, has_rates) = (model.coordinates.len(), graph.mentions(value, &model.rates()));
+        let is_defined = |subscript: String| self.defined(&name.stem, &subscript).is_some();
+        let candidate = |what, truth, is_named| Candidate::new(what, body, Value::Scalar(truth), is_named);
+        let is_mass = ["M", "D", "H"].contains(&&*name.stem) || self.around().paragraph.has(Cue::MassMatrix);
+        if let Some(at) = name
+            .indices(2, count)
+            .filter(|_| is_mass && !has_rates && (1..=count).all(|i| is_defined(format!("{i}{i}"))))
+        {
+            let masses = self.masses(&self.terms(), body);
+            let entries =
+                masses.iter().flat_map(|mass| orders(count).into_iter().map(|order| mass[order[at[0]]][order[at[1]]]));
+            return entries.map(|entry| candidate(MASS_MATRIX, entry, true)).collect();
+        }
+        let is_force = (name.stem == "G" || name.stem == "C" && has_rates) && count > 1 && !self.is_constant(body);
+        if let Some(at) = name.indices(1, count).filter(|_| is_force && (1..=count).all(|i| is_defined(i.to_string())))
+        {
+            let forces = self.forces(name, &self.terms(), has_rates);
+            let entries = forces
+                .iter()
+                .flat_map(|(what, force)| orders(count).into_iter().map(|order| (*what, force[order[at[0]]])));
+            return entries.map(|(what, entry)| candidate(what, entry, true)).collect();
+        }
+        let is_frequency = ["omega", "Omega", "w"].contains(&&*name.stem) && ["", "0", "n"].contains(&&*name.subscript);
+        let is_announced =
+            self.around().sentence.has(Cue::Frequency) && self.is_constant(body) && !self.is_number(body);
+        let frequencies = if is_frequency && is_announced { self.frequencies() } else { Vec::new() };
+        let is_named = self.around().section.has(Cue::SmallMotions);
+        frequencies
+            .into_iter()
+            .map(|frequency| candidate("frequency of small oscillations", frequency, is_named))
+            .collect()
+    }
+
+    /// For one undamped coordinate, the frequency about each stable point that the text may mean.
+    pub fn frequencies(&self) -> Vec<Expr> {
+        let (model, graph, oracle) = (self.syntax.model, self.syntax.graph(), &self.judge.oracle);
+        let is_plain = model.coordinates.len() == 1
+            && model.constraints.is_empty()
+            && self.vanishes(graph.substitute(&[model.kinetic], &self.at_rest(&[]))[0]);
+        let frequency = |point: Substitution| {
+            let (row, typical) = (&self.state_jacobian(Some(&self.equilibrium(&point)?))[1], oracle.typical()?);
+            (self.vanishes(row[1]) && typical.value(row[0]) < 0.0).then(|| graph.sqrt(graph.neg(row[0])))
+        };
+        if is_plain { self.operating_points(None).into_iter().filter_map(frequency).collect() } else { Vec::new() }
+    }
+
+    /// The standing of `link`, if its `T` is a period.
+    pub fn period(&mut self, link: Link) -> Option<Standing> {
+        let graph = self.syntax.graph();
+        let has_pi =
+            self.syntax.reach([link.right], true).into_iter().any(|id| self.syntax.scalar(id) == Some(Expr::PI));
+        let is_period = self.syntax.role(link.left) == Some((Role::Energy(Energy::Kinetic), 0))
+            && self.syntax.label(link.left) == Some("T")
+            && self.is_constant(link.right)
+            && (has_pi || self.around().sentence.has(Cue::Frequency));
+        let is_named = has_pi
+            && self.around().paragraph.has(Cue::SmallMotions)
+            && self.open(link).is_empty()
+            && link.relation == Relation::Equal;
+        let candidate = |frequency| Candidate {
+            what: "period of small oscillations",
+            written: link.right,
+            truth: Value::Scalar(graph.expr(2 * Expr::PI / frequency)),
+            role: Role::Output,
+            is_named,
+        };
+        let candidates =
+            is_period.then(|| self.frequencies())?.into_iter().map(|frequency: Expr| candidate(frequency)).collect();
+        Some(match self.compare("T", candidates) {
+            Standing::Definition => Standing::Aside("its `T` is a period, and not the kinetic energy".into()),
+            Standing::Suspect(link) => Standing::Wrong(link),
+            confirmed => confirmed,
+        })
+    }
+
+    /// The last entry of a row of C, which is judged with the others as a row of C q'.
+    pub fn row_named(&mut self, name: &Name) -> Option<Vec<Candidate>> {
+        let (graph, rates) = (self.syntax.graph(), self.syntax.model.rates());
+        let row = name.indices(2, rates.len()).filter(|at| name.stem == "C" && at[1] + 1 == rates.len())?[0];
+        let names: Vec<_> = (1..=rates.len())
+            .map(|column| self.defined("C", &format!("{}{column}", row + 1)))
+            .collect::<Option<_>>()?;
+        if !names.iter().any(|&name| self.syntax.scalar(name).is_some_and(|value| graph.mentions(value, &rates))) {
+            return None;
+        }
+        let entries =
+            names.into_iter().map(|name| self.syntax.make(Form::Use { name, marks: 0 })).collect::<Option<_>>()?;
+        let (entries, mut all) = (self.syntax.make(Form::Matrix { columns: rates.len(), entries })?, Vec::new());
+        let forces = self.forces(name, &self.terms(), true);
+        for order in orders(rates.len()) {
+            let product = self.times_rates(entries, &order)?;
+            all.extend(
+                forces
+                    .iter()
+                    .map(|(what, force)| Candidate::new(what, product, Value::Scalar(force[order[row]]), true)),
+            );
+        }
+        Some(all)
+    }
+}
