@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use qddot_algebra::Symbol;
-use qddot_dynamics::{BaseParameter, Dynamics};
+use qddot_algebra::{Expr, Symbol};
+use qddot_dynamics::Dynamics;
 use qddot_model::{Diagnostic, Equations, Model, StateError};
 use qddot_program::{Interpreter, Lowering, Program, hoist};
 
@@ -36,7 +36,7 @@ pub struct Compiled {
     pub(crate) formulation: String,
     pub(crate) candidates: Vec<(String, usize)>,
     /// The regressor's, if it was asked for.
-    pub(crate) base_parameters: Vec<BaseParameter>,
+    pub(crate) base_parameters: Vec<Expr>,
 }
 
 #[derive(Clone, Debug)]

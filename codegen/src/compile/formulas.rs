@@ -1,7 +1,7 @@
 //! What each generated function computes, as expressions.
 
 use qddot_algebra::{Expr, Pivot, Symbol};
-use qddot_dynamics::{BaseParameter, Dynamics, Formulation};
+use qddot_dynamics::{Dynamics, Formulation};
 use qddot_model::{Constraint, Diagnostic, Equations};
 
 use super::{Extra, Port};
@@ -53,7 +53,7 @@ pub(super) struct FormulasBuilder<'a> {
     dynamics: &'a Dynamics<'a>,
     formulation: &'a Formulation,
     /// Known once the regressor is written.
-    pub base_parameters: Vec<BaseParameter>,
+    pub base_parameters: Vec<Expr>,
 }
 
 impl<'a> FormulasBuilder<'a> {
@@ -225,7 +225,7 @@ impl<'a> FormulasBuilder<'a> {
     fn regressor(&mut self) -> Result<Formulas, Diagnostic> {
         let regressor = self.dynamics.regressor()?;
         let labels: Vec<_> = (1..=regressor.parameters.len()).map(|number| format!("base{number}")).collect();
-        self.base_parameters = regressor.described;
+        self.base_parameters = regressor.parameters.clone();
         let formulas =
             Formulas::new("regressor", "The matrix whose product with the base parameters is the inverse dynamics.")
                 .giving(

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use qddot_algebra::Symbol;
+use qddot_algebra::{Budget, Simplifier, Symbol};
 
 use super::Code;
 use super::listing::{Leaf, Listing, Requirements};
@@ -149,10 +149,11 @@ impl<'a> Interface<'a> {
     pub(super) fn about(&self, function: &Function) -> Vec<String> {
         let (model, graph) = (&self.code.model, self.code.model.graph());
         let mut paragraphs = vec![function.routine.summary.to_owned()];
-        if function.routine.name == "regressor" {
-            let formulas: Vec<_> = self.code.compiled.base_parameters.iter().map(|base| base.formula).collect();
-            // A URDF's numbers have no names, so its base parameters are known by their values alone.
-            for (column, formula) in formulas.into_iter().enumerate().filter(|_| model.constants.is_empty()) {
+        // A URDF's numbers have no names, so its base parameters are known by their values alone.
+        if function.routine.name == "regressor" && model.constants.is_empty() {
+            let mut simplifier = Simplifier::new(graph, Budget::quick());
+            for (column, &formula) in self.code.compiled.base_parameters.iter().enumerate() {
+                let formula = simplifier.tidy(formula).map_or(formula, |tidy| tidy.to_expr(graph));
                 let text = graph.formula(formula).map(|formula| formula.text(graph)).filter(|text| text.len() <= 400);
                 paragraphs.extend(text.map(|text| format!("Base parameter {column} is `{text}`.")));
             }

@@ -158,18 +158,17 @@ fn momenta_change_as_the_accelerations_say() {
 /// that cannot move when the first is upright.
 #[test]
 fn base_parameters_are_as_few_as_theory_says() {
-    let count = |model: &Model| Dynamics::new(&model.equations(), &[]).regressor().unwrap().described.len();
+    let count = |model: &Model| Dynamics::new(&model.equations(), &[]).regressor().unwrap().parameters.len();
     assert_eq!(count(&chain(4, "")), 8);
     assert_eq!(count(&robot("base_arm", ARM)), 36);
 }
 
 #[test]
-fn a_base_parameter_has_its_formula_and_value() {
+fn a_base_parameter_has_its_formula() {
     let model = chain(2, "").equations();
-    let base = Dynamics::new(&model, &[]).regressor().unwrap().described;
+    let base = Dynamics::new(&model, &[]).regressor().unwrap().parameters;
     let (graph, inertia) = (model.graph(), model.parse_scalar("test", "I1 + m1*c1^2 + m2*l1^2").unwrap());
-    let found = base.iter().find(|parameter| graph.all_vanish(&[graph.sub(parameter.formula, inertia)])).unwrap();
-    assert!((found.value.unwrap() - (0.031 + 1.1 * 0.21 * 0.21 + 1.2 * 0.41 * 0.41)).abs() < 1e-14);
+    assert!(base.iter().any(|&parameter| graph.all_vanish(&[graph.sub(parameter, inertia)])));
 }
 
 #[test]

@@ -40,7 +40,7 @@ pub use cost::WEIGHT_OF_A_CALL;
 pub use jacobians::Jacobians;
 use multibody::Multibody;
 use partition::Partition;
-pub use regressor::{BaseParameter, Regressor};
+pub use regressor::Regressor;
 
 /// A model's dynamics, arranged for deriving code.
 ///

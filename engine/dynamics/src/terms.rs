@@ -11,19 +11,10 @@ use super::recursion::Recursion;
 use super::search::Search;
 
 impl Dynamics<'_> {
-    /// M and f, by recursions where the bodies allow them, and otherwise as [`Equations::terms`](crate::Equations::terms).
-    pub fn terms(&self) -> Terms {
-        self.confirmed_terms(Effort::Quick, true)
-    }
-
     /// M, as rows, in the cheapest form that a search finds.
     pub fn mass_matrix(&self) -> Vec<Vec<Expr>> {
-        self.confirmed_terms(Effort::Thorough, false).mass_matrix
-    }
-
-    fn confirmed_terms(&self, effort: Effort, with_forcing: bool) -> Terms {
-        let terms = self.terms_of(&self.multibody, effort, with_forcing).1;
-        if self.confirms_terms(&terms) { terms } else { self.model.terms() }
+        let terms = self.terms_of(&self.multibody, Effort::Thorough, false).1;
+        if self.confirms_terms(&terms) { terms } else { self.model.terms() }.mass_matrix
     }
 
     pub(super) fn confirms_terms(&self, terms: &Terms) -> bool {

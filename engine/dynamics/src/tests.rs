@@ -145,7 +145,7 @@ fn a_formulation_with_one_wrong_sign_is_not_confirmed() {
         let mut dynamics = Dynamics::new(&model, &[]);
         dynamics.multibody.applied[0] = model.graph().neg(dynamics.multibody.applied[0]);
         assert!(!dynamics.confirms(&dynamics.formulations(Effort::Quick)[0]), "seed {seed}");
-        assert!(dynamics.confirms_terms(&dynamics.terms()), "seed {seed}: the literal terms must take over");
+        assert_eq!(dynamics.mass_matrix(), model.terms().mass_matrix, "seed {seed}: the literal M must take over");
     }
 }
 

@@ -8,23 +8,12 @@ mod separate;
 
 use std::array::from_fn;
 
-use qddot_algebra::{Budget, Expr, Simplifier, Symbol, SymbolInfo, parse_decimal};
+use qddot_algebra::{Expr, Symbol, SymbolInfo};
 use qddot_model::{Body, Diagnostic};
 
 use super::Dynamics;
 use super::inertia::Inertia;
 use super::multibody::Multibody;
-
-/// A combination of parameters that measurements of the motion determine.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct BaseParameter {
-    /// In the model's parameters. For a URDF robot, in each link's mass `m_LINK`, first moments such as `mx_LINK` and
-    /// inertias such as `Ixy_LINK`, all about the link's origin and in its axes.
-    pub formula: Expr,
-    /// Its value, if the parameters that it needs have theirs.
-    pub value: Option<f64>,
-}
 
 /// Y and π, whose product is [`Dynamics::inverse_dynamics`].
 #[derive(Clone, Debug)]
@@ -34,8 +23,6 @@ pub struct Regressor {
     pub matrix: Vec<Vec<Expr>>,
     /// π, in the model's own parameters and constants.
     pub parameters: Vec<Expr>,
-    /// π, to be read.
-    pub described: Vec<BaseParameter>,
 }
 
 /// A constant, and the generalized forces that each unit of it takes.
@@ -74,8 +61,7 @@ impl Dynamics<'_> {
         let formulas: Vec<_> = columns.iter().map(|column| column.parameter).collect();
         let parameters = graph.substitute(&formulas, &standard);
         let row = |row: usize| columns.iter().map(|column| column.entries[row]).collect();
-        let described = self.described(&formulas, &parameters, &standard);
-        Ok(Regressor { matrix: (0..model.coordinates.len()).map(row).collect(), parameters, described })
+        Ok(Regressor { matrix: (0..model.coordinates.len()).map(row).collect(), parameters })
     }
 
     /// A symbol for each of a body's ten parameters, so that those that a URDF leaves zero can be identified too.
@@ -113,31 +99,5 @@ impl Dynamics<'_> {
             .into_iter()
             .map(|(symbol, parameter)| Column { parameter, entries: graph.derivatives(&forces, symbol) })
             .collect()
-    }
-
-    fn described(&self, formulas: &[Expr], parameters: &[Expr], standard: &[(Symbol, Expr)]) -> Vec<BaseParameter> {
-        let (model, graph) = (self.model, self.graph);
-        let mut defaults = model.constant_values(|_, value| value.unwrap_or(f64::NAN)).unwrap_or_default();
-        let symbols: Vec<_> = standard.iter().map(|pair| pair.0).collect();
-        defaults.assign(&symbols, &vec![0.0; symbols.len()]);
-        let mut simplifier = Simplifier::new(graph, Budget::quick());
-        let mut describe = |(&formula, &parameter): (&Expr, &Expr)| {
-            let mut linear = graph.gradient(formula, &symbols);
-            let is_robots = linear.iter().any(|&coefficient| coefficient != Expr::ZERO);
-            linear.push(formula);
-            let formula = match graph.evaluate(&linear, &defaults) {
-                Ok(numbers) if is_robots => {
-                    let rounded = |x: f64| parse_decimal(&format!("{x:.12}")).map_or(Expr::ZERO, |x| graph.number(x));
-                    let terms = self.exprs(&symbols).into_iter().chain([Expr::ONE]).zip(numbers);
-                    graph.sum(terms.map(|(term, number)| graph.mul(rounded(number), term)))
-                }
-                _ => {
-                    let formula = model.with_constants(&[formula])[0];
-                    simplifier.tidy(formula).map_or(formula, |tidy| tidy.to_expr(graph))
-                }
-            };
-            BaseParameter { formula, value: graph.evaluate(&[parameter], &defaults).ok().map(|value| value[0]) }
-        };
-        formulas.iter().zip(parameters).map(&mut describe).collect()
     }
 }
