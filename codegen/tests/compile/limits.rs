@@ -6,13 +6,13 @@ use crate::models::parsed;
 
 #[test]
 fn what_is_smooth_at_rest_has_its_slopes() {
-    let body = "parameters = { c = 0.3, v0 = 1e-4, n = 2.5 }\ncoordinates = ['x', 'y', 'a']\n\
+    let body = "parameters = { c = 0.3, v0 = 1e-6, n = 2.5 }\ncoordinates = ['x', 'y', 'a']\n\
         bodies.B = { origin = ['x', 'y'], rotation = 'Rz(a)', mass = 2, inertia = 0.4 }\n\
         points.P = { on = 'B', at = [0.2, 0.7] }\ndefinitions.v = 'vel(P)'";
     for (term, stiffness, damping) in [
         ("loads.air = { on = 'P', force = '-c*norm(v)*v' }", 0.0, 0.0),
-        ("loads.rub = { on = 'P', force = '-c*tanh(norm(v)/v0)*unit(v)' }", 0.0, 3000.0),
-        ("loads.rub = { on = 'P', force = '-c*v/(norm(v) + v0)' }", 0.0, 3000.0),
+        ("loads.rub = { on = 'P', force = '-c*tanh(norm(v)/v0)*unit(v)' }", 0.0, 3e5),
+        ("loads.rub = { on = 'P', force = '-c*v/(norm(v) + v0)' }", 0.0, 3e5),
         ("energy.dissipation = 'c*norm(v)^n'", 0.0, 0.0),
         ("energy.potential = 'max(0, norm(pos(B)) - c)^2 + abs(x)^2'", 2.0, 0.0),
         ("energy.potential = 'sqrt(max(0, x - c))^5'", 0.0, 0.0),
@@ -20,6 +20,6 @@ fn what_is_smooth_at_rest_has_its_slopes() {
         let compiled = Compiled::new(&parsed(&format!("{body}\n{term}")), &[Extra::Jacobians], false).unwrap();
         let a = &compiled.prepare(&[]).unwrap().call("jacobians", 0.0, &[&[0.0; 6], &[]]).expect(term)[0];
         let (by_x, by_rate) = (a[3 * 6], a[3 * 6 + 3]);
-        assert!((by_x + stiffness / 2.0).abs() < 1e-9 && (by_rate + damping / 2.0).abs() < 1e-9, "{term}: {a:?}");
+        assert!((by_x + stiffness / 2.0).abs() < 1e-7 && (by_rate + damping / 2.0).abs() < 1e-7, "{term}: {a:?}");
     }
 }

@@ -49,13 +49,13 @@ fn neighbours(point: &Values, symbols: &[Symbol], distance: f64, directions: usi
 fn limit(spread_at: impl Fn(usize) -> Option<Spread>, beside: f64) -> Option<f64> {
     // Bounds on rounding can be far too wide. Values that close in despite them serve if nothing better is found.
     let mut unproved = None;
-    for (level, &distance) in DISTANCES.iter().enumerate().skip(1) {
+    for level in 1..DISTANCES.len() {
         let Some((near, far)) = spread_at(level - 1).and_then(|near| Some((near, spread_at(level)?))) else { continue };
         let is_noise = near.width <= 8.0 * near.error;
         let is_precise_enough =
             near.error < 1e-100 || level + 1 == DISTANCES.len() && near.error < 1e-6 * near.mean.abs();
         if is_noise && near.error > 2.0 * far.error && !is_precise_enough {
-            let closes_in = distance > 1e-6 && near.width > 0.0 && near.width < far.width / 10.0;
+            let closes_in = near.width > 0.0 && near.width < far.width / 10.0;
             unproved = unproved.or(closes_in.then_some(near.mean));
             continue;
         }
