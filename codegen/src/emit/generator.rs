@@ -4,18 +4,8 @@ use std::path::{Path, PathBuf};
 
 use qddot_model::{Diagnostic, Model};
 
-use super::Code;
+use super::{Code, Precision};
 use crate::Extra;
-
-/// A floating-point type.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Precision {
-    /// `f32`, or C's `float`.
-    Single,
-    /// `f64`, or C's `double`.
-    #[default]
-    Double,
-}
 
 /// Turns models into source code.
 ///
@@ -35,10 +25,10 @@ pub enum Precision {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Generator {
-    pub(super) with: Vec<Extra>,
-    pub(super) fold: bool,
-    pub(super) precision: Precision,
-    pub(super) single_file: bool,
+    with: Vec<Extra>,
+    fold: bool,
+    precision: Precision,
+    single_file: bool,
 }
 
 impl Generator {
@@ -70,7 +60,7 @@ impl Generator {
 
     /// Derives and optimises the functions of `model`.
     pub fn generate(&self, model: &Model) -> Result<Code, Diagnostic> {
-        Code::new(model.equations(), self.clone())
+        Code::new(model.equations(), &self.with, self.fold, self.precision, self.single_file)
     }
 
     /// In a build script, writes the module for the model file `NAME.toml` or `NAME.urdf` to `$OUT_DIR/NAME.rs`.

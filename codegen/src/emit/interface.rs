@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use qddot_algebra::{Budget, Simplifier, Symbol};
 
-use super::Code;
 use super::listing::{Leaf, Listing, Requirements};
 use super::names::{Language, Scope, one_line};
+use super::unit::{MARK, Unit};
 use crate::{Routine, Shape};
 
 /// A parameter, or an entry of the state or of another vector.
@@ -47,7 +47,7 @@ pub(super) struct Function<'a> {
 
 /// Everything that a back end prints.
 pub(super) struct Interface<'a> {
-    pub(super) code: &'a Code,
+    pub(super) unit: &'a Unit,
     pub(super) parameters: Vec<Entry>,
     pub(super) state: Vec<Entry>,
     pub(super) inputs: Vec<Entry>,
@@ -59,15 +59,15 @@ pub(super) struct Interface<'a> {
 
 impl<'a> Interface<'a> {
     /// `taken` holds the words that the back end uses inside its functions.
-    pub(super) fn new(code: &'a Code, language: Language, taken: &str) -> Self {
-        let (model, compiled) = (&code.model, &code.compiled);
+    pub(super) fn new(unit: &'a Unit, language: Language, taken: &str) -> Self {
+        let (model, compiled) = (&unit.model, &unit.compiled);
         let entries = |symbols: Vec<Symbol>| {
             let names: Vec<_> = symbols.iter().map(|&symbol| model.graph().name(symbol)).collect();
             let identifiers = Scope::new(language, "").claim_all(&names);
             let entry = |((identifier, name), symbol)| {
                 let parameter = model.parameters.iter().find(|parameter| parameter.symbol == symbol);
                 let comment = parameter.map(|parameter| one_line(&parameter.comment)).unwrap_or_default();
-                Entry { identifier, name, comment, value: Some(code.values[symbol]).filter(|value| value.is_finite()) }
+                Entry { identifier, name, comment, value: Some(unit.values[symbol]).filter(|value| value.is_finite()) }
             };
             identifiers.into_iter().zip(names).zip(symbols).map(entry).collect::<Vec<_>>()
         };
@@ -76,7 +76,7 @@ impl<'a> Interface<'a> {
         let function = |routine: &'a Routine| {
             let pieces = pieces(routine);
             let whole_state = if pieces[0].kind == Kind::State { 1..1 + state.len() } else { 0..0 };
-            let names = result_names(code, routine, &pieces);
+            let names = result_names(unit, routine, &pieces);
             let optional: Vec<_> =
                 routine.results.iter().flat_map(|port| vec![port.is_optional(); port.len()]).collect();
             let requirements =
@@ -90,7 +90,7 @@ impl<'a> Interface<'a> {
             optional: &[],
         };
         Self {
-            code,
+            unit,
             parameters: entries(compiled.parameters.iter().map(|parameter| parameter.symbol).collect()),
             inputs: entries(model.inputs.iter().map(|input| input.symbol).collect()),
             outputs: entries(model.outputs.iter().map(|output| output.symbol).collect()),
@@ -118,7 +118,7 @@ impl<'a> Interface<'a> {
 
     /// Where the derivatives of the rates or speeds are in the state's derivative.
     pub(super) fn accelerations(&self) -> Range<usize> {
-        self.code.model.coordinates.len()..self.state.len() - self.code.model.states.len()
+        self.unit.model.coordinates.len()..self.state.len() - self.unit.model.states.len()
     }
 
     /// What those derivatives are called.
@@ -132,7 +132,7 @@ impl<'a> Interface<'a> {
 
     /// The lines of the comment that opens a file.
     pub(super) fn heading(&self) -> Vec<String> {
-        let model = &self.code.model;
+        let model = &self.unit.model;
         let mut lines = vec![format!("The equations of motion of {}.", one_line(&model.name))];
         if !model.description.trim().is_empty() {
             lines.push(String::new());
@@ -141,18 +141,18 @@ impl<'a> Interface<'a> {
         let file = model.files.first().and_then(|path| path.file_name()).map(|name| one_line(&name.to_string_lossy()));
         let origin = file.map(|file| format!(" from {file}")).unwrap_or_default();
         let version = env!("CARGO_PKG_VERSION");
-        lines.extend([String::new(), format!("{} {version}{origin}. Edit the model, not this file.", Code::MARK)]);
+        lines.extend([String::new(), format!("{} {version}{origin}. Edit the model, not this file.", MARK)]);
         lines
     }
 
     /// The paragraphs that document a function.
     pub(super) fn about(&self, function: &Function) -> Vec<String> {
-        let (model, graph) = (&self.code.model, self.code.model.graph());
+        let (model, graph) = (&self.unit.model, self.unit.model.graph());
         let mut paragraphs = vec![function.routine.summary.to_owned()];
         // A URDF's numbers have no names, so its base parameters are known by their values alone.
         if function.routine.name == "regressor" && model.constants.is_empty() {
             let mut simplifier = Simplifier::new(graph, Budget::quick());
-            for (column, &formula) in self.code.compiled.base_parameters.iter().enumerate() {
+            for (column, &formula) in self.unit.compiled.base_parameters.iter().enumerate() {
                 let formula = simplifier.tidy(formula).map_or(formula, |tidy| tidy.to_expr(graph));
                 let text = graph.formula(formula).map(|formula| formula.text(graph)).filter(|text| text.len() <= 400);
                 paragraphs.extend(text.map(|text| format!("Base parameter {column} is `{text}`.")));
@@ -202,8 +202,8 @@ fn pieces(routine: &Routine) -> Vec<Piece> {
 }
 
 /// What to call each entry of the results, where it needs a variable.
-fn result_names(code: &Code, routine: &Routine, pieces: &[Piece]) -> Vec<Option<String>> {
-    let (model, graph) = (&code.model, code.model.graph());
+fn result_names(unit: &Unit, routine: &Routine, pieces: &[Piece]) -> Vec<Option<String>> {
+    let (model, graph) = (&unit.model, unit.model.graph());
     let names_of = |piece: &Piece| -> Vec<String> {
         let (name, indices) = (piece.name, 0..piece.range.len());
         match piece.kind {

@@ -8,7 +8,9 @@ mod interface;
 mod listing;
 mod names;
 mod rust;
+mod unit;
 
 pub use c::CFiles;
 pub use code::{Code, Target};
-pub use generator::{Generator, Precision};
+pub use generator::Generator;
+pub use unit::Precision;

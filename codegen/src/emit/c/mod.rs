@@ -9,7 +9,7 @@ use std::cell::Cell;
 use super::body::{Body, Syntax};
 use super::interface::{Function, Interface, Kind};
 use super::names::{Language, ascii, wrapped};
-use super::{Code, Precision};
+use super::unit::{Precision, Unit};
 
 /// The words that functions use for themselves: arguments, results, and the functions that they call.
 const TAKEN: &str = "p t model state inputs accelerations parameters carried regular result mul_add sin_cos sign \
@@ -27,10 +27,10 @@ pub struct CFiles {
 }
 
 /// Without `header_name`, the source holds the header's text and does not include it.
-pub(super) fn files(code: &Code, header_name: Option<&str>) -> CFiles {
-    let stem = header_name.map_or(&*code.model.name, |name| name.rsplit_once('.').map_or(name, |parts| parts.0));
-    let interface = Interface::new(code, Language::C, TAKEN);
-    let (prefix, precision) = (ascii(stem).to_lowercase(), code.generator.precision);
+pub(super) fn files(unit: &Unit, header_name: Option<&str>) -> CFiles {
+    let stem = header_name.map_or(&*unit.model.name, |name| name.rsplit_once('.').map_or(name, |parts| parts.0));
+    let interface = Interface::new(unit, Language::C, TAKEN);
+    let (prefix, precision) = (ascii(stem).to_lowercase(), unit.precision);
     let printer = Printer { prefix, precision, interface, is_beyond_single: Cell::new(false) };
     let (heading, declarations) = (comment_block(&printer.interface.heading()), printer.declarations());
     let opening = header_name.map_or(declarations.clone(), |name| format!("#include \"{name}\"\n"));

@@ -134,7 +134,7 @@ impl Printer<'_> {
 
     fn traits(&self) -> Vec<TokenStream> {
         let interface = &self.interface;
-        let (size, coordinates) = (index(interface.state.len()), index(interface.code.model.coordinates.len()));
+        let (size, coordinates) = (index(interface.state.len()), index(interface.unit.model.coordinates.len()));
         let inputs = if interface.inputs.is_empty() { quote!(Inputs) } else { quote!(Inputs<T>) };
         let arguments = quote!(&self, t: T, state: &State<T>, inputs: &#inputs);
         let mut items = vec![quote! {

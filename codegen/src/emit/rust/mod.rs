@@ -12,26 +12,26 @@ use quote::quote;
 
 use super::interface::Interface;
 use super::names::{Language, wrapped};
-use super::{Code, Precision};
+use super::unit::{Precision, Unit};
 
 /// The words that functions use for themselves, and those that clippy takes for placeholders.
 const TAKEN: &str = "c p t state inputs accelerations parameters carried regular finite foo baz quux";
 
 /// The text of the module.
-pub(super) fn module(code: &Code) -> String {
-    let printer = Printer { interface: Interface::new(code, Language::Rust, TAKEN) };
+pub(super) fn module(unit: &Unit) -> String {
+    let printer = Printer { interface: Interface::new(unit, Language::Rust, TAKEN) };
     let comment = |line: String| format!("// {line}").trim_end().to_owned() + "\n";
     let mut text: String = printer.interface.heading().into_iter().map(comment).collect();
-    let imports = match code.generator.single_file {
+    let imports = match unit.single_file {
         true => quote! { pub use self::runtime::{Checked, InvalidState, Mask, Scalar}; },
         false => quote! { use qddot_runtime::{Checked, Scalar}; },
     };
-    let imports = if code.generator.single_file { quote!(#[allow(unused_imports)] #imports) } else { imports };
+    let imports = if unit.single_file { quote!(#[allow(unused_imports)] #imports) } else { imports };
     for item in [imports].into_iter().chain(printer.types()).chain(printer.functions()) {
         text += "\n";
         text += &pretty(item);
     }
-    if code.generator.single_file {
+    if unit.single_file {
         text += "\n";
         text += &package::inline_runtime();
     }
@@ -45,14 +45,14 @@ struct Printer<'a> {
 impl Printer<'_> {
     /// The scalar that a type has where none is named.
     fn default_scalar(&self) -> TokenStream {
-        match self.interface.code.generator.precision {
+        match self.interface.unit.precision {
             Precision::Single => quote!(f32),
             Precision::Double => quote!(f64),
         }
     }
 
     fn has_runtime(&self) -> bool {
-        !self.interface.code.generator.single_file
+        !self.interface.unit.single_file
     }
 }
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use qddot_runtime::embedded::SOURCES;
 
-use crate::emit::Code;
 use crate::emit::names::ascii;
+use crate::emit::unit::{MARK, Unit};
 
 /// Where the module for Arm's M profile applies, as in the runtime.
 const CORTEX_M: &str =
@@ -34,12 +34,12 @@ pub(super) fn inline_runtime() -> String {
 }
 
 /// The files of a crate, by their paths inside its folder.
-pub(in crate::emit) fn files(code: &Code, folder_name: &str, own_workspace: bool) -> Vec<(PathBuf, String)> {
+pub(in crate::emit) fn files(unit: &Unit, folder_name: &str, own_workspace: bool) -> Vec<(PathBuf, String)> {
     let name = package_name(folder_name);
     let mut manifest = package(&name);
-    let mut library = format!("//! Equations of motion. {}.\n#![no_std]\n\n", Code::MARK);
+    let mut library = format!("//! Equations of motion. {}.\n#![no_std]\n\n", MARK);
     let mut files = Vec::new();
-    if !code.generator.single_file {
+    if !unit.single_file {
         // Cargo refuses two packages of one name and version, so each crate's copy has a name of its own.
         manifest +=
             &format!("\n[dependencies]\nqddot-runtime = {{ package = \"{name}-runtime\", path = \"runtime\" }}\n");
@@ -50,7 +50,7 @@ pub(in crate::emit) fn files(code: &Code, folder_name: &str, own_workspace: bool
     if own_workspace {
         manifest += "\n# This keeps the crate out of the workspace around it. Delete it if that workspace is to use the crate.\n[workspace]\n";
     }
-    files.extend([("Cargo.toml".into(), manifest), ("src/lib.rs".into(), library + &code.rust())]);
+    files.extend([("Cargo.toml".into(), manifest), ("src/lib.rs".into(), library + &super::module(unit))]);
     files
 }
 
@@ -71,9 +71,8 @@ wide = { version = "1.8", default-features = false, optional = true }
 
 fn package(name: &str) -> String {
     let rust = env!("CARGO_PKG_RUST_VERSION");
-    let mark = Code::MARK;
     format!(
-        "# {mark}.\n\n[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\nrust-version = \"{rust}\"\n"
+        "# {MARK}.\n\n[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\nrust-version = \"{rust}\"\n"
     )
 }
 

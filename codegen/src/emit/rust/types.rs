@@ -43,7 +43,7 @@ impl Printer<'_> {
     }
 
     fn state(&self) -> Vec<TokenStream> {
-        let (entries, model) = (&self.interface.state, &self.interface.code.model);
+        let (entries, model) = (&self.interface.state, &self.interface.unit.model);
         let second = if model.speeds.is_empty() { "their rates" } else { "the generalized speeds" };
         let third = if model.states.is_empty() { "" } else { ", then the first-order states" };
         let about = format!("The state: the coordinates, then {second}{third}.");
