@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{bounds, colour, escape, rounded};
+use qddot_simulate::{round_step, rounded};
+
+use super::style::{bounds, colour, escape};
 
 pub const PANEL: [f64; 2] = [480.0, 270.0];
 const HEADING: f64 = 44.0;
@@ -69,13 +71,6 @@ impl Scale {
         let values = (0..30).map(|i| (first + f64::from(i)) * step).take_while(|value| *value <= high + 1e-9 * step);
         values.map(|value| (self.at(value), rounded(value, 13).replace('-', "−"))).collect()
     }
-}
-
-/// The least of 1, 2 and 5 times a power of ten that is no less than `step`.
-pub fn round_step(step: f64) -> f64 {
-    let power = step.log10().floor();
-    let candidates = [1, 2, 5, 10].map(|digit| format!("{digit}e{power}").parse().unwrap_or(step));
-    candidates.into_iter().find(|&round| round >= step * (1.0 - 1e-9)).unwrap_or(step)
 }
 
 /// A grid with its numbers, and the name of each axis that has one.

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use qddot_simulate::Axis;
+use qddot_model::Diagnostic;
+use qddot_simulate::{Axis, Ending, Simulation, SweepRow, rounded};
 
 use super::chart::{Scale, axes, chart, image, sheet, text};
-use super::{bounds, rounded};
+use super::style::bounds;
 
 const SIDE: f64 = 512.0;
 const CORNER: [f64; 2] = [76.0, 12.0];
@@ -18,15 +19,64 @@ const RAMP: [[f64; 3]; 6] =
 const UNSTOPPED: &str = "#e4e7eb";
 const FAILED: &str = "#00c2a8";
 
-/// An SVG image of `values`, in the sweep's order. A failed run's is NaN, and one that never stopped is infinite.
-pub fn sweep_plot(heading: &str, swept: &[(String, Axis)], quantity: &str, values: &[f64]) -> String {
-    match swept {
-        [across, up] => map(heading, [across, up], quantity, values),
-        _ => {
-            let (name, axis) = &swept[0];
-            let across: Vec<_> = (0..axis.count).map(|place| axis.value(place)).collect();
-            sheet(heading, &[chart("Sweep", (name, &across), &[(quantity.into(), values.to_vec())], 0)])
+const MOST_RUNS: f64 = 2048.0 * 2048.0;
+
+/// One column of a sweep, gathered row by row, to be drawn as a curve or a map.
+pub struct SweepPlot {
+    /// Under their columns' names.
+    axes: Vec<Axis>,
+    column: (usize, String),
+    /// The stop condition, if the column is the time at which it came to hold.
+    stop: Option<String>,
+    /// A failed run's is NaN, and that of one that never stopped is infinite.
+    values: Vec<f64>,
+}
+
+impl SweepPlot {
+    /// For `column`, which by default is the time if there is a stop condition, and else the first coordinate.
+    pub fn new(simulation: &Simulation, column: Option<&str>) -> Result<Self, Diagnostic> {
+        let (options, mut names) = (simulation.options(), simulation.sweep_columns());
+        let runs: f64 = options.sweep.iter().map(|axis| axis.count as f64).product();
+        if runs > MOST_RUNS {
+            let runs = rounded(runs, 7);
+            return Err(Diagnostic::new(format!(
+                "that would be {runs} runs, and a plotted sweep is limited to {MOST_RUNS}"
+            )));
         }
+        if !(1..=2).contains(&options.sweep.len()) {
+            return Err(Diagnostic::new("a plot shows a sweep over one axis or two")
+                .help("fix each other with the setting `NAME=VALUE`"));
+        }
+        names.pop();
+        let shown = column.unwrap_or(&names[options.sweep.len() + usize::from(options.stop_when.is_empty())]);
+        let index = names.iter().position(|name| name == shown).ok_or_else(|| {
+            let error = Diagnostic::new(format!("the sweep has no column `{shown}`"));
+            error.suggest(shown, names.iter().map(String::as_str), &format!("it has {}", names.join(", ")))
+        })?;
+        let axes = options.sweep.iter().zip(&names).map(|(axis, name)| Axis { name: name.clone(), ..*axis }).collect();
+        let stop = Some(options.stop_when.join(" or ")).filter(|stop| !stop.is_empty() && shown == "t");
+        Ok(Self { axes, column: (index, shown.into()), stop, values: Vec::new() })
+    }
+
+    /// Takes the next run.
+    pub fn push(&mut self, row: &SweepRow) {
+        self.values.extend(match row.summary.ending {
+            Ending::Failed(_) => Some(f64::NAN),
+            Ending::Finished if self.stop.is_some() => Some(f64::INFINITY),
+            _ => row.numbers().nth(self.column.0),
+        });
+    }
+
+    /// The SVG image of a whole sweep of the model with this `name`.
+    pub fn svg(self, name: &str) -> String {
+        let quantity = self.column.1;
+        let heading =
+            self.stop.map_or(format!("{name}: final {quantity}"), |stop| format!("{name}: time until {stop}"));
+        let [across, up] = &self.axes[..] else {
+            let across: Vec<_> = (0..self.axes[0].count).map(|index| self.axes[0].value(index)).collect();
+            return sheet(&heading, &[chart("Sweep", (&self.axes[0].name, &across), &[(quantity, self.values)], 0)]);
+        };
+        map(&heading, [across, up], &quantity, &self.values)
     }
 }
 
@@ -49,7 +99,7 @@ fn colour_range(values: &[f64]) -> (f64, f64) {
     }
 }
 
-fn map(heading: &str, swept: [&(String, Axis); 2], quantity: &str, values: &[f64]) -> String {
+fn map(heading: &str, swept: [&Axis; 2], quantity: &str, values: &[f64]) -> String {
     let (low, high) = colour_range(values);
     let logarithmic = low > 0.0 && high > 20.0 * low;
     let warp = |value: f64| if logarithmic { value.max(low).ln() } else { value };
@@ -61,13 +111,13 @@ fn map(heading: &str, swept: [&(String, Axis); 2], quantity: &str, values: &[f64
         _ => (bar.at(warp(value)) as usize).min(LEVELS - 1),
     };
     let levels: Vec<_> = values.iter().map(level).collect();
-    let scale = |axis: Axis, pixels| {
+    let scale = |axis: &Axis, pixels| {
         let half_cell =
             if axis.from == axis.to { 0.5 } else { (axis.to - axis.from) / (2 * axis.count.max(2) - 2) as f64 };
         Scale { values: (axis.from - half_cell, axis.to + half_cell), pixels }
     };
-    let (across, up) = (scale(swept[0].1, (left, left + SIDE)), scale(swept[1].1, (top + SIDE, top)));
-    let mut body = axes(&across, &up, swept.map(|axis| axis.0.as_str())) + &cells(&levels, swept[1].1.count as usize);
+    let (across, up) = (scale(swept[0], (left, left + SIDE)), scale(swept[1], (top + SIDE, top)));
+    let mut body = axes(&across, &up, swept.map(|axis| axis.name.as_str())) + &cells(&levels, swept[1].count as usize);
 
     let (x, height) = (left + SIDE + 24.0, SIDE - 90.0);
     if low <= high {

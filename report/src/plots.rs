@@ -4,7 +4,9 @@ use qddot_model::Equations;
 
 use super::chart::{chart, sheet};
 use super::scene::Scene;
-use super::{COLOURS, Trajectory, bounds, still};
+use super::still;
+use super::style::{COLOURS, bounds};
+use super::trajectory::Trajectory;
 
 const MOST_PORTRAITS: usize = 12;
 

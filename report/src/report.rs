@@ -5,11 +5,14 @@ use std::fmt::Write;
 use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
 use qddot_derive::{Derivation, Format, Inline, Part, Typesetter};
 use qddot_model::Equations;
+use qddot_simulate::rounded;
 use serde_json::{Value, json};
 
 use super::chart::sheet;
+use super::plots;
 use super::scene::{Kind, Scene, Track};
-use super::{COLOURS, Trajectory, colour, escape, plots, rounded};
+use super::style::{COLOURS, colour, escape};
+use super::trajectory::Trajectory;
 
 const STYLE: &str = include_str!("report.css");
 const SCRIPT: [&str; 2] = [include_str!("shapes.js"), include_str!("player.js")];
@@ -20,8 +23,10 @@ const RESOLUTION: f64 = 5000.0;
 /// The worked steps are shown for models with no more coordinates than this.
 const MOST_COORDINATES_FOR_STEPS: usize = 4;
 
-/// The page for a run. `remarks` say how it went.
-pub fn report(model: &Equations, trajectory: &Trajectory, remarks: &[String]) -> String {
+/// The page for a run.
+pub fn report(model: &Equations, trajectory: &Trajectory) -> String {
+    let failure = trajectory.summary.ending.fault().map(|fault| format!("the run failed {fault}"));
+    let remarks: Vec<_> = [trajectory.summary.to_string()].into_iter().chain(failure).collect();
     let scene = Scene::new(model, trajectory);
     let (name, description) = (escape(&model.name), escape(model.description.split("\n\n").next().unwrap_or("")));
     let entry = |(place, name): (usize, &String)| {

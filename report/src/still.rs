@@ -3,9 +3,11 @@
 use std::f64::consts::TAU;
 use std::fmt::Write;
 
+use qddot_simulate::rounded;
+
 use super::chart::{PANEL, path, text};
 use super::scene::{Kind, Point, Scene, Shape};
-use super::{bounds, colour, rounded};
+use super::style::{bounds, colour};
 
 /// The corners of the line that stands for `shape` in the given frame.
 fn outline(shape: &Shape, frame: usize) -> Vec<Point> {

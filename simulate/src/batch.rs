@@ -5,32 +5,33 @@
 
 use std::array::from_fn;
 use std::ops::{ControlFlow, Range};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use qddot_program::Lanes;
 
-use super::energy::{CHECK_EVERY, Energies, Ledger, allowed_share};
-use super::explicit::{CLASSICAL, DORMAND_PRINCE, Estimate, Explicit, Step};
-use super::function::{Block, BlockCaller, WIDTH};
-use super::monitor::Screen;
-use super::scale::Scale;
-use super::single::Run;
-use super::{Ending, Fault, Simulation, Start, Summary};
+use crate::energy::{CHECK_EVERY, Energies, Ledger, allowed_share};
+use crate::explicit::{DOP853, Estimate, Explicit, RK4, Step};
+use crate::function::{Block, BlockEvaluator, WIDTH};
+use crate::monitor::Screen;
+use crate::run::Run;
+use crate::scale::Scale;
+use crate::summary::{Ending, Fault, Summary};
+use crate::system::System;
 
 /// Fewer runs than this go faster one at a time.
 const FEWEST_LANES: usize = 5;
 
 pub(super) struct Batch<'s> {
-    simulation: &'s Simulation,
-    cancelled: &'s AtomicBool,
+    system: &'s System,
+    /// Asked at every step.
+    is_cancelled: &'s dyn Fn() -> bool,
     runs: Vec<Run<'s>>,
-    /// The place in `summaries` of each lane's run.
+    /// The index in `summaries` of each lane's run.
     occupants: [Option<usize>; WIDTH],
     summaries: Vec<Option<Summary>>,
     step: Step<Block>,
     explicit: Explicit<Block>,
-    slope: BlockCaller,
-    energies: BlockCaller,
+    derivative: BlockEvaluator,
+    energies: BlockEvaluator,
     screen: Screen<'s, Block>,
     scale: Scale<Block>,
     ledger: Ledger<Block>,
@@ -38,25 +39,20 @@ pub(super) struct Batch<'s> {
 }
 
 impl<'s> Batch<'s> {
-    pub fn new(simulation: &'s Simulation, cancelled: &'s AtomicBool) -> Self {
-        let step = Step::new(simulation.point_size, simulation.integrated);
+    pub fn new(system: &'s System, is_cancelled: &'s dyn Fn() -> bool) -> Self {
+        let step = Step::new(system.point_size, system.integrated);
         Self {
-            simulation,
-            cancelled,
-            runs: (0..WIDTH).map(|_| Run::new(simulation)).collect(),
+            system,
+            is_cancelled,
+            runs: (0..WIDTH).map(|_| Run::new(system)).collect(),
             occupants: [None; WIDTH],
             summaries: Vec::new(),
-            explicit: Explicit::new(if simulation.grid.is_some() { &CLASSICAL } else { &DORMAND_PRINCE }, &step),
+            explicit: Explicit::new(if system.grid.is_some() { &RK4 } else { &DOP853 }, &step),
             step,
-            slope: simulation.slope.block_caller(),
-            energies: simulation.energies.block_caller(),
-            screen: Screen::new(&simulation.watched),
-            scale: Scale::new(
-                simulation.state_count,
-                simulation.integrated,
-                simulation.duration(),
-                simulation.options.tolerance,
-            ),
+            derivative: system.derivative.block_evaluator(),
+            energies: system.energies.block_evaluator(),
+            screen: Screen::new(&system.watched),
+            scale: Scale::new(system.state_count, system.integrated, system.duration(), system.settings.tolerance),
             ledger: Ledger::new([Block::splat(0.0); 5]),
             attempts: 0,
         }
@@ -65,19 +61,19 @@ impl<'s> Batch<'s> {
     /// How each run went, or `None` if the work was cancelled. It depends on nothing that came before.
     pub fn run(
         &mut self,
-        places: Range<u64>,
-        mut start: impl FnMut(u64) -> Result<Start, Fault>,
+        indices: Range<u64>,
+        mut start: impl FnMut(u64) -> Result<Vec<f64>, Fault>,
     ) -> Option<Vec<Summary>> {
-        self.summaries = places.clone().map(|_| None).collect();
+        self.summaries = indices.clone().map(|_| None).collect();
         self.attempts = 0;
-        let mut waiting = places.enumerate().peekable();
-        while !self.cancelled.load(Ordering::Relaxed) {
+        let mut waiting = indices.enumerate().peekable();
+        while !(self.is_cancelled)() {
             for lane in 0..WIDTH {
                 while self.occupants[lane].is_none()
-                    && let Some((slot, place)) = waiting.next()
+                    && let Some((slot, index)) = waiting.next()
                 {
                     self.occupants[lane] = Some(slot);
-                    let flow = self.runs[lane].restart(&start(place));
+                    let flow = self.runs[lane].restart(start(index));
                     self.carry_on(lane, flow, false);
                 }
             }
@@ -99,7 +95,7 @@ impl<'s> Batch<'s> {
         let mut copy = |(block, own): (&mut Block, &mut f64)| copy(&mut block.0[lane], own);
         self.step.from.iter_mut().zip(&mut own.step.from).for_each(&mut copy);
         self.step.to.iter_mut().zip(&mut own.step.to).for_each(&mut copy);
-        self.step.slope_from.iter_mut().zip(&mut own.step.slope_from).for_each(&mut copy);
+        self.step.derivative_from.iter_mut().zip(&mut own.step.derivative_from).for_each(&mut copy);
         self.scale.values_mut().zip(own.scale.values_mut()).for_each(&mut copy);
         self.ledger.values_mut().zip(own.ledger.values_mut()).for_each(&mut copy);
     }
@@ -113,7 +109,7 @@ impl<'s> Batch<'s> {
     fn carry_on(&mut self, lane: usize, mut flow: ControlFlow<Ending>, to_the_end: bool) {
         let run = &mut self.runs[lane];
         while flow.is_continue() && (to_the_end || !run.stepper.is_plain()) {
-            if self.cancelled.load(Ordering::Relaxed) {
+            if (self.is_cancelled)() {
                 return;
             }
             flow = run.step(None);
@@ -128,47 +124,44 @@ impl<'s> Batch<'s> {
 
     /// One attempt in every lane.
     fn step_all(&mut self) {
-        let (simulation, time) = (self.simulation, self.step.from[0].0);
+        let (system, time) = (self.system, self.step.from[0].0);
         for (lane, run) in self.runs.iter_mut().enumerate() {
             let is_running = self.occupants[lane].is_some();
             self.step.to[0].0[lane] =
-                if is_running { run.stepper.control.target(time[lane], simulation) } else { time[lane] };
+                if is_running { run.stepper.control.target(time[lane], system) } else { time[lane] };
         }
-        self.explicit.attempt(&mut self.step, |point, slope| self.slope.call_into(point, slope));
-        let estimates = simulation.grid.is_none().then(|| {
+        self.explicit.attempt(&mut self.step, |point, derivative| self.derivative.call_into(point, derivative));
+        let estimates = system.grid.is_none().then(|| {
             self.scale.record(&self.step.from);
             (self.explicit.estimate(&self.step, &self.scale, &self.ledger.peak), self.scale.disparity(&self.step.to))
         });
         let (step, inner, end) = (&self.step, self.explicit.inner(), self.step.to[0].0);
         let (roughness, may_stop) = (self.screen.roughness(step, inner), self.screen.may_stop(step, inner));
-        let doubts = step.taint().zip3(&roughness, &may_stop, |a, b, c| a + b + c);
+        let doubts = step.nan_unless_finite().zip3(&roughness, &may_stop, |a, b, c| a + b + c);
 
-        let (mut stays, mut special, mut unsettled, mut unmeasured) = (Block::splat(1.0), 0_u64, 0_u64, 0_u64);
+        let (mut stays, mut special, mut unprepared, mut unmeasured) = (Block::splat(1.0), 0_u64, 0_u64, 0_u64);
         for (lane, run) in self.runs.iter_mut().enumerate().filter(|(lane, _)| self.occupants[*lane].is_some()) {
             let (control, size) = (&mut run.stepper.control, end[lane] - time[lane]);
-            if doubts.0[lane] != 0.0
-                || end[lane] >= simulation.options.until
-                || control.needs_check(time[lane], simulation)
-            {
+            if doubts.0[lane] != 0.0 || end[lane] >= system.settings.until || control.needs_check(time[lane], system) {
                 special |= 1 << lane;
                 continue;
             }
             let accepted = estimates.as_ref().is_none_or(|(Estimate { error, stiffness }, disparity)| {
                 let estimate = Estimate { error: error.0[lane], stiffness: stiffness.0[lane] };
-                let accepted = control.judge(time[lane], size, estimate, simulation);
+                let accepted = control.judge(time[lane], size, estimate, system);
                 unmeasured |= u64::from(control.is_rounding_due() && disparity.0[lane] > 0.0) << lane;
                 accepted
             });
             if accepted {
                 control.accept(end[lane]);
                 stays.0[lane] = 0.0;
-                unsettled |= u64::from(control.stiff || run.stepper.needs_settling(end[lane])) << lane;
+                unprepared |= u64::from(control.stiff || run.stepper.needs_preparing(end[lane])) << lane;
             }
         }
         self.keep_accepted(&stays);
         self.attempts += 1;
         let unbalanced = if self.attempts.is_multiple_of(CHECK_EVERY) { self.check_energy() } else { 0 };
-        let mut lanes = special | unsettled | unmeasured | unbalanced;
+        let mut lanes = special | unprepared | unmeasured | unbalanced;
         while lanes != 0 {
             let lane = lanes.trailing_zeros() as usize;
             lanes &= lanes - 1;
@@ -178,8 +171,8 @@ impl<'s> Batch<'s> {
                 run.stepper.measure_rounding();
             }
             let mut flow = ControlFlow::Continue(());
-            if has(unsettled | unbalanced) {
-                flow = run.attempt(|stepper| stepper.settle(has(unbalanced)));
+            if has(unprepared | unbalanced) {
+                flow = run.attempt(|stepper| stepper.prepare_step(has(unbalanced)));
             }
             if has(special) && flow.is_continue() {
                 flow = run.step(None);
@@ -193,16 +186,15 @@ impl<'s> Batch<'s> {
         let mut energies: Energies<Block> = [Block::splat(0.0); 5];
         self.energies.call_into(&self.step.from, &mut energies);
         self.scale.record(&self.step.from);
-        let share =
-            |lane: usize| allowed_share(self.simulation.options.tolerance, self.runs[lane].stepper.control.steps);
-        let excess = self.ledger.record(energies, self.simulation.grid.is_none().then(|| Block(from_fn(share))));
+        let share = |lane: usize| allowed_share(self.system.settings.tolerance, self.runs[lane].stepper.control.steps);
+        let excess = self.ledger.record(energies, self.system.grid.is_none().then(|| Block(from_fn(share))));
         (0..WIDTH).map(|lane| u64::from(excess.0[lane] > 0.0 && self.occupants[lane].is_some()) << lane).sum()
     }
 
     /// Moves on to the end of the step, but for the lanes where `stays` is not zero.
     fn keep_accepted(&mut self, stays: &Block) {
-        let Step { from, to, slope_from, slope_to } = &mut self.step;
-        for (old, new) in from.iter_mut().zip(&*to).chain(slope_from.iter_mut().zip(&*slope_to)) {
+        let Step { from, to, derivative_from, derivative_to } = &mut self.step;
+        for (old, new) in from.iter_mut().zip(&*to).chain(derivative_from.iter_mut().zip(&*derivative_to)) {
             *old = old.zip3(new, stays, |old, new, stays| if stays == 0.0 { new } else { old });
         }
     }

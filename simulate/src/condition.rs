@@ -6,9 +6,9 @@ use qddot_program::Lanes;
 
 /// Comparisons of expressions in a model's names, joined by `and`, `or` and `not`.
 #[derive(Clone, Debug)]
-pub struct Condition(Predicate);
+pub(crate) struct StopCondition(Predicate);
 
-impl Condition {
+impl StopCondition {
     /// Reads `text`. `not` binds tighter than `and`, and `and` than `or`.
     pub fn parse(model: &Equations, text: &str) -> Result<Self, Diagnostic> {
         model.parse_condition("the option `stop_when`", text).map(Self)

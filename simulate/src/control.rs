@@ -1,8 +1,9 @@
 //! Chooses step sizes, and notices a run that has become stiff or is getting nowhere.
 
-use super::clock::Clock;
-use super::explicit::Estimate;
-use super::{Method, Simulation};
+use crate::explicit::Estimate;
+use crate::grid::TimeGrid;
+use crate::options::Method;
+use crate::system::System;
 
 /// Attempts over which a run's pace is measured to see if it chatters, and such windows to see if it will ever end.
 const WINDOW: u32 = 1000;
@@ -57,7 +58,7 @@ pub(super) enum Stall {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Control {
+pub(super) struct StepControl {
     /// The size of the next adaptive step.
     pub size: f64,
     /// No step may pass this: the end of the run, or the next recorded sample.
@@ -67,7 +68,7 @@ pub(super) struct Control {
     pub refining: bool,
     pub steps: u64,
     /// The ends of fixed steps.
-    grid: Option<Clock>,
+    grid: Option<TimeGrid>,
     next_on_grid: f64,
     just_rejected: bool,
     stiff_steps: u32,
@@ -79,22 +80,22 @@ pub(super) struct Control {
     since_rounding: u32,
 }
 
-impl Control {
-    pub fn new(simulation: &Simulation) -> Self {
+impl StepControl {
+    pub fn new(system: &System) -> Self {
         Self {
-            size: 1e-3 * simulation.duration(),
-            limit: simulation.options.until,
-            stiff: simulation.options.method == Method::Implicit,
+            size: 1e-3 * system.duration(),
+            limit: system.settings.until,
+            stiff: system.settings.method == Method::Radau,
             refining: false,
             steps: 0,
-            grid: simulation.grid,
-            next_on_grid: simulation.start_time,
+            grid: system.grid,
+            next_on_grid: system.start_time,
             just_rejected: false,
             stiff_steps: 0,
             calm_steps: 0,
-            window_start: simulation.start_time,
+            window_start: system.start_time,
             window_attempts: 0,
-            windows: (simulation.start_time, 0),
+            windows: (system.start_time, 0),
             since_rounding: ROUNDING_EVERY[1],
         }
     }
@@ -106,21 +107,21 @@ impl Control {
 
     /// Where the next attempt from `time` should end.
     #[inline]
-    pub fn target(&mut self, time: f64, simulation: &Simulation) -> f64 {
+    pub fn target(&mut self, time: f64, system: &System) -> f64 {
         let mut limit = self.limit;
         if let Some(grid) = &mut self.grid {
-            while !self.refining && self.next_on_grid <= time + simulation.grid_slack {
+            while !self.refining && self.next_on_grid <= time + system.grid_slack {
                 grid.tick();
                 self.next_on_grid = grid.now();
             }
-            if self.next_on_grid + simulation.grid_slack < limit {
+            if self.next_on_grid + system.grid_slack < limit {
                 limit = self.next_on_grid;
             }
             if !self.refining {
                 return limit;
             }
         }
-        let longest = simulation.options.longest_step;
+        let longest = system.settings.longest_step;
         if time + (1.01 * self.size).min(longest * (1.0 + 1e-9)) >= limit {
             limit
         } else {
@@ -130,11 +131,11 @@ impl Control {
 
     /// Whether the error of an explicit step of `size` from `time` is small enough. Either way it sets the next size.
     #[inline]
-    pub fn judge(&mut self, time: f64, size: f64, estimate: Estimate<f64>, simulation: &Simulation) -> bool {
-        let error = estimate.error / simulation.options.tolerance;
+    pub fn judge(&mut self, time: f64, size: f64, estimate: Estimate<f64>, system: &System) -> bool {
+        let error = estimate.error / system.settings.tolerance;
         let accepted = self.resize(size, error, CAUTION / error.sqrt().sqrt().sqrt());
         if accepted {
-            self.watch_stiffness(estimate.stiffness, (self.limit - time) / size, simulation);
+            self.watch_stiffness(estimate.stiffness, (self.limit - time) / size, system);
         }
         accepted
     }
@@ -145,11 +146,11 @@ impl Control {
         size: f64,
         error: f64,
         fastest_rate: impl FnOnce() -> f64,
-        simulation: &Simulation,
+        system: &System,
     ) -> bool {
         let accepted = self.resize(size, error, 0.85 / error.sqrt().sqrt());
-        if accepted && self.steps.is_multiple_of(LOOK_EVERY) && simulation.options.method == Method::Adaptive {
-            self.stiff = self.size.min(simulation.options.longest_step) * fastest_rate() > 0.5;
+        if accepted && self.steps.is_multiple_of(LOOK_EVERY) && system.settings.method == Method::Adaptive {
+            self.stiff = self.size.min(system.settings.longest_step) * fastest_rate() > 0.5;
         }
         accepted
     }
@@ -190,11 +191,11 @@ impl Control {
     }
 
     #[inline]
-    fn watch_stiffness(&mut self, stiffness: f64, steps_to_limit: f64, simulation: &Simulation) {
+    fn watch_stiffness(&mut self, stiffness: f64, steps_to_limit: f64, system: &System) {
         if stiffness > STIFF {
             (self.stiff_steps, self.calm_steps) = (self.stiff_steps + 1, 0);
-            let steps_to_go = steps_to_limit + (simulation.options.until - self.limit) / self.size;
-            let may_switch = simulation.options.method != Method::Explicit && steps_to_go > WORTH_SWITCHING;
+            let steps_to_go = steps_to_limit + (system.settings.until - self.limit) / self.size;
+            let may_switch = system.settings.method != Method::Dop853 && steps_to_go > WORTH_SWITCHING;
             if self.stiff_steps >= STIFF_STEPS && may_switch {
                 (self.stiff, self.stiff_steps) = (true, 0);
             }
@@ -208,30 +209,24 @@ impl Control {
 
     /// Whether [`Self::check`] has something to look at.
     #[inline]
-    pub fn needs_check(&self, time: f64, simulation: &Simulation) -> bool {
-        !self.is_fixed() && (self.window_attempts >= WINDOW || self.collapsed(time, simulation))
+    pub fn needs_check(&self, time: f64, system: &System) -> bool {
+        !self.is_fixed() && (self.window_attempts >= WINDOW || self.collapsed(time, system))
     }
 
     #[inline]
-    fn collapsed(&self, time: f64, simulation: &Simulation) -> bool {
-        self.size <= 2.0 * f64::EPSILON * time.abs().max(1e-12 * simulation.duration())
+    fn collapsed(&self, time: f64, system: &System) -> bool {
+        self.size <= 2.0 * f64::EPSILON * time.abs().max(1e-12 * system.duration())
     }
 
     /// Refuses to go on from `time` if the end is out of reach.
-    pub fn check(
-        &mut self,
-        time: f64,
-        simulation: &Simulation,
-        is_at_jump: impl FnOnce(f64) -> bool,
-    ) -> Result<(), Stall> {
-        if !self.needs_check(time, simulation) {
+    pub fn check(&mut self, time: f64, system: &System, is_at_jump: impl FnOnce(f64) -> bool) -> Result<(), Stall> {
+        if !self.needs_check(time, system) {
             return Ok(());
         }
-        if self.collapsed(time, simulation) {
+        if self.collapsed(time, system) {
             return Err(Stall::Collapsed);
         }
-        let to_go =
-            |attempts: u32, start: f64| f64::from(attempts) * (simulation.options.until - time) / (time - start);
+        let to_go = |attempts: u32, start: f64| f64::from(attempts) * (system.settings.until - time) / (time - start);
         if to_go(WINDOW, self.window_start) > MOST_CHATTER && is_at_jump((time - self.window_start) / f64::from(WINDOW))
         {
             return Err(Stall::Chattering);
@@ -242,7 +237,7 @@ impl Control {
             return Ok(());
         }
         let to_go = to_go(WINDOWS * WINDOW, std::mem::replace(&mut self.windows, (time, 0)).0);
-        match self.steps as f64 + to_go > simulation.options.max_steps {
+        match self.steps as f64 + to_go > system.settings.max_steps {
             true if !to_go.is_finite() => Err(Stall::Collapsed),
             true => Err(Stall::Crawling(to_go)),
             false => Ok(()),

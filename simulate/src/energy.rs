@@ -27,16 +27,20 @@ pub(crate) const GRACE: u64 = 100;
 pub(crate) type Energies<V> = [V; 5];
 
 /// Where the energy went, from the start of a run to its end.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Balance {
     /// The change in kinetic plus potential energy.
+    #[serde(rename = "energy_change")]
     pub change: f64,
     /// The work of loads, inputs, drives, moving constraints and prescribed motion.
+    #[serde(rename = "work")]
     pub supplied: f64,
     /// What the dissipation function took.
+    #[serde(rename = "dissipation")]
     pub dissipated: f64,
     /// The most by which these three failed to add up at the steps that were checked. It is zero for the exact motion.
+    #[serde(rename = "energy_error")]
     pub error: f64,
 }
 

@@ -14,14 +14,14 @@ pub(super) struct Step<V> {
     pub from: Vec<V>,
     pub to: Vec<V>,
     /// d/dt of the integrated values at `from`.
-    pub slope_from: Vec<V>,
-    pub slope_to: Vec<V>,
+    pub derivative_from: Vec<V>,
+    pub derivative_to: Vec<V>,
 }
 
 impl<V: Lanes> Step<V> {
     pub fn new(point_size: usize, integrated: usize) -> Self {
-        let (point, slope) = (vec![V::splat(0.0); point_size], vec![V::splat(0.0); integrated]);
-        Self { from: point.clone(), to: point, slope_from: slope.clone(), slope_to: slope }
+        let (point, derivative) = (vec![V::splat(0.0); point_size], vec![V::splat(0.0); integrated]);
+        Self { from: point.clone(), to: point, derivative_from: derivative.clone(), derivative_to: derivative }
     }
 
     #[inline(always)]
@@ -31,14 +31,14 @@ impl<V: Lanes> Step<V> {
 
     /// Zero if the end is finite, and otherwise NaN.
     #[inline(always)]
-    pub fn taint(&self) -> V {
-        let add = |sum: V, (value, slope)| sum.zip3(value, slope, |sum, a, b| sum + 0.0 * (a + b));
-        self.to[1..].iter().zip(&self.slope_to).fold(V::splat(0.0), add)
+    pub fn nan_unless_finite(&self) -> V {
+        let add = |sum: V, (value, derivative)| sum.zip3(value, derivative, |sum, a, b| sum + 0.0 * (a + b));
+        self.to[1..].iter().zip(&self.derivative_to).fold(V::splat(0.0), add)
     }
 
-    pub fn turn(&mut self) {
+    pub fn swap_ends(&mut self) {
         std::mem::swap(&mut self.from, &mut self.to);
-        std::mem::swap(&mut self.slope_from, &mut self.slope_to);
+        std::mem::swap(&mut self.derivative_from, &mut self.derivative_to);
     }
 }
 
@@ -58,7 +58,7 @@ pub(super) struct Tableau {
     dense: Vec<Weights>,
 }
 
-pub(super) static CLASSICAL: LazyLock<Tableau> = LazyLock::new(|| {
+pub(super) static RK4: LazyLock<Tableau> = LazyLock::new(|| {
     let rows: [(f64, &[f64]); 5] = [
         (0.0, &[]),
         (0.5, &[0.5]),
@@ -71,7 +71,7 @@ pub(super) static CLASSICAL: LazyLock<Tableau> = LazyLock::new(|| {
 });
 
 /// DOP853, of Hairer, Nørsett and Wanner, Solving Ordinary Differential Equations I, section II.10.
-pub(super) static DORMAND_PRINCE: LazyLock<Tableau> = LazyLock::new(|| {
+pub(super) static DOP853: LazyLock<Tableau> = LazyLock::new(|| {
     let ButcherTableau { c, a, b, bh: Some(third), bi: Some(dense), er: Some(fifth) } = ButcherTableau::dop853() else {
         unreachable!("DOP853 has error estimates and dense output")
     };
@@ -93,89 +93,95 @@ pub(super) struct Estimate<V> {
 
 pub(super) struct Explicit<V> {
     tableau: &'static Tableau,
-    /// The slope at each stage.
-    slopes: Vec<Vec<V>>,
+    /// The derivative at each stage.
+    derivatives: Vec<Vec<V>>,
     stage: Vec<V>,
 }
 
 /// The weighted sums of `N` components from `first` on.
 #[inline(always)]
-fn weighted<V: Lanes, const N: usize>(slopes: &[Vec<V>], weights: &Weights, first: usize) -> [V; N] {
+fn weighted<V: Lanes, const N: usize>(derivatives: &[Vec<V>], weights: &Weights, first: usize) -> [V; N] {
     let mut sums = [V::splat(0.0); N];
     for &(stage, weight) in weights {
-        for (sum, slope) in sums.iter_mut().zip(&slopes[stage][first..first + N]) {
-            *sum = sum.zip(slope, |sum, slope| sum + weight * slope);
+        for (sum, derivative) in sums.iter_mut().zip(&derivatives[stage][first..first + N]) {
+            *sum = sum.zip(derivative, |sum, derivative| sum + weight * derivative);
         }
     }
     sums
 }
 
 #[inline(always)]
-fn weighted_one<V: Lanes>(slopes: &[Vec<V>], weights: &Weights, component: usize) -> V {
-    weighted::<V, 1>(slopes, weights, component)[0]
+fn weighted_one<V: Lanes>(derivatives: &[Vec<V>], weights: &Weights, component: usize) -> V {
+    weighted::<V, 1>(derivatives, weights, component)[0]
 }
 
 impl<V: Lanes> Explicit<V> {
     pub fn new(tableau: &'static Tableau, step: &Step<V>) -> Self {
-        let slopes = vec![step.slope_from.clone(); tableau.stages.len()];
-        Self { tableau, slopes, stage: step.from.clone() }
+        let derivatives = vec![step.derivative_from.clone(); tableau.stages.len()];
+        Self { tableau, derivatives, stage: step.from.clone() }
     }
 
     /// Fills in the end of `step`, whose time is already set.
-    pub fn attempt(&mut self, step: &mut Step<V>, mut slope: impl FnMut(&[V], &mut [V])) {
-        let (size, end, held) = (step.size(), self.tableau.end, 1 + step.slope_from.len());
-        self.slopes[0].copy_from_slice(&step.slope_from);
+    pub fn attempt(&mut self, step: &mut Step<V>, mut derivative: impl FnMut(&[V], &mut [V])) {
+        let (size, end, held) = (step.size(), self.tableau.end, 1 + step.derivative_from.len());
+        self.derivatives[0].copy_from_slice(&step.derivative_from);
         self.stage[held..].copy_from_slice(&step.from[held..]);
         for stage in 1..end {
-            self.take_stage(stage, &step.from, &size, &mut slope);
+            self.take_stage(stage, &step.from, &size, &mut derivative);
         }
         step.to[held..].copy_from_slice(&step.from[held..]);
-        Self::advance(&self.slopes, &self.tableau.stages[end].1, &step.from, &size, &mut step.to);
-        slope(&step.to, &mut step.slope_to);
+        Self::advance(&self.derivatives, &self.tableau.stages[end].1, &step.from, &size, &mut step.to);
+        derivative(&step.to, &mut step.derivative_to);
     }
 
     #[inline(always)]
-    fn advance(slopes: &[Vec<V>], weights: &Weights, from: &[V], size: &V, to: &mut [V]) {
-        let count = slopes[0].len();
+    fn advance(derivatives: &[Vec<V>], weights: &Weights, from: &[V], size: &V, to: &mut [V]) {
+        let count = derivatives[0].len();
         // A block is wide enough by itself. Single numbers go four at a time, which shares the work on the weights.
         let in_fours = if size_of::<V>() == size_of::<f64>() { count / 4 * 4 } else { 0 };
         let mut put = |i: usize, sum: &V| to[1 + i] = from[1 + i].zip3(size, sum, |from, size, sum| from + size * sum);
         for first in (0..in_fours).step_by(4) {
-            (first..).zip(&weighted::<V, 4>(slopes, weights, first)).for_each(|(i, sum)| put(i, sum));
+            (first..).zip(&weighted::<V, 4>(derivatives, weights, first)).for_each(|(i, sum)| put(i, sum));
         }
-        (in_fours..count).for_each(|i| put(i, &weighted_one(slopes, weights, i)));
+        (in_fours..count).for_each(|i| put(i, &weighted_one(derivatives, weights, i)));
     }
 
-    fn take_stage(&mut self, stage: usize, from: &[V], size: &V, slope: &mut impl FnMut(&[V], &mut [V])) {
+    fn take_stage(&mut self, stage: usize, from: &[V], size: &V, derivative: &mut impl FnMut(&[V], &mut [V])) {
         let (share, weights) = &self.tableau.stages[stage];
         self.stage[0] = from[0].zip(size, |time, size| time + share * size);
-        Self::advance(&self.slopes, weights, from, size, &mut self.stage);
-        slope(&self.stage, &mut self.slopes[stage]);
+        Self::advance(&self.derivatives, weights, from, size, &mut self.stage);
+        derivative(&self.stage, &mut self.derivatives[stage]);
     }
 
     /// The derivative at a stage inside the last attempt.
     pub fn inner(&self) -> &[V] {
-        &self.slopes[(self.tableau.end - 1) / 2]
+        &self.derivatives[(self.tableau.end - 1) / 2]
     }
 
     /// Judges the last attempt. `energy` is the most that has flowed.
     pub fn estimate(&self, step: &Step<V>, scale: &Scale<V>, energy: &V) -> Estimate<V> {
-        let (count, states, scale) = (step.slope_to.len(), scale.states, scale.over(&step.from, &step.to, energy));
+        let (count, states, scale) = (step.derivative_to.len(), scale.states, scale.over(&step.from, &step.to, energy));
         let add_square =
             |sum: &mut V, value: V, scale: &V| *sum = sum.zip3(&value, scale, |sum, x, s| sum + x * s * x * s);
         let [mut fifth, mut third, mut rise, mut run] = [V::splat(0.0); 4];
         for i in 0..count {
             let (to, scale) = (&step.to[1 + i], scale(i).map(|scale| 1.0 / scale));
-            add_square(&mut fifth, weighted_one(&self.slopes, &self.tableau.errors[0], i), &scale);
-            add_square(&mut third, weighted_one(&self.slopes, &self.tableau.errors[1], i), &scale);
-            // The last stage and the result are at the same time, so their slopes differ through the state alone.
-            add_square(&mut rise, step.slope_to[i].zip(&self.slopes[self.tableau.end - 1][i], |a, b| a - b), &scale);
+            add_square(&mut fifth, weighted_one(&self.derivatives, &self.tableau.errors[0], i), &scale);
+            add_square(&mut third, weighted_one(&self.derivatives, &self.tableau.errors[1], i), &scale);
+            // The last stage and the result are at the same time, so their derivatives differ through the state alone.
+            add_square(
+                &mut rise,
+                step.derivative_to[i].zip(&self.derivatives[self.tableau.end - 1][i], |a, b| a - b),
+                &scale,
+            );
             add_square(&mut run, to.zip(&self.stage[1 + i], |a, b| a - b), &scale);
         }
         let size = step.size();
         let blend = |a: f64, b: f64, size: f64| size * a / (states as f64 * (a + 0.01 * b) + f64::MIN_POSITIVE).sqrt();
         Estimate {
-            error: fifth.zip3(&third, &size, blend).zip(&step.taint(), |error, taint| error + taint),
+            error: fifth
+                .zip3(&third, &size, blend)
+                .zip(&step.nan_unless_finite(), |error, nan_unless_finite| error + nan_unless_finite),
             stiffness: rise.zip3(&run, &size, |rise, run, size| size * (rise / run).sqrt()),
         }
     }
@@ -183,18 +189,18 @@ impl<V: Lanes> Explicit<V> {
 
 impl Explicit<f64> {
     /// The dense output of the last attempt. Where the method has none of its own, it is the cubic through both ends.
-    pub fn interpolate(&mut self, step: &Step<f64>, dense: &mut Dense, mut slope: impl FnMut(&[f64], &mut [f64])) {
+    pub fn interpolate(&mut self, step: &Step<f64>, dense: &mut Dense, mut derivative: impl FnMut(&[f64], &mut [f64])) {
         let (Tableau { stages, end, dense: weights, .. }, size) = (self.tableau, step.size());
-        self.slopes[*end].copy_from_slice(&step.slope_to);
+        self.derivatives[*end].copy_from_slice(&step.derivative_to);
         for stage in end + 1..stages.len() {
-            self.take_stage(stage, &step.from, &size, &mut slope);
+            self.take_stage(stage, &step.from, &size, &mut derivative);
         }
-        dense.fill(&step.from, size, step.slope_to.len(), |i| {
+        dense.fill(&step.from, size, step.derivative_to.len(), |i| {
             let change = step.to[1 + i] - step.from[1 + i];
-            let first = size * step.slope_from[i] - change;
-            let mut nested = [change, first, change - size * step.slope_to[i] - first, 0.0, 0.0, 0.0, 0.0];
+            let first = size * step.derivative_from[i] - change;
+            let mut nested = [change, first, change - size * step.derivative_to[i] - first, 0.0, 0.0, 0.0, 0.0];
             for (term, weights) in nested[3..].iter_mut().zip(weights) {
-                *term = size * weighted_one(&self.slopes, weights, i);
+                *term = size * weighted_one(&self.derivatives, weights, i);
             }
             nested
         });

@@ -2,11 +2,13 @@
 
 use qddot_algebra::{Expr, Values};
 
-use super::Simulation;
-use super::control::Stall;
-use super::energy::Imbalance;
-use super::formulas::Formulas;
-use super::stepper::Stepper;
+use crate::control::Stall;
+use crate::energy::Imbalance;
+use crate::format::brief;
+use crate::formulas::Formulas;
+use crate::stepper::Stepper;
+use crate::summary::Fault;
+use crate::system::System;
 
 /// A pivot this small beside its scale is rounding.
 const SINGULAR: f64 = 1e-13;
@@ -16,26 +18,6 @@ const NEARLY_SINGULAR: f64 = 1e-6;
 
 /// The most values that a message lists.
 const MOST_LISTED: usize = 8;
-
-/// The reason that a run failed.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("at t = {}: {cause}", brief(*time))]
-#[non_exhaustive]
-pub struct Fault {
-    /// The time that the run had reached.
-    pub time: f64,
-    /// What went wrong, and at which state.
-    pub cause: String,
-}
-
-/// `value` to six or seven digits.
-fn brief(value: f64) -> String {
-    if value == 0.0 || (1e-4..1e6).contains(&value.abs()) {
-        format!("{}", value as f32)
-    } else {
-        format!("{value:.3e}")
-    }
-}
 
 impl Formulas {
     fn values_at(&self, point: &[f64]) -> Values {
@@ -72,42 +54,49 @@ impl Formulas {
     }
 
     fn singular(&self, stepper: &mut Stepper) -> Option<String> {
-        let (pivot, share) = stepper.dynamics.weakest_pivot(&stepper.step.from)?;
+        let (pivot, share) = stepper.ode.weakest_pivot(&stepper.step.from)?;
         let name = &self.solution.pivots[pivot].name;
         (share < NEARLY_SINGULAR).then(|| format!("the equations become singular in `{name}`"))
     }
 
     /// Names the value that changes fastest.
     fn runaway(&self, stepper: &Stepper) -> String {
-        let (state, slopes) = (self.model.state_symbols(), &stepper.step.slope_from);
-        let fastest = (0..state.len()).max_by(|&a, &b| slopes[a].abs().total_cmp(&slopes[b].abs())).unwrap_or(0);
+        let (state, derivatives) = (self.model.state_symbols(), &stepper.step.derivative_from);
+        let fastest =
+            (0..state.len()).max_by(|&a, &b| derivatives[a].abs().total_cmp(&derivatives[b].abs())).unwrap_or(0);
         let (name, value) = (self.model.graph().name(state[fastest]), brief(stepper.step.from[1 + fastest]));
-        format!("`{name}` is {value} and changes at a rate of {}", brief(slopes[fastest]))
+        format!("`{name}` is {value} and changes at a rate of {}", brief(derivatives[fastest]))
     }
 
     fn collapse(&self, stepper: &mut Stepper) -> String {
-        let size = stepper.step.from[1..].iter().chain(&stepper.step.slope_from).fold(0.0, |most, x| x.abs().max(most));
-        let fixed = stepper.simulation.grid.is_some();
-        let undefined = || self.undefined(&self.slope, stepper.dynamics.undefined.as_ref()?);
+        let size =
+            stepper.step.from[1..].iter().chain(&stepper.step.derivative_from).fold(0.0, |most, x| x.abs().max(most));
+        let fixed = stepper.system.grid.is_some();
+        let undefined = || self.undefined(&self.derivative, stepper.ode.undefined.as_ref()?);
         let undefined = undefined().filter(|cause| size < 1e100 && !cause.contains("too large"));
         let named = self.diagnosis(&stepper.step.from).filter(|_| size < 1e6);
         named.or(undefined).or_else(|| self.singular(stepper)).unwrap_or_else(|| {
-            let advice =
-                if fixed { "; if the model is stiff, a smaller `--dt` or the default method may help" } else { "" };
+            let advice = if fixed {
+                "; if the model is stiff, the default method or a smaller value of the option `dt` may help"
+            } else {
+                ""
+            };
             format!("the motion blows up: {}{advice}", self.runaway(stepper))
         })
     }
 }
 
-impl Simulation {
+impl System {
     pub(super) fn explain(&self, stall: Stall, stepper: &mut Stepper) -> Fault {
         let formulas = self.formulas();
         if let Some(Imbalance { point, error, peak, .. }) = &stepper.imbalance
             && !matches!(stall, Stall::Sticking(_) | Stall::Chattering)
         {
             let advice = match self.grid {
-                Some(_) => "the step is too long for this motion, or the motion blows up: give `--dt` a smaller value",
-                None => "the motion has likely passed a singularity, or `--tolerance` is too loose",
+                Some(_) => {
+                    "the step is too long for this motion, or the motion blows up: give the option `dt` a smaller value"
+                }
+                None => "the motion has likely passed a singularity, or the option `tolerance` is too loose",
             };
             let (error, peak) = (brief(*error), brief(*peak));
             let cause =
@@ -118,7 +107,7 @@ impl Simulation {
             Stall::Collapsed | Stall::Imbalance => formulas.collapse(stepper),
             Stall::Crawling(steps) => format!(
                 "the steps have shrunk to {:.1e}, so the run would take {steps:.0e} more: {}; \
-                 `--max-steps` raises the limit",
+                 the option `max_steps` raises the limit",
                 { stepper.control.size },
                 formulas.singular(stepper).unwrap_or_else(|| formulas.runaway(stepper)),
             ),
@@ -137,7 +126,7 @@ impl Simulation {
                 give the step a width, as in `tanh(x/0.001)` for `sign(x)`"
                 .into(),
             Stall::Unwatchable => "the stop condition has no value in the next step".into(),
-            Stall::Diverging => "the symplectic step does not converge; give `--dt` a smaller value".into(),
+            Stall::Diverging => "the symplectic step does not converge; give the option `dt` a smaller value".into(),
             Stall::Broken => {
                 "no pose nearby meets the constraints: the mechanism locks, or the step is too long".into()
             }
@@ -147,12 +136,12 @@ impl Simulation {
 
     /// Refuses a start at which the equations are singular or not `defined`.
     pub(super) fn check_start(&self, stepper: &mut Stepper, defined: bool) -> Result<(), Fault> {
-        let pivot = stepper.dynamics.weakest_pivot(&stepper.step.from);
-        if defined && (stepper.dynamics.is_near_rank_loss() || pivot.is_none_or(|pivot| pivot.1 > SINGULAR)) {
+        let pivot = stepper.ode.weakest_pivot(&stepper.step.from);
+        if defined && (stepper.ode.is_near_rank_loss() || pivot.is_none_or(|pivot| pivot.1 > SINGULAR)) {
             return Ok(());
         }
         let (formulas, point) = (self.formulas(), &stepper.step.from);
-        let cause = formulas.diagnosis(point).or_else(|| formulas.undefined(&formulas.slope, point));
+        let cause = formulas.diagnosis(point).or_else(|| formulas.undefined(&formulas.derivative, point));
         match cause.or_else(|| (!defined).then(|| "the equations have no value".into())) {
             Some(cause) => Err(formulas.fault(&cause, point)),
             None => Ok(()),

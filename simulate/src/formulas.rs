@@ -7,9 +7,9 @@ use qddot_algebra::{Expr, Function as Call, Node, Symbol, SymbolInfo, Tape, Valu
 use qddot_dynamics::cheapest_solution;
 use qddot_model::{Constraint, Diagnostic, Equations, Input, Solution, Terms, Turn};
 
-use super::function::{Effort, Function};
-use super::monitor::{Switches, Watched, find_features};
-use super::{Method, Options};
+use crate::function::{Effort, Function};
+use crate::monitor::{Switches, Watched, find_features};
+use crate::options::{Method, Settings};
 
 #[derive(Clone)]
 pub(super) struct Formulas {
@@ -21,33 +21,34 @@ pub(super) struct Formulas {
     pub parameters: Values,
     /// The symbols of a point.
     pub point: Vec<Symbol>,
-    /// For each of the options' `swept`, its place in a point if it is held there.
-    pub swept_places: Vec<Option<usize>>,
+    /// For each of the settings' `swept`, its index in a point if it is held there.
+    pub swept_indices: Vec<Option<usize>>,
     pub column_names: Vec<String>,
     /// Before q'' and λ are replaced: the row, and the powers that are not plainly zero.
     open_row: Vec<Expr>,
     open_powers: Vec<Expr>,
     /// These two have their switches held.
-    pub slope: Vec<Expr>,
+    pub derivative: Vec<Expr>,
     pub energies: Vec<Expr>,
     pub switches: Switches,
 }
 
 impl Formulas {
-    pub fn new(model: &Equations, parameters: Values, options: &Options) -> Self {
-        let (mut model, held, swept_places) = hold_values(model.clone(), options);
+    pub fn new(model: Equations, settings: &Settings) -> Result<Self, Diagnostic> {
+        let parameters = model.initial_values()?;
+        let (mut model, held, swept_indices) = hold_values(model, settings);
         let (column_names, columns) = columns(&model);
         let mut with_speeds = None;
-        if !model.speeds.is_empty() && !keeps_speeds(&model, options.method) {
+        if !model.speeds.is_empty() && !keeps_speeds(&model, settings.method) {
             with_speeds = Some(model.clone());
             model = model.in_rates();
         }
         let is_parameter = |symbol: &Symbol| model.parameters.iter().any(|parameter| parameter.symbol == *symbol);
-        let swept: Vec<_> = options.swept.iter().copied().filter(is_parameter).collect();
+        let swept: Vec<_> = settings.swept.iter().copied().filter(is_parameter).collect();
         let (graph, solution) = (model.graph(), cheapest_solution(&model, &swept));
         let mut point = [vec![model.time], model.state_symbols()].concat();
         let (mut open_powers, mut integrals) = (Vec::new(), [Expr::ZERO; 2]);
-        let mismatch = if options.recording.is_some() { mismatch_power(&model) } else { Expr::ZERO };
+        let mismatch = if settings.recording.is_some() { mismatch_power(&model) } else { Expr::ZERO };
         let powers =
             model.with_laws(&[graph.add(supplied_power(&model), mismatch), along_rates(&model, model.dissipation)]);
         for (power, integral) in powers.into_iter().zip(&mut integrals).filter(|pair| pair.0 != Expr::ZERO) {
@@ -56,34 +57,34 @@ impl Formulas {
             point.push(symbol);
             open_powers.push(power);
         }
-        let slope = close(&model, &solution, &[solution.derivative.clone(), open_powers.clone()].concat());
+        let derivative = close(&model, &solution, &[solution.derivative.clone(), open_powers.clone()].concat());
         let energies = close(&model, &solution, &energies(&model, integrals));
         let own = close(&model, &solution, &[stated(&model), imposed(&model)].concat());
-        let derived = [&slope[..], &energies].concat();
+        let derived = [&derivative[..], &energies].concat();
         // Only the solution for constraints has switches of its own.
         let switches = match model.constraints.is_empty() {
             true => Switches::find(graph, &[own, derived].concat(), &[]),
             false => Switches::find(graph, &own, &derived),
         };
-        let (slope, energies) = (switches.hold(graph, &slope), switches.hold(graph, &energies));
+        let (derivative, energies) = (switches.hold(graph, &derivative), switches.hold(graph, &energies));
         point.extend(switches.list.iter().map(|switch| switch.side));
-        let swept_places = swept_places.into_iter().map(|place| Some(point.len() + place?)).collect();
+        let swept_indices = swept_indices.into_iter().map(|index| Some(point.len() + index?)).collect();
         point.extend(held);
         let open_row = columns;
-        Self {
+        Ok(Self {
             model,
             with_speeds,
             solution,
             parameters,
             point,
-            swept_places,
+            swept_indices,
             column_names,
             open_row,
             open_powers,
-            slope,
+            derivative,
             energies,
             switches,
-        }
+        })
     }
 
     /// `roots` as functions of a point.
@@ -100,8 +101,12 @@ impl Formulas {
         Function::new(&self.model, &self.parameters, &[&self.point, more_arguments].concat(), roots, effort)
     }
 
-    pub fn slope_function(&self) -> Function {
-        self.compile(&[], &self.slope, if self.swept_places.is_empty() { Effort::IfSmall } else { Effort::Optimised })
+    pub fn derivative_function(&self) -> Function {
+        self.compile(
+            &[],
+            &self.derivative,
+            if self.swept_indices.is_empty() { Effort::IfSmall } else { Effort::Optimised },
+        )
     }
 
     /// Each pivot of the closed form, followed by its scale.
@@ -135,7 +140,7 @@ impl Formulas {
         let guards = self.closed(&signed.filter(|&guard| graph.mentions(guard, &motion)).collect::<Vec<_>>());
         let index =
             |guard: Expr| self.switches.list.iter().position(|switch| switch.guard == graph.split_sign(guard).1);
-        guards.into_iter().filter_map(index).map(|index| 1 + self.slope.len() + index).collect()
+        guards.into_iter().filter_map(index).map(|index| 1 + self.derivative.len() + index).collect()
     }
 
     /// What cannot jump without an impulse: the constraints, prescribed motion, and the momenta unless a mass varies.
@@ -149,32 +154,32 @@ impl Formulas {
         self.compile(&[], &self.held(&roots), Effort::Quick)
     }
 
-    /// ∂slope/∂(integrated values), by rows.
+    /// ∂derivative/∂(integrated values), by rows.
     pub fn jacobian(&self) -> Function {
-        let rows = self.model.graph().jacobian(&self.slope, &self.point[1..=self.slope.len()]);
+        let rows = self.model.graph().jacobian(&self.derivative, &self.point[1..=self.derivative.len()]);
         self.compile(&[], &rows.concat(), Effort::Quick)
     }
 
     /// The guards, the features and the stop condition.
-    pub fn watched(&self, options: &Options) -> Result<Watched, Diagnostic> {
+    pub fn watched(&self, settings: &Settings) -> Result<Watched, Diagnostic> {
         let (model, graph) = (&self.model, self.model.graph());
-        let margins = self.closed(&options.stop.as_ref().map(|condition| condition.margins()).unwrap_or_default());
+        let margins = self.closed(&settings.stop.as_ref().map(|condition| condition.margins()).unwrap_or_default());
         let is_known = |symbol: &Symbol| self.point.contains(symbol) || graph.info(*symbol).constant;
         if let Some(unknown) = graph.symbols_in(&margins).into_iter().find(|symbol| !is_known(symbol)) {
             let error = Diagnostic::new(format!("`{}` has no value during a run", graph.name(unknown)));
             return Err(error.help("put the expression under `[outputs]`, and name that in the condition"));
         }
         // Features are sought in what the model says. The solved equations add only the pivots of the mass matrix.
-        let clock = options.method.fixed_step().map(|_| model.time);
+        let clock = settings.dt.map(|_| model.time);
         let found = find_features(graph, &model.with_laws(&stated(model)), &model.rates(), clock);
         let (features, arguments): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let guards: Vec<_> = self.switches.list.iter().map(|switch| switch.guard).collect();
         Ok(Watched {
             guards: self.compile(&[], &self.switches.hold(graph, &guards), Effort::Quick),
-            sides: 1 + self.slope.len()..1 + self.slope.len() + guards.len(),
+            sides: 1 + self.derivative.len()..1 + self.derivative.len() + guards.len(),
             features,
             arguments: self.compile(&[], &self.held(&arguments), Effort::Quick),
-            stop: options.stop.clone().map(|condition| (condition, self.compile(&[], &margins, Effort::Quick))),
+            stop: settings.stop.clone().map(|condition| (condition, self.compile(&[], &margins, Effort::Quick))),
         })
     }
 
@@ -183,7 +188,7 @@ impl Formulas {
     }
 
     /// K has a row for each independent constraint, and one for each drive, which projection must not move.
-    pub fn closure(&self) -> Option<Closure> {
+    pub fn constraints(&self) -> Option<Constraints> {
         let qddot_model::Mechanics { constraints, drives, coordinates, .. } = &*self.model;
         self.independent_constraints().next()?;
         let of_drives = || drives.iter().map(|_| Some(Expr::ZERO));
@@ -196,11 +201,11 @@ impl Formulas {
         }
         roots.extend(constraints.iter().map(|constraint| constraint.on_positions.unwrap_or(constraint.on_rates)));
         let function = self.compile(&[], &self.closed(&roots), Effort::Quick);
-        Some(Closure { function, on_positions: on_positions.iter().map(Option::is_some).collect() })
+        Some(Constraints { function, on_positions: on_positions.iter().map(Option::is_some).collect() })
     }
 
-    /// To M, f and the b of K q'' = b; and from a point, q'' and the λ of each row of K to the slope and the row.
-    pub fn careful(&self) -> [Function; 2] {
+    /// To M, f and the b of K q'' = b; and from a point, q'' and the λ of each row of K to the derivative and the row.
+    pub fn kkt(&self) -> [Function; 2] {
         let (model, graph) = (&self.model, self.model.graph());
         let zeros = |symbols: Vec<Symbol>| symbols.into_iter().map(|symbol| (symbol, Expr::ZERO)).collect::<Vec<_>>();
         let (terms, conditions) = (model.terms(), model.acceleration_constraints());
@@ -212,14 +217,14 @@ impl Formulas {
         unknowns.extend(conditions.iter().map(|condition| condition.multiplier));
         let motion = [model.rates(), model.accelerations()].concat().into_iter().map(|symbol| graph.symbol(symbol));
         let motion = motion.chain(model.states.iter().map(|state| state.derivative)).collect();
-        let slope = self.switches.hold(graph, &model.with_laws(&[motion, self.open_powers.clone()].concat()));
-        let given = [slope, model.with_laws(&self.open_row)].concat();
+        let derivative = self.switches.hold(graph, &model.with_laws(&[motion, self.open_powers.clone()].concat()));
+        let given = [derivative, model.with_laws(&self.open_row)].concat();
         let redundant = model.multipliers().into_iter().filter(|symbol| !unknowns.contains(symbol)).collect();
         let given = graph.substitute(&given, &zeros(redundant));
         [self.compile(&[], &terms, Effort::Quick), self.compile(&unknowns, &given, Effort::Quick)]
     }
 
-    /// From a point and momenta to the canonical slope, with the point's rates improved by one round of Newton's
+    /// From a point and momenta to the canonical derivative, with the point's rates improved by one round of Newton's
     /// method; and from a point to its momenta.
     pub fn canonical(&self) -> [Function; 2] {
         let (model, graph, rates) = (&self.model, self.model.graph(), self.model.rates());
@@ -230,19 +235,19 @@ impl Formulas {
         let improve = |(&rate, change)| (rate, graph.add(graph.symbol(rate), change));
         let improved: Vec<_> = rates.iter().zip(self.held(&changes)).map(improve).collect();
 
-        let mut slope = self.slope.clone();
+        let mut derivative = self.derivative.clone();
         for (i, coordinate) in model.coordinates.iter().enumerate() {
-            slope[rates.len() + i] =
+            derivative[rates.len() + i] =
                 graph.sub(graph.add(equations.gradient[i], coordinate.force), equations.damping[i]);
         }
-        let slope = graph.substitute(&self.held(&slope), &improved);
+        let derivative = graph.substitute(&self.held(&derivative), &improved);
         let momenta = self.held(&equations.momenta);
-        [self.compile(&given, &slope, Effort::Optimised), self.compile(&[], &momenta, Effort::Quick)]
+        [self.compile(&given, &derivative, Effort::Optimised), self.compile(&[], &momenta, Effort::Quick)]
     }
 }
 
 /// The constraints, compiled.
-pub(super) struct Closure {
+pub(super) struct Constraints {
     pub function: Function,
     /// For each row of K, whether positions must meet it.
     pub on_positions: Vec<bool>,
@@ -279,17 +284,17 @@ fn keeps_speeds(model: &Equations, method: Method) -> bool {
     let on_positions = model.constraints.iter().filter(|constraint| constraint.on_positions.is_some()).count();
     let turns = model.bodies.iter().flat_map(|body| &body.turns);
     let quaternions = turns.filter(|turn| !matches!(turn, Turn::About { .. })).count();
-    on_positions <= quaternions && !matches!(method, Method::Symplectic(_))
+    on_positions <= quaternions && method != Method::Symplectic
 }
 
 /// Gives the recorded and the swept inputs their laws. Returns the symbols that are held during a step, the
-/// recording's last, and each swept value's place among them.
-fn hold_values(mut model: Equations, options: &Options) -> (Equations, Vec<Symbol>, Vec<Option<usize>>) {
+/// recording's last, and each swept value's index among them.
+fn hold_values(mut model: Equations, settings: &Settings) -> (Equations, Vec<Symbol>, Vec<Option<usize>>) {
     let graph = model.graph();
-    let (mut held, mut places, mut laws) = (Vec::new(), Vec::new(), Vec::new());
-    for &symbol in &options.swept {
+    let (mut held, mut indices, mut laws) = (Vec::new(), Vec::new(), Vec::new());
+    for &symbol in &settings.swept {
         let is_input = model.inputs.iter().any(|input| input.symbol == symbol);
-        places.push((is_input || graph.info(symbol).constant).then_some(held.len()));
+        indices.push((is_input || graph.info(symbol).constant).then_some(held.len()));
         if is_input {
             let value = graph.declare(SymbolInfo::constant("swept"));
             held.push(value);
@@ -298,14 +303,14 @@ fn hold_values(mut model: Equations, options: &Options) -> (Equations, Vec<Symbo
             held.push(symbol);
         }
     }
-    if let Some((symbols, recorded)) = options.recording.as_ref().map(|recording| recording.laws(&model)) {
+    if let Some((symbols, recorded)) = settings.recording.as_ref().map(|recording| recording.laws(&model)) {
         held.extend(symbols);
         laws.extend(recorded);
     }
     if !laws.is_empty() {
         model = replace_laws(model, &laws);
     }
-    (model, held, places)
+    (model, held, indices)
 }
 
 /// Gives some inputs new `laws`, which the laws that mention them and those of their derivatives then follow.
@@ -322,10 +327,10 @@ fn replace_laws(model: Equations, laws: &[(Symbol, Expr)]) -> Equations {
             break;
         }
     }
-    for (place, input) in model.inputs.iter().enumerate().skip(1) {
-        let follows_change = graph.info(input.symbol).primes > 0 && written[place - 1] != model.inputs[place - 1].law;
+    for (index, input) in model.inputs.iter().enumerate().skip(1) {
+        let follows_change = graph.info(input.symbol).primes > 0 && written[index - 1] != model.inputs[index - 1].law;
         if follows_change && given(input).is_none() {
-            written[place] = graph.derivative(written[place - 1], model.time);
+            written[index] = graph.derivative(written[index - 1], model.time);
         }
     }
     model.following(written)

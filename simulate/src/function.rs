@@ -7,15 +7,15 @@ use qddot_model::Equations;
 use qddot_program::{Interpreter, Lanes, Lowering, Program, Workspace, hoist};
 use qddot_runtime::{F64Lanes, Lanes as Simd, Scalar};
 
-use super::bounds::{Bounds, Enclosure};
-use super::scalar::{Caller, Straight};
+use crate::bounds::{Bounds, Enclosure};
+use qddot_program::{Evaluator, ScalarInterpreter};
 
 /// A program whose work on parameters alone is done.
 #[derive(Debug)]
 pub(super) struct Function {
     program: Program,
     prepared: Vec<f64>,
-    straight: Straight,
+    scalar: ScalarInterpreter,
 }
 
 /// Whether a function is called often enough to repay optimising it.
@@ -37,11 +37,11 @@ impl Function {
         let mut programs = [if pays { program.optimised() } else { program }];
         let prepared = hoist(&mut programs).evaluate(&parameters.of(lowering.parameters()), &[]);
         let [program] = programs;
-        Self { straight: Straight::new(&program, arguments.len(), &prepared), program, prepared }
+        Self { scalar: ScalarInterpreter::new(&program, arguments.len(), &prepared), program, prepared }
     }
 
-    pub fn caller(&self) -> Caller<'_> {
-        self.straight.caller()
+    pub fn evaluator(&self) -> Evaluator<'_> {
+        self.scalar.evaluator()
     }
 
     pub fn bounds<E: Enclosure>(&self) -> Bounds<'_, E> {
@@ -50,7 +50,7 @@ impl Function {
 
     /// The first output that differs between two `points` by far more than an error of `radius` in each value explains.
     pub fn first_jump(&self, points: [&[f64]; 2], radius: impl Fn(usize) -> f64) -> Option<usize> {
-        let [old, new] = points.map(|point| self.caller().call(point).to_vec());
+        let [old, new] = points.map(|point| self.evaluator().call(point).to_vec());
         if old == new {
             return None;
         }
@@ -58,20 +58,20 @@ impl Function {
         (0..old.len()).find(|&i| (new[i] - old[i]).abs() > 100.0 * (a[i] + b[i]))
     }
 
-    pub fn block_caller(&self) -> BlockCaller {
+    pub fn block_evaluator(&self) -> BlockEvaluator {
         let prepared: Vec<_> = self.prepared.iter().map(|&value| Block::splat(value)).collect();
         let interpreter = Interpreter::new(&self.program);
-        BlockCaller { workspace: interpreter.workspace(&prepared), interpreter }
+        BlockEvaluator { workspace: interpreter.workspace(&prepared), interpreter }
     }
 }
 
 /// A [`Function`] on blocks, with registers of its own.
-pub(super) struct BlockCaller {
+pub(super) struct BlockEvaluator {
     interpreter: Interpreter,
     workspace: Workspace<Block>,
 }
 
-impl BlockCaller {
+impl BlockEvaluator {
     pub fn call_into(&mut self, arguments: &[Block], results: &mut [Block]) {
         self.interpreter.run(&mut self.workspace, arguments, results);
     }
@@ -106,5 +106,72 @@ impl Lanes for Block {
             cosines.copy_from_slice(&cos.to_array());
         }
         (sines, cosines)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use qddot_algebra::Values;
+    use qddot_model::Model;
+
+    use super::{Effort, Function};
+    use crate::bounds::{Interval, Taylor};
+
+    #[test]
+    fn random_expressions_have_the_graphs_values() {
+        let model =
+            Model::parse("m", "coordinates = ['x', 'y']\nenergy.kinetic = \"x'^2 + y'^2\"", &[]).unwrap().equations();
+        let forms =
+            ["A + B", "A - B", "A*B", "-A", "A*B - x", "y - A*B", "A/(2 + B^2)", "sin(A)", "cos(A)", "max(A, B)"];
+        let (mut random, mut values) = (fastrand::Rng::with_seed(7), Values::default());
+        values.assign(&model.positions(), &[0.7, -1.3]);
+        for round in 0..100 {
+            let mut texts = vec!["x".to_owned(), "y".into(), "1.5".into()];
+            for _ in 0..7 {
+                let [a, b] = [(); 2].map(|()| format!("({})", random.choice(&texts).unwrap()));
+                texts.push(random.choice(forms).unwrap().replace('A', &a).replace('B', &b));
+            }
+            let roots: Vec<_> = texts[7..].iter().map(|text| model.parse_scalar("test", text).unwrap()).collect();
+            let effort = if round % 2 == 0 { Effort::Quick } else { Effort::Optimised };
+            let function = Function::new(&model, &values, &model.positions(), &roots, effort);
+            let expected = model.graph().evaluate(&roots, &values).unwrap();
+            for (found, expected) in function.evaluator().call(&[0.7, -1.3]).iter().zip(expected) {
+                assert!((found - expected).abs() < 1e-12 * (1.0 + expected.abs()), "{texts:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn bounds_hold_every_sampled_value() {
+        let model = Model::parse("m", "coordinates = ['x', 'y']\nenergy.kinetic = \"x'^2 + y'^2\"", &[]).unwrap();
+        let model = model.equations();
+        let forms = "A + B; A - B; A*B; A^2; A^3; A/B; sin(A); cos(A); tan(A); asin(A); acos(A); atan(A); sinh(A); \
+            cosh(A); tanh(A); exp(A); log(A); sqrt(A); abs(A); sign(A); min(A, B); max(A, B); atan2(A, B); A^1.3; \
+            A^-0.7; A^B; A^66; A^67";
+        let (forms, mut random): (Vec<_>, _) = (forms.split(';').collect(), fastrand::Rng::with_seed(3));
+        for _ in 0..1500 {
+            let mut texts = vec!["x".to_owned(), "y".into(), "x - 0.5".into()];
+            for _ in 0..3 {
+                let [a, b] = [(); 2].map(|()| format!("({})", random.choice(&texts).unwrap()));
+                texts.push(random.choice(&forms).unwrap().replace('A', &a).replace('B', &b));
+            }
+            let Ok(root) = model.parse_scalar("test", &texts[5]) else { continue };
+            let function = Function::new(&model, &Values::default(), &model.positions(), &[root], Effort::Quick);
+            let reach = 10_f64.powf(4.0 * random.f64() - 3.0);
+            let paths = [(); 2].map(|()| {
+                std::array::from_fn(|k| (4.0 * random.f64() - 2.0) * reach.powi(k.min(1) as i32) / 3_f64.powi(k as i32))
+            });
+            let (mut tight, mut quick) = (function.bounds::<Taylor>(), function.bounds::<Interval<f64>>());
+            tight.run(|index| Taylor::polynomial(paths[index]));
+            quick.run(|index| Taylor::polynomial(paths[index]).range());
+            for sample in -20..=20 {
+                let at = paths.map(|path| path.iter().rfold(0.0, |sum, term| sum * f64::from(sample) / 20.0 + term));
+                let value = function.evaluator().call(&at)[0];
+                for Interval { low, high } in [tight.output(0).range(), *quick.output(0)] {
+                    let slack = 1e-9 * (1.0 + value.abs());
+                    assert!(!(value < low - slack || value > high + slack), "{}: {value} in {low}..{high}", texts[5]);
+                }
+            }
+        }
     }
 }

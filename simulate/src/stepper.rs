@@ -1,26 +1,26 @@
 //! One run, a step at a time: the choice of method, the cut at a switch, and what happens between steps.
 
-use super::Method;
-use super::Simulation;
-use super::bounds::{Bounds, Interval};
-use super::control::{Control, Stall};
-use super::dense::Dense;
-use super::dynamics::Dynamics;
-use super::energy::{CHECK_EVERY, Energies, GRACE, Imbalance, Ledger, allowed_share};
-use super::explicit::{CLASSICAL, DORMAND_PRINCE, Explicit, Step};
-use super::implicit::Implicit;
-use super::monitor::Monitor;
-use super::scalar::Caller;
-use super::scale::Scale;
-use super::symplectic::Symplectic;
+use crate::bounds::{Bounds, Interval};
+use crate::control::{Stall, StepControl};
+use crate::dense::Dense;
+use crate::energy::{CHECK_EVERY, Energies, GRACE, Imbalance, Ledger, allowed_share};
+use crate::explicit::{DOP853, Explicit, RK4, Step};
+use crate::monitor::Monitor;
+use crate::ode::Ode;
+use crate::options::Method;
+use crate::radau::Radau;
+use crate::scale::Scale;
+use crate::symplectic::Symplectic;
+use crate::system::System;
+use qddot_program::Evaluator;
 
 /// The energy balance is checked at each of this many first steps.
 const FIRST_STEPS: u64 = 64;
 
 pub(super) struct Stepper<'s> {
-    pub simulation: &'s Simulation,
-    pub dynamics: Dynamics<'s>,
-    pub control: Control,
+    pub system: &'s System,
+    pub ode: Ode<'s>,
+    pub control: StepControl,
     pub step: Step<f64>,
     pub scale: Scale<f64>,
     pub ledger: Ledger<f64>,
@@ -28,10 +28,10 @@ pub(super) struct Stepper<'s> {
     explicit: Explicit<f64>,
     /// Its interpolant is the cubic through both ends, which serves the symplectic method too.
     rk4: Explicit<f64>,
-    implicit: Option<Implicit<'s>>,
+    implicit: Option<Radau<'s>>,
     symplectic: Option<Symplectic<'s>>,
     monitor: Monitor<'s>,
-    energies: Caller<'s>,
+    energies: Evaluator<'s>,
     rounding: Option<Bounds<'s, Interval<f64>>>,
     /// Empty until a time inside the last step is wanted.
     dense: Dense,
@@ -52,21 +52,21 @@ enum Taken {
 }
 
 impl<'s> Stepper<'s> {
-    pub fn new(simulation: &'s Simulation) -> Self {
-        let Simulation { options, watched, point_size, integrated, .. } = simulation;
+    pub fn new(system: &'s System) -> Self {
+        let System { settings, watched, point_size, integrated, .. } = system;
         let step = Step::new(*point_size, *integrated);
         Self {
-            simulation,
-            dynamics: Dynamics::new(simulation),
-            control: Control::new(simulation),
-            scale: Scale::new(simulation.state_count, *integrated, simulation.duration(), options.tolerance),
+            system,
+            ode: Ode::new(system),
+            control: StepControl::new(system),
+            scale: Scale::new(system.state_count, *integrated, system.duration(), settings.tolerance),
             ledger: Ledger::new(Energies::default()),
-            explicit: Explicit::new(&DORMAND_PRINCE, &step),
-            rk4: Explicit::new(&CLASSICAL, &step),
+            explicit: Explicit::new(&DOP853, &step),
+            rk4: Explicit::new(&RK4, &step),
             implicit: None,
-            symplectic: matches!(options.method, Method::Symplectic(_)).then(|| Symplectic::new(simulation, &step)),
-            monitor: Monitor::new(watched, *point_size, options.tolerance, simulation.duration()),
-            energies: simulation.energies.caller(),
+            symplectic: (settings.method == Method::Symplectic).then(|| Symplectic::new(system, &step)),
+            monitor: Monitor::new(watched, *point_size, settings.tolerance, system.duration()),
+            energies: system.energies.evaluator(),
             imbalance: None,
             rounding: None,
             dense: Dense::default(),
@@ -80,25 +80,25 @@ impl<'s> Stepper<'s> {
 
     /// Starts a run at `point`. Says whether the equations have a value there.
     pub fn restart(&mut self, point: &[f64]) -> bool {
-        (self.control, self.implicit_steps, self.constraint_error) = (Control::new(self.simulation), 0, 0.0);
+        (self.control, self.implicit_steps, self.constraint_error) = (StepControl::new(self.system), 0, 0.0);
         self.scale.values_mut().for_each(|value| *value = 0.0);
         self.step.from.copy_from_slice(point);
         self.monitor.restart();
         self.imbalance = None;
         self.load_recording();
-        self.dynamics.restart(&self.step.from);
-        self.dynamics.slope(&self.step.from, &mut self.step.slope_from);
+        self.ode.restart(&self.step.from);
+        self.ode.derivative(&self.step.from, &mut self.step.derivative_from);
         self.step.to.copy_from_slice(&self.step.from);
-        self.step.slope_to.copy_from_slice(&self.step.slope_from);
+        self.step.derivative_to.copy_from_slice(&self.step.derivative_from);
         self.ledger = Ledger::new(energies(&mut self.energies, &self.step.from));
-        self.step.taint() == 0.0
+        self.step.nan_unless_finite() == 0.0
     }
 
     /// Loads the recorded inputs that start at `step.from`, and chooses the sides that go with them.
     fn load_recording(&mut self) {
-        if let Some(recording) = &self.simulation.options.recording {
+        if let Some(recording) = &self.system.settings.recording {
             let (time, first) = (self.step.from[0], self.step.from.len() - recording.width());
-            self.control.limit = recording.load(time, &mut self.step.from[first..]).min(self.simulation.options.until);
+            self.control.limit = recording.load(time, &mut self.step.from[first..]).min(self.system.settings.until);
         }
         self.monitor.choose_sides(&mut self.step.from);
     }
@@ -110,17 +110,17 @@ impl<'s> Stepper<'s> {
             && !(self.control.stiff
                 || self.control.refining
                 || self.symplectic.is_some()
-                || self.dynamics.is_near_rank_loss())
+                || self.ode.is_near_rank_loss())
     }
 
     /// Takes one step from `step.from`, trying again as often as its error or what it would miss requires.
     pub fn advance(&mut self) -> Result<(), Stall> {
-        let (simulation, time) = (self.simulation, self.step.from[0]);
-        self.dynamics.undefined = None;
+        let (system, time) = (self.system, self.step.from[0]);
+        self.ode.undefined = None;
         loop {
-            let Self { control, dynamics, step, scale, .. } = self;
-            control.check(time, simulation, |size| is_at_jump(dynamics, step, scale, size, simulation))?;
-            self.step.to[0] = self.control.target(time, simulation);
+            let Self { control, ode, step, scale, .. } = self;
+            control.check(time, system, |size| is_at_jump(ode, step, scale, size, system))?;
+            self.step.to[0] = self.control.target(time, system);
             self.dense.clear();
             self.is_cut = false;
             let accepted = if self.control.is_fixed() { self.attempt_fixed()? } else { self.attempt_adaptive() };
@@ -133,22 +133,22 @@ impl<'s> Stepper<'s> {
     }
 
     fn attempt_fixed(&mut self) -> Result<bool, Stall> {
-        let Self { dynamics, step, rk4, .. } = self;
+        let Self { ode, step, rk4, .. } = self;
         self.last = Taken::Fixed;
         let mut outcome = Ok(());
         if let Some(symplectic) = &mut self.symplectic {
             outcome = symplectic.attempt(step);
             if outcome.is_err() {
                 // An explicit step over the same time comes upon whatever has no value, so that the fault can name it.
-                rk4.attempt(step, |point, slope| dynamics.slope(point, slope));
+                rk4.attempt(step, |point, derivative| ode.derivative(point, derivative));
             }
-            dynamics.slope(&step.to, &mut step.slope_to);
+            ode.derivative(&step.to, &mut step.derivative_to);
         } else {
-            rk4.attempt(step, |point, slope| dynamics.slope(point, slope));
+            rk4.attempt(step, |point, derivative| ode.derivative(point, derivative));
         }
-        match outcome.and(if step.taint() == 0.0 { Ok(true) } else { Err(Stall::Collapsed) }) {
+        match outcome.and(if step.nan_unless_finite() == 0.0 { Ok(true) } else { Err(Stall::Collapsed) }) {
             // It may have run past a switch or into a feature.
-            Err(_) if self.simulation.watched.is_rough() => {
+            Err(_) if self.system.watched.is_rough() => {
                 self.control.shorten(step.size());
                 Ok(false)
             }
@@ -157,21 +157,20 @@ impl<'s> Stepper<'s> {
     }
 
     fn attempt_adaptive(&mut self) -> bool {
-        let Self { simulation, dynamics, control, step, scale, ledger, .. } = self;
+        let Self { system, ode, control, step, scale, ledger, .. } = self;
         scale.record(&step.from);
-        // Newton's method could settle on either branch where two of them cross.
-        self.last = if control.stiff && !dynamics.is_near_rank_loss() { Taken::Implicit } else { Taken::Explicit };
-        let slope = |point: &[f64], slope: &mut [f64]| dynamics.slope(point, slope);
+        // Newton's method could prepare_step on either branch where two of them cross.
+        self.last = if control.stiff && !ode.is_near_rank_loss() { Taken::Implicit } else { Taken::Explicit };
+        let derivative = |point: &[f64], derivative: &mut [f64]| ode.derivative(point, derivative);
         let accepted = if self.last == Taken::Implicit {
-            let new =
-                || Implicit::new(simulation.jacobian().caller(), simulation.integrated, simulation.options.tolerance);
+            let new = || Radau::new(system.jacobian().evaluator(), system.integrated, system.settings.tolerance);
             let implicit = self.implicit.get_or_insert_with(new);
-            let error = implicit.attempt(step, scale, ledger.peak, slope);
-            control.judge_implicit(step.size(), error, || implicit.spectral_radius(), simulation)
+            let error = implicit.attempt(step, scale, ledger.peak, derivative);
+            control.judge_implicit(step.size(), error, || implicit.spectral_radius(), system)
         } else {
-            self.explicit.attempt(step, slope);
+            self.explicit.attempt(step, derivative);
             let estimate = self.explicit.estimate(step, scale, &ledger.peak);
-            control.judge(step.from[0], step.size(), estimate, simulation)
+            control.judge(step.from[0], step.size(), estimate, system)
         };
         if control.is_rounding_due() && scale.disparity(&step.to) != 0.0 {
             self.measure_rounding();
@@ -181,22 +180,22 @@ impl<'s> Stepper<'s> {
 
     pub fn measure_rounding(&mut self) {
         // Near a loss of rank the closed form is not in use, and its errors have no bound.
-        if self.dynamics.is_near_rank_loss() {
+        if self.ode.is_near_rank_loss() {
             return;
         }
-        let bounds = self.rounding.get_or_insert_with(|| self.simulation.slope.bounds());
+        let bounds = self.rounding.get_or_insert_with(|| self.system.derivative.bounds());
         self.scale.measure_rounding(
             bounds,
             [&self.step.from, &self.step.to],
             self.control.size,
-            self.simulation.options.tolerance,
+            self.system.settings.tolerance,
         );
     }
 
     /// The derivative at a stage inside the last step, or `None` for a stiff one, whose derivatives bound nothing.
     fn inner<'a>(last: Taken, explicit: &'a Explicit<f64>, step: &'a Step<f64>) -> Option<&'a [f64]> {
         match last {
-            Taken::Fixed => Some(&step.slope_from),
+            Taken::Fixed => Some(&step.derivative_from),
             Taken::Explicit => Some(explicit.inner()),
             Taken::Implicit => None,
         }
@@ -206,9 +205,7 @@ impl<'s> Stepper<'s> {
     #[inline]
     fn examine(&mut self) -> bool {
         let is_clear = |inner| self.monitor.screen.roughness(&self.step, inner) == 0.0;
-        if !self.simulation.watched.is_rough()
-            || Self::inner(self.last, &self.explicit, &self.step).is_some_and(is_clear)
-        {
+        if !self.system.watched.is_rough() || Self::inner(self.last, &self.explicit, &self.step).is_some_and(is_clear) {
             return true;
         }
         self.fill_dense();
@@ -222,8 +219,8 @@ impl<'s> Stepper<'s> {
             tangent.extrapolate(
                 &step.from,
                 step.size(),
-                &step.slope_from,
-                if self.simulation.in_speeds { 0 } else { self.simulation.coordinate_count },
+                &step.derivative_from,
+                if self.system.in_speeds { 0 } else { self.system.coordinate_count },
             );
             let is_smooth = share == 1.0
                 && crossing.is_none()
@@ -245,19 +242,19 @@ impl<'s> Stepper<'s> {
         }
         if let Some(time) = crossing {
             dense.at(time, &mut step.to);
-            self.dynamics.slope(&step.to, &mut step.slope_to);
+            self.ode.derivative(&step.to, &mut step.derivative_to);
             self.is_cut = true;
         }
         true
     }
 
     fn fill_dense(&mut self) {
-        let Self { step, dense, dynamics, .. } = self;
+        let Self { step, dense, ode, .. } = self;
         match (self.last, &self.implicit) {
             _ if !dense.is_empty() => {}
             (Taken::Implicit, Some(implicit)) => implicit.interpolate(step, dense),
             (Taken::Fixed, _) => self.rk4.interpolate(step, dense, |_, _| {}),
-            _ => self.explicit.interpolate(step, dense, |point, slope| dynamics.slope(point, slope)),
+            _ => self.explicit.interpolate(step, dense, |point, derivative| ode.derivative(point, derivative)),
         }
     }
 
@@ -278,7 +275,7 @@ impl<'s> Stepper<'s> {
         let inner =
             Self::inner(self.last, &self.explicit, &self.step).filter(|_| !self.is_cut && self.step.size() > 0.0);
         let is_clear = |inner| self.monitor.screen.may_stop(&self.step, inner) == 0.0;
-        if self.simulation.watched.stop.is_none() || inner.is_some_and(is_clear) {
+        if self.system.watched.stop.is_none() || inner.is_some_and(is_clear) {
             return Ok(None);
         }
         let mut stop = Some(self.step.from[0]).filter(|_| self.monitor.stop_margin(&self.step.from) < 0.0);
@@ -294,37 +291,36 @@ impl<'s> Stepper<'s> {
     }
 
     /// Makes the end of the last step the start of the next.
-    pub fn turn(&mut self) -> Result<(), Stall> {
-        self.step.turn();
+    pub fn move_on(&mut self) -> Result<(), Stall> {
+        self.step.swap_ends();
         if self.is_cut {
             self.cross()?;
         }
         let steps = self.control.steps;
-        self.settle(self.is_cut || steps < FIRST_STEPS || steps.is_multiple_of(CHECK_EVERY))
+        self.prepare_step(self.is_cut || steps < FIRST_STEPS || steps.is_multiple_of(CHECK_EVERY))
     }
 
     /// Takes `step.from` over the switch that it has reached.
     fn cross(&mut self) -> Result<(), Stall> {
-        let Self { simulation, step, scale, .. } = self;
+        let Self { system, step, scale, .. } = self;
         let (before, start, point) = (step.from.clone(), step.to[0], &mut step.from);
         let revisited = self.monitor.flip(point, start, &self.dense, scale);
-        self.dynamics.slope(point, &mut step.slope_from);
+        self.ode.derivative(point, &mut step.derivative_from);
         self.ledger.credit(&energies(&mut self.energies, &before), &energies(&mut self.energies, point));
-        let radius = scale.allowed_error(&before, simulation.options.tolerance.min(1e-9));
-        let radius = |index| if index == 0 { 1e-13 * simulation.duration() } else { radius(index) };
+        let radius = scale.allowed_error(&before, system.settings.tolerance.min(1e-9));
+        let radius = |index| if index == 0 { 1e-13 * system.duration() } else { radius(index) };
         // Quick, small swings about a mere kink are a true motion, as of a ball that settles on a stiff floor.
-        if let Some(switch) = revisited.filter(|_| simulation.slope.first_jump([&before, point], radius).is_some()) {
+        if let Some(switch) = revisited.filter(|_| system.derivative.first_jump([&before, point], radius).is_some()) {
             return Err(Stall::Sticking(switch));
         }
         // A run that starts on a switch has only now found out which side it starts on.
-        if point[0] - simulation.start_time <= 1e-9 * simulation.duration() {
+        if point[0] - system.start_time <= 1e-9 * system.duration() {
             return Ok(());
         }
         let is_flipped = |&side: &usize| before[side] != point[side];
-        if simulation.continuous().first_jump([&before, point], radius).is_some() {
+        if system.continuous().first_jump([&before, point], radius).is_some() {
             Err(Stall::Impulse)
-        } else if simulation.walls.iter().any(is_flipped)
-            && simulation.energies.first_jump([&before, point], radius) == Some(0)
+        } else if system.walls.iter().any(is_flipped) && system.energies.first_jump([&before, point], radius) == Some(0)
         {
             Err(Stall::Wall)
         } else {
@@ -332,44 +328,44 @@ impl<'s> Stepper<'s> {
         }
     }
 
-    /// Whether [`Self::settle`] has work to do at `time`, beside the energy balance.
+    /// Whether [`Self::prepare_step`] has work to do at `time`, beside the energy balance.
     #[inline]
-    pub fn needs_settling(&self, time: f64) -> bool {
-        self.simulation.closure.is_some() || time >= self.control.limit
+    pub fn needs_preparing(&self, time: f64) -> bool {
+        self.system.constraints.is_some() || time >= self.control.limit
     }
 
     /// Readies `step.from`, which a step has just reached, to start the next.
-    pub fn settle(&mut self, checks_energy: bool) -> Result<(), Stall> {
+    pub fn prepare_step(&mut self, checks_energy: bool) -> Result<(), Stall> {
         if self.step.from[0] >= self.control.limit {
-            let before = self.simulation.recording_does_work.then(|| energies(&mut self.energies, &self.step.from));
+            let before = self.system.recording_does_work.then(|| energies(&mut self.energies, &self.step.from));
             self.load_recording();
             if let Some(before) = before {
                 self.ledger.credit(&before, &energies(&mut self.energies, &self.step.from));
             }
-        } else if self.simulation.closure.is_none() {
+        } else if self.system.constraints.is_none() {
             return if checks_energy { self.check_energy(false) } else { Ok(()) };
         }
-        self.constraint_error = self.dynamics.project(&mut self.step.from)?.max(self.constraint_error);
-        self.dynamics.begin_step();
-        self.dynamics.slope(&self.step.from, &mut self.step.slope_from);
+        self.constraint_error = self.ode.project(&mut self.step.from)?.max(self.constraint_error);
+        self.ode.begin_step();
+        self.ode.derivative(&self.step.from, &mut self.step.derivative_from);
         if checks_energy { self.check_energy(false) } else { Ok(()) }
     }
 
     /// Enters `step.from` in the ledger, and fails if the energy does not balance.
     pub fn check_energy(&mut self, is_last: bool) -> Result<(), Stall> {
-        let Self { simulation, step: Step { from: point, .. }, scale, ledger, control, .. } = self;
+        let Self { system, step: Step { from: point, .. }, scale, ledger, control, .. } = self;
         scale.record(point);
-        let tolerance = simulation.options.tolerance;
-        let share = simulation.grid.is_none().then(|| allowed_share(tolerance, control.steps));
+        let tolerance = system.settings.tolerance;
+        let share = system.grid.is_none().then(|| allowed_share(tolerance, control.steps));
         let excess = ledger.record(energies(&mut self.energies, point), share) + ledger.noise;
         if excess > ledger.noise {
             let allowed = scale.allowed_error(point, tolerance);
             let radius = |index| allowed(index) + scale.drift(index, tolerance);
             ledger.noise =
-                1e-100 + 10.0 * simulation.energies.bounds().uncertainties(point, radius)[..4].iter().sum::<f64>();
+                1e-100 + 10.0 * system.energies.bounds().uncertainties(point, radius)[..4].iter().sum::<f64>();
         }
         if excess > ledger.noise {
-            let deadline = control.steps + if simulation.takes_work { GRACE } else { 0 };
+            let deadline = control.steps + if system.takes_work { GRACE } else { 0 };
             let (error, peak) = (ledger.error(), ledger.peak);
             self.imbalance.get_or_insert_with(|| Imbalance { point: point.clone(), error, peak, deadline });
         } else if !ledger.is_coarse() {
@@ -384,28 +380,22 @@ impl<'s> Stepper<'s> {
 
 /// Whether steps of `size` are held back by a jump of the derivative at `step.from`: a move across it changes the
 /// derivative by as much as one that is a hundred times longer.
-fn is_at_jump(
-    dynamics: &mut Dynamics,
-    step: &Step<f64>,
-    scale: &Scale<f64>,
-    size: f64,
-    simulation: &Simulation,
-) -> bool {
-    let allowed = scale.allowed_error(&step.from, simulation.options.tolerance);
+fn is_at_jump(ode: &mut Ode, step: &Step<f64>, scale: &Scale<f64>, size: f64, system: &System) -> bool {
+    let allowed = scale.allowed_error(&step.from, system.settings.tolerance);
     let [[a, b], [c, d]] = [1e3, 1e5].map(|reach| {
         [reach, -reach].map(|reach| {
             // The weights differ, or the move might leave a relative velocity as it is.
             let moved = |(i, value): (usize, &f64)| value + reach * allowed(i) * (1.0 + (i as f64).sin() / 2.0);
-            let mut slope = step.slope_from.clone();
-            dynamics.slope(&step.from.iter().enumerate().map(moved).collect::<Vec<_>>(), &mut slope);
-            slope
+            let mut derivative = step.derivative_from.clone();
+            ode.derivative(&step.from.iter().enumerate().map(moved).collect::<Vec<_>>(), &mut derivative);
+            derivative
         })
     });
     let jumps = |i: usize| (a[i] - b[i]).abs() > (0.5 * (c[i] - d[i]).abs()).max(1e-4 * allowed(1 + i) / size);
-    (0..simulation.state_count).any(jumps)
+    (0..system.state_count).any(jumps)
 }
 
-fn energies(function: &mut Caller, point: &[f64]) -> Energies<f64> {
+fn energies(function: &mut Evaluator, point: &[f64]) -> Energies<f64> {
     let mut energies = Energies::default();
     function.call_into(point, &mut energies);
     energies

@@ -1,44 +1,26 @@
-//! A grid of runs on all cores, summed up in the grid's order.
+//! A grid of runs, handed on in the grid's order.
 //!
 //! The grid is cut into chunks by its size alone, and one thread does a whole chunk, so the results are the same bits
 //! whatever the number of threads.
 
-use std::collections::BTreeMap;
+use std::cell::{Cell, RefCell};
+use std::fmt;
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::time::Duration;
 
-use super::batch::Batch;
-use super::function::WIDTH;
-use super::start::Starter;
-use super::{Observer, Simulation, Summary};
+use serde::Serialize;
 
-/// Evenly spaced values, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Axis {
-    /// The first value.
-    pub from: f64,
-    /// The last value, unless there is only one.
-    pub to: f64,
-    /// How many there are.
-    pub count: u64,
-}
+use crate::axis::Axis;
+use crate::batch::Batch;
+use crate::function::WIDTH;
+use crate::start::{Initial, Starter};
+use crate::summary::{Ending, Observer, Summary, errors};
+use crate::system::System;
 
-impl Axis {
-    /// The value at `place`, counted from 0.
-    pub fn value(&self, place: u64) -> f64 {
-        let (place, last) = (place as f64, self.count.saturating_sub(1) as f64);
-        match place {
-            0.0 => self.from,
-            _ if place == last => self.to,
-            _ => (self.from * (last - place) + self.to * place) / last,
-        }
-    }
-}
+/// Steps between two reports of progress, on the calling thread.
+const REPORT_EVERY: u32 = 256;
 
 /// One run of a sweep.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct SweepRow {
     /// Its value on each axis.
@@ -47,67 +29,159 @@ pub struct SweepRow {
     pub summary: Summary,
 }
 
+impl SweepRow {
+    /// The swept values, the last row and the error of the energy balance. A failed run has its time, then NaN for ever.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        let Summary { ending, time, last_row, balance, .. } = &self.summary;
+        let results = if ending.fault().is_some() {
+            vec![*time]
+        } else {
+            [last_row, &[balance.error][..]].concat()
+        };
+        self.values.iter().copied().chain(results).chain(std::iter::repeat(f64::NAN))
+    }
+}
+
+/// How a sweep went.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SweepSummary {
+    /// The runs that were handed on.
+    pub runs: u64,
+    /// Those of them in which the stop condition came to hold.
+    pub stopped: u64,
+    /// Those that failed. They count towards neither error.
+    pub failed: u64,
+    /// The largest error of an energy balance.
+    pub energy_error: f64,
+    /// The largest error of a constraint, if there are any.
+    #[serde(skip)]
+    pub constraint_error: Option<f64>,
+    /// Whether the observer broke it off.
+    #[serde(skip)]
+    pub interrupted: bool,
+}
+
+impl fmt::Display for SweepSummary {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { runs, stopped, failed, .. } = self;
+        let (finished, errors) = (runs - stopped - failed, errors(self.energy_error, self.constraint_error));
+        let count = if *runs == 1 { "1 run".into() } else { format!("{runs} runs") };
+        write!(formatter, "{count}: {finished} finished, {stopped} stopped, {failed} failed; energy balances {errors}")
+    }
+}
+
 /// The last axis varies fastest.
-fn values_at(axes: &[Axis], mut place: u64) -> Vec<f64> {
+fn values_at(axes: &[Axis], mut index: u64) -> Vec<f64> {
     let mut values = vec![0.0; axes.len()];
     for (value, axis) in values.iter_mut().zip(axes).rev() {
-        (*value, place) = (axis.value(place % axis.count), place / axis.count);
+        (*value, index) = (axis.value(index % axis.count), index / axis.count);
     }
     values
 }
 
-impl Simulation {
-    /// Makes a run for each point of the grid, whose `axes` match the options' `swept`. With 0 `threads` it takes all
-    /// cores. It breaks if `observer` does.
-    pub fn sweep(&self, axes: &[Axis], threads: usize, observer: &mut dyn Observer<SweepRow>) -> ControlFlow<()> {
-        let total = axes.iter().fold(1, |total: u64, axis| total.saturating_mul(axis.count));
-        let lanes = WIDTH as u64;
-        let chunk = if total < 2 * lanes { 1 } else { (total / (32 * lanes)).clamp(1, 32) * lanes };
-        let threads = match threads {
-            0 => std::thread::available_parallelism().map_or(1, usize::from),
-            threads => threads,
-        };
-        let (next, cancelled) = (&AtomicU64::new(0), &AtomicBool::new(false));
-        let (sender, receiver) = sync_channel(2 * threads);
-        std::thread::scope(|scope| {
-            for (_, sender) in (0..total.div_ceil(chunk)).zip(std::iter::repeat_n(sender, threads)) {
-                scope.spawn(move || {
-                    let (mut batch, mut starter) = (Batch::new(self, cancelled), Starter::new(self));
-                    let firsts = std::iter::repeat_with(|| next.fetch_add(chunk, Ordering::Relaxed));
-                    firsts.take_while(|&first| first < total).try_for_each(|first| {
-                        let start = |place| starter.start(&values_at(axes, place));
-                        sender.send((first, batch.run(first..total.min(first + chunk), start)?)).ok()
-                    })
-                });
+pub(crate) struct Sweep<'s> {
+    system: &'s System,
+    axes: &'s [Axis],
+    initial: Option<Initial>,
+    total: u64,
+    chunk_size: u64,
+}
+
+impl<'s> Sweep<'s> {
+    pub fn new(system: &'s System, axes: &'s [Axis]) -> Self {
+        let (total, lanes): (u64, _) = (axes.iter().map(|axis| axis.count).product(), WIDTH as u64);
+        let chunk_size = if total < 2 * lanes { 1 } else { (total / (32 * lanes)).clamp(1, 32) * lanes };
+        Self { system, axes, initial: Initial::new(&system.formulas(), &system.settings.swept), total, chunk_size }
+    }
+
+    /// A function that does the chunk with a given first run, unless it is cancelled.
+    fn worker<'a>(&'a self, is_cancelled: &'a dyn Fn() -> bool) -> impl FnMut(u64) -> Option<Vec<Summary>> {
+        let mut batch = Batch::new(self.system, is_cancelled);
+        let mut starter = Starter::new(self.system, self.initial.as_ref());
+        move |first| {
+            batch.run(first..self.total.min(first + self.chunk_size), |run| starter.start(&values_at(self.axes, run)))
+        }
+    }
+
+    /// Hands on the next chunk's rows, and counts them in `tally`.
+    fn hand_on(
+        &self,
+        chunk: Vec<Summary>,
+        tally: &mut SweepSummary,
+        observer: &mut dyn Observer<SweepRow>,
+    ) -> ControlFlow<()> {
+        chunk.into_iter().try_for_each(|summary| {
+            let values = values_at(self.axes, tally.runs);
+            tally.runs += 1;
+            tally.stopped += u64::from(summary.ending == Ending::Stopped);
+            if summary.ending.fault().is_some() {
+                tally.failed += 1;
+            } else {
+                tally.energy_error = tally.energy_error.max(summary.balance.error);
+                tally.constraint_error =
+                    summary.constraint_error.map(|error| error.max(tally.constraint_error.unwrap_or(0.0)));
             }
-            let flow = gather(receiver, axes, total, observer);
-            cancelled.store(true, Ordering::Relaxed);
+            observer.row(&SweepRow { values, summary })
+        })
+    }
+
+    pub fn run_here(&self, tally: &mut SweepSummary, observer: &mut dyn Observer<SweepRow>) -> ControlFlow<()> {
+        let (observer, share, polls, cancelled) =
+            (RefCell::new(observer), Cell::new(0.0), Cell::new(0), Cell::new(false));
+        let is_cancelled = || {
+            polls.set((polls.get() + 1) % REPORT_EVERY);
+            cancelled
+                .set(cancelled.get() || (polls.get() == 0 && observer.borrow_mut().progress(share.get()).is_break()));
+            cancelled.get()
+        };
+        let mut work = self.worker(&is_cancelled);
+        while tally.runs < self.total {
+            let Some(chunk) = work(tally.runs) else { return ControlFlow::Break(()) };
+            self.hand_on(chunk, tally, *observer.borrow_mut())?;
+            share.set(tally.runs as f64 / self.total as f64);
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The pool's threads take chunks as they become free, while this one puts their rows in order.
+    #[cfg(feature = "rayon")]
+    pub fn run_in(
+        &self,
+        pool: &rayon::ThreadPool,
+        tally: &mut SweepSummary,
+        observer: &mut dyn Observer<SweepRow>,
+    ) -> ControlFlow<()> {
+        use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+        let (next, cancelled) = (&AtomicU64::new(0), &AtomicBool::new(false));
+        let (sender, receiver) = std::sync::mpsc::sync_channel(2 * pool.current_num_threads());
+        pool.in_place_scope(move |scope| {
+            scope.spawn_broadcast(move |_, _| {
+                let is_cancelled = || cancelled.load(Relaxed);
+                let mut work = self.worker(&is_cancelled);
+                let firsts = std::iter::repeat_with(|| next.fetch_add(self.chunk_size, Relaxed));
+                firsts
+                    .take_while(|&first| first < self.total)
+                    .try_for_each(|first| sender.send((first, work(first)?)).ok());
+            });
+            let mut early = std::collections::BTreeMap::new();
+            let mut gather = || {
+                while tally.runs < self.total {
+                    match receiver.recv_timeout(std::time::Duration::from_millis(50)) {
+                        Err(std::sync::mpsc::RecvTimeoutError::Disconnected) => return ControlFlow::Break(()),
+                        chunk => early.extend(chunk),
+                    }
+                    while let Some(chunk) = early.remove(&tally.runs) {
+                        self.hand_on(chunk, tally, observer)?;
+                    }
+                    observer.progress(tally.runs as f64 / self.total as f64)?;
+                }
+                ControlFlow::Continue(())
+            };
+            let flow = gather();
+            cancelled.store(true, Relaxed);
             flow
         })
     }
-}
-
-/// Hands on the chunks' rows in the grid's order, whichever order the chunks come in.
-fn gather(
-    receiver: Receiver<(u64, Vec<Summary>)>,
-    axes: &[Axis],
-    total: u64,
-    observer: &mut dyn Observer<SweepRow>,
-) -> ControlFlow<()> {
-    let (mut early, mut place) = (BTreeMap::new(), 0);
-    while place < total {
-        match receiver.recv_timeout(Duration::from_millis(50)) {
-            Ok((first, summaries)) => drop(early.insert(first, summaries)),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return ControlFlow::Break(()),
-        }
-        while let Some(summaries) = early.remove(&place) {
-            for summary in summaries {
-                observer.row(&SweepRow { values: values_at(axes, place), summary })?;
-                place += 1;
-            }
-        }
-        observer.progress(place as f64 / total as f64)?;
-    }
-    ControlFlow::Continue(())
 }

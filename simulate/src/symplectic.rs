@@ -3,10 +3,10 @@
 //! The method is symplectic only in canonical variables, so the stages are solved for p = ∂L/∂q', and the rates follow
 //! from p through the mass matrix at each stage's own configuration.
 
-use super::Simulation;
-use super::control::Stall;
-use super::explicit::Step;
-use super::scalar::Caller;
+use crate::control::Stall;
+use crate::explicit::Step;
+use crate::system::System;
+use qddot_program::Evaluator;
 
 /// √3/6.
 const OFFSET: f64 = 0.288_675_134_594_812_87;
@@ -17,47 +17,47 @@ const MOST_ROUNDS: usize = 100;
 
 pub(super) struct Symplectic<'s> {
     /// From a point whose rates are a guess, followed by momenta, to d/dt of the canonical values.
-    canonical: Caller<'s>,
-    momenta: Caller<'s>,
+    canonical: Evaluator<'s>,
+    momenta: Evaluator<'s>,
     count: usize,
     /// The integrated values at the step's start, with momenta in place of the rates.
     start: Vec<f64>,
-    slopes: [Vec<f64>; 2],
+    derivatives: [Vec<f64>; 2],
     arguments: Vec<f64>,
 }
 
 impl<'s> Symplectic<'s> {
-    pub fn new(simulation: &'s Simulation, step: &Step<f64>) -> Self {
-        let (functions, count, start) = (simulation.canonical(), simulation.coordinate_count, step.slope_from.clone());
-        let (canonical, momenta) = (functions[0].caller(), functions[1].caller());
+    pub fn new(system: &'s System, step: &Step<f64>) -> Self {
+        let (functions, count, start) = (system.canonical(), system.coordinate_count, step.derivative_from.clone());
+        let (canonical, momenta) = (functions[0].evaluator(), functions[1].evaluator());
         let arguments = vec![0.0; step.from.len() + count];
-        Self { canonical, momenta, count, slopes: [start.clone(), start.clone()], start, arguments }
+        Self { canonical, momenta, count, derivatives: [start.clone(), start.clone()], start, arguments }
     }
 
-    /// Fills in the end of `step` but for its slope. The end's time is already set.
+    /// Fills in the end of `step` but for its derivative. The end's time is already set.
     pub fn attempt(&mut self, step: &mut Step<f64>) -> Result<(), Stall> {
         let (n, size, point_size) = (self.count, step.size(), step.from.len());
-        self.start.copy_from_slice(&step.from[1..=step.slope_from.len()]);
+        self.start.copy_from_slice(&step.from[1..=step.derivative_from.len()]);
         self.momenta.call_into(&step.from, &mut self.start[n..2 * n]);
         self.arguments[..point_size].copy_from_slice(&step.from);
-        self.place(step.from[0], [0.0; 2], 0);
+        self.set_stage(step.from[0], [0.0; 2], 0);
         self.arguments[1 + n..=2 * n].copy_from_slice(&step.from[1 + n..=2 * n]);
-        self.canonical.call_into(&self.arguments, &mut self.slopes[0]);
-        let [first, second] = &mut self.slopes;
+        self.canonical.call_into(&self.arguments, &mut self.derivatives[0]);
+        let [first, second] = &mut self.derivatives;
         second.copy_from_slice(first);
 
-        // Near rest the slopes are what is left of forces that cancel, so they alone are no measure of a change.
+        // Near rest the derivatives are what is left of forces that cancel, so they alone are no measure of a change.
         let base = f64::MIN_POSITIVE + 1e-6 * self.start.iter().map(|value| value.abs()).sum::<f64>() / size;
         converge(|| {
             let changes = [0, 1].map(|stage| {
-                self.place(step.from[0] + TIMES[stage] * size, WEIGHTS[stage].map(|weight| weight * size), stage);
-                let change = relative_change(&mut self.slopes[stage], self.canonical.call(&self.arguments), base);
+                self.set_stage(step.from[0] + TIMES[stage] * size, WEIGHTS[stage].map(|weight| weight * size), stage);
+                let change = relative_change(&mut self.derivatives[stage], self.canonical.call(&self.arguments), base);
                 if change.is_nan() { f64::INFINITY } else { change }
             });
             changes[0].max(changes[1])
         })?;
 
-        self.place(step.to[0], [size / 2.0; 2], 1);
+        self.set_stage(step.to[0], [size / 2.0; 2], 1);
         // One round is exact where the kinetic energy is quadratic, and the second shows it.
         converge(|| {
             let rates = &self.canonical.call(&self.arguments)[..n];
@@ -67,16 +67,18 @@ impl<'s> Symplectic<'s> {
         Ok(())
     }
 
-    /// Sets the arguments to the start plus the weighted slopes, and takes the rates of stage `guess` as their guess.
+    /// Sets the arguments to the start plus the weighted derivatives, and takes the rates of stage `guess` as their guess.
     #[inline]
-    fn place(&mut self, time: f64, weights: [f64; 2], guess: usize) {
+    fn set_stage(&mut self, time: f64, weights: [f64; 2], guess: usize) {
         let (n, momenta) = (self.count, self.arguments.len() - self.count);
         self.arguments[0] = time;
-        for (i, ((start, first), second)) in self.start.iter().zip(&self.slopes[0]).zip(&self.slopes[1]).enumerate() {
+        for (i, ((start, first), second)) in
+            self.start.iter().zip(&self.derivatives[0]).zip(&self.derivatives[1]).enumerate()
+        {
             let slot = if (n..2 * n).contains(&i) { momenta + i - n } else { 1 + i };
             self.arguments[slot] = start + (weights[0] * first + weights[1] * second);
         }
-        self.arguments[1 + n..=2 * n].copy_from_slice(&self.slopes[guess][..n]);
+        self.arguments[1 + n..=2 * n].copy_from_slice(&self.derivatives[guess][..n]);
     }
 }
 

@@ -9,12 +9,14 @@ mod interpret;
 mod lower;
 mod optimise;
 mod program;
+mod scalar;
 
 pub use count::Counts;
 pub use hoist::hoist;
 pub use interpret::{Interpreter, Lanes, Workspace};
 pub use lower::{Guard, Lowering};
 pub use program::{Angle, Id, Op, Program, Stage};
+pub use scalar::{Evaluator, ScalarInterpreter};
 
 impl Program {
     /// A program with the same outputs and fewer operations, if any can be saved. Call it before [`hoist`].

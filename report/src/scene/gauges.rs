@@ -3,8 +3,9 @@
 use qddot_algebra::{Function, Node, Spelling, Symbol, Tape, Values};
 use qddot_model::Equations;
 
-use super::{Kind, Point, Scene, Shape, Track};
-use crate::bounds;
+use super::shape::{Kind, Scene, Shape};
+use super::track::{Point, Track};
+use crate::style::bounds;
 
 /// From one gauge to the next. Each has a radius of 1.
 const PITCH: f64 = 2.8;

@@ -1,7 +1,8 @@
 //! Guesses shapes for bodies from their motion and their inertia.
 
 use super::motion::{Motion, Moving};
-use super::{Kind, Point, Scene, Shape, Track};
+use super::shape::{Kind, Scene, Shape};
+use super::track::{Point, Track};
 
 /// Half the width of a link, as a share of the mechanism's size.
 const LINK: f64 = 0.017;

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::{System, moved, slope};
+use super::{System, derivative, moved};
 use crate::Scalar;
 
 /// An adaptive integrator, which remembers its step from one call to the next.
@@ -66,7 +66,7 @@ macro_rules! fractions {
 /// The end of a step that may yet be rejected.
 struct Attempt<T, const N: usize> {
     state: [T; N],
-    slope: [T; N],
+    rate: [T; N],
     /// As a multiple of what the tolerance allows.
     error: T,
 }
@@ -91,12 +91,12 @@ impl<T: Scalar<Mask = bool>> DormandPrince<T> {
         duration: T,
         mut law: impl FnMut(T, &S::State) -> S::Inputs,
     ) -> Result<S::State, StepError<T>> {
-        let mut derivative = |t, x| match slope(system, &mut law, t, x) {
-            (slope, true) if T::all_finite(slope) && T::all_finite([t, duration]) => Some(slope),
+        let mut evaluate = |t, x| match derivative(system, &mut law, t, x) {
+            (rate, true) if T::all_finite(rate) && T::all_finite([t, duration]) => Some(rate),
             _ => None,
         };
         let (mut x, mut done, span, direction) = ((*state).into(), T::constant(0.0), duration.abs(), duration.sign());
-        let mut first = derivative(t, x).ok_or(StepError::InvalidState(t))?;
+        let mut first = evaluate(t, x).ok_or(StepError::InvalidState(t))?;
         let mut step = self.step.unwrap_or(span * T::constant(0.01));
         let mut steps = 0..self.most_steps;
         while done.is_below(span) {
@@ -105,11 +105,11 @@ impl<T: Scalar<Mask = bool>> DormandPrince<T> {
             let last = !step.is_below(span - done);
             // A step that `done` holds exactly keeps the state and the time from drifting apart.
             let length = if last { span - done } else { done + step - done };
-            let attempt = self.attempt(&mut derivative, now, x, first, direction * length);
+            let attempt = self.attempt(&mut evaluate, now, x, first, direction * length);
             let proposed = length * attempt.as_ref().map_or(T::constant(0.2), |attempt| growth(attempt.error));
             match attempt {
                 Some(attempt) if attempt.error.is_below(T::constant(1.0)) => {
-                    (x, first, done) = (attempt.state, attempt.slope, if last { span } else { done + length });
+                    (x, first, done) = (attempt.state, attempt.rate, if last { span } else { done + length });
                     step = if last { step.greater(proposed) } else { proposed };
                     self.step = Some(step);
                 }
@@ -143,19 +143,19 @@ impl<T: Scalar<Mask = bool>> DormandPrince<T> {
         ];
         let times = fractions![1 / 5, 3 / 10, 4 / 5, 8 / 9, 1 / 1, 1 / 1];
         let error_row = fractions![71 / 57600, 0 / 1, -71 / 16695, 71 / 1920, -17253 / 339200, 22 / 525, -1 / 40];
-        let combine = |weights: &[T], slopes: &[[T; N]; 7]| {
-            weights.iter().zip(slopes).fold([T::constant(0.0); N], |sum, (&weight, slope)| moved(sum, weight, slope))
+        let combine = |weights: &[T], rates: &[[T; N]; 7]| {
+            weights.iter().zip(rates).fold([T::constant(0.0); N], |sum, (&weight, rate)| moved(sum, weight, rate))
         };
-        let (mut slopes, mut state) = ([first; 7], start);
+        let (mut rates, mut state) = ([first; 7], start);
         for (stage, (row, time)) in rows.into_iter().zip(times).enumerate() {
-            state = moved(start, dt, &combine(row, &slopes));
-            *slopes.get_mut(stage + 1)? = derivative(t + time * dt, state)?;
+            state = moved(start, dt, &combine(row, &rates));
+            *rates.get_mut(stage + 1)? = derivative(t + time * dt, state)?;
         }
         let mut error = T::constant(0.0);
-        for (difference, x) in combine(&error_row, &slopes).into_iter().zip(state) {
+        for (difference, x) in combine(&error_row, &rates).into_iter().zip(state) {
             error = error.greater((difference * dt / (self.tolerance * (T::constant(1.0) + x.abs()))).abs());
         }
-        T::all_finite(state).then_some(Attempt { state, slope: slopes[6], error })
+        T::all_finite(state).then_some(Attempt { state, rate: rates[6], error })
     }
 }
 

@@ -41,7 +41,7 @@ pub fn matrix<T: Copy, const R: usize, const C: usize>(rows: [[T; C]; R]) -> SMa
 
 /// x' under a control law, on arrays.
 #[inline(always)]
-fn slope<T: Scalar, S: System<T, N>, const N: usize>(
+fn derivative<T: Scalar, S: System<T, N>, const N: usize>(
     system: &S,
     law: &mut impl FnMut(T, &S::State) -> S::Inputs,
     t: T,

@@ -1,6 +1,6 @@
 //! The classical Runge–Kutta method.
 
-use super::{System, moved, slope};
+use super::{System, derivative, moved};
 use crate::{Checked, Mask, Scalar};
 
 /// The state at `t + dt`, by one fourth-order step that calls the system and the control law four times.
@@ -38,7 +38,7 @@ pub fn rk4<T: Scalar, S: System<T, N>, const N: usize>(
     // The change is summed apart from the state, so that it is rounded to the state's last place only once.
     let (mut change, mut last, mut valid) = ([zero; N], [zero; N], T::Mask::TRUE);
     for &(ahead, weight) in &[(zero, sixth), (half, third), (half, third), (dt, sixth)] {
-        let (next, regular) = slope(system, &mut law, t + ahead, moved(start, ahead, &last));
+        let (next, regular) = derivative(system, &mut law, t + ahead, moved(start, ahead, &last));
         (change, last, valid) = (moved(change, weight, &next), next, valid & regular);
     }
     let end = moved(start, T::constant(1.0), &change);

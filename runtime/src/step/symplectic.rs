@@ -3,7 +3,7 @@
 //! The same rule in coordinates and rates is symplectic only if the mass matrix is constant. Here the unknowns are the
 //! rates v at the middle of the step, which solve p(q + ½ dt v, v) = p₀ + ½ dt p'.
 
-use super::{System, size, slope};
+use super::{System, derivative, size};
 use crate::{Checked, Mask, Scalar};
 
 /// A system whose state starts with `Q` unconstrained coordinates and their rates.
@@ -46,9 +46,9 @@ pub fn symplectic<T: Scalar, S: Mechanical<T, N, Q>, const N: usize, const Q: us
         let ([momenta, rates], valid) = system.momenta(t + half, &state, &law(t + half, &state)).into_parts();
         after = core::array::from_fn(|i| before[i].add_product(dt, rates[i]));
         if 2 * Q < N {
-            let (slope, _) = slope(system, &mut law, t + half, *x);
+            let (rate, _) = derivative(system, &mut law, t + half, *x);
             for i in 2 * Q..N {
-                x[i] = start[i].add_product(half, slope[i]);
+                x[i] = start[i].add_product(half, rate[i]);
             }
         }
         mass.correct(x, core::array::from_fn(|i| before[i].add_product(half, rates[i]) - momenta[i]));

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use qddot_algebra::{BinaryFunction, Function};
 use qddot_program::Lanes;
 
-use super::Enclosure;
+use super::enclosure::Enclosure;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Interval<V> {

@@ -6,7 +6,8 @@ use std::array::from_fn;
 
 use qddot_algebra::{BinaryFunction, Function};
 
-use super::{Enclosure, Interval};
+use super::enclosure::Enclosure;
+use super::interval::Interval;
 
 /// The coefficients of a polynomial, enough for the dense output of every method.
 pub(crate) const TERMS: usize = 8;

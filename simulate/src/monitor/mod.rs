@@ -11,14 +11,14 @@ use std::ops::Range;
 
 use qddot_program::Lanes;
 
-use crate::Condition;
 use crate::bounds::{Bounds, Interval, Taylor};
+use crate::condition::StopCondition;
 use crate::dense::Dense;
 use crate::explicit::Step;
 use crate::function::Function;
-use crate::scalar::Caller;
 use crate::scale::{Scale, larger, smaller};
 pub(crate) use features::{Feature, find_features};
+use qddot_program::Evaluator;
 use search::{Margin, first_negative};
 pub(crate) use switches::Switches;
 
@@ -39,7 +39,7 @@ pub(crate) struct Watched {
     pub sides: Range<usize>,
     pub features: Vec<Feature>,
     pub arguments: Function,
-    pub stop: Option<(Condition, Function)>,
+    pub stop: Option<(StopCondition, Function)>,
 }
 
 impl Watched {
@@ -72,7 +72,7 @@ fn enclose<V: Lanes>(step: &Step<V>, inner: &[V], index: usize) -> Interval<V> {
     if let Some(inner) = inner.get(index.wrapping_sub(1)) {
         // No stage, and no time between them, is further from an end than the fastest of these would carry it.
         let fastest = |a: f64, b: f64, c: f64| larger(larger(a.abs(), b.abs()), c.abs());
-        reach = step.slope_from[index - 1].zip3(&step.slope_to[index - 1], inner, fastest);
+        reach = step.derivative_from[index - 1].zip3(&step.derivative_to[index - 1], inner, fastest);
         reach = reach.zip3(&step.from[0], &step.to[0], |rate, start, end| 1.05 * rate * (end - start));
     }
     Interval {
@@ -118,14 +118,14 @@ impl<'s, V: Lanes> Screen<'s, V> {
 
 /// A function of the point, along the dense output.
 struct Probe<'s> {
-    values: Caller<'s>,
+    values: Evaluator<'s>,
     bounds: Bounds<'s, Taylor>,
     point: Vec<f64>,
 }
 
 impl<'s> Probe<'s> {
     fn new(function: &'s Function, point_size: usize) -> Self {
-        Self { values: function.caller(), bounds: function.bounds(), point: vec![0.0; point_size] }
+        Self { values: function.evaluator(), bounds: function.bounds(), point: vec![0.0; point_size] }
     }
 
     fn at(&mut self, dense: &Dense, time: f64) -> &[f64] {

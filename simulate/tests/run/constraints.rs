@@ -1,8 +1,8 @@
 //! Constraints hold, through poses where they lose rank too, and give the motion that minimal coordinates do.
 
-use qddot_simulate::{Ending, Method, Simulation};
+use qddot_simulate::{Ending, Simulation};
 
-use crate::{Run, gallery, gap, parse, stopping, until};
+use crate::{Method, Run, gallery, gap, parse, stopping, until};
 
 /// A double pendulum of two point masses, with a damper on the lower one, given the bodies' origins.
 fn double_pendulum(coordinates: &str, origins: [&str; 2]) -> String {
@@ -36,7 +36,7 @@ fn minimal_cartesian_and_speed_forms_move_alike() {
     let in_plane = [r#"["x1", "y1"]"#, r#"["x2", "y2"]"#];
     let run = |coordinates: &str, origins| {
         let mut options = until(2.0, Method::Adaptive);
-        options.tolerance = 1e-12;
+        options.tolerance = Some(1e-12);
         Run::new(&parse(&double_pendulum(coordinates, origins), &[]), options, 0.1)
     };
     let minimal = run(angles, in_angles);
@@ -51,7 +51,7 @@ fn minimal_cartesian_and_speed_forms_move_alike() {
 #[test]
 fn a_loop_and_a_quaternion_never_drift_however_loose_the_steps() {
     let mut options = until(12.0, Method::Adaptive);
-    options.tolerance = 1e-4;
+    options.tolerance = Some(1e-4);
     let run = Run::new(&gallery("four_bar", &["q1'=40"]), options.clone(), 0.07);
     let [q1, q2, q3] = ["q1", "q2", "q3"].map(|name| run.column(name));
     assert!(run.last("q1") > 100.0);
@@ -85,8 +85,7 @@ fn a_parallelogram_stays_one_through_its_flat_poses() {
     let expected = Run::new(&parse(minimal, &[]), until(3.0, Method::Adaptive), 0.01).column("a");
     for more in ["", "speeds.u = \"a'\""] {
         let model = parse(&linkage([2.0, 1.0, 2.0], [1.0, 0.0], more), &[]);
-        for (method, allowed) in [(Method::Adaptive, 1e-6), (Method::Implicit, 1e-6), (Method::Classical(0.002), 1e-3)]
-        {
+        for (method, allowed) in [(Method::Adaptive, 1e-6), (Method::Radau, 1e-6), (Method::Rk4(0.002), 1e-3)] {
             let run = Run::new(&model, until(3.0, method), 0.01);
             assert!(gap(&run.column("b"), &expected) < allowed, "{method:?}: {:?}", run.summary);
         }
@@ -97,7 +96,7 @@ fn a_parallelogram_stays_one_through_its_flat_poses() {
 fn a_run_may_start_or_end_at_a_flat_pose() {
     let text = linkage([2.0, 1.0, 2.0], [1.0, 0.0], "");
     let model = parse(&text, &[]);
-    let run = Run::new(&model, stopping(&model, "a > pi", until(3.0, Method::Adaptive)), 1.0);
+    let run = Run::new(&model, stopping("a > pi", until(3.0, Method::Adaptive)), 1.0);
     assert!(
         run.summary.ending == Ending::Stopped && (run.last("b'") - run.last("a'")).abs() < 1e-4,
         "{:?}",
@@ -117,13 +116,13 @@ fn a_change_point_linkage_keeps_its_branch_at_any_tolerance() {
     let model = parse(&linkage([2.4, 1.6, 3.0], [1.6, 0.3], ""), &[]);
     let run = |method, tolerance| {
         let mut options = until(4.0, method);
-        options.tolerance = tolerance;
+        options.tolerance = Some(tolerance);
         Run::new(&model, options, 0.05)
     };
     let exact = run(Method::Adaptive, 1e-12);
     // A change of branch would be an impact, and lose energy.
     assert!(exact.summary.balance.error < 1e-8 && exact.last("a") > 20.0);
-    for method in [Method::Adaptive, Method::Implicit, Method::Classical(0.01)] {
+    for method in [Method::Adaptive, Method::Radau, Method::Rk4(0.01)] {
         for tolerance in [1e-4, 1e-7, 1e-9] {
             let difference = gap(&run(method, tolerance).column("b"), &exact.column("b"));
             assert!(difference < 0.02, "{method:?}, {tolerance}: {difference}");
@@ -134,7 +133,22 @@ fn a_change_point_linkage_keeps_its_branch_at_any_tolerance() {
 #[test]
 fn assembly_says_what_moved_and_keeps_what_is_fixed() {
     let model = gallery("four_bar", &[]);
-    let start = Simulation::new(&model, until(1.0, Method::Adaptive)).unwrap().start(&[]).unwrap();
-    let moved: Vec<_> = start.moved.iter().map(|moved| model.graph().name(moved.symbol)).collect();
+    let start = Simulation::new(&model, &until(1.0, Method::Adaptive)).unwrap().start().unwrap();
+    let moved: Vec<_> = start.moved.iter().map(|moved| &moved.0).collect();
     assert_eq!(moved, ["q2", "q3", "q2'", "q3'"]);
+}
+
+#[test]
+fn a_run_starts_from_any_state_that_meets_the_constraints() {
+    let model = gallery("cartesian_pendulum", &[]);
+    let simulation = Simulation::new(&model, &until(1.0, Method::Adaptive)).unwrap();
+    let (mut state, x) = (simulation.start().unwrap().state, &model.coordinates[0]);
+    let ends_at = |state: &_| simulation.run(state, &mut Vec::new()).map(|summary| summary.last_row[1]);
+    let own = ends_at(&state).unwrap();
+    (state[x.symbol], state[x.rate]) = (-state[x.symbol], -state[x.rate]);
+    assert!((ends_at(&state).unwrap() + own).abs() < 1e-9, "the mirror image moves as one");
+    state[x.symbol] *= 2.0;
+    assert!(ends_at(&state).unwrap_err().message().contains("constraint"));
+    state[model.parameters[0].symbol] += 1.0;
+    assert!(ends_at(&state).unwrap_err().message().contains("was compiled for"));
 }

@@ -1,9 +1,9 @@
 //! A run whose energy does not balance fails, and a sound one never does.
 
-use qddot_simulate::{Ending, Method, Recording};
+use qddot_simulate::{Ending, Recording};
 
 use crate::sweeps::sweep;
-use crate::{Run, SPRING, gallery, parse, until};
+use crate::{Method, Run, SPRING, gallery, parse, until};
 
 #[test]
 fn an_unstable_fixed_step_fails_and_a_coarse_one_finishes() {
@@ -12,13 +12,13 @@ fn an_unstable_fixed_step_fails_and_a_coarse_one_finishes() {
     for text in [SPRING, &by_load, &damped("1")] {
         let model = parse(text, &["x'=0.3"]);
         for step in [0.3, 1.0, 2.0, 2.7] {
-            let run = Run::new(&model, until(400.0, Method::Classical(step)), 50.0);
+            let run = Run::new(&model, until(400.0, Method::Rk4(step)), 50.0);
             assert_eq!(run.summary.ending, Ending::Finished, "{text}: {step}");
         }
-        let run = Run::new(&model, until(400.0, Method::Classical(2.95)), 50.0);
+        let run = Run::new(&model, until(400.0, Method::Rk4(2.95)), 50.0);
         assert!(run.cause().contains("does not balance") && run.summary.time < 60.0, "{text}: {:?}", run.summary);
     }
-    for row in sweep(&parse(SPRING, &[]), until(400.0, Method::Classical(1.0)), &[("k", 0.25, 16.0, 64)], 1) {
+    for row in sweep(&parse(SPRING, &[]), until(400.0, Method::Rk4(1.0)), &[("k", 0.25, 16.0, 64)], 1) {
         assert_eq!(row.summary.ending == Ending::Finished, row.values[0] <= 8.0, "{row:?}");
     }
 }
@@ -26,7 +26,7 @@ fn an_unstable_fixed_step_fails_and_a_coarse_one_finishes() {
 #[test]
 fn a_collision_with_a_point_mass_is_never_passed() {
     let text = SPRING.replace("k*x^2/2", "-1/abs(x)");
-    for method in [Method::Adaptive, Method::Implicit, Method::Classical(0.01), Method::Symplectic(0.01)] {
+    for method in [Method::Adaptive, Method::Radau, Method::Rk4(0.01), Method::Symplectic(0.01)] {
         let run = Run::new(&parse(&text, &[]), until(2.0, method), 1.0);
         let fall = std::f64::consts::PI / 8_f64.sqrt();
         assert!(!run.cause().is_empty() && (run.summary.time - fall).abs() < 1e-3, "{method:?}: {:?}", run.summary);
@@ -36,7 +36,7 @@ fn a_collision_with_a_point_mass_is_never_passed() {
 #[test]
 fn the_error_does_not_depend_on_the_rows() {
     let balance =
-        |every| Run::new(&gallery("double_pendulum", &[]), until(3.0, Method::Classical(0.02)), every).summary.balance;
+        |every| Run::new(&gallery("double_pendulum", &[]), until(3.0, Method::Rk4(0.02)), every).summary.balance;
     assert_eq!(balance(0.003), balance(3.0));
 }
 
@@ -44,12 +44,12 @@ fn the_error_does_not_depend_on_the_rows() {
 fn a_jump_of_an_input_does_work_and_one_that_takes_an_impulse_fails() {
     let text = SPRING.replace("k*x^2/2", "x^2/2 - F*x").replace("x = \"F\"", "x = 0");
     let base = "coordinates = ['x']\ninputs.w = 0\nenergy = { kinetic = \"(x' + w')^2/2\", potential = 'x^2/2' }";
-    for method in [Method::Adaptive, Method::Classical(0.01)] {
+    for method in [Method::Adaptive, Method::Rk4(0.01)] {
         // From rest at x = 1, a force of 3 takes 3 from the potential at once.
         let stepped = parse(&text, &["F=2 + sign(t - 1)"]);
         let mut held = until(2.0, method);
         let column = vec![(stepped.inputs[0].symbol, vec![1.0, 3.0, 3.0])];
-        held.recording = Some(Recording::new(&stepped, vec![0.0, 1.0, 2.0], column, true).unwrap());
+        held.recording = Some(Recording::new(&stepped, vec![0.0, 1.0, 2.0], column, true).unwrap().into());
         for options in [until(2.0, method), held] {
             let Run { summary, .. } = Run::new(&stepped, options, 1.0);
             assert!(summary.ending == Ending::Finished && summary.balance.error < 1e-7, "{summary:?}");
@@ -93,7 +93,7 @@ fn a_mechanism_at_rest_or_nearly_so_balances() {
         (&swinging, "x=2*pi"),
     ];
     for (text, start) in cases {
-        for method in [Method::Adaptive, Method::Implicit, Method::Classical(0.5), Method::Symplectic(0.5)] {
+        for method in [Method::Adaptive, Method::Radau, Method::Rk4(0.5), Method::Symplectic(0.5)] {
             let Run { summary, .. } = Run::new(&parse(text, &[start]), until(200.0, method), 200.0);
             assert!(summary.ending == Ending::Finished && summary.steps < 9000, "{start}, {method:?}: {summary:?}");
         }
@@ -103,7 +103,7 @@ fn a_mechanism_at_rest_or_nearly_so_balances() {
 #[test]
 fn a_force_that_sets_in_steeply_from_rest_is_no_imbalance() {
     for force in ["F=t^4", "F=t^12", "F=exp(-(3*t - 20)^2)", "F=max(0, t - 1)^1.5", "F=(1 - cos(t))^3"] {
-        for method in [Method::Adaptive, Method::Implicit, Method::Classical(0.1), Method::Symplectic(0.1)] {
+        for method in [Method::Adaptive, Method::Radau, Method::Rk4(0.1), Method::Symplectic(0.1)] {
             let Run { summary, .. } = Run::new(&parse(SPRING, &["x=0", force]), until(8.0, method), 8.0);
             assert_eq!(summary.ending, Ending::Finished, "{force}, {method:?}");
         }
@@ -120,7 +120,7 @@ fn recorded_derivatives_that_disagree_a_little_still_balance() {
     let columns: Vec<_> = columns.collect();
     for hold in [false, true] {
         let mut options = until(6.0, Method::Adaptive);
-        options.recording = Some(Recording::new(&model, times.clone(), columns.clone(), hold).unwrap());
+        options.recording = Some(Recording::new(&model, times.clone(), columns.clone(), hold).unwrap().into());
         let Run { summary, .. } = Run::new(&model, options, 6.0);
         assert!(summary.ending == Ending::Finished && summary.balance.error < 1e-8, "{summary:?}");
     }

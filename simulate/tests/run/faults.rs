@@ -1,10 +1,10 @@
 //! A run that cannot go on says when and why, soon, and keeps the rows so far.
 
-use qddot_simulate::{Ending, Method};
+use qddot_simulate::Ending;
 
-use crate::{Run, SPRING, parse, stopping, until};
+use crate::{Method, Run, SPRING, parse, stopping, until};
 
-const METHODS: [Method; 4] = [Method::Adaptive, Method::Implicit, Method::Classical(1e-3), Method::Symplectic(1e-3)];
+const METHODS: [Method; 4] = [Method::Adaptive, Method::Radau, Method::Rk4(1e-3), Method::Symplectic(1e-3)];
 
 #[test]
 fn a_blow_up_is_reported_at_its_time() {
@@ -30,7 +30,7 @@ fn a_function_that_leaves_its_domain_is_named() {
     assert_eq!((run.summary.time, run.rows.len()), (1.6, 16));
 
     let model = parse(SPRING, &[]);
-    let run = Run::new(&model, stopping(&model, "sqrt(x) > 2", until(2.0, Method::Adaptive)), 0.1);
+    let run = Run::new(&model, stopping("sqrt(x) > 2", until(2.0, Method::Adaptive)), 0.1);
     assert!(run.cause().contains("stop condition"), "{}", run.cause());
 }
 
@@ -54,7 +54,7 @@ fn a_linkage_that_is_driven_into_its_limit_fails_there() {
         constraints.rod = "x^2 + y^2 = 1"
         drives.x = 0
     "#;
-    for method in [Method::Adaptive, Method::Classical(1e-3)] {
+    for method in [Method::Adaptive, Method::Rk4(1e-3)] {
         let run = Run::new(&parse(text, &[]), until(2.0, method), 0.3);
         assert!(!run.cause().is_empty() && (run.summary.time - 1.0).abs() < 5e-3, "{:?}", run.summary);
     }
@@ -76,7 +76,7 @@ fn dry_friction_slides_exactly_and_is_refused_once_it_sticks() {
 #[test]
 fn a_run_that_would_never_end_is_refused_early() {
     let run = Run::new(&parse(SPRING, &["k=1e20"]), until(10.0, Method::Adaptive), 1.0);
-    assert!(run.cause().contains("--max-steps") && run.summary.steps <= 50_000, "{:?}", run.summary);
+    assert!(run.cause().contains("max_steps") && run.summary.steps <= 50_000, "{:?}", run.summary);
 }
 
 #[test]
@@ -117,6 +117,6 @@ fn friction_that_holds_from_the_start_or_in_a_plane_is_named() {
 #[test]
 fn a_ball_that_settles_on_a_stiff_floor_does_not_stick() {
     let model = parse(SPRING, &["k=0", "F=1e8*max(0, -x)*(1 - x'/2) - 9.81"]);
-    let run = Run::new(&model, stopping(&model, "t > 4.3", until(100.0, Method::Adaptive)), 1.0);
+    let run = Run::new(&model, stopping("t > 4.3", until(100.0, Method::Adaptive)), 1.0);
     assert!(run.summary.ending == Ending::Stopped && run.last("x").abs() < 1e-6, "{:?}", run.summary);
 }

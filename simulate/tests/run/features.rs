@@ -2,12 +2,12 @@
 
 use std::f64::consts::PI;
 
-use qddot_simulate::{Ending, Method};
+use qddot_simulate::Ending;
 
 use crate::sweeps::sweep;
-use crate::{Run, SPRING, parse, stopping, until};
+use crate::{Method, Run, SPRING, parse, stopping, until};
 
-const METHODS: [Method; 4] = [Method::Adaptive, Method::Implicit, Method::Classical(0.07), Method::Symplectic(0.07)];
+const METHODS: [Method; 4] = [Method::Adaptive, Method::Radau, Method::Rk4(0.07), Method::Symplectic(0.07)];
 
 /// Bumps in U, each with its integral over U. Their height is 1 at U = 0.
 const SHAPES: [(&str, f64); 11] = [
@@ -77,7 +77,7 @@ fn a_stop_on_a_narrow_peak_fires() {
         for method in METHODS {
             let (place, width) = place_and_width(&mut random);
             let condition = format!("{} > 0.9", bump(shape, "x", (place, width)));
-            let run = Run::new(&model, stopping(&model, &condition, until(10.0, method)), 10.0);
+            let run = Run::new(&model, stopping(&condition, until(10.0, method)), 10.0);
             let early = (place - run.summary.time) / width;
             assert!(
                 run.summary.ending == Ending::Stopped && (0.05..1.001).contains(&early),
@@ -92,14 +92,14 @@ fn a_sweep_misses_no_pulse_and_no_stop() {
     for (shape, area) in SHAPES {
         let pulse = shape.replace('U', "((t - k)/1e-5)");
         let model = parse(&SPRING.replace("k*x^2/2", "0"), &[&format!("F=1e5*({pulse})")]);
-        for method in [Method::Adaptive, Method::Classical(0.3)] {
+        for method in [Method::Adaptive, Method::Rk4(0.3)] {
             for row in sweep(&model, until(10.0, method), &[("k", 0.7, 9.1, 64)], 1) {
                 assert!((row.summary.last_row[2] / area - 1.0).abs() < 1e-5, "{shape}, {method:?}: {row:?}");
             }
         }
     }
     let model = parse(&SPRING.replace("k*x^2/2", "0"), &["x=0", "x'=1"]);
-    let options = stopping(&model, "exp(-((x - k)/1e-5)^2) > 0.5", until(10.0, Method::Adaptive));
+    let options = stopping("exp(-((x - k)/1e-5)^2) > 0.5", until(10.0, Method::Adaptive));
     for row in sweep(&model, options, &[("k", 0.7, 9.1, 64)], 1) {
         assert!((row.values[0] - row.summary.time - 1e-5 * 2_f64.ln().sqrt()).abs() < 1e-12, "{row:?}");
     }
@@ -118,7 +118,7 @@ fn a_train_of_pulses_is_counted() {
 
 #[test]
 fn a_fixed_step_does_not_land_on_the_zeros_of_a_wave() {
-    let run = Run::new(&parse(SPRING, &["k=0", "x=0", "F=sin(20*pi*t)"]), until(1.0, Method::Classical(0.1)), 1.0);
+    let run = Run::new(&parse(SPRING, &["k=0", "x=0", "F=sin(20*pi*t)"]), until(1.0, Method::Rk4(0.1)), 1.0);
     assert!((20.0 * PI * run.last("x") - 1.0).abs() < 1e-6, "{:?}", run.summary);
 }
 
@@ -142,7 +142,7 @@ fn a_guard_that_rests_at_zero_holds_nothing_up() {
     "#;
     let settling = SPRING.replace("potential =", "dissipation = \"1e3*x'^2 + abs(x')^3\", potential =");
     let cases = [parse(rolling, &[]), parse(&settling, &["k=1e6", "F=1e5"]), parse(SPRING, &["x=0", "F=-sign(x')"])];
-    for (model, method) in cases.iter().flat_map(|model| [(model, Method::Adaptive), (model, Method::Implicit)]) {
+    for (model, method) in cases.iter().flat_map(|model| [(model, Method::Adaptive), (model, Method::Radau)]) {
         let run = Run::new(model, until(10.0, method), 10.0);
         assert!(run.summary.ending == Ending::Finished && run.summary.steps < 3000, "{method:?}: {:?}", run.summary);
     }
@@ -155,7 +155,7 @@ fn a_tiny_vibration_beside_a_rotor_keeps_its_digits() {
         coordinates = { x = "a", phi = { value = 0, rate = 300 } }
         energy = { kinetic = "x'^2/2 + phi'^2/2", potential = "50*x^2" }
     "#;
-    for method in [Method::Adaptive, Method::Implicit] {
+    for method in [Method::Adaptive, Method::Radau] {
         for size in [1e-4, 1e-9, 1e-15] {
             let run = Run::new(&parse(text, &[&format!("a={size:e}")]), until(10.0, method), 0.1);
             assert!(run.error("x", |t| size * (10.0 * t).cos()) < 2e-6 * size, "{method:?}, {size}: {:?}", run.summary);
@@ -177,7 +177,7 @@ fn a_value_that_is_only_rounding_does_not_shrink_the_steps() {
         energy = { kinetic = "(x'^2 + y'^2)/2", potential = "(x^2 + y^2)/2" }
         generalized_forces.y = "(x + 0.1)^2 - x^2 - 0.2*x - 0.01"
     "#;
-    for (method, most) in [(Method::Adaptive, 100), (Method::Implicit, 1000)] {
+    for (method, most) in [(Method::Adaptive, 100), (Method::Radau, 1000)] {
         let run = Run::new(&parse(text, &[]), until(10.0, method), 1.0);
         assert!(run.error("x", f64::cos) < 1e-7 && run.summary.steps < most, "{method:?}: {:?}", run.summary);
     }
@@ -185,9 +185,9 @@ fn a_value_that_is_only_rounding_does_not_shrink_the_steps() {
 
 #[test]
 fn no_step_is_longer_than_the_longest() {
-    for method in [Method::Adaptive, Method::Implicit] {
+    for method in [Method::Adaptive, Method::Radau] {
         let mut options = until(10.0, method);
-        options.longest_step = 0.01;
+        options.longest_step = Some(0.01.into());
         assert_eq!(Run::new(&parse(SPRING, &["k=0"]), options, 1.0).summary.steps, 1000);
     }
 }

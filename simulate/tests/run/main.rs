@@ -8,7 +8,7 @@ mod methods;
 mod sweeps;
 
 use qddot_model::{Equations, Model};
-use qddot_simulate::{Condition, Ending, Method, Options, Simulation, Summary};
+use qddot_simulate::{Ending, Options, Simulation, Summary};
 
 /// x'' = −k x + F.
 const SPRING: &str = r#"
@@ -27,14 +27,31 @@ fn gallery(name: &str, settings: &[&str]) -> Equations {
     Model::load(format!("{}/../models/{name}.toml", env!("CARGO_MANIFEST_DIR")), settings).unwrap().equations()
 }
 
+/// A method, with its step if it has one.
+#[derive(Clone, Copy, Debug)]
+enum Method {
+    Adaptive,
+    Dop853,
+    Radau,
+    Rk4(f64),
+    Symplectic(f64),
+}
+
 fn until(time: f64, method: Method) -> Options {
     let mut options = Options::default();
-    (options.until, options.method) = (time, method);
+    options.until = Some(time.into());
+    (options.method, options.dt) = match method {
+        Method::Adaptive => (qddot_simulate::Method::Adaptive, None),
+        Method::Dop853 => (qddot_simulate::Method::Dop853, None),
+        Method::Radau => (qddot_simulate::Method::Radau, None),
+        Method::Rk4(step) => (qddot_simulate::Method::Rk4, Some(step.into())),
+        Method::Symplectic(step) => (qddot_simulate::Method::Symplectic, Some(step.into())),
+    };
     options
 }
 
-fn stopping(model: &Equations, condition: &str, mut options: Options) -> Options {
-    options.stop = Some(Condition::parse(model, condition).unwrap());
+fn stopping(condition: &str, mut options: Options) -> Options {
+    options.stop_when = vec![condition.into()];
     options
 }
 
@@ -46,8 +63,8 @@ struct Run {
 
 impl Run {
     fn new(model: &Equations, options: Options, every: f64) -> Self {
-        let (simulation, mut rows) = (Simulation::new(model, options).unwrap(), Vec::new());
-        let summary = simulation.run(&simulation.start(&[]).unwrap(), every, &mut rows);
+        let (simulation, mut rows) = (Simulation::new(model, &options).unwrap(), Vec::new());
+        let summary = simulation.run_every(&simulation.start().unwrap().state, every, &mut rows).unwrap();
         Self { columns: simulation.columns().to_vec(), rows, summary }
     }
 

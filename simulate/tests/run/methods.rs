@@ -1,13 +1,13 @@
 //! Each integrator, the stop condition, recorded inputs and the energy balance.
 
 use qddot_model::{Equations, Model};
-use qddot_simulate::{Ending, Method, Recording, Simulation};
+use qddot_simulate::{Ending, Recording, Simulation};
 
-use crate::{Run, SPRING, gallery, gap, parse, stopping, until};
+use crate::{Method, Run, SPRING, gallery, gap, parse, stopping, until};
 
 #[test]
 fn rows_between_steps_are_as_accurate_as_the_steps() {
-    for method in [Method::Adaptive, Method::Implicit, Method::Classical(0.007), Method::Symplectic(0.007)] {
+    for method in [Method::Adaptive, Method::Radau, Method::Rk4(0.007), Method::Symplectic(0.007)] {
         let run = Run::new(&parse(SPRING, &[]), until(6.05, method), 0.1);
         assert!(run.error("x", f64::cos) < 2e-8, "{method:?}: {}", run.error("x", f64::cos));
         assert_eq!((run.rows.len(), run.rows[3][0], run.last("t")), (62, 0.3, 6.05));
@@ -23,10 +23,10 @@ fn rows_have_no_influence_on_the_steps() {
 #[test]
 fn fixed_steps_are_of_fourth_order() {
     let model = gallery("double_pendulum", &[]);
-    let mut exact = until(0.5, Method::Explicit);
-    exact.tolerance = 1e-13;
+    let mut exact = until(0.5, Method::Dop853);
+    exact.tolerance = Some(1e-13);
     let exact = Run::new(&model, exact, 1.0).last("theta2");
-    for method in [Method::Classical, Method::Symplectic] {
+    for method in [Method::Rk4, Method::Symplectic] {
         let error = |step| Run::new(&model, until(0.5, method(step)), 1.0).last("theta2") - exact;
         let ratio = error(0.0025) / error(0.00125);
         assert!((14.0..18.5).contains(&ratio), "{ratio}");
@@ -64,7 +64,7 @@ fn the_symplectic_step_keeps_areas_when_the_mass_varies() {
         (((a.0 - b.0) * (c.1 - e.1) - (a.1 - b.1) * (c.0 - e.0)) / (4.0 * d * d) - 1.0).abs()
     };
     assert!(area_change(Method::Symplectic(0.4)) < 1e-8);
-    assert!(area_change(Method::Classical(0.4)) > 1e-4);
+    assert!(area_change(Method::Rk4(0.4)) > 1e-4);
 }
 
 #[test]
@@ -75,14 +75,14 @@ fn the_symplectic_energy_error_does_not_grow() {
         error(100.0) / error(10.0)
     };
     assert!(growth(Method::Symplectic(0.02)) < 1.6);
-    assert!(growth(Method::Classical(0.02)) > 5.0);
+    assert!(growth(Method::Rk4(0.02)) > 5.0);
 }
 
 #[test]
 fn every_method_agrees_on_speeds_states_laws_and_prescribed_motion() {
     for name in ["two_link_speeds", "servo", "kapitza", "charged_particle"] {
         let run = |method| Run::new(&gallery(name, &[]), until(0.2, method), 1.0).summary.last_row;
-        for method in [Method::Implicit, Method::Classical(2e-4), Method::Symplectic(2e-4)] {
+        for method in [Method::Radau, Method::Rk4(2e-4), Method::Symplectic(2e-4)] {
             let difference = gap(&run(Method::Adaptive), &run(method));
             assert!(difference < 2e-5, "{name}, {method:?}: {difference}");
         }
@@ -92,7 +92,7 @@ fn every_method_agrees_on_speeds_states_laws_and_prescribed_motion() {
 #[test]
 fn the_symplectic_method_names_what_it_cannot_do() {
     for (name, culprit) in [("four_bar", "`pin_x`"), ("stepper_cart", "`x`")] {
-        let error = Simulation::new(&gallery(name, &[]), until(1.0, Method::Symplectic(0.01))).err().unwrap();
+        let error = Simulation::new(&gallery(name, &[]), &until(1.0, Method::Symplectic(0.01))).err().unwrap();
         assert!(error.message().contains(culprit), "{error}");
     }
 }
@@ -152,8 +152,8 @@ fn a_stop_is_located_to_the_tolerance() {
         ("x > 0", 0.0),
     ];
     for (condition, time) in cases {
-        for method in [Method::Adaptive, Method::Implicit, Method::Classical(0.01)] {
-            let run = Run::new(&model, stopping(&model, condition, until(400.0, method)), 1.0);
+        for method in [Method::Adaptive, Method::Radau, Method::Rk4(0.01)] {
+            let run = Run::new(&model, stopping(condition, until(400.0, method)), 1.0);
             assert_eq!((&run.summary.ending, run.last("t")), (&Ending::Stopped, run.summary.time), "{condition}");
             let allowed = if condition.contains("999") { 1e-5 } else { 2e-8 };
             assert!((run.summary.time - time).abs() < allowed, "{condition}, {method:?}: {:?}", run.summary);
@@ -163,14 +163,15 @@ fn a_stop_is_located_to_the_tolerance() {
 
 fn replay(model: &Equations, times: Vec<f64>, values: Vec<f64>, hold: bool, method: Method) -> Run {
     let mut options = until(*times.last().unwrap(), method);
-    options.recording = Some(Recording::new(model, times, vec![(model.inputs[0].symbol, values)], hold).unwrap());
+    options.recording =
+        Some(Recording::new(model, times, vec![(model.inputs[0].symbol, values)], hold).unwrap().into());
     Run::new(model, options, 0.25)
 }
 
 #[test]
 fn a_recorded_spike_is_joined_by_lines_or_held() {
     let model = parse(SPRING, &["k=0"]);
-    for method in [Method::Adaptive, Method::Implicit, Method::Classical(0.1), Method::Symplectic(0.1)] {
+    for method in [Method::Adaptive, Method::Radau, Method::Rk4(0.1), Method::Symplectic(0.1)] {
         for (hold, impulse) in [(false, 1.5), (true, 2.0)] {
             let run = replay(&model, vec![0.0, 1.0, 1.001, 1.003, 3.0], vec![0.0, 0.0, 1e3, 0.0, 0.0], hold, method);
             assert!((run.last("x'") - impulse).abs() < 1e-9, "{method:?}, {hold}: {:?}", run.summary);

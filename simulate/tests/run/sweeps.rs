@@ -1,16 +1,14 @@
 //! A sweep gives what single runs give, in the same bits on any number of threads.
 
 use qddot_model::Equations;
-use qddot_simulate::{Axis, Ending, Method, Options, Simulation, SweepRow};
+use qddot_simulate::{Axis, Ending, Options, Simulation, SweepRow};
 
-use crate::{Run, SPRING, gallery, gap, parse, stopping, until};
+use crate::{Method, Run, SPRING, gallery, gap, parse, stopping, until};
 
 pub fn sweep(model: &Equations, mut options: Options, axes: &[(&str, f64, f64, u64)], threads: usize) -> Vec<SweepRow> {
-    let symbol = |name| model.graph().symbols_in(&[model.parse_scalar("test", name).unwrap()])[0];
-    options.swept = axes.iter().map(|axis| symbol(axis.0)).collect();
-    let axes: Vec<_> = axes.iter().map(|&(_, from, to, count)| Axis { from, to, count }).collect();
+    options.sweep = axes.iter().map(|&(name, from, to, count)| Axis { name: name.into(), from, to, count }).collect();
     let mut rows = Vec::new();
-    assert!(Simulation::new(model, options).unwrap().sweep(&axes, threads, &mut rows).is_continue());
+    assert!(!Simulation::new(model, &options).unwrap().sweep(threads, &mut rows).interrupted);
     rows
 }
 
@@ -18,16 +16,16 @@ pub fn sweep(model: &Equations, mut options: Options, axes: &[(&str, f64, f64, u
 fn lanes_agree_with_single_runs_and_threads_change_nothing() {
     let model = gallery("double_pendulum", &[]);
     let axes = [("theta1", -3.0, 3.0, 12), ("m2", 0.4, 1.1, 8)];
-    for method in [Method::Adaptive, Method::Classical(0.01)] {
-        let options = |model: &Equations| stopping(model, "abs(theta2) > pi", until(0.8, method));
-        let rows = sweep(&model, options(&model), &axes, 1);
-        assert_eq!(rows, sweep(&model, options(&model), &axes, 3));
+    for method in [Method::Adaptive, Method::Rk4(0.01)] {
+        let options = || stopping("abs(theta2) > pi", until(0.8, method));
+        let rows = sweep(&model, options(), &axes, 1);
+        assert_eq!(rows, sweep(&model, options(), &axes, 3));
         assert!(
             [Ending::Stopped, Ending::Finished].iter().all(|end| rows.iter().any(|row| row.summary.ending == *end))
         );
         for SweepRow { values, summary, .. } in rows.iter().step_by(7) {
             let model = gallery("double_pendulum", &[&format!("theta1={}", values[0]), &format!("m2={}", values[1])]);
-            let alone = Run::new(&model, options(&model), 9.0).summary;
+            let alone = Run::new(&model, options(), 9.0).summary;
             assert_eq!(summary.ending, alone.ending);
             assert!(gap(&summary.last_row, &alone.last_row) < 1e-6, "{method:?} at {values:?}");
         }

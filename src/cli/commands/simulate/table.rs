@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use qddot_simulate::Observer;
-use serde_json::{Value, json};
+use serde_json::json;
 use tempfile::NamedTempFile;
 
-use super::Arguments;
+use super::arguments::{Arguments, partial_name};
 use crate::failure::Failure;
 use crate::output;
 
@@ -42,18 +42,8 @@ fn unless_interrupted() -> ControlFlow<()> {
     if IS_INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }
 
-/// `run.partial.csv` for `run.csv`.
-pub fn partial_name(path: &Path) -> PathBuf {
-    let extension = path.extension().unwrap_or_default();
-    if path.exists() && !path.is_file() {
-        path.into()
-    } else {
-        path.with_extension("partial").with_added_extension(extension)
-    }
-}
-
 /// A bar on a terminal, for work that turns out to be long.
-struct Progress {
+pub struct Progress {
     last_shown: Instant,
     bar: Option<ProgressBar>,
 }
@@ -77,22 +67,10 @@ impl Progress {
         }
         is_due
     }
-}
 
-/// Keeps the rows for a picture.
-#[derive(Default)]
-pub struct Samples {
-    pub rows: Vec<Vec<f64>>,
-    progress: Progress,
-}
-
-impl Observer<[f64]> for Samples {
-    fn row(&mut self, row: &[f64]) -> ControlFlow<()> {
-        self.rows.row(row)
-    }
-
-    fn progress(&mut self, share: f64) -> ControlFlow<()> {
-        self.progress.show(share);
+    /// Shows `share`, and breaks on Ctrl-C.
+    pub fn report(&mut self, share: f64) -> ControlFlow<()> {
+        self.show(share);
         unless_interrupted()
     }
 }
@@ -186,9 +164,9 @@ impl Table {
     }
 
     /// Ends the table. A file takes its name only if it is `whole`. JSON gets the keys of `summary` too.
-    pub fn close(mut self, whole: bool, summary: &Value) -> Result<(), Failure> {
+    pub fn close(mut self, whole: bool, summary: &impl serde::Serialize) -> Result<(), Failure> {
         if self.json {
-            self.buffer.extend(format!("\n],{}\n", &summary.to_string()[1..]).bytes());
+            self.buffer.extend(format!("\n],{}", &output::json(summary)[1..]).bytes());
         }
         self.progress.bar = None;
         let _ = self.flush();

@@ -2,7 +2,7 @@
 
 /// The times start, start + interval, and so on.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Clock {
+pub(super) struct TimeGrid {
     /// The start and the interval times `scale`, a power of ten that makes both whole if any does.
     start: f64,
     interval: f64,
@@ -10,7 +10,7 @@ pub(super) struct Clock {
     ticks: f64,
 }
 
-impl Clock {
+impl TimeGrid {
     pub fn new(start: f64, interval: f64) -> Self {
         let whole = |x: f64, scale: f64| (x * scale).round() / scale == x && (x * scale).abs() < 1e15;
         let mut powers = std::iter::successors(Some(1.0), |power| Some(power * 10.0)).take(22);

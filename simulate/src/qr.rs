@@ -1,4 +1,5 @@
-//! The rows of a constraint matrix K, made orthonormal with the strongest first, so that a loss of rank shows and a
+//! A pivoted QR factorization of Kᵀ: the rows of a constraint matrix, made orthonormal with the strongest first, so that
+//! a loss of rank shows and a
 //! solve can leave out the rows that have all but vanished.
 
 use nalgebra::{DMatrix, DVector};
@@ -9,16 +10,16 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// K, reordered and scaled by rows, as L B: L is lower triangular, and the rows of B are orthonormal.
 #[derive(Default)]
-pub(super) struct Rows {
+pub(super) struct PivotedQr {
     width: usize,
-    /// The place in K of each row, and what it was divided by.
+    /// The index in K of each row, and what it was divided by.
     order: Vec<(usize, f64)>,
     basis: Vec<f64>,
     /// L, with a row for each of `order`.
     lower: Vec<f64>,
 }
 
-impl Rows {
+impl PivotedQr {
     /// Factors the `chosen` rows of `matrix`, each divided by its entry in `scales`.
     pub fn factor(&mut self, matrix: &[f64], width: usize, chosen: &[usize], scales: &[f64]) {
         let count = chosen.len();

@@ -9,8 +9,8 @@ use nalgebra::{Complex, DMatrix, DVector, Matrix3, Vector3};
 
 use crate::dense::Dense;
 use crate::explicit::Step;
-use crate::scalar::Caller;
 use crate::scale::Scale;
+use qddot_program::Evaluator;
 
 const SQRT_6: f64 = 2.449_489_742_783_178;
 const TIMES: [f64; 3] = [(4.0 - SQRT_6) / 10.0, (4.0 + SQRT_6) / 10.0, 1.0];
@@ -43,8 +43,8 @@ static RADAU: LazyLock<Tableau> = LazyLock::new(|| {
     Tableau { inverse, modes }
 });
 
-pub(crate) struct Implicit<'s> {
-    jacobian_function: Caller<'s>,
+pub(crate) struct Radau<'s> {
+    jacobian_function: Evaluator<'s>,
     /// At the start of the last attempt.
     jacobian: DMatrix<f64>,
     /// What each stage adds to the start, as columns.
@@ -52,8 +52,8 @@ pub(crate) struct Implicit<'s> {
     tolerance: f64,
 }
 
-impl<'s> Implicit<'s> {
-    pub fn new(jacobian_function: Caller<'s>, count: usize, tolerance: f64) -> Self {
+impl<'s> Radau<'s> {
+    pub fn new(jacobian_function: Evaluator<'s>, count: usize, tolerance: f64) -> Self {
         // The error estimate is of order 3, and the result of order 5.
         let tolerance = 0.1 * (0.1 * tolerance).max(1e-14).powf(2.0 / 3.0);
         Self { jacobian_function, jacobian: DMatrix::zeros(count, count), stages: DMatrix::zeros(count, 3), tolerance }
@@ -66,20 +66,20 @@ impl<'s> Implicit<'s> {
         step: &mut Step<f64>,
         scale: &Scale<f64>,
         energy: f64,
-        mut slope: impl FnMut(&[f64], &mut [f64]),
+        mut derivative: impl FnMut(&[f64], &mut [f64]),
     ) -> f64 {
-        let (n, size, Tableau { inverse, modes }) = (step.slope_from.len(), step.size(), &*RADAU);
+        let (n, size, Tableau { inverse, modes }) = (step.derivative_from.len(), step.size(), &*RADAU);
         // A root's derivative at zero is infinite; Newton's method needs only a fair guess.
         let entries = self.jacobian_function.call(&step.from).iter().map(|&x| if x.is_finite() { x } else { 0.0 });
         self.jacobian = DMatrix::from_row_iterator(n, n, entries);
         let real = (DMatrix::from_diagonal_element(n, n, modes[0].0.re / size) - &self.jacobian).lu();
         let complex = (DMatrix::from_diagonal_element(n, n, modes[1].0 / size) - self.jacobian.map(Complex::from)).lu();
-        let (Step { from, to, slope_from, slope_to }, mut point) = (&mut *step, Vec::new());
-        let mut slope_at = |share: f64, growth: &[f64], result: &mut [f64]| {
+        let (Step { from, to, derivative_from, derivative_to }, mut point) = (&mut *step, Vec::new());
+        let mut derivative_at = |share: f64, growth: &[f64], result: &mut [f64]| {
             point.clone_from(from);
             point[0] += share * size;
             point[1..].iter_mut().zip(growth).for_each(|(value, growth)| *value += growth);
-            slope(&point, result);
+            derivative(&point, result);
         };
         to[1..].copy_from_slice(&from[1..]);
         let norm = |to: &[f64], errors: &[f64]| {
@@ -89,12 +89,12 @@ impl<'s> Implicit<'s> {
         };
 
         self.stages.fill(0.0);
-        let (mut slopes, mut last_change) = (self.stages.clone(), f64::INFINITY);
+        let (mut derivatives, mut last_change) = (self.stages.clone(), f64::INFINITY);
         for round in 1.. {
-            for (stage, result) in slopes.as_mut_slice().chunks_mut(n).enumerate() {
-                slope_at(TIMES[stage], self.stages.column(stage).as_slice(), result);
+            for (stage, result) in derivatives.as_mut_slice().chunks_mut(n).enumerate() {
+                derivative_at(TIMES[stage], self.stages.column(stage).as_slice(), result);
             }
-            let residuals = &slopes - &self.stages * (inverse.transpose() / size);
+            let residuals = &derivatives - &self.stages * (inverse.transpose() / size);
             let [mut first, mut second] = modes.map(|(_, _, left)| residuals.map(Complex::from) * left);
             let mut real_part = first.map(|x| x.re);
             if !(real.solve_mut(&mut real_part) && complex.solve_mut(&mut second)) {
@@ -118,19 +118,19 @@ impl<'s> Implicit<'s> {
             last_change = change;
         }
 
-        let at_end = DVector::from_column_slice(slope_from) + &self.stages * (Vector3::from(ERROR_WEIGHTS) / size);
+        let at_end = DVector::from_column_slice(derivative_from) + &self.stages * (Vector3::from(ERROR_WEIGHTS) / size);
         // A stiff value is right at the end of a step however long it is, but rows and switches need it inside as well.
         let (s, mut inside) = (INTERIOR, DVector::zeros(n));
         let growth: Vec<_> = (0..n).map(|i| self.cubic(i)).map(|[a, b, c]| s * (a + (1.0 - s) * (b + s * c))).collect();
-        slope_at(s, &growth, inside.as_mut_slice());
+        derivative_at(s, &growth, inside.as_mut_slice());
         for (i, defect) in inside.iter_mut().enumerate() {
             let [a, b, c] = self.cubic(i);
             *defect -= (a + b * (1.0 - 2.0 * s) + c * s * (2.0 - 3.0 * s)) / size;
         }
         let [at_end, inside] =
             [at_end, inside].map(|defect| real.solve(&defect).map_or(f64::NAN, |error| norm(to, error.as_slice())));
-        slope(to, slope_to);
-        at_end.max(inside) + 0.0 * inside + step.taint()
+        derivative(to, derivative_to);
+        at_end.max(inside) + 0.0 * inside + step.nan_unless_finite()
     }
 
     /// The collocation polynomial of value `i`, as [`Dense::fill`] takes it.
@@ -143,7 +143,7 @@ impl<'s> Implicit<'s> {
 
     /// The dense output of the last attempt.
     pub fn interpolate(&self, step: &Step<f64>, dense: &mut Dense) {
-        dense.fill(&step.from, step.size(), step.slope_from.len(), |i| {
+        dense.fill(&step.from, step.size(), step.derivative_from.len(), |i| {
             let [a, b, c] = self.cubic(i);
             [a, b, c, 0.0, 0.0, 0.0, 0.0]
         });

@@ -2,12 +2,15 @@
 //!
 //! The general interpreter spends most of a scalar operation on choosing it. Here every sum, difference and product is
 //! the one form a b ± c, so a stretch of them is a loop without a branch. Negations are tracked when compiling.
+//!
+//! It is kept beside that interpreter because it pays: `simulate/benches/interpreters.rs` sets the two side by side.
 
 use std::cell::Cell;
 
 use qddot_algebra::{BinaryFunction, Function};
-use qddot_program::{Id, Op, Program};
 use qddot_runtime::Scalar;
+
+use crate::program::{Id, Op, Program};
 
 /// Beyond this angle the standard library's sine, which is slower, keeps more digits than the runtime's.
 const LARGEST_QUICK_ANGLE: f64 = 1e5;
@@ -43,9 +46,9 @@ enum Special {
     Call2(BinaryFunction, Signed, Signed),
 }
 
-/// Each operation writes the next slot.
+/// A program ready to run on single numbers. Each operation writes the next slot.
 #[derive(Debug)]
-pub(super) struct Straight {
+pub struct ScalarInterpreter {
     /// Zero, one, room for the inputs, and the constants.
     fixed: Vec<f64>,
     input_count: usize,
@@ -54,7 +57,7 @@ pub(super) struct Straight {
     outputs: Vec<Signed>,
 }
 
-impl Straight {
+impl ScalarInterpreter {
     /// `program` is hoisted, and `prepared` is what that left for it.
     pub fn new(program: &Program, input_count: usize, prepared: &[f64]) -> Self {
         let mut fixed = [vec![0.0, 1.0], vec![0.0; input_count]].concat();
@@ -70,10 +73,10 @@ impl Straight {
         };
         let mut values: Vec<_> = program.steps().iter().map(&mut leaf).collect();
         let (slot_count, stretches) = (fixed.len() as u32, vec![(Vec::new(), None)]);
-        let mut straight = Self { fixed, input_count, stretches, slot_count, outputs: Vec::new() };
-        straight.translate(program, &mut values);
-        straight.outputs = program.outputs().iter().map(|id| values[id.index()]).collect();
-        straight
+        let mut scalar = Self { fixed, input_count, stretches, slot_count, outputs: Vec::new() };
+        scalar.translate(program, &mut values);
+        scalar.outputs = program.outputs().iter().map(|id| values[id.index()]).collect();
+        scalar
     }
 
     fn translate(&mut self, program: &Program, values: &mut [Signed]) {
@@ -130,10 +133,11 @@ impl Straight {
         Signed { slot, ..ONE }
     }
 
-    pub fn caller(&self) -> Caller<'_> {
+    /// Slots to run it in.
+    pub fn evaluator(&self) -> Evaluator<'_> {
         let mut slots = self.fixed.clone();
         slots.resize(self.slot_count.next_power_of_two() as usize, 0.0);
-        Caller { program: self, slots, results: vec![0.0; self.outputs.len()] }
+        Evaluator { program: self, slots, results: vec![0.0; self.outputs.len()] }
     }
 
     fn run(&self, slots: &mut [f64], arguments: &[f64], results: &mut [f64]) {
@@ -191,14 +195,14 @@ fn in_waves(program: &Program, joins_sum: &[bool]) -> Vec<Id> {
     ids
 }
 
-/// A [`Straight`] with slots of its own.
-pub(super) struct Caller<'a> {
-    program: &'a Straight,
+/// A [`ScalarInterpreter`] with slots of its own.
+pub struct Evaluator<'a> {
+    program: &'a ScalarInterpreter,
     slots: Vec<f64>,
     results: Vec<f64>,
 }
 
-impl Caller<'_> {
+impl Evaluator<'_> {
     /// All results.
     pub fn call(&mut self, arguments: &[f64]) -> &[f64] {
         self.program.run(&mut self.slots, arguments, &mut self.results);
@@ -208,37 +212,5 @@ impl Caller<'_> {
     /// The first results, as many as fit.
     pub fn call_into(&mut self, arguments: &[f64], results: &mut [f64]) {
         self.program.run(&mut self.slots, arguments, results);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use qddot_algebra::Values;
-    use qddot_model::Model;
-
-    use crate::function::{Effort, Function};
-
-    #[test]
-    fn random_expressions_have_the_graphs_values() {
-        let model =
-            Model::parse("m", "coordinates = ['x', 'y']\nenergy.kinetic = \"x'^2 + y'^2\"", &[]).unwrap().equations();
-        let forms =
-            ["A + B", "A - B", "A*B", "-A", "A*B - x", "y - A*B", "A/(2 + B^2)", "sin(A)", "cos(A)", "max(A, B)"];
-        let (mut random, mut values) = (fastrand::Rng::with_seed(7), Values::default());
-        values.assign(&model.positions(), &[0.7, -1.3]);
-        for round in 0..100 {
-            let mut texts = vec!["x".to_owned(), "y".into(), "1.5".into()];
-            for _ in 0..7 {
-                let [a, b] = [(); 2].map(|()| format!("({})", random.choice(&texts).unwrap()));
-                texts.push(random.choice(forms).unwrap().replace('A', &a).replace('B', &b));
-            }
-            let roots: Vec<_> = texts[7..].iter().map(|text| model.parse_scalar("test", text).unwrap()).collect();
-            let effort = if round % 2 == 0 { Effort::Quick } else { Effort::Optimised };
-            let function = Function::new(&model, &values, &model.positions(), &roots, effort);
-            let expected = model.graph().evaluate(&roots, &values).unwrap();
-            for (found, expected) in function.caller().call(&[0.7, -1.3]).iter().zip(expected) {
-                assert!((found - expected).abs() < 1e-12 * (1.0 + expected.abs()), "{texts:?}");
-            }
-        }
     }
 }

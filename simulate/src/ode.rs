@@ -1,15 +1,18 @@
-//! The equations of one run, in numbers: slopes, rows, and projection onto the constraints.
+//! The equations of one run, in numbers: derivatives, rows, and projection onto the constraints.
 //!
 //! The compiled closed form serves wherever the constraints have full rank. Near a pose where they lose it, as when a
 //! linkage lies flat, M q'' = f + Kᵀλ is solved here instead, without the rows of K that have all but vanished. Inertia
 //! then carries the mechanism through that instant, along the branch that it came on.
+//!
+//! The model's own `Projector` serves a start, which may be far off. It is too slow to call at each step, as
+//! `benches/interpreters.rs` shows, and it does not follow the rank from one step to the next.
 
-use super::Simulation;
-use super::control::Stall;
-use super::rows::{Rows, dot};
-use super::scalar::Caller;
+use crate::control::Stall;
+use crate::qr::{PivotedQr, dot};
+use crate::system::System;
+use qddot_program::Evaluator;
 
-/// A row that has shrunk to this share of its usual size is near enough to vanishing to need the careful solve.
+/// A row that has shrunk to this share of its usual size is near enough to vanishing to need the KKT solve.
 const NEAR: f64 = 0.05;
 
 /// Below this share it is left out. Rounding errors grow as its inverse square, and the error of leaving
@@ -21,56 +24,60 @@ const LONGEST_PASSAGE: u32 = 500;
 
 const MOST_NEWTON_ROUNDS: usize = 12;
 
-pub(super) struct Dynamics<'s> {
-    simulation: &'s Simulation,
-    slope: Caller<'s>,
-    pivots: Caller<'s>,
-    row: Caller<'s>,
-    keeper: Option<Keeper<'s>>,
-    /// The first finite point without a finite slope since this was cleared.
+pub(super) struct Ode<'s> {
+    system: &'s System,
+    derivative: Evaluator<'s>,
+    pivots: Evaluator<'s>,
+    row: Evaluator<'s>,
+    projection: Option<Projection<'s>>,
+    /// The first finite point without a finite derivative since this was cleared.
     pub undefined: Option<Vec<f64>>,
 }
 
-impl<'s> Dynamics<'s> {
-    pub fn new(simulation: &'s Simulation) -> Self {
-        let keeper = simulation.closure.as_ref().map(|closure| Keeper::new(simulation, closure.function.caller()));
-        let [slope, pivots, row] = [&simulation.slope, &simulation.pivots, &simulation.row].map(|f| f.caller());
-        Self { simulation, slope, pivots, row, keeper, undefined: None }
+impl<'s> Ode<'s> {
+    pub fn new(system: &'s System) -> Self {
+        let projection =
+            system.constraints.as_ref().map(|constraints| Projection::new(system, constraints.function.evaluator()));
+        let [derivative, pivots, row] = [&system.derivative, &system.pivots, &system.row].map(|f| f.evaluator());
+        Self { system, derivative, pivots, row, projection, undefined: None }
     }
 
     /// Forgets the last run.
     pub fn restart(&mut self, point: &[f64]) {
         self.undefined = None;
-        if let Some(keeper) = &mut self.keeper {
-            keeper.restart(point);
+        if let Some(projection) = &mut self.projection {
+            projection.restart(point);
         }
     }
 
     /// Whether the closed form cannot be trusted for the next step.
     pub fn is_near_rank_loss(&self) -> bool {
-        self.keeper.as_ref().is_some_and(|keeper| keeper.near)
+        self.projection.as_ref().is_some_and(|projection| projection.near)
     }
 
     /// d/dt of the integrated values.
-    pub fn slope(&mut self, point: &[f64], slope: &mut [f64]) {
-        match self.keeper.as_mut().filter(|keeper| keeper.near) {
-            Some(keeper) => slope.copy_from_slice(&keeper.solve(point)[..slope.len()]),
-            None => self.slope.call_into(point, slope),
+    pub fn derivative(&mut self, point: &[f64], derivative: &mut [f64]) {
+        match self.projection.as_mut().filter(|projection| projection.near) {
+            Some(projection) => derivative.copy_from_slice(&projection.solve(point)[..derivative.len()]),
+            None => self.derivative.call_into(point, derivative),
         }
-        if !slope.iter().sum::<f64>().is_finite() && self.undefined.is_none() && point.iter().all(|x| x.is_finite()) {
+        if !derivative.iter().sum::<f64>().is_finite()
+            && self.undefined.is_none()
+            && point.iter().all(|x| x.is_finite())
+        {
             self.undefined = Some(point.to_vec());
         }
     }
 
     /// The value of each column.
     pub fn row(&mut self, point: &[f64]) -> &[f64] {
-        match self.keeper.as_mut().filter(|keeper| keeper.near) {
-            Some(keeper) => &keeper.solve(point)[self.simulation.integrated..],
+        match self.projection.as_mut().filter(|projection| projection.near) {
+            Some(projection) => &projection.solve(point)[self.system.integrated..],
             None => self.row.call(point),
         }
     }
 
-    /// The closed form's least pivot beside its scale, with its place among the pivots.
+    /// The closed form's least pivot beside its scale, with its index among the pivots.
     pub fn weakest_pivot(&mut self, point: &[f64]) -> Option<(usize, f64)> {
         let pivots = self.pivots.call(point).chunks(2);
         let shares = pivots.map(|pair| if pair[0] == 0.0 { 0.0 } else { (pair[0] / pair[1]).abs() });
@@ -79,13 +86,13 @@ impl<'s> Dynamics<'s> {
 
     /// Moves `point` onto the constraints, and returns the largest error that is left in any.
     pub fn project(&mut self, point: &mut [f64]) -> Result<f64, Stall> {
-        self.keeper.as_mut().map_or(Ok(0.0), |keeper| keeper.project(point))
+        self.projection.as_mut().map_or(Ok(0.0), |projection| projection.project(point))
     }
 
     /// Takes note of the rank at the point that was last projected, from which a step is about to start.
     pub fn begin_step(&mut self) {
-        if let Some(keeper) = &mut self.keeper {
-            keeper.begin_step();
+        if let Some(projection) = &mut self.projection {
+            projection.begin_step();
         }
     }
 }
@@ -93,7 +100,7 @@ impl<'s> Dynamics<'s> {
 /// The rows of K that positions, or rates, must meet.
 struct Level {
     chosen: Vec<usize>,
-    rows: Rows,
+    rows: PivotedQr,
     /// The largest that each of the rows' sizes has been.
     usual: Vec<f64>,
 }
@@ -112,12 +119,12 @@ impl Level {
     }
 }
 
-struct Keeper<'s> {
-    simulation: &'s Simulation,
+struct Projection<'s> {
+    system: &'s System,
     /// To the errors on positions, those on rates, K by rows, and the error of every constraint as it was written.
-    closure: Caller<'s>,
-    /// To M, f and the b of K q'' = b; and from a point, q'' and λ to the slope and the row.
-    careful: Option<[Caller<'s>; 2]>,
+    constraints: Evaluator<'s>,
+    /// To M, f and the b of K q'' = b; and from a point, q'' and λ to the derivative and the row.
+    kkt: Option<[Evaluator<'s>; 2]>,
     positions: Level,
     rates: Level,
     scales: Vec<f64>,
@@ -127,14 +134,14 @@ struct Keeper<'s> {
     passage: u32,
 }
 
-impl<'s> Keeper<'s> {
-    fn new(simulation: &'s Simulation, closure: Caller<'s>) -> Self {
-        let on_positions = simulation.closure.as_ref().map_or(&[][..], |closure| &closure.on_positions);
-        let level = |chosen: Vec<_>| Level { usual: vec![0.0; chosen.len()], chosen, rows: Rows::default() };
+impl<'s> Projection<'s> {
+    fn new(system: &'s System, constraints: Evaluator<'s>) -> Self {
+        let on_positions = system.constraints.as_ref().map_or(&[][..], |constraints| &constraints.on_positions);
+        let level = |chosen: Vec<_>| Level { usual: vec![0.0; chosen.len()], chosen, rows: PivotedQr::default() };
         Self {
-            simulation,
-            closure,
-            careful: None,
+            system,
+            constraints,
+            kkt: None,
             positions: level((0..on_positions.len()).filter(|&row| on_positions[row]).collect()),
             rates: level((0..on_positions.len()).collect()),
             scales: vec![1.0; on_positions.len()],
@@ -146,8 +153,8 @@ impl<'s> Keeper<'s> {
     }
 
     fn restart(&mut self, point: &[f64]) {
-        let (n, count) = (self.simulation.coordinate_count, self.scales.len());
-        let matrix = &self.closure.call(point)[2 * count..][..count * n];
+        let (n, count) = (self.system.coordinate_count, self.scales.len());
+        let matrix = &self.constraints.call(point)[2 * count..][..count * n];
         for (scale, row) in self.scales.iter_mut().zip(matrix.chunks(n)) {
             *scale = Some(dot(row, row).sqrt()).filter(|&length| length > 0.0).unwrap_or(1.0);
         }
@@ -163,15 +170,15 @@ impl<'s> Keeper<'s> {
     }
 
     fn begin_step(&mut self) {
-        // The closed form for speeds has no q'' for the careful solve to replace.
-        if self.simulation.in_speeds {
+        // The closed form for speeds has no q'' for the KKT solve to replace.
+        if self.system.in_speeds {
             return;
         }
         self.positions.note_sizes();
         self.rates.note_sizes();
         let share = self.rates.shares().fold(1.0, f64::min);
         let fall = (self.last_share - share).abs();
-        let fixed = self.simulation.grid.is_some() && self.last_share < 1.0;
+        let fixed = self.system.grid.is_some() && self.last_share < 1.0;
         // A fixed step cannot shrink to resolve the pose, so its stages must keep further from it.
         self.vanished = if fixed { self.vanished.max(fall / 4.0).min(NEAR) } else { VANISHED };
         self.near = share < NEAR || (fixed && share < 3.0 * fall);
@@ -187,12 +194,12 @@ impl<'s> Keeper<'s> {
         }
     }
 
-    /// The slope and the row, by the solve that reveals rank.
+    /// The derivative and the row, by the solve that reveals rank.
     fn solve(&mut self, point: &[f64]) -> &[f64] {
-        let (simulation, n, count) = (self.simulation, self.simulation.coordinate_count, self.scales.len());
-        let [terms, given] = self.careful.get_or_insert_with(|| simulation.careful().each_ref().map(|f| f.caller()));
+        let (system, n, count) = (self.system, self.system.coordinate_count, self.scales.len());
+        let [terms, given] = self.kkt.get_or_insert_with(|| system.kkt().each_ref().map(|f| f.evaluator()));
         let Level { rows, chosen, .. } = &mut self.rates;
-        rows.factor(&self.closure.call(point)[2 * count..], n, chosen, &self.scales);
+        rows.factor(&self.constraints.call(point)[2 * count..], n, chosen, &self.scales);
         let (mass, rest) = terms.call(point).split_at(n * n);
         let solved = self.rates.rows.solve(self.rates.rank(self.vanished), mass, &rest[..n], &rest[n..]);
         let (accelerations, multipliers) = solved.unwrap_or_else(|| (vec![f64::NAN; n], vec![f64::NAN; count]));
@@ -201,23 +208,23 @@ impl<'s> Keeper<'s> {
 
     /// The change in `level`'s values that cancels `errors`. Near a loss of rank it is the change that an impulse of
     /// the constraints would make, which restores just what was left out on the way through.
-    fn correction(careful: Option<&[f64]>, level: &Level, vanished: f64, errors: &[f64]) -> Vec<f64> {
+    fn correction(kkt: Option<&[f64]>, level: &Level, vanished: f64, errors: &[f64]) -> Vec<f64> {
         let (rank, rows) = (level.rank(vanished), &level.rows);
-        let by_impulse = careful.and_then(|mass| rows.solve(rank, mass, &vec![0.0; mass.len().isqrt()], errors));
+        let by_impulse = kkt.and_then(|mass| rows.solve(rank, mass, &vec![0.0; mass.len().isqrt()], errors));
         by_impulse.map_or_else(|| rows.shortest(rank, errors), |solved| solved.0)
     }
 
     fn project(&mut self, point: &mut [f64]) -> Result<f64, Stall> {
-        let (n, count) = (self.simulation.coordinate_count, self.scales.len());
-        let careful = self.careful.as_mut().filter(|_| self.near);
-        let mass = careful.map(|[terms, _]| &terms.call(point)[..n * n]);
+        let (n, count) = (self.system.coordinate_count, self.scales.len());
+        let kkt = self.kkt.as_mut().filter(|_| self.near);
+        let mass = kkt.map(|[terms, _]| &terms.call(point)[..n * n]);
         let largest = |values: &[f64]| values.iter().fold(0.0, |largest: f64, value| value.abs().max(largest));
         let mut last_move = f64::INFINITY;
         for round in 0..MOST_NEWTON_ROUNDS {
             if self.positions.chosen.is_empty() {
                 break;
             }
-            let results = self.closure.call(point);
+            let results = self.constraints.call(point);
             self.positions.rows.factor(&results[2 * count..], n, &self.positions.chosen, &self.scales);
             let correction = Self::correction(mass, &self.positions, self.vanished, &results[..count]);
             point[1..=n].iter_mut().zip(&correction).for_each(|(value, change)| *value -= change);
@@ -231,12 +238,12 @@ impl<'s> Keeper<'s> {
             }
             last_move = moved;
         }
-        if !self.simulation.in_speeds {
-            let results = self.closure.call(point);
+        if !self.system.in_speeds {
+            let results = self.constraints.call(point);
             self.rates.rows.factor(&results[2 * count..], n, &self.rates.chosen, &self.scales);
             let correction = Self::correction(mass, &self.rates, self.vanished, &results[count..2 * count]);
             point[1 + n..=2 * n].iter_mut().zip(&correction).for_each(|(value, change)| *value -= change);
         }
-        Ok(largest(&self.closure.call(point)[(2 + n) * count..]))
+        Ok(largest(&self.constraints.call(point)[(2 + n) * count..]))
     }
 }

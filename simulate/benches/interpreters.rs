@@ -1,0 +1,54 @@
+//! Why there are two interpreters and two projections: each is timed beside the one that could replace it.
+//!
+//! Run `cargo bench -p qddot-simulate`.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use qddot_model::{Equations, Model, Projector};
+use qddot_program::{Interpreter, Lowering, ScalarInterpreter, hoist};
+use qddot_simulate::{Method, Options, Simulation};
+
+/// The least nanoseconds that a call of `job` takes, over short rounds of `calls`.
+fn time(calls: u32, mut job: impl FnMut()) -> f64 {
+    let round = |_| {
+        let start = Instant::now();
+        (0..calls).for_each(|_| job());
+        start.elapsed().as_secs_f64() * 1e9 / f64::from(calls)
+    };
+    (0..300).map(round).fold(f64::INFINITY, f64::min)
+}
+
+fn load(name: &str) -> Equations {
+    Model::load(format!("{}/../models/{name}.toml", env!("CARGO_MANIFEST_DIR")), &[]).unwrap().equations()
+}
+
+fn main() {
+    for name in ["double_pendulum", "puma560", "bicycle"] {
+        let model = load(name);
+        let (values, state) = (model.initial_values().unwrap(), model.state_symbols());
+        let lowering = Lowering::new(model.graph(), &state, model.bindings(false).unwrap());
+        let mut programs =
+            [lowering.program(&model.with_laws(&qddot_dynamics::cheapest_solution(&model, &[]).derivative))];
+        let prepared = hoist(&mut programs).evaluate(&values.of(lowering.parameters()), &[]);
+        let (general, scalar) =
+            (Interpreter::new(&programs[0]), ScalarInterpreter::new(&programs[0], state.len(), &prepared));
+        let (mut workspace, mut evaluator) = (general.workspace(&prepared), scalar.evaluator());
+        let inputs: Vec<_> = values.of(&state).iter().map(|value| value + 0.1).collect();
+        let mut outputs = inputs.clone();
+        let general = time(100, || general.run(&mut workspace, black_box(&inputs), black_box(&mut outputs)));
+        let scalar = time(100, || evaluator.call_into(black_box(&inputs), black_box(&mut outputs)));
+        println!("{name}: general {general:.0} ns, scalar {scalar:.0} ns: {:.1} times", general / scalar);
+    }
+
+    let (model, mut options) = (load("four_bar"), Options::default());
+    (options.method, options.dt, options.until, options.every) =
+        (Method::Rk4, Some(1e-3.into()), Some(1.0.into()), Some(1.0.into()));
+    let simulation = Simulation::new(&model, &options).unwrap();
+    let state = simulation.start().unwrap().state;
+    let step = time(1, || drop(simulation.run(&state, &mut Vec::new()))) / 1000.0;
+    let loops: Vec<_> = model.constraints.iter().filter_map(|constraint| constraint.on_positions).collect();
+    let projector = Projector::new(model.graph(), &loops, model.positions());
+    let projection = time(10, || assert!(projector.project(&mut state.clone())));
+    println!("four_bar: a whole RK4 step {step:.0} ns, the model's projection of positions alone {projection:.0} ns");
+}

@@ -1,0 +1,111 @@
+//! A model compiled for integration: the functions of a point that all its runs share.
+
+use std::sync::{Mutex, OnceLock};
+
+use qddot_algebra::{Expr, Symbol};
+use qddot_model::{Diagnostic, Equations};
+
+use crate::formulas::{Constraints, Formulas};
+use crate::function::{Effort, Function};
+use crate::grid::TimeGrid;
+use crate::monitor::Watched;
+use crate::options::Settings;
+
+pub(crate) struct System {
+    pub settings: Settings,
+    /// Whatever is derived later is derived in a copy, so that no result depends on what another thread did first.
+    formulas: Mutex<Formulas>,
+    pub columns: Vec<String>,
+    pub start_time: f64,
+    pub coordinate_count: usize,
+    pub state_count: usize,
+    /// The state and the integrals of power.
+    pub integrated: usize,
+    pub point_size: usize,
+    pub in_speeds: bool,
+    /// Where a point holds the sides of the switches at which the potential may jump.
+    pub walls: Vec<usize>,
+    /// Whether Jacobi's integral holds a recorded input, and so may jump at a sample.
+    pub recording_does_work: bool,
+    /// Whether anything does work on the mechanism.
+    pub takes_work: bool,
+    pub grid: Option<TimeGrid>,
+    pub grid_slack: f64,
+    pub derivative: Function,
+    pub pivots: Function,
+    pub row: Function,
+    pub constraints: Option<Constraints>,
+    pub energies: Function,
+    pub watched: Watched,
+    jacobian: OnceLock<Function>,
+    continuous: OnceLock<Function>,
+    kkt: OnceLock<[Function; 2]>,
+    canonical: OnceLock<[Function; 2]>,
+}
+
+impl System {
+    pub fn new(model: Equations, settings: Settings) -> Result<Self, Diagnostic> {
+        let (start_time, coordinate_count) = (settings.start_time, model.coordinates.len());
+        let formulas = Formulas::new(model, &settings)?;
+        let grid = settings.dt.map(|step| TimeGrid::new(start_time, step));
+        Ok(Self {
+            columns: formulas.column_names.clone(),
+            start_time,
+            coordinate_count,
+            state_count: formulas.solution.derivative.len(),
+            integrated: formulas.derivative.len(),
+            point_size: formulas.point.len(),
+            in_speeds: !formulas.model.speeds.is_empty(),
+            takes_work: formulas.energies[2] != Expr::ZERO,
+            walls: formulas.walls(),
+            recording_does_work: settings
+                .recording
+                .as_ref()
+                .is_some_and(|recording| formulas.energy_holds_last(recording.width())),
+            grid,
+            grid_slack: grid.map_or(0.0, |grid| grid.slack()),
+            derivative: formulas.derivative_function(),
+            pivots: formulas.pivots(),
+            row: formulas.row_function(),
+            constraints: formulas.constraints(),
+            energies: formulas.compile(&[], &formulas.energies, Effort::Quick),
+            watched: formulas.watched(&settings)?,
+            continuous: OnceLock::new(),
+            jacobian: OnceLock::new(),
+            kkt: OnceLock::new(),
+            canonical: OnceLock::new(),
+            formulas: Mutex::new(formulas),
+            settings,
+        })
+    }
+
+    /// The time from the start to the end.
+    #[inline]
+    pub fn duration(&self) -> f64 {
+        self.settings.until - self.start_time
+    }
+
+    pub fn name(&self, symbol: Symbol) -> String {
+        self.formulas.lock().expect("a copy does not panic").model.graph().name(symbol)
+    }
+
+    pub fn formulas(&self) -> Formulas {
+        self.formulas.lock().expect("a copy does not panic").clone()
+    }
+
+    pub fn jacobian(&self) -> &Function {
+        self.jacobian.get_or_init(|| self.formulas().jacobian())
+    }
+
+    pub fn continuous(&self) -> &Function {
+        self.continuous.get_or_init(|| self.formulas().continuous())
+    }
+
+    pub fn kkt(&self) -> &[Function; 2] {
+        self.kkt.get_or_init(|| self.formulas().kkt())
+    }
+
+    pub fn canonical(&self) -> &[Function; 2] {
+        self.canonical.get_or_init(|| self.formulas().canonical())
+    }
+}
