@@ -2,6 +2,7 @@
 
 pub mod analysis;
 mod mechanism;
+pub mod simulation;
 mod state;
 
 pub use mechanism::Mechanism;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use qddot_algebra::{Symbol, Values};
-use qddot_model::{Equations, Model};
+use qddot_model::{Equations, Model, Moved};
 
 use crate::analysis::number;
 use crate::{Diagnostic, Error};
@@ -50,13 +50,19 @@ impl State {
             return Ok(self);
         }
         let Some(mut values) = self.values_if_known(&equations)? else { return Ok(self) };
-        let moves: Vec<_> = (equations.manifold().assemble(&mut values)?.iter())
+        let moved = equations.manifold().assemble(&mut values)?;
+        Ok(self.moved_to(values, &moved))
+    }
+
+    pub(crate) fn moved_to(self, values: Values, moved: &[Moved]) -> Self {
+        let equations = std::cell::LazyCell::new(|| self.model.equations());
+        let moves: Vec<_> = (moved.iter())
             .map(|moved| {
                 format!("{} from {} to {}", equations.graph().name(moved.symbol), number(moved.from), number(moved.to))
             })
             .collect();
         let note = Diagnostic::new(format!("to satisfy the constraints, moved {}", moves.join(", "))).into_note();
-        Ok(Self { assembled: Some(values), note: (!moves.is_empty()).then_some(note), ..self })
+        Self { assembled: Some(values), note: (!moves.is_empty()).then_some(note), ..self.clone() }
     }
 
     /// A remark for the user on what [`assemble`](Self::assemble) moved, if it moved anything.

@@ -1,8 +1,7 @@
 //! The crate's entry: a model and its options, compiled once for any number of runs.
 
 use qddot_algebra::Values;
-use qddot_model::{Diagnostic, Equations, ErrorKind};
-use serde::Serialize;
+use qddot_model::{Diagnostic, Equations, ErrorKind, Moved};
 
 use crate::options::{Options, Settings};
 use crate::summary::{Observer, Summary};
@@ -37,14 +36,13 @@ pub struct Simulation {
 }
 
 /// A model's initial state, on its constraints.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Start {
     /// The value of each parameter, of `t` and of the state.
-    #[serde(skip)]
     pub state: Values,
-    /// The name of each value that had to move, with what it was and what it is.
-    pub moved: Vec<(String, f64, f64)>,
+    /// What had to move.
+    pub moved: Vec<Moved>,
 }
 
 impl Simulation {
@@ -76,7 +74,6 @@ impl Simulation {
             .single()?
             .assemble(&[])
             .map_err(|fault| Diagnostic::new(fault.cause).with_kind(ErrorKind::NoSolution))?;
-        let moved = moved.iter().map(|moved| (self.system.name(moved.symbol), moved.from, moved.to)).collect();
         Ok(Start { state, moved })
     }
 

@@ -33,11 +33,7 @@ impl SweepRow {
     /// The swept values, the last row and the error of the energy balance. A failed run has its time, then NaN for ever.
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
         let Summary { ending, time, last_row, balance, .. } = &self.summary;
-        let results = if ending.fault().is_some() {
-            vec![*time]
-        } else {
-            [last_row, &[balance.error][..]].concat()
-        };
+        let results = if ending.fault().is_some() { vec![*time] } else { [last_row, &[balance.error][..]].concat() };
         self.values.iter().copied().chain(results).chain(std::iter::repeat(f64::NAN))
     }
 }

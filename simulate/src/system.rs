@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use qddot_algebra::{Expr, Symbol};
+use qddot_algebra::Expr;
 use qddot_model::{Diagnostic, Equations};
 
 use crate::formulas::{Constraints, Formulas};
@@ -83,10 +83,6 @@ impl System {
     #[inline]
     pub fn duration(&self) -> f64 {
         self.settings.until - self.start_time
-    }
-
-    pub fn name(&self, symbol: Symbol) -> String {
-        self.formulas.lock().expect("a copy does not panic").model.graph().name(symbol)
     }
 
     pub fn formulas(&self) -> Formulas {

@@ -6,7 +6,6 @@ use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
 
 use qddot::Diagnostic;
-pub use qddot::analysis::number;
 use tempfile::NamedTempFile;
 
 use crate::failure::Failure;

@@ -134,7 +134,7 @@ fn a_change_point_linkage_keeps_its_branch_at_any_tolerance() {
 fn assembly_says_what_moved_and_keeps_what_is_fixed() {
     let model = gallery("four_bar", &[]);
     let start = Simulation::new(&model, &until(1.0, Method::Adaptive)).unwrap().start().unwrap();
-    let moved: Vec<_> = start.moved.iter().map(|moved| &moved.0).collect();
+    let moved: Vec<_> = start.moved.iter().map(|moved| model.graph().name(moved.symbol)).collect();
     assert_eq!(moved, ["q2", "q3", "q2'", "q3'"]);
 }
 

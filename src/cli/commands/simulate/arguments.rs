@@ -3,10 +3,9 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use qddot_model::{Diagnostic, Equations};
-use qddot_simulate::{Method, Options, Quantity};
+use qddot::simulation::{Method, Options, Quantity};
+use qddot::{Diagnostic, ErrorKind, Mechanism};
 
-use super::log;
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
 use crate::output::{self, protect};
@@ -86,7 +85,7 @@ pub struct Arguments {
 
 impl Arguments {
     /// All but the sweep's axes.
-    pub fn options(&self, model: &Equations) -> Result<Options, Failure> {
+    pub fn options(&self, mechanism: &Mechanism) -> Result<Options, Failure> {
         self.check_files()?;
         let (mut options, quantity) = (Options::default(), |text: &Option<String>| text.as_deref().map(Quantity::from));
         options.method = match self.method {
@@ -99,8 +98,14 @@ impl Arguments {
         [options.until, options.every, options.dt] = [&self.until, &self.every, &self.dt].map(quantity);
         [options.longest_step, options.max_steps] = [&self.longest_step, &self.max_steps].map(quantity);
         (options.tolerance, options.stop_when) = (self.tolerance, self.stop_when.clone());
-        options.recording =
-            self.inputs.as_deref().map(|path| log::read(model, path, self.hold).map(Into::into)).transpose()?;
+        if let Some(path) = &self.inputs {
+            let name = path.display().to_string();
+            let unreadable = |error| Diagnostic::new(format!("cannot read {name}: {error}")).with_kind(ErrorKind::Io);
+            let (recording, notes) =
+                mechanism.recording(&name, std::fs::File::open(path).map_err(unreadable)?, self.hold)?;
+            notes.iter().for_each(output::tell);
+            options.recording = Some(recording.into());
+        }
         Ok(options)
     }
 

@@ -2,9 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use qddot_model::Model;
-use qddot_report::SweepPlot;
-use qddot_simulate::{Axis, Observer, Simulation, SweepRow};
+use qddot::Mechanism;
+use qddot::simulation::{Axis, Observer, SweepPlot, SweepRow};
 
 use super::arguments::Arguments;
 use super::table::{INTERRUPTED, Table};
@@ -32,17 +31,16 @@ impl Observer<SweepRow> for Rows {
 
 pub fn run(mut arguments: Arguments) -> Result<(), Failure> {
     let settings: Vec<_> = arguments.model.set.iter().map(String::as_str).collect();
-    let unswept = Model::load(&arguments.model.model, &settings)?.equations();
-    let axes = arguments.sweep.iter().map(|text| Axis::parse(&unswept, text)).collect::<Result<Vec<_>, _>>()?;
+    let unswept = Mechanism::load(&arguments.model.model, &settings)?;
+    let axes = arguments.sweep.iter().map(|text| unswept.axis(text)).collect::<Result<Vec<_>, _>>()?;
     arguments.model.set.extend(axes.iter().map(Axis::setting));
-    let model = arguments.model.load()?.equations();
-    let mut options = arguments.options(&model)?;
+    let mechanism = arguments.model.load()?;
+    let mut options = arguments.options(&mechanism)?;
     options.sweep = axes;
-    let simulation = Simulation::new(&model, &options)?;
+    let simulation = mechanism.simulation(&options)?;
 
     let names = simulation.sweep_columns();
-    let plot =
-        arguments.plot.as_ref().map(|_| SweepPlot::new(&simulation, arguments.plot_column.as_deref())).transpose()?;
+    let plot = arguments.plot.as_ref().map(|_| simulation.sweep_plot(arguments.plot_column.as_deref())).transpose()?;
     let mut rows = Rows { table: Table::open(&arguments, &names)?, width: names.len() - 1, plot };
     let summary = simulation.sweep(arguments.threads.map_or(0, usize::from), &mut rows);
     rows.table.close(!summary.interrupted, &summary)?;
@@ -51,10 +49,10 @@ pub fn run(mut arguments: Arguments) -> Result<(), Failure> {
     }
     output::note(summary.to_string());
     if let Some((path, plot)) = arguments.plot.zip(rows.plot) {
-        output::write_file(&path, plot.svg(&model.name))?;
+        output::write_file(&path, plot.svg(&mechanism.model().name))?;
     }
     if summary.failed == summary.runs {
-        Err(Failure::No("every run failed; the last column says why".into()))
+        Err(Failure::no_solution("every run failed; the last column says why"))
     } else {
         Ok(())
     }

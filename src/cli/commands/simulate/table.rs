@@ -8,8 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use qddot_simulate::Observer;
-use serde_json::json;
+use qddot::simulation::Observer;
 use tempfile::NamedTempFile;
 
 use super::arguments::{Arguments, partial_name};
@@ -109,7 +108,7 @@ impl Table {
             None => Sink::Stream(Box::new(io::sink())),
         };
         let header = match json {
-            true => format!("{{\"columns\":{},\"rows\":[", json!(columns)),
+            true => format!("{{\"columns\":{},\"rows\":[", output::json(&columns).trim_end()),
             false => columns.iter().map(|name| csv_field(name)).collect::<Vec<_>>().join(",") + "\n",
         };
         let (outlasts_reader, progress) = (arguments.wants_pictures(), Progress::default());
@@ -129,7 +128,7 @@ impl Table {
             self.buffer.push(b',');
         }
         match text {
-            Some(text) if self.json => self.buffer.extend(json!(text).to_string().bytes()),
+            Some(text) if self.json => self.buffer.extend(output::json(&text).trim_end().bytes()),
             Some(text) => self.buffer.extend(csv_field(text).bytes()),
             None => drop(self.buffer.pop()),
         }
