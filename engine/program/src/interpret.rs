@@ -48,6 +48,17 @@ impl Lanes for f64 {
     }
 }
 
+impl<const N: usize> Lanes for [f64; N] {
+    fn splat(value: f64) -> Self {
+        [value; N]
+    }
+
+    #[inline(always)]
+    fn zip3(&self, second: &Self, third: &Self, operate: impl Fn(f64, f64, f64) -> f64) -> Self {
+        from_fn(|lane| operate(self[lane], second[lane], third[lane]))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 enum Code {
     Neg,
