@@ -2,6 +2,7 @@
 
 mod formulas;
 mod newton;
+mod root;
 mod search;
 
 use indexmap::IndexMap;
@@ -14,7 +15,8 @@ use crate::formulas::Formulas;
 use crate::names::{named_values, names, symbols_named};
 use crate::solve::MOST_COORDINATES;
 use formulas::{balances, closed_form};
-use newton::{GaussNewton, Root};
+use newton::GaussNewton;
+use root::Root;
 
 /// What [`equilibrium`] solves for.
 #[derive(Clone, Debug, Default)]

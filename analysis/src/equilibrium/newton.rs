@@ -2,58 +2,41 @@
 
 use nalgebra::{DMatrix, DVector, Dyn, FullPivLU};
 use qddot_algebra::{Expr, Jacobian, Symbol, Tape, Values};
-use qddot_model::{Equations, StateError};
-
-use super::search::sign_changes;
-
-pub enum Root {
-    Found {
-        undetermined: Vec<Symbol>,
-    },
-    /// The condition that is furthest from holding, and its value.
-    Missed {
-        worst: usize,
-        left: f64,
-    },
-    /// A condition that only fades, and the unknown that went furthest with the value that it got to.
-    Runaway {
-        fading: usize,
-        unknown: Symbol,
-        reached: f64,
-    },
-}
+use qddot_model::Equations;
 
 pub struct GaussNewton<'a> {
-    model: &'a Equations,
-    conditions: &'a [Expr],
+    pub model: &'a Equations,
+    pub conditions: &'a [Expr],
     /// The unknowns, and then the other coordinates, whose rounding limits how well a condition can hold.
-    variables: Vec<Symbol>,
-    unknowns: usize,
+    pub variables: Vec<Symbol>,
+    pub unknowns: usize,
     /// How many of the last unknowns are multipliers.
-    multipliers: usize,
-    residuals: Tape,
+    pub multipliers: usize,
+    pub residuals: Tape,
     jacobian: Jacobian<'a>,
     /// The terms of each condition.
-    terms: Tape,
+    pub terms: Tape,
     term_counts: Vec<usize>,
 }
 
 /// The conditions at one point.
-struct Iterate {
-    residuals: DVector<f64>,
+pub struct Iterate {
+    pub residuals: DVector<f64>,
     jacobian: DMatrix<f64>,
     /// What each residual is small or large beside.
     scales: DVector<f64>,
+    /// A change in each variable that counts: 1, unless the variable is huge.
+    units: Vec<f64>,
 }
 
 impl Iterate {
-    fn worst(&self) -> (usize, f64) {
+    pub fn worst(&self) -> (usize, f64) {
         let errors = self.residuals.zip_map(&self.scales, |residual, scale| residual.abs() / scale);
         (errors.iamax(), errors.amax())
     }
 }
 
-const TOLERANCE: f64 = 1e-10;
+pub const TOLERANCE: f64 = 1e-10;
 const RANK_TOLERANCE: f64 = 1e-11;
 
 impl<'a> GaussNewton<'a> {
@@ -74,7 +57,7 @@ impl<'a> GaussNewton<'a> {
         self.model.coordinates.iter().any(|coordinate| coordinate.symbol == symbol)
     }
 
-    fn linearize(&self, values: &Values) -> Option<Iterate> {
+    pub fn linearize(&self, values: &Values) -> Option<Iterate> {
         let residuals = self.residuals.evaluate(values).ok()?.into();
         let entries =
             Some(self.jacobian.at(values).concat()).filter(|all| all.iter().all(|entry| entry.is_finite()))?;
@@ -86,7 +69,8 @@ impl<'a> GaussNewton<'a> {
         for (scale, &count) in scales.iter_mut().zip(&self.term_counts) {
             *scale = (*scale + terms.by_ref().take(count).sum::<f64>()).max(f64::MIN_POSITIVE);
         }
-        Some(Iterate { residuals, jacobian: derivatives.columns(0, self.unknowns).into(), scales })
+        let units = values.of(&self.variables).iter().map(|value| (1e-6 * value.abs()).max(1.0)).collect();
+        Some(Iterate { units, residuals, jacobian: derivatives.columns(0, self.unknowns).into(), scales })
     }
 
     /// The Jacobian's last columns with units taken out, and the weights of its rows and of those columns.
@@ -99,7 +83,11 @@ impl<'a> GaussNewton<'a> {
         jacobian.column_iter_mut().for_each(|mut column| column.component_mul_assign(&rows));
         // Coordinates keep their own scale, or one on which nothing depends would be moved by rounding error.
         let weight = |j: usize| {
-            if self.is_coordinate(self.variables[first + j]) { 1.0 } else { inverse(jacobian.column(j).amax()) }
+            if self.is_coordinate(self.variables[first + j]) {
+                iterate.units[first + j]
+            } else {
+                inverse(jacobian.column(j).amax())
+            }
         };
         let columns = DVector::from_fn(jacobian.ncols(), |j, _| weight(j));
         jacobian.column_iter_mut().zip(&columns).for_each(|(mut column, &weight)| column *= weight);
@@ -107,7 +95,7 @@ impl<'a> GaussNewton<'a> {
     }
 
     /// One step in the unknowns from `first` on, if any makes the conditions hold better than in `iterate`.
-    fn improve(&self, values: &mut Values, iterate: &Iterate, first: usize) -> Option<Iterate> {
+    pub fn improve(&self, values: &mut Values, iterate: &Iterate, first: usize) -> Option<Iterate> {
         let unknowns = Some(&self.variables[first..self.unknowns]).filter(|unknowns| !unknowns.is_empty())?;
         let (jacobian, rows, columns) = self.scaled(iterate, first);
         let error = iterate.residuals.component_mul(&rows);
@@ -132,7 +120,7 @@ impl<'a> GaussNewton<'a> {
         found
     }
 
-    fn descend(&self, values: &mut Values) -> Option<Iterate> {
+    pub fn descend(&self, values: &mut Values) -> Option<Iterate> {
         let start = self.linearize(values)?;
         let mut iterate = self.improve(values, &start, self.unknowns - self.multipliers).unwrap_or(start);
         for _ in 0..200 {
@@ -143,87 +131,6 @@ impl<'a> GaussNewton<'a> {
             }
         }
         Some(self.round_to_zero(values, &iterate).unwrap_or(iterate))
-    }
-
-    /// Moves `values` to a root, trying nearby guesses if the given one leads to none.
-    pub fn solve(&self, values: &mut Values) -> Result<Root, StateError> {
-        let forces = self.model.evaluate(self.conditions, values)?;
-        let (guess, mut random, mut missed) = (values.clone(), fastrand::Rng::with_seed(0), None);
-        for attempt in 0..8 {
-            *values = guess.clone();
-            for &unknown in self.variables[..self.unknowns - self.multipliers].iter().filter(|_| attempt > 0) {
-                // The second attempt goes the way that the forces push, and so toward a stable equilibrium.
-                let pushed = self
-                    .model
-                    .positions()
-                    .iter()
-                    .position(|&q| q == unknown)
-                    .map(|i| qddot_algebra::Function::Sign.apply(forces[i]));
-                values[unknown] += 0.3 * pushed.filter(|_| attempt == 1).unwrap_or_else(|| 2.0 * random.f64() - 1.0);
-            }
-            let Some(iterate) = self.descend(values) else { continue };
-            let (worst, error) = iterate.worst();
-            if error < TOLERANCE {
-                return Ok(self.found(values, &guess, &iterate));
-            }
-            let (left, distance) =
-                (iterate.residuals[worst], |&unknown: &Symbol| (values[unknown] - guess[unknown]).abs());
-            let moved = self.variables[..self.unknowns - self.multipliers].iter();
-            missed.get_or_insert(match moved.max_by(|a, b| distance(a).total_cmp(&distance(b))) {
-                Some(&unknown)
-                    if left.abs() < 1e-9 * forces[worst].abs() && distance(&unknown) > guess[unknown].abs() =>
-                {
-                    Root::Runaway { fading: worst, unknown, reached: values[unknown] }
-                }
-                _ => Root::Missed { worst, left },
-            });
-        }
-        *values = guess.clone();
-        if let Some(iterate) = self.search_afar(values, &forces) {
-            return Ok(self.found(values, &guess, &iterate));
-        }
-        missed.ok_or_else(|| StateError::new("the forces have no derivative near the first guess"))
-    }
-
-    fn found(&self, values: &mut Values, guess: &Values, root: &Iterate) -> Root {
-        let undetermined = self.undetermined(root);
-        undetermined.iter().for_each(|&unknown| self.put_back(unknown, guess[unknown], values, root));
-        Root::Found { undetermined }
-    }
-
-    /// Starts again wherever the conditions change their sign, and goes on from where that leads: Newton's method
-    /// follows a force that fades away from the root, and stands still where a force is constant.
-    fn search_afar(&self, values: &mut Values, first: &[f64]) -> Option<Iterate> {
-        const STARTS_IN_A_ROUND: usize = 4;
-        let (unknowns, positions) = (&self.variables[..self.unknowns - self.multipliers], self.model.positions());
-        let rounds = if self.unknowns > crate::solve::MOST_COORDINATES { 2 } else { 4 + 2 * self.unknowns };
-        let size = first.iter().fold(0.0, |size, force| force.abs().max(size));
-        for _ in 0..rounds {
-            if let Some(here) = self.linearize(values) {
-                self.improve(values, &here, unknowns.len());
-            }
-            let forces = self.residuals.values(values);
-            let push = unknowns.iter().map(|x| positions.iter().position(|q| q == x).map_or(0.0, |i| forces[i]));
-            let mut next = None;
-            for start in
-                sign_changes(&self.residuals, values, unknowns, push.collect()).into_iter().take(STARTS_IN_A_ROUND)
-            {
-                let mut end = start.clone();
-                let Some(iterate) = self.descend(&mut end) else { continue };
-                // Far out, the rounding of a coordinate would excuse any error.
-                let terms = self.terms.values(&end).iter().fold(size, |size, term| term.abs().max(size));
-                if iterate.worst().1 < TOLERANCE && iterate.residuals.amax() <= 1e-6 * terms {
-                    *values = end;
-                    return Some(iterate);
-                }
-                let distance =
-                    |a: &Values, b: &Values| (DVector::from(a.of(unknowns)) - DVector::from(b.of(unknowns))).norm();
-                let ran_away = distance(&end, &start) > 100.0 * distance(&start, values);
-                next.get_or_insert(if ran_away { start } else { end });
-            }
-            *values = next?;
-        }
-        None
     }
 
     /// Newton's method leaves 1e-17 where the answer is 0, and a condition whose terms all vanish there never looks met.
@@ -242,7 +149,7 @@ impl<'a> GaussNewton<'a> {
     }
 
     /// Gives `unknown` its first guess again if the root holds as well there: it may have mattered only on the way.
-    fn put_back(&self, unknown: Symbol, guess: f64, values: &mut Values, root: &Iterate) {
+    pub fn put_back(&self, unknown: Symbol, guess: f64, values: &mut Values, root: &Iterate) {
         let (found, good_enough) = (std::mem::replace(&mut values[unknown], guess), root.worst().1.max(1e-14));
         let holds = |(residual, scale): (&f64, &f64)| residual.abs() <= good_enough * scale;
         if !self.residuals.evaluate(values).is_ok_and(|residuals| residuals.iter().zip(&root.scales).all(holds)) {
@@ -251,7 +158,7 @@ impl<'a> GaussNewton<'a> {
     }
 
     /// The unknowns that have a part in the Jacobian's kernel.
-    fn undetermined(&self, iterate: &Iterate) -> Vec<Symbol> {
+    pub fn undetermined(&self, iterate: &Iterate) -> Vec<Symbol> {
         let jacobian = (self.unknowns > 0).then(|| self.scaled(iterate, 0).0).filter(|j| well_conditioned(j).is_none());
         let svd = jacobian.and_then(|jacobian| jacobian.try_svd(false, true, f64::EPSILON, 10_000));
         let Some((directions, sizes)) = svd.and_then(|svd| Some((svd.v_t?, svd.singular_values))) else {

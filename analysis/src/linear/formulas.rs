@@ -38,6 +38,8 @@ pub struct LinearFormulas {
     pub residual: Vec<Expr>,
     /// Whether the state is an equilibrium or a steady motion, at the parameters' values.
     pub steady: bool,
+    /// What has to be zero for that to be so at other values too.
+    pub steady_if_zero: Vec<Expr>,
     /// Each ω², if the state is steady, A is constant, and the motions are undamped with no more than two coupled.
     pub squared_frequencies: Vec<Expr>,
 }
@@ -114,6 +116,11 @@ pub fn linearize_in_formulas(
         rights.map(|(row, &drift)| graph.add(graph.dot(&[&row[..kept], &row[chosen..]].concat(), &deviations), drift));
     let equations = lefts.zip(rights).filter(|(left, _)| !deviations[..kept].contains(left)).collect();
 
+    let drifts = states.iter().zip(&residual).filter(|(x, _)| motion.is_steady && !model.positions().contains(x));
+    let start = [(model.time, model.start_time)];
+    let mut steady_if_zero = graph.substitute(&drifts.map(|(_, &drift)| drift).collect::<Vec<_>>(), &start);
+    steady_if_zero.retain(|&drift| !graph.all_vanish(&model.with_constants(&model.with_ties(&[drift]))));
+
     let columns = |rows: &[Vec<Expr>], range: std::ops::Range<usize>| {
         rows.iter().map(|row| row[range.clone()].to_vec()).collect()
     };
@@ -133,6 +140,7 @@ pub fn linearize_in_formulas(
         residual,
         states: names(model, states),
         model: model.clone(),
+        steady_if_zero,
         equations,
         about,
         a,

@@ -72,12 +72,16 @@ fn a_unique_equilibrium_is_found_from_afar() {
         ("(1 - exp(3 - x))^2", [4.0, 10.0, 30.0], 3.0),
         ("-exp(-(x - 7)^2)", [0.0, 5.0, 12.0], 7.0),
         ("k*max(0, x - 50)^2/2 - 3*x", [0.0, -1e4, 49.0], 50.1),
+        ("-exp(-(x - 7)^2)", [40.0, -1e3, 1e5], 7.0),
+        ("7e-19*(1 - exp(2e10*(1e-10 - x)))^2", [1.0, 1e-8, 3e-10], 1e-10),
+        ("abs(x - 0.3)", [3.0, -1.0, 0.3], 0.3),
         ("(x - 1e17)^2", [0.0, 1.0, -5.0], 1e17),
     ] {
         for guess in guesses {
             let model =
                 particle(&format!("coordinates = {{ x = {guess:e}, y = 0 }}\nenergy.potential = '{potential} + y^2'"));
             let rest = solve(&model, &[]).expect(potential);
+            assert!(rest.undetermined.is_empty(), "{potential} from {guess}");
             assert_close(&[rest.values[0] / root], &[1.0], 1e-9);
         }
     }
@@ -91,7 +95,7 @@ fn a_unique_equilibrium_is_found_from_afar() {
     let model = particle(&format!("coordinates = {{ x = 0.5, y = 0 }}\n{hanging}"));
     let rest = solve(&model, &[]).unwrap();
     assert_close(&[rest.values[0], rest.values[1]], &[0.0, -4.0 - 2.0 * 9.81 / 30.0], 1e-12);
-    for force in ["1/(x - 1)", "2 + sin(x)", "sign(1 - x) + 1/2"] {
+    for force in ["1/(x - 1)", "2 + sin(x)", "1 - tanh(x)", "exp(-1000 - x^2)", "sign(1 - x) + 1/2"] {
         let model = particle(&format!("coordinates = ['x', 'y']\ngeneralized_forces.x = '{force}'"));
         assert!(solve(&model, &[]).is_err(), "{force}");
     }

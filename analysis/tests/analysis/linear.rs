@@ -185,6 +185,9 @@ fn only_a_steady_state_with_a_constant_a_has_frequencies() {
     assert_eq!(has_modes(gallery("pendulum", &["theta=0.5"])), [false; 2]);
     assert_eq!(has_modes(gallery("pendulum", &["theta=0", "theta'=1"])), [false; 2]);
     assert_eq!(has_modes(gallery("pendulum", &["theta=6.283185307"])), [true; 2]);
+    let loaded = spring("-k*sin(x) + l - 3/10");
+    assert_formula(&loaded, formulas(&loaded).unwrap().steady_if_zero[0], "(l - 3/10)/m");
+    assert!(formulas(&spring("-k*x + sin(t)")).unwrap().steady_if_zero.is_empty());
     assert_eq!(has_modes(spring("-k*x + sin(t)")), [true; 2]);
     assert_eq!(has_modes(spring("-k*x*(1 + l*sin(t))")), [false; 2]);
     assert_eq!(has_modes(spring("-k*x*(2 + sign(t - 5000))")), [false; 2]);

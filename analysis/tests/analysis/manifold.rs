@@ -45,15 +45,23 @@ fn constraints_that_no_values_meet_are_refused() {
             .manifold()
             .check_solvable(fold)
     };
-    for constraints in
-        ["a = 'x^2 + y^2 = -1'", "a = 'x^2 + y^2 = -l'", "a = 'x = 1', b = 'x = 2'", "a = 'sin(x) + cos(y) = 3'"]
-    {
+    for constraints in [
+        "a = 'x^2 + y^2 = -1'",
+        "a = 'exp(x) = 0'",
+        "a = 'tanh(x*y) = 1'",
+        "a = 'x^2 + y^2 = -l'",
+        "a = 'x = 1', b = 'x = 2'",
+        "a = 'sin(x) + cos(y) = 3'",
+    ] {
         assert!(verdict(constraints, false).is_err(), "{constraints}");
     }
     assert!(verdict("a = 'x^2 + y^2 = 1', b = 'x = 3'", false).unwrap_err().to_string().contains("`b` together"));
     assert!(
         verdict("a = '(x - 900)^2 + y^2 = 1e-4'", true).is_ok() && verdict("a = 'x^2 + y^2 = t - 50'", true).is_ok()
     );
+    assert!(verdict("a = 'y = exp(-(x - 90)^2)'", true).is_ok());
+    let rates = Model::parse("test", "coordinates = ['x', 'y']\nconstraints = { a = \"x' = 1\", b = \"x' = 2\" }", &[]);
+    assert_eq!(rates.unwrap_err().kind(), qddot_model::ErrorKind::NoSolution);
     let for_other_values = "a = 'x^2 + y^2 = l^2', b = 'x = k'";
     assert!(verdict(for_other_values, false).is_ok() && verdict(for_other_values, true).is_err());
     assert!(whole_gallery().iter().all(|model| model.manifold().check_solvable(true).is_ok()));

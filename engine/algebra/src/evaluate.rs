@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::{Expr, Graph, Node, Symbol, Tape};
+use crate::{Expr, Function, Graph, Node, Symbol, Tape};
 
 /// A number for each symbol. One that was never given reads as NaN, which evaluation reports.
 #[derive(Clone, Debug, Default)]
@@ -100,6 +100,24 @@ impl Tape {
     pub fn values(&self, values: &Values) -> Vec<f64> {
         let trace = self.trace_values(values);
         self.roots().iter().map(|&root| trace[root]).collect()
+    }
+
+    /// The argument of each `exp`, `tanh` or `atan` that is within 1e-9 of its asymptote, with a root that it bears on.
+    /// Such a root may look like zero where it only fades.
+    pub fn saturated(&self, values: &Values) -> Vec<(Expr, usize)> {
+        let (trace, plain) = (self.trace_values(values), self.values(values));
+        let saturated = |(step, &call): (&Node<usize>, &Expr)| {
+            let &Node::Call(function @ (Function::Exp | Function::Tanh | Function::Atan), a) = step else {
+                return None;
+            };
+            let asymptote = function.apply(trace[a] * f64::INFINITY);
+            ((function.apply(trace[a]) - asymptote).abs() < 1e-9).then_some(())?;
+            let changed = self.fold(|expr, node: Node<&f64>| {
+                if expr == call { 0.3 } else { node.map(|&&operand| operand).value(|symbol| values[symbol]) }
+            });
+            Some((self.exprs()[a], changed.iter().zip(&plain).position(|(new, old)| new != old)?))
+        };
+        self.steps().iter().zip(self.exprs()).filter_map(saturated).collect()
     }
 
     /// The value of each root, or the first operation on the way to one that has no finite value.

@@ -91,6 +91,11 @@ pub fn linear_formulas_document(linear: &LinearFormulas, format: Format) -> Stri
     }
     if !linear.squared_frequencies.is_empty() {
         document.heading("Natural frequencies");
+        if !linear.steady_if_zero.is_empty() {
+            document.prose("The state is an equilibrium at the model's values, and at any others for which");
+            linear.steady_if_zero.iter().for_each(|&drift| document.equation(drift, Expr::ZERO));
+            document.prose("and there");
+        }
     }
     for (&square, count) in linear.squared_frequencies.iter().zip(1..) {
         let name = if linear.squared_frequencies.len() == 1 { "omega".into() } else { format!("omega_{count}") };

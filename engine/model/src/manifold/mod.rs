@@ -6,6 +6,7 @@ mod quaternions;
 mod rank;
 mod redundancy;
 mod sample;
+mod solvable;
 mod surface;
 
 use nalgebra::DMatrix;

@@ -76,6 +76,8 @@ impl Projector {
         let (linearized, size) = (self.linearize(values)?, self.point(values).norm());
         let excess = |i: usize| {
             let scale = linearized.jacobian.row(i).norm() * size + linearized.term_sizes[i];
+            // A scale that has overflowed would excuse any error.
+            let scale = if scale.is_finite() { scale } else { linearized.term_sizes[i].min(f64::MAX) };
             (linearized.residuals[i].abs() > tolerance * scale).then(|| (i, linearized.residuals[i].abs() / scale))
         };
         let worst = (0..self.len()).filter_map(excess).max_by(|a, b| a.1.total_cmp(&b.1));

@@ -7,12 +7,14 @@ use super::Manifold;
 use super::rank::{independent_at, independent_rows};
 use super::sample::{SPREADS, noise};
 use super::surface::Surface;
-use crate::{Constraint, Diagnostic, Equations};
+use crate::{Constraint, Diagnostic, Equations, ErrorKind};
 
 /// What becomes of the constraints that are left out, when only the others are imposed.
 enum Outcome<'a> {
     Hold,
     Broken(&'a Constraint),
+    /// As `Broken`, and no rates satisfy them all.
+    Contradicted(&'a Constraint),
     /// No pose satisfies all the constraints, so nothing can be said.
     NoPose,
 }
@@ -40,9 +42,14 @@ pub(crate) fn mark_redundant_constraints(
     let has_pose = match model.manifold().leave_out_redundant() {
         Outcome::Broken(Constraint { name, place, .. }) => {
             let message = format!("constraint `{name}` does not follow from the others, yet adds no force to theirs");
-            return Err(place.error(message).help(
-                "remove it if it contradicts them; if it is a square or a length set to zero, constrain each component",
-            ));
+            return Err(place
+                .error(message)
+                .help("if it is a square or a length set to zero, constrain each component"));
+        }
+        Outcome::Contradicted(Constraint { name, place, .. }) => {
+            let error =
+                place.error(format!("constraint `{name}` does not follow from the others: it contradicts them"));
+            return Err(error.help("no rates satisfy them all, so remove one").with_kind(ErrorKind::NoSolution));
         }
         outcome => matches!(outcome, Outcome::Hold),
     };
@@ -85,6 +92,7 @@ impl Manifold<'_> {
             if !all[0].project(&mut values) {
                 continue;
             }
+            let has_rates = all[1].project(&mut values.clone());
             let size = Some(all[0].projector.point(&values).amax()).filter(|&size| size > 1e-100).unwrap_or(1.0);
             self.model
                 .positions()
@@ -92,7 +100,8 @@ impl Manifold<'_> {
                 .for_each(|position| values[position] += 0.01 * size * noise(&mut random));
             if kept_positions.project(&mut values) && kept_rates.project(&mut values) {
                 match all.iter().find_map(|surface| surface.worst(&values, TOLERANCE).ok()?) {
-                    Some((constraint, _)) => outcome = Outcome::Broken(constraint),
+                    Some((constraint, _)) if has_rates => outcome = Outcome::Broken(constraint),
+                    Some((constraint, _)) => outcome = Outcome::Contradicted(constraint),
                     None => return Outcome::Hold,
                 }
             }

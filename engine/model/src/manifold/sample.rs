@@ -1,14 +1,10 @@
 //! Random states on the constraints. What holds at all of them holds, in practice, at every legal state.
 
-use std::cell::LazyCell;
-
 use fastrand::Rng;
-use qddot_algebra::{Expr, Symbol, Tape, Values};
+use qddot_algebra::{Symbol, Tape, Values};
 
 use super::Manifold;
-use super::Projector;
 use super::surface::Surface;
-use crate::StateError;
 
 /// How far from the initial state each attempt strays. Narrower ones follow when the model is undefined further out.
 pub(super) const SPREADS: [f64; 8] = [3.0, 1.0, 0.3, 0.3, 0.1, 0.03, 1e-3, 1e-5];
@@ -58,49 +54,6 @@ impl Manifold<'_> {
     /// As [`Manifold::sample_states`], but near the initial state, and so on the same branch of a linkage.
     pub fn sample_nearby_states(&self, count: usize, seed: u64) -> Vec<Values> {
         self.sample_within(count, seed, &SPREADS[2..])
-    }
-
-    /// Refuses constraints that no pose meets at any time, whatever values of their own signs the parameters take.
-    ///
-    /// With `fold`, the parameters keep the values that they have.
-    pub fn check_solvable(&self, fold: bool) -> Result<(), StateError> {
-        // A search that fails takes the cube of the size.
-        let attempts = if self.model.constraints.len() > 30 { 1 } else { 6 };
-        let (graph, mut random) = (self.model.graph(), Rng::with_seed(0));
-        let (names, equations): (Vec<_>, Vec<_>) =
-            self.model.constraints.iter().filter_map(|c| Some((format!("`{}`", c.name), c.on_positions?))).unzip();
-        let equations = self.model.with_ties(&equations);
-        let adjustable =
-            self.model.parameters.iter().filter(|p| !(p.tied || fold && p.value.is_some())).map(|p| p.symbol);
-        let adjustable: Vec<_> = adjustable.collect();
-        let mut unknowns = graph.symbols_in(&equations);
-        unknowns.retain(|symbol| !graph.info(*symbol).constant || adjustable.contains(symbol));
-        let mut can_meet = |equations: &[Expr]| {
-            let coordinates = Projector::new(graph, equations, self.model.positions());
-            let everything = LazyCell::new(|| Projector::new(graph, equations, unknowns.clone()));
-            let spreads = [0.0, 0.01, 0.3, 1.0, 3.0, 30.0, 1e3].into_iter().flat_map(|spread| vec![spread; attempts]);
-            let (mut is_defined, mut is_met) = (false, false);
-            for start in spreads.filter_map(|spread| self.scatter(&mut random, spread, false)) {
-                let keeps_sign =
-                    |values: &Values, &p: &Symbol| graph.info(p).sign.is_none() || values[p] / start[p] > 1e-6;
-                let mut values = start.clone();
-                is_defined |= graph.evaluate(equations, &start).is_ok();
-                is_met = coordinates.project(&mut start.clone())
-                    || everything.project(&mut values) && adjustable.iter().all(|p| keeps_sign(&values, p));
-                if is_met {
-                    break;
-                }
-            }
-            // Where the constraints could not be tried, nothing is known against them.
-            is_met || !is_defined
-        };
-        if equations.is_empty() || can_meet(&equations) {
-            return Ok(());
-        }
-        let counts: Vec<_> = (1..equations.len()).collect();
-        let met = counts.partition_point(|&count| can_meet(&equations[..count]));
-        let others = if met == 0 { "" } else { " together with those before it" };
-        Err(StateError::new(format!("no pose satisfies the constraint {}{others}", names[met])))
     }
 
     fn sample_within(&self, count: usize, seed: u64, spreads: &[f64]) -> Vec<Values> {
