@@ -26,7 +26,7 @@ use crate::judge::Oracle;
 use crate::parse::{Entry, Scope};
 use crate::read::{Excerpt, Fault, Span};
 use crate::report::Verdict;
-use crate::syntax::{Role, Syntax};
+use crate::syntax::{Energy, Role, Syntax};
 use bind::{Binder, Binding, Meaning, Memory};
 use comments::Comments;
 use emit::Emitter;
@@ -53,6 +53,11 @@ pub(crate) struct Program {
     pub remarks: Vec<(Span, String)>,
     /// The functions, by name.
     pub functions: Vec<(String, Span)>,
+}
+
+/// The energy that `name` is a word or an abbreviation for, as `E_kin` is.
+pub(crate) fn energy_named(name: &str) -> Option<Energy> {
+names::Parts::of(name).energy().filter(|&(_, in_words)| in_words).map(|(energy, _)| energy)
 }
 
 impl Language {

@@ -164,11 +164,11 @@ impl Parts {
     /// The energy that it names, and whether it does so in words.
     pub fn energy(&self) -> Option<(Energy, bool)> {
         let names = [
-            (Energy::Kinetic, "T K", "ke ek ekin kin kinetic kineticenergy energykinetic ekinetic kinenergy"),
+            (Energy::Kinetic, "T K", "ke ek ekin kin kinetic kineticenergy energykinetic ekinetic kinenergy ttot ttotal ktot ktotal"),
             (
                 Energy::Potential,
                 "V U P",
-                "pe ep epot pot potential potentialenergy energypotential epotential potenergy",
+                "pe ep epot pot potential potentialenergy energypotential epotential potenergy vtot vtotal utot utotal",
             ),
             (Energy::Lagrangian, "L", "lag lagr lagrangian lagrange"),
             (Energy::Total, "E H", "energy totalenergy energytotal etot etotal et te hamiltonian"),

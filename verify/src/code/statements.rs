@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::bind::{Binding, Meaning};
-use super::claims::{Claim, Claims, Ground};
+use super::claims::{Claim, Claims, Ground, Subject};
 use super::emit::{Edition, Emitted, Emitter, Obstacle};
 use super::quantity::Sort;
 use super::trace::{Event, Unit, Var};
@@ -66,7 +66,8 @@ pub(super) fn list(emitter: &mut Emitter, unit: &Unit, claims: &Claims, binding:
     };
     let mut lister =
         Lister { emitter, claims, binding, alone: edition(false), carried: edition(true), findings: Vec::new() };
-    let kept: Vec<_> = (0..claims.all.len()).filter(|&place| binding.kept[place]).collect();
+    let is_listed = |&place: &usize| binding.kept[place] && !(claims.all[place].is_placing && binding.holds_alone[place]);
+let kept: Vec<_> = (0..claims.all.len()).filter(is_listed).collect();
     let mut listed = FxHashSet::default();
     for &place in &kept {
         let variable = claims.all[place].variable;
@@ -144,7 +145,9 @@ impl Lister<'_, '_, '_> {
         let right = self.emitter.emit(formula, if carries { &mut self.carried } else { &mut self.alone });
         let data = trace.variables_in([formula]);
         let guess = binding.guessed.iter().find(|var| data.contains(var)).filter(|_| !is_near && !carries);
-        let mut doubt = self.doubt(&data).filter(|_| !holds);
+        let is_stranger = matches!(claim.subject, Subject::RateOf(var) if binding.guessed.contains(&var) && !is_near && self.claims.state.is_empty());
+let subjects = subjects.filter(|_| !is_stranger);
+let mut doubt = self.doubt(&data).filter(|_| !holds);
         let reading = match (subjects, right, guess) {
             _ if !holds && self.has_true_rival(claim, places[0]) => {
                 Reading::Aside("another branch has the model's equation".into())

@@ -92,7 +92,7 @@ impl Binder<'_> {
                 };
                 let is_state = self.claims.state.contains(&var);
                 names.retain(|name| !(is_state && counts(name)));
-                let whole = spellings(*parent).filter(|array| array.digits.is_empty() && !is_state && *index >= 0);
+                let whole = spellings(*parent).filter(|array| !array.letters.is_empty() && array.digits.is_empty() && !is_state && *index >= 0);
                 names.extend(whole.map(|array| Parts { digits: digits.clone(), ..array }));
             }
             Some((parent, Key::Field(_))) => {
@@ -140,7 +140,7 @@ impl Binder<'_> {
                 is_of_order.then(|| by_index(place, is_only(|sort| matches!(sort, Sort::Coordinate(_)))))
             }
             Sort::Momentum(place)
-                if quantity.order == 0 && name.letters.starts_with('p') && name.letters.len() <= 3 =>
+                if quantity.order == 0 && name.letters.starts_with('p') && name.letters.len() <= 3 && name.letters != "pos" =>
             {
                 Some(by_index(place, false) + 1)
             }
@@ -202,7 +202,7 @@ impl Binder<'_> {
         let (names, value) = (self.names(var), trace[var].body.and_then(|body| self.number(body)));
         let is_state = is_state || self.claims.state.contains(&var);
         let is_entry = matches!(trace[var].parent, Some((_, Key::Index(_))));
-        let is_nameless = names.is_empty() && !is_entry || trace[var].hides_formula && names.is_empty();
+        let is_nameless = names.is_empty() && !is_entry || trace[var].hides_formula && names.is_empty() || trace[var].has_parts;
         let remembered =
             memory.by_variable.get(&var).or(memory.by_name.get(&self.remembered_as(var)).filter(|_| !is_nameless));
         let kind = names.iter().find_map(Parts::worded_kind);
@@ -219,6 +219,7 @@ impl Binder<'_> {
                         || cost == 0 && quantity.sort == Sort::Input
                 }
                 Sort::Energy(_) | Sort::Told => false,
+_ if trace[var].hides_formula => cost <= SURE || cost < BLIND && quantity.sort == Sort::Input,
                 _ if cost < BLIND => true,
                 Sort::Parameter => kind.is_none() || quantity.parts.kind().is_none(),
                 Sort::Input => value.is_none_or(|value| value == 0.0) || is_entry,

@@ -89,10 +89,15 @@ impl Binder<'_> {
                         && search::fits(self, &choices, &program, &meanings, &truths(claim.variable))[place].holds
             })
             .collect();
-        let costly = |least: u32| {
+        let is_cut = |var| choices.iter().zip(&meanings).any(|(choice, meaning)| choice.var == var && *meaning != Meaning::Own);
+let used = self.trace.reach(self.claims.all.iter().map(|claim| claim.formula), is_cut);
+let is_used = |var: Var| {
+used.binary_search(&self.trace[var].node).is_ok() || self.claims.all.iter().any(|claim| claim.subject == Subject::RateOf(var))
+};
+let costly = |least: u32| -> Vec<_> {
             let is_costly = |(choice, pick): &(&Choice, &usize)| matches!(choice.options[**pick], (meaning, cost) if cost >= least && meaning != Meaning::Own);
-            choices.iter().zip(&picks).filter(is_costly).map(|(choice, _)| choice.var).collect()
-        };
+            choices.iter().zip(&picks).filter(is_costly).map(|(choice, _)| choice.var).filter(|&var| is_used(var)).collect() };
+let (assumed, guessed) = (costly(1), costly(choices::BLIND));
         let meanings: FxHashMap<_, _> = choices.iter().map(|choice| choice.var).zip(meanings).chain(fixed).collect();
         let is_confirmed = self
             .claims
@@ -104,7 +109,7 @@ impl Binder<'_> {
             memory.by_variable.insert(choice.var, meanings[&choice.var]);
             memory.by_name.insert(self.remembered_as(choice.var), meanings[&choice.var]);
         }
-        Binding { assumed: costly(1), guessed: costly(choices::BLIND), meanings, fits, kept, holds_alone }
+        Binding { assumed, guessed, meanings, fits, kept, holds_alone }
     }
 
     /// Which claims stand. A variable that only seems to name a quantity is a step on the way to it, if a later

@@ -233,7 +233,8 @@ impl<'a> Parser<'a> {
             self.at = start;
             return Ok(None);
         }
-        let (is_matrix, mut block) = (words.iter().any(|word| word.text.starts_with("Mat")), Vec::new());
+        let has_one_column = self.tokens[start..self.at].windows(2).any(|pair| pair[0].is("1") && pair[1].is(">"));
+let (is_matrix, mut block) = (words.iter().any(|word| word.text.starts_with("Mat")) && !has_one_column, Vec::new());
         let is_vector = words.iter().any(|word| word.text.starts_with("Vec") || word.is_any(&["double", "float"]));
         loop {
             while self.peek().is("[") {

@@ -33,7 +33,8 @@ impl Tracer<'_> {
     pub(super) fn assign(&mut self, target: &Expression, value: Value, span: Span) {
         if let Some(key) = self.key(target) {
             let name = key.trim_end_matches("[]").rsplit('.').next().unwrap_or_default();
-            let old = self.find(&key);
+            let old = self.find(&key).or_else(|| target.name().is_none().then(|| self.value(target)));
+let old = old.or_else(|| self.outside.get(&key).map(|&var| Value::Node(self.trace[var].node)));
             if let Some(value) = self.renewed(name, old, value, span) {
                 if key.contains('.') {
                     self.note_field(&name.into(), &value);
@@ -178,6 +179,7 @@ impl Tracer<'_> {
         };
         let label = match (&places[..], picks.len()) {
             ([(row, column)], 1) => format!("{name}_{}", row + column + 1),
+([(row, 0)], _) if cells.shape.1 == 1 => format!("{name}_{}", row + 1),
             ([(row, column)], _) => format!("{name}_{}{}", row + 1, column + 1),
             _ => format!("{name}_part"),
         };
@@ -185,8 +187,12 @@ impl Tracer<'_> {
         let before = (places.len() == 1 && is_set).then(|| self.picked(&old, &picks, span));
         let body = self.as_vector(body, places.len());
         let Some(Value::Node(part)) = self.renewed(&label, before, Value::Node(body), span) else { return };
-        let entries = self.entries(part);
-        for (place, &entry) in places.into_iter().zip(entries.iter().cycle()) {
+        if let Some(var) = self.trace.variable(part).filter(|&var| *self.trace[var].name == *label) {
+self.edit(var).is_entry = true;
+self.edit(self.trace.root(var)).aliases.pop_if(|alias| *alias == var);
+}
+let entries = self.entries(part);
+for (place, &entry) in places.into_iter().zip(entries.iter().cycle()) {
             cells.shape = (cells.shape.0.max(place.0 + 1), cells.shape.1.max(place.1 + 1));
             cells.entries.insert(place, entry);
         }
@@ -240,8 +246,8 @@ impl Tracer<'_> {
         let side = entries.len().isqrt();
         let is_matrix = match self.value(target) {
             Value::Cells(cells) => cells.shape.1 > 1,
-            Value::Text(kind) => &*kind == "matrix",
-            _ => target.name().is_some_and(|name| name.starts_with(char::is_uppercase)),
+            // A member is declared in a header, and its capital is all that there is to go by.
+_ => target.name().is_some_and(|name| self.matrices.contains(name) || self.find(name).is_none() && name.starts_with(char::is_uppercase)),
         };
         let body = self.node(
             Form::Matrix { columns: if is_matrix && side * side == entries.len() { side } else { 1 }, entries },

@@ -1,9 +1,10 @@
 //! The file's own functions: each followed alone, and again wherever it is called.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::scope::{SHARED, Scope};
-use super::{Closure, Event, Key, Tracer, Unit, Value, Vector};
+use super::{Closure, Event, Key, Tracer, Unit, Value, Var, Vector};
 use crate::code::tree::{Expression, Function, Kind, Language, Name};
 use crate::read::{Fault, Span};
 use crate::syntax::Id;
@@ -275,8 +276,17 @@ impl Tracer<'_> {
             }
             _ => (0..).map(Key::Index).zip(self.scalars(value)).collect::<Vec<_>>(),
         };
-        if let Value::List(parts) = value {
-            // MATLAB's `[dx, y] = f(…)` returns the rates and something else.
+        // An entry of the state has a rate even if no formula uses it.
+let array = |var: Var| match self.trace[var].parent {
+Some((array, Key::Index(1..))) if self.trace[array].body.is_none() => Some(array),
+_ => None,
+};
+let formulas = entries.iter().map(|&(_, id)| id).filter(|_| entries.len() == self.state_size());
+for array in self.trace.variables_in(formulas).into_iter().filter_map(array).collect::<BTreeSet<_>>() {
+(0..entries.len() as i64).for_each(|place| _ = self.part(array, Key::Index(place), self.trace[array].span));
+}
+if let Value::List(parts) = value {
+// MATLAB's `[dx, y] = f(…)` returns the rates and something else.
             for part in parts.iter().filter(|part| matches!(part, Value::Cells(_))) {
                 self.note_vector(name, part, is_returned);
             }

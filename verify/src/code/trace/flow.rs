@@ -22,11 +22,9 @@ impl Tracer<'_> {
             Statement::Assign { targets, value, span } => self.assignment(targets, value, *span),
             Statement::Fill { target, entries, span } => self.fill(target, entries, *span),
             Statement::Declare { name, is_matrix } => {
-                let shape = (0, if *is_matrix { 2 } else { 0 });
-                let rest = self.unknown(name, Span::default());
-                let rest = self.used(rest, Span::default());
-                let cells = Cells { shape, rest: Some(rest), ..Cells::default() };
-                let value = if *is_matrix { Value::Cells(Rc::new(cells)) } else { Value::Node(rest) };
+                _ = if *is_matrix { self.matrices.insert(name.clone()) } else { self.matrices.remove(name) };
+let unset = self.unknown(name, Span::default());
+let value = Value::Node(self.used(unset, Span::default()));
                 self.write(self.scope, name.clone(), Some(value));
             }
             Statement::Evaluate(expression) => _ = self.value(expression),

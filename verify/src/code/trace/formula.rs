@@ -134,7 +134,8 @@ impl Tracer<'_> {
             "M_PI_2" | "FRAC_PI_2" | "HALF_PI" => Form::Quotient(pi(self), self.whole(2)),
             "M_PI_4" | "FRAC_PI_4" => Form::Quotient(pi(self), self.whole(4)),
             "TWO_PI" => Form::Product(vec![self.whole(2), pi(self)]),
-            "Half" => Form::Quotient(self.whole(1), self.whole(2)),
+            "ZERO" => Form::Matrix { columns: 1, entries: vec![self.whole(0); self.trace.syntax.model.coordinates.len().clamp(2, 3)] },
+"Half" => Form::Quotient(self.whole(1), self.whole(2)),
             _ => return None,
         };
         Some(self.node(form, span))

@@ -61,6 +61,8 @@ pub(super) struct Variable {
     pub choices: Vec<Id>,
     /// Whether the next value of its name is made from it, as a sum that is built term by term.
     pub is_partial: bool,
+    /// Whether it is an entry that is set singly, and so has a label but no name of the writer's.
+    pub is_entry: bool,
     /// Whether it was set in a function that the unit calls.
     pub is_inlined: bool,
     /// Whether it was set in an arm of a branch that may not be taken.
@@ -170,6 +172,8 @@ struct Tracer<'m> {
     fields: FxHashMap<Name, Option<Id>>,
     /// The nodes on which Python's `*` is a matrix product.
     algebraic: FxHashSet<Id>,
+    /// The names that are declared as Eigen's matrices, and not as its vectors.
+    matrices: FxHashSet<Name>,
     owner: Option<Name>,
     level: usize,
     open_branches: usize,
@@ -197,6 +201,7 @@ pub(super) fn trace<'m>(block: &[Statement], language: Language, syntax: Syntax<
         outside: FxHashMap::default(),
         fields: FxHashMap::default(),
         algebraic: FxHashSet::default(),
+matrices: FxHashSet::default(),
         owner: None,
         level: 0,
         open_branches: 0,
@@ -281,7 +286,8 @@ impl Trace<'_> {
 
     /// How the code writes `var`: by a name that it gives it, or else as an entry of an array.
     pub fn spelt(&self, var: Var) -> String {
-        let mut names = [var].into_iter().chain(self[var].aliases.iter().copied()).map(|var| &self[var].name);
+        let aliases = self[var].aliases.iter().copied().filter(|&alias| !self[alias].is_inlined);
+let mut names = aliases.take(1).chain([var]).map(|var| &self[var].name);
         let name =
             names.find(|name| !name.is_empty()).filter(|_| self[var].body.is_none() || self[var].parent.is_none());
         name.map(Name::to_string).or_else(|| self.as_entry(var)).unwrap_or(self[var].name.to_string())
@@ -333,6 +339,7 @@ impl Tracer<'_> {
             aliases: Vec::new(),
             choices: Vec::new(),
             is_partial: false,
+ is_entry: false,
             is_inlined: self.is_inlined(),
             is_conditional: self.open_branches > 0,
             level: self.level,

@@ -141,6 +141,6 @@ impl Tracer<'_> {
         let (model, graph) = (self.trace.syntax.model, self.trace.syntax.graph());
         let inputs = model.inputs.iter().map(|input| input.symbol);
         let mut symbols = model.parameters.iter().map(|parameter| parameter.symbol).chain(inputs);
-        symbols.any(|symbol| graph.name(symbol) == name)
+        symbols.any(|symbol| graph.name(symbol).replace('_', "") == name.replace('_', ""))
     }
 }

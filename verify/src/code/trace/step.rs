@@ -109,7 +109,7 @@ impl Tracer<'_> {
             (None, &[only]) => Some(only).filter(|&only| self.trace.variable(only).is_some()),
             (None, _) => None,
         };
-        match formula.filter(|&formula| !self.is_halved(formula) && !self.holds_time_step(formula, true)) {
+        match formula.filter(|&formula| !self.trace.is_numeral(formula) && !self.is_halved(formula) && !self.holds_time_step(formula, true)) {
             Some(formula) if self.trace.syntax.scalar(formula).is_none() => {
                 for (place, formula) in (0..).zip(self.entries(formula)) {
                     let of = self.trace.child(state, Key::Index(place));
