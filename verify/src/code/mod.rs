@@ -102,13 +102,10 @@ pub(crate) fn read(
     // A function that returns rates shows best what the names mean, and the others learn from it.
     units.sort_by_key(|(_, claims)| (claims.state.is_empty(), claims.pairs.is_empty()));
     let (mut emitter, mut memory) = (Emitter::new(syntax, &trace, &quantities), Memory::default());
-    let (mut chosen, mut assumptions, mut is_found) = (BTreeMap::new(), Vec::new(), false);
+    let (mut chosen, mut assumptions, mut found) = (BTreeMap::new(), Vec::new(), Vec::new());
     for (place, (unit, claims)) in units.iter().enumerate() {
         let binding = Binder { trace: &trace, unit, claims, quantities: &quantities, told: &told }.bind(&mut memory);
-        is_found |= binding
-            .fits
-            .iter()
-            .any(|fit| fit.holds && fit.subject.is_some_and(|it| quantities.all[it].is_acceleration()));
+        found.extend(binding.fits.iter().filter_map(|fit| fit.subject.filter(|&it| fit.holds && quantities.all[it].is_acceleration())));
         assumptions.push((Vec::new(), assumed(&emitter, unit, &binding)));
         for finding in statements::list(&mut emitter, unit, claims, &binding) {
             choose(&mut chosen, finding, place, unit);
@@ -118,7 +115,9 @@ pub(crate) fn read(
     for (place, finding) in
         chosen.into_values().flat_map(|(_, place, findings)| findings.into_iter().map(move |it| (place, it)))
     {
-        let reading = finding.doubt.filter(|_| is_found).map_or(finding.reading, Reading::Aside);
+        let is_cleared = finding.suspected.is_some_and(|subject| found.contains(&subject));
+let doubt = finding.doubt.filter(|_| !found.is_empty()).or(is_cleared.then(|| "nothing says what it is meant to be".into()));
+let reading = doubt.map_or(finding.reading, Reading::Aside);
         if matches!(&reading, Reading::Statement(statement) if !statement.links.is_empty()) {
             assumptions[place].0.push(finding.span);
             program.remarks.extend(remarks(&trace, units[place].0).filter(|_| finding.rank == Rank::Fails));
@@ -148,7 +147,7 @@ fn choose(chosen: &mut Chosen, finding: Finding, place: usize, unit: &Unit) {
     let range = finding.span.range();
     let merit = (finding.rank, unit.span.range().contains(&range.start));
     let (best, owner, findings) = chosen.entry((range.start, range.end)).or_insert((merit, place, Vec::new()));
-    let is_claim = |finding: &Finding| matches!(finding.rank, Rank::Fails | Rank::Holds);
+    let is_claim = |finding: &Finding| matches!(finding.rank, Rank::Suspected | Rank::Fails | Rank::Holds);
     // `a, b = solve(…)` makes two claims.
     if findings.is_empty() || *owner == place && is_claim(&finding) && findings.iter().all(is_claim) {
         *best = merit.min(*best);

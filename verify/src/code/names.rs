@@ -43,7 +43,7 @@ const KINDS: [(Kind, &str, &str); 7] = [
 ];
 
 /// Marks that follow a name, each with its order and whether it is plain.
-const SUFFIXES: [(&str, u8, bool); 17] = [
+const SUFFIXES: [(&str, u8, bool); 19] = [
     ("ddot", 2, true),
     ("dot", 1, true),
     ("acceleration", 2, true),
@@ -55,6 +55,8 @@ const SUFFIXES: [(&str, u8, bool); 17] = [
     ("speed", 1, true),
     ("rate", 1, true),
     ("prime", 1, true),
+("deriv", 1, true),
+("der", 1, true),
     ("double", 1, true),
     ("dd", 2, true),
     ("d", 1, false),
@@ -62,18 +64,21 @@ const SUFFIXES: [(&str, u8, bool); 17] = [
     ("v", 1, false),
     ("a", 2, false),
 ];
-const PREFIXES: [(&str, u8, bool); 10] = [
+const PREFIXES: [(&str, u8, bool); 11] = [
     ("ddot", 2, true),
     ("dot", 1, true),
     ("acceleration", 2, true),
     ("accel", 2, true),
     ("acc", 2, true),
     ("vel", 1, true),
-    ("dd", 2, true),
+("der", 1, true),
+("dd", 2, true),
     ("d", 1, false),
     ("v", 1, false),
     ("a", 2, false),
 ];
+/// Words that number the links of a chain.
+const ORDINALS: [(&str, char); 6] = [("upper", '1'), ("lower", '2'), ("first", '1'), ("second", '2'), ("inner", '1'), ("outer", '2')];
 /// What a function's name may start with before it says what it returns.
 const VERBS: [&str; 7] = ["calculate", "compute", "calc", "get", "update", "angular", "ang"];
 
@@ -90,8 +95,15 @@ impl Parts {
         };
         let spelt = |c: char| if c.is_ascii() { c.to_string() } else { Spelling::of(&c.to_string()).stem };
         let name: String = name.chars().map(spelt).collect();
-        let letters = name.chars().filter(|c| c.is_alphabetic()).collect();
-        Self { letters, digits: name.chars().filter(char::is_ascii_digit).collect() }
+        let mut letters: String = name.chars().filter(|c| c.is_alphabetic()).collect();
+let mut digits: String = name.chars().filter(char::is_ascii_digit).collect();
+for (word, digit) in ORDINALS {
+if let Some(at) = letters.to_ascii_lowercase().find(word).filter(|_| digits.is_empty() && letters.len() > word.len()) {
+letters.replace_range(at..at + word.len(), "");
+digits.push(digit);
+}
+}
+Self { letters, digits }
     }
 
     /// Its letters without a verb such as `get`.
@@ -145,7 +157,12 @@ impl Parts {
         self.derivatives().into_iter().filter_map(order).filter(|&(order, _)| order <= 2).collect()
     }
 
-    /// The kind of constant that a word in it names.
+    pub fn may_be_a_rate(&self) -> bool {
+let is_marked = |reading: &Derivative| reading.order > 0 && (reading.is_plain || reading.stem.len() <= 2);
+self.derivatives().iter().any(is_marked) || self.generic_orders().iter().any(|&(order, _)| order > 0)
+}
+
+/// The kind of constant that a word in it names.
     pub fn worded_kind(&self) -> Option<Kind> {
         let lower = self.letters.to_lowercase();
         KINDS.iter().find(|(_, _, words)| words.split(' ').any(|word| lower.contains(word))).map(|&(kind, ..)| kind)

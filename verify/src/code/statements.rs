@@ -24,7 +24,9 @@ pub(super) enum Rank {
     Given,
     Definition,
     Unreadable,
-    /// A claim that fails is made from it.
+/// It fails, but is only hinted to be a claim.
+Suspected,
+/// A claim that fails is made from it.
     Used,
     Fails,
     /// A claim that holds is made from it.
@@ -38,6 +40,8 @@ pub(super) struct Finding {
     pub reading: Reading,
     /// Why it may be about another mechanism than the model's. It is an aside if other code is found to be about that.
     pub doubt: Option<String>,
+/// The quantity that it is suspected of being a wrong formula for, which it is not if other code has the right one.
+pub suspected: Option<usize>,
 }
 
 pub(super) struct Lister<'a, 'e, 'm> {
@@ -106,7 +110,7 @@ let kept: Vec<_> = (0..claims.all.len()).filter(is_listed).collect();
         // A statement that holds claims is accounted for by them.
         let inside = spans.get(spans.partition_point(|claim| claim.start < span.range().start));
         if inside.is_none_or(|claim| claim.end > span.range().end) {
-            lister.findings.push(Finding { span, rank, reading, doubt: None });
+            lister.findings.push(Finding { span, rank, reading, doubt: None, suspected: None });
         }
     }
     lister.findings
@@ -147,14 +151,20 @@ impl Lister<'_, '_, '_> {
         let guess = binding.guessed.iter().find(|var| data.contains(var)).filter(|_| !is_near && !carries);
         let is_stranger = matches!(claim.subject, Subject::RateOf(var) if binding.guessed.contains(&var) && !is_near && self.claims.state.is_empty());
 let subjects = subjects.filter(|_| !is_stranger);
+let is_foreign = !self.is_of_this_mechanism();
 let mut doubt = self.doubt(&data).filter(|_| !holds);
+if is_foreign && trace.datum(formula).is_some() {
+return;
+}
         let reading = match (subjects, right, guess) {
             _ if !holds && self.has_true_rival(claim, places[0]) => {
                 Reading::Aside("another branch has the model's equation".into())
             }
             (None, ..) => Reading::Aside("it is the rate of something that the model lacks".into()),
-            (_, Err(_), _) | (_, _, Some(_)) if is_energy => Reading::Aside("it is not in the model's names".into()),
-            (_, Err(obstacle), _) => {
+            (_, Err(_), _) | (_, _, Some(_)) if is_energy || claim.ground == Ground::Hint => Reading::Aside("it is not in the model's names".into()),
+            _ if !holds && is_foreign && (is_energy || claim.ground == Ground::Hint) => Reading::Aside(doubt.clone().unwrap_or_default()),
+_ if !holds && is_foreign => Reading::Unreadable(Fault::new(claim.span, doubt.clone().unwrap_or_default())),
+(_, Err(obstacle), _) => {
                 if let Obstacle::Unknown(var, _) = obstacle
                     && !trace[var].hides_formula
                 {
@@ -166,9 +176,7 @@ let mut doubt = self.doubt(&data).filter(|_| !holds);
                 doubt = doubt.or(Some(format!("it uses `{}`, which the model lacks", trace.spelt(var))));
                 Reading::Unreadable(self.fault(Obstacle::Unknown(var, self.first_use(formula, var))))
             }
-            (Some(_), Ok(_), _) if !holds && !self.is_of_this_mechanism() => {
-                Reading::Unreadable(Fault::new(claim.span, doubt.clone().unwrap_or_default()))
-            }
+            
             (Some(subjects), Ok(right), _) => match self.subject(&subjects) {
                 Ok(left) => Reading::Statement(equation(left, right)),
                 Err(obstacle) => Reading::Unreadable(self.fault(obstacle)),
@@ -176,11 +184,13 @@ let mut doubt = self.doubt(&data).filter(|_| !holds);
         };
         let rank = match reading {
             Reading::Statement(_) if holds => Rank::Holds,
-            Reading::Statement(_) => Rank::Fails,
+            Reading::Statement(_) if claim.ground == Ground::Hint => Rank::Suspected,
+Reading::Statement(_) => Rank::Fails,
             Reading::Unreadable(_) => Rank::Unreadable,
             _ => Rank::Definition,
         };
-        self.findings.push(Finding { span: claim.span, rank, reading, doubt });
+        let suspected = binding.fits[places[0]].subject.filter(|_| rank == Rank::Suspected);
+self.findings.push(Finding { span: claim.span, rank, reading, doubt, suspected });
     }
 
     fn subject(&mut self, subjects: &[usize]) -> Emitted {
@@ -198,19 +208,33 @@ let mut doubt = self.doubt(&data).filter(|_| !holds);
             && fits.iter().any(|fit| fit.holds && fit.subject == fits[place].subject)
     }
 
-    /// A state of another length than the model's is another mechanism's, unless its accelerations nearly hold.
-    fn is_of_this_mechanism(&self) -> bool {
-        let is_near = |(claim, fit): (&Claim, &super::bind::Fit)| {
-            claim.ground == Ground::Use && fit.is_near() && self.emitter.trace.datum(claim.formula).is_none()
+    /// How the unit's state differs from the model's, and whether it lacks a whole coordinate.
+    fn mismatch(&self) -> Option<(String, bool)> {
+        let (quantities, length) = (self.emitter.quantities, self.claims.length);
+        let (states, count) = (quantities.states, quantities.coordinates);
+        if length > 0 {
+            return (length != states).then(|| (format!("its state has {length} entries, and the model's has {states}"), length + 1 < states));
+        }
+        let coordinate = |var: &Var| match quantities.all[self.binding.meanings[var].place()?].sort {
+            Sort::Coordinate(place) => Some(place),
+            _ => None,
         };
-        [0, self.emitter.quantities.states].contains(&self.claims.length)
-            || self.claims.all.iter().zip(&self.binding.fits).any(is_near)
+        let own = self.binding.meanings.keys().filter_map(coordinate).collect::<FxHashSet<_>>().len();
+        let is_vague = self.binding.vague.iter().any(|var| coordinate(var).is_some());
+        (own < count && is_vague).then(|| (format!("it has only {own} of the model's {count} coordinates"), true))
+    }
+
+    /// Code with another state than the model's is about another mechanism, unless its accelerations say otherwise.
+    fn is_of_this_mechanism(&self) -> bool {
+        let formulas = self.claims.all.iter().zip(&self.binding.fits).filter(|(claim, _)| self.emitter.trace.datum(claim.formula).is_none());
+        let mut fits = formulas.map(|(_, fit)| fit);
+        self.mismatch().is_none_or(|(_, is_smaller)| fits.any(|fit| fit.holds || fit.is_near() && !is_smaller))
     }
 
     fn doubt(&self, data: &[Var]) -> Option<String> {
-        let (trace, states) = (self.emitter.trace, self.emitter.quantities.states);
-        if ![0, states].contains(&self.claims.length) {
-            return Some(format!("its state has {} entries, and the model's has {states}", self.claims.length));
+        let trace = self.emitter.trace;
+        if let Some((mismatch, _)) = self.mismatch() {
+            return Some(mismatch);
         }
         let is_extra = |&&var: &&Var| {
             let value = trace[var].body.and_then(|body| trace.syntax.scalar(body));

@@ -10,6 +10,8 @@ use crate::code::trace::{Event, Key, Var};
 
 /// A name that costs no more than this is not overruled by the claims.
 const SURE: u32 = 3;
+/// The cost of `theta` or `omega` for one of several coordinates.
+pub(super) const VAGUE: u32 = SURE + 2;
 /// The cost of a meaning for which nothing speaks.
 pub(super) const BLIND: u32 = 8;
 
@@ -129,14 +131,14 @@ impl Binder<'_> {
             |sort: fn(Sort) -> bool| self.quantities.places(|other| sort(other.sort) && other.order == 0).len() == 1;
         let by_index = |place: usize, is_only: bool| match &*name.digits {
             "" if is_only => SURE,
-            "" => SURE + 2,
+            "" => VAGUE,
             digits if digits == quantity.parts.digits => SURE,
             digits if digits == (place + 1).to_string() => SURE + 1,
             _ => SURE + 4,
         };
         quantity.distance(name).or_else(|| match quantity.sort {
             Sort::Coordinate(place) => {
-                let is_of_order = name.generic_orders().iter().any(|&(order, _)| order == quantity.order);
+                let is_of_order = name.generic_orders().iter().any(|&(order, is_plain)| order == quantity.order && (order < 2 || is_plain));
                 is_of_order.then(|| by_index(place, is_only(|sort| matches!(sort, Sort::Coordinate(_)))))
             }
             Sort::Momentum(place)
@@ -240,7 +242,11 @@ _ if trace[var].hides_formula => cost <= SURE || cost < BLIND && quantity.sort =
             {
                 cost = (cost - 3).max(SURE + 1);
             }
-            cost = if remembered == Some(&meaning) { cost.min(SURE + 1) } else { cost };
+            cost = match remembered {
+Some(remembered) if *remembered == meaning => cost.min(SURE + 1),
+Some(_) if is_entry && cost > SURE => cost + 4 * BLIND,
+_ => cost,
+};
             (may_be && !is_nameless).then_some((meaning, cost))
         };
         let mut options: Vec<_> = (0..all.len()).filter_map(option).collect();

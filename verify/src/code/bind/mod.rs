@@ -48,6 +48,8 @@ pub(super) struct Binding {
     pub assumed: Vec<Var>,
     /// Those for whose meanings nothing speaks but the claims.
     pub guessed: Vec<Var>,
+/// Those whose names do not tell one coordinate from another.
+pub vague: Vec<Var>,
     /// For each claim.
     pub fits: Vec<Fit>,
     /// For each claim, whether it is to be judged.
@@ -97,7 +99,7 @@ used.binary_search(&self.trace[var].node).is_ok() || self.claims.all.iter().any(
 let costly = |least: u32| -> Vec<_> {
             let is_costly = |(choice, pick): &(&Choice, &usize)| matches!(choice.options[**pick], (meaning, cost) if cost >= least && meaning != Meaning::Own);
             choices.iter().zip(&picks).filter(is_costly).map(|(choice, _)| choice.var).filter(|&var| is_used(var)).collect() };
-let (assumed, guessed) = (costly(1), costly(choices::BLIND));
+let [assumed, vague, guessed] = [1, choices::VAGUE, choices::BLIND].map(costly);
         let meanings: FxHashMap<_, _> = choices.iter().map(|choice| choice.var).zip(meanings).chain(fixed).collect();
         let is_confirmed = self
             .claims
@@ -109,7 +111,7 @@ let (assumed, guessed) = (costly(1), costly(choices::BLIND));
             memory.by_variable.insert(choice.var, meanings[&choice.var]);
             memory.by_name.insert(self.remembered_as(choice.var), meanings[&choice.var]);
         }
-        Binding { assumed, guessed, meanings, fits, kept, holds_alone }
+        Binding { assumed, guessed, vague, meanings, fits, kept, holds_alone }
     }
 
     /// Which claims stand. A variable that only seems to name a quantity is a step on the way to it, if a later
@@ -139,7 +141,7 @@ let (assumed, guessed) = (costly(1), costly(choices::BLIND));
                 Ground::Hint => {
                     let is_acceleration =
                         fit.subject.is_some_and(|subject| self.quantities.all[subject].is_acceleration());
-                    is_acceleration && fit.is_very_near() && fed.next().is_none() && !all().any(is_rival)
+                    is_acceleration && fit.is_near() && fed.next().is_none() && !all().any(is_rival)
                 }
             }
         };

@@ -31,9 +31,7 @@ impl Fit {
         self.holds || self.nearness >= 2
     }
 
-    pub fn is_very_near(&self) -> bool {
-        self.holds || self.nearness >= 4
-    }
+    
 
     fn score(&self) -> i64 {
         if self.holds { 1000 } else { 4 * self.nearness + 20 * i64::from(self.is_defined && self.subject.is_some()) }

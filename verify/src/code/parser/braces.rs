@@ -78,9 +78,16 @@ impl<'a> Parser<'a> {
     fn branch(&mut self) -> Statement {
         let mut arms = Vec::new();
         loop {
-            let condition = self.eat("if").then(|| self.condition());
-            let is_last = condition.is_none();
-            arms.push((condition, self.statement()));
+            let is_last = !self.eat("if");
+let unwrapped = (self.peek().is("let") && self.ahead(5).is("=")).then(|| {
+self.take();
+let name = self.unwrapped();
+self.at += 5;
+name
+});
+let condition = (!is_last).then(|| self.condition());
+let binding = unwrapped.flatten().zip(condition.clone()).map(|(name, value)| Statement::assign(name, value));
+arms.push((condition, binding.into_iter().chain(self.statement()).collect()));
             if is_last || !self.eat("else") {
                 return Statement::Branch(arms);
             }
@@ -216,7 +223,11 @@ impl<'a> Parser<'a> {
         let (start, first) = (self.at, self.peek());
         let mut words = self.words();
         let Some(mut name) = words.pop() else { return Ok(None) };
-        let after = self.peek().partner.filter(|_| self.peek().is("(")).map(|close| self.ahead(close + 1 - self.at));
+        if name.is("operator") {
+self.skip();
+self.skip_to(&["(", ";"]);
+}
+let after = self.peek().partner.filter(|_| self.peek().is("(")).map(|close| self.ahead(close + 1 - self.at));
         if after.is_some_and(|after| after.is_any(&["{", ":", "const", "noexcept", "override"])) {
             return self.c_function(name.text, first.span).map(Some);
         }

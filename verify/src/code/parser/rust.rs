@@ -57,21 +57,28 @@ impl Parser<'_> {
             }
             "match" => {
                 self.take();
-                self.condition();
-                vec![Statement::Branch(self.within(Self::arms)?)]
+                let subject = self.condition();
+vec![Statement::Branch(self.within(|parser| parser.arms(&subject))?)]
             }
             _ => return Ok(None),
         };
         Ok(Some(block))
     }
 
-    fn arms(&mut self) -> Parsed<Vec<(Option<Expression>, Block)>> {
+    /// The `x` of the `Some(x)` or `Ok(x)` that comes next.
+pub(super) fn unwrapped(&self) -> Option<Expression> {
+let name = self.ahead(2);
+(self.peek().is_any(&["Some", "Ok"]) && self.ahead(3).is(")")).then(|| Expression { kind: Kind::Name(name.text.into()), span: name.span })
+}
+
+fn arms(&mut self, subject: &Expression) -> Parsed<Vec<(Option<Expression>, Block)>> {
         let mut arms = Vec::new();
         while !self.is_done() {
             let pattern = Expression::other(self.peek().span, "a pattern is not read");
-            self.skip_to(&["=>"]);
+            let binding = self.unwrapped().filter(|_| arms.len() < 2).map(|name| Statement::assign(name, subject.clone()));
+self.skip_to(&["=>"]);
             self.expect("=>")?;
-            arms.push((Some(pattern), self.statement()));
+            arms.push((Some(pattern), binding.into_iter().chain(self.statement()).collect()));
             self.eat(",");
         }
         Ok(arms)
@@ -109,8 +116,10 @@ impl Parser<'_> {
 
     fn binding(&mut self) -> Block {
         self.take();
-        let target = self.tolerant(&["=", ";"], Self::pattern);
-        let value = self.eat("=").then(|| self.tolerant(&[";"], Self::expression));
+        let (unwrapped, pattern) = (self.unwrapped(), self.tolerant(&["=", ";"], Self::pattern));
+let value = self.eat("=").then(|| self.tolerant(&[";", "else"], Self::expression));
+let target = unwrapped.unwrap_or(pattern);
+self.skip_to(&[";"]);
         self.eat(";");
         value.map(|value| Statement::assign(target, value)).into_iter().collect()
     }

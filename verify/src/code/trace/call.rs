@@ -67,8 +67,13 @@ impl Tracer<'_> {
         if is_time && (held.is_some() || name.is_empty()) {
             return self.value(callee);
         }
-        self.unknown_call(&name, receiver, arguments, span)
-    }
+        // A getter stands for the field that it gets.
+if name.len() > 3 && name.starts_with("get") && arguments.iter().all(|argument| argument.name().is_some()) {
+let object = receiver.map(|receiver| self.value(receiver)).unwrap_or_else(|| self.named(&"self".into(), span));
+return self.field(&object, &name, span);
+}
+self.unknown_call(&name, receiver, arguments, span)
+}
 
     fn unknown_call(
         &mut self,
@@ -189,6 +194,7 @@ impl Tracer<'_> {
             [.., last] if !matches!(last, Value::Node(_)) => last.clone(),
             all => {
                 let value = self.merged(all, span);
+self.name_choice(&value, &function.name);
                 self.met(value, span)
             }
         }
@@ -266,16 +272,16 @@ impl Tracer<'_> {
     }
 
     fn note_vector(&mut self, name: &Name, value: &Value, is_returned: bool) {
-        let entries = match value {
-            Value::Record(fields, _) => {
-                let scalar = |(field, value): (&Name, &Value)| match *value {
+        let mut entries = match value { Value::Record(fields, _) => { let scalar = |(field, value): (&Name, &Value)| match *value {
                     Value::Node(id) => self.trace.syntax.scalar(id).map(|_| (Key::Field(field.clone()), id)),
                     _ => None,
                 };
                 fields.iter().filter_map(scalar).collect()
             }
             _ => (0..).map(Key::Index).zip(self.scalars(value)).collect::<Vec<_>>(),
-        };
+};
+// Constants that ride at the end of a state have no rate.
+while entries.len() > self.state_size() && entries.pop_if(|(_, id)| self.integer(*id) == Some(0) && self.trace.is_numeral(*id)).is_some() {}
         // An entry of the state has a rate even if no formula uses it.
 let array = |var: Var| match self.trace[var].parent {
 Some((array, Key::Index(1..))) if self.trace[array].body.is_none() => Some(array),

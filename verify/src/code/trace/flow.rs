@@ -27,7 +27,7 @@ let unset = self.unknown(name, Span::default());
 let value = Value::Node(self.used(unset, Span::default()));
                 self.write(self.scope, name.clone(), Some(value));
             }
-            Statement::Evaluate(expression) => _ = self.value(expression),
+            Statement::Evaluate(expression) => self.append(expression).unwrap_or_else(|| _ = self.value(expression)),
             Statement::Return(expression) => {
                 let value = self.value(expression);
                 self.give_back(value, expression);
@@ -97,15 +97,8 @@ let value = Value::Node(self.used(unset, Span::default()));
             let mut values: Vec<_> = outcomes.iter().filter_map(new).collect();
             // Where a branch is not taken, the value from before it holds, and it goes first.
             values.rotate_right(usize::from(!is_settled && old.is_some()));
-            let value = match self.merged(&values, Span::default()) {
-                Value::Node(id)
-                    if let Some(var) = self.trace.variable(id).filter(|&var| self.trace[var].name.is_empty()) =>
-                {
-                    self.edit(var).name = name.rsplit('.').next().unwrap_or_default().into();
-                    Value::Node(id)
-                }
-                value => value,
-            };
+            let value = self.merged(&values, Span::default());
+self.name_choice(&value, name.rsplit('.').next().unwrap_or_default());
             self.write(scope, name, Some(value));
         }
         is_settled && all_return
@@ -118,7 +111,8 @@ let value = Value::Node(self.used(unset, Span::default()));
         for value in values {
             match value {
                 Value::Node(id) => nodes.push(*id),
-                Value::Cells(_) => return self.merged_cells(values, span),
+                Value::Cells(cells) if cells.entries.is_empty() && values.iter().any(|value| matches!(value, Value::Node(_))) => {}
+Value::Cells(_) => return self.merged_cells(values, span),
                 other => return other.clone(),
             }
         }
@@ -140,7 +134,14 @@ let value = Value::Node(self.used(unset, Span::default()));
         }
     }
 
-    fn merged_cells(&mut self, values: &[Value], span: Span) -> Value {
+    /// Names the unknown that [`Self::merged`] may have made.
+pub(super) fn name_choice(&mut self, value: &Value, name: &str) {
+if let Value::Node(id) = *value && let Some(var) = self.trace.named_by(id).filter(|&var| self.trace[var].name.is_empty()) {
+self.edit(var).name = name.into();
+}
+}
+
+fn merged_cells(&mut self, values: &[Value], span: Span) -> Value {
         let all: Vec<_> = values
             .iter()
             .filter_map(|value| if let Value::Cells(cells) = value { Some(cells) } else { None })
@@ -176,8 +177,9 @@ let value = Value::Node(self.used(unset, Span::default()));
         }
         self.time += 1;
         let outer = std::mem::replace(&mut self.level, self.time);
-        self.run(body);
-        self.level = outer;
+        self.open_loops += 1;
+self.run(body);
+(self.level, self.open_loops) = (outer, self.open_loops - 1);
     }
 
     /// The whole numbers of a range whose ends are known.

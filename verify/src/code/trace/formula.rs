@@ -96,6 +96,7 @@ impl Tracer<'_> {
             let value = self.value(expression);
             let value = self.stored(name, value, expression.span);
             self.note_field(name, &value);
+self.set_as_part(&value, name);
             (name.clone(), value)
         });
         Value::Record(Rc::new(fields.collect()), None)

@@ -61,7 +61,7 @@ pub(super) struct Variable {
     pub choices: Vec<Id>,
     /// Whether the next value of its name is made from it, as a sum that is built term by term.
     pub is_partial: bool,
-    /// Whether it is an entry that is set singly, and so has a label but no name of the writer's.
+    /// Whether it is set as an entry or a field, so that its name says where it is put.
     pub is_entry: bool,
     /// Whether it was set in a function that the unit calls.
     pub is_inlined: bool,
@@ -177,6 +177,7 @@ struct Tracer<'m> {
     owner: Option<Name>,
     level: usize,
     open_branches: usize,
+open_loops: usize,
     depth: usize,
     work: usize,
 }
@@ -205,6 +206,7 @@ matrices: FxHashSet::default(),
         owner: None,
         level: 0,
         open_branches: 0,
+open_loops: 0,
         depth: 0,
         work: 0,
     };

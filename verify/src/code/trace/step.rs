@@ -1,6 +1,7 @@
 //! The steps of an integrator, and limits. After either, a variable of the state still stands for what it did.
 
 use super::{Event, Key, Rate, Tracer, Var};
+use crate::code::names::Parts;
 use crate::code::tree::{Expression, Kind};
 use crate::read::Span;
 use crate::syntax::{Form, Id};
@@ -106,7 +107,9 @@ impl Tracer<'_> {
             (Some(&[only]), _) => Some(only),
             (Some(rates), _) => Some(self.node(Form::Sum(rates.into()), self.trace.syntax.span(body))),
             // With no time step in sight, each frame of an animation is one.
-            (None, &[only]) => Some(only).filter(|&only| self.trace.variable(only).is_some()),
+            (None, &[only]) => Some(only).filter(|&only| {
+self.trace.variable(only).is_some_and(|var| Parts::of(&self.trace[var].name).may_be_a_rate())
+}),
             (None, _) => None,
         };
         match formula.filter(|&formula| !self.trace.is_numeral(formula) && !self.is_halved(formula) && !self.holds_time_step(formula, true)) {
