@@ -49,10 +49,19 @@ pub(crate) fn contents(
     match language.or(Language::named(&reading.language)) {
         _ if reading.code.is_empty() => {}
         Some(language) => {
-            let code = Code { file, pieces: &reading.code, language, meanings: &focus.meanings };
-            program = code::read(&code, syntax, &mut scope, equations)?;
+            let code = Code { file, pieces: &reading.code, language, meanings: &focus.meanings, is_quoted: false };
+            code::read(&code, syntax, &mut scope, equations, &mut program)?;
         }
         None => notes.push(format!("the code cells are in {}, which is not read", reading.language)),
+    }
+    for language in [Language::Python, Language::Matlab, Language::C, Language::Rust] {
+        let blocks =
+            reading.blocks.iter().filter(|(name, _)| !name.is_empty() && Language::named(name) == Some(language));
+        let pieces: Vec<_> = blocks.map(|(_, block)| block.clone()).collect();
+        if !pieces.is_empty() {
+            let code = Code { file, pieces: &pieces, language, meanings: &focus.meanings, is_quoted: true };
+            code::read(&code, syntax, &mut scope, equations, &mut program)?;
+        }
     }
     for mut entry in program.entries {
         let cell = reading.cells.partition_point(|cell| cell.range().start <= entry.span.range().start);

@@ -28,6 +28,7 @@ mod focus;
 mod format;
 mod interpret;
 mod judge;
+mod own_model;
 mod parse;
 mod read;
 mod render;
@@ -40,8 +41,9 @@ use qddot_model::ErrorKind;
 pub use focus::Focus;
 pub use format::Format;
 pub use qddot_model::{Diagnostic, Model, Source};
+pub use render::Text;
 pub use report::{
-    Basis, Conclusion, Counterexample, FinalEquations, Line, Mark, Outcome, Proof, Report, Slip, Verdict,
+    Basis, Conclusion, Counterexample, FinalEquations, Line, Mark, Outcome, OwnModel, Proof, Report, Slip, Verdict,
 };
 
 /// The size of the largest derivation that is read. A notebook's outputs do not count.
@@ -74,15 +76,42 @@ pub fn verify(model: &Model, derivation: &Source, options: Options) -> Result<Re
 /// As for [`verify`], and if the file has no such part or a meaning cannot be read.
 pub fn verify_with(model: &Model, derivation: &Source, options: Options, focus: &Focus) -> Result<Report, Diagnostic> {
     let (source, format) = prepared(derivation, options)?;
+    judge_against(model, source, format, options, focus, None)
+}
+
+/// Judges `derivation` against its own kinetic and potential energies, or its own Lagrangian. That shows whether the
+/// rest follows from them, and not whether they are the mechanism's. [`Report::own_model`] says what was taken.
+///
+/// # Errors
+///
+/// As for [`verify_with`], and if it states no energies in coordinates and their rates.
+pub fn verify_alone(derivation: &Source, options: Options, focus: &Focus) -> Result<Report, Diagnostic> {
+    let (source, format) = prepared(derivation, options)?;
+    let own = own_model::infer(&source, format, focus)?;
+    judge_against(&own.model, source, format, options, focus, Some(&own))
+}
+
+fn judge_against(
+    model: &Model,
+    source: Source,
+    format: Format,
+    options: Options,
+    focus: &Focus,
+    own: Option<&own_model::Inferred>,
+) -> Result<Report, Diagnostic> {
     let model = model.equations();
     if options.fold {
         model.initial_values()?;
     }
     let (equations, mut syntax) = (model.euler_lagrange(), syntax::Syntax::new(&model));
     let contents = contents::contents(&source, format, focus, &mut syntax, &equations)?;
+    let objections = own.map(|own| own_model::check(&syntax, &contents.entries, &own.sources));
     let mut report = review::review(syntax, &contents.scope, &equations, contents.entries, source, options.fold);
     report.assumptions = contents.assumptions;
     report.notes.extend(contents.notes);
+    if let Some((own, objections)) = own.zip(objections) {
+        own.amend(&mut report, objections);
+    }
     Ok(report)
 }
 

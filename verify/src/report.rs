@@ -24,6 +24,9 @@ pub struct Report {
     pub first_wrong: Option<usize>,
     /// One for each statement, in the file's order.
     pub lines: Vec<Line>,
+    /// The model that was taken from the derivation, if none was given. A correct statement then only follows from it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_model: Option<OwnModel>,
     /// What the names of source code were taken to stand for, with a sentence for each function.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub assumptions: Vec<String>,
@@ -31,6 +34,23 @@ pub struct Report {
     pub notes: Vec<String>,
     #[serde(skip)]
     pub(crate) source: Source,
+}
+
+/// A derivation's own energies, as a model.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OwnModel {
+    /// The lines that it was taken from.
+    pub lines: Vec<usize>,
+    /// The names that have dots on them in the kinetic energy.
+    pub coordinates: Vec<String>,
+    /// The constants.
+    pub parameters: Vec<String>,
+    /// The forces, and other functions of time.
+    pub inputs: Vec<String>,
+    /// The text of its model file.
+    #[serde(skip)]
+    pub toml: String,
 }
 
 /// The last statements that fix the accelerations.

@@ -61,6 +61,7 @@ pub(crate) fn review(
         final_equations,
         first_wrong: None,
         lines,
+        own_model: None,
         assumptions: Vec::new(),
         notes,
         source,

@@ -5,9 +5,8 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anstream::{AutoStream, ColorChoice};
-use qddot::Source;
-use qddot::verify::{Focus, Format, Options, Outcome};
-use serde_json::json;
+use qddot::verify::{Focus, Format, Options, Outcome, Report, verify_alone};
+use qddot::{Diagnostic, Source};
 
 use crate::arguments::{ModelArguments, protect};
 use crate::failure::Failure;
@@ -15,13 +14,16 @@ use crate::output;
 
 /// Judge a hand derivation line by line, and name the wrong term
 #[derive(clap::Args)]
+#[command(override_usage = "qddot verify [OPTIONS] [MODEL] <FILE>")]
+#[command(mut_arg("model", |model| model.index(1).help("A model file, in TOML or URDF. With none, the derivation's own energies are the model")))]
 #[command(after_help = "Exit status: 0 correct, 1 a statement is wrong, 2 one is unreadable or none was judged.\n\n\
-    Example:\n  qddot verify double_pendulum.toml homework.tex")]
+    Examples:\n  qddot verify double_pendulum.toml homework.tex\n  qddot verify cart_pole.toml dynamics.py\n  qddot verify homework.tex")]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
     /// The derivation, in plain text, LaTeX, Markdown, reStructuredText, a notebook, Python, MATLAB, C or Rust
-    file: PathBuf,
+    #[arg(index = 2)]
+    file: Option<PathBuf>,
     /// How the derivation is written, if its extension does not say
     #[arg(long)]
     format: Option<Written>,
@@ -40,6 +42,15 @@ pub struct Arguments {
     /// Exit with status 1 also if the equations do not determine every acceleration
     #[arg(long)]
     require_complete: bool,
+    /// List given statements and asides too
+    #[arg(long)]
+    all: bool,
+    /// Also write the report as a page, with the statements typeset
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// With no model: save the one that the derivation's energies make
+    #[arg(long, value_name = "FILE.toml", conflicts_with = "file")]
+    write_model: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -72,33 +83,78 @@ fn meaning(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.trim().into(), formula.trim().into()))
 }
 
+impl Written {
+    fn format(self) -> Format {
+        match self {
+            Self::Text => Format::Text,
+            Self::Latex => Format::Latex,
+            Self::Markdown => Format::Markdown,
+            Self::Rst => Format::Rst,
+            Self::Notebook => Format::Notebook,
+            Self::Python => Format::Python,
+            Self::Matlab => Format::Matlab,
+            Self::C => Format::C,
+            Self::Rust => Format::Rust,
+        }
+    }
+}
+
+impl Arguments {
+    fn judge(&self) -> Result<Report, Failure> {
+        let (mut options, mut focus) = (Options::default(), Focus::default());
+        (options.fold, options.format) = (self.fold, self.format.map(Written::format));
+        (focus.lines, focus.section, focus.meanings) =
+            (self.lines.clone(), self.section.clone(), self.meanings.clone());
+        let model = self.file.as_ref().map(|_| self.model.load()).transpose()?;
+        let path = self.file.as_ref().unwrap_or(&self.model.model);
+        if model.is_none() && path.extension().is_some_and(|extension| extension == "toml" || extension == "urdf") {
+            let error = Diagnostic::new(format!("{} is a model, and there is no derivation to judge", path.display()));
+            return Err(error.help("give the derivation's file after it").into());
+        }
+        let outputs = [&self.model.output, &self.report, &self.write_model];
+        outputs.into_iter().try_for_each(|output| protect(path, output.as_deref()))?;
+        if let Some(twice) = outputs
+            .into_iter()
+            .flatten()
+            .find(|&one| outputs.into_iter().flatten().filter(|&other| one == other).count() > 1)
+        {
+            return Err(Diagnostic::new(format!("{} is named for two results", twice.display())).into());
+        }
+        // A model that was saved as a start has most likely been edited since.
+        if let Some(existing) = self.write_model.as_ref().filter(|path| path.is_file()) {
+            let error = Diagnostic::new(format!("{} exists already", existing.display()));
+            return Err(error.help("choose another name for the model, or remove that file").into());
+        }
+        let source = Source::read(path)?;
+        Ok(match model {
+            Some(model) => model.verify_with(&source, options, &focus)?,
+            None => verify_alone(&source, options, &focus)?,
+        })
+    }
+
+    fn text(&self, report: &Report) -> String {
+        let stdout = std::io::stdout();
+        let in_colour =
+            self.model.output.is_none() && stdout.is_terminal() && AutoStream::choice(&stdout) != ColorChoice::Never;
+        let text = report.text().styled(in_colour).unfolded(self.all).to_string();
+        text.replace("the option `all`", "`--all`").replace("the option `json`", "`--json`")
+    }
+}
+
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
-    let model = arguments.model.load()?;
-    protect(&arguments.file, arguments.model.output.as_deref())?;
-    let mut options = Options::default();
-    options.fold = arguments.fold;
-    options.format = arguments.format.map(|written| match written {
-        Written::Text => Format::Text,
-        Written::Latex => Format::Latex,
-        Written::Markdown => Format::Markdown,
-        Written::Rst => Format::Rst,
-        Written::Notebook => Format::Notebook,
-        Written::Python => Format::Python,
-        Written::Matlab => Format::Matlab,
-        Written::C => Format::C,
-        Written::Rust => Format::Rust,
-    });
-    let mut focus = Focus::default();
-    (focus.lines, focus.section, focus.meanings) = (arguments.lines, arguments.section, arguments.meanings);
-    let report = model.verify_with(&Source::read(&arguments.file)?, options, &focus)?;
-    let stdout = std::io::stdout();
-    let in_colour =
-        arguments.model.output.is_none() && stdout.is_terminal() && AutoStream::choice(&stdout) != ColorChoice::Never;
-    let written = arguments.model.write(&match (arguments.json, in_colour) {
-        (true, _) => output::json(&json!(report)),
-        (false, true) => report.styled().to_string(),
-        (false, false) => report.to_string(),
-    });
+    if arguments.file.is_none() && !arguments.model.set.is_empty() {
+        return Err(Diagnostic::new("`--set` needs a model").help("give a model file before the derivation").into());
+    }
+    let mut report = arguments.judge()?;
+    report.reword(output::with_flags);
+    if let Some((path, own)) = arguments.write_model.as_ref().zip(report.own_model.as_ref()) {
+        output::write_file(path, &own.toml)?;
+    }
+    if let Some(path) = &arguments.report {
+        output::write_file(path, report.html())?;
+    }
+    let written =
+        arguments.model.write(&if arguments.json { output::json(&report) } else { arguments.text(&report) });
     // A reader that stops early must not turn a wrong derivation into a success.
     if !matches!(written, Ok(()) | Err(Failure::Reported(0))) {
         return written;

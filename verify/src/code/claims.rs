@@ -137,10 +137,16 @@ impl Finder<'_> {
             subject: subject.clone(),
             formula: if datum.is_some() { id } else { formula },
             variable,
-            span, ground, is_placing: false };
-let is_same = |other: &Claim| match (trace.syntax.form(other.formula), trace.syntax.form(formula)) {
+            span,
+            ground,
+            is_placing: false,
+        };
+        let is_same = |other: &Claim| match (trace.syntax.form(other.formula), trace.syntax.form(formula)) {
             (Form::Entry(_, one), Form::Entry(_, another)) => one == another && other.variable == variable,
-            _ => other.formula == claim.formula || datum.is_some() && other.subject == claim.subject && trace.datum(other.formula) == datum,
+            _ => {
+                other.formula == claim.formula
+                    || datum.is_some() && other.subject == claim.subject && trace.datum(other.formula) == datum
+            }
         };
         let relays = ground == Ground::Use && variable.is_some() && own != variable;
         match self.claims.all.iter_mut().find(|other| is_same(other)) {
@@ -155,10 +161,12 @@ let is_same = |other: &Claim| match (trace.syntax.form(other.formula), trace.syn
         }
         let is_claimed = self.claims.all.iter().any(|other| is_same(other) && other.subject == claim.subject);
         let slot = own.filter(|&var| relays && self.is_slot(var));
-let is_placed = |other: &Claim| other.variable.is_none() && other.subject == claim.subject && self.source(other.formula).0 == formula;
-if ground == Ground::Use && (!is_claimed || slot.is_some()) && !self.claims.all.iter().any(is_placed) {
-let span = slot.map_or(trace.syntax.span(id), |var| trace[var].span);
-self.claims.all.push(Claim { formula: id, variable: None, span, is_placing: slot.is_none(), ..claim });
+        let is_placed = |other: &Claim| {
+            other.variable.is_none() && other.subject == claim.subject && self.source(other.formula).0 == formula
+        };
+        if ground == Ground::Use && (!is_claimed || slot.is_some()) && !self.claims.all.iter().any(is_placed) {
+            let span = slot.map_or(trace.syntax.span(id), |var| trace[var].span);
+            self.claims.all.push(Claim { formula: id, variable: None, span, is_placing: slot.is_none(), ..claim });
         }
     }
 
@@ -178,8 +186,15 @@ self.claims.all.push(Claim { formula: id, variable: None, span, is_placing: slot
             _ => false,
         };
         let shares_line = |event: &Event| matches!(event, Event::Set(other) if *other != var && self.trace[*other].span == self.trace[var].span);
-        let is_named = || Parts::of(&self.trace[var].name).derivatives().iter().any(|reading| reading.order > 0 && !reading.stem.is_empty());
-copied.is_some() && (self.trace[var].is_entry || is_named() && !self.unit.events.iter().any(|event| uses(event) || shares_line(event)))
+        let is_named = || {
+            Parts::of(&self.trace[var].name)
+                .derivatives()
+                .iter()
+                .any(|reading| reading.order > 0 && !reading.stem.is_empty())
+        };
+        copied.is_some()
+            && (self.trace[var].is_entry
+                || is_named() && !self.unit.events.iter().any(|event| uses(event) || shares_line(event)))
     }
 
     fn by_use(&mut self, rate: Rate) {

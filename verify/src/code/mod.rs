@@ -42,11 +42,12 @@ pub(crate) struct Code<'a> {
     pub language: Language,
     /// What the reader says that names stand for.
     pub meanings: &'a [(String, String)],
+    /// Whether a document quotes it. Only a part may be shown, so what cannot be read is an aside.
+    pub is_quoted: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Program {
-    /// In the file's order.
     pub entries: Vec<Entry>,
     /// What was assumed of the names, with the statements that rest on it.
     pub assumptions: Vec<(Vec<Span>, String)>,
@@ -57,27 +58,29 @@ pub(crate) struct Program {
 
 /// The energy that `name` is a word or an abbreviation for, as `E_kin` is.
 pub(crate) fn energy_named(name: &str) -> Option<Energy> {
-names::Parts::of(name).energy().filter(|&(_, in_words)| in_words).map(|(energy, _)| energy)
+    names::Parts::of(name).energy().filter(|&(_, in_words)| in_words).map(|(energy, _)| energy)
 }
 
 impl Language {
     pub fn named(name: &str) -> Option<Self> {
         match name {
-            "python" | "python3" | "" => Some(Self::Python),
+            "python" | "python3" | "py" | "ipython" | "" => Some(Self::Python),
             "matlab" | "octave" => Some(Self::Matlab),
-            "rust" => Some(Self::Rust),
+            "rust" | "rs" => Some(Self::Rust),
+            "c" | "cpp" | "arduino" => Some(Self::C),
             _ => name.starts_with("c++").then_some(Self::C),
         }
     }
 }
 
-/// The statements of `code`. Its definitions join `scope`.
+/// Adds the statements of `code` to `program`. Its definitions join `scope`.
 pub(crate) fn read(
     code: &Code,
     syntax: &mut Syntax,
     scope: &mut Scope,
     equations: &EulerLagrange,
-) -> Result<Program, Diagnostic> {
+    program: &mut Program,
+) -> Result<(), Diagnostic> {
     let (mut block, mut faults, mut comments) = (Vec::new(), Vec::new(), Comments { file: code.file, all: Vec::new() });
     for piece in code.pieces {
         let (tokens, found) = lexer::lex(&piece.text, code.language, &|range| piece.span(range));
@@ -105,39 +108,47 @@ pub(crate) fn read(
     let (mut chosen, mut assumptions, mut found) = (BTreeMap::new(), Vec::new(), Vec::new());
     for (place, (unit, claims)) in units.iter().enumerate() {
         let binding = Binder { trace: &trace, unit, claims, quantities: &quantities, told: &told }.bind(&mut memory);
-        found.extend(binding.fits.iter().filter_map(|fit| fit.subject.filter(|&it| fit.holds && quantities.all[it].is_acceleration())));
+        found.extend(
+            binding
+                .fits
+                .iter()
+                .filter_map(|fit| fit.subject.filter(|&it| fit.holds && quantities.all[it].is_acceleration())),
+        );
         assumptions.push((Vec::new(), assumed(&emitter, unit, &binding)));
         for finding in statements::list(&mut emitter, unit, claims, &binding) {
             choose(&mut chosen, finding, place, unit);
         }
     }
-    let mut program = Program::default();
+    let first = program.entries.len();
+    let lenient = |reading| match reading {
+        Reading::Unreadable(Fault { message, .. }) if code.is_quoted => Reading::Aside(message),
+        reading => reading,
+    };
     for (place, finding) in
         chosen.into_values().flat_map(|(_, place, findings)| findings.into_iter().map(move |it| (place, it)))
     {
         let is_cleared = finding.suspected.is_some_and(|subject| found.contains(&subject));
-let doubt = finding.doubt.filter(|_| !found.is_empty()).or(is_cleared.then(|| "nothing says what it is meant to be".into()));
-let reading = doubt.map_or(finding.reading, Reading::Aside);
+        let doubt = finding
+            .doubt
+            .filter(|_| !found.is_empty())
+            .or(is_cleared.then(|| "nothing says what it is meant to be".into()));
+        let reading = lenient(doubt.map_or(finding.reading, Reading::Aside));
         if matches!(&reading, Reading::Statement(statement) if !statement.links.is_empty()) {
             assumptions[place].0.push(finding.span);
             program.remarks.extend(remarks(&trace, units[place].0).filter(|_| finding.rank == Rank::Fails));
         }
         program.entries.push(entry(finding.span, reading, &trace, &comments));
     }
-    let unreadable = |fault: Fault| entry(fault.span, Reading::Unreadable(fault), &trace, &comments);
+    let unreadable = |fault: Fault| entry(fault.span, lenient(Reading::Unreadable(fault)), &trace, &comments);
     program.entries.extend(faults.into_iter().chain(trace.limit.clone()).map(unreadable));
-    program.entries.sort_by_key(|entry| entry.span.range().start);
+
     program.remarks.sort_by_key(|(span, _)| span.range().start);
     program.remarks.dedup();
-    program.assumptions = assumptions.into_iter().filter_map(|(spans, sentence)| Some((spans, sentence?))).collect();
-    scope.defined.extend(program.entries.iter().filter_map(|entry| entry.statement.as_ref()?.defines));
-    program.functions = trace
-        .units
-        .iter()
-        .filter(|unit| !unit.name.is_empty())
-        .map(|unit| (unit.name.to_string(), unit.span))
-        .collect();
-    Ok(program)
+    program.assumptions.extend(assumptions.into_iter().filter_map(|(spans, sentence)| Some((spans, sentence?))));
+    scope.defined.extend(program.entries[first..].iter().filter_map(|entry| entry.statement.as_ref()?.defines));
+    let functions = trace.units.iter().filter(|unit| !unit.name.is_empty());
+    program.functions.extend(functions.map(|unit| (unit.name.to_string(), unit.span)));
+    Ok(())
 }
 
 /// For each stretch of the file: how good its best reading is, whose that is, and what it found.

@@ -55,8 +55,8 @@ const SUFFIXES: [(&str, u8, bool); 19] = [
     ("speed", 1, true),
     ("rate", 1, true),
     ("prime", 1, true),
-("deriv", 1, true),
-("der", 1, true),
+    ("deriv", 1, true),
+    ("der", 1, true),
     ("double", 1, true),
     ("dd", 2, true),
     ("d", 1, false),
@@ -71,14 +71,15 @@ const PREFIXES: [(&str, u8, bool); 11] = [
     ("accel", 2, true),
     ("acc", 2, true),
     ("vel", 1, true),
-("der", 1, true),
-("dd", 2, true),
+    ("der", 1, true),
+    ("dd", 2, true),
     ("d", 1, false),
     ("v", 1, false),
     ("a", 2, false),
 ];
 /// Words that number the links of a chain.
-const ORDINALS: [(&str, char); 6] = [("upper", '1'), ("lower", '2'), ("first", '1'), ("second", '2'), ("inner", '1'), ("outer", '2')];
+const ORDINALS: [(&str, char); 6] =
+    [("upper", '1'), ("lower", '2'), ("first", '1'), ("second", '2'), ("inner", '1'), ("outer", '2')];
 /// What a function's name may start with before it says what it returns.
 const VERBS: [&str; 7] = ["calculate", "compute", "calc", "get", "update", "angular", "ang"];
 
@@ -96,14 +97,16 @@ impl Parts {
         let spelt = |c: char| if c.is_ascii() { c.to_string() } else { Spelling::of(&c.to_string()).stem };
         let name: String = name.chars().map(spelt).collect();
         let mut letters: String = name.chars().filter(|c| c.is_alphabetic()).collect();
-let mut digits: String = name.chars().filter(char::is_ascii_digit).collect();
-for (word, digit) in ORDINALS {
-if let Some(at) = letters.to_ascii_lowercase().find(word).filter(|_| digits.is_empty() && letters.len() > word.len()) {
-letters.replace_range(at..at + word.len(), "");
-digits.push(digit);
-}
-}
-Self { letters, digits }
+        let mut digits: String = name.chars().filter(char::is_ascii_digit).collect();
+        for (word, digit) in ORDINALS {
+            if let Some(at) =
+                letters.to_ascii_lowercase().find(word).filter(|_| digits.is_empty() && letters.len() > word.len())
+            {
+                letters.replace_range(at..at + word.len(), "");
+                digits.push(digit);
+            }
+        }
+        Self { letters, digits }
     }
 
     /// Its letters without a verb such as `get`.
@@ -158,11 +161,11 @@ Self { letters, digits }
     }
 
     pub fn may_be_a_rate(&self) -> bool {
-let is_marked = |reading: &Derivative| reading.order > 0 && (reading.is_plain || reading.stem.len() <= 2);
-self.derivatives().iter().any(is_marked) || self.generic_orders().iter().any(|&(order, _)| order > 0)
-}
+        let is_marked = |reading: &Derivative| reading.order > 0 && (reading.is_plain || reading.stem.len() <= 2);
+        self.derivatives().iter().any(is_marked) || self.generic_orders().iter().any(|&(order, _)| order > 0)
+    }
 
-/// The kind of constant that a word in it names.
+    /// The kind of constant that a word in it names.
     pub fn worded_kind(&self) -> Option<Kind> {
         let lower = self.letters.to_lowercase();
         KINDS.iter().find(|(_, _, words)| words.split(' ').any(|word| lower.contains(word))).map(|&(kind, ..)| kind)
@@ -181,7 +184,11 @@ self.derivatives().iter().any(is_marked) || self.generic_orders().iter().any(|&(
     /// The energy that it names, and whether it does so in words.
     pub fn energy(&self) -> Option<(Energy, bool)> {
         let names = [
-            (Energy::Kinetic, "T K", "ke ek ekin kin kinetic kineticenergy energykinetic ekinetic kinenergy ttot ttotal ktot ktotal"),
+            (
+                Energy::Kinetic,
+                "T K",
+                "ke ek ekin kin kinetic kineticenergy energykinetic ekinetic kinenergy ttot ttotal ktot ktotal",
+            ),
             (
                 Energy::Potential,
                 "V U P",

@@ -24,9 +24,9 @@ pub(super) enum Rank {
     Given,
     Definition,
     Unreadable,
-/// It fails, but is only hinted to be a claim.
-Suspected,
-/// A claim that fails is made from it.
+    /// It fails, but is only hinted to be a claim.
+    Suspected,
+    /// A claim that fails is made from it.
     Used,
     Fails,
     /// A claim that holds is made from it.
@@ -40,8 +40,8 @@ pub(super) struct Finding {
     pub reading: Reading,
     /// Why it may be about another mechanism than the model's. It is an aside if other code is found to be about that.
     pub doubt: Option<String>,
-/// The quantity that it is suspected of being a wrong formula for, which it is not if other code has the right one.
-pub suspected: Option<usize>,
+    /// The quantity that it is suspected of being a wrong formula for, which it is not if other code has the right one.
+    pub suspected: Option<usize>,
 }
 
 pub(super) struct Lister<'a, 'e, 'm> {
@@ -70,8 +70,9 @@ pub(super) fn list(emitter: &mut Emitter, unit: &Unit, claims: &Claims, binding:
     };
     let mut lister =
         Lister { emitter, claims, binding, alone: edition(false), carried: edition(true), findings: Vec::new() };
-    let is_listed = |&place: &usize| binding.kept[place] && !(claims.all[place].is_placing && binding.holds_alone[place]);
-let kept: Vec<_> = (0..claims.all.len()).filter(is_listed).collect();
+    let is_listed =
+        |&place: &usize| binding.kept[place] && !(claims.all[place].is_placing && binding.holds_alone[place]);
+    let kept: Vec<_> = (0..claims.all.len()).filter(is_listed).collect();
     let mut listed = FxHashSet::default();
     for &place in &kept {
         let variable = claims.all[place].variable;
@@ -150,21 +151,25 @@ impl Lister<'_, '_, '_> {
         let data = trace.variables_in([formula]);
         let guess = binding.guessed.iter().find(|var| data.contains(var)).filter(|_| !is_near && !carries);
         let is_stranger = matches!(claim.subject, Subject::RateOf(var) if binding.guessed.contains(&var) && !is_near && self.claims.state.is_empty());
-let subjects = subjects.filter(|_| !is_stranger);
-let is_foreign = !self.is_of_this_mechanism();
-let mut doubt = self.doubt(&data).filter(|_| !holds);
-if is_foreign && trace.datum(formula).is_some() {
-return;
-}
+        let subjects = subjects.filter(|_| !is_stranger);
+        let is_foreign = !self.is_of_this_mechanism();
+        let mut doubt = self.doubt(&data).filter(|_| !holds);
+        if is_foreign && trace.datum(formula).is_some() {
+            return;
+        }
         let reading = match (subjects, right, guess) {
             _ if !holds && self.has_true_rival(claim, places[0]) => {
                 Reading::Aside("another branch has the model's equation".into())
             }
             (None, ..) => Reading::Aside("it is the rate of something that the model lacks".into()),
-            (_, Err(_), _) | (_, _, Some(_)) if is_energy || claim.ground == Ground::Hint => Reading::Aside("it is not in the model's names".into()),
-            _ if !holds && is_foreign && (is_energy || claim.ground == Ground::Hint) => Reading::Aside(doubt.clone().unwrap_or_default()),
-_ if !holds && is_foreign => Reading::Unreadable(Fault::new(claim.span, doubt.clone().unwrap_or_default())),
-(_, Err(obstacle), _) => {
+            (_, Err(_), _) | (_, _, Some(_)) if is_energy || claim.ground == Ground::Hint => {
+                Reading::Aside("it is not in the model's names".into())
+            }
+            _ if !holds && is_foreign && (is_energy || claim.ground == Ground::Hint) => {
+                Reading::Aside(doubt.clone().unwrap_or_default())
+            }
+            _ if !holds && is_foreign => Reading::Unreadable(Fault::new(claim.span, doubt.clone().unwrap_or_default())),
+            (_, Err(obstacle), _) => {
                 if let Obstacle::Unknown(var, _) = obstacle
                     && !trace[var].hides_formula
                 {
@@ -176,7 +181,7 @@ _ if !holds && is_foreign => Reading::Unreadable(Fault::new(claim.span, doubt.cl
                 doubt = doubt.or(Some(format!("it uses `{}`, which the model lacks", trace.spelt(var))));
                 Reading::Unreadable(self.fault(Obstacle::Unknown(var, self.first_use(formula, var))))
             }
-            
+
             (Some(subjects), Ok(right), _) => match self.subject(&subjects) {
                 Ok(left) => Reading::Statement(equation(left, right)),
                 Err(obstacle) => Reading::Unreadable(self.fault(obstacle)),
@@ -185,12 +190,12 @@ _ if !holds && is_foreign => Reading::Unreadable(Fault::new(claim.span, doubt.cl
         let rank = match reading {
             Reading::Statement(_) if holds => Rank::Holds,
             Reading::Statement(_) if claim.ground == Ground::Hint => Rank::Suspected,
-Reading::Statement(_) => Rank::Fails,
+            Reading::Statement(_) => Rank::Fails,
             Reading::Unreadable(_) => Rank::Unreadable,
             _ => Rank::Definition,
         };
         let suspected = binding.fits[places[0]].subject.filter(|_| rank == Rank::Suspected);
-self.findings.push(Finding { span: claim.span, rank, reading, doubt, suspected });
+        self.findings.push(Finding { span: claim.span, rank, reading, doubt, suspected });
     }
 
     fn subject(&mut self, subjects: &[usize]) -> Emitted {
@@ -213,7 +218,9 @@ self.findings.push(Finding { span: claim.span, rank, reading, doubt, suspected }
         let (quantities, length) = (self.emitter.quantities, self.claims.length);
         let (states, count) = (quantities.states, quantities.coordinates);
         if length > 0 {
-            return (length != states).then(|| (format!("its state has {length} entries, and the model's has {states}"), length + 1 < states));
+            return (length != states).then(|| {
+                (format!("its state has {length} entries, and the model's has {states}"), length + 1 < states)
+            });
         }
         let coordinate = |var: &Var| match quantities.all[self.binding.meanings[var].place()?].sort {
             Sort::Coordinate(place) => Some(place),
@@ -226,7 +233,12 @@ self.findings.push(Finding { span: claim.span, rank, reading, doubt, suspected }
 
     /// Code with another state than the model's is about another mechanism, unless its accelerations say otherwise.
     fn is_of_this_mechanism(&self) -> bool {
-        let formulas = self.claims.all.iter().zip(&self.binding.fits).filter(|(claim, _)| self.emitter.trace.datum(claim.formula).is_none());
+        let formulas = self
+            .claims
+            .all
+            .iter()
+            .zip(&self.binding.fits)
+            .filter(|(claim, _)| self.emitter.trace.datum(claim.formula).is_none());
         let mut fits = formulas.map(|(_, fit)| fit);
         self.mismatch().is_none_or(|(_, is_smaller)| fits.any(|fit| fit.holds || fit.is_near() && !is_smaller))
     }

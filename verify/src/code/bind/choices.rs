@@ -94,7 +94,8 @@ impl Binder<'_> {
                 };
                 let is_state = self.claims.state.contains(&var);
                 names.retain(|name| !(is_state && counts(name)));
-                let whole = spellings(*parent).filter(|array| !array.letters.is_empty() && array.digits.is_empty() && !is_state && *index >= 0);
+                let whole = spellings(*parent)
+                    .filter(|array| !array.letters.is_empty() && array.digits.is_empty() && !is_state && *index >= 0);
                 names.extend(whole.map(|array| Parts { digits: digits.clone(), ..array }));
             }
             Some((parent, Key::Field(_))) => {
@@ -138,11 +139,17 @@ impl Binder<'_> {
         };
         quantity.distance(name).or_else(|| match quantity.sort {
             Sort::Coordinate(place) => {
-                let is_of_order = name.generic_orders().iter().any(|&(order, is_plain)| order == quantity.order && (order < 2 || is_plain));
+                let is_of_order = name
+                    .generic_orders()
+                    .iter()
+                    .any(|&(order, is_plain)| order == quantity.order && (order < 2 || is_plain));
                 is_of_order.then(|| by_index(place, is_only(|sort| matches!(sort, Sort::Coordinate(_)))))
             }
             Sort::Momentum(place)
-                if quantity.order == 0 && name.letters.starts_with('p') && name.letters.len() <= 3 && name.letters != "pos" =>
+                if quantity.order == 0
+                    && name.letters.starts_with('p')
+                    && name.letters.len() <= 3
+                    && name.letters != "pos" =>
             {
                 Some(by_index(place, false) + 1)
             }
@@ -204,7 +211,8 @@ impl Binder<'_> {
         let (names, value) = (self.names(var), trace[var].body.and_then(|body| self.number(body)));
         let is_state = is_state || self.claims.state.contains(&var);
         let is_entry = matches!(trace[var].parent, Some((_, Key::Index(_))));
-        let is_nameless = names.is_empty() && !is_entry || trace[var].hides_formula && names.is_empty() || trace[var].has_parts;
+        let is_nameless =
+            names.is_empty() && !is_entry || trace[var].hides_formula && names.is_empty() || trace[var].has_parts;
         let remembered =
             memory.by_variable.get(&var).or(memory.by_name.get(&self.remembered_as(var)).filter(|_| !is_nameless));
         let kind = names.iter().find_map(Parts::worded_kind);
@@ -221,7 +229,7 @@ impl Binder<'_> {
                         || cost == 0 && quantity.sort == Sort::Input
                 }
                 Sort::Energy(_) | Sort::Told => false,
-_ if trace[var].hides_formula => cost <= SURE || cost < BLIND && quantity.sort == Sort::Input,
+                _ if trace[var].hides_formula => cost <= SURE || cost < BLIND && quantity.sort == Sort::Input,
                 _ if cost < BLIND => true,
                 Sort::Parameter => kind.is_none() || quantity.parts.kind().is_none(),
                 Sort::Input => value.is_none_or(|value| value == 0.0) || is_entry,
@@ -243,10 +251,10 @@ _ if trace[var].hides_formula => cost <= SURE || cost < BLIND && quantity.sort =
                 cost = (cost - 3).max(SURE + 1);
             }
             cost = match remembered {
-Some(remembered) if *remembered == meaning => cost.min(SURE + 1),
-Some(_) if is_entry && cost > SURE => cost + 4 * BLIND,
-_ => cost,
-};
+                Some(remembered) if *remembered == meaning => cost.min(SURE + 1),
+                Some(_) if is_entry && cost > SURE => cost + 4 * BLIND,
+                _ => cost,
+            };
             (may_be && !is_nameless).then_some((meaning, cost))
         };
         let mut options: Vec<_> = (0..all.len()).filter_map(option).collect();

@@ -48,8 +48,8 @@ pub(super) struct Binding {
     pub assumed: Vec<Var>,
     /// Those for whose meanings nothing speaks but the claims.
     pub guessed: Vec<Var>,
-/// Those whose names do not tell one coordinate from another.
-pub vague: Vec<Var>,
+    /// Those whose names do not tell one coordinate from another.
+    pub vague: Vec<Var>,
     /// For each claim.
     pub fits: Vec<Fit>,
     /// For each claim, whether it is to be judged.
@@ -91,15 +91,24 @@ impl Binder<'_> {
                         && search::fits(self, &choices, &program, &meanings, &truths(claim.variable))[place].holds
             })
             .collect();
-        let is_cut = |var| choices.iter().zip(&meanings).any(|(choice, meaning)| choice.var == var && *meaning != Meaning::Own);
-let used = self.trace.reach(self.claims.all.iter().map(|claim| claim.formula), is_cut);
-let is_used = |var: Var| {
-used.binary_search(&self.trace[var].node).is_ok() || self.claims.all.iter().any(|claim| claim.subject == Subject::RateOf(var))
-};
-let costly = |least: u32| -> Vec<_> {
+        let is_cut =
+            |var| choices.iter().zip(&meanings).any(|(choice, meaning)| choice.var == var && *meaning != Meaning::Own);
+        let used = self.trace.reach(self.claims.all.iter().map(|claim| claim.formula), is_cut);
+        let is_used = |var: Var| {
+            used.binary_search(&self.trace[var].node).is_ok()
+                || self.claims.all.iter().any(|claim| claim.subject == Subject::RateOf(var))
+        };
+        let costly = |least: u32| -> Vec<_> {
             let is_costly = |(choice, pick): &(&Choice, &usize)| matches!(choice.options[**pick], (meaning, cost) if cost >= least && meaning != Meaning::Own);
-            choices.iter().zip(&picks).filter(is_costly).map(|(choice, _)| choice.var).filter(|&var| is_used(var)).collect() };
-let [assumed, vague, guessed] = [1, choices::VAGUE, choices::BLIND].map(costly);
+            choices
+                .iter()
+                .zip(&picks)
+                .filter(is_costly)
+                .map(|(choice, _)| choice.var)
+                .filter(|&var| is_used(var))
+                .collect()
+        };
+        let [assumed, vague, guessed] = [1, choices::VAGUE, choices::BLIND].map(costly);
         let meanings: FxHashMap<_, _> = choices.iter().map(|choice| choice.var).zip(meanings).chain(fixed).collect();
         let is_confirmed = self
             .claims

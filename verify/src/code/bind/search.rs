@@ -31,8 +31,6 @@ impl Fit {
         self.holds || self.nearness >= 2
     }
 
-    
-
     fn score(&self) -> i64 {
         if self.holds { 1000 } else { 4 * self.nearness + 20 * i64::from(self.is_defined && self.subject.is_some()) }
     }

@@ -79,15 +79,16 @@ impl<'a> Parser<'a> {
         let mut arms = Vec::new();
         loop {
             let is_last = !self.eat("if");
-let unwrapped = (self.peek().is("let") && self.ahead(5).is("=")).then(|| {
-self.take();
-let name = self.unwrapped();
-self.at += 5;
-name
-});
-let condition = (!is_last).then(|| self.condition());
-let binding = unwrapped.flatten().zip(condition.clone()).map(|(name, value)| Statement::assign(name, value));
-arms.push((condition, binding.into_iter().chain(self.statement()).collect()));
+            let unwrapped = (self.peek().is("let") && self.ahead(5).is("=")).then(|| {
+                self.take();
+                let name = self.unwrapped();
+                self.at += 5;
+                name
+            });
+            let condition = (!is_last).then(|| self.condition());
+            let binding =
+                unwrapped.flatten().zip(condition.clone()).map(|(name, value)| Statement::assign(name, value));
+            arms.push((condition, binding.into_iter().chain(self.statement()).collect()));
             if is_last || !self.eat("else") {
                 return Statement::Branch(arms);
             }
@@ -224,10 +225,10 @@ arms.push((condition, binding.into_iter().chain(self.statement()).collect()));
         let mut words = self.words();
         let Some(mut name) = words.pop() else { return Ok(None) };
         if name.is("operator") {
-self.skip();
-self.skip_to(&["(", ";"]);
-}
-let after = self.peek().partner.filter(|_| self.peek().is("(")).map(|close| self.ahead(close + 1 - self.at));
+            self.skip();
+            self.skip_to(&["(", ";"]);
+        }
+        let after = self.peek().partner.filter(|_| self.peek().is("(")).map(|close| self.ahead(close + 1 - self.at));
         if after.is_some_and(|after| after.is_any(&["{", ":", "const", "noexcept", "override"])) {
             return self.c_function(name.text, first.span).map(Some);
         }
@@ -245,7 +246,8 @@ let after = self.peek().partner.filter(|_| self.peek().is("(")).map(|close| self
             return Ok(None);
         }
         let has_one_column = self.tokens[start..self.at].windows(2).any(|pair| pair[0].is("1") && pair[1].is(">"));
-let (is_matrix, mut block) = (words.iter().any(|word| word.text.starts_with("Mat")) && !has_one_column, Vec::new());
+        let (is_matrix, mut block) =
+            (words.iter().any(|word| word.text.starts_with("Mat")) && !has_one_column, Vec::new());
         let is_vector = words.iter().any(|word| word.text.starts_with("Vec") || word.is_any(&["double", "float"]));
         loop {
             while self.peek().is("[") {

@@ -58,7 +58,7 @@ impl Parser<'_> {
             "match" => {
                 self.take();
                 let subject = self.condition();
-vec![Statement::Branch(self.within(|parser| parser.arms(&subject))?)]
+                vec![Statement::Branch(self.within(|parser| parser.arms(&subject))?)]
             }
             _ => return Ok(None),
         };
@@ -66,17 +66,19 @@ vec![Statement::Branch(self.within(|parser| parser.arms(&subject))?)]
     }
 
     /// The `x` of the `Some(x)` or `Ok(x)` that comes next.
-pub(super) fn unwrapped(&self) -> Option<Expression> {
-let name = self.ahead(2);
-(self.peek().is_any(&["Some", "Ok"]) && self.ahead(3).is(")")).then(|| Expression { kind: Kind::Name(name.text.into()), span: name.span })
-}
+    pub(super) fn unwrapped(&self) -> Option<Expression> {
+        let name = self.ahead(2);
+        (self.peek().is_any(&["Some", "Ok"]) && self.ahead(3).is(")"))
+            .then(|| Expression { kind: Kind::Name(name.text.into()), span: name.span })
+    }
 
-fn arms(&mut self, subject: &Expression) -> Parsed<Vec<(Option<Expression>, Block)>> {
+    fn arms(&mut self, subject: &Expression) -> Parsed<Vec<(Option<Expression>, Block)>> {
         let mut arms = Vec::new();
         while !self.is_done() {
             let pattern = Expression::other(self.peek().span, "a pattern is not read");
-            let binding = self.unwrapped().filter(|_| arms.len() < 2).map(|name| Statement::assign(name, subject.clone()));
-self.skip_to(&["=>"]);
+            let binding =
+                self.unwrapped().filter(|_| arms.len() < 2).map(|name| Statement::assign(name, subject.clone()));
+            self.skip_to(&["=>"]);
             self.expect("=>")?;
             arms.push((Some(pattern), binding.into_iter().chain(self.statement()).collect()));
             self.eat(",");
@@ -117,9 +119,9 @@ self.skip_to(&["=>"]);
     fn binding(&mut self) -> Block {
         self.take();
         let (unwrapped, pattern) = (self.unwrapped(), self.tolerant(&["=", ";"], Self::pattern));
-let value = self.eat("=").then(|| self.tolerant(&[";", "else"], Self::expression));
-let target = unwrapped.unwrap_or(pattern);
-self.skip_to(&[";"]);
+        let value = self.eat("=").then(|| self.tolerant(&[";", "else"], Self::expression));
+        let target = unwrapped.unwrap_or(pattern);
+        self.skip_to(&[";"]);
         self.eat(";");
         value.map(|value| Statement::assign(target, value)).into_iter().collect()
     }

@@ -34,7 +34,7 @@ impl Tracer<'_> {
         if let Some(key) = self.key(target) {
             let name = key.trim_end_matches("[]").rsplit('.').next().unwrap_or_default();
             let old = self.find(&key).or_else(|| target.name().is_none().then(|| self.value(target)));
-let old = old.or_else(|| self.outside.get(&key).map(|&var| Value::Node(self.trace[var].node)));
+            let old = old.or_else(|| self.outside.get(&key).map(|&var| Value::Node(self.trace[var].node)));
             if let Some(value) = self.renewed(name, old, value, span) {
                 if key.contains('.') {
                     self.note_field(&name.into(), &value);
@@ -55,8 +55,8 @@ let old = old.or_else(|| self.outside.get(&key).map(|&var| Value::Node(self.trac
                 let old = self.field(&holder, field, target.span);
                 if let Some(value) = self.renewed(field, Some(old), value, span) {
                     self.note_field(field, &value);
-self.set_as_part(&value, field);
-self.replace(target, value);
+                    self.set_as_part(&value, field);
+                    self.replace(target, value);
                 }
             }
             // Eigen's `M.noalias() = …`.
@@ -103,11 +103,17 @@ self.replace(target, value);
             _ => return value,
         };
         // After `m2 = m1` the two are constants of their own, which happen to be equal.
-let digits = |name: &str| name.chars().filter(char::is_ascii_digit).collect::<String>();
-let is_other = |&var: &Var| ![String::new(), digits(name)].contains(&digits(&self.trace[var].name)) && !digits(name).is_empty();
-let twin = self.trace.datum(body).filter(|twin| is_other(twin) || self.trace[*twin].aliases.iter().take(8).any(is_other));
-let body = twin.and_then(|twin| self.trace[twin].body.filter(|_| self.trace[twin].parent.is_none())).unwrap_or(body);
-// Each number of a list is a datum of its own, as the masses are in `m = [1, 2]`.
+        let digits = |name: &str| name.chars().filter(char::is_ascii_digit).collect::<String>();
+        let is_other = |&var: &Var| {
+            ![String::new(), digits(name)].contains(&digits(&self.trace[var].name)) && !digits(name).is_empty()
+        };
+        let twin = self
+            .trace
+            .datum(body)
+            .filter(|twin| is_other(twin) || self.trace[*twin].aliases.iter().take(8).any(is_other));
+        let body =
+            twin.and_then(|twin| self.trace[twin].body.filter(|_| self.trace[twin].parent.is_none())).unwrap_or(body);
+        // Each number of a list is a datum of its own, as the masses are in `m = [1, 2]`.
         let is_data = self.trace.syntax.value(body).is_vector() && self.trace.is_numeral(body);
         let numbers = if is_data { self.entries(body) } else { Vec::new() };
         let data: Vec<_> =
@@ -126,32 +132,35 @@ let body = twin.and_then(|twin| self.trace[twin].body.filter(|_| self.trace[twin
     }
 
     /// Notes that `label` says where `value` is put, and not what it is: `rates.theta = omega` does not rename `omega`.
-pub(super) fn set_as_part(&mut self, value: &Value, label: &str) {
-if let Value::Node(id) = *value && let Some(var) = self.trace.variable(id).filter(|&var| *self.trace[var].name == *label) {
-self.edit(var).is_entry = true;
-self.edit(self.trace.root(var)).aliases.pop_if(|alias| *alias == var);
-}
-}
+    pub(super) fn set_as_part(&mut self, value: &Value, label: &str) {
+        if let Value::Node(id) = *value
+            && let Some(var) = self.trace.variable(id).filter(|&var| *self.trace[var].name == *label)
+        {
+            self.edit(var).is_entry = true;
+            self.edit(self.trace.root(var)).aliases.pop_if(|alias| *alias == var);
+        }
+    }
 
-/// `list.append(x)`, unless the list gathers the steps of a simulation.
-pub(super) fn append(&mut self, call: &Expression) -> Option<()> {
-let Kind::Call(callee, arguments) = &call.kind else { return None };
-let (Kind::Member(list, method), [entry]) = (&callee.kind, &arguments[..]) else { return None };
-let key = self.key(list).filter(|_| matches!(&**method, "append" | "push" | "push_back") && self.open_loops == 0)?;
-let old = self.find(&key)?;
-let mut cells = self.to_cells(&old, call.span);
-let (label, value) = (format!("{key}_{}", cells.shape.0 + 1), self.formula(entry));
-if self.trace.syntax.scalar(value).is_some() && cells.shape.0 < LONGEST && cells.shape.1 <= 1 {
-let value = self.stored(&label, Value::Node(value), call.span);
-self.set_as_part(&value, &label);
-cells.entries.insert((cells.shape.0, 0), self.to_node(&value, call.span));
-cells.shape = (cells.shape.0 + 1, 1);
-self.set(&key, Value::Cells(Rc::new(cells)));
-}
-Some(())
-}
+    /// `list.append(x)`, unless the list gathers the steps of a simulation.
+    pub(super) fn append(&mut self, call: &Expression) -> Option<()> {
+        let Kind::Call(callee, arguments) = &call.kind else { return None };
+        let (Kind::Member(list, method), [entry]) = (&callee.kind, &arguments[..]) else { return None };
+        let key =
+            self.key(list).filter(|_| matches!(&**method, "append" | "push" | "push_back") && self.open_loops == 0)?;
+        let old = self.find(&key)?;
+        let mut cells = self.to_cells(&old, call.span);
+        let (label, value) = (format!("{key}_{}", cells.shape.0 + 1), self.formula(entry));
+        if self.trace.syntax.scalar(value).is_some() && cells.shape.0 < LONGEST && cells.shape.1 <= 1 {
+            let value = self.stored(&label, Value::Node(value), call.span);
+            self.set_as_part(&value, &label);
+            cells.entries.insert((cells.shape.0, 0), self.to_node(&value, call.span));
+            cells.shape = (cells.shape.0 + 1, 1);
+            self.set(&key, Value::Cells(Rc::new(cells)));
+        }
+        Some(())
+    }
 
-/// Whether `entries` are scalars, or rows of scalars of one length.
+    /// Whether `entries` are scalars, or rows of scalars of one length.
     fn is_table(&self, entries: &[Value]) -> bool {
         let is_scalar = |value: &Value| matches!(value, Value::Node(id) if self.trace.syntax.scalar(*id).is_some());
         let width = |value: &Value| match value {
@@ -211,7 +220,7 @@ Some(())
         };
         let label = match (&places[..], picks.len()) {
             ([(row, column)], 1) => format!("{name}_{}", row + column + 1),
-([(row, 0)], _) if cells.shape.1 == 1 => format!("{name}_{}", row + 1),
+            ([(row, 0)], _) if cells.shape.1 == 1 => format!("{name}_{}", row + 1),
             ([(row, column)], _) => format!("{name}_{}{}", row + 1, column + 1),
             _ => format!("{name}_part"),
         };
@@ -220,8 +229,8 @@ Some(())
         let body = self.as_vector(body, places.len());
         let Some(Value::Node(part)) = self.renewed(&label, before, Value::Node(body), span) else { return };
         self.set_as_part(&Value::Node(part), &label);
-let entries = self.entries(part);
-for (place, &entry) in places.into_iter().zip(entries.iter().cycle()) {
+        let entries = self.entries(part);
+        for (place, &entry) in places.into_iter().zip(entries.iter().cycle()) {
             cells.shape = (cells.shape.0.max(place.0 + 1), cells.shape.1.max(place.1 + 1));
             cells.entries.insert(place, entry);
         }
@@ -276,7 +285,9 @@ for (place, &entry) in places.into_iter().zip(entries.iter().cycle()) {
         let is_matrix = match self.value(target) {
             Value::Cells(cells) => cells.shape.1 > 1,
             // A member is declared in a header, and its capital is all that there is to go by.
-_ => target.name().is_some_and(|name| self.matrices.contains(name) || self.find(name).is_none() && name.starts_with(char::is_uppercase)),
+            _ => target.name().is_some_and(|name| {
+                self.matrices.contains(name) || self.find(name).is_none() && name.starts_with(char::is_uppercase)
+            }),
         };
         let body = self.node(
             Form::Matrix { columns: if is_matrix && side * side == entries.len() { side } else { 1 }, entries },

@@ -68,12 +68,13 @@ impl Tracer<'_> {
             return self.value(callee);
         }
         // A getter stands for the field that it gets.
-if name.len() > 3 && name.starts_with("get") && arguments.iter().all(|argument| argument.name().is_some()) {
-let object = receiver.map(|receiver| self.value(receiver)).unwrap_or_else(|| self.named(&"self".into(), span));
-return self.field(&object, &name, span);
-}
-self.unknown_call(&name, receiver, arguments, span)
-}
+        if name.len() > 3 && name.starts_with("get") && arguments.iter().all(|argument| argument.name().is_some()) {
+            let object =
+                receiver.map(|receiver| self.value(receiver)).unwrap_or_else(|| self.named(&"self".into(), span));
+            return self.field(&object, &name, span);
+        }
+        self.unknown_call(&name, receiver, arguments, span)
+    }
 
     fn unknown_call(
         &mut self,
@@ -194,7 +195,7 @@ self.unknown_call(&name, receiver, arguments, span)
             [.., last] if !matches!(last, Value::Node(_)) => last.clone(),
             all => {
                 let value = self.merged(all, span);
-self.name_choice(&value, &function.name);
+                self.name_choice(&value, &function.name);
                 self.met(value, span)
             }
         }
@@ -272,27 +273,36 @@ self.name_choice(&value, &function.name);
     }
 
     fn note_vector(&mut self, name: &Name, value: &Value, is_returned: bool) {
-        let mut entries = match value { Value::Record(fields, _) => { let scalar = |(field, value): (&Name, &Value)| match *value {
+        let mut entries = match value {
+            Value::Record(fields, _) => {
+                let scalar = |(field, value): (&Name, &Value)| match *value {
                     Value::Node(id) => self.trace.syntax.scalar(id).map(|_| (Key::Field(field.clone()), id)),
                     _ => None,
                 };
                 fields.iter().filter_map(scalar).collect()
             }
             _ => (0..).map(Key::Index).zip(self.scalars(value)).collect::<Vec<_>>(),
-};
-// Constants that ride at the end of a state have no rate.
-while entries.len() > self.state_size() && entries.pop_if(|(_, id)| self.integer(*id) == Some(0) && self.trace.is_numeral(*id)).is_some() {}
+        };
+        // Constants that ride at the end of a state have no rate.
+        while entries.len() > self.state_size()
+            && entries.pop_if(|(_, id)| self.integer(*id) == Some(0) && self.trace.is_numeral(*id)).is_some()
+        {}
         // An entry of the state has a rate even if no formula uses it.
-let array = |var: Var| match self.trace[var].parent {
-Some((array, Key::Index(1..))) if self.trace[array].body.is_none() => Some(array),
-_ => None,
-};
-let formulas = entries.iter().map(|&(_, id)| id).filter(|_| entries.len() == self.state_size());
-for array in self.trace.variables_in(formulas).into_iter().filter_map(array).collect::<BTreeSet<_>>() {
-(0..entries.len() as i64).for_each(|place| _ = self.part(array, Key::Index(place), self.trace[array].span));
-}
-if let Value::List(parts) = value {
-// MATLAB's `[dx, y] = f(…)` returns the rates and something else.
+        let array = |var: Var| match self.trace[var].parent {
+            Some((array, Key::Index(1..))) if self.trace[array].body.is_none() => Some(array),
+            _ => None,
+        };
+        let formulas = entries.iter().map(|&(_, id)| id).filter(|_| entries.len() == self.state_size());
+        for array in self.trace.variables_in(formulas).into_iter().filter_map(array).collect::<BTreeSet<_>>() {
+            (0..entries.len() as i64).for_each(|place| _ = self.part(array, Key::Index(place), self.trace[array].span));
+        }
+        if let Value::Record(fields, _) = value {
+            for (field, part) in fields.iter().filter(|(_, part)| matches!(part, Value::Cells(_))) {
+                self.note_vector(field, part, is_returned);
+            }
+        }
+        if let Value::List(parts) = value {
+            // MATLAB's `[dx, y] = f(…)` returns the rates and something else.
             for part in parts.iter().filter(|part| matches!(part, Value::Cells(_))) {
                 self.note_vector(name, part, is_returned);
             }

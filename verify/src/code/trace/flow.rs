@@ -23,8 +23,8 @@ impl Tracer<'_> {
             Statement::Fill { target, entries, span } => self.fill(target, entries, *span),
             Statement::Declare { name, is_matrix } => {
                 _ = if *is_matrix { self.matrices.insert(name.clone()) } else { self.matrices.remove(name) };
-let unset = self.unknown(name, Span::default());
-let value = Value::Node(self.used(unset, Span::default()));
+                let unset = self.unknown(name, Span::default());
+                let value = Value::Node(self.used(unset, Span::default()));
                 self.write(self.scope, name.clone(), Some(value));
             }
             Statement::Evaluate(expression) => self.append(expression).unwrap_or_else(|| _ = self.value(expression)),
@@ -98,7 +98,7 @@ let value = Value::Node(self.used(unset, Span::default()));
             // Where a branch is not taken, the value from before it holds, and it goes first.
             values.rotate_right(usize::from(!is_settled && old.is_some()));
             let value = self.merged(&values, Span::default());
-self.name_choice(&value, name.rsplit('.').next().unwrap_or_default());
+            self.name_choice(&value, name.rsplit('.').next().unwrap_or_default());
             self.write(scope, name, Some(value));
         }
         is_settled && all_return
@@ -111,8 +111,9 @@ self.name_choice(&value, name.rsplit('.').next().unwrap_or_default());
         for value in values {
             match value {
                 Value::Node(id) => nodes.push(*id),
-                Value::Cells(cells) if cells.entries.is_empty() && values.iter().any(|value| matches!(value, Value::Node(_))) => {}
-Value::Cells(_) => return self.merged_cells(values, span),
+                Value::Cells(cells)
+                    if cells.entries.is_empty() && values.iter().any(|value| matches!(value, Value::Node(_))) => {}
+                Value::Cells(_) => return self.merged_cells(values, span),
                 other => return other.clone(),
             }
         }
@@ -135,13 +136,15 @@ Value::Cells(_) => return self.merged_cells(values, span),
     }
 
     /// Names the unknown that [`Self::merged`] may have made.
-pub(super) fn name_choice(&mut self, value: &Value, name: &str) {
-if let Value::Node(id) = *value && let Some(var) = self.trace.named_by(id).filter(|&var| self.trace[var].name.is_empty()) {
-self.edit(var).name = name.into();
-}
-}
+    pub(super) fn name_choice(&mut self, value: &Value, name: &str) {
+        if let Value::Node(id) = *value
+            && let Some(var) = self.trace.named_by(id).filter(|&var| self.trace[var].name.is_empty())
+        {
+            self.edit(var).name = name.into();
+        }
+    }
 
-fn merged_cells(&mut self, values: &[Value], span: Span) -> Value {
+    fn merged_cells(&mut self, values: &[Value], span: Span) -> Value {
         let all: Vec<_> = values
             .iter()
             .filter_map(|value| if let Value::Cells(cells) = value { Some(cells) } else { None })
@@ -178,8 +181,8 @@ fn merged_cells(&mut self, values: &[Value], span: Span) -> Value {
         self.time += 1;
         let outer = std::mem::replace(&mut self.level, self.time);
         self.open_loops += 1;
-self.run(body);
-(self.level, self.open_loops) = (outer, self.open_loops - 1);
+        self.run(body);
+        (self.level, self.open_loops) = (outer, self.open_loops - 1);
     }
 
     /// The whole numbers of a range whose ends are known.

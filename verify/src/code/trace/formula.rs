@@ -96,7 +96,7 @@ impl Tracer<'_> {
             let value = self.value(expression);
             let value = self.stored(name, value, expression.span);
             self.note_field(name, &value);
-self.set_as_part(&value, name);
+            self.set_as_part(&value, name);
             (name.clone(), value)
         });
         Value::Record(Rc::new(fields.collect()), None)
@@ -135,8 +135,11 @@ self.set_as_part(&value, name);
             "M_PI_2" | "FRAC_PI_2" | "HALF_PI" => Form::Quotient(pi(self), self.whole(2)),
             "M_PI_4" | "FRAC_PI_4" => Form::Quotient(pi(self), self.whole(4)),
             "TWO_PI" => Form::Product(vec![self.whole(2), pi(self)]),
-            "ZERO" => Form::Matrix { columns: 1, entries: vec![self.whole(0); self.trace.syntax.model.coordinates.len().clamp(2, 3)] },
-"Half" => Form::Quotient(self.whole(1), self.whole(2)),
+            "ZERO" => Form::Matrix {
+                columns: 1,
+                entries: vec![self.whole(0); self.trace.syntax.model.coordinates.len().clamp(2, 3)],
+            },
+            "Half" => Form::Quotient(self.whole(1), self.whole(2)),
             _ => return None,
         };
         Some(self.node(form, span))

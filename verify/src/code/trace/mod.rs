@@ -177,7 +177,7 @@ struct Tracer<'m> {
     owner: Option<Name>,
     level: usize,
     open_branches: usize,
-open_loops: usize,
+    open_loops: usize,
     depth: usize,
     work: usize,
 }
@@ -202,11 +202,11 @@ pub(super) fn trace<'m>(block: &[Statement], language: Language, syntax: Syntax<
         outside: FxHashMap::default(),
         fields: FxHashMap::default(),
         algebraic: FxHashSet::default(),
-matrices: FxHashSet::default(),
+        matrices: FxHashSet::default(),
         owner: None,
         level: 0,
         open_branches: 0,
-open_loops: 0,
+        open_loops: 0,
         depth: 0,
         work: 0,
     };
@@ -289,7 +289,7 @@ impl Trace<'_> {
     /// How the code writes `var`: by a name that it gives it, or else as an entry of an array.
     pub fn spelt(&self, var: Var) -> String {
         let aliases = self[var].aliases.iter().copied().filter(|&alias| !self[alias].is_inlined);
-let mut names = aliases.take(1).chain([var]).map(|var| &self[var].name);
+        let mut names = aliases.take(1).chain([var]).map(|var| &self[var].name);
         let name =
             names.find(|name| !name.is_empty()).filter(|_| self[var].body.is_none() || self[var].parent.is_none());
         name.map(Name::to_string).or_else(|| self.as_entry(var)).unwrap_or(self[var].name.to_string())
@@ -341,7 +341,7 @@ impl Tracer<'_> {
             aliases: Vec::new(),
             choices: Vec::new(),
             is_partial: false,
- is_entry: false,
+            is_entry: false,
             is_inlined: self.is_inlined(),
             is_conditional: self.open_branches > 0,
             level: self.level,

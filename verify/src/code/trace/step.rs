@@ -108,11 +108,13 @@ impl Tracer<'_> {
             (Some(rates), _) => Some(self.node(Form::Sum(rates.into()), self.trace.syntax.span(body))),
             // With no time step in sight, each frame of an animation is one.
             (None, &[only]) => Some(only).filter(|&only| {
-self.trace.variable(only).is_some_and(|var| Parts::of(&self.trace[var].name).may_be_a_rate())
-}),
+                self.trace.variable(only).is_some_and(|var| Parts::of(&self.trace[var].name).may_be_a_rate())
+            }),
             (None, _) => None,
         };
-        match formula.filter(|&formula| !self.trace.is_numeral(formula) && !self.is_halved(formula) && !self.holds_time_step(formula, true)) {
+        match formula.filter(|&formula| {
+            !self.trace.is_numeral(formula) && !self.is_halved(formula) && !self.holds_time_step(formula, true)
+        }) {
             Some(formula) if self.trace.syntax.scalar(formula).is_none() => {
                 for (place, formula) in (0..).zip(self.entries(formula)) {
                     let of = self.trace.child(state, Key::Index(place));
