@@ -16,14 +16,14 @@ pub(crate) struct Contents {
     /// What was assumed of the code's names.
     pub assumptions: Vec<String>,
     pub notes: Vec<String>,
+/// Whether the parameters are to take their values.
+pub fold: bool,
 }
 
 /// Reads the whole of `source`, so that definitions outside the part in `focus` still serve.
 pub(crate) fn contents(
     source: &Source,
-    format: Format,
-    focus: &Focus,
-    syntax: &mut Syntax,
+    format: Format, fold: bool, focus: &Focus, syntax: &mut Syntax,
     equations: &EulerLagrange,
 ) -> Result<Contents, Diagnostic> {
     let (file, language) = (source.text(), format.language());
@@ -45,11 +45,12 @@ pub(crate) fn contents(
     let line = |span: Span| starts.partition_point(|&start| start <= span.range().start);
     let inclusion = |&span: &Span| format!("line {} asks for another file, which was not read", line(span));
     let mut notes: Vec<_> = reading.inclusions.iter().take(5).map(inclusion).collect();
-    let mut program = code::Program::default();
+    // A document's own formulas must hold for all values, whatever numbers its code has.
+let (mut program, fold) = (code::Program::default(), Some(fold).filter(|&fold| fold || language.is_none()));
     match language.or(Language::named(&reading.language)) {
         _ if reading.code.is_empty() => {}
         Some(language) => {
-            let code = Code { file, pieces: &reading.code, language, meanings: &focus.meanings, is_quoted: false };
+            let code = Code { file, pieces: &reading.code, language, meanings: &focus.meanings, is_quoted: false, fold };
             code::read(&code, syntax, &mut scope, equations, &mut program)?;
         }
         None => notes.push(format!("the code cells are in {}, which is not read", reading.language)),
@@ -59,7 +60,7 @@ pub(crate) fn contents(
             reading.blocks.iter().filter(|(name, _)| !name.is_empty() && Language::named(name) == Some(language));
         let pieces: Vec<_> = blocks.map(|(_, block)| block.clone()).collect();
         if !pieces.is_empty() {
-            let code = Code { file, pieces: &pieces, language, meanings: &focus.meanings, is_quoted: true };
+            let code = Code { file, pieces: &pieces, language, meanings: &focus.meanings, is_quoted: true, fold };
             code::read(&code, syntax, &mut scope, equations, &mut program)?;
         }
     }
@@ -89,7 +90,12 @@ pub(crate) fn contents(
     let remarks = program.remarks.into_iter().filter(|&(span, _)| is_chosen(span));
     notes.extend(remarks.map(|(span, remark)| format!("on line {}, {remark}", line(span))));
     let assumptions = program.assumptions.into_iter().filter(|(spans, _)| spans.iter().any(|&span| is_chosen(span)));
-    Ok(Contents { scope, entries, assumptions: assumptions.map(|(_, assumption)| assumption).collect(), notes })
+    let mut assumptions: Vec<_> = assumptions.map(|(_, assumption)| assumption).collect();
+if !program.unnamed.is_empty() {
+let names = program.unnamed.join(", ");
+assumptions.push(format!("the code has no name for {names}, so it is judged only at the model's values of the parameters"));
+}
+Ok(Contents { scope, entries, assumptions, notes, fold: fold == Some(true) || !program.unnamed.is_empty() })
 }
 
 /// The functions called `title`, or else the sections.

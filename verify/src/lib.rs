@@ -104,9 +104,9 @@ fn judge_against(
         model.initial_values()?;
     }
     let (equations, mut syntax) = (model.euler_lagrange(), syntax::Syntax::new(&model));
-    let contents = contents::contents(&source, format, focus, &mut syntax, &equations)?;
+    let contents = contents::contents(&source, format, options.fold, focus, &mut syntax, &equations)?;
     let objections = own.map(|own| own_model::check(&syntax, &contents.entries, &own.sources));
-    let mut report = review::review(syntax, &contents.scope, &equations, contents.entries, source, options.fold);
+    let mut report = review::review(syntax, &contents.scope, &equations, contents.entries, source, contents.fold);
     report.assumptions = contents.assumptions;
     report.notes.extend(contents.notes);
     if let Some((own, objections)) = own.zip(objections) {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::names::{Kind, Parts};
-use super::quantity::{Quantities, Sort};
+use super::quantity::{NAME_COST, Quantities, Sort};
 use super::trace::{Event, Key, Rate, Trace, Unit, Var, Vector};
 use crate::read::Span;
 use crate::syntax::{Energy, Form, Id};
@@ -57,22 +57,35 @@ struct Finder<'a> {
     quantities: &'a Quantities,
     /// The variables that the reader has given a meaning.
     told: &'a dyn Fn(Var) -> Option<usize>,
-    claims: Claims,
+    /// The variables that the unit sets.
+set: FxHashSet<Var>,
+/// Its scalar data, under each of their names.
+data: Vec<(Parts, Var)>,
+claims: Claims,
 }
 
-/// How many claims of one unit are weighed. Those that are only hinted at go first.
+/// Past so many claims in one unit, those that are only hinted at are dropped.
 const MOST_CLAIMS: usize = 200;
 
 pub(super) fn find(trace: &Trace, unit: &Unit, quantities: &Quantities, told: &dyn Fn(Var) -> Option<usize>) -> Claims {
-    let mut finder = Finder { trace, unit, quantities, told, claims: Claims::default() };
+    
     let named = |event: &Event| if let Event::Set(var) = event { Some(*var) } else { None };
     let mut variables: Vec<_> = unit.events.iter().filter_map(named).collect();
+let datum = |var: Var| Some((Parts::of(&trace[var].name), trace.datum(trace[var].node).filter(|&it| !trace[it].has_parts)?));
+let used = trace.variables_in(variables.iter().map(|&var| trace[var].node));
+let data = used.into_iter().chain(unit.arguments.iter().copied()).filter_map(datum).collect();
+let set = variables.iter().copied().collect();
+let mut finder = Finder { trace, unit, quantities, told, set, data, claims: Claims::default() };
     variables.retain(|&var| {
         !trace[var].is_inlined && !trace[var].is_partial && trace.syntax.scalar(trace[var].node).is_some()
     });
-    variables.iter().for_each(|&var| finder.by_name(var, &variables));
+    let formulas = variables.iter().filter(|&&var| trace.datum(trace[var].node).is_none());
+let energies: Vec<_> = formulas.filter_map(|&var| Some(Parts::of(&trace[var].name).energy()?.0)).collect();
+for &var in variables.iter().take_while(|_| trace.afford(NAME_COST * quantities.all.len())) {
+finder.by_name(var, &energies);
+}
     let mut rates = unit.steps.clone();
-    for vector in &unit.vectors {
+    for vector in unit.vectors.iter().take_while(|_| trace.afford(0)) {
         match finder.state_of(vector) {
             Some(state) => {
                 let rate = |(&of, &(_, formula)): (&Option<Var>, &(Key, Id))| {
@@ -113,16 +126,17 @@ impl Finder<'_> {
     /// Adds the claim that `id` is `subject`, at the formula that it comes from and in each arm of a branch.
     fn add(&mut self, subject: &Subject, id: Id, span: Span, ground: Ground) {
         let trace = self.trace;
-        let (formula, variable) = self.source(id);
-        let datum = trace.datum(formula);
-        if let Some(choices) = datum.map(|datum| &trace[datum].choices).filter(|choices| !choices.is_empty()) {
+        if !trace.afford(4 * self.claims.all.len() + self.unit.events.len()) || ground == Ground::Hint && self.claims.all.len() > MOST_CLAIMS {
+return;
+}
+let (formula, variable) = self.source(id); let datum = trace.datum(formula); if let Some(choices) = datum.map(|datum| &trace[datum].choices).filter(|choices| !choices.is_empty()) {
             return choices.iter().for_each(|&choice| self.add(subject, choice, span, ground));
         }
         let is_hidden = datum.is_some_and(|datum| trace[datum].hides_formula);
         if ground < Ground::Use && (datum.is_some() && !is_hidden || trace.is_numeral(formula)) {
             return;
         }
-        let own = trace.variable(id).filter(|&var| trace[var].body.is_some() && self.is_set_here(var));
+        let own = trace.variable(id).filter(|&var| trace[var].body.is_some() && self.set.contains(&var));
         let span = match (variable, own) {
             (Some(var), _) => trace[var].span,
             (None, Some(var)) if datum.is_some() && (is_hidden || self.is_slot(var)) => trace[var].span,
@@ -170,9 +184,7 @@ impl Finder<'_> {
         }
     }
 
-    fn is_set_here(&self, var: Var) -> bool {
-        self.unit.events.iter().any(|event| matches!(event, Event::Set(set) if *set == var))
-    }
+    
 
     /// Whether `var` is set to be a rate, as `dx[0]` and `x_dot` are in `dx[0] = v` and `x_dot = v`, and is not just the
     /// name under which an entry of the state was unpacked.
@@ -235,7 +247,8 @@ impl Finder<'_> {
         let (size, length) = (self.quantities.states, vector.entries.len());
         let is_named =
             Parts::of(&vector.name).names_rates() || vector.is_returned && Parts::of(&self.unit.name).names_rates();
-        let has_formula = vector.entries.iter().any(|&(_, id)| {
+        let has_numeral = vector.entries.iter().any(|&(_, id)| trace.is_numeral(self.source(id).0));
+let has_formula = vector.entries.iter().any(|&(_, id)| {
             let formula = self.source(id).0;
             trace.datum(formula).map_or(!trace.is_numeral(formula), |datum| {
                 trace[datum].hides_formula || !trace[datum].choices.is_empty()
@@ -252,7 +265,7 @@ impl Finder<'_> {
                 super::names::is_among("x y z s u w q xx state states", &trace[*parent].name.to_lowercase())
             });
             let is_sure = links > 0 && (is_named || vector.is_returned && 2 * links + 1 >= length)
-                || is_named && is_state && length == size;
+                || is_named && is_state && length == size && !has_numeral;
             let is_whole = 2 * links == length && length == size;
             ((is_sure || is_whole) && !is_copy && has_formula).then_some((
                 links,
@@ -284,8 +297,8 @@ impl Finder<'_> {
         let inputs = self.quantities.places(|quantity| quantity.sort == Sort::Input);
         let is_named = name.generic_orders().contains(&(2, true));
         let is_inverse = name.kind() == Some(Kind::Load) && length == inputs.len();
-        let (among, ground) = match vector.entries.iter().all(|&(_, id)| self.holds_acceleration(id)) {
-            true if is_inverse => (inputs, Ground::Name),
+        let (among, ground) = match is_inverse && vector.entries.iter().all(|&(_, id)| self.holds_acceleration(id)) {
+true => (inputs, Ground::Name),
             _ if is_named && length == accelerations.len() && length > 1 => (accelerations, Ground::Name),
             _ if vector.is_returned || length == accelerations.len() => (accelerations, Ground::Hint),
             _ => return,
@@ -307,7 +320,8 @@ impl Finder<'_> {
         })
     }
 
-    fn by_name(&mut self, var: Var, others: &[Var]) {
+    /// `energies` are those that the unit's formulas are named as.
+fn by_name(&mut self, var: Var, energies: &[Energy]) {
         let (trace, quantities) = (self.trace, self.quantities);
         let (name, id, span) = (Parts::of(&trace[var].name), trace[var].node, trace[var].span);
         if let Some(told) = (self.told)(var) {
@@ -345,18 +359,16 @@ impl Finder<'_> {
         let energy = || {
             let (energy, in_words) = name.energy()?;
             let other = if energy == Energy::Kinetic { Energy::Potential } else { Energy::Kinetic };
-            let is_paired = others.iter().any(|&var| {
-                trace.datum(trace[var].node).is_none()
-                    && Parts::of(&trace[var].name).energy().is_some_and(|(it, _)| it == other)
-            });
+            let is_paired = energies.contains(&other);
             let among = quantities.places(|quantity| quantity.sort == Sort::Energy(energy));
             Some((Subject::Among(among), if in_words || is_paired { Ground::Name } else { Ground::Hint }))
         };
         let of_own = || {
-            let data = self.data();
+            let data = &self.data;
+trace.afford(data.len() / 8);
             readings.iter().filter(|reading| reading.order == 1).find_map(|reading| {
                 let base = Parts { letters: reading.stem.clone(), digits: name.digits.clone() };
-                let &(_, of) = data.iter().find(|(name, of)| *name == base && trace.datum(id) != Some(*of))?;
+                let &(_, of) = data.iter().find(|(name, of)| *name == base && *of < var && trace.datum(id) != Some(*of))?;
                 Some((of, reading.is_plain))
             })
         };
@@ -374,25 +386,15 @@ impl Finder<'_> {
         }
     }
 
-    /// The scalar data that the unit's statements use, under each of their names.
-    fn data(&self) -> Vec<(Parts, Var)> {
-        let set = |event: &Event| if let Event::Set(var) = event { Some(self.trace[*var].node) } else { None };
-        let all = self.trace.variables_in(self.unit.events.iter().filter_map(set)).into_iter();
-        let named = |var: Var| Some((Parts::of(&self.trace[var].name), self.trace.datum(self.trace[var].node)?));
-        all.chain(self.unit.arguments.iter().copied())
-            .filter_map(named)
-            .filter(|&(_, datum)| !self.trace[datum].has_parts)
-            .collect()
-    }
-
     /// Keeps only the pairs that agree with one another: a slip in one must not settle what the entries are.
     fn finish(mut self) -> Claims {
-        if self.claims.all.len() > MOST_CLAIMS {
-            self.claims.all.retain(|claim| claim.ground > Ground::Hint);
-        }
+        
         let mut seen = FxHashSet::default();
         self.claims.pairs.retain(|&pair| seen.insert(pair));
         let all = self.claims.pairs.clone();
+if !self.trace.afford(all.len().pow(2)) {
+return Claims::default();
+}
         let clashes = |(of, rate): (Var, Var), (other, its): (Var, Var)| {
             (of == other) != (rate == its) || of == its || rate == other
         };

@@ -22,7 +22,6 @@ use qddot_model::{Diagnostic, EulerLagrange};
 
 pub(crate) use tree::Language;
 
-use crate::judge::Oracle;
 use crate::parse::{Entry, Scope};
 use crate::read::{Excerpt, Fault, Span};
 use crate::report::Verdict;
@@ -44,6 +43,8 @@ pub(crate) struct Code<'a> {
     pub meanings: &'a [(String, String)],
     /// Whether a document quotes it. Only a part may be shown, so what cannot be read is an aside.
     pub is_quoted: bool,
+/// Whether parameters take their values. If that is left open, they do where the code has numbers for them.
+pub fold: Option<bool>,
 }
 
 #[derive(Default)]
@@ -54,6 +55,8 @@ pub(crate) struct Program {
     pub remarks: Vec<(Span, String)>,
     /// The functions, by name.
     pub functions: Vec<(String, Span)>,
+/// The parameters that the code has numbers for, and no names. If there are any, all must take their values.
+pub unnamed: Vec<String>,
 }
 
 /// The energy that `name` is a word or an abbreviation for, as `E_kin` is.
@@ -99,27 +102,44 @@ pub(crate) fn read(
     };
     let mut units: Vec<_> =
         trace.units.iter().map(|unit| (unit, claims::find(&trace, unit, &quantities, &told))).collect();
-    if units.iter().any(|(_, claims)| !claims.all.is_empty()) {
-        quantities.sample(&Oracle::new(syntax.model, equations, false));
-    }
     // A function that returns rates shows best what the names mean, and the others learn from it.
     units.sort_by_key(|(_, claims)| (claims.state.is_empty(), claims.pairs.is_empty()));
-    let (mut emitter, mut memory) = (Emitter::new(syntax, &trace, &quantities), Memory::default());
+    let bind = |quantities: &mut Quantities, fold| {
+        if units.iter().any(|(_, claims)| !claims.all.is_empty()) {
+            quantities.sample(syntax.model, equations, fold);
+        }
+        let (mut memory, quantities) = (Memory::default(), &*quantities);
+        let binders = units.iter().map(|(unit, claims)| Binder { trace: &trace, unit, claims, quantities, told: &told });
+        binders.map_while(|binder| binder.bind(&mut memory)).collect::<Vec<_>>()
+    };
+    let mut bindings = bind(&mut quantities, code.fold == Some(true));
+    if code.fold.is_none() && bindings.iter().any(Binding::has_failure) {
+        let names: Vec<_> = trace.names().map(names::Parts::of).collect();
+        let is_bound = |bindings: &[Binding], place| bindings.iter().flat_map(|it| it.meanings.values()).any(|it| it.place() == Some(place));
+        let mut unnamed = quantities.unnamed(&names);
+        let folded = if unnamed.is_empty() { Vec::new() } else { bind(&mut quantities, true) };
+        unnamed.retain(|&place| !is_bound(&folded, place));
+        let score = |bindings: &[Binding]| bindings.iter().map(Binding::score).sum::<i64>();
+        if !unnamed.is_empty() && score(&folded) > score(&bindings) {
+            (bindings, program.unnamed) = (folded, unnamed.iter().map(|&place| quantities.all[place].label(syntax)).collect());
+        }
+    }
+    let mut emitter = Emitter::new(syntax, &trace, &quantities);
     let (mut chosen, mut assumptions, mut found) = (BTreeMap::new(), Vec::new(), Vec::new());
-    for (place, (unit, claims)) in units.iter().enumerate() {
-        let binding = Binder { trace: &trace, unit, claims, quantities: &quantities, told: &told }.bind(&mut memory);
-        found.extend(
-            binding
-                .fits
-                .iter()
-                .filter_map(|fit| fit.subject.filter(|&it| fit.holds && quantities.all[it].is_acceleration())),
-        );
+    for (place, ((unit, claims), binding)) in units.iter().zip(bindings).enumerate() {
+        let held = binding.fits.iter().filter_map(|fit| fit.subject.filter(|&it| fit.holds && quantities.all[it].is_acceleration()));
+found.extend(held.map(|subject| (subject, place)));
         assumptions.push((Vec::new(), assumed(&emitter, unit, &binding)));
         for finding in statements::list(&mut emitter, unit, claims, &binding) {
             choose(&mut chosen, finding, place, unit);
         }
     }
     let first = program.entries.len();
+if !trace.afford(chosen.len() * trace.units.len() / 8) {
+let span = trace.limit.or(code.pieces.first().map(|piece| piece.span(0..1))).unwrap_or_default();
+let fault = Fault::new(span, "this code is past the limit of what is followed").help("check the functions that hold the dynamics in a file of their own");
+(faults, chosen) = (vec![fault], Chosen::new());
+}
     let lenient = |reading| match reading {
         Reading::Unreadable(Fault { message, .. }) if code.is_quoted => Reading::Aside(message),
         reading => reading,
@@ -127,10 +147,10 @@ pub(crate) fn read(
     for (place, finding) in
         chosen.into_values().flat_map(|(_, place, findings)| findings.into_iter().map(move |it| (place, it)))
     {
-        let is_cleared = finding.suspected.is_some_and(|subject| found.contains(&subject));
+        let is_cleared = finding.suspected.is_some_and(|subject| found.iter().any(|it| it.0 == subject));
         let doubt = finding
             .doubt
-            .filter(|_| !found.is_empty())
+            .filter(|_| !found.is_empty() && found.iter().all(|it| it.1 != place))
             .or(is_cleared.then(|| "nothing says what it is meant to be".into()));
         let reading = lenient(doubt.map_or(finding.reading, Reading::Aside));
         if matches!(&reading, Reading::Statement(statement) if !statement.links.is_empty()) {
@@ -140,7 +160,7 @@ pub(crate) fn read(
         program.entries.push(entry(finding.span, reading, &trace, &comments));
     }
     let unreadable = |fault: Fault| entry(fault.span, lenient(Reading::Unreadable(fault)), &trace, &comments);
-    program.entries.extend(faults.into_iter().chain(trace.limit.clone()).map(unreadable));
+    program.entries.extend(faults.into_iter().map(unreadable));
 
     program.remarks.sort_by_key(|(span, _)| span.range().start);
     program.remarks.dedup();

@@ -1,12 +1,14 @@
 //! The model's quantities that a variable may stand for, and their values at a few states.
 
 use qddot_algebra::{Expr, Symbol, Tape, Values};
-use qddot_model::EulerLagrange;
+use qddot_model::{Equations, EulerLagrange};
 
 use super::names::{Parts, is_short_for};
 use crate::judge::Oracle;
 use crate::syntax::{Energy, Form, Id, Role, Syntax};
 
+/// What it takes to compare a name with a quantity's, in visits to a node.
+pub(super) const NAME_COST: usize = 8;
 /// How many states are tried besides the two typical ones.
 const MOST_SPECIAL: usize = 16;
 
@@ -50,6 +52,8 @@ pub(super) struct Quantities {
     /// The value of each at some states. The first two are typical, and have the same parameters. At each of the
     /// others something is zero, so a formula with a slip in one term still holds at some.
     pub samples: Vec<Vec<f64>>,
+/// By what share two values may differ there, and be the same.
+pub tolerance: f64,
 }
 
 impl Quantity {
@@ -89,7 +93,7 @@ impl Quantities {
     pub fn new(syntax: &mut Syntax, own: &[Id], equations: &EulerLagrange) -> Self {
         let (model, graph) = (syntax.model, syntax.graph());
         let (coordinates, states) = (model.coordinates.len(), model.state_symbols().len());
-        let mut quantities = Self { all: Vec::new(), coordinates, states, samples: Vec::new() };
+        let mut quantities = Self { all: Vec::new(), coordinates, states, samples: Vec::new(), tolerance: 0.0 };
         let defaults = model.initial_values().ok();
         for &name in own {
             let (Some((role, _)), Some(value)) = (syntax.role(name), syntax.scalar(name)) else { continue };
@@ -146,12 +150,20 @@ impl Quantities {
         self.all.extend(value.map(|value| Quantity { name, order, sort, parts, rate: None, default: None, value }));
     }
 
-    pub fn places(&self, test: impl Fn(&Quantity) -> bool) -> Vec<usize> {
+    /// The parameters with values for which none of `names` could stand.
+pub fn unnamed(&self, names: &[Parts]) -> Vec<usize> {
+let is_named = |it: &Quantity| names.iter().any(|name| it.distance(name).is_some() || name.worded_kind().is_some() && name.kind() == it.parts.kind());
+self.places(|it| it.sort == Sort::Parameter && it.default.is_some() && !is_named(it))
+}
+
+pub fn places(&self, test: impl Fn(&Quantity) -> bool) -> Vec<usize> {
         (0..self.all.len()).filter(|&place| test(&self.all[place])).collect()
     }
 
-    pub fn sample(&mut self, oracle: &Oracle) {
-        let (model, graph) = (oracle.model, oracle.graph());
+    /// With `fold` the parameters have the model's values, and numbers may have been rounded.
+pub fn sample(&mut self, model: &Equations, equations: &EulerLagrange, fold: bool) {
+        let (oracle, graph) = (Oracle::new(model, equations, fold), model.graph());
+self.tolerance = if fold { 2e-3 } else { 1e-8 };
         let Some(point) = oracle.typical() else { return };
         let rates: Vec<_> = model.states.iter().map(|state| (state.rate, state.derivative)).collect();
         let values: Vec<_> = self.all.iter().map(|quantity| quantity.value).collect();

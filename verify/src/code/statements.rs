@@ -150,8 +150,6 @@ impl Lister<'_, '_, '_> {
         let right = self.emitter.emit(formula, if carries { &mut self.carried } else { &mut self.alone });
         let data = trace.variables_in([formula]);
         let guess = binding.guessed.iter().find(|var| data.contains(var)).filter(|_| !is_near && !carries);
-        let is_stranger = matches!(claim.subject, Subject::RateOf(var) if binding.guessed.contains(&var) && !is_near && self.claims.state.is_empty());
-        let subjects = subjects.filter(|_| !is_stranger);
         let is_foreign = !self.is_of_this_mechanism();
         let mut doubt = self.doubt(&data).filter(|_| !holds);
         if is_foreign && trace.datum(formula).is_some() {
@@ -161,7 +159,10 @@ impl Lister<'_, '_, '_> {
             _ if !holds && self.has_true_rival(claim, places[0]) => {
                 Reading::Aside("another branch has the model's equation".into())
             }
-            (None, ..) => Reading::Aside("it is the rate of something that the model lacks".into()),
+            (None, ..) if self.claims.length == self.emitter.quantities.states && let Subject::RateOf(var) = claim.subject => {
+Reading::Unreadable(self.fault(Obstacle::Unknown(var, claim.span)))
+}
+(None, ..) => Reading::Aside("it is the rate of something that the model lacks".into()),
             (_, Err(_), _) | (_, _, Some(_)) if is_energy || claim.ground == Ground::Hint => {
                 Reading::Aside("it is not in the model's names".into())
             }
@@ -226,7 +227,7 @@ impl Lister<'_, '_, '_> {
             Sort::Coordinate(place) => Some(place),
             _ => None,
         };
-        let own = self.binding.meanings.keys().filter_map(coordinate).collect::<FxHashSet<_>>().len();
+        let own = self.binding.meanings.keys().filter(|var| !self.binding.guessed.contains(var)).filter_map(coordinate).collect::<FxHashSet<_>>().len();
         let is_vague = self.binding.vague.iter().any(|var| coordinate(var).is_some());
         (own < count && is_vague).then(|| (format!("it has only {own} of the model's {count} coordinates"), true))
     }
@@ -309,8 +310,7 @@ impl Lister<'_, '_, '_> {
         }
         let node = trace[var].node;
         let edition = if self.carried.has_copied(node) { &mut self.carried } else { &mut self.alone };
-        let is_related = || trace.variables_in([body]).iter().any(|&var| edition.is_bound(var));
-        let defined = (rank.is_some() || is_related()).then(|| self.emitter.emit(node, edition).ok()).flatten();
+        let defined = self.emitter.emit(node, edition).ok().filter(|_| rank.is_some() || edition.is_related(node));
         Some(match defined.filter(|&name| matches!(self.emitter.syntax.form(name), Form::Definition { .. })) {
             Some(name) => {
                 let statement = Statement { defines: Some(name), ..Statement::default() };

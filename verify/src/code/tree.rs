@@ -117,7 +117,12 @@ impl Expression {
         Self { kind: Kind::Other(Rc::new(Fault::new(span, reason))), span }
     }
 
-    pub fn name(&self) -> Option<&Name> {
+    /// Whether it may be copied. Copies of copies would grow without bound.
+pub fn is_short(&self) -> bool {
+self.span.range().len() <= 160
+}
+
+pub fn name(&self) -> Option<&Name> {
         if let Kind::Name(name) = &self.kind { Some(name) } else { None }
     }
 

@@ -3,13 +3,13 @@
 //! A derivation states an energy several times, from `T = ½mv²` to its final form. The one that is taken has the
 //! coordinates that the equations of motion have, and the fewest names that those lack.
 
-use qddot_algebra::{Budget, Expr, Formula, Simplifier, Symbol};
+use qddot_algebra::{Budget, Expr, Formula, Simplifier, Spelling, Symbol};
 use rustc_hash::FxHashSet;
 
 use super::file::ModelFile;
 use crate::code::energy_named;
 use crate::parse::Entry;
-use crate::read::{Relation, Span};
+use crate::read::{Relation, Span, listed};
 use crate::syntax::{Energy, Form, Id, Names, Role, Syntax};
 
 /// A formula that is longer than this as the writer has it is simplified.
@@ -137,7 +137,11 @@ impl Chooser<'_, '_> {
         let moving = self.names(&[value], |primes| primes == 1);
         let is_sound =
             self.names(&[value], |primes| primes > 1).is_empty() && moving.is_empty() == (energy == Energy::Potential);
-        let is_written_out = !self.syntax.reach([formula], true).iter().any(is_built_in);
+        let built_in: Vec<_> = self.syntax.reach([formula], true).into_iter().filter(is_built_in).collect();
+// The potential is 0 in the stand-in, so `L = ½ m r'² − U` gives the kinetic energy.
+let has_potential = |&id: &Id| self.syntax.role(id) == Some((Role::Energy(Energy::Potential), 0));
+let is_written_out = built_in.is_empty() || energy == Energy::Lagrangian && built_in.iter().all(has_potential);
+let energy = if built_in.is_empty() { energy } else { Energy::Kinetic };
         (is_sound && is_written_out).then(|| Stated {
             energy,
             formula,
@@ -247,7 +251,8 @@ impl Chooser<'_, '_> {
     }
 
     fn written(&self, stated: &Stated) -> Option<String> {
-        self.syntax.print(stated.formula, &[], Names::WrittenOut).filter(|text| text.len() <= LONGEST_FORMULA)
+        let has_energy = self.syntax.reach([stated.formula], true).iter().any(|&id| matches!(self.syntax.role(id), Some((Role::Energy(_), _))));
+self.syntax.print(stated.formula, &[], Names::WrittenOut).filter(|text| text.len() <= LONGEST_FORMULA && !has_energy)
     }
 
     fn text(&self, value: Expr) -> Option<String> {
@@ -265,7 +270,9 @@ impl Chooser<'_, '_> {
             .filter_map(|id| self.syntax.scalar(id));
         let symbols =
             self.symbols(&leaves.collect::<Vec<_>>()).into_iter().map(|symbol| self.syntax.graph().info(symbol));
-        let (constants, variables): (Vec<_>, Vec<_>) = symbols.partition(|info| info.constant);
+        // A mass that some `dm` has made seem to vary is a parameter still.
+let is_customary = |name: &str| listed("m M l L g k I J R", &Spelling::of(name).stem) && !sources[0].moving.iter().any(|it| it == name);
+let (constants, variables): (Vec<_>, Vec<_>) = symbols.partition(|info| info.constant || is_customary(&info.name));
         let (coordinates, inputs) =
             variables.iter().map(|info| info.name.to_string()).partition(|name| sources[0].moving.contains(name));
         let valued = |name: String| {

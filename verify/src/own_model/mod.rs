@@ -6,8 +6,8 @@
 mod checks;
 mod energies;
 mod file;
+mod forces;
 
-use qddot_algebra::Expr;
 use qddot_model::{Diagnostic, Equations, Model, Source};
 
 pub(crate) use checks::check;
@@ -15,14 +15,13 @@ pub(crate) use checks::check;
 use crate::contents::contents;
 use crate::focus::Focus;
 use crate::format::Format;
-use crate::judge::Oracle;
 use crate::parse::Entry;
-use crate::read::{Relation, Setting, Span};
-use crate::report::{Basis, OwnModel, Report, Verdict};
+use crate::read::{Setting, Span};
+use crate::report::{OwnModel, Report, Verdict};
 use crate::review::Lines;
-use crate::syntax::{Form, Names, Role, Syntax};
+use crate::syntax::Syntax;
 use checks::Objection;
-use file::{Force, ModelFile};
+use file::ModelFile;
 
 pub(crate) struct Inferred {
     pub model: Model,
@@ -59,7 +58,7 @@ fn read_against<T>(
     then: impl FnOnce(&mut Syntax, &[Entry]) -> T,
 ) -> Result<T, Diagnostic> {
     let mut syntax = Syntax::new(model);
-    let mut entries = contents(source, format, focus, &mut syntax, &model.euler_lagrange())?.entries;
+    let mut entries = contents(source, format, false, focus, &mut syntax, &model.euler_lagrange())?.entries;
     entries.retain(|entry| entry.context.setting != Setting::Code);
     Ok(then(&mut syntax, &entries))
 }
@@ -88,7 +87,7 @@ pub(crate) fn infer(source: &Source, format: Format, focus: &Focus) -> Result<In
     for mut file in files {
         match Model::parse(source.name(), &file.toml(source), &[]) {
             Ok(model) => {
-                file.add(read_against(&model.equations(), document, forces)?);
+                file.add(read_against(&model.equations(), document, |syntax, entries| forces::stated(syntax, entries))?);
                 return finish(file, source, model);
             }
             Err(error) => failure = refuse(&format!("has energies that make no model: {}", error.message())),
@@ -104,56 +103,4 @@ fn finish(file: ModelFile, source: &Source, unforced: Model) -> Result<Inferred,
     let summary =
         OwnModel { lines: file.lines(source), coordinates: file.coordinates, parameters, inputs: file.inputs, toml };
     Ok(Inferred { model, summary, sources: file.sources })
-}
-
-/// The forces in `Q_x = F` and in `d/dt ∂L/∂x' − ∂L/∂x = F`. Each term of one must have a name that the energies
-/// lack, or else any slip in Lagrange's equation would pass for a force.
-fn forces(syntax: &mut Syntax, entries: &[Entry]) -> Vec<Force> {
-    let (model, graph, equations) = (syntax.model, syntax.graph(), syntax.model.euler_lagrange());
-    let (oracle, mut forces) = (Oracle::new(model, &equations, false), Vec::<Force>::new());
-    let is_zero =
-        |expr: Expr| oracle.points(Basis::Identity, &[]).last().is_some_and(|point| point.vanishes(expr) == Some(true));
-    for entry in entries.iter().take(2000) {
-        for link in entry
-            .statement
-            .iter()
-            .flat_map(|statement| &statement.links)
-            .filter(|link| link.relation == Relation::Equal)
-        {
-            let (Some(left), Some(right)) = (syntax.scalar(link.left), syntax.scalar(link.right)) else { continue };
-            let place = match syntax.role(link.left) {
-                Some((Role::Force(place), 0)) => Some(place),
-                _ if syntax.differentiates_built_in(link.left) => {
-                    equations.residuals.iter().position(|&residual| is_zero(graph.sub(left, residual)))
-                }
-                _ => None,
-            };
-            let is_free = |&id: &_| matches!(syntax.form(id), Form::Known { role: Role::Free, .. });
-            let free: Vec<_> = syntax
-                .reach([link.right], true)
-                .iter()
-                .filter(|id| is_free(id))
-                .filter_map(|&id| syntax.scalar(id))
-                .collect();
-            let free = graph.symbols_in(&free);
-            let without =
-                graph.substitute(&[right], &free.iter().map(|&symbol| (symbol, Expr::ZERO)).collect::<Vec<_>>())[0];
-            let is_force = !free.is_empty() && is_zero(without) && !graph.mentions(right, &model.accelerations());
-            let Some((place, formula)) =
-                place.filter(|_| is_force).zip(syntax.print(link.right, &[], Names::WrittenOut))
-            else {
-                continue;
-            };
-            let coordinate = graph.name(model.positions()[place]);
-            let (parameters, inputs) = free
-                .iter()
-                .partition::<Vec<_>, _>(|&&symbol| graph.mentions(graph.derivative(right, symbol), &model.rates()));
-            let [parameters, inputs] =
-                [parameters, inputs].map(|symbols| symbols.into_iter().map(|symbol| graph.name(symbol)).collect());
-            if forces.iter().all(|force| force.coordinate != coordinate) {
-                forces.push(Force { coordinate, formula, parameters, inputs, span: entry.span });
-            }
-        }
-    }
-    forces
 }

@@ -5,8 +5,10 @@ mod corpus;
 mod explaining;
 mod interpreting;
 mod judging;
+mod no_model;
 mod notation;
 mod round_trip;
+mod source_code;
 #[path = "../../benches/quality/trial.rs"]
 mod trial;
 

@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 use super::{Binder, Meaning, Memory};
 use crate::code::claims::Subject;
 use crate::code::names::{Kind, Parts};
-use crate::code::quantity::{Quantity, Sort};
+use crate::code::quantity::{NAME_COST, Quantity, Sort};
 use crate::code::trace::{Event, Key, Var};
+use crate::syntax::Id;
 
 /// A name that costs no more than this is not overruled by the claims.
 const SURE: u32 = 3;
@@ -39,7 +40,8 @@ impl Binder<'_> {
             .variables_in(self.unit.events.iter().filter_map(set).chain(needed.iter().map(|&var| trace[var].node)));
         let is_claimed = |var| claims.all.iter().any(|claim| claim.variable == Some(var));
         let scalars = all.into_iter().filter(|&var| trace.syntax.scalar(trace[var].node).is_some() && !is_claimed(var));
-        let mut choices: Vec<_> = scalars.filter_map(|var| self.choice(var, states.contains(&var), memory)).collect();
+        let scalars = scalars.take_while(|_| trace.afford(NAME_COST * self.quantities.all.len() + claims.all.len() + claims.pairs.len().pow(2)));
+let mut choices: Vec<_> = scalars.filter_map(|var| self.choice(var, states.contains(&var), memory)).collect();
         // The nearest spelling has a quantity to itself: `L` is the model's `l` only if the code has no `l`.
         let mut taken = FxHashSet::default();
         for cost in 0..=SURE {
@@ -115,7 +117,7 @@ impl Binder<'_> {
     }
 
     /// The cost of `meaning` by the names of `var` alone.
-    fn spelling(&self, var: Var, meaning: Meaning) -> u32 {
+    pub(super) fn spelling(&self, var: Var, meaning: Meaning) -> u32 {
         let Some(place) = meaning.place() else { return BLIND };
         if (self.told)(var) == Some(place) {
             return 0;
@@ -231,10 +233,10 @@ impl Binder<'_> {
                 Sort::Energy(_) | Sort::Told => false,
                 _ if trace[var].hides_formula => cost <= SURE || cost < BLIND && quantity.sort == Sort::Input,
                 _ if cost < BLIND => true,
-                Sort::Parameter => kind.is_none() || quantity.parts.kind().is_none(),
+                Sort::Parameter => value != Some(0.0) && (kind.is_none() || quantity.parts.kind().is_none()),
                 Sort::Input => value.is_none_or(|value| value == 0.0) || is_entry,
                 Sort::Coordinate(_) | Sort::State => {
-                    quantity.is_state() && kind.is_none() && (value.is_none() || is_entry)
+                    quantity.is_state() && (is_entry || value.is_none() && names.iter().all(|name| name.kind().is_none()))
                 }
                 _ => false,
             };
@@ -293,7 +295,7 @@ impl Binder<'_> {
         Some(Choice { var, options, is_named: false })
     }
 
-    pub(super) fn number(&self, id: crate::syntax::Id) -> Option<f64> {
+    fn number(&self, id: Id) -> Option<f64> {
         let value = self.trace.syntax.graph().evaluate(&[self.trace.syntax.scalar(id)?], &Default::default());
         Some(value.ok()?[0])
     }

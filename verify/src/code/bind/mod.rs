@@ -13,9 +13,10 @@ use rustc_hash::FxHashMap;
 use super::claims::{Claim, Claims, Ground, Subject};
 use super::quantity::Quantities;
 use super::trace::{Key, Trace, Unit, Var};
-use choices::Choice;
 use program::Program;
 pub(super) use search::Fit;
+
+const MOST_TRACED: usize = 24;
 
 /// What a variable stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,71 +67,71 @@ pub(super) struct Binder<'a> {
     pub told: &'a dyn Fn(Var) -> Option<usize>,
 }
 
+impl Binding {
+pub fn has_failure(&self) -> bool {
+self.fits.iter().any(|fit| !fit.holds)
+}
+
+/// How well the claims fit, in all.
+pub fn score(&self) -> i64 {
+self.fits.iter().map(Fit::score).sum()
+}
+}
+
 impl Binder<'_> {
-    pub fn bind(&self, memory: &mut Memory) -> Binding {
-        let (choices, fixed) = self.choices(memory);
-        let program = Program::new(self, &choices);
+    /// `None` if the file has taken all the work that it may.
+pub fn bind(&self, memory: &mut Memory) -> Option<Binding> {
+self.trace.afford(self.claims.all.len().pow(2) * 16).then_some(())?;
+let (choices, fixed) = self.choices(memory);
+let program = Program::new(self, &choices);
+let size = self.claims.all.len() * (program.len() + choices.len());
+self.trace.afford(size + choices.len().pow(2) * usize::from(size > 0)).then_some(())?;
         let picks = search::best(self, &choices, &program, &mut memory.work);
         let meanings: Vec<_> = choices.iter().zip(&picks).map(|(choice, &pick)| choice.options[pick].0).collect();
         let fits = search::fits(self, &choices, &program, &meanings, &[]);
-        let kept = self.kept(&fits);
-        let truths = |left_out: Option<Var>| -> Vec<_> {
-            let settled = self
-                .claims
-                .all
-                .iter()
-                .zip(&fits)
-                .zip(&kept)
-                .filter(|&((claim, _), &kept)| kept && claim.variable != left_out);
-            settled.filter_map(|((claim, fit), _)| Some((claim.variable?, fit.subject?))).collect()
-        };
-        let holds_alone = (self.claims.all.iter().zip(&fits).enumerate())
-            .map(|(place, (claim, fit))| {
-                fit.holds
-                    || kept[place]
-                        && search::fits(self, &choices, &program, &meanings, &truths(claim.variable))[place].holds
-            })
-            .collect();
-        let is_cut =
-            |var| choices.iter().zip(&meanings).any(|(choice, meaning)| choice.var == var && *meaning != Meaning::Own);
-        let used = self.trace.reach(self.claims.all.iter().map(|claim| claim.formula), is_cut);
+        let meaning = |var| choices.iter().position(|choice| choice.var == var).map(|place| meanings[place]);
+        let formulas = self.claims.all.iter().map(|claim| claim.formula);
+        let used = self.trace.reach(formulas, |var| meaning(var).is_some_and(|meaning| meaning != Meaning::Own));
         let is_used = |var: Var| {
-            used.binary_search(&self.trace[var].node).is_ok()
-                || self.claims.all.iter().any(|claim| claim.subject == Subject::RateOf(var))
+            used.binary_search(&self.trace[var].node).is_ok() || self.claims.all.iter().any(|claim| claim.subject == Subject::RateOf(var))
         };
-        let costly = |least: u32| -> Vec<_> {
-            let is_costly = |(choice, pick): &(&Choice, &usize)| matches!(choice.options[**pick], (meaning, cost) if cost >= least && meaning != Meaning::Own);
-            choices
-                .iter()
-                .zip(&picks)
-                .filter(is_costly)
-                .map(|(choice, _)| choice.var)
-                .filter(|&var| is_used(var))
-                .collect()
+        let costs = choices.iter().zip(&picks).map(|(choice, &pick)| (choice.var, choice.options[pick]));
+        let bound: Vec<_> = costs.filter(|&(var, (meaning, _))| meaning != Meaning::Own && is_used(var)).collect();
+        let whose = |test: &dyn Fn(Var, Meaning, u32) -> bool| -> Vec<_> {
+            bound.iter().filter(|&&(var, (meaning, cost))| test(var, meaning, cost)).map(|&(var, _)| var).collect()
         };
-        let [assumed, vague, guessed] = [1, choices::VAGUE, choices::BLIND].map(costly);
-        let meanings: FxHashMap<_, _> = choices.iter().map(|choice| choice.var).zip(meanings).chain(fixed).collect();
-        let is_confirmed = self
-            .claims
-            .all
-            .iter()
-            .zip(&fits)
-            .any(|(claim, fit)| fit.is_near() && matches!(claim.subject, Subject::RateOf(_)) || fit.holds);
-        for choice in choices.iter().filter(|choice| is_confirmed && meanings[&choice.var] != Meaning::Own) {
-            memory.by_variable.insert(choice.var, meanings[&choice.var]);
-            memory.by_name.insert(self.remembered_as(choice.var), meanings[&choice.var]);
+        let (assumed, guessed) = (whose(&|_, _, cost| cost > 0), whose(&|_, _, cost| cost >= choices::BLIND));
+        let vague = whose(&|var, meaning, _| self.spelling(var, meaning) >= choices::VAGUE);
+        let kept = self.kept(&fits, &guessed);
+        let holds_alone = |place: usize| {
+            let own = self.claims.all[place].variable;
+            let others = (0..fits.len()).filter(|&other| kept[other] && self.claims.all[other].variable != own);
+            let truths: Vec<_> = others.filter_map(|other| self.claims.all[other].variable.zip(fits[other].subject)).collect();
+            search::fits(self, &choices, &program, &meanings, &truths)[place].holds
+        };
+        // Only the first of very many wrong claims are traced to the slips that they carry.
+        let mut left = MOST_TRACED;
+        let mut may_trace = || left.checked_sub(1).map(|less| left = less).is_some();
+        let holds_alone = (0..fits.len()).map(|place| fits[place].holds || kept[place] && may_trace() && holds_alone(place)).collect();
+        let confirms = |(claim, fit): (&Claim, &Fit)| fit.holds || fit.is_near() && claim.ground == Ground::Use;
+        if self.claims.all.iter().zip(&fits).any(confirms) {
+            for &(var, (meaning, _)) in &bound {
+                memory.by_variable.insert(var, meaning);
+                memory.by_name.insert(self.remembered_as(var), meaning);
+            }
         }
-        Binding { assumed, guessed, vague, meanings, fits, kept, holds_alone }
+        let meanings = choices.iter().map(|choice| choice.var).zip(meanings).chain(fixed).collect();
+        Some(Binding { assumed, guessed, vague, meanings, fits, kept, holds_alone })
     }
 
     /// Which claims stand. A variable that only seems to name a quantity is a step on the way to it, if a later
     /// formula that is made from it holds or is about the same quantity.
-    fn kept(&self, fits: &[Fit]) -> Vec<bool> {
+    fn kept(&self, fits: &[Fit], guessed: &[Var]) -> Vec<bool> {
         let all = || self.claims.all.iter().zip(fits);
         let is_copy = |claim: &Claim| self.trace.variable(claim.formula).is_some();
         let inputs: Vec<_> = all().map(|(claim, _)| self.trace.variables_in([claim.formula])).collect();
         let stands = |(claim, fit): (&Claim, &Fit)| {
-            let feeds = |(_, inputs): &(_, &Vec<Var>)| claim.variable.is_some_and(|var| inputs.contains(&var));
+            let feeds = |(_, inputs): &(_, &Vec<Var>)| claim.variable.is_some_and(|var| inputs.binary_search(&var).is_ok());
             let mut fed = all()
                 .zip(&inputs)
                 .filter(feeds)
@@ -141,7 +142,9 @@ impl Binder<'_> {
             };
             match claim.ground {
                 _ if fit.holds => true,
-                Ground::Use => true,
+                // The rate of something that was only guessed to be of the model.
+_ if matches!(claim.subject, Subject::RateOf(var) if guessed.contains(&var)) && !fit.is_near() && self.claims.state.is_empty() => false,
+Ground::Use => true,
                 Ground::Name => {
                     fit.subject.is_some()
                         && !fed

@@ -31,14 +31,12 @@ impl Fit {
         self.holds || self.nearness >= 2
     }
 
-    fn score(&self) -> i64 {
+    pub fn score(&self) -> i64 {
         if self.holds { 1000 } else { 4 * self.nearness + 20 * i64::from(self.is_defined && self.subject.is_some()) }
     }
 }
 
-fn agree(a: f64, b: f64) -> bool {
-    (a - b).abs() <= 1e-8 * a.abs().max(b.abs()) + 1e-13
-}
+
 
 /// How each claim fits under `meanings`.
 pub(super) fn fits(
@@ -50,7 +48,8 @@ pub(super) fn fits(
 ) -> Vec<Fit> {
     let (all, samples) = (&binder.quantities.all, &binder.quantities.samples);
     let values: Vec<_> = samples.iter().map(|sample| program.run(meanings, truths, sample)).collect();
-    let fit = |claim: usize, subject: usize| {
+    let agree = |a: f64, b: f64| (a - b).abs() <= binder.quantities.tolerance * a.abs().max(b.abs()) + 1e-13;
+let fit = |claim: usize, subject: usize| {
         let pairs = || values.iter().zip(samples).map(|(values, sample)| (values[claim], sample[subject]));
         let mut typical = pairs();
         let (Some(first), Some(second)) = (typical.next(), typical.next()) else {

@@ -87,7 +87,7 @@ impl<'a> Parser<'a> {
             });
             let condition = (!is_last).then(|| self.condition());
             let binding =
-                unwrapped.flatten().zip(condition.clone()).map(|(name, value)| Statement::assign(name, value));
+                unwrapped.flatten().zip(condition.as_ref().filter(|it| it.is_short()).cloned()).map(|(name, value)| Statement::assign(name, value));
             arms.push((condition, binding.into_iter().chain(self.statement()).collect()));
             if is_last || !self.eat("else") {
                 return Statement::Branch(arms);

@@ -193,7 +193,7 @@ impl<'a> Parser<'a> {
             sides.push(side(self));
         }
         let mut value = sides.remove(sides.len() - 1);
-        if self.peek().is_any(&UPDATES) {
+        if self.peek().is_any(&UPDATES) && value.is_short() {
             let (sign, change) = (self.take(), Box::new(side(self)));
             let (old, span) = (value.clone(), self.since(value.span));
             let kind = match sign.text {

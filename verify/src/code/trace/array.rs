@@ -82,7 +82,8 @@ impl Tracer<'_> {
     }
 
     pub(super) fn to_node(&mut self, value: &Value, span: Span) -> Id {
-        match value {
+self.work += 1;
+match value {
             Value::Node(id) => *id,
             Value::List(rows) => {
                 let rows: Vec<_> = rows.iter().map(|row| self.to_node(row, span)).collect();
@@ -287,7 +288,11 @@ impl Tracer<'_> {
                     None => Value::Node(self.failed(span, "this index is past the end of its array")),
                 }
             }
-            (Value::Cells(cells), &[Pick::One(row @ 0..)]) if cells.shape.1 <= 1 => {
+            (Value::Cells(cells), &[Pick::One(row @ 0..), Pick::One(column @ 0..)]) => {
+let cell = self.cell(cells, (row as usize, column as usize), span);
+self.met(Value::Node(cell), span)
+}
+(Value::Cells(cells), &[Pick::One(row @ 0..)]) if cells.shape.1 <= 1 => {
                 let cell = self.cell(cells, (row as usize, 0), span);
                 self.met(Value::Node(cell), span)
             }

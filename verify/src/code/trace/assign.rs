@@ -191,9 +191,10 @@ impl Tracer<'_> {
                     Value::Node(rest) => (Rc::default(), Some(rest)),
                     _ => (Rc::default(), None),
                 };
-                self.work += fields.len() / 8;
+                
                 Rc::make_mut(&mut fields).insert(field.clone(), value);
-                self.replace(base, Value::Record(fields, rest));
+                let record = self.bounded(Value::Record(fields, rest), target.span);
+self.replace(base, record);
             }
             _ => {}
         }
@@ -264,8 +265,8 @@ impl Tracer<'_> {
     }
 
     fn to_cells(&mut self, value: &Value, span: Span) -> Cells {
-        self.work += 4;
         if let Value::Cells(cells) = value {
+self.work += cells.entries.len() / 8;
             return Cells::clone(cells);
         }
         let id = self.to_node(value, span);

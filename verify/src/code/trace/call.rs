@@ -264,7 +264,7 @@ impl Tracer<'_> {
         let named = |event: &Event| if let Event::Set(var) = event { Some(*var) } else { None };
         for var in self.unit.events.iter().filter_map(named).collect::<Vec<_>>() {
             let (name, node) = (self.trace[var].name.clone(), self.trace[var].node);
-            if !self.trace[var].is_inlined && !self.trace[var].is_partial && self.trace.syntax.value(node).is_vector() {
+            if self.may_go_on(self.trace[var].span) && !self.trace[var].is_inlined && !self.trace[var].is_partial && self.trace.syntax.value(node).is_vector() {
                 let value = Value::Node(self.used(var, self.trace[var].span));
                 self.note_vector(&name, &value, false);
             }

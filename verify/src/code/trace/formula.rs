@@ -11,6 +11,8 @@ use crate::syntax::{Form, Id, Role};
 
 /// How deeply expressions and calls may be nested in all.
 const MOST_DEPTH: usize = 160;
+/// How many factors one product may have. Each division nests the ones before it.
+const MOST_FACTORS: usize = 128;
 
 impl Tracer<'_> {
     pub(super) fn value(&mut self, expression: &Expression) -> Value {
@@ -20,8 +22,8 @@ impl Tracer<'_> {
         self.depth += 1;
         let value = self.compound(expression).unwrap_or_else(|| Value::Node(self.arithmetic(expression)));
         self.depth -= 1;
-        value
-    }
+if let Value::Node(_) = value { value } else { self.bounded(value, expression.span) }
+}
 
     /// The value as a scalar or a matrix.
     pub(super) fn formula(&mut self, expression: &Expression) -> Id {
@@ -213,7 +215,8 @@ impl Tracer<'_> {
                 let inner = self.formula(inner);
                 self.node(Form::Negative(inner), span)
             }
-            Kind::Product(first, rest) => self.product(first, rest, span),
+            Kind::Product(_, rest) if rest.len() >= MOST_FACTORS => self.failed(span, format!("this has more than the limit of {MOST_FACTORS} factors")),
+Kind::Product(first, rest) => self.product(first, rest, span),
             Kind::Power(base, exponent) => {
                 let (base, exponent) = (self.formula(base), self.formula(exponent));
                 self.power(base, exponent, span)

@@ -13,6 +13,7 @@ mod library;
 mod scope;
 mod step;
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
@@ -24,8 +25,12 @@ use crate::read::{Fault, Span};
 use crate::syntax::{Form, Id, Role, Syntax};
 use scope::{SHARED, Scope, TOP};
 
-/// How many expressions may be followed in one file.
+/// How many expressions may be followed in one file, and how many nodes all later walks over them may visit.
 const MOST_WORK: usize = 400_000;
+const MOST_VISITS: usize = 20_000_000;
+/// How many values a list or a structure may hold in all, and how deeply.
+const MOST_HELD: usize = 4096;
+const MOST_NESTED: usize = 6;
 
 /// The place of a [`Variable`] in the trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -67,7 +72,9 @@ pub(super) struct Variable {
     pub is_inlined: bool,
     /// Whether it was set in an arm of a branch that may not be taken.
     pub is_conditional: bool,
-    /// The function or the loop that it belongs to.
+    /// The variable that it is only another name for, or else itself.
+root: Var,
+/// The function or the loop that it belongs to.
     level: usize,
 }
 
@@ -115,10 +122,13 @@ pub(super) struct Trace<'m> {
     pub units: Vec<Unit>,
     /// Remarks, each on a stretch of the file.
     pub remarks: Vec<(Span, String)>,
-    /// Why the file was not followed to its end.
-    pub limit: Option<Fault>,
+    /// Where the file became too much to follow.
+    pub limit: Option<Span>,
+visits: Cell<usize>,
     variables: Vec<Variable>,
     by_node: FxHashMap<Id, Var>,
+/// The nodes in which a variable stands.
+worded: FxHashSet<Id>,
     children: FxHashMap<(Var, Key), Var>,
 }
 
@@ -174,6 +184,8 @@ struct Tracer<'m> {
     algebraic: FxHashSet<Id>,
     /// The names that are declared as Eigen's matrices, and not as its vectors.
     matrices: FxHashSet<Name>,
+/// The nodes that are made from an integrator's time step.
+timed: FxHashSet<Id>,
     owner: Option<Name>,
     level: usize,
     open_branches: usize,
@@ -184,9 +196,9 @@ struct Tracer<'m> {
 
 /// Follows `block`. `syntax` is empty.
 pub(super) fn trace<'m>(block: &[Statement], language: Language, syntax: Syntax<'m>) -> Trace<'m> {
-    let (variables, by_node, children) = Default::default();
+    let (variables, by_node, worded, children) = Default::default();
     let trace =
-        Trace { syntax, language, units: Vec::new(), remarks: Vec::new(), limit: None, variables, by_node, children };
+        Trace { syntax, language, units: Vec::new(), remarks: Vec::new(), limit: None, visits: Cell::new(0), variables, by_node, worded, children };
     let mut tracer = Tracer {
         trace,
         unit: Unit::default(),
@@ -203,6 +215,7 @@ pub(super) fn trace<'m>(block: &[Statement], language: Language, syntax: Syntax<
         fields: FxHashMap::default(),
         algebraic: FxHashSet::default(),
         matrices: FxHashSet::default(),
+timed: FxHashSet::default(),
         owner: None,
         level: 0,
         open_branches: 0,
@@ -241,12 +254,15 @@ impl Trace<'_> {
     }
 
     /// The variable that `var` is only another name for, or else `var`.
-    pub fn root(&self, mut var: Var) -> Var {
-        while let Some(next) = self[var].body.and_then(|body| self.variable(body)) {
-            var = next;
-        }
-        var
-    }
+    pub fn root(&self, var: Var) -> Var {
+self[var].root
+}
+
+/// Counts work that is done on the trace, and says whether more may be.
+pub fn afford(&self, visits: usize) -> bool {
+self.visits.set(self.visits.get() + visits);
+self.limit.is_none() && self.visits.get() <= MOST_VISITS
+}
 
     /// Whether `var` is an unknown or a number, and so may stand for one of the model's symbols.
     pub fn is_datum(&self, var: Var) -> bool {
@@ -260,7 +276,7 @@ impl Trace<'_> {
 
     /// Whether no variable stands in `id`.
     pub fn is_numeral(&self, id: Id) -> bool {
-        self.variable(id).is_none() && self.syntax.reach([id], false).iter().all(|id| !self.by_node.contains_key(id))
+        !self.worded.contains(&id)
     }
 
     /// The nodes that `roots` are made of, each after its operands, without entering the variables that `stops`.
@@ -271,7 +287,8 @@ impl Trace<'_> {
                 pending.extend(self.syntax.form(id).operands());
             }
         }
-        let mut nodes = Vec::from_iter(seen);
+        self.afford(seen.len());
+let mut nodes = Vec::from_iter(seen);
         nodes.sort_unstable();
         nodes
     }
@@ -304,7 +321,12 @@ impl Trace<'_> {
         })
     }
 
-    pub fn child(&self, parent: Var, key: Key) -> Option<Var> {
+    /// The names of all the variables, each once.
+pub fn names(&self) -> impl Iterator<Item = &str> {
+self.variables.iter().map(|variable| &*variable.name).collect::<FxHashSet<_>>().into_iter()
+}
+
+pub fn child(&self, parent: Var, key: Key) -> Option<Var> {
         self.children.get(&(parent, key)).copied()
     }
 
@@ -329,6 +351,7 @@ impl Trace<'_> {
 impl Tracer<'_> {
     fn add(&mut self, name: &str, node: Id, body: Option<Id>, span: Span) -> Var {
         let var = Var(self.trace.variables.len());
+let root = body.and_then(|body| self.trace.variable(body)).map_or(var, |other| self.trace.root(other));
         self.trace.variables.push(Variable {
             name: name.into(),
             node,
@@ -344,11 +367,13 @@ impl Tracer<'_> {
             is_entry: false,
             is_inlined: self.is_inlined(),
             is_conditional: self.open_branches > 0,
-            level: self.level,
-        });
+            root,
+level: self.level,
+});
         self.trace.by_node.insert(node, var);
-        let root = self.trace.root(var);
-        self.edit(root).aliases.extend((root != var).then_some(var));
+self.trace.worded.insert(node);
+        self.timed.extend(self.is_time_step(node).then_some(node));
+self.edit(root).aliases.extend((root != var).then_some(var));
         var
     }
 
@@ -387,20 +412,42 @@ impl Tracer<'_> {
     }
 
     fn node(&mut self, form: Form, span: Span) -> Id {
-        let is_algebraic = form.operands().any(|operand| self.algebraic.contains(&operand));
-        let id = self.trace.syntax.push(form, span).unwrap_or_else(|reason| self.failed(span, reason));
-        self.algebraic.extend(is_algebraic.then_some(id));
-        self.work += self.trace.syntax.value(id).entries().len() / 8;
+        let marks = [&self.algebraic, &self.timed, &self.trace.worded].map(|set| form.operands().any(|id| set.contains(&id)));
+        let sizes = form.operands().map(|id| self.trace.syntax.value(id).shape());
+let is_heavy = matches!(form, Form::Product(_) | Form::Inverse(_) | Form::Determinant(_));
+let cost = sizes.map(|(rows, columns)| rows * columns * if is_heavy { rows } else { 1 }).sum::<usize>() / 8;
+let id = self.trace.syntax.push(form, span).unwrap_or_else(|reason| self.failed(span, reason));
+        for (set, is_marked) in [&mut self.algebraic, &mut self.timed, &mut self.trace.worded].into_iter().zip(marks) {
+set.extend(is_marked.then_some(id));
+}
+        self.work += cost;
         id
     }
 
     /// Whether there is work left for one more expression, which stands at `span`.
     fn may_go_on(&mut self, span: Span) -> bool {
         self.work += 1;
-        if self.work > MOST_WORK && self.trace.limit.is_none() {
-            let message = format!("following this code takes more than the limit of {MOST_WORK} steps");
-            self.trace.limit = Some(Fault::new(span, message).help("check the function that holds the dynamics alone"));
-        }
-        self.trace.limit.is_none()
-    }
+        if self.work > MOST_WORK || !self.trace.afford(0) {
+self.trace.limit.get_or_insert(span);
+}
+self.trace.limit.is_none()
+}
+
+/// `value`, unless it holds too much: `a = [a, a]` doubles it.
+fn bounded(&mut self, value: Value, span: Span) -> Value {
+let (mut pending, mut count) = (vec![(&value, 0)], 0);
+while let Some((next, depth)) = pending.pop() {
+match next {
+_ if depth > MOST_NESTED || count + pending.len() > MOST_HELD => {
+return Value::Node(self.opaque(Rc::new(Fault::new(span, "this holds too much to follow")), false));
+}
+Value::List(parts) => pending.extend(parts.iter().map(|part| (part, depth + 1))),
+Value::Record(fields, _) => pending.extend(fields.values().map(|part| (part, depth + 1))),
+_ => {}
+}
+count += 1;
+}
+self.work += count / 8;
+value
+}
 }

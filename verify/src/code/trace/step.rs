@@ -24,7 +24,7 @@ const TIME_STEPS: [&str; 14] = [
 ];
 
 impl Tracer<'_> {
-    fn is_time_step(&self, id: Id) -> bool {
+    pub(super) fn is_time_step(&self, id: Id) -> bool {
         let Some(var) = self.trace.variable(id) else { return false };
         let name = &self.trace[var].name;
         let flat = name.to_lowercase().replace('_', "");
@@ -33,9 +33,7 @@ impl Tracer<'_> {
         TIME_STEPS.contains(&&*flat) && is_plain && !self.is_model_name(name)
     }
 
-    fn holds_time_step(&self, id: Id, deep: bool) -> bool {
-        self.trace.syntax.reach([id], deep).into_iter().any(|id| self.is_time_step(id))
-    }
+    
 
     /// `term` without the time step that is a factor of it.
     fn per_step(&mut self, term: Id) -> Option<Id> {
@@ -45,7 +43,7 @@ impl Tracer<'_> {
             Form::Negative(inner) => Form::Negative(self.per_step(inner)?),
             Form::Quotient(top, bottom) => Form::Quotient(self.per_step(top)?, bottom),
             Form::Product(mut factors) => {
-                let place = factors.iter().position(|&factor| self.holds_time_step(factor, false))?;
+                let place = factors.iter().position(|&factor| self.timed.contains(&factor))?;
                 if self.is_time_step(factors[place]) {
                     factors.remove(place);
                 } else {
@@ -95,7 +93,7 @@ impl Tracer<'_> {
         let state = self.state(terms[own.unwrap_or(0)])?;
         let changes: Vec<_> =
             terms.iter().enumerate().filter(|&(place, _)| place != own.unwrap_or(0)).map(|(_, &term)| term).collect();
-        let is_timed = changes.iter().all(|&change| self.holds_time_step(change, true));
+        let is_timed = changes.iter().all(|&change| self.timed.contains(&change));
         let is_next = ["new", "next", "nxt", "plus", "kp1"].iter().any(|word| name.to_lowercase().contains(word));
         let persists = own.is_some() && self.trace[state].level != self.level;
         if !(is_timed && (own.is_some() || is_next) || persists) {
@@ -113,7 +111,7 @@ impl Tracer<'_> {
             (None, _) => None,
         };
         match formula.filter(|&formula| {
-            !self.trace.is_numeral(formula) && !self.is_halved(formula) && !self.holds_time_step(formula, true)
+            !self.trace.is_numeral(formula) && !self.is_halved(formula) && !self.timed.contains(&formula)
         }) {
             Some(formula) if self.trace.syntax.scalar(formula).is_none() => {
                 for (place, formula) in (0..).zip(self.entries(formula)) {

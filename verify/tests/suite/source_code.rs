@@ -1,0 +1,233 @@
+//! Python, MATLAB, C and Rust, in the ways that people write dynamics.
+
+use qddot_model::{Model, Source};
+use qddot_verify::{Conclusion, Focus, Options, Outcome, Report, Verdict, verify_with};
+
+use super::{check, model};
+
+/// The lines of the statements with this verdict.
+fn lines(report: &Report, verdict: Verdict) -> Vec<usize> {
+    report.lines.iter().filter(|line| line.verdict == verdict).map(|line| line.line).collect()
+}
+
+/// `text` is right and complete. With each slip, whose `¦` stands before the token at fault, it is wrong there.
+#[track_caller]
+fn right_but_for(model_name: &str, extension: &str, text: &str, slips: &[(&str, &str)]) {
+    let model = model(model_name);
+    let report = check(&model, extension, text);
+    assert!(report.outcome == Outcome::Correct && report.complete, "{}", report.text().unfolded(true));
+    for (right, wrong) in slips {
+        assert_eq!(text.matches(right).count(), 1, "{right}");
+        let marked = text.replace(right, wrong);
+        let (report, at) = (check(&model, extension, &marked.replace('¦', "")), marked.find('¦'));
+        assert_eq!(report.final_equations.verdict, Conclusion::Wrong, "{wrong}\n{}", report.text().unfolded(true));
+        let mut marks = report.lines.iter().flat_map(|line| &line.marks);
+        assert!(at.is_none_or(|at| marks.any(|mark| mark.span.contains(&at))), "{wrong}\n{report}");
+    }
+}
+
+#[test]
+fn a_state_may_be_indexed_unpacked_or_in_any_order() {
+    let indexed = "import math\ndef f(t, y, g, l):\n    return [y[1], -g / l * math.sin(y[0])]";
+    right_but_for("pendulum", "py", indexed, &[("-g / l", "-¦l / g"), ("math.sin", "¦math.cos")]);
+    let rate_first = "def f(y, t):\n    w, a = y\n    return (-g / l * np.sin(a), w)";
+    right_but_for("pendulum", "py", rate_first, &[("(-g", "(¦g")]);
+    right_but_for("pendulum", "m", "f = @(t, x) [x(2); -g/l*sin(x(1))];", &[("sin(x(1))", "sin(¦x(2))")]);
+    let appended = "def f(u, t):\n    out = []\n    out.append(u[1])\n    out.append(-g / l * sin(u[0]))\n    return out";
+    right_but_for("pendulum", "py", appended, &[("-g", "¦g")]);
+    let report = check(&model("pendulum"), "py", rate_first);
+    assert_eq!(report.assumptions, ["in `f`, it is assumed that w = theta', a = theta"]);
+}
+
+#[test]
+fn rates_in_the_wrong_order_are_wrong_where_they_are_returned() {
+    let text = "def f(y):\n    x, theta, x_dot, theta_dot = y\n\
+        \x20   x_ddot = (F + m*sin(theta)*(l*theta_dot**2 - g*cos(theta))) / (M + m*sin(theta)**2)\n\
+        \x20   theta_ddot = (g*sin(theta) - x_ddot*cos(theta)) / l\n\
+        \x20   return [x_dot, theta_dot, x_ddot, theta_ddot]";
+    right_but_for("cart_pole", "py", text, &[]);
+    let report = check(&model("cart_pole"), "py", &text.replace("x_ddot, theta_ddot]", "theta_ddot, x_ddot]"));
+    assert_eq!(lines(&report, Verdict::Wrong), [5, 5], "{report}");
+    let report = check(&model("cart_pole"), "py", &text.replace("(F + m", "(F - m"));
+    let blamed: Vec<_> = report.lines.iter().filter(|line| line.verdict == Verdict::Wrong).map(|line| line.carried_from).collect();
+    assert_eq!(blamed, [None, Some(3)], "{report}");
+}
+
+#[test]
+fn matrices_are_built_multiplied_and_solved() {
+    let python = include_str!("../../../examples/derivations/cart_pole.py").replace("** 2 * c", "** 2 * s");
+    right_but_for("cart_pole", "py", &python, &[("** 2 * s", "** 2 * ¦c"), ("arm * LENGTH]", "¦arm]")]);
+    let matlab = "function dz = plant(~, z, u, p)\n\
+        q = z(1:2); dq = z(3:4);\n\
+        H = [p.M + p.m, p.m*p.l*cos(q(2))\n     p.m*p.l*cos(q(2)) p.m*p.l^2];\n\
+        C = [0 -p.m*p.l*dq(2)*sin(q(2)); 0 0];\n\
+        G = [0, -p.m*p.g*p.l*sin(q(2))]';\n\
+        dz = [dq; H \\ ([1; 0]*u - C*dq ...\n - G)];\nend";
+    right_but_for("cart_pole", "m", matlab, &[("[0, -p.m", "[0, ¦p.m"), ("- C*dq", "+ ¦C*dq"), ("p.l^2", "¦p.l")]);
+    let eigen = "Eigen::Vector4d Plant::rates(const Eigen::Vector4d& x, double u) const {\n\
+        Eigen::Matrix2d H;\n  H << M_ + m_, m_ * l_ * std::cos(x(1)),\n       m_ * l_ * std::cos(x(1)), m_ * l_ * l_;\n\
+        Eigen::Vector2d b(u + m_ * l_ * x(3) * x(3) * std::sin(x(1)), m_ * g_ * l_ * std::sin(x(1)));\n\
+        const Eigen::Vector2d a = H.ldlt().solve(b);\n\
+        return Eigen::Vector4d(x(2), x(3), a(0), a(1));\n}";
+    right_but_for("cart_pole", "cpp", eigen, &[("(u + m_", "(u ¦- m_")]);
+    let nalgebra = "fn rates(p: &Params, x: &Vector4<f64>, u: f64) -> Vector4<f64> {\n\
+        let (s, c) = x[1].sin_cos();\n\
+        let h = Matrix2::new(p.big + p.m, p.m * p.l * c, p.m * p.l * c, p.m * p.l.powi(2));\n\
+        let Some(inverse) = h.try_inverse() else { panic!(\"singular\") };\n\
+        let a = inverse * vector![u + p.m * p.l * x[3].powi(2) * s, p.m * p.g * p.l * s];\n\
+        Vector4::new(x[2], x[3], a[0], a[1])\n}";
+    right_but_for("cart_pole", "rs", nalgebra, &[("x[3].powi(2)", "¦x[3]")]);
+}
+
+#[test]
+fn numpy_multiplies_arrays_entry_by_entry() {
+    let text = "def torques(q, qd, qdd):\n    H = np.array([[M + m, m*l*cos(q[1])], [m*l*cos(q[1]), m*l**2]])\n\
+        \x20   b = np.array([F + m*l*qd[1]**2*sin(q[1]), m*g*l*sin(q[1])])\n\
+        \x20   q_ddot = np.linalg.inv(H) @ b";
+    right_but_for("cart_pole", "py", text, &[]);
+    assert_ne!(check(&model("cart_pole"), "py", &text.replace('@', "*")).outcome, Outcome::Correct);
+    right_but_for("cart_pole", "py", &text.replace("np.array([[", "np.matrix([[").replace('@', "*"), &[]);
+}
+
+#[test]
+fn c_has_macros_pointers_structures_and_whole_numbers() {
+    let text = "#include <math.h>\n#define G 9.81f\n#define SQ(x) ((x)*(x))\ntypedef struct { float th, om; } State;\n\
+        static const float rod = 1.0f;\n\
+        void step(State *s, float dt) {\n  float pull = G * rod / SQ(rod);\n\
+        s->om += dt * (-pull * sinf(s->th));\n  s->th += s->om * dt;\n}";
+    right_but_for("pendulum", "c", text, &[("sinf", "¦cosf")]);
+    let halves = "double kinetic_energy(double theta_dot) { return 1/2 * m * l * l * theta_dot * theta_dot; }";
+    let report = check(&model("pendulum"), "c", halves);
+    assert_eq!(report.outcome, Outcome::Wrong);
+    assert_eq!(report.notes, ["on line 1, 1/2 is a division of whole numbers, which gives 0"]);
+    assert_eq!(check(&model("pendulum"), "c", &halves.replace("1/2", "1.0/2")).outcome, Outcome::Correct);
+    assert_eq!(check(&model("pendulum"), "m", "kinetic = 1/2*m*l^2*theta_dot^2;").outcome, Outcome::Correct);
+}
+
+#[test]
+fn a_class_keeps_constants_in_its_fields_and_integrators_are_asides() {
+    let text = "class Rig:\n    def __init__(self):\n        self.gravity = 9.8\n        self.length = 0.4\n\
+        \x20       self.ratio = self.gravity / self.length\n        self.angle, self.speed = 0.3, 0.0\n\
+        \x20   def pull(self, angle):\n        return -self.ratio * math.sin(angle)\n\
+        \x20   def step(self, dt):\n        self.speed += self.pull(self.angle) * dt\n\
+        \x20       self.angle = self.angle + dt * self.speed\n        self.angle = wrap(self.angle)";
+    right_but_for("pendulum", "py", text, &[("self.gravity / self.length", "¦self.length / self.gravity")]);
+    let report = check(&model("pendulum"), "py", text);
+    assert_eq!((lines(&report, Verdict::Given), lines(&report, Verdict::Aside)), (vec![3, 4, 6, 6], vec![10, 11, 12]));
+    let stages = "def accel(theta):\n    return -g / l * sin(theta)\nfor i in range(n):\n\
+        \x20   k1 = accel(theta[i])\n    mid = theta[i] + 0.5 * dt * omega[i]\n    omega[i + 1] = omega[i] + 0.5 * dt * k1\n\
+        \x20   omega[i + 1] += 0.5 * dt * accel(mid)";
+    right_but_for("pendulum", "py", stages, &[("-g", "¦g")]);
+}
+
+#[test]
+fn a_state_may_hold_momenta_and_a_script_may_be_symbolic() {
+    let hamilton = "function d = rhs(t, z)\nd(1) = z(2)/(m*l^2);\nd(2) = -m*g*l*sin(z(1));";
+    assert_eq!(check(&model("pendulum"), "m", hamilton).outcome, Outcome::Correct);
+    assert_eq!(lines(&check(&model("pendulum"), "m", &hamilton.replace("l^2", "l")), Verdict::Wrong), [2]);
+    let sympy = "theta = dynamicsymbols('theta')\nx = l * sp.sin(theta)\ny = -l * sp.cos(theta)\n\
+        T = sp.Rational(1, 2) * m * (x.diff(t)**2 + sp.diff(y, t)**2)\nV = m * g * y";
+    assert_eq!(lines(&check(&model("pendulum"), "py", sympy), Verdict::Correct), [4, 5]);
+    assert_eq!(lines(&check(&model("pendulum"), "py", &sympy.replace("1, 2", "1, 3")), Verdict::Wrong), [4]);
+}
+
+#[test]
+fn numbers_stand_for_parameters_only_if_the_code_never_names_them() {
+    let report = check(&model("pendulum"), "py", "f = lambda t, y: [y[1], -9.81 * sin(y[0])]");
+    assert_eq!(report.outcome, Outcome::Correct, "{report}");
+    assert!(report.assumptions.iter().any(|assumption| assumption.contains("only at the model's values")));
+    let forgotten = "m = 1\nl = 1\ng = 9.81\nf = lambda t, y: [y[1], -g * sin(y[0])]";
+    assert_eq!(check(&model("pendulum"), "py", forgotten).outcome, Outcome::Wrong);
+}
+
+#[test]
+fn what_cannot_be_followed_is_unreadable_at_its_token() {
+    let cases = [
+        ("py", "def f(t, y):\n    return [y[1], -g / l * sine(y[0] / 1)]", "sine(y[0] / 1)"),
+        ("py", "theta_ddot = -g * l / l^2 * sin(theta)", "^"),
+        ("m", "theta_ddot = -g/l*sin(theta) - drag*theta_dot;", "drag"),
+        ("c", "void f(void) { theta_ddot = -g / l * sin(theta; }", "("),
+    ];
+    for (extension, text, token) in cases {
+        let report = check(&model("pendulum"), extension, text);
+        assert_eq!(report.outcome, Outcome::Unreadable, "{report}");
+        assert!(report.lines.iter().flat_map(|line| &line.marks).any(|mark| mark.text == token), "{report}");
+    }
+    // One right equation does not excuse its neighbour.
+    let text = "def f(x, theta, x_dot, theta_dot):\n\
+        \x20   x_ddot = (F + m*sin(theta)*(l*theta_dot**2 - g*cos(theta))) / (M + m*sin(theta)**2)\n\
+        \x20   theta_ddot = (g*sin(theta) - x_ddot*cos(theta)) / l + gust";
+    assert_eq!(lines(&check(&model("cart_pole"), "py", text), Verdict::Unreadable), [3]);
+}
+
+#[test]
+fn code_for_another_mechanism_is_set_aside() {
+    let single = "def swing(t, y):\n    return [y[1], -g / l * sin(y[0])]\n";
+    let both = format!("{single}{}", include_str!("../../../examples/derivations/cart_pole.py").replace("2 * c", "2 * s"));
+    assert_eq!(check(&model("cart_pole"), "py", &both).outcome, Outcome::Correct);
+    assert_eq!(check(&model("cart_pole"), "py", single).outcome, Outcome::Unreadable);
+}
+
+fn focused(model: &Model, name: &str, text: &str, change: impl FnOnce(&mut Focus)) -> Result<Report, String> {
+    let mut focus = Focus::default();
+    change(&mut focus);
+    verify_with(model, &Source::new(name, text), Options::default(), &focus).map_err(|error| error.message().into())
+}
+
+#[test]
+fn a_part_can_be_chosen_and_a_name_given_its_meaning() {
+    let model = model("pendulum");
+    let outcome = |name, text, change: &dyn Fn(&mut Focus)| focused(&model, name, text, change).map(|report| report.outcome);
+    let code = "k = g / l\ndef good(t, y):\n    return [y[1], -k * sin(y[0])]\ndef bad(t, y):\n    return [y[1], k * sin(y[0])]";
+    assert_eq!(outcome("a.py", code, &|_| {}), Ok(Outcome::Wrong));
+    assert_eq!(outcome("a.py", code, &|focus| focus.section = Some("good".into())), Ok(Outcome::Correct));
+    assert_eq!(outcome("a.py", code, &|focus| focus.lines = Some(2..=3)), Ok(Outcome::Correct));
+    assert!(outcome("a.py", code, &|focus| focus.section = Some("ugly".into())).unwrap_err().contains("`good`, `bad`"));
+    assert!(outcome("a.py", code, &|focus| focus.lines = Some(9..=12)).is_err());
+    let upright = |focus: &mut Focus| focus.meanings = vec![("y[0]".into(), "theta - pi".into()), ("y[1]".into(), "theta'".into())];
+    assert_eq!(lines(&focused(&model, "a.py", code, upright).unwrap(), Verdict::Wrong), [3]);
+    let sheet = "# One\n$$\\ddot x_1 = -\\frac{g}{l} \\sin x_1$$\n# Two\n$$T = m l^2 \\dot\\theta^2$$";
+    let first = |focus: &mut Focus| (focus.section, focus.meanings) = (Some("one".into()), vec![("x_1".into(), "theta".into())]);
+    assert_eq!(outcome("a.md", sheet, &first), Ok(Outcome::Correct));
+}
+
+#[test]
+fn a_notebook_s_code_is_marked_in_the_file() {
+    let notebook = r#"{"cells": [{"cell_type": "code", "source": ["%matplotlib inline\n", "k = {\"g\": 9.8, \"l\": 2}"]},
+        {"cell_type": "code", "source": ["def f(t, y):\n",
+        "    return [y[1], -k[\"g\"] / k[\"l\"] * np.cos(y[0])]"]}], "metadata": {}}"#;
+    let report = check(&model("pendulum"), "ipynb", notebook);
+    let wrong = report.lines.iter().find(|line| line.verdict == Verdict::Wrong).unwrap();
+    assert_eq!((wrong.line, wrong.cell, &*wrong.marks[0].text), (3, Some(2), "np.cos(y[0])"));
+}
+
+#[test]
+fn deep_or_endless_code_is_refused_and_never_crashes() {
+    let (model, count) = (model("pendulum"), 5000);
+    let nests = [("(", ")"), ("[", "]"), ("sin(", ")"), ("{", "}"), ("-~", ""), ("", ".a"), ("", "/2"), ("", "**2"), ("if (a) ", ""), ("lambda: ", ""), ("|| ", "")];
+    for (extension, (open, close)) in ["py", "m", "c", "rs"].into_iter().flat_map(|it| nests.map(|nest| (it, nest))) {
+        let text = format!("theta_ddot = {}theta{};", open.repeat(count), close.repeat(count));
+        assert_ne!(check(&model, extension, &text).outcome, Outcome::Correct, "{extension} {open}{close}");
+    }
+    let calls: String = (1..7).map(|n| format!("def f{n}(x):\n    return {}\n", vec![format!("f{}(x)", n - 1); 40].join(" + "))).collect();
+    assert_eq!(check(&model, "py", &calls).outcome, Outcome::Unreadable);
+    let doubling = "a = [1, [2]]\n".to_owned() + &"a = [a, a]\n".repeat(200) + "def f(x):\n    return f(x) + a";
+    assert_eq!(check(&model, "py", &doubling).outcome, Outcome::Empty);
+}
+
+#[test]
+fn every_beginning_and_end_of_a_file_is_read_without_a_panic() {
+    let (model, text) = (model("cart_pole"), include_str!("../../../examples/derivations/cart_pole.py"));
+    let mut random = fastrand::Rng::with_seed(3);
+    let pieces: Vec<_> = "x é ( ) [ ] { } , ; : = += \n \n\t * / \\ ' \" . :: << -> if else for end function def fn let match \
+        return #define % @ 1 2.5 0 zeros sin theta_ddot dx | < >"
+        .split(' ')
+        .collect();
+    for extension in ["py", "m", "c", "rs"] {
+        let soups = (0..60).map(|_| (0..40).map(|_| pieces[random.usize(..pieces.len())]).collect::<Vec<_>>().join(" "));
+        let cuts = (0..text.len()).step_by(41).flat_map(|at| [text[..at].to_owned(), text[at..].to_owned()]);
+        for text in soups.chain(cuts) {
+            assert!(check(&model, extension, &text).to_string().ends_with(".\n"));
+        }
+    }
+}
