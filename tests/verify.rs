@@ -10,7 +10,8 @@ const WORK: &str = "Let go from $\\theta = 0.3$, the bob has\n\n$$T = \\frac12 m
 
 /// The exit status, and all that is printed.
 fn verify(folder: &Path, arguments: &[&str]) -> (i32, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_qddot")).current_dir(folder).arg("verify").args(arguments).output().unwrap();
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_qddot")).current_dir(folder).arg("verify").args(arguments).output().unwrap();
     (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
@@ -41,7 +42,11 @@ fn the_page_marks_the_slip_and_the_mend_and_keeps_text_as_text() {
     let changed = |class: &str| -> String {
         let row = page.descendants().find(|node| node.attribute("class") == Some(class)).unwrap();
         let marked = row.descendants().filter(|node| node.attribute("class") == Some("changed"));
-        marked.flat_map(|node| node.descendants()).filter(|node| node.is_text()).filter_map(|node| node.text()).collect()
+        marked
+            .flat_map(|node| node.descendants())
+            .filter(|node| node.is_text())
+            .filter_map(|node| node.text())
+            .collect()
     };
     assert_eq!((changed("slip"), changed("mend")), ("cos".into(), "sin".into()));
     assert!(page.descendants().any(|node| node.has_tag_name("mfrac")));

@@ -2,9 +2,9 @@
 
 use qddot_model::{Diagnostic, EulerLagrange, Source};
 
-use crate::code::{self, Code, Language};
+use crate::code::{self, Code};
 use crate::focus::Focus;
-use crate::format::Format;
+use crate::format::{Format, Language};
 use crate::parse::{Entry, Scope, parse};
 use crate::read::{Excerpt, Reading, Span, read};
 use crate::syntax::Syntax;
@@ -16,14 +16,17 @@ pub(crate) struct Contents {
     /// What was assumed of the code's names.
     pub assumptions: Vec<String>,
     pub notes: Vec<String>,
-/// Whether the parameters are to take their values.
-pub fold: bool,
+    /// Whether the parameters are to take their values.
+    pub fold: bool,
 }
 
 /// Reads the whole of `source`, so that definitions outside the part in `focus` still serve.
 pub(crate) fn contents(
     source: &Source,
-    format: Format, fold: bool, focus: &Focus, syntax: &mut Syntax,
+    format: Format,
+    fold: bool,
+    focus: &Focus,
+    syntax: &mut Syntax,
     equations: &EulerLagrange,
 ) -> Result<Contents, Diagnostic> {
     let (file, language) = (source.text(), format.language());
@@ -46,11 +49,12 @@ pub(crate) fn contents(
     let inclusion = |&span: &Span| format!("line {} asks for another file, which was not read", line(span));
     let mut notes: Vec<_> = reading.inclusions.iter().take(5).map(inclusion).collect();
     // A document's own formulas must hold for all values, whatever numbers its code has.
-let (mut program, fold) = (code::Program::default(), Some(fold).filter(|&fold| fold || language.is_none()));
+    let (mut program, fold) = (code::Program::default(), Some(fold).filter(|&fold| fold || language.is_none()));
     match language.or(Language::named(&reading.language)) {
         _ if reading.code.is_empty() => {}
         Some(language) => {
-            let code = Code { file, pieces: &reading.code, language, meanings: &focus.meanings, is_quoted: false, fold };
+            let code =
+                Code { file, pieces: &reading.code, language, meanings: &focus.meanings, is_quoted: false, fold };
             code::read(&code, syntax, &mut scope, equations, &mut program)?;
         }
         None => notes.push(format!("the code cells are in {}, which is not read", reading.language)),
@@ -91,11 +95,13 @@ let (mut program, fold) = (code::Program::default(), Some(fold).filter(|&fold| f
     notes.extend(remarks.map(|(span, remark)| format!("on line {}, {remark}", line(span))));
     let assumptions = program.assumptions.into_iter().filter(|(spans, _)| spans.iter().any(|&span| is_chosen(span)));
     let mut assumptions: Vec<_> = assumptions.map(|(_, assumption)| assumption).collect();
-if !program.unnamed.is_empty() {
-let names = program.unnamed.join(", ");
-assumptions.push(format!("the code has no name for {names}, so it is judged only at the model's values of the parameters"));
-}
-Ok(Contents { scope, entries, assumptions, notes, fold: fold == Some(true) || !program.unnamed.is_empty() })
+    if !program.unnamed.is_empty() {
+        let names = program.unnamed.join(", ");
+        assumptions.push(format!(
+            "the code has no name for {names}, so it is judged only at the model's values of the parameters"
+        ));
+    }
+    Ok(Contents { scope, entries, assumptions, notes, fold: fold == Some(true) || !program.unnamed.is_empty() })
 }
 
 /// The functions called `title`, or else the sections.

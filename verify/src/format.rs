@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use crate::code::Language;
-
 /// How a derivation is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -51,6 +49,29 @@ impl Format {
             Self::C => Some(Language::C),
             Self::Rust => Some(Language::Rust),
             _ => None,
+        }
+    }
+}
+
+/// A language of source code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    Python,
+    Matlab,
+    /// With as much of C++ as numerical code uses.
+    C,
+    Rust,
+}
+
+impl Language {
+    /// The language that a notebook or a fenced block calls `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "python" | "python3" | "py" | "ipython" | "" => Some(Self::Python),
+            "matlab" | "octave" => Some(Self::Matlab),
+            "rust" | "rs" => Some(Self::Rust),
+            "c" | "cpp" | "arduino" => Some(Self::C),
+            _ => name.starts_with("c++").then_some(Self::C),
         }
     }
 }

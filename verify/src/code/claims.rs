@@ -58,32 +58,33 @@ struct Finder<'a> {
     /// The variables that the reader has given a meaning.
     told: &'a dyn Fn(Var) -> Option<usize>,
     /// The variables that the unit sets.
-set: FxHashSet<Var>,
-/// Its scalar data, under each of their names.
-data: Vec<(Parts, Var)>,
-claims: Claims,
+    set: FxHashSet<Var>,
+    /// Its scalar data, under each of their names.
+    data: Vec<(Parts, Var)>,
+    claims: Claims,
 }
 
 /// Past so many claims in one unit, those that are only hinted at are dropped.
 const MOST_CLAIMS: usize = 200;
 
 pub(super) fn find(trace: &Trace, unit: &Unit, quantities: &Quantities, told: &dyn Fn(Var) -> Option<usize>) -> Claims {
-    
     let named = |event: &Event| if let Event::Set(var) = event { Some(*var) } else { None };
     let mut variables: Vec<_> = unit.events.iter().filter_map(named).collect();
-let datum = |var: Var| Some((Parts::of(&trace[var].name), trace.datum(trace[var].node).filter(|&it| !trace[it].has_parts)?));
-let used = trace.variables_in(variables.iter().map(|&var| trace[var].node));
-let data = used.into_iter().chain(unit.arguments.iter().copied()).filter_map(datum).collect();
-let set = variables.iter().copied().collect();
-let mut finder = Finder { trace, unit, quantities, told, set, data, claims: Claims::default() };
+    let datum = |var: Var| {
+        Some((Parts::of(&trace[var].name), trace.datum(trace[var].node).filter(|&it| !trace[it].has_parts)?))
+    };
+    let used = trace.variables_in(variables.iter().map(|&var| trace[var].node));
+    let data = used.into_iter().chain(unit.arguments.iter().copied()).filter_map(datum).collect();
+    let set = variables.iter().copied().collect();
+    let mut finder = Finder { trace, unit, quantities, told, set, data, claims: Claims::default() };
     variables.retain(|&var| {
         !trace[var].is_inlined && !trace[var].is_partial && trace.syntax.scalar(trace[var].node).is_some()
     });
     let formulas = variables.iter().filter(|&&var| trace.datum(trace[var].node).is_none());
-let energies: Vec<_> = formulas.filter_map(|&var| Some(Parts::of(&trace[var].name).energy()?.0)).collect();
-for &var in variables.iter().take_while(|_| trace.afford(NAME_COST * quantities.all.len())) {
-finder.by_name(var, &energies);
-}
+    let energies: Vec<_> = formulas.filter_map(|&var| Some(Parts::of(&trace[var].name).energy()?.0)).collect();
+    for &var in variables.iter().take_while(|_| trace.afford(NAME_COST * quantities.all.len())) {
+        finder.by_name(var, &energies);
+    }
     let mut rates = unit.steps.clone();
     for vector in unit.vectors.iter().take_while(|_| trace.afford(0)) {
         match finder.state_of(vector) {
@@ -126,10 +127,14 @@ impl Finder<'_> {
     /// Adds the claim that `id` is `subject`, at the formula that it comes from and in each arm of a branch.
     fn add(&mut self, subject: &Subject, id: Id, span: Span, ground: Ground) {
         let trace = self.trace;
-        if !trace.afford(4 * self.claims.all.len() + self.unit.events.len()) || ground == Ground::Hint && self.claims.all.len() > MOST_CLAIMS {
-return;
-}
-let (formula, variable) = self.source(id); let datum = trace.datum(formula); if let Some(choices) = datum.map(|datum| &trace[datum].choices).filter(|choices| !choices.is_empty()) {
+        if !trace.afford(4 * self.claims.all.len() + self.unit.events.len())
+            || ground == Ground::Hint && self.claims.all.len() > MOST_CLAIMS
+        {
+            return;
+        }
+        let (formula, variable) = self.source(id);
+        let datum = trace.datum(formula);
+        if let Some(choices) = datum.map(|datum| &trace[datum].choices).filter(|choices| !choices.is_empty()) {
             return choices.iter().for_each(|&choice| self.add(subject, choice, span, ground));
         }
         let is_hidden = datum.is_some_and(|datum| trace[datum].hides_formula);
@@ -183,8 +188,6 @@ let (formula, variable) = self.source(id); let datum = trace.datum(formula); if 
             self.claims.all.push(Claim { formula: id, variable: None, span, is_placing: slot.is_none(), ..claim });
         }
     }
-
-    
 
     /// Whether `var` is set to be a rate, as `dx[0]` and `x_dot` are in `dx[0] = v` and `x_dot = v`, and is not just the
     /// name under which an entry of the state was unpacked.
@@ -248,7 +251,7 @@ let (formula, variable) = self.source(id); let datum = trace.datum(formula); if 
         let is_named =
             Parts::of(&vector.name).names_rates() || vector.is_returned && Parts::of(&self.unit.name).names_rates();
         let has_numeral = vector.entries.iter().any(|&(_, id)| trace.is_numeral(self.source(id).0));
-let has_formula = vector.entries.iter().any(|&(_, id)| {
+        let has_formula = vector.entries.iter().any(|&(_, id)| {
             let formula = self.source(id).0;
             trace.datum(formula).map_or(!trace.is_numeral(formula), |datum| {
                 trace[datum].hides_formula || !trace[datum].choices.is_empty()
@@ -298,7 +301,7 @@ let has_formula = vector.entries.iter().any(|&(_, id)| {
         let is_named = name.generic_orders().contains(&(2, true));
         let is_inverse = name.kind() == Some(Kind::Load) && length == inputs.len();
         let (among, ground) = match is_inverse && vector.entries.iter().all(|&(_, id)| self.holds_acceleration(id)) {
-true => (inputs, Ground::Name),
+            true => (inputs, Ground::Name),
             _ if is_named && length == accelerations.len() && length > 1 => (accelerations, Ground::Name),
             _ if vector.is_returned || length == accelerations.len() => (accelerations, Ground::Hint),
             _ => return,
@@ -321,7 +324,7 @@ true => (inputs, Ground::Name),
     }
 
     /// `energies` are those that the unit's formulas are named as.
-fn by_name(&mut self, var: Var, energies: &[Energy]) {
+    fn by_name(&mut self, var: Var, energies: &[Energy]) {
         let (trace, quantities) = (self.trace, self.quantities);
         let (name, id, span) = (Parts::of(&trace[var].name), trace[var].node, trace[var].span);
         if let Some(told) = (self.told)(var) {
@@ -365,10 +368,11 @@ fn by_name(&mut self, var: Var, energies: &[Energy]) {
         };
         let of_own = || {
             let data = &self.data;
-trace.afford(data.len() / 8);
+            trace.afford(data.len() / 8);
             readings.iter().filter(|reading| reading.order == 1).find_map(|reading| {
                 let base = Parts { letters: reading.stem.clone(), digits: name.digits.clone() };
-                let &(_, of) = data.iter().find(|(name, of)| *name == base && *of < var && trace.datum(id) != Some(*of))?;
+                let &(_, of) =
+                    data.iter().find(|(name, of)| *name == base && *of < var && trace.datum(id) != Some(*of))?;
                 Some((of, reading.is_plain))
             })
         };
@@ -388,13 +392,12 @@ trace.afford(data.len() / 8);
 
     /// Keeps only the pairs that agree with one another: a slip in one must not settle what the entries are.
     fn finish(mut self) -> Claims {
-        
         let mut seen = FxHashSet::default();
         self.claims.pairs.retain(|&pair| seen.insert(pair));
         let all = self.claims.pairs.clone();
-if !self.trace.afford(all.len().pow(2)) {
-return Claims::default();
-}
+        if !self.trace.afford(all.len().pow(2)) {
+            return Claims::default();
+        }
         let clashes = |(of, rate): (Var, Var), (other, its): (Var, Var)| {
             (of == other) != (rate == its) || of == its || rate == other
         };

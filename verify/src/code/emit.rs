@@ -32,8 +32,8 @@ pub(super) struct Emitter<'a, 'm> {
 pub(super) struct Edition {
     pub meanings: FxHashMap<Var, Meaning>,
     done: FxHashMap<Id, Emitted>,
-/// The nodes in which one of the model's quantities stands.
-related: FxHashSet<Id>,
+    /// The nodes in which one of the model's quantities stands.
+    related: FxHashSet<Id>,
 }
 
 impl Edition {
@@ -46,10 +46,10 @@ impl Edition {
     }
 
     pub fn is_related(&self, id: Id) -> bool {
-self.related.contains(&id)
-}
+        self.related.contains(&id)
+    }
 
-fn is_bound(&self, var: Var) -> bool {
+    fn is_bound(&self, var: Var) -> bool {
         self.meanings.get(&var).is_some_and(|meaning| *meaning != Meaning::Own)
     }
 }
@@ -71,16 +71,16 @@ impl<'a, 'm> Emitter<'a, 'm> {
     pub fn emit(&mut self, root: Id, edition: &mut Edition) -> Emitted {
         let trace = self.trace;
         if !trace.afford(0) {
-return Err(Obstacle::Fault(Fault::new(Span::default(), "this is too much to follow")));
-}
-for id in trace.reach([root], |var| edition.is_bound(var) || edition.done.contains_key(&trace[var].node)) {
+            return Err(Obstacle::Fault(Fault::new(Span::default(), "this is too much to follow")));
+        }
+        for id in trace.reach([root], |var| edition.is_bound(var) || edition.done.contains_key(&trace[var].node)) {
             if !edition.done.contains_key(&id) {
                 let copy = self.copy(id, edition);
                 edition.done.insert(id, copy);
-let is_bound = trace.named_by(id).is_some_and(|var| edition.is_bound(var));
-if is_bound || trace.syntax.form(id).operands().any(|operand| edition.is_related(operand)) {
-edition.related.insert(id);
-}
+                let is_bound = trace.named_by(id).is_some_and(|var| edition.is_bound(var));
+                if is_bound || trace.syntax.form(id).operands().any(|operand| edition.is_related(operand)) {
+                    edition.related.insert(id);
+                }
             }
         }
         edition.done[&root].clone()
@@ -94,7 +94,7 @@ edition.related.insert(id);
                 && let Some(next) = trace[var].body.and_then(|body| trace.variable(body))
             {
                 var = next;
-trace.afford(1);
+                trace.afford(1);
             }
             match (edition.meanings.get(&var).copied().unwrap_or(Meaning::Own), trace[var].body) {
                 (meaning @ (Meaning::Quantity(place) | Meaning::Opposite(place)), _) => {

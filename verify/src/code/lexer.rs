@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tree::Language;
+use crate::format::Language;
 use crate::read::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,6 +9,7 @@ mod claims;
 mod comments;
 mod emit;
 mod lexer;
+mod matching;
 mod names;
 mod parser;
 mod quantity;
@@ -20,15 +21,15 @@ use std::collections::BTreeMap;
 
 use qddot_model::{Diagnostic, EulerLagrange};
 
-pub(crate) use tree::Language;
-
+use crate::format::Language;
 use crate::parse::{Entry, Scope};
 use crate::read::{Excerpt, Fault, Span};
 use crate::report::Verdict;
 use crate::syntax::{Energy, Role, Syntax};
-use bind::{Binder, Binding, Meaning, Memory};
+use bind::{Binding, Meaning};
 use comments::Comments;
 use emit::Emitter;
+use matching::Matcher;
 use quantity::{Quantities, Sort};
 use statements::{Finding, Rank, Reading};
 use trace::{Trace, Unit, Var};
@@ -43,8 +44,8 @@ pub(crate) struct Code<'a> {
     pub meanings: &'a [(String, String)],
     /// Whether a document quotes it. Only a part may be shown, so what cannot be read is an aside.
     pub is_quoted: bool,
-/// Whether parameters take their values. If that is left open, they do where the code has numbers for them.
-pub fold: Option<bool>,
+    /// Whether parameters take their values. If that is left open, they do where the code has numbers for them.
+    pub fold: Option<bool>,
 }
 
 #[derive(Default)]
@@ -55,25 +56,13 @@ pub(crate) struct Program {
     pub remarks: Vec<(Span, String)>,
     /// The functions, by name.
     pub functions: Vec<(String, Span)>,
-/// The parameters that the code has numbers for, and no names. If there are any, all must take their values.
-pub unnamed: Vec<String>,
+    /// The parameters that the code has numbers for, and no names. If there are any, all must take their values.
+    pub unnamed: Vec<String>,
 }
 
 /// The energy that `name` is a word or an abbreviation for, as `E_kin` is.
 pub(crate) fn energy_named(name: &str) -> Option<Energy> {
     names::Parts::of(name).energy().filter(|&(_, in_words)| in_words).map(|(energy, _)| energy)
-}
-
-impl Language {
-    pub fn named(name: &str) -> Option<Self> {
-        match name {
-            "python" | "python3" | "py" | "ipython" | "" => Some(Self::Python),
-            "matlab" | "octave" => Some(Self::Matlab),
-            "rust" | "rs" => Some(Self::Rust),
-            "c" | "cpp" | "arduino" => Some(Self::C),
-            _ => name.starts_with("c++").then_some(Self::C),
-        }
-    }
 }
 
 /// Adds the statements of `code` to `program`. Its definitions join `scope`.
@@ -100,46 +89,25 @@ pub(crate) fn read(
         let mut names = [trace[var].name.to_string()].into_iter().chain(trace.as_entry(var)).chain(aliases);
         (!told.is_empty()).then(|| names.find_map(|name| told.get(&name).copied())).flatten()
     };
-    let mut units: Vec<_> =
-        trace.units.iter().map(|unit| (unit, claims::find(&trace, unit, &quantities, &told))).collect();
-    // A function that returns rates shows best what the names mean, and the others learn from it.
-    units.sort_by_key(|(_, claims)| (claims.state.is_empty(), claims.pairs.is_empty()));
-    let bind = |quantities: &mut Quantities, fold| {
-        if units.iter().any(|(_, claims)| !claims.all.is_empty()) {
-            quantities.sample(syntax.model, equations, fold);
-        }
-        let (mut memory, quantities) = (Memory::default(), &*quantities);
-        let binders = units.iter().map(|(unit, claims)| Binder { trace: &trace, unit, claims, quantities, told: &told });
-        binders.map_while(|binder| binder.bind(&mut memory)).collect::<Vec<_>>()
-    };
-    let mut bindings = bind(&mut quantities, code.fold == Some(true));
-    if code.fold.is_none() && bindings.iter().any(Binding::has_failure) {
-        let names: Vec<_> = trace.names().map(names::Parts::of).collect();
-        let is_bound = |bindings: &[Binding], place| bindings.iter().flat_map(|it| it.meanings.values()).any(|it| it.place() == Some(place));
-        let mut unnamed = quantities.unnamed(&names);
-        let folded = if unnamed.is_empty() { Vec::new() } else { bind(&mut quantities, true) };
-        unnamed.retain(|&place| !is_bound(&folded, place));
-        let score = |bindings: &[Binding]| bindings.iter().map(Binding::score).sum::<i64>();
-        if !unnamed.is_empty() && score(&folded) > score(&bindings) {
-            (bindings, program.unnamed) = (folded, unnamed.iter().map(|&place| quantities.all[place].label(syntax)).collect());
-        }
-    }
+    let matcher = Matcher { trace: &trace, model: syntax.model, equations, told: &told };
+    let (units, bindings, unnamed) = matcher.settle(&mut quantities, code.fold);
+    program.unnamed.extend(unnamed.into_iter().map(|place| quantities.all[place].label(syntax)));
     let mut emitter = Emitter::new(syntax, &trace, &quantities);
     let (mut chosen, mut assumptions, mut found) = (BTreeMap::new(), Vec::new(), Vec::new());
     for (place, ((unit, claims), binding)) in units.iter().zip(bindings).enumerate() {
-        let held = binding.fits.iter().filter_map(|fit| fit.subject.filter(|&it| fit.holds && quantities.all[it].is_acceleration()));
-found.extend(held.map(|subject| (subject, place)));
+        found.extend(binding.accelerations(&quantities).map(|subject| (subject, place)));
         assumptions.push((Vec::new(), assumed(&emitter, unit, &binding)));
         for finding in statements::list(&mut emitter, unit, claims, &binding) {
             choose(&mut chosen, finding, place, unit);
         }
     }
     let first = program.entries.len();
-if !trace.afford(chosen.len() * trace.units.len() / 8) {
-let span = trace.limit.or(code.pieces.first().map(|piece| piece.span(0..1))).unwrap_or_default();
-let fault = Fault::new(span, "this code is past the limit of what is followed").help("check the functions that hold the dynamics in a file of their own");
-(faults, chosen) = (vec![fault], Chosen::new());
-}
+    if !trace.afford(chosen.len() * trace.units.len() / 8) {
+        let span = trace.limit.or(code.pieces.first().map(|piece| piece.span(0..1))).unwrap_or_default();
+        let fault = Fault::new(span, "this code is past the limit of what is followed")
+            .help("check the functions that hold the dynamics in a file of their own");
+        (faults, chosen) = (vec![fault], Chosen::new());
+    }
     let lenient = |reading| match reading {
         Reading::Unreadable(Fault { message, .. }) if code.is_quoted => Reading::Aside(message),
         reading => reading,
@@ -147,11 +115,10 @@ let fault = Fault::new(span, "this code is past the limit of what is followed").
     for (place, finding) in
         chosen.into_values().flat_map(|(_, place, findings)| findings.into_iter().map(move |it| (place, it)))
     {
-        let is_cleared = finding.suspected.is_some_and(|subject| found.iter().any(|it| it.0 == subject));
-        let doubt = finding
-            .doubt
-            .filter(|_| !found.is_empty() && found.iter().all(|it| it.1 != place))
-            .or(is_cleared.then(|| "nothing says what it is meant to be".into()));
+        let is_found = |subject: Option<usize>| {
+            found.iter().any(|it| it.1 != place && subject.is_none_or(|subject| subject == it.0))
+        };
+        let doubt = finding.doubt.filter(|&(_, subject)| is_found(subject)).map(|(reason, _)| reason);
         let reading = lenient(doubt.map_or(finding.reading, Reading::Aside));
         if matches!(&reading, Reading::Statement(statement) if !statement.links.is_empty()) {
             assumptions[place].0.push(finding.span);

@@ -52,8 +52,8 @@ pub(super) struct Quantities {
     /// The value of each at some states. The first two are typical, and have the same parameters. At each of the
     /// others something is zero, so a formula with a slip in one term still holds at some.
     pub samples: Vec<Vec<f64>>,
-/// By what share two values may differ there, and be the same.
-pub tolerance: f64,
+    /// By what share two values may differ there, and be the same.
+    pub tolerance: f64,
 }
 
 impl Quantity {
@@ -151,19 +151,23 @@ impl Quantities {
     }
 
     /// The parameters with values for which none of `names` could stand.
-pub fn unnamed(&self, names: &[Parts]) -> Vec<usize> {
-let is_named = |it: &Quantity| names.iter().any(|name| it.distance(name).is_some() || name.worded_kind().is_some() && name.kind() == it.parts.kind());
-self.places(|it| it.sort == Sort::Parameter && it.default.is_some() && !is_named(it))
-}
+    pub fn unnamed(&self, names: &[Parts]) -> Vec<usize> {
+        let is_named = |it: &Quantity| {
+            names.iter().any(|name| {
+                it.distance(name).is_some() || name.worded_kind().is_some() && name.kind() == it.parts.kind()
+            })
+        };
+        self.places(|it| it.sort == Sort::Parameter && it.default.is_some() && !is_named(it))
+    }
 
-pub fn places(&self, test: impl Fn(&Quantity) -> bool) -> Vec<usize> {
+    pub fn places(&self, test: impl Fn(&Quantity) -> bool) -> Vec<usize> {
         (0..self.all.len()).filter(|&place| test(&self.all[place])).collect()
     }
 
     /// With `fold` the parameters have the model's values, and numbers may have been rounded.
-pub fn sample(&mut self, model: &Equations, equations: &EulerLagrange, fold: bool) {
+    pub fn sample(&mut self, model: &Equations, equations: &EulerLagrange, fold: bool) {
         let (oracle, graph) = (Oracle::new(model, equations, fold), model.graph());
-self.tolerance = if fold { 2e-3 } else { 1e-8 };
+        self.tolerance = if fold { 2e-3 } else { 1e-8 };
         let Some(point) = oracle.typical() else { return };
         let rates: Vec<_> = model.states.iter().map(|state| (state.rate, state.derivative)).collect();
         let values: Vec<_> = self.all.iter().map(|quantity| quantity.value).collect();

@@ -1,10 +1,13 @@
 //! What each statement of a unit comes to: a claim to judge, a definition, data or an aside.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
 use super::bind::{Binding, Meaning};
 use super::claims::{Claim, Claims, Ground, Subject};
 use super::emit::{Edition, Emitted, Emitter, Obstacle};
+use super::names::Parts;
 use super::quantity::Sort;
 use super::trace::{Event, Unit, Var};
 use crate::read::{Fault, Relation, Span};
@@ -38,10 +41,9 @@ pub(super) struct Finding {
     pub span: Span,
     pub rank: Rank,
     pub reading: Reading,
-    /// Why it may be about another mechanism than the model's. It is an aside if other code is found to be about that.
-    pub doubt: Option<String>,
-    /// The quantity that it is suspected of being a wrong formula for, which it is not if other code has the right one.
-    pub suspected: Option<usize>,
+    /// Why it may not be about the model's mechanism, and the quantity that it would be for. It is an aside if another
+    /// unit has a formula for that which holds, or with no quantity, for any acceleration.
+    pub doubt: Option<(String, Option<usize>)>,
 }
 
 pub(super) struct Lister<'a, 'e, 'm> {
@@ -73,16 +75,25 @@ pub(super) fn list(emitter: &mut Emitter, unit: &Unit, claims: &Claims, binding:
     let is_listed =
         |&place: &usize| binding.kept[place] && !(claims.all[place].is_placing && binding.holds_alone[place]);
     let kept: Vec<_> = (0..claims.all.len()).filter(is_listed).collect();
-    let mut listed = FxHashSet::default();
+    // The entries of a vector that is computed as a whole are judged together.
+    let mut vectors = BTreeMap::<_, Vec<_>>::new();
     for &place in &kept {
-        let variable = claims.all[place].variable;
-        if variable.is_none_or(|var| listed.insert(var)) {
-            let group: Vec<_> = kept
-                .iter()
-                .copied()
-                .filter(|&other| other == place || variable.is_some() && claims.all[other].variable == variable)
-                .collect();
-            lister.claims(&group);
+        let claim = &claims.all[place];
+        match *trace.syntax.form(claim.formula) {
+            Form::Entry(vector, at) => {
+                let body = trace.variable(vector).and_then(|var| trace[trace.root(var)].body);
+                vectors.entry(body.unwrap_or(vector)).or_default().push((at, place));
+            }
+            _ => lister.claim(&[place], claim.formula),
+        }
+    }
+    for (vector, mut entries) in vectors {
+        entries.sort_unstable();
+        let places: Vec<_> = entries.iter().map(|&(_, place)| place).collect();
+        if entries.iter().map(|&(at, _)| at).eq(0..trace.syntax.value(vector).entries().len()) {
+            lister.claim(&places, vector);
+        } else {
+            places.into_iter().for_each(|place| lister.claim(&[place], claims.all[place].formula));
         }
     }
     let made_of = |holds: bool| {
@@ -111,32 +122,14 @@ pub(super) fn list(emitter: &mut Emitter, unit: &Unit, claims: &Claims, binding:
         // A statement that holds claims is accounted for by them.
         let inside = spans.get(spans.partition_point(|claim| claim.start < span.range().start));
         if inside.is_none_or(|claim| claim.end > span.range().end) {
-            lister.findings.push(Finding { span, rank, reading, doubt: None, suspected: None });
+            lister.findings.push(Finding { span, rank, reading, doubt: None });
         }
     }
     lister.findings
 }
 
 impl Lister<'_, '_, '_> {
-    /// Lists the claims at `places`, which are one claim or the entries of one vector.
-    fn claims(&mut self, places: &[usize]) {
-        let (trace, claims) = (self.emitter.trace, self.claims);
-        let entry = |&place: &usize| {
-            if let Form::Entry(_, at) = *trace.syntax.form(claims.all[place].formula) {
-                Some((at, place))
-            } else {
-                None
-            }
-        };
-        let mut entries: Vec<_> = places.iter().filter_map(entry).collect();
-        entries.sort_unstable();
-        let body = claims.all[places[0]].variable.and_then(|var| trace[var].body);
-        match body.filter(|&body| entries.len() > 1 && entries.len() == trace.syntax.value(body).entries().len()) {
-            Some(body) => self.claim(&entries.iter().map(|&(_, place)| place).collect::<Vec<_>>(), body),
-            None => places.iter().for_each(|&place| self.claim(&[place], claims.all[place].formula)),
-        }
-    }
-
+    /// Lists the claims at `places`, which are one claim or the entries of the vector `formula`.
     fn claim(&mut self, places: &[usize], formula: Id) {
         let (trace, binding, claim) = (self.emitter.trace, self.binding, &self.claims.all[places[0]]);
         let fits = || places.iter().map(|&place| binding.fits[place]);
@@ -149,9 +142,11 @@ impl Lister<'_, '_, '_> {
         let carries = places.iter().all(|&place| binding.holds_alone[place]);
         let right = self.emitter.emit(formula, if carries { &mut self.carried } else { &mut self.alone });
         let data = trace.variables_in([formula]);
-        let guess = binding.guessed.iter().find(|var| data.contains(var)).filter(|_| !is_near && !carries);
-        let is_foreign = !self.is_of_this_mechanism();
-        let mut doubt = self.doubt(&data).filter(|_| !holds);
+        let extra = places.iter().find_map(|&place| binding.extras[place]);
+        let is_blind = |var: &&Var| Some(**var) == extra || data.contains(var) && !is_near && !carries;
+        let (guess, is_foreign) = (binding.guessed.iter().find(is_blind), !self.is_of_this_mechanism());
+        let mismatch = self.mismatch().map(|(mismatch, _)| mismatch).filter(|_| is_foreign && !holds);
+        let mut lacking = extra.or(guess.copied());
         if is_foreign && trace.datum(formula).is_some() {
             return;
         }
@@ -159,29 +154,31 @@ impl Lister<'_, '_, '_> {
             _ if !holds && self.has_true_rival(claim, places[0]) => {
                 Reading::Aside("another branch has the model's equation".into())
             }
-            (None, ..) if self.claims.length == self.emitter.quantities.states && let Subject::RateOf(var) = claim.subject => {
-Reading::Unreadable(self.fault(Obstacle::Unknown(var, claim.span)))
-}
-(None, ..) => Reading::Aside("it is the rate of something that the model lacks".into()),
+            (None, ..)
+                if self.claims.length == self.emitter.quantities.states
+                    && let Subject::RateOf(var) = claim.subject =>
+            {
+                Reading::Unreadable(self.fault(Obstacle::Unknown(var, claim.span)))
+            }
+            (None, ..) => Reading::Aside("it is the rate of something that the model lacks".into()),
             (_, Err(_), _) | (_, _, Some(_)) if is_energy || claim.ground == Ground::Hint => {
                 Reading::Aside("it is not in the model's names".into())
             }
-            _ if !holds && is_foreign && (is_energy || claim.ground == Ground::Hint) => {
-                Reading::Aside(doubt.clone().unwrap_or_default())
+            _ if let Some(mismatch) = &mismatch
+                && (is_energy || claim.ground == Ground::Hint) =>
+            {
+                Reading::Aside(mismatch.clone())
             }
-            _ if !holds && is_foreign => Reading::Unreadable(Fault::new(claim.span, doubt.clone().unwrap_or_default())),
+            _ if let Some(mismatch) = &mismatch => Reading::Unreadable(Fault::new(claim.span, mismatch)),
             (_, Err(obstacle), _) => {
                 if let Obstacle::Unknown(var, _) = obstacle
                     && !trace[var].hides_formula
                 {
-                    doubt = doubt.or(Some(format!("it uses `{}`, which the model lacks", trace.spelt(var))));
+                    lacking = lacking.or(Some(var));
                 }
                 Reading::Unreadable(self.fault(obstacle))
             }
-            (_, _, Some(&var)) => {
-                doubt = doubt.or(Some(format!("it uses `{}`, which the model lacks", trace.spelt(var))));
-                Reading::Unreadable(self.fault(Obstacle::Unknown(var, self.first_use(formula, var))))
-            }
+            (_, _, Some(&var)) => Reading::Unreadable(self.fault(Obstacle::Unknown(var, self.first_use(formula, var)))),
 
             (Some(subjects), Ok(right), _) => match self.subject(&subjects) {
                 Ok(left) => Reading::Statement(equation(left, right)),
@@ -195,8 +192,14 @@ Reading::Unreadable(self.fault(Obstacle::Unknown(var, claim.span)))
             Reading::Unreadable(_) => Rank::Unreadable,
             _ => Rank::Definition,
         };
-        let suspected = binding.fits[places[0]].subject.filter(|_| rank == Rank::Suspected);
-        self.findings.push(Finding { span: claim.span, rank, reading, doubt, suspected });
+        let subject = binding.fits[places[0]].subject;
+        let is_faint = rank == Rank::Suspected && !fits().any(|fit| fit.is_very_near());
+        let doubt = match (mismatch, lacking) {
+            (Some(mismatch), _) => Some((mismatch, None)),
+            (_, Some(var)) => Some((format!("it uses `{}`, which the model lacks", trace.spelt(var)), subject)),
+            _ => is_faint.then(|| ("nothing says what it is meant to be".into(), subject)),
+        };
+        self.findings.push(Finding { span: claim.span, rank, reading, doubt });
     }
 
     fn subject(&mut self, subjects: &[usize]) -> Emitted {
@@ -227,7 +230,14 @@ Reading::Unreadable(self.fault(Obstacle::Unknown(var, claim.span)))
             Sort::Coordinate(place) => Some(place),
             _ => None,
         };
-        let own = self.binding.meanings.keys().filter(|var| !self.binding.guessed.contains(var)).filter_map(coordinate).collect::<FxHashSet<_>>().len();
+        let own = self
+            .binding
+            .meanings
+            .keys()
+            .filter(|var| !self.binding.guessed.contains(var))
+            .filter_map(coordinate)
+            .collect::<FxHashSet<_>>()
+            .len();
         let is_vague = self.binding.vague.iter().any(|var| coordinate(var).is_some());
         (own < count && is_vague).then(|| (format!("it has only {own} of the model's {count} coordinates"), true))
     }
@@ -242,20 +252,6 @@ Reading::Unreadable(self.fault(Obstacle::Unknown(var, claim.span)))
             .filter(|(claim, _)| self.emitter.trace.datum(claim.formula).is_none());
         let mut fits = formulas.map(|(_, fit)| fit);
         self.mismatch().is_none_or(|(_, is_smaller)| fits.any(|fit| fit.holds || fit.is_near() && !is_smaller))
-    }
-
-    fn doubt(&self, data: &[Var]) -> Option<String> {
-        let trace = self.emitter.trace;
-        if let Some((mismatch, _)) = self.mismatch() {
-            return Some(mismatch);
-        }
-        let is_extra = |&&var: &&Var| {
-            let value = trace[var].body.and_then(|body| trace.syntax.scalar(body));
-            self.binding.meanings.get(&var) == Some(&Meaning::Own)
-                && trace.is_datum(var)
-                && value != Some(qddot_algebra::Expr::ZERO)
-        };
-        data.iter().find(is_extra).map(|&var| format!("it uses `{}`, which the model lacks", trace.spelt(var)))
     }
 
     fn first_use(&self, formula: Id, var: Var) -> Span {
@@ -307,6 +303,17 @@ Reading::Unreadable(self.fault(Obstacle::Unknown(var, claim.span)))
         }
         if is_data {
             return Some((Rank::Given, Reading::Given("it is a constant of the code's own".into())));
+        }
+        let (rows, columns) = trace.syntax.value(body).shape();
+        if rows > 1 && columns > 1 && Parts::of(&trace[var].name).generic_orders().contains(&(2, true)) {
+            let fault = Fault::new(
+                trace[var].span,
+                format!("this is named as accelerations are, but is a {rows} × {columns} matrix"),
+            );
+            return Some((
+                Rank::Unreadable,
+                Reading::Unreadable(fault.help("check which products are of matrices, and which go entry by entry")),
+            ));
         }
         let node = trace[var].node;
         let edition = if self.carried.has_copied(node) { &mut self.carried } else { &mut self.alone };

@@ -7,15 +7,6 @@ use crate::read::{Fault, Span};
 pub(super) type Name = Rc<str>;
 pub(super) type Block = Vec<Statement>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Language {
-    Python,
-    Matlab,
-    /// With as much of C++ as numerical code uses.
-    C,
-    Rust,
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Expression {
     pub kind: Kind,
@@ -118,11 +109,11 @@ impl Expression {
     }
 
     /// Whether it may be copied. Copies of copies would grow without bound.
-pub fn is_short(&self) -> bool {
-self.span.range().len() <= 160
-}
+    pub fn is_short(&self) -> bool {
+        self.span.range().len() <= 160
+    }
 
-pub fn name(&self) -> Option<&Name> {
+    pub fn name(&self) -> Option<&Name> {
         if let Kind::Name(name) = &self.kind { Some(name) } else { None }
     }
 

@@ -138,10 +138,10 @@ impl Chooser<'_, '_> {
         let is_sound =
             self.names(&[value], |primes| primes > 1).is_empty() && moving.is_empty() == (energy == Energy::Potential);
         let built_in: Vec<_> = self.syntax.reach([formula], true).into_iter().filter(is_built_in).collect();
-// The potential is 0 in the stand-in, so `L = ½ m r'² − U` gives the kinetic energy.
-let has_potential = |&id: &Id| self.syntax.role(id) == Some((Role::Energy(Energy::Potential), 0));
-let is_written_out = built_in.is_empty() || energy == Energy::Lagrangian && built_in.iter().all(has_potential);
-let energy = if built_in.is_empty() { energy } else { Energy::Kinetic };
+        // The potential is 0 in the stand-in, so `L = ½ m r'² − U` gives the kinetic energy.
+        let has_potential = |&id: &Id| self.syntax.role(id) == Some((Role::Energy(Energy::Potential), 0));
+        let is_written_out = built_in.is_empty() || energy == Energy::Lagrangian && built_in.iter().all(has_potential);
+        let energy = if built_in.is_empty() { energy } else { Energy::Kinetic };
         (is_sound && is_written_out).then(|| Stated {
             energy,
             formula,
@@ -251,8 +251,14 @@ let energy = if built_in.is_empty() { energy } else { Energy::Kinetic };
     }
 
     fn written(&self, stated: &Stated) -> Option<String> {
-        let has_energy = self.syntax.reach([stated.formula], true).iter().any(|&id| matches!(self.syntax.role(id), Some((Role::Energy(_), _))));
-self.syntax.print(stated.formula, &[], Names::WrittenOut).filter(|text| text.len() <= LONGEST_FORMULA && !has_energy)
+        let has_energy = self
+            .syntax
+            .reach([stated.formula], true)
+            .iter()
+            .any(|&id| matches!(self.syntax.role(id), Some((Role::Energy(_), _))));
+        self.syntax
+            .print(stated.formula, &[], Names::WrittenOut)
+            .filter(|text| text.len() <= LONGEST_FORMULA && !has_energy)
     }
 
     fn text(&self, value: Expr) -> Option<String> {
@@ -271,8 +277,11 @@ self.syntax.print(stated.formula, &[], Names::WrittenOut).filter(|text| text.len
         let symbols =
             self.symbols(&leaves.collect::<Vec<_>>()).into_iter().map(|symbol| self.syntax.graph().info(symbol));
         // A mass that some `dm` has made seem to vary is a parameter still.
-let is_customary = |name: &str| listed("m M l L g k I J R", &Spelling::of(name).stem) && !sources[0].moving.iter().any(|it| it == name);
-let (constants, variables): (Vec<_>, Vec<_>) = symbols.partition(|info| info.constant || is_customary(&info.name));
+        let is_customary = |name: &str| {
+            listed("m M l L g k I J R", &Spelling::of(name).stem) && !sources[0].moving.iter().any(|it| it == name)
+        };
+        let (constants, variables): (Vec<_>, Vec<_>) =
+            symbols.partition(|info| info.constant || is_customary(&info.name));
         let (coordinates, inputs) =
             variables.iter().map(|info| info.name.to_string()).partition(|name| sources[0].moving.contains(name));
         let valued = |name: String| {

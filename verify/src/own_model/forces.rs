@@ -25,17 +25,23 @@ struct Finder<'a, 'm> {
 pub(super) fn stated(syntax: &Syntax, entries: &[Entry]) -> Vec<Force> {
     let (model, graph, equations) = (syntax.model, syntax.graph(), syntax.model.euler_lagrange());
     let finder = Finder { syntax, oracle: Oracle::new(model, &equations, false), equations };
-    let links = entries.iter().flat_map(|entry| entry.statement.iter().flat_map(|it| &it.links).map(|&link| (link, entry.span)));
-    let has_unknowns = |link: &Link| link.relation == Relation::Equal && [link.left, link.right].iter().any(|&side| syntax.has_free_name(side));
+    let links = entries
+        .iter()
+        .flat_map(|entry| entry.statement.iter().flat_map(|it| &it.links).map(|&link| (link, entry.span)));
+    let has_unknowns = |link: &Link| {
+        link.relation == Relation::Equal && [link.left, link.right].iter().any(|&side| syntax.has_free_name(side))
+    };
     let mut forces = Vec::<Force>::new();
     for (link, span) in links.filter(|(link, _)| has_unknowns(link)).take(MOST_TRIED) {
         let Some((place, force, names)) = finder.force(link) else { continue };
         let coordinate = graph.name(model.positions()[place]);
         let formula = Simplifier::new(graph, Budget::default()).tidy(force).ok().map(|formula| formula.text(graph));
         // An input enters a force as a factor of something with no rate in it.
-        let is_parameter = |&symbol: &Symbol| graph.mentions(graph.derivative(force, symbol), &[model.rates(), vec![symbol]].concat());
+        let is_parameter =
+            |&symbol: &Symbol| graph.mentions(graph.derivative(force, symbol), &[model.rates(), vec![symbol]].concat());
         let (parameters, inputs): (Vec<_>, Vec<_>) = names.into_iter().partition(is_parameter);
-        let [parameters, inputs] = [parameters, inputs].map(|symbols| symbols.into_iter().map(|symbol| graph.name(symbol)).collect());
+        let [parameters, inputs] =
+            [parameters, inputs].map(|symbols| symbols.into_iter().map(|symbol| graph.name(symbol)).collect());
         if let Some(formula) = formula.filter(|_| forces.iter().all(|force| force.coordinate != coordinate)) {
             forces.push(Force { coordinate, formula, parameters, inputs, span });
         }
@@ -55,7 +61,8 @@ impl Finder<'_, '_> {
         let nodes = syntax.reach([link.left, link.right], true).into_iter();
         let free = nodes.filter(|&id| matches!(syntax.form(id), Form::Known { role: Role::Free, .. }));
         let names = graph.symbols_in(&free.filter_map(|id| syntax.scalar(id)).collect::<Vec<_>>());
-        let unforced = graph.substitute(&[difference], &names.iter().map(|&name| (name, Expr::ZERO)).collect::<Vec<_>>())[0];
+        let unforced =
+            graph.substitute(&[difference], &names.iter().map(|&name| (name, Expr::ZERO)).collect::<Vec<_>>())[0];
         let (force, accelerations) = (graph.sub(unforced, difference), model.accelerations());
         if self.is_zero(force) || accelerations.iter().any(|&it| !self.is_zero(graph.derivative(force, it))) {
             return None;
@@ -65,14 +72,18 @@ impl Finder<'_, '_> {
         }
         // The equation may be Lagrange's own times some factor.
         let scale = |place: usize| {
-            let [own, lagrange] = [unforced, self.equations.residuals[place]].map(|it| graph.derivative(it, accelerations[place]));
+            let [own, lagrange] =
+                [unforced, self.equations.residuals[place]].map(|it| graph.derivative(it, accelerations[place]));
             (!self.is_zero(own)).then(|| (place, graph.div(own, lagrange)))
         };
         let scales: Vec<_> = (0..accelerations.len()).filter_map(scale).collect();
-        let is_exact = |&&(place, scale): &&(usize, Expr)| self.is_zero(graph.sub(unforced, graph.mul(scale, self.equations.residuals[place])));
+        let is_exact = |&&(place, scale): &&(usize, Expr)| {
+            self.is_zero(graph.sub(unforced, graph.mul(scale, self.equations.residuals[place])))
+        };
         // With a slip in it, it is still known by its leading term, if its force is named as one.
         let is_load = names.iter().any(|&name| listed("F f u tau Q", &Spelling::of(&graph.name(name)).stem));
-        let is_unscaled = |&&(_, scale): &&(usize, Expr)| is_load && self.is_zero(graph.sub(graph.mul(scale, scale), Expr::ONE));
+        let is_unscaled =
+            |&&(_, scale): &&(usize, Expr)| is_load && self.is_zero(graph.sub(graph.mul(scale, scale), Expr::ONE));
         let &(place, scale) = scales.iter().find(is_exact).or_else(|| scales.iter().find(is_unscaled))?;
         Some((place, graph.div(force, scale), names))
     }

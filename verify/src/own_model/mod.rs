@@ -87,7 +87,9 @@ pub(crate) fn infer(source: &Source, format: Format, focus: &Focus) -> Result<In
     for mut file in files {
         match Model::parse(source.name(), &file.toml(source), &[]) {
             Ok(model) => {
-                file.add(read_against(&model.equations(), document, |syntax, entries| forces::stated(syntax, entries))?);
+                file.add(read_against(&model.equations(), document, |syntax, entries| {
+                    forces::stated(syntax, entries)
+                })?);
                 return finish(file, source, model);
             }
             Err(error) => failure = refuse(&format!("has energies that make no model: {}", error.message())),

@@ -65,7 +65,8 @@ pub(super) fn typeset(statement: &str, other: Option<&str>) -> Option<String> {
         side[0].insert_str(0, &relation);
         terms.extend(side);
     }
-    let wrap = |html: String, term: &String| html + "<math displaystyle=\"true\"><mrow>" + term + "</mrow></math><wbr/>";
+    let wrap =
+        |html: String, term: &String| html + "<math displaystyle=\"true\"><mrow>" + term + "</mrow></math><wbr/>";
     (setter.at == own.len()).then(|| terms.iter().fold(String::new(), wrap))
 }
 
@@ -155,10 +156,10 @@ impl Setter<'_> {
         let mut base = self.primary()?;
         if self.eat("^") {
             let exponent = self.power()?.bare();
-base = Piece::new(match base.whole.strip_prefix("<msub>").and_then(|rest| rest.strip_suffix("</msub>")) {
-Some(indexed) => format!("<msubsup>{indexed}{exponent}</msubsup>"),
-None => format!("<msup><mrow>{}</mrow>{exponent}</msup>", base.whole),
-});
+            base = Piece::new(match base.whole.strip_prefix("<msub>").and_then(|rest| rest.strip_suffix("</msub>")) {
+                Some(indexed) => format!("<msubsup>{indexed}{exponent}</msubsup>"),
+                None => format!("<msup><mrow>{}</mrow>{exponent}</msup>", base.whole),
+            });
         }
         self.depth -= 1;
         Some(base)
@@ -231,15 +232,15 @@ fn name(token: &str) -> String {
     let bare = token.trim_end_matches('\'');
     let Spelling { stem, subscript, .. } = Spelling::of(bare);
     let letter = |word: &str| match word {
-"lagrangian" => "ℒ".into(),
-_ => escaped(&Spelling::letter(word).map_or(word.to_owned(), String::from)),
-};
-let (stem, hat) = match stem.strip_suffix("hat") {
-Some(rest) if rest.len() == 1 || Spelling::letter(rest).is_some() => (rest, true),
-_ => (&*stem, false),
-};
-let base = format!("<mi>{}</mi>", letter(stem));
-let base = if hat { format!("<mover accent=\"true\">{base}<mo>ˆ</mo></mover>") } else { base };
+        "lagrangian" => "ℒ".into(),
+        _ => escaped(&Spelling::letter(word).map_or(word.to_owned(), String::from)),
+    };
+    let (stem, hat) = match stem.strip_suffix("hat") {
+        Some(rest) if rest.len() == 1 || Spelling::letter(rest).is_some() => (rest, true),
+        _ => (&*stem, false),
+    };
+    let base = format!("<mi>{}</mi>", letter(stem));
+    let base = if hat { format!("<mover accent=\"true\">{base}<mo>ˆ</mo></mover>") } else { base };
     let base = match (base, token.len() - bare.len()) {
         (base, 0) => base,
         (base, marks @ (1 | 2)) => format!("<mover accent=\"true\">{base}<mo>{}</mo></mover>", ["˙", "¨"][marks - 1]),

@@ -34,12 +34,18 @@ impl Report {
             (true, true) => ("follows from your Lagrangian", "does not follow from your Lagrangian"),
             (true, false) => ("follow from your Lagrangian", "do not follow from your Lagrangian"),
         };
-        let is_wrong = |&number: &usize| self.lines.iter().any(|line| line.line == number && line.verdict == Verdict::Wrong);
-let nearly = if last.approximate { " for small motions" } else { "" };
+        let is_wrong =
+            |&number: &usize| self.lines.iter().any(|line| line.line == number && line.verdict == Verdict::Wrong);
+        let nearly = if last.approximate { " for small motions" } else { "" };
         match last.verdict {
             Conclusion::Correct => (Verdict::Correct, format!("{subject} {right}{nearly}.")),
-            Conclusion::Wrong if last.lines.iter().all(is_wrong) || is_one => (Verdict::Wrong, format!("{subject} {wrong}.")),
-Conclusion::Wrong => (Verdict::Wrong, format!("{subject} {}.", right.replace("are", "are not all").replace("follow", "do not all follow"))),
+            Conclusion::Wrong if last.lines.iter().all(is_wrong) || is_one => {
+                (Verdict::Wrong, format!("{subject} {wrong}."))
+            }
+            Conclusion::Wrong => (
+                Verdict::Wrong,
+                format!("{subject} {}.", right.replace("are", "are not all").replace("follow", "do not all follow")),
+            ),
             Conclusion::Incomplete if open.is_empty() => {
                 (Verdict::Unreadable, format!("{subject} {right}{nearly}, but more are needed."))
             }

@@ -19,11 +19,19 @@ const PENDULUM: &str = "x = l sin θ\ny = -l cos θ\nT = 1/2 m (x'^2 + y'^2)\nV 
 fn the_rest_follows_from_the_energies_and_no_more_is_said() {
     let report = alone(PENDULUM);
     let own = report.own_model.as_ref().unwrap();
-    assert_eq!((letters(&report), &own.lines[..], own.coordinates.join(" ")), ("ddddm".into(), &[3, 4][..], "theta".into()));
+    assert_eq!(
+        (letters(&report), &own.lines[..], own.coordinates.join(" ")),
+        ("ddddm".into(), &[3, 4][..], "theta".into())
+    );
     assert_eq!(own.parameters, ["l", "m", "g"]);
     let text = report.to_string();
     assert!(text.starts_with("The final equation, on line 5, follows from your Lagrangian."), "{text}");
-    assert!(!["orrect", "right", " ok "].iter().any(|word| text.contains(word) || report.html().contains(&format!(">{word}"))), "{text}");
+    assert!(
+        !["orrect", "right", " ok "]
+            .iter()
+            .any(|word| text.contains(word) || report.html().contains(&format!(">{word}"))),
+        "{text}"
+    );
     assert_eq!(letters(&alone(&PENDULUM.replace("-g/l", "g/l"))), "ddddw");
     // A slip that is made in the energies and carried through cannot be seen.
     assert_eq!(alone(&PENDULUM.replace("-g/l", "g/l").replace("m g y", "-m g y")).outcome, Outcome::Correct);
@@ -58,7 +66,9 @@ fn energies_are_checked_as_far_as_they_can_be_alone() {
         assert_eq!(letters(&report), expected, "{report}");
         assert!(report.lines.iter().any(|line| line.hint.as_ref().is_some_and(|hint| hint.contains(word))), "{report}");
     }
-    for text in ["L = θ'^2/2 + g cos θ", "L = 1/2 a x'^2 + b x' y' + 1/2 c y'^2 - k x^2", "T = 1/2 l^2 θ'^2\nV = -g l cos θ"] {
+    for text in
+        ["L = θ'^2/2 + g cos θ", "L = 1/2 a x'^2 + b x' y' + 1/2 c y'^2 - k x^2", "T = 1/2 l^2 θ'^2\nV = -g l cos θ"]
+    {
         assert_eq!(alone(text).outcome, Outcome::Empty, "{text}");
     }
 }

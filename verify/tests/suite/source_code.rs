@@ -33,7 +33,8 @@ fn a_state_may_be_indexed_unpacked_or_in_any_order() {
     let rate_first = "def f(y, t):\n    w, a = y\n    return (-g / l * np.sin(a), w)";
     right_but_for("pendulum", "py", rate_first, &[("(-g", "(¦g")]);
     right_but_for("pendulum", "m", "f = @(t, x) [x(2); -g/l*sin(x(1))];", &[("sin(x(1))", "sin(¦x(2))")]);
-    let appended = "def f(u, t):\n    out = []\n    out.append(u[1])\n    out.append(-g / l * sin(u[0]))\n    return out";
+    let appended =
+        "def f(u, t):\n    out = []\n    out.append(u[1])\n    out.append(-g / l * sin(u[0]))\n    return out";
     right_but_for("pendulum", "py", appended, &[("-g", "¦g")]);
     let report = check(&model("pendulum"), "py", rate_first);
     assert_eq!(report.assumptions, ["in `f`, it is assumed that w = theta', a = theta"]);
@@ -49,7 +50,8 @@ fn rates_in_the_wrong_order_are_wrong_where_they_are_returned() {
     let report = check(&model("cart_pole"), "py", &text.replace("x_ddot, theta_ddot]", "theta_ddot, x_ddot]"));
     assert_eq!(lines(&report, Verdict::Wrong), [5, 5], "{report}");
     let report = check(&model("cart_pole"), "py", &text.replace("(F + m", "(F - m"));
-    let blamed: Vec<_> = report.lines.iter().filter(|line| line.verdict == Verdict::Wrong).map(|line| line.carried_from).collect();
+    let blamed: Vec<_> =
+        report.lines.iter().filter(|line| line.verdict == Verdict::Wrong).map(|line| line.carried_from).collect();
     assert_eq!(blamed, [None, Some(3)], "{report}");
 }
 
@@ -63,7 +65,12 @@ fn matrices_are_built_multiplied_and_solved() {
         C = [0 -p.m*p.l*dq(2)*sin(q(2)); 0 0];\n\
         G = [0, -p.m*p.g*p.l*sin(q(2))]';\n\
         dz = [dq; H \\ ([1; 0]*u - C*dq ...\n - G)];\nend";
-    right_but_for("cart_pole", "m", matlab, &[("[0, -p.m", "[0, ¦p.m"), ("- C*dq", "+ ¦C*dq"), ("p.l^2", "¦p.l")]);
+    right_but_for(
+        "cart_pole",
+        "m",
+        matlab,
+        &[("p.l*sin(q(2))]", "p.l*¦cos(q(2))]"), ("- C*dq", "+ ¦C*dq"), ("p.l^2", "¦p.l")],
+    );
     let eigen = "Eigen::Vector4d Plant::rates(const Eigen::Vector4d& x, double u) const {\n\
         Eigen::Matrix2d H;\n  H << M_ + m_, m_ * l_ * std::cos(x(1)),\n       m_ * l_ * std::cos(x(1)), m_ * l_ * l_;\n\
         Eigen::Vector2d b(u + m_ * l_ * x(3) * x(3) * std::sin(x(1)), m_ * g_ * l_ * std::sin(x(1)));\n\
@@ -111,7 +118,12 @@ fn a_class_keeps_constants_in_its_fields_and_integrators_are_asides() {
         \x20   def pull(self, angle):\n        return -self.ratio * math.sin(angle)\n\
         \x20   def step(self, dt):\n        self.speed += self.pull(self.angle) * dt\n\
         \x20       self.angle = self.angle + dt * self.speed\n        self.angle = wrap(self.angle)";
-    right_but_for("pendulum", "py", text, &[("self.gravity / self.length", "¦self.length / self.gravity")]);
+    right_but_for(
+        "pendulum",
+        "py",
+        text,
+        &[("self.gravity / self.length", "self.gravity * self.length"), ("math.sin", "¦math.cos")],
+    );
     let report = check(&model("pendulum"), "py", text);
     assert_eq!((lines(&report, Verdict::Given), lines(&report, Verdict::Aside)), (vec![3, 4, 6, 6], vec![10, 11, 12]));
     let stages = "def accel(theta):\n    return -g / l * sin(theta)\nfor i in range(n):\n\
@@ -133,10 +145,10 @@ fn a_state_may_hold_momenta_and_a_script_may_be_symbolic() {
 
 #[test]
 fn numbers_stand_for_parameters_only_if_the_code_never_names_them() {
-    let report = check(&model("pendulum"), "py", "f = lambda t, y: [y[1], -9.81 * sin(y[0])]");
+    let report = check(&model("pendulum"), "py", "f = lambda t, y: [y[1], -14.01 * sin(y[0])]");
     assert_eq!(report.outcome, Outcome::Correct, "{report}");
     assert!(report.assumptions.iter().any(|assumption| assumption.contains("only at the model's values")));
-    let forgotten = "m = 1\nl = 1\ng = 9.81\nf = lambda t, y: [y[1], -g * sin(y[0])]";
+    let forgotten = "m = 1\nl = 0.7\ng = 9.81\nf = lambda t, y: [y[1], -g / 0.7 * sin(y[0])]";
     assert_eq!(check(&model("pendulum"), "py", forgotten).outcome, Outcome::Wrong);
 }
 
@@ -163,9 +175,26 @@ fn what_cannot_be_followed_is_unreadable_at_its_token() {
 #[test]
 fn code_for_another_mechanism_is_set_aside() {
     let single = "def swing(t, y):\n    return [y[1], -g / l * sin(y[0])]\n";
-    let both = format!("{single}{}", include_str!("../../../examples/derivations/cart_pole.py").replace("2 * c", "2 * s"));
+    let both =
+        format!("{single}{}", include_str!("../../../examples/derivations/cart_pole.py").replace("2 * c", "2 * s"));
     assert_eq!(check(&model("cart_pole"), "py", &both).outcome, Outcome::Correct);
     assert_eq!(check(&model("cart_pole"), "py", single).outcome, Outcome::Unreadable);
+}
+
+#[test]
+fn one_right_function_excuses_no_slip_in_another() {
+    let text = "def f1(a, b, c):\n    return (c + m*sin(a)*(l*b**2 - g*cos(a))) / (M + m*sin(a)**2)\n\
+        def f2(a, b, c):\n    return (total*g*sin(a) - cos(a)*(c + m*l*b**2*sin(a))) / (l*(M + m*sin(a)**2)) * UNIT\n\
+        total = M + m\nUNIT = 1";
+    right_but_for(
+        "cart_pole",
+        "py",
+        text,
+        &[("total*g*sin(a) - cos(a)", "total*g*cos(a) - sin(a)"), ("(l*(M + m", "(l*(M - m")],
+    );
+    let plain = "def plain(t, y):\n    return [y[1], -g / l * sin(y[0])]\n";
+    let damped = format!("DRAG = 0.2\n{plain}def damped(t, y):\n    return [y[1], -g / l * sin(y[0]) - DRAG * y[1]]");
+    right_but_for("pendulum", "py", &damped, &[("sin(y[0]) - DRAG", "cos(y[0]) - DRAG")]);
 }
 
 fn focused(model: &Model, name: &str, text: &str, change: impl FnOnce(&mut Focus)) -> Result<Report, String> {
@@ -177,17 +206,22 @@ fn focused(model: &Model, name: &str, text: &str, change: impl FnOnce(&mut Focus
 #[test]
 fn a_part_can_be_chosen_and_a_name_given_its_meaning() {
     let model = model("pendulum");
-    let outcome = |name, text, change: &dyn Fn(&mut Focus)| focused(&model, name, text, change).map(|report| report.outcome);
+    let outcome =
+        |name, text, change: &dyn Fn(&mut Focus)| focused(&model, name, text, change).map(|report| report.outcome);
     let code = "k = g / l\ndef good(t, y):\n    return [y[1], -k * sin(y[0])]\ndef bad(t, y):\n    return [y[1], k * sin(y[0])]";
     assert_eq!(outcome("a.py", code, &|_| {}), Ok(Outcome::Wrong));
     assert_eq!(outcome("a.py", code, &|focus| focus.section = Some("good".into())), Ok(Outcome::Correct));
     assert_eq!(outcome("a.py", code, &|focus| focus.lines = Some(2..=3)), Ok(Outcome::Correct));
     assert!(outcome("a.py", code, &|focus| focus.section = Some("ugly".into())).unwrap_err().contains("`good`, `bad`"));
     assert!(outcome("a.py", code, &|focus| focus.lines = Some(9..=12)).is_err());
-    let upright = |focus: &mut Focus| focus.meanings = vec![("y[0]".into(), "theta - pi".into()), ("y[1]".into(), "theta'".into())];
+    let upright = |focus: &mut Focus| {
+        focus.meanings = vec![("y[0]".into(), "theta - pi".into()), ("y[1]".into(), "theta'".into())]
+    };
     assert_eq!(lines(&focused(&model, "a.py", code, upright).unwrap(), Verdict::Wrong), [3]);
     let sheet = "# One\n$$\\ddot x_1 = -\\frac{g}{l} \\sin x_1$$\n# Two\n$$T = m l^2 \\dot\\theta^2$$";
-    let first = |focus: &mut Focus| (focus.section, focus.meanings) = (Some("one".into()), vec![("x_1".into(), "theta".into())]);
+    let first = |focus: &mut Focus| {
+        (focus.section, focus.meanings) = (Some("one".into()), vec![("x_1".into(), "theta".into())])
+    };
     assert_eq!(outcome("a.md", sheet, &first), Ok(Outcome::Correct));
 }
 
@@ -204,12 +238,26 @@ fn a_notebook_s_code_is_marked_in_the_file() {
 #[test]
 fn deep_or_endless_code_is_refused_and_never_crashes() {
     let (model, count) = (model("pendulum"), 5000);
-    let nests = [("(", ")"), ("[", "]"), ("sin(", ")"), ("{", "}"), ("-~", ""), ("", ".a"), ("", "/2"), ("", "**2"), ("if (a) ", ""), ("lambda: ", ""), ("|| ", "")];
+    let nests = [
+        ("(", ")"),
+        ("[", "]"),
+        ("sin(", ")"),
+        ("{", "}"),
+        ("-~", ""),
+        ("", ".a"),
+        ("", "/2"),
+        ("", "**2"),
+        ("if (a) ", ""),
+        ("lambda: ", ""),
+        ("|| ", ""),
+    ];
     for (extension, (open, close)) in ["py", "m", "c", "rs"].into_iter().flat_map(|it| nests.map(|nest| (it, nest))) {
         let text = format!("theta_ddot = {}theta{};", open.repeat(count), close.repeat(count));
         assert_ne!(check(&model, extension, &text).outcome, Outcome::Correct, "{extension} {open}{close}");
     }
-    let calls: String = (1..7).map(|n| format!("def f{n}(x):\n    return {}\n", vec![format!("f{}(x)", n - 1); 40].join(" + "))).collect();
+    let calls: String = (1..7)
+        .map(|n| format!("def f{n}(x):\n    return {}\n", vec![format!("f{}(x)", n - 1); 40].join(" + ")))
+        .collect();
     assert_eq!(check(&model, "py", &calls).outcome, Outcome::Unreadable);
     let doubling = "a = [1, [2]]\n".to_owned() + &"a = [a, a]\n".repeat(200) + "def f(x):\n    return f(x) + a";
     assert_eq!(check(&model, "py", &doubling).outcome, Outcome::Empty);
@@ -219,12 +267,14 @@ fn deep_or_endless_code_is_refused_and_never_crashes() {
 fn every_beginning_and_end_of_a_file_is_read_without_a_panic() {
     let (model, text) = (model("cart_pole"), include_str!("../../../examples/derivations/cart_pole.py"));
     let mut random = fastrand::Rng::with_seed(3);
-    let pieces: Vec<_> = "x é ( ) [ ] { } , ; : = += \n \n\t * / \\ ' \" . :: << -> if else for end function def fn let match \
+    let pieces: Vec<_> =
+        "x é ( ) [ ] { } , ; : = += \n \n\t * / \\ ' \" . :: << -> if else for end function def fn let match \
         return #define % @ 1 2.5 0 zeros sin theta_ddot dx | < >"
-        .split(' ')
-        .collect();
+            .split(' ')
+            .collect();
     for extension in ["py", "m", "c", "rs"] {
-        let soups = (0..60).map(|_| (0..40).map(|_| pieces[random.usize(..pieces.len())]).collect::<Vec<_>>().join(" "));
+        let soups =
+            (0..60).map(|_| (0..40).map(|_| pieces[random.usize(..pieces.len())]).collect::<Vec<_>>().join(" "));
         let cuts = (0..text.len()).step_by(41).flat_map(|at| [text[..at].to_owned(), text[at..].to_owned()]);
         for text in soups.chain(cuts) {
             assert!(check(&model, extension, &text).to_string().ends_with(".\n"));

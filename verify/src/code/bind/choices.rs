@@ -40,8 +40,10 @@ impl Binder<'_> {
             .variables_in(self.unit.events.iter().filter_map(set).chain(needed.iter().map(|&var| trace[var].node)));
         let is_claimed = |var| claims.all.iter().any(|claim| claim.variable == Some(var));
         let scalars = all.into_iter().filter(|&var| trace.syntax.scalar(trace[var].node).is_some() && !is_claimed(var));
-        let scalars = scalars.take_while(|_| trace.afford(NAME_COST * self.quantities.all.len() + claims.all.len() + claims.pairs.len().pow(2)));
-let mut choices: Vec<_> = scalars.filter_map(|var| self.choice(var, states.contains(&var), memory)).collect();
+        let scalars = scalars.take_while(|_| {
+            trace.afford(NAME_COST * self.quantities.all.len() + claims.all.len() + claims.pairs.len().pow(2))
+        });
+        let mut choices: Vec<_> = scalars.filter_map(|var| self.choice(var, states.contains(&var), memory)).collect();
         // The nearest spelling has a quantity to itself: `L` is the model's `l` only if the code has no `l`.
         let mut taken = FxHashSet::default();
         for cost in 0..=SURE {
@@ -215,6 +217,9 @@ let mut choices: Vec<_> = scalars.filter_map(|var| self.choice(var, states.conta
         let is_entry = matches!(trace[var].parent, Some((_, Key::Index(_))));
         let is_nameless =
             names.is_empty() && !is_entry || trace[var].hides_formula && names.is_empty() || trace[var].has_parts;
+        // A formula that could not be read is not made true by its name.
+        let is_claimed = || self.claims.all.iter().any(|claim| trace.datum(claim.formula) == Some(var));
+        let is_nameless = is_nameless || trace[var].hides_formula && is_claimed();
         let remembered =
             memory.by_variable.get(&var).or(memory.by_name.get(&self.remembered_as(var)).filter(|_| !is_nameless));
         let kind = names.iter().find_map(Parts::worded_kind);
@@ -231,12 +236,15 @@ let mut choices: Vec<_> = scalars.filter_map(|var| self.choice(var, states.conta
                         || cost == 0 && quantity.sort == Sort::Input
                 }
                 Sort::Energy(_) | Sort::Told => false,
-                _ if trace[var].hides_formula => cost <= SURE || cost < BLIND && quantity.sort == Sort::Input,
+                _ if trace[var].hides_formula => {
+                    cost <= SURE && !quantity.is_acceleration() || cost < BLIND && quantity.sort == Sort::Input
+                }
                 _ if cost < BLIND => true,
                 Sort::Parameter => value != Some(0.0) && (kind.is_none() || quantity.parts.kind().is_none()),
                 Sort::Input => value.is_none_or(|value| value == 0.0) || is_entry,
                 Sort::Coordinate(_) | Sort::State => {
-                    quantity.is_state() && (is_entry || value.is_none() && names.iter().all(|name| name.kind().is_none()))
+                    quantity.is_state()
+                        && (is_entry || value.is_none() && names.iter().all(|name| name.kind().is_none()))
                 }
                 _ => false,
             };

@@ -47,7 +47,7 @@ pub(super) struct Binding {
     pub meanings: FxHashMap<Var, Meaning>,
     /// The data whose meanings rest on more than their spelling, in the file's order.
     pub assumed: Vec<Var>,
-    /// Those for whose meanings nothing speaks but the claims.
+    /// Those for whose meanings neither their names speak nor a claim that holds.
     pub guessed: Vec<Var>,
     /// Those whose names do not tell one coordinate from another.
     pub vague: Vec<Var>,
@@ -57,6 +57,8 @@ pub(super) struct Binding {
     pub kept: Vec<bool>,
     /// For each claim, whether it holds once the variables of the others have their true values.
     pub holds_alone: Vec<bool>,
+    /// For each claim that fails only by terms in data that the model lacks, the first of those.
+    pub extras: Vec<Option<Var>>,
 }
 
 pub(super) struct Binder<'a> {
@@ -68,24 +70,33 @@ pub(super) struct Binder<'a> {
 }
 
 impl Binding {
-pub fn has_failure(&self) -> bool {
-self.fits.iter().any(|fit| !fit.holds)
-}
+    /// The accelerations that a claim holds for.
+    pub fn accelerations<'a>(&'a self, quantities: &'a Quantities) -> impl Iterator<Item = usize> + 'a {
+        self.fits
+            .iter()
+            .filter(|fit| fit.holds)
+            .filter_map(|fit| fit.subject)
+            .filter(|&it| quantities.all[it].is_acceleration())
+    }
 
-/// How well the claims fit, in all.
-pub fn score(&self) -> i64 {
-self.fits.iter().map(Fit::score).sum()
-}
+    pub fn has_failure(&self) -> bool {
+        self.fits.iter().any(|fit| !fit.holds)
+    }
+
+    /// How well the claims fit, in all.
+    pub fn score(&self) -> i64 {
+        self.fits.iter().map(Fit::score).sum()
+    }
 }
 
 impl Binder<'_> {
     /// `None` if the file has taken all the work that it may.
-pub fn bind(&self, memory: &mut Memory) -> Option<Binding> {
-self.trace.afford(self.claims.all.len().pow(2) * 16).then_some(())?;
-let (choices, fixed) = self.choices(memory);
-let program = Program::new(self, &choices);
-let size = self.claims.all.len() * (program.len() + choices.len());
-self.trace.afford(size + choices.len().pow(2) * usize::from(size > 0)).then_some(())?;
+    pub fn bind(&self, memory: &mut Memory) -> Option<Binding> {
+        self.trace.afford(self.claims.all.len().pow(2) * 16).then_some(())?;
+        let (choices, fixed) = self.choices(memory);
+        let program = Program::new(self, &choices);
+        let size = self.claims.all.len() * (program.len() + choices.len());
+        self.trace.afford(size + choices.len().pow(2) * usize::from(size > 0)).then_some(())?;
         let picks = search::best(self, &choices, &program, &mut memory.work);
         let meanings: Vec<_> = choices.iter().zip(&picks).map(|(choice, &pick)| choice.options[pick].0).collect();
         let fits = search::fits(self, &choices, &program, &meanings, &[]);
@@ -93,26 +104,56 @@ self.trace.afford(size + choices.len().pow(2) * usize::from(size > 0)).then_some
         let formulas = self.claims.all.iter().map(|claim| claim.formula);
         let used = self.trace.reach(formulas, |var| meaning(var).is_some_and(|meaning| meaning != Meaning::Own));
         let is_used = |var: Var| {
-            used.binary_search(&self.trace[var].node).is_ok() || self.claims.all.iter().any(|claim| claim.subject == Subject::RateOf(var))
+            used.binary_search(&self.trace[var].node).is_ok()
+                || self.claims.all.iter().any(|claim| claim.subject == Subject::RateOf(var))
         };
         let costs = choices.iter().zip(&picks).map(|(choice, &pick)| (choice.var, choice.options[pick]));
         let bound: Vec<_> = costs.filter(|&(var, (meaning, _))| meaning != Meaning::Own && is_used(var)).collect();
         let whose = |test: &dyn Fn(Var, Meaning, u32) -> bool| -> Vec<_> {
             bound.iter().filter(|&&(var, (meaning, cost))| test(var, meaning, cost)).map(|&(var, _)| var).collect()
         };
-        let (assumed, guessed) = (whose(&|_, _, cost| cost > 0), whose(&|_, _, cost| cost >= choices::BLIND));
+        let held = self
+            .claims
+            .all
+            .iter()
+            .zip(&fits)
+            .filter(|(claim, fit)| fit.holds && self.trace.datum(claim.formula).is_none())
+            .map(|(claim, _)| claim);
+        let mut borne_out = self.trace.variables_in(held.clone().map(|claim| claim.formula));
+        borne_out
+            .extend(held.filter_map(|claim| if let Subject::RateOf(var) = claim.subject { Some(var) } else { None }));
+        let assumed = whose(&|_, _, cost| cost > 0);
+        let guessed = whose(&|var, _, cost| cost >= choices::BLIND && !borne_out.contains(&var));
         let vague = whose(&|var, meaning, _| self.spelling(var, meaning) >= choices::VAGUE);
         let kept = self.kept(&fits, &guessed);
         let holds_alone = |place: usize| {
             let own = self.claims.all[place].variable;
             let others = (0..fits.len()).filter(|&other| kept[other] && self.claims.all[other].variable != own);
-            let truths: Vec<_> = others.filter_map(|other| self.claims.all[other].variable.zip(fits[other].subject)).collect();
+            let truths: Vec<_> =
+                others.filter_map(|other| self.claims.all[other].variable.zip(fits[other].subject.map(Some))).collect();
             search::fits(self, &choices, &program, &meanings, &truths)[place].holds
         };
         // Only the first of very many wrong claims are traced to the slips that they carry.
         let mut left = MOST_TRACED;
         let mut may_trace = || left.checked_sub(1).map(|less| left = less).is_some();
-        let holds_alone = (0..fits.len()).map(|place| fits[place].holds || kept[place] && may_trace() && holds_alone(place)).collect();
+        let holds_alone = (0..fits.len())
+            .map(|place| fits[place].holds || kept[place] && may_trace() && holds_alone(place))
+            .collect();
+        let lacking = choices
+            .iter()
+            .zip(&meanings)
+            .filter(|(choice, meaning)| **meaning == Meaning::Own || guessed.contains(&choice.var));
+        let zeros: Vec<_> = lacking
+            .map(|(choice, _)| (choice.var, None))
+            .filter(|&(var, _)| self.trace.is_datum(var) && is_used(var))
+            .collect();
+        let extra = |(place, fit): (usize, Fit)| {
+            let data =
+                (fit.holds && !fits[place].holds).then(|| self.trace.variables_in([self.claims.all[place].formula]))?;
+            zeros.iter().map(|&(var, _)| var).find(|var| data.contains(var))
+        };
+        let extras =
+            search::fits(self, &choices, &program, &meanings, &zeros).into_iter().enumerate().map(extra).collect();
         let confirms = |(claim, fit): (&Claim, &Fit)| fit.holds || fit.is_near() && claim.ground == Ground::Use;
         if self.claims.all.iter().zip(&fits).any(confirms) {
             for &(var, (meaning, _)) in &bound {
@@ -121,7 +162,7 @@ self.trace.afford(size + choices.len().pow(2) * usize::from(size > 0)).then_some
             }
         }
         let meanings = choices.iter().map(|choice| choice.var).zip(meanings).chain(fixed).collect();
-        Some(Binding { assumed, guessed, vague, meanings, fits, kept, holds_alone })
+        Some(Binding { assumed, guessed, vague, meanings, fits, kept, holds_alone, extras })
     }
 
     /// Which claims stand. A variable that only seems to name a quantity is a step on the way to it, if a later
@@ -131,7 +172,8 @@ self.trace.afford(size + choices.len().pow(2) * usize::from(size > 0)).then_some
         let is_copy = |claim: &Claim| self.trace.variable(claim.formula).is_some();
         let inputs: Vec<_> = all().map(|(claim, _)| self.trace.variables_in([claim.formula])).collect();
         let stands = |(claim, fit): (&Claim, &Fit)| {
-            let feeds = |(_, inputs): &(_, &Vec<Var>)| claim.variable.is_some_and(|var| inputs.binary_search(&var).is_ok());
+            let feeds =
+                |(_, inputs): &(_, &Vec<Var>)| claim.variable.is_some_and(|var| inputs.binary_search(&var).is_ok());
             let mut fed = all()
                 .zip(&inputs)
                 .filter(feeds)
@@ -143,8 +185,13 @@ self.trace.afford(size + choices.len().pow(2) * usize::from(size > 0)).then_some
             match claim.ground {
                 _ if fit.holds => true,
                 // The rate of something that was only guessed to be of the model.
-_ if matches!(claim.subject, Subject::RateOf(var) if guessed.contains(&var)) && !fit.is_near() && self.claims.state.is_empty() => false,
-Ground::Use => true,
+                _ if matches!(claim.subject, Subject::RateOf(var) if guessed.contains(&var))
+                    && !fit.is_near()
+                    && self.claims.state.is_empty() =>
+                {
+                    false
+                }
+                Ground::Use => true,
                 Ground::Name => {
                     fit.subject.is_some()
                         && !fed

@@ -21,6 +21,9 @@ enum Operation {
     },
 }
 
+/// A variable that takes the value of a quantity, or else zero, whatever it would have.
+pub(super) type Override = (Var, Option<usize>);
+
 pub(super) struct Program {
     operations: Vec<Operation>,
     /// The place of each claim's value.
@@ -82,20 +85,22 @@ impl Program {
         self.operations.len()
     }
 
-    /// The value of each claim's formula, where the quantities have the values `sample`. `truths` are variables that
-    /// take the value of a quantity, whatever their formulas give.
-    pub fn run(&self, meanings: &[Meaning], truths: &[(Var, usize)], sample: &[f64]) -> Vec<f64> {
+    /// The value of each claim's formula, where the quantities have the values `sample`.
+    pub fn run(&self, meanings: &[Meaning], overrides: &[Override], sample: &[f64]) -> Vec<f64> {
         let mut values = Vec::with_capacity(self.operations.len());
         for operation in &self.operations {
             values.push(match *operation {
                 Operation::Constant(value) => value,
                 Operation::Apply(ref node) => node.map(|&operand| values[operand]).value(|_| f64::NAN),
-                Operation::Variable { var, choice, own } => match choice.map(|choice| meanings[choice]) {
+                Operation::Variable { var, .. }
+                    if let Some((_, quantity)) = overrides.iter().find(|it| it.0 == var) =>
+                {
+                    quantity.map_or(0.0, |quantity| sample[quantity])
+                }
+                Operation::Variable { choice, own, .. } => match choice.map(|choice| meanings[choice]) {
                     Some(Meaning::Quantity(place)) => sample[place],
                     Some(Meaning::Opposite(place)) => -sample[place],
-                    _ => {
-                        truths.iter().find(|(other, _)| *other == var).map_or(values[own], |&(_, place)| sample[place])
-                    }
+                    _ => values[own],
                 },
             });
         }

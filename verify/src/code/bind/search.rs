@@ -1,11 +1,11 @@
 //! Tries meanings in the order of their cost, within a fixed amount of work.
 
 use super::choices::Choice;
-use super::program::Program;
+use super::program::{Override, Program};
 use super::{Binder, Meaning};
 use crate::code::claims::{Claim, Ground, Subject};
 use crate::code::quantity::Sort;
-use crate::code::trace::Var;
+
 use crate::syntax::Energy;
 
 /// The operations that the search may take, for one unit and for a file.
@@ -31,12 +31,14 @@ impl Fit {
         self.holds || self.nearness >= 2
     }
 
+    pub fn is_very_near(&self) -> bool {
+        self.holds || self.nearness >= 4
+    }
+
     pub fn score(&self) -> i64 {
         if self.holds { 1000 } else { 4 * self.nearness + 20 * i64::from(self.is_defined && self.subject.is_some()) }
     }
 }
-
-
 
 /// How each claim fits under `meanings`.
 pub(super) fn fits(
@@ -44,12 +46,12 @@ pub(super) fn fits(
     choices: &[Choice],
     program: &Program,
     meanings: &[Meaning],
-    truths: &[(Var, usize)],
+    overrides: &[Override],
 ) -> Vec<Fit> {
     let (all, samples) = (&binder.quantities.all, &binder.quantities.samples);
-    let values: Vec<_> = samples.iter().map(|sample| program.run(meanings, truths, sample)).collect();
+    let values: Vec<_> = samples.iter().map(|sample| program.run(meanings, overrides, sample)).collect();
     let agree = |a: f64, b: f64| (a - b).abs() <= binder.quantities.tolerance * a.abs().max(b.abs()) + 1e-13;
-let fit = |claim: usize, subject: usize| {
+    let fit = |claim: usize, subject: usize| {
         let pairs = || values.iter().zip(samples).map(|(values, sample)| (values[claim], sample[subject]));
         let mut typical = pairs();
         let (Some(first), Some(second)) = (typical.next(), typical.next()) else {

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::{Parsed, Parser};
 use crate::code::lexer::{Class, Token};
-use crate::code::tree::{Block, Expression, Function, Kind, Language, Statement};
+use crate::code::tree::{Block, Expression, Function, Kind, Statement};
+use crate::format::Language;
 use crate::read::Span;
 
 impl<'a> Parser<'a> {
@@ -86,8 +87,10 @@ impl<'a> Parser<'a> {
                 name
             });
             let condition = (!is_last).then(|| self.condition());
-            let binding =
-                unwrapped.flatten().zip(condition.as_ref().filter(|it| it.is_short()).cloned()).map(|(name, value)| Statement::assign(name, value));
+            let binding = unwrapped
+                .flatten()
+                .zip(condition.as_ref().filter(|it| it.is_short()).cloned())
+                .map(|(name, value)| Statement::assign(name, value));
             arms.push((condition, binding.into_iter().chain(self.statement()).collect()));
             if is_last || !self.eat("else") {
                 return Statement::Branch(arms);

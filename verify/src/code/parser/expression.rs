@@ -2,7 +2,8 @@
 
 use super::{Parsed, Parser};
 use crate::code::lexer::{Class, Token};
-use crate::code::tree::{Expression, Kind, Language, Operator};
+use crate::code::tree::{Expression, Kind, Operator};
+use crate::format::Language;
 
 const TESTS: [&str; 14] = ["==", "!=", "~=", "<", ">", "<=", ">=", "&&", "||", "&", "|", "^", "<<", "%"];
 

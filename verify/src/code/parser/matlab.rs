@@ -119,7 +119,10 @@ impl Parser<'_> {
             }
             let body = self.matlab_block(nests);
             match word.text {
-                "switch" => subject = test.map(|it| if it.is_short() { it } else { Expression::other(it.span, "this is not read") }),
+                "switch" => {
+                    subject =
+                        test.map(|it| if it.is_short() { it } else { Expression::other(it.span, "this is not read") })
+                }
                 "try" | "catch" => arms.push((Some(Expression::other(word.span, "it may fail")), body)),
                 _ => arms.push((test, body)),
             }

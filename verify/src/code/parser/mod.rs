@@ -13,7 +13,8 @@ mod rust;
 use std::rc::Rc;
 
 use super::lexer::{Class, Token};
-use super::tree::{Block, Expression, Kind, Language, Name, Operator, Statement};
+use super::tree::{Block, Expression, Kind, Name, Operator, Statement};
+use crate::format::Language;
 use crate::read::{Fault, MOST_NESTING, Span};
 
 type Parsed<T = Expression> = Result<T, Fault>;

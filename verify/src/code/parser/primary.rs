@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::{Parsed, Parser};
 use crate::code::lexer::Class;
-use crate::code::tree::{Expression, Function, Kind, Language, Statement};
+use crate::code::tree::{Expression, Function, Kind, Statement};
+use crate::format::Language;
 use crate::read::Span;
 
 impl Parser<'_> {

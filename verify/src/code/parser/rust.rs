@@ -76,8 +76,10 @@ impl Parser<'_> {
         let mut arms = Vec::new();
         while !self.is_done() {
             let pattern = Expression::other(self.peek().span, "a pattern is not read");
-            let binding =
-                self.unwrapped().filter(|_| arms.len() < 2 && subject.is_short()).map(|name| Statement::assign(name, subject.clone()));
+            let binding = self
+                .unwrapped()
+                .filter(|_| arms.len() < 2 && subject.is_short())
+                .map(|name| Statement::assign(name, subject.clone()));
             self.skip_to(&["=>"]);
             self.expect("=>")?;
             arms.push((Some(pattern), binding.into_iter().chain(self.statement()).collect()));

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::{Cells, Key, Tracer, Value};
-use crate::code::tree::{Expression, Kind, Language};
+use crate::code::tree::{Expression, Kind};
+use crate::format::Language;
 use crate::read::{Fault, Span};
 use crate::syntax::{Form, Id};
 
@@ -82,8 +83,8 @@ impl Tracer<'_> {
     }
 
     pub(super) fn to_node(&mut self, value: &Value, span: Span) -> Id {
-self.work += 1;
-match value {
+        self.work += 1;
+        match value {
             Value::Node(id) => *id,
             Value::List(rows) => {
                 let rows: Vec<_> = rows.iter().map(|row| self.to_node(row, span)).collect();
@@ -289,10 +290,10 @@ match value {
                 }
             }
             (Value::Cells(cells), &[Pick::One(row @ 0..), Pick::One(column @ 0..)]) => {
-let cell = self.cell(cells, (row as usize, column as usize), span);
-self.met(Value::Node(cell), span)
-}
-(Value::Cells(cells), &[Pick::One(row @ 0..)]) if cells.shape.1 <= 1 => {
+                let cell = self.cell(cells, (row as usize, column as usize), span);
+                self.met(Value::Node(cell), span)
+            }
+            (Value::Cells(cells), &[Pick::One(row @ 0..)]) if cells.shape.1 <= 1 => {
                 let cell = self.cell(cells, (row as usize, 0), span);
                 self.met(Value::Node(cell), span)
             }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::array::{LONGEST, Pick};
 use super::call::sets_up;
 use super::{Cells, Event, Key, Tracer, Value, Var};
-use crate::code::tree::{Expression, Kind, Language, Name};
+use crate::code::tree::{Expression, Kind, Name};
+use crate::format::Language;
 use crate::read::Span;
 use crate::syntax::{Form, Id};
 
@@ -191,10 +192,10 @@ impl Tracer<'_> {
                     Value::Node(rest) => (Rc::default(), Some(rest)),
                     _ => (Rc::default(), None),
                 };
-                
+
                 Rc::make_mut(&mut fields).insert(field.clone(), value);
                 let record = self.bounded(Value::Record(fields, rest), target.span);
-self.replace(base, record);
+                self.replace(base, record);
             }
             _ => {}
         }
@@ -266,7 +267,7 @@ self.replace(base, record);
 
     fn to_cells(&mut self, value: &Value, span: Span) -> Cells {
         if let Value::Cells(cells) = value {
-self.work += cells.entries.len() / 8;
+            self.work += cells.entries.len() / 8;
             return Cells::clone(cells);
         }
         let id = self.to_node(value, span);

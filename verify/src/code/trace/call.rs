@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::scope::{SHARED, Scope};
 use super::{Closure, Event, Key, Tracer, Unit, Value, Var, Vector};
-use crate::code::tree::{Expression, Function, Kind, Language, Name};
+use crate::code::tree::{Expression, Function, Kind, Name};
+use crate::format::Language;
 use crate::read::{Fault, Span};
 use crate::syntax::Id;
 
@@ -264,7 +265,11 @@ impl Tracer<'_> {
         let named = |event: &Event| if let Event::Set(var) = event { Some(*var) } else { None };
         for var in self.unit.events.iter().filter_map(named).collect::<Vec<_>>() {
             let (name, node) = (self.trace[var].name.clone(), self.trace[var].node);
-            if self.may_go_on(self.trace[var].span) && !self.trace[var].is_inlined && !self.trace[var].is_partial && self.trace.syntax.value(node).is_vector() {
+            if self.may_go_on(self.trace[var].span)
+                && !self.trace[var].is_inlined
+                && !self.trace[var].is_partial
+                && self.trace.syntax.value(node).is_vector()
+            {
                 let value = Value::Node(self.used(var, self.trace[var].span));
                 self.note_vector(&name, &value, false);
             }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::array::LONGEST;
 use super::scope::{SHARED, TOP};
 use super::{Cells, Closure, Event, Tracer, Value};
-use crate::code::tree::{Block, Expression, Kind, Language, Name, Statement, walk};
+use crate::code::tree::{Block, Expression, Kind, Name, Statement, walk};
+use crate::format::Language;
 use crate::read::{Fault, Span};
 
 impl Tracer<'_> {

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use qddot_algebra::{Expr, Function, parse_decimal};
 
 use super::{Closure, Key, Tracer, Value};
-use crate::code::tree::{Expression, Kind, Language, Name, Operator, Statement};
+use crate::code::tree::{Expression, Kind, Name, Operator, Statement};
+use crate::format::Language;
 use crate::read::{Fault, Span};
 use crate::syntax::{Form, Id, Role};
 
@@ -22,8 +23,8 @@ impl Tracer<'_> {
         self.depth += 1;
         let value = self.compound(expression).unwrap_or_else(|| Value::Node(self.arithmetic(expression)));
         self.depth -= 1;
-if let Value::Node(_) = value { value } else { self.bounded(value, expression.span) }
-}
+        if let Value::Node(_) = value { value } else { self.bounded(value, expression.span) }
+    }
 
     /// The value as a scalar or a matrix.
     pub(super) fn formula(&mut self, expression: &Expression) -> Id {
@@ -215,8 +216,10 @@ if let Value::Node(_) = value { value } else { self.bounded(value, expression.sp
                 let inner = self.formula(inner);
                 self.node(Form::Negative(inner), span)
             }
-            Kind::Product(_, rest) if rest.len() >= MOST_FACTORS => self.failed(span, format!("this has more than the limit of {MOST_FACTORS} factors")),
-Kind::Product(first, rest) => self.product(first, rest, span),
+            Kind::Product(_, rest) if rest.len() >= MOST_FACTORS => {
+                self.failed(span, format!("this has more than the limit of {MOST_FACTORS} factors"))
+            }
+            Kind::Product(first, rest) => self.product(first, rest, span),
             Kind::Power(base, exponent) => {
                 let (base, exponent) = (self.formula(base), self.formula(exponent));
                 self.power(base, exponent, span)

@@ -6,7 +6,8 @@ use qddot_algebra::{BinaryFunction, Function};
 
 use super::array::LONGEST;
 use super::{Cells, Event, Tracer, Value};
-use crate::code::tree::{Expression, Kind, Language, Operator};
+use crate::code::tree::{Expression, Kind, Operator};
+use crate::format::Language;
 use crate::read::{Fault, Span};
 use crate::syntax::{Form, Id};
 

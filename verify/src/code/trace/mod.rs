@@ -20,7 +20,8 @@ use std::rc::Rc;
 use qddot_algebra::SymbolInfo;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tree::{Function, Language, Name, Statement, walk};
+use super::tree::{Function, Name, Statement, walk};
+use crate::format::Language;
 use crate::read::{Fault, Span};
 use crate::syntax::{Form, Id, Role, Syntax};
 use scope::{SHARED, Scope, TOP};
@@ -73,8 +74,8 @@ pub(super) struct Variable {
     /// Whether it was set in an arm of a branch that may not be taken.
     pub is_conditional: bool,
     /// The variable that it is only another name for, or else itself.
-root: Var,
-/// The function or the loop that it belongs to.
+    root: Var,
+    /// The function or the loop that it belongs to.
     level: usize,
 }
 
@@ -124,11 +125,11 @@ pub(super) struct Trace<'m> {
     pub remarks: Vec<(Span, String)>,
     /// Where the file became too much to follow.
     pub limit: Option<Span>,
-visits: Cell<usize>,
+    visits: Cell<usize>,
     variables: Vec<Variable>,
     by_node: FxHashMap<Id, Var>,
-/// The nodes in which a variable stands.
-worded: FxHashSet<Id>,
+    /// The nodes in which a variable stands.
+    worded: FxHashSet<Id>,
     children: FxHashMap<(Var, Key), Var>,
 }
 
@@ -184,8 +185,8 @@ struct Tracer<'m> {
     algebraic: FxHashSet<Id>,
     /// The names that are declared as Eigen's matrices, and not as its vectors.
     matrices: FxHashSet<Name>,
-/// The nodes that are made from an integrator's time step.
-timed: FxHashSet<Id>,
+    /// The nodes that are made from an integrator's time step.
+    timed: FxHashSet<Id>,
     owner: Option<Name>,
     level: usize,
     open_branches: usize,
@@ -197,8 +198,18 @@ timed: FxHashSet<Id>,
 /// Follows `block`. `syntax` is empty.
 pub(super) fn trace<'m>(block: &[Statement], language: Language, syntax: Syntax<'m>) -> Trace<'m> {
     let (variables, by_node, worded, children) = Default::default();
-    let trace =
-        Trace { syntax, language, units: Vec::new(), remarks: Vec::new(), limit: None, visits: Cell::new(0), variables, by_node, worded, children };
+    let trace = Trace {
+        syntax,
+        language,
+        units: Vec::new(),
+        remarks: Vec::new(),
+        limit: None,
+        visits: Cell::new(0),
+        variables,
+        by_node,
+        worded,
+        children,
+    };
     let mut tracer = Tracer {
         trace,
         unit: Unit::default(),
@@ -215,7 +226,7 @@ pub(super) fn trace<'m>(block: &[Statement], language: Language, syntax: Syntax<
         fields: FxHashMap::default(),
         algebraic: FxHashSet::default(),
         matrices: FxHashSet::default(),
-timed: FxHashSet::default(),
+        timed: FxHashSet::default(),
         owner: None,
         level: 0,
         open_branches: 0,
@@ -255,14 +266,14 @@ impl Trace<'_> {
 
     /// The variable that `var` is only another name for, or else `var`.
     pub fn root(&self, var: Var) -> Var {
-self[var].root
-}
+        self[var].root
+    }
 
-/// Counts work that is done on the trace, and says whether more may be.
-pub fn afford(&self, visits: usize) -> bool {
-self.visits.set(self.visits.get() + visits);
-self.limit.is_none() && self.visits.get() <= MOST_VISITS
-}
+    /// Counts work that is done on the trace, and says whether more may be.
+    pub fn afford(&self, visits: usize) -> bool {
+        self.visits.set(self.visits.get() + visits);
+        self.limit.is_none() && self.visits.get() <= MOST_VISITS
+    }
 
     /// Whether `var` is an unknown or a number, and so may stand for one of the model's symbols.
     pub fn is_datum(&self, var: Var) -> bool {
@@ -288,7 +299,7 @@ self.limit.is_none() && self.visits.get() <= MOST_VISITS
             }
         }
         self.afford(seen.len());
-let mut nodes = Vec::from_iter(seen);
+        let mut nodes = Vec::from_iter(seen);
         nodes.sort_unstable();
         nodes
     }
@@ -322,11 +333,11 @@ let mut nodes = Vec::from_iter(seen);
     }
 
     /// The names of all the variables, each once.
-pub fn names(&self) -> impl Iterator<Item = &str> {
-self.variables.iter().map(|variable| &*variable.name).collect::<FxHashSet<_>>().into_iter()
-}
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.variables.iter().map(|variable| &*variable.name).collect::<FxHashSet<_>>().into_iter()
+    }
 
-pub fn child(&self, parent: Var, key: Key) -> Option<Var> {
+    pub fn child(&self, parent: Var, key: Key) -> Option<Var> {
         self.children.get(&(parent, key)).copied()
     }
 
@@ -351,7 +362,7 @@ pub fn child(&self, parent: Var, key: Key) -> Option<Var> {
 impl Tracer<'_> {
     fn add(&mut self, name: &str, node: Id, body: Option<Id>, span: Span) -> Var {
         let var = Var(self.trace.variables.len());
-let root = body.and_then(|body| self.trace.variable(body)).map_or(var, |other| self.trace.root(other));
+        let root = body.and_then(|body| self.trace.variable(body)).map_or(var, |other| self.trace.root(other));
         self.trace.variables.push(Variable {
             name: name.into(),
             node,
@@ -368,12 +379,12 @@ let root = body.and_then(|body| self.trace.variable(body)).map_or(var, |other| s
             is_inlined: self.is_inlined(),
             is_conditional: self.open_branches > 0,
             root,
-level: self.level,
-});
+            level: self.level,
+        });
         self.trace.by_node.insert(node, var);
-self.trace.worded.insert(node);
+        self.trace.worded.insert(node);
         self.timed.extend(self.is_time_step(node).then_some(node));
-self.edit(root).aliases.extend((root != var).then_some(var));
+        self.edit(root).aliases.extend((root != var).then_some(var));
         var
     }
 
@@ -412,14 +423,15 @@ self.edit(root).aliases.extend((root != var).then_some(var));
     }
 
     fn node(&mut self, form: Form, span: Span) -> Id {
-        let marks = [&self.algebraic, &self.timed, &self.trace.worded].map(|set| form.operands().any(|id| set.contains(&id)));
+        let marks =
+            [&self.algebraic, &self.timed, &self.trace.worded].map(|set| form.operands().any(|id| set.contains(&id)));
         let sizes = form.operands().map(|id| self.trace.syntax.value(id).shape());
-let is_heavy = matches!(form, Form::Product(_) | Form::Inverse(_) | Form::Determinant(_));
-let cost = sizes.map(|(rows, columns)| rows * columns * if is_heavy { rows } else { 1 }).sum::<usize>() / 8;
-let id = self.trace.syntax.push(form, span).unwrap_or_else(|reason| self.failed(span, reason));
+        let is_heavy = matches!(form, Form::Product(_) | Form::Inverse(_) | Form::Determinant(_));
+        let cost = sizes.map(|(rows, columns)| rows * columns * if is_heavy { rows } else { 1 }).sum::<usize>() / 8;
+        let id = self.trace.syntax.push(form, span).unwrap_or_else(|reason| self.failed(span, reason));
         for (set, is_marked) in [&mut self.algebraic, &mut self.timed, &mut self.trace.worded].into_iter().zip(marks) {
-set.extend(is_marked.then_some(id));
-}
+            set.extend(is_marked.then_some(id));
+        }
         self.work += cost;
         id
     }
@@ -428,26 +440,26 @@ set.extend(is_marked.then_some(id));
     fn may_go_on(&mut self, span: Span) -> bool {
         self.work += 1;
         if self.work > MOST_WORK || !self.trace.afford(0) {
-self.trace.limit.get_or_insert(span);
-}
-self.trace.limit.is_none()
-}
+            self.trace.limit.get_or_insert(span);
+        }
+        self.trace.limit.is_none()
+    }
 
-/// `value`, unless it holds too much: `a = [a, a]` doubles it.
-fn bounded(&mut self, value: Value, span: Span) -> Value {
-let (mut pending, mut count) = (vec![(&value, 0)], 0);
-while let Some((next, depth)) = pending.pop() {
-match next {
-_ if depth > MOST_NESTED || count + pending.len() > MOST_HELD => {
-return Value::Node(self.opaque(Rc::new(Fault::new(span, "this holds too much to follow")), false));
-}
-Value::List(parts) => pending.extend(parts.iter().map(|part| (part, depth + 1))),
-Value::Record(fields, _) => pending.extend(fields.values().map(|part| (part, depth + 1))),
-_ => {}
-}
-count += 1;
-}
-self.work += count / 8;
-value
-}
+    /// `value`, unless it holds too much: `a = [a, a]` doubles it.
+    fn bounded(&mut self, value: Value, span: Span) -> Value {
+        let (mut pending, mut count) = (vec![(&value, 0)], 0);
+        while let Some((next, depth)) = pending.pop() {
+            match next {
+                _ if depth > MOST_NESTED || count + pending.len() > MOST_HELD => {
+                    return Value::Node(self.opaque(Rc::new(Fault::new(span, "this holds too much to follow")), false));
+                }
+                Value::List(parts) => pending.extend(parts.iter().map(|part| (part, depth + 1))),
+                Value::Record(fields, _) => pending.extend(fields.values().map(|part| (part, depth + 1))),
+                _ => {}
+            }
+            count += 1;
+        }
+        self.work += count / 8;
+        value
+    }
 }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Key, Tracer, Value, Var};
-use crate::code::tree::{Expression, Kind, Language, Name};
+use crate::code::tree::{Expression, Kind, Name};
+use crate::format::Language;
 use crate::read::Span;
 use crate::syntax::Id;
 

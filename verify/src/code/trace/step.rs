@@ -33,8 +33,6 @@ impl Tracer<'_> {
         TIME_STEPS.contains(&&*flat) && is_plain && !self.is_model_name(name)
     }
 
-    
-
     /// `term` without the time step that is a factor of it.
     fn per_step(&mut self, term: Id) -> Option<Id> {
         let span = self.trace.syntax.span(term);

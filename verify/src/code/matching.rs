@@ -1,0 +1,78 @@
+//! The claims of all the units of a file, with meanings for their variables.
+
+use qddot_model::{Equations, EulerLagrange};
+
+use super::bind::{Binder, Binding, Memory};
+use super::claims::{self, Claims, Ground, Subject};
+use super::names::Parts;
+use super::quantity::Quantities;
+use super::trace::{Trace, Unit, Var};
+
+pub(super) type Units<'a> = Vec<(&'a Unit, Claims)>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Matcher<'a> {
+    pub trace: &'a Trace<'a>,
+    pub model: &'a Equations,
+    pub equations: &'a EulerLagrange,
+    /// The quantity that the reader says a variable is.
+    pub told: &'a dyn Fn(Var) -> Option<usize>,
+}
+
+impl<'a> Matcher<'a> {
+    /// Each unit with its claims, a binding for each, and the parameters that the code has numbers for and no names.
+    /// Those are only looked for if `fold` leaves open whether parameters take their values.
+    pub fn settle(&self, quantities: &mut Quantities, fold: Option<bool>) -> (Units<'a>, Vec<Binding>, Vec<usize>) {
+        let find = |unit| (unit, claims::find(self.trace, unit, quantities, self.told));
+        let mut units: Units = self.trace.units.iter().map(find).collect();
+        // A function that returns rates shows best what the names mean, and the others learn from it.
+        units.sort_by_key(|(_, claims)| (claims.state.is_empty(), claims.pairs.is_empty()));
+        let mut bindings = self.bind(&units, quantities, fold == Some(true));
+        if self.claim_siblings(&mut units, &bindings, quantities) {
+            bindings = self.bind(&units, quantities, fold == Some(true));
+        }
+        let may_fold = fold.is_none() && bindings.iter().any(Binding::has_failure);
+        let names = may_fold.then(|| self.trace.names().map(Parts::of).collect::<Vec<_>>());
+        let mut unnamed = names.map(|names| quantities.unnamed(&names)).unwrap_or_default();
+        let folded = if unnamed.is_empty() { Vec::new() } else { self.bind(&units, quantities, true) };
+        unnamed.retain(|&place| !folded.iter().flat_map(|it| it.meanings.values()).any(|it| it.place() == Some(place)));
+        let score = |bindings: &[Binding]| bindings.iter().map(Binding::score).sum::<i64>();
+        if !unnamed.is_empty() && score(&folded) > score(&bindings) {
+            (units, folded, unnamed)
+        } else {
+            (units, bindings, Vec::new())
+        }
+    }
+
+    fn bind(&self, units: &Units, quantities: &mut Quantities, fold: bool) -> Vec<Binding> {
+        if units.iter().any(|(_, claims)| !claims.all.is_empty()) {
+            quantities.sample(self.model, self.equations, fold);
+        }
+        let (mut memory, quantities, Self { trace, told, .. }) = (Memory::default(), &*quantities, *self);
+        let binders = units.iter().map(|(unit, claims)| Binder { trace, unit, claims, quantities, told });
+        binders.map_while(|binder| binder.bind(&mut memory)).collect()
+    }
+
+    /// If `f1(a, b, c, d)` turns out to be one acceleration and none is found for another, then `f2(a, b, c, d)` is
+    /// meant to be that, however wrong it is. Says whether there is such a function.
+    fn claim_siblings(&self, units: &mut Units, bindings: &[Binding], quantities: &Quantities) -> bool {
+        let found: Vec<_> = bindings.iter().flat_map(|binding| binding.accelerations(quantities)).collect();
+        let mut missing = quantities.places(|quantity| quantity.is_acceleration());
+        missing.retain(|place| !found.contains(place));
+        let arguments =
+            |unit: &Unit| unit.arguments.iter().map(|&var| self.trace[var].name.clone()).collect::<Vec<_>>();
+        let is_lone_hint = |claims: &Claims| matches!(&claims.all[..], [only] if only.ground == Ground::Hint);
+        let holds = |binding: &Binding| binding.accelerations(quantities).next().is_some();
+        let right = units.iter().zip(bindings).filter(|((_, claims), binding)| is_lone_hint(claims) && holds(binding));
+        let signatures: Vec<_> =
+            right.map(|((unit, _), _)| arguments(unit)).filter(|names| !names.is_empty()).take(8).collect();
+        let mut is_any = false;
+        for ((unit, claims), binding) in units.iter_mut().zip(bindings).filter(|_| !missing.is_empty()) {
+            if is_lone_hint(claims) && binding.has_failure() && signatures.contains(&arguments(unit)) {
+                (claims.all[0].subject, claims.all[0].ground, is_any) =
+                    (Subject::Among(missing.clone()), Ground::Name, true);
+            }
+        }
+        is_any
+    }
+}
