@@ -153,8 +153,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     if let Some(path) = &arguments.report {
         output::write_file(path, report.html())?;
     }
-    let written =
-        arguments.model.write(&if arguments.json { output::json(&report) } else { arguments.text(&report) });
+    let written = arguments.model.write(&if arguments.json { output::json(&report) } else { arguments.text(&report) });
     // A reader that stops early must not turn a wrong derivation into a success.
     if !matches!(written, Ok(()) | Err(Failure::Reported(0))) {
         return written;

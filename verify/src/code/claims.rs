@@ -115,7 +115,7 @@ impl Finder<'_> {
                 {
                     (body, Some(var))
                 }
-                (_, &Form::Entry(matrix, place)) => match trace.written_entry(matrix, place) {
+                (_, &Form::Entry(matrix, index)) => match trace.written_entry(matrix, index) {
                     Some(written) => (written, None),
                     None => return (id, trace.variable(matrix).map(|var| trace.root(var)).or(holder)),
                 },
@@ -258,8 +258,8 @@ impl Finder<'_> {
             })
         });
         let rank = |state: &Vec<Option<Var>>| {
-            let is_link = |(place, copy): (usize, &Option<Var>)| {
-                copy.is_some() && state.contains(copy) && state.get(place) != Some(copy)
+            let is_link = |(index, copy): (usize, &Option<Var>)| {
+                copy.is_some() && state.contains(copy) && state.get(index) != Some(copy)
             };
             let links = copies.iter().enumerate().filter(|&slot| is_link(slot)).count();
             let is_copy = copies.iter().zip(state).filter(|(copy, own)| copy.is_some() && copy == own).count() > links;
@@ -296,8 +296,8 @@ impl Finder<'_> {
     /// A vector with an entry for each acceleration, or for each input.
     fn by_place(&mut self, vector: &Vector) {
         let (name, length) = (Parts::of(&vector.name), vector.entries.len());
-        let accelerations = self.quantities.places(|quantity| quantity.is_acceleration());
-        let inputs = self.quantities.places(|quantity| quantity.sort == Sort::Input);
+        let accelerations = self.quantities.indices(|quantity| quantity.is_acceleration());
+        let inputs = self.quantities.indices(|quantity| quantity.sort == Sort::Input);
         let is_named = name.generic_orders().contains(&(2, true));
         let is_inverse = name.kind() == Some(Kind::Load) && length == inputs.len();
         let (among, ground) = match is_inverse && vector.entries.iter().all(|&(_, id)| self.holds_acceleration(id)) {
@@ -335,9 +335,9 @@ impl Finder<'_> {
         let readings = name.derivatives();
         let is_plain = |order| readings.iter().any(|reading| reading.order == order && reading.is_plain);
         let nearest =
-            (0..quantities.all.len()).filter_map(|place| Some((quantities.all[place].distance(&name)?, place))).min();
-        let found = nearest.and_then(|(distance, place)| {
-            let quantity = &quantities.all[place];
+            (0..quantities.all.len()).filter_map(|index| Some((quantities.all[index].distance(&name)?, index))).min();
+        let found = nearest.and_then(|(distance, index)| {
+            let quantity = &quantities.all[index];
             let ground = match (quantity.sort, quantity.order) {
                 (Sort::Coordinate(_), 2) if is_plain(2) || distance == 0 && name.letters.len() > 2 => Ground::Name,
                 (Sort::State | Sort::Momentum(_), 1) if is_plain(1) => Ground::Name,
@@ -346,14 +346,14 @@ impl Finder<'_> {
                 (Sort::Coordinate(_) | Sort::State | Sort::Momentum(_), 1..) | (Sort::Momentum(_), _) => Ground::Hint,
                 _ => return None,
             };
-            Some((Subject::Among(vec![place]), ground))
+            Some((Subject::Among(vec![index]), ground))
         });
         let generic = || {
             let (_, is_plain) = name.generic_orders().into_iter().filter(|&(order, _)| order == 2).max()?;
-            let mut among = quantities.places(|quantity| quantity.is_acceleration());
+            let mut among = quantities.indices(|quantity| quantity.is_acceleration());
             if let Some(&own) = among
                 .iter()
-                .find(|&&place| !name.digits.is_empty() && quantities.all[place].parts.digits == name.digits)
+                .find(|&&index| !name.digits.is_empty() && quantities.all[index].parts.digits == name.digits)
             {
                 among = vec![own];
             }
@@ -363,7 +363,7 @@ impl Finder<'_> {
             let (energy, in_words) = name.energy()?;
             let other = if energy == Energy::Kinetic { Energy::Potential } else { Energy::Kinetic };
             let is_paired = energies.contains(&other);
-            let among = quantities.places(|quantity| quantity.sort == Sort::Energy(energy));
+            let among = quantities.indices(|quantity| quantity.sort == Sort::Energy(energy));
             Some((Subject::Among(among), if in_words || is_paired { Ground::Name } else { Ground::Hint }))
         };
         let of_own = || {

@@ -63,8 +63,8 @@ impl<'a, 'm> Emitter<'a, 'm> {
         self.syntax.push(form, span).map_err(|message| Obstacle::Fault(Fault::new(span, message)))
     }
 
-    pub fn quantity(&mut self, place: usize, span: Span) -> Emitted {
-        let quantity = &self.quantities.all[place];
+    pub fn quantity(&mut self, index: usize, span: Span) -> Emitted {
+        let quantity = &self.quantities.all[index];
         self.push(Form::Use { name: quantity.name, marks: quantity.order }, span)
     }
 
@@ -97,10 +97,10 @@ impl<'a, 'm> Emitter<'a, 'm> {
                 trace.afford(1);
             }
             match (edition.meanings.get(&var).copied().unwrap_or(Meaning::Own), trace[var].body) {
-                (meaning @ (Meaning::Quantity(place) | Meaning::Opposite(place)), _) => {
-                    let quantity = &self.quantities.all[place];
+                (meaning @ (Meaning::Quantity(index) | Meaning::Opposite(index)), _) => {
+                    let quantity = &self.quantities.all[index];
                     let used = self.shared(id, Form::Use { name: quantity.name, marks: quantity.order }, span)?;
-                    return if meaning == Meaning::Opposite(place) {
+                    return if meaning == Meaning::Opposite(index) {
                         self.shared(id, Form::Negative(used), span)
                     } else {
                         Ok(used)

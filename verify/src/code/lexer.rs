@@ -26,7 +26,7 @@ pub(super) struct Token<'a> {
     pub spaced: bool,
     /// How far its line is set in.
     pub indent: usize,
-    /// For an opening bracket, the place of the token that closes it.
+    /// For an opening bracket, the index of the token that closes it.
     pub partner: Option<usize>,
 }
 
@@ -243,16 +243,16 @@ impl<'a> Lexer<'a, '_> {
             _ => true,
         };
         let long = SYMBOLS.iter().find(|symbol| self.rest().starts_with(**symbol) && applies(symbol));
-        let place = self.tokens.len();
+        let index = self.tokens.len();
         self.push(Class::Symbol, long.map_or(first.len_utf8(), |symbol| symbol.len()));
         match first {
-            '(' | '[' | '{' => self.open.push(place),
+            '(' | '[' | '{' => self.open.push(index),
             ')' | ']' | '}' => {
                 // A bracket that was left open inside this pair is closed with it.
                 let opening = ["(", "[", "{"][usize::from(first == ']') + 2 * usize::from(first == '}')];
                 let inner = self.open.iter().rev().take(4).position(|&open| self.tokens[open].text == opening);
                 if let Some(depth) = inner.map(|inner| self.open.len() - 1 - inner) {
-                    self.tokens[self.open[depth]].partner = Some(place);
+                    self.tokens[self.open[depth]].partner = Some(index);
                     self.open.truncate(depth);
                 }
             }

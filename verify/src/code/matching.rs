@@ -35,7 +35,7 @@ impl<'a> Matcher<'a> {
         let names = may_fold.then(|| self.trace.names().map(Parts::of).collect::<Vec<_>>());
         let mut unnamed = names.map(|names| quantities.unnamed(&names)).unwrap_or_default();
         let folded = if unnamed.is_empty() { Vec::new() } else { self.bind(&units, quantities, true) };
-        unnamed.retain(|&place| !folded.iter().flat_map(|it| it.meanings.values()).any(|it| it.place() == Some(place)));
+        unnamed.retain(|&index| !folded.iter().flat_map(|it| it.meanings.values()).any(|it| it.index() == Some(index)));
         let score = |bindings: &[Binding]| bindings.iter().map(Binding::score).sum::<i64>();
         if !unnamed.is_empty() && score(&folded) > score(&bindings) {
             (units, folded, unnamed)
@@ -57,8 +57,8 @@ impl<'a> Matcher<'a> {
     /// meant to be that, however wrong it is. Says whether there is such a function.
     fn claim_siblings(&self, units: &mut Units, bindings: &[Binding], quantities: &Quantities) -> bool {
         let found: Vec<_> = bindings.iter().flat_map(|binding| binding.accelerations(quantities)).collect();
-        let mut missing = quantities.places(|quantity| quantity.is_acceleration());
-        missing.retain(|place| !found.contains(place));
+        let mut missing = quantities.indices(|quantity| quantity.is_acceleration());
+        missing.retain(|index| !found.contains(index));
         let arguments =
             |unit: &Unit| unit.arguments.iter().map(|&var| self.trace[var].name.clone()).collect::<Vec<_>>();
         let is_lone_hint = |claims: &Claims| matches!(&claims.all[..], [only] if only.ground == Ground::Hint);

@@ -91,14 +91,14 @@ pub(crate) fn read(
     };
     let matcher = Matcher { trace: &trace, model: syntax.model, equations, told: &told };
     let (units, bindings, unnamed) = matcher.settle(&mut quantities, code.fold);
-    program.unnamed.extend(unnamed.into_iter().map(|place| quantities.all[place].label(syntax)));
+    program.unnamed.extend(unnamed.into_iter().map(|index| quantities.all[index].label(syntax)));
     let mut emitter = Emitter::new(syntax, &trace, &quantities);
     let (mut chosen, mut assumptions, mut found) = (BTreeMap::new(), Vec::new(), Vec::new());
-    for (place, ((unit, claims), binding)) in units.iter().zip(bindings).enumerate() {
-        found.extend(binding.accelerations(&quantities).map(|subject| (subject, place)));
+    for (index, ((unit, claims), binding)) in units.iter().zip(bindings).enumerate() {
+        found.extend(binding.accelerations(&quantities).map(|subject| (subject, index)));
         assumptions.push((Vec::new(), assumed(&emitter, unit, &binding)));
         for finding in statements::list(&mut emitter, unit, claims, &binding) {
-            choose(&mut chosen, finding, place, unit);
+            choose(&mut chosen, finding, index, unit);
         }
     }
     let first = program.entries.len();
@@ -112,17 +112,17 @@ pub(crate) fn read(
         Reading::Unreadable(Fault { message, .. }) if code.is_quoted => Reading::Aside(message),
         reading => reading,
     };
-    for (place, finding) in
-        chosen.into_values().flat_map(|(_, place, findings)| findings.into_iter().map(move |it| (place, it)))
+    for (index, finding) in
+        chosen.into_values().flat_map(|(_, index, findings)| findings.into_iter().map(move |it| (index, it)))
     {
         let is_found = |subject: Option<usize>| {
-            found.iter().any(|it| it.1 != place && subject.is_none_or(|subject| subject == it.0))
+            found.iter().any(|it| it.1 != index && subject.is_none_or(|subject| subject == it.0))
         };
         let doubt = finding.doubt.filter(|&(_, subject)| is_found(subject)).map(|(reason, _)| reason);
         let reading = lenient(doubt.map_or(finding.reading, Reading::Aside));
         if matches!(&reading, Reading::Statement(statement) if !statement.links.is_empty()) {
-            assumptions[place].0.push(finding.span);
-            program.remarks.extend(remarks(&trace, units[place].0).filter(|_| finding.rank == Rank::Fails));
+            assumptions[index].0.push(finding.span);
+            program.remarks.extend(remarks(&trace, units[index].0).filter(|_| finding.rank == Rank::Fails));
         }
         program.entries.push(entry(finding.span, reading, &trace, &comments));
     }
@@ -141,17 +141,17 @@ pub(crate) fn read(
 /// For each stretch of the file: how good its best reading is, whose that is, and what it found.
 type Chosen = BTreeMap<(usize, usize), ((Rank, bool), usize, Vec<Finding>)>;
 
-fn choose(chosen: &mut Chosen, finding: Finding, place: usize, unit: &Unit) {
+fn choose(chosen: &mut Chosen, finding: Finding, index: usize, unit: &Unit) {
     let range = finding.span.range();
     let merit = (finding.rank, unit.span.range().contains(&range.start));
-    let (best, owner, findings) = chosen.entry((range.start, range.end)).or_insert((merit, place, Vec::new()));
+    let (best, owner, findings) = chosen.entry((range.start, range.end)).or_insert((merit, index, Vec::new()));
     let is_claim = |finding: &Finding| matches!(finding.rank, Rank::Suspected | Rank::Fails | Rank::Holds);
     // `a, b = solve(…)` makes two claims.
-    if findings.is_empty() || *owner == place && is_claim(&finding) && findings.iter().all(is_claim) {
+    if findings.is_empty() || *owner == index && is_claim(&finding) && findings.iter().all(is_claim) {
         *best = merit.min(*best);
         findings.push(finding);
     } else if merit > *best {
-        (*best, *owner, *findings) = (merit, place, vec![finding]);
+        (*best, *owner, *findings) = (merit, index, vec![finding]);
     }
 }
 
@@ -182,16 +182,16 @@ fn told(
 ) -> Result<BTreeMap<String, usize>, Diagnostic> {
     let mut told = BTreeMap::new();
     for (name, formula) in meanings {
-        let label = |place: &usize| quantities.all[*place].label(syntax) == formula.trim();
-        let place = match (0..quantities.all.len()).find(label) {
-            Some(place) => place,
+        let label = |index: &usize| quantities.all[*index].label(syntax) == formula.trim();
+        let index = match (0..quantities.all.len()).find(label) {
+            Some(index) => index,
             None => {
                 let value = syntax.model.parse_scalar("the option `let`", formula)?;
                 let known = syntax.known(&format!("({})", formula.trim()), value, Role::Output);
                 quantities.add(syntax, known, Sort::Told, 2)
             }
         };
-        told.insert(name.replace(' ', "").rsplit('.').next().unwrap_or_default().to_owned(), place);
+        told.insert(name.replace(' ', "").rsplit('.').next().unwrap_or_default().to_owned(), index);
     }
     Ok(told)
 }
@@ -206,11 +206,11 @@ fn assumed(emitter: &Emitter, unit: &Unit, binding: &Binding) -> Option<String> 
     let pair = |&var: &Var| {
         let meaning = binding.meanings[&var];
         let sign = if matches!(meaning, Meaning::Opposite(_)) { "-" } else { "" };
-        let (name, label) = (trace.spelt(var), emitter.quantities.all[meaning.place()?].label(emitter.syntax));
+        let (name, label) = (trace.spelt(var), emitter.quantities.all[meaning.index()?].label(emitter.syntax));
         (name != label || !sign.is_empty()).then(|| format!("{name} = {sign}{label}"))
     };
     let mut pairs: Vec<_> = variables.iter().filter_map(pair).collect();
     pairs.dedup();
-    let place = if unit.name.is_empty() { String::new() } else { format!("in `{}`, ", unit.name) };
-    (!pairs.is_empty()).then(|| format!("{place}it is assumed that {}", pairs.join(", ")))
+    let within = if unit.name.is_empty() { String::new() } else { format!("in `{}`, ", unit.name) };
+    (!pairs.is_empty()).then(|| format!("{within}it is assumed that {}", pairs.join(", ")))
 }

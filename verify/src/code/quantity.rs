@@ -19,7 +19,7 @@ pub(super) enum Sort {
     Tied,
     Input,
     Time,
-    /// A coordinate or a derivative of one, with the coordinate's place.
+    /// A coordinate or a derivative of one, with the coordinate's index.
     Coordinate(usize),
     Momentum(usize),
     /// A speed or a first-order state, or its derivative.
@@ -37,7 +37,7 @@ pub(super) struct Quantity {
     pub order: u8,
     pub sort: Sort,
     pub parts: Parts,
-    /// The place of its time derivative.
+    /// The index of its time derivative.
     pub rate: Option<usize>,
     /// A parameter's value in the model.
     pub default: Option<f64>,
@@ -118,10 +118,10 @@ impl Quantities {
                 quantities.push(syntax, name, info.primes as u8, Sort::Input);
             }
         }
-        for (place, coordinate) in model.coordinates.iter().enumerate() {
+        for (index, coordinate) in model.coordinates.iter().enumerate() {
             let label = format!("p_{}", graph.name(coordinate.symbol));
-            let name = syntax.known(&label, equations.momenta[place], Role::Momentum);
-            quantities.add(syntax, name, Sort::Momentum(place), 1);
+            let name = syntax.known(&label, equations.momenta[index], Role::Momentum);
+            quantities.add(syntax, name, Sort::Momentum(index), 1);
         }
         let total = graph.add(model.kinetic, model.potential);
         for (label, value, energy) in [
@@ -136,11 +136,11 @@ impl Quantities {
         quantities
     }
 
-    /// Adds `name` and its derivatives through the order `highest`, and gives its place.
+    /// Adds `name` and its derivatives through the order `highest`, and gives its index.
     pub fn add(&mut self, syntax: &mut Syntax, name: Id, sort: Sort, highest: u8) -> usize {
         let first = self.all.len();
         (0..=highest).for_each(|order| self.push(syntax, name, order, sort));
-        (first + 1..self.all.len()).for_each(|place| self.all[place - 1].rate = Some(place));
+        (first + 1..self.all.len()).for_each(|index| self.all[index - 1].rate = Some(index));
         first
     }
 
@@ -157,11 +157,11 @@ impl Quantities {
                 it.distance(name).is_some() || name.worded_kind().is_some() && name.kind() == it.parts.kind()
             })
         };
-        self.places(|it| it.sort == Sort::Parameter && it.default.is_some() && !is_named(it))
+        self.indices(|it| it.sort == Sort::Parameter && it.default.is_some() && !is_named(it))
     }
 
-    pub fn places(&self, test: impl Fn(&Quantity) -> bool) -> Vec<usize> {
-        (0..self.all.len()).filter(|&place| test(&self.all[place])).collect()
+    pub fn indices(&self, test: impl Fn(&Quantity) -> bool) -> Vec<usize> {
+        (0..self.all.len()).filter(|&index| test(&self.all[index])).collect()
     }
 
     /// With `fold` the parameters have the model's values, and numbers may have been rounded.
@@ -178,8 +178,8 @@ impl Quantities {
         let inputs: Vec<_> = model.inputs.iter().map(|input| input.symbol).collect();
         let mut zeros =
             vec![rates.clone(), [&rates[..], &inputs].concat(), inputs.clone(), [&rates[..], &positions].concat()];
-        for (place, &position) in positions.iter().enumerate() {
-            zeros.extend([vec![rates[place]], vec![position], [&rates[..], &[position]].concat()]);
+        for (index, &position) in positions.iter().enumerate() {
+            zeros.extend([vec![rates[index]], vec![position], [&rates[..], &[position]].concat()]);
         }
         zeros.truncate(MOST_SPECIAL / 2 + 2);
         zeros.extend(model.parameters.iter().rev().map(|parameter| vec![parameter.symbol]));

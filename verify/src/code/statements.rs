@@ -73,32 +73,32 @@ pub(super) fn list(emitter: &mut Emitter, unit: &Unit, claims: &Claims, binding:
     let mut lister =
         Lister { emitter, claims, binding, alone: edition(false), carried: edition(true), findings: Vec::new() };
     let is_listed =
-        |&place: &usize| binding.kept[place] && !(claims.all[place].is_placing && binding.holds_alone[place]);
+        |&index: &usize| binding.kept[index] && !(claims.all[index].is_placing && binding.holds_alone[index]);
     let kept: Vec<_> = (0..claims.all.len()).filter(is_listed).collect();
     // The entries of a vector that is computed as a whole are judged together.
     let mut vectors = BTreeMap::<_, Vec<_>>::new();
-    for &place in &kept {
-        let claim = &claims.all[place];
+    for &index in &kept {
+        let claim = &claims.all[index];
         match *trace.syntax.form(claim.formula) {
             Form::Entry(vector, at) => {
                 let body = trace.variable(vector).and_then(|var| trace[trace.root(var)].body);
-                vectors.entry(body.unwrap_or(vector)).or_default().push((at, place));
+                vectors.entry(body.unwrap_or(vector)).or_default().push((at, index));
             }
-            _ => lister.claim(&[place], claim.formula),
+            _ => lister.claim(&[index], claim.formula),
         }
     }
     for (vector, mut entries) in vectors {
         entries.sort_unstable();
-        let places: Vec<_> = entries.iter().map(|&(_, place)| place).collect();
+        let indices: Vec<_> = entries.iter().map(|&(_, index)| index).collect();
         if entries.iter().map(|&(at, _)| at).eq(0..trace.syntax.value(vector).entries().len()) {
-            lister.claim(&places, vector);
+            lister.claim(&indices, vector);
         } else {
-            places.into_iter().for_each(|place| lister.claim(&[place], claims.all[place].formula));
+            indices.into_iter().for_each(|index| lister.claim(&[index], claims.all[index].formula));
         }
     }
     let made_of = |holds: bool| {
         let formulas =
-            kept.iter().filter(|&&place| binding.fits[place].holds == holds).map(|&place| claims.all[place].formula);
+            kept.iter().filter(|&&index| binding.fits[index].holds == holds).map(|&index| claims.all[index].formula);
         FxHashSet::from_iter(trace.variables_in(formulas))
     };
     let (confirmed, used) = (made_of(true), made_of(false));
@@ -129,20 +129,20 @@ pub(super) fn list(emitter: &mut Emitter, unit: &Unit, claims: &Claims, binding:
 }
 
 impl Lister<'_, '_, '_> {
-    /// Lists the claims at `places`, which are one claim or the entries of the vector `formula`.
-    fn claim(&mut self, places: &[usize], formula: Id) {
-        let (trace, binding, claim) = (self.emitter.trace, self.binding, &self.claims.all[places[0]]);
-        let fits = || places.iter().map(|&place| binding.fits[place]);
+    /// Lists the claims at `indices`, which are one claim or the entries of the vector `formula`.
+    fn claim(&mut self, indices: &[usize], formula: Id) {
+        let (trace, binding, claim) = (self.emitter.trace, self.binding, &self.claims.all[indices[0]]);
+        let fits = || indices.iter().map(|&index| binding.fits[index]);
         let (holds, is_near) = (fits().all(|fit| fit.holds), fits().any(|fit| fit.is_near()));
         let subjects: Option<Vec<_>> = fits().map(|fit| fit.subject).collect();
         let is_energy = subjects
             .iter()
             .flatten()
             .any(|&subject| matches!(self.emitter.quantities.all[subject].sort, Sort::Energy(_)));
-        let carries = places.iter().all(|&place| binding.holds_alone[place]);
+        let carries = indices.iter().all(|&index| binding.holds_alone[index]);
         let right = self.emitter.emit(formula, if carries { &mut self.carried } else { &mut self.alone });
         let data = trace.variables_in([formula]);
-        let extra = places.iter().find_map(|&place| binding.extras[place]);
+        let extra = indices.iter().find_map(|&index| binding.extras[index]);
         let is_blind = |var: &&Var| Some(**var) == extra || data.contains(var) && !is_near && !carries;
         let (guess, is_foreign) = (binding.guessed.iter().find(is_blind), !self.is_of_this_mechanism());
         let mismatch = self.mismatch().map(|(mismatch, _)| mismatch).filter(|_| is_foreign && !holds);
@@ -151,7 +151,7 @@ impl Lister<'_, '_, '_> {
             return;
         }
         let reading = match (subjects, right, guess) {
-            _ if !holds && self.has_true_rival(claim, places[0]) => {
+            _ if !holds && self.has_true_rival(claim, indices[0]) => {
                 Reading::Aside("another branch has the model's equation".into())
             }
             (None, ..)
@@ -192,7 +192,7 @@ impl Lister<'_, '_, '_> {
             Reading::Unreadable(_) => Rank::Unreadable,
             _ => Rank::Definition,
         };
-        let subject = binding.fits[places[0]].subject;
+        let subject = binding.fits[indices[0]].subject;
         let is_faint = rank == Rank::Suspected && !fits().any(|fit| fit.is_very_near());
         let doubt = match (mismatch, lacking) {
             (Some(mismatch), _) => Some((mismatch, None)),
@@ -211,10 +211,10 @@ impl Lister<'_, '_, '_> {
     }
 
     /// Whether `claim` is in one arm of a branch, and another formula for the same quantity holds.
-    fn has_true_rival(&self, claim: &Claim, place: usize) -> bool {
+    fn has_true_rival(&self, claim: &Claim, index: usize) -> bool {
         let fits = &self.binding.fits;
         claim.variable.is_some_and(|var| self.emitter.trace[var].is_conditional)
-            && fits.iter().any(|fit| fit.holds && fit.subject == fits[place].subject)
+            && fits.iter().any(|fit| fit.holds && fit.subject == fits[index].subject)
     }
 
     /// How the unit's state differs from the model's, and whether it lacks a whole coordinate.
@@ -226,8 +226,8 @@ impl Lister<'_, '_, '_> {
                 (format!("its state has {length} entries, and the model's has {states}"), length + 1 < states)
             });
         }
-        let coordinate = |var: &Var| match quantities.all[self.binding.meanings[var].place()?].sort {
-            Sort::Coordinate(place) => Some(place),
+        let coordinate = |var: &Var| match quantities.all[self.binding.meanings[var].index()?].sort {
+            Sort::Coordinate(index) => Some(index),
             _ => None,
         };
         let own = self
@@ -239,7 +239,13 @@ impl Lister<'_, '_, '_> {
             .collect::<FxHashSet<_>>()
             .len();
         let is_vague = self.binding.vague.iter().any(|var| coordinate(var).is_some());
-        (own < count && is_vague).then(|| (format!("it has only {own} of the model's {count} coordinates"), true))
+        // A coordinate that the equations ignore is absent from the code too, but then no parameter is.
+        let parameters = quantities.indices(|quantity| quantity.sort == Sort::Parameter);
+        let has_all = parameters
+            .iter()
+            .all(|&index| self.binding.meanings.values().any(|meaning| meaning.index() == Some(index)));
+        (own < count && is_vague && !has_all)
+            .then(|| (format!("it has only {own} of the model's {count} coordinates"), true))
     }
 
     /// Code with another state than the model's is about another mechanism, unless its accelerations say otherwise.
@@ -297,8 +303,8 @@ impl Lister<'_, '_, '_> {
             return Some((Rank::Aside, Reading::Aside(format!("it was not followed, since {}", fault.message))));
         }
         let is_data = trace.is_numeral(body) || trace[var].has_parts;
-        if let Some(place) = self.binding.meanings.get(&var).and_then(|meaning| meaning.place()) {
-            let label = quantities.all[place].label(self.emitter.syntax);
+        if let Some(index) = self.binding.meanings.get(&var).and_then(|meaning| meaning.index()) {
+            let label = quantities.all[index].label(self.emitter.syntax);
             return Some((rank.unwrap_or(Rank::Given), Reading::Given(format!("it sets the model's `{label}`"))));
         }
         if is_data {

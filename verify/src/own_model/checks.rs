@@ -109,12 +109,12 @@ impl<'a, 'm> Units<'a, 'm> {
             Form::Negative(a) => inner(*a, wanted),
             Form::Sum(terms) => terms.iter().find_map(|&term| inner(term, wanted)),
             Form::Product(factors)
-                if let Some(place) = factors.iter().position(|&it| matches!(self.syntax.form(it), Form::Sum(_))) =>
+                if let Some(index) = factors.iter().position(|&it| matches!(self.syntax.form(it), Form::Sum(_))) =>
             {
-                let mut others = factors.iter().enumerate().filter(|&(other, _)| other != place);
+                let mut others = factors.iter().enumerate().filter(|&(other, _)| other != index);
                 let left = others.try_fold(wanted, |left, (_, &factor)| Some(plus(left, self.of(factor, 0)?, -1)))?;
-                let is_even = self.of(factors[place], 0).is_some();
-                inner(factors[place], left).map(|term| if is_even { id } else { term })
+                let is_even = self.of(factors[index], 0).is_some();
+                inner(factors[index], left).map(|term| if is_even { id } else { term })
             }
             _ => self.of(id, 0).filter(|&own| !self.agree(own, wanted)).map(|_| id),
         }

@@ -33,8 +33,8 @@ pub(super) fn stated(syntax: &Syntax, entries: &[Entry]) -> Vec<Force> {
     };
     let mut forces = Vec::<Force>::new();
     for (link, span) in links.filter(|(link, _)| has_unknowns(link)).take(MOST_TRIED) {
-        let Some((place, force, names)) = finder.force(link) else { continue };
-        let coordinate = graph.name(model.positions()[place]);
+        let Some((index, force, names)) = finder.force(link) else { continue };
+        let coordinate = graph.name(model.positions()[index]);
         let formula = Simplifier::new(graph, Budget::default()).tidy(force).ok().map(|formula| formula.text(graph));
         // An input enters a force as a factor of something with no rate in it.
         let is_parameter =
@@ -67,24 +67,24 @@ impl Finder<'_, '_> {
         if self.is_zero(force) || accelerations.iter().any(|&it| !self.is_zero(graph.derivative(force, it))) {
             return None;
         }
-        if let Some((Role::Force(place), 0)) = syntax.role(link.left) {
-            return self.is_zero(unforced).then_some((place, force, names));
+        if let Some((Role::Force(index), 0)) = syntax.role(link.left) {
+            return self.is_zero(unforced).then_some((index, force, names));
         }
         // The equation may be Lagrange's own times some factor.
-        let scale = |place: usize| {
+        let scale = |index: usize| {
             let [own, lagrange] =
-                [unforced, self.equations.residuals[place]].map(|it| graph.derivative(it, accelerations[place]));
-            (!self.is_zero(own)).then(|| (place, graph.div(own, lagrange)))
+                [unforced, self.equations.residuals[index]].map(|it| graph.derivative(it, accelerations[index]));
+            (!self.is_zero(own)).then(|| (index, graph.div(own, lagrange)))
         };
         let scales: Vec<_> = (0..accelerations.len()).filter_map(scale).collect();
-        let is_exact = |&&(place, scale): &&(usize, Expr)| {
-            self.is_zero(graph.sub(unforced, graph.mul(scale, self.equations.residuals[place])))
+        let is_exact = |&&(index, scale): &&(usize, Expr)| {
+            self.is_zero(graph.sub(unforced, graph.mul(scale, self.equations.residuals[index])))
         };
         // With a slip in it, it is still known by its leading term, if its force is named as one.
         let is_load = names.iter().any(|&name| listed("F f u tau Q", &Spelling::of(&graph.name(name)).stem));
         let is_unscaled =
             |&&(_, scale): &&(usize, Expr)| is_load && self.is_zero(graph.sub(graph.mul(scale, scale), Expr::ONE));
-        let &(place, scale) = scales.iter().find(is_exact).or_else(|| scales.iter().find(is_unscaled))?;
-        Some((place, graph.div(force, scale), names))
+        let &(index, scale) = scales.iter().find(is_exact).or_else(|| scales.iter().find(is_unscaled))?;
+        Some((index, graph.div(force, scale), names))
     }
 }

@@ -22,8 +22,8 @@ fn class(verdict: Verdict) -> &'static str {
 
 /// A message, with what it quotes set as code.
 fn prose(message: &str) -> String {
-    let part = |(place, part): (usize, &str)| {
-        if place % 2 == 1 { format!("<code>{}</code>", escaped(part)) } else { escaped(part) }
+    let part = |(index, part): (usize, &str)| {
+        if index % 2 == 1 { format!("<code>{}</code>", escaped(part)) } else { escaped(part) }
     };
     message.split('`').enumerate().map(part).collect()
 }
@@ -62,8 +62,8 @@ impl Report {
             + &paragraphs(summary.chain(remarks).collect(), "remark")
             + "</header>\n");
         let faults = self.faults();
-        for (place, line) in faults.iter().take(MOST_SHOWN).enumerate() {
-            page += &self.card(line, place);
+        for (index, line) in faults.iter().take(MOST_SHOWN).enumerate() {
+            page += &self.card(line, index);
         }
         let (folded, open): (Vec<_>, Vec<_>) = self.lines.iter().partition(|line| line.is_folded());
         if !open.is_empty() {
@@ -100,7 +100,7 @@ impl Report {
         format!("<code>{html}{}</code>", part(at, span.end))
     }
 
-    fn card(&self, line: &Line, place: usize) -> String {
+    fn card(&self, line: &Line, index: usize) -> String {
         let (telling, tone) = (&line.telling, class(line.verdict));
         // The slip may lie in a definition, and that is then what is mended.
         let holds_mark =
@@ -120,7 +120,7 @@ impl Report {
         rows.extend(line.counterexample.iter().map(|example| row("check", "remark", &escaped(&shown(example)))));
         let (title, headline) = (sentence(&format!("{} is {tone}", line.place())), prose(&sentence(&telling.headline)));
         format!(
-            "<section class=\"{tone}\" id=\"fault-{place}\"><h3><b>{title}</b> {headline}</h3><dl>{rows}</dl></section>\n"
+            "<section class=\"{tone}\" id=\"fault-{index}\"><h3><b>{title}</b> {headline}</h3><dl>{rows}</dl></section>\n"
         )
     }
 
@@ -128,7 +128,7 @@ impl Report {
         let row = |line: &&Line| {
             let (status, text) = (self.status(line).to_lowercase(), line.read_as.as_deref());
             let card = faults.iter().take(MOST_SHOWN).position(|fault| std::ptr::eq(*fault, *line));
-            let status = card.map_or(status.clone(), |place| format!("<a href=\"#fault-{place}\">{status}</a>"));
+            let status = card.map_or(status.clone(), |index| format!("<a href=\"#fault-{index}\">{status}</a>"));
             let hint = line.hint.iter().filter(|_| card.is_none());
             let notes: String =
                 hint.chain(&line.notes).map(|note| format!("<p class=\"remark\">{}</p>", prose(note))).collect();

@@ -118,7 +118,7 @@ impl Report {
             Outcome::Empty if self.count(Verdict::Definition) == self.lines.len() => {
                 (Verdict::Unreadable, "Nothing to judge", "there are only definitions".into())
             }
-            Outcome::Empty => (Verdict::Unreadable, "Nothing to judge", format!("there are only {counts}")),
+            Outcome::Empty => (Verdict::Unreadable, "Nothing to judge", counts),
         }
     }
 

@@ -50,13 +50,13 @@ impl Binder<'_> {
             let mut newly = Vec::new();
             for choice in choices.iter_mut().filter(|choice| !choice.is_named && trace.is_datum(choice.var)) {
                 let mut open = choice.options.iter().filter(|(meaning, its)| {
-                    *its == cost && meaning.place().is_some_and(|place| !taken.contains(&place))
+                    *its == cost && meaning.index().is_some_and(|index| !taken.contains(&index))
                 });
                 if let (Some(&only), None) = (open.next(), open.next())
                     && self.spelling(choice.var, only.0) <= cost
                 {
                     (choice.options, choice.is_named) = (vec![only], true);
-                    newly.extend(only.0.place().filter(|_| needed.contains(&choice.var) || claims.all.is_empty()));
+                    newly.extend(only.0.index().filter(|_| needed.contains(&choice.var) || claims.all.is_empty()));
                 }
             }
             taken.extend(newly);
@@ -64,11 +64,11 @@ impl Binder<'_> {
         for choice in choices.iter_mut().filter(|choice| !choice.is_named) {
             let is_cut = !trace.is_datum(choice.var) || self.is_constant(choice.var);
             for (meaning, cost) in &mut choice.options {
-                *cost += if meaning.place().is_some_and(|place| taken.contains(&place)) { BLIND } else { 0 };
+                *cost += if meaning.index().is_some_and(|index| taken.contains(&index)) { BLIND } else { 0 };
             }
             choice
                 .options
-                .retain(|&(meaning, _)| is_cut || meaning.place().is_none_or(|place| !taken.contains(&place)));
+                .retain(|&(meaning, _)| is_cut || meaning.index().is_none_or(|index| !taken.contains(&index)));
             choice.options.sort_by_key(|&(_, cost)| cost);
         }
         let (choices, others): (Vec<_>, Vec<_>) = choices.into_iter().partition(|choice| needed.contains(&choice.var));
@@ -120,47 +120,47 @@ impl Binder<'_> {
 
     /// The cost of `meaning` by the names of `var` alone.
     pub(super) fn spelling(&self, var: Var, meaning: Meaning) -> u32 {
-        let Some(place) = meaning.place() else { return BLIND };
-        if (self.told)(var) == Some(place) {
+        let Some(index) = meaning.index() else { return BLIND };
+        if (self.told)(var) == Some(index) {
             return 0;
         }
         self.names(var)
             .iter()
-            .filter_map(|name| self.affinity(name, &self.quantities.all[place]))
+            .filter_map(|name| self.affinity(name, &self.quantities.all[index]))
             .min()
             .unwrap_or(BLIND)
     }
 
     fn affinity(&self, name: &Parts, quantity: &Quantity) -> Option<u32> {
         let is_only =
-            |sort: fn(Sort) -> bool| self.quantities.places(|other| sort(other.sort) && other.order == 0).len() == 1;
-        let by_index = |place: usize, is_only: bool| match &*name.digits {
+            |sort: fn(Sort) -> bool| self.quantities.indices(|other| sort(other.sort) && other.order == 0).len() == 1;
+        let by_index = |index: usize, is_only: bool| match &*name.digits {
             "" if is_only => SURE,
             "" => VAGUE,
             digits if digits == quantity.parts.digits => SURE,
-            digits if digits == (place + 1).to_string() => SURE + 1,
+            digits if digits == (index + 1).to_string() => SURE + 1,
             _ => SURE + 4,
         };
         quantity.distance(name).or_else(|| match quantity.sort {
-            Sort::Coordinate(place) => {
+            Sort::Coordinate(index) => {
                 let is_of_order = name
                     .generic_orders()
                     .iter()
                     .any(|&(order, is_plain)| order == quantity.order && (order < 2 || is_plain));
-                is_of_order.then(|| by_index(place, is_only(|sort| matches!(sort, Sort::Coordinate(_)))))
+                is_of_order.then(|| by_index(index, is_only(|sort| matches!(sort, Sort::Coordinate(_)))))
             }
-            Sort::Momentum(place)
+            Sort::Momentum(index)
                 if quantity.order == 0
                     && name.letters.starts_with('p')
                     && name.letters.len() <= 3
                     && name.letters != "pos" =>
             {
-                Some(by_index(place, false) + 1)
+                Some(by_index(index, false) + 1)
             }
             Sort::Input if name.kind() == Some(Kind::Load) => {
-                let inputs = self.quantities.places(|other| other.sort == Sort::Input);
-                let place = inputs.iter().position(|&input| std::ptr::eq(&self.quantities.all[input], quantity))?;
-                Some(by_index(place, inputs.len() == 1) + 1)
+                let inputs = self.quantities.indices(|other| other.sort == Sort::Input);
+                let index = inputs.iter().position(|&input| std::ptr::eq(&self.quantities.all[input], quantity))?;
+                Some(by_index(index, inputs.len() == 1) + 1)
             }
             Sort::Parameter | Sort::Tied if name.kind().is_some() && name.kind() == quantity.parts.kind() => {
                 let is_sure =
@@ -189,9 +189,9 @@ impl Binder<'_> {
         let Sort::Coordinate(coordinate) = quantity.sort else { return None };
         let mut ordered = pairs.clone();
         ordered.sort_by_key(|&(of, _)| (state.iter().position(|&entry| entry == of), of));
-        if let Some(place) = ordered.iter().position(|&(of, rate)| [of, rate].contains(&var)) {
-            let is_of_order = quantity.order == u8::from(ordered[place].1 == var);
-            return is_of_order.then_some(if place == coordinate { SURE + 1 } else { SURE + 3 });
+        if let Some(index) = ordered.iter().position(|&(of, rate)| [of, rate].contains(&var)) {
+            let is_of_order = quantity.order == u8::from(ordered[index].1 == var);
+            return is_of_order.then_some(if index == coordinate { SURE + 1 } else { SURE + 3 });
         }
         let index = match self.trace[var].parent {
             Some((_, Key::Index(index))) => usize::try_from(index).ok()?,
@@ -223,10 +223,10 @@ impl Binder<'_> {
         let remembered =
             memory.by_variable.get(&var).or(memory.by_name.get(&self.remembered_as(var)).filter(|_| !is_nameless));
         let kind = names.iter().find_map(Parts::worded_kind);
-        let option = |place: usize| {
-            let quantity = &all[place];
+        let option = |index: usize| {
+            let quantity = &all[index];
             let is_opposite = value.zip(quantity.default).is_some_and(|(value, default)| value * default < 0.0);
-            let meaning = if is_opposite { Meaning::Opposite(place) } else { Meaning::Quantity(place) };
+            let meaning = if is_opposite { Meaning::Opposite(index) } else { Meaning::Quantity(index) };
             let mut cost = self.spelling(var, meaning);
             let is_constant = matches!(quantity.sort, Sort::Parameter | Sort::Tied);
             let may_be = match quantity.sort {
@@ -243,8 +243,7 @@ impl Binder<'_> {
                 Sort::Parameter => value != Some(0.0) && (kind.is_none() || quantity.parts.kind().is_none()),
                 Sort::Input => value.is_none_or(|value| value == 0.0) || is_entry,
                 Sort::Coordinate(_) | Sort::State => {
-                    quantity.is_state()
-                        && (is_entry || value.is_none() && names.iter().all(|name| name.kind().is_none()))
+                    quantity.is_state() && (is_entry || value.is_none() && kind.is_none())
                 }
                 _ => false,
             };
@@ -260,6 +259,8 @@ impl Binder<'_> {
             {
                 cost = (cost - 3).max(SURE + 1);
             }
+            // `l` and `b` are sooner constants than states.
+            cost += u32::from(cost == BLIND && !is_constant && names.iter().any(|name| name.kind().is_some()));
             cost = match remembered {
                 Some(remembered) if *remembered == meaning => cost.min(SURE + 1),
                 Some(_) if is_entry && cost > SURE => cost + 4 * BLIND,
@@ -277,7 +278,7 @@ impl Binder<'_> {
     fn cut(&self, var: Var) -> Option<Choice> {
         let (trace, name) = (self.trace, Parts::of(&self.trace[var].name));
         let is_alias = trace.root(var) != var;
-        let option = |(place, quantity): (usize, &Quantity)| {
+        let option = |(index, quantity): (usize, &Quantity)| {
             let cost = self
                 .affinity(&name, quantity)
                 .filter(|_| !is_alias || quantity.sort == Sort::Parameter || trace.datum(trace[var].node).is_none())?;
@@ -288,7 +289,7 @@ impl Binder<'_> {
                 _ if quantity.is_state() => SURE,
                 _ => return None,
             };
-            (cost <= most).then_some((Meaning::Quantity(place), cost))
+            (cost <= most).then_some((Meaning::Quantity(index), cost))
         };
         let mut options: Vec<_> = self.quantities.all.iter().enumerate().filter_map(option).collect();
         if is_alias && trace.datum(trace[var].node).is_some() {

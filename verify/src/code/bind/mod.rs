@@ -29,8 +29,8 @@ pub(super) enum Meaning {
 }
 
 impl Meaning {
-    pub fn place(self) -> Option<usize> {
-        if let Self::Quantity(place) | Self::Opposite(place) = self { Some(place) } else { None }
+    pub fn index(self) -> Option<usize> {
+        if let Self::Quantity(index) | Self::Opposite(index) = self { Some(index) } else { None }
     }
 }
 
@@ -100,7 +100,7 @@ impl Binder<'_> {
         let picks = search::best(self, &choices, &program, &mut memory.work);
         let meanings: Vec<_> = choices.iter().zip(&picks).map(|(choice, &pick)| choice.options[pick].0).collect();
         let fits = search::fits(self, &choices, &program, &meanings, &[]);
-        let meaning = |var| choices.iter().position(|choice| choice.var == var).map(|place| meanings[place]);
+        let meaning = |var| choices.iter().position(|choice| choice.var == var).map(|index| meanings[index]);
         let formulas = self.claims.all.iter().map(|claim| claim.formula);
         let used = self.trace.reach(formulas, |var| meaning(var).is_some_and(|meaning| meaning != Meaning::Own));
         let is_used = |var: Var| {
@@ -126,18 +126,18 @@ impl Binder<'_> {
         let guessed = whose(&|var, _, cost| cost >= choices::BLIND && !borne_out.contains(&var));
         let vague = whose(&|var, meaning, _| self.spelling(var, meaning) >= choices::VAGUE);
         let kept = self.kept(&fits, &guessed);
-        let holds_alone = |place: usize| {
-            let own = self.claims.all[place].variable;
+        let holds_alone = |index: usize| {
+            let own = self.claims.all[index].variable;
             let others = (0..fits.len()).filter(|&other| kept[other] && self.claims.all[other].variable != own);
             let truths: Vec<_> =
                 others.filter_map(|other| self.claims.all[other].variable.zip(fits[other].subject.map(Some))).collect();
-            search::fits(self, &choices, &program, &meanings, &truths)[place].holds
+            search::fits(self, &choices, &program, &meanings, &truths)[index].holds
         };
         // Only the first of very many wrong claims are traced to the slips that they carry.
         let mut left = MOST_TRACED;
         let mut may_trace = || left.checked_sub(1).map(|less| left = less).is_some();
         let holds_alone = (0..fits.len())
-            .map(|place| fits[place].holds || kept[place] && may_trace() && holds_alone(place))
+            .map(|index| fits[index].holds || kept[index] && may_trace() && holds_alone(index))
             .collect();
         let lacking = choices
             .iter()
@@ -147,9 +147,9 @@ impl Binder<'_> {
             .map(|(choice, _)| (choice.var, None))
             .filter(|&(var, _)| self.trace.is_datum(var) && is_used(var))
             .collect();
-        let extra = |(place, fit): (usize, Fit)| {
+        let extra = |(index, fit): (usize, Fit)| {
             let data =
-                (fit.holds && !fits[place].holds).then(|| self.trace.variables_in([self.claims.all[place].formula]))?;
+                (fit.holds && !fits[index].holds).then(|| self.trace.variables_in([self.claims.all[index].formula]))?;
             zeros.iter().map(|&(var, _)| var).find(|var| data.contains(var))
         };
         let extras =

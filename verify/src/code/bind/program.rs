@@ -26,7 +26,7 @@ pub(super) type Override = (Var, Option<usize>);
 
 pub(super) struct Program {
     operations: Vec<Operation>,
-    /// The place of each claim's value.
+    /// The index of each claim's value.
     claims: Vec<usize>,
 }
 
@@ -64,14 +64,14 @@ impl Program {
             Recorder { graph: syntax.graph(), operations: RefCell::default(), constants: RefCell::default() };
         let (undefined, mut values) =
             (recorder.push(Operation::Constant(f64::NAN)), FxHashMap::<Id, Value<usize>>::default());
-        let places: FxHashMap<_, _> = choices.iter().enumerate().map(|(place, choice)| (choice.var, place)).collect();
+        let indices: FxHashMap<_, _> = choices.iter().enumerate().map(|(index, choice)| (choice.var, index)).collect();
         let formulas = || binder.claims.all.iter().map(|claim| claim.formula);
         for id in trace.reach(formulas(), |_| false) {
             // A derivative has no value here, and is left to the judge.
             let value = combine(syntax.form(id), &|operand| values[&operand].clone(), &recorder);
             let value = match (value.unwrap_or_else(|_| syntax.value(id).map(|_| undefined)), trace.named_by(id)) {
                 (Value::Scalar(own), Some(var)) => {
-                    Value::Scalar(recorder.push(Operation::Variable { var, choice: places.get(&var).copied(), own }))
+                    Value::Scalar(recorder.push(Operation::Variable { var, choice: indices.get(&var).copied(), own }))
                 }
                 (value, _) => value,
             };
@@ -98,12 +98,12 @@ impl Program {
                     quantity.map_or(0.0, |quantity| sample[quantity])
                 }
                 Operation::Variable { choice, own, .. } => match choice.map(|choice| meanings[choice]) {
-                    Some(Meaning::Quantity(place)) => sample[place],
-                    Some(Meaning::Opposite(place)) => -sample[place],
+                    Some(Meaning::Quantity(index)) => sample[index],
+                    Some(Meaning::Opposite(index)) => -sample[index],
                     _ => values[own],
                 },
             });
         }
-        self.claims.iter().map(|&place| values[place]).collect()
+        self.claims.iter().map(|&index| values[index]).collect()
     }
 }

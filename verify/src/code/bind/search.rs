@@ -66,11 +66,11 @@ pub(super) fn fits(
         Fit { subject: Some(subject), holds, is_defined: first.0.is_finite(), nearness: pairs().map(near).sum() }
     };
     let mut fits: Vec<Fit> = Vec::new();
-    for (place, claim) in binder.claims.all.iter().enumerate() {
+    for (index, claim) in binder.claims.all.iter().enumerate() {
         let found = match &claim.subject {
             Subject::RateOf(var) => {
                 let meaning = choices.iter().position(|choice| choice.var == *var).map(|choice| meanings[choice]);
-                meaning.and_then(|meaning| all[meaning.place()?].rate).map(|subject| fit(place, subject))
+                meaning.and_then(|meaning| all[meaning.index()?].rate).map(|subject| fit(index, subject))
             }
             Subject::Among(subjects) => {
                 // Formulas that stand side by side are for different quantities.
@@ -84,7 +84,7 @@ pub(super) fn fits(
                 };
                 let is_taken =
                     |subject| earlier().rev().take(subjects.len() - 1).any(|(_, fit)| fit.subject == Some(subject));
-                let all = subjects.iter().rev().map(|&subject| fit(place, subject));
+                let all = subjects.iter().rev().map(|&subject| fit(index, subject));
                 all.max_by_key(|fit| (fit.is_near().then(|| fit.score()), !fit.subject.is_some_and(is_taken)))
             }
         };
@@ -110,11 +110,11 @@ struct Search<'a> {
 
 /// The option to take for each choice.
 pub(super) fn best(binder: &Binder, choices: &[Choice], program: &Program, work: &mut usize) -> Vec<usize> {
-    let place = |var| choices.iter().position(|choice| choice.var == var);
-    let pairs = binder.claims.pairs.iter().filter_map(|&(of, rate)| place(of).zip(place(rate)));
+    let index = |var| choices.iter().position(|choice| choice.var == var);
+    let pairs = binder.claims.pairs.iter().filter_map(|&(of, rate)| index(of).zip(index(rate)));
     let pairs = pairs.filter(|&(of, rate)| !(choices[of].is_named && choices[rate].is_named)).collect();
-    let open: Vec<_> = (0..choices.len()).filter(|&place| choices[place].options.len() > 1).take(MOST_OPEN).collect();
-    let spread = |&place: &usize| choices[place].options.last().map_or(0, |last| last.1 - choices[place].options[0].1);
+    let open: Vec<_> = (0..choices.len()).filter(|&index| choices[index].options.len() > 1).take(MOST_OPEN).collect();
+    let spread = |&index: &usize| choices[index].options.last().map_or(0, |last| last.1 - choices[index].options[0].1);
     let most: u32 = open.iter().map(spread).sum();
     let budget = UNIT_BUDGET.min(FILE_BUDGET.saturating_sub(*work)).max(UNIT_BUDGET / 100);
     let picks = vec![0; choices.len()];
@@ -142,17 +142,17 @@ impl Search<'_> {
         let clashes = |&other: &usize| {
             let is_cut = [own, other].iter().any(|&choice| !trace.is_datum(self.choices[choice].var));
             let is_twin = value(own).is_some() && value(own) == value(other);
-            self.meaning(own).place().is_some()
-                && self.meaning(own).place() == self.meaning(other).place()
+            self.meaning(own).index().is_some()
+                && self.meaning(own).index() == self.meaning(other).index()
                 && !is_cut
                 && !is_twin
         };
         let follows = |&(of, rate): &(usize, usize)| {
-            let expected = self.meaning(of).place().and_then(|place| self.binder.quantities.all[place].rate);
+            let expected = self.meaning(of).index().and_then(|index| self.binder.quantities.all[index].rate);
             ![of, rate].contains(&own)
                 || !is_settled(of)
                 || !is_settled(rate)
-                || expected == self.meaning(rate).place()
+                || expected == self.meaning(rate).index()
                 || self.meaning(of) == Meaning::Own
                 || self.meaning(rate) == Meaning::Own
         };

@@ -156,13 +156,13 @@ impl Parser<'_> {
             return Ok(self.made(Kind::Keyword(start.text.into(), value.into()), start.span));
         }
         let mut parts = [None, None, None];
-        for (place, part) in parts.iter_mut().enumerate() {
-            let is_slice = self.language == Language::Python && (place > 0 || self.peek().is(":"));
+        for (index, part) in parts.iter_mut().enumerate() {
+            let is_slice = self.language == Language::Python && (index > 0 || self.peek().is(":"));
             if !is_slice || !self.is_done() && !self.peek().is_any(&[":", ","]) {
                 *part = Some(Box::new(self.expression()?));
             }
             if self.language != Language::Python || !self.eat(":") {
-                match part.take_if(|_| place == 0) {
+                match part.take_if(|_| index == 0) {
                     Some(only) => return Ok(*only),
                     None => break,
                 }

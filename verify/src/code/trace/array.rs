@@ -27,16 +27,16 @@ impl Pick {
         matches!(self, Self::Several(0, None, 1))
     }
 
-    pub fn places(self, length: usize) -> Option<Vec<usize>> {
-        let place = |index: i64| usize::try_from(if index < 0 { index + length as i64 } else { index }).ok();
-        let places: Vec<_> = match self {
-            Self::One(index) => vec![place(index)?],
+    pub fn indices(self, length: usize) -> Option<Vec<usize>> {
+        let resolve = |index: i64| usize::try_from(if index < 0 { index + length as i64 } else { index }).ok();
+        let indices: Vec<_> = match self {
+            Self::One(index) => vec![resolve(index)?],
             Self::Several(start, end, step) => {
-                (place(start)?..end.map_or(Some(length), place)?.min(LONGEST)).step_by(step).collect()
+                (resolve(start)?..end.map_or(Some(length), resolve)?.min(LONGEST)).step_by(step).collect()
             }
             Self::Any => return None,
         };
-        (places.last()? < &LONGEST).then_some(places)
+        (indices.last()? < &LONGEST).then_some(indices)
     }
 }
 
@@ -59,25 +59,25 @@ impl Tracer<'_> {
         }
     }
 
-    /// The entry of `id` at `place`, counted row by row.
-    pub(super) fn entry(&mut self, id: Id, place: usize, span: Span) -> Id {
+    /// The entry of `id` at `index`, counted row by row.
+    pub(super) fn entry(&mut self, id: Id, index: usize, span: Span) -> Id {
         match self.trace.syntax.form(id) {
-            Form::Matrix { entries, .. } if place < entries.len() => return entries[place],
-            _ if place >= self.size(id) => return self.failed(span, "this index is past the end of its array"),
+            Form::Matrix { entries, .. } if index < entries.len() => return entries[index],
+            _ if index >= self.size(id) => return self.failed(span, "this index is past the end of its array"),
             _ if self.size(id) == 1 => return id,
             _ => {}
         }
-        match self.trace.written_entry(id, place).and_then(|written| self.trace.variable(written)) {
+        match self.trace.written_entry(id, index).and_then(|written| self.trace.variable(written)) {
             Some(var) => self.used(var, span),
-            None => self.node(Form::Entry(id, place), span),
+            None => self.node(Form::Entry(id, index), span),
         }
     }
 
     pub(super) fn entries(&mut self, id: Id) -> Vec<Id> {
         let size = self.size(id);
-        let entry = |place| match self.trace.written_entry(id, place) {
+        let entry = |index| match self.trace.written_entry(id, index) {
             Some(written) if self.trace.variable(written).is_some() => written,
-            _ => self.entry(id, place, self.trace.syntax.span(id)),
+            _ => self.entry(id, index, self.trace.syntax.span(id)),
         };
         (0..size).map(entry).collect()
     }
@@ -96,7 +96,7 @@ impl Tracer<'_> {
             Value::Cells(cells) => {
                 let (rows, columns) = cells.shape;
                 let entries =
-                    (0..rows * columns).map(|place| self.cell(cells, (place / columns, place % columns), span));
+                    (0..rows * columns).map(|index| self.cell(cells, (index / columns, index % columns), span));
                 let entries = entries.collect();
                 self.matrix(columns, entries, span)
             }
@@ -104,11 +104,11 @@ impl Tracer<'_> {
         }
     }
 
-    fn cell(&mut self, cells: &Cells, place: (usize, usize), span: Span) -> Id {
-        match (cells.entries.get(&place), cells.rest.and_then(|rest| self.unknown_at(rest))) {
+    fn cell(&mut self, cells: &Cells, index: (usize, usize), span: Span) -> Id {
+        match (cells.entries.get(&index), cells.rest.and_then(|rest| self.unknown_at(rest))) {
             (Some(&id), _) => id,
-            (None, Some(rest)) if place.0 == 0 || place.1 == 0 => {
-                self.part(rest, Key::Index((place.0 + place.1) as i64), span)
+            (None, Some(rest)) if index.0 == 0 || index.1 == 0 => {
+                self.part(rest, Key::Index((index.0 + index.1) as i64), span)
             }
             (None, Some(_)) => self.failed(span, "an entry of this array is never set"),
             (None, None) => self.whole(0),
@@ -154,7 +154,7 @@ impl Tracer<'_> {
 
     pub(super) fn unpacked(&mut self, value: &Value, count: usize, span: Span) -> Vec<Value> {
         let value = if let Value::Cells(_) = value { &Value::Node(self.to_node(value, span)) } else { value };
-        (0..count).map(|place| self.picked(value, &[Pick::One(place as i64)], span)).collect()
+        (0..count).map(|index| self.picked(value, &[Pick::One(index as i64)], span)).collect()
     }
 
     /// `id` as a vector of `length` entries, if it is an unknown that may be one, or a multiple of such an unknown.
@@ -167,7 +167,7 @@ impl Tracer<'_> {
                 if self.trace.variable(id).is_some_and(|var| self.is_model_name(&self.trace[var].name)) {
                     return id;
                 }
-                let entries = (0..length).map(|place| self.part(unknown, Key::Index(place as i64), span)).collect();
+                let entries = (0..length).map(|index| self.part(unknown, Key::Index(index as i64), span)).collect();
                 return self.matrix(1, entries, span);
             }
             Form::Negative(inner) => Form::Negative(self.as_vector(inner, length)),
@@ -222,8 +222,8 @@ impl Tracer<'_> {
             return self.failed(span, "the sizes of these arrays do not match");
         }
         let lists: Vec<_> = operands.iter().map(|&id| self.entries(id)).collect();
-        let at = |place: usize| lists.iter().map(|list| list[place % list.len()]).collect::<Vec<_>>();
-        let entries = (0..size).map(|place| self.node(operation(&at(place)), span)).collect();
+        let at = |index: usize| lists.iter().map(|list| list[index % list.len()]).collect::<Vec<_>>();
+        let entries = (0..size).map(|index| self.node(operation(&at(index)), span)).collect();
         self.matrix(columns, entries, span)
     }
 
@@ -284,7 +284,7 @@ impl Tracer<'_> {
         match (value, picks) {
             (_, []) => self.met(value.clone(), span),
             (Value::List(entries), [pick @ Pick::One(_), rest @ ..]) => {
-                match pick.places(entries.len()).and_then(|places| entries.get(places[0])) {
+                match pick.indices(entries.len()).and_then(|indices| entries.get(indices[0])) {
                     Some(entry) => self.picked(entry, rest, span),
                     None => Value::Node(self.failed(span, "this index is past the end of its array")),
                 }
@@ -321,9 +321,9 @@ impl Tracer<'_> {
             (Some(unknown), [Pick::One(0)]) if is_entry(unknown) => Some(id),
             (Some(unknown), &[Pick::One(index)]) => Some(self.part(unknown, Key::Index(index), span)),
             (Some(unknown), [several]) => {
-                let places = several.places(self.state_size())?;
+                let indices = several.indices(self.state_size())?;
                 let entries =
-                    places.into_iter().map(|place| self.part(unknown, Key::Index(place as i64), span)).collect();
+                    indices.into_iter().map(|index| self.part(unknown, Key::Index(index as i64), span)).collect();
                 Some(self.matrix(1, entries, span))
             }
             _ => None,
@@ -332,25 +332,25 @@ impl Tracer<'_> {
 
     fn of_matrix(&mut self, id: Id, picks: &[Pick], span: Span) -> Option<Id> {
         let (rows, columns) = self.shape(id);
-        let (width, places): (_, Vec<_>) = match picks {
-            [only] if rows == 1 || columns == 1 => (1, only.places(rows * columns)?),
+        let (width, indices): (_, Vec<_>) = match picks {
+            [only] if rows == 1 || columns == 1 => (1, only.indices(rows * columns)?),
             [only] if self.trace.language == Language::Matlab => (
                 1,
-                only.places(rows * columns)?.into_iter().map(|place| place % rows * columns + place / rows).collect(),
+                only.indices(rows * columns)?.into_iter().map(|index| index % rows * columns + index / rows).collect(),
             ),
             [down] | [down, _] => {
-                let across = picks.get(1).map_or(Some((0..columns).collect()), |across| across.places(columns))?;
-                let down = down.places(rows)?;
-                let places = down.iter().flat_map(|row| across.iter().map(move |column| row * columns + column));
+                let across = picks.get(1).map_or(Some((0..columns).collect()), |across| across.indices(columns))?;
+                let down = down.indices(rows)?;
+                let indices = down.iter().flat_map(|row| across.iter().map(move |column| row * columns + column));
                 let is_row = down.len() == 1 && self.trace.language != Language::Matlab;
-                (if is_row { 1 } else { across.len() }, places.collect())
+                (if is_row { 1 } else { across.len() }, indices.collect())
             }
             _ => return None,
         };
-        if places.len() == rows * columns && (width == columns || rows == 1) {
+        if indices.len() == rows * columns && (width == columns || rows == 1) {
             return Some(id);
         }
-        let entries = places.into_iter().map(|place| self.entry(id, place, span)).collect();
+        let entries = indices.into_iter().map(|index| self.entry(id, index, span)).collect();
         Some(self.matrix(width, entries, span))
     }
 }

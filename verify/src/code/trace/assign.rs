@@ -118,15 +118,15 @@ impl Tracer<'_> {
         let is_data = self.trace.syntax.value(body).is_vector() && self.trace.is_numeral(body);
         let numbers = if is_data { self.entries(body) } else { Vec::new() };
         let data: Vec<_> =
-            (1..).zip(numbers).map(|(place, number)| self.defined(&format!("{name}_{place}"), number, span)).collect();
+            (1..).zip(numbers).map(|(index, number)| self.defined(&format!("{name}_{index}"), number, span)).collect();
         let uses = data.iter().map(|&datum| self.used(datum, span)).collect();
         let body =
             if is_data { self.matrix(if self.shape(body).0 == 1 { data.len() } else { 1 }, uses, span) } else { body };
         let var = self.defined(name, body, span);
         self.edit(var).has_parts = is_data;
-        for (place, datum) in (0..).zip(data) {
-            self.edit(datum).parent = Some((var, Key::Index(place)));
-            self.trace.children.insert((var, Key::Index(place)), datum);
+        for (index, datum) in (0..).zip(data) {
+            self.edit(datum).parent = Some((var, Key::Index(index)));
+            self.trace.children.insert((var, Key::Index(index)), datum);
         }
         self.unit.events.push(Event::Set(var));
         Value::Node(self.used(var, span))
@@ -216,31 +216,31 @@ impl Tracer<'_> {
         let name = path.trim_end_matches("[]").rsplit('.').next().unwrap_or_default();
         let mut cells = self.to_cells(&old, span);
         let body = self.to_node(&value, span);
-        let Some(places) = self.places(&cells, &picks, body) else {
+        let Some(indices) = self.indices(&cells, &picks, body) else {
             let unknown = self.failed(target.span, "which entries this sets is not known");
             return self.replace(base, Value::Node(unknown));
         };
-        let label = match (&places[..], picks.len()) {
+        let label = match (&indices[..], picks.len()) {
             ([(row, column)], 1) => format!("{name}_{}", row + column + 1),
             ([(row, 0)], _) if cells.shape.1 == 1 => format!("{name}_{}", row + 1),
             ([(row, column)], _) => format!("{name}_{}{}", row + 1, column + 1),
             _ => format!("{name}_part"),
         };
-        let is_set = cells.rest.is_some() || cells.entries.contains_key(&places[0]);
-        let before = (places.len() == 1 && is_set).then(|| self.picked(&old, &picks, span));
-        let body = self.as_vector(body, places.len());
+        let is_set = cells.rest.is_some() || cells.entries.contains_key(&indices[0]);
+        let before = (indices.len() == 1 && is_set).then(|| self.picked(&old, &picks, span));
+        let body = self.as_vector(body, indices.len());
         let Some(Value::Node(part)) = self.renewed(&label, before, Value::Node(body), span) else { return };
         self.set_as_part(&Value::Node(part), &label);
         let entries = self.entries(part);
-        for (place, &entry) in places.into_iter().zip(entries.iter().cycle()) {
-            cells.shape = (cells.shape.0.max(place.0 + 1), cells.shape.1.max(place.1 + 1));
-            cells.entries.insert(place, entry);
+        for (index, &entry) in indices.into_iter().zip(entries.iter().cycle()) {
+            cells.shape = (cells.shape.0.max(index.0 + 1), cells.shape.1.max(index.1 + 1));
+            cells.entries.insert(index, entry);
         }
         self.replace(base, Value::Cells(Rc::new(cells)));
     }
 
     /// The rows and columns that `picks` set to `body`.
-    fn places(&self, cells: &Cells, picks: &[Pick], body: Id) -> Option<Vec<(usize, usize)>> {
+    fn indices(&self, cells: &Cells, picks: &[Pick], body: Id) -> Option<Vec<(usize, usize)>> {
         let ((rows, columns), size) = (cells.shape, self.trace.syntax.value(body).entries().len());
         let length = |pick: Pick, known: usize| match pick {
             Pick::Several(start @ 0.., None, step) if size > 1 => known.max(start as usize + (size - 1) * step + 1),
@@ -254,11 +254,11 @@ impl Tracer<'_> {
             .filter(|(pick, known)| !pick.is_all() || *known > 1 || size > 1)
             .collect();
         let (down, across) = match picks[..] {
-            [(only, _)] if rows == 1 && columns > 1 => (vec![0], only.places(length(*only, columns))?),
-            [(only, _)] => (only.places(length(*only, rows))?, (0..columns.max(1)).collect()),
+            [(only, _)] if rows == 1 && columns > 1 => (vec![0], only.indices(length(*only, columns))?),
+            [(only, _)] => (only.indices(length(*only, rows))?, (0..columns.max(1)).collect()),
             [(down, _), (across, _)] => (
-                down.places(if rows > 0 { rows } else { size })?,
-                across.places(if columns > 0 { columns } else { size })?,
+                down.indices(if rows > 0 { rows } else { size })?,
+                across.indices(if columns > 0 { columns } else { size })?,
             ),
             _ => return None,
         };
@@ -275,7 +275,7 @@ impl Tracer<'_> {
             return Cells { rest: self.unknown_at(id).map(|_| id), ..Cells::default() };
         }
         let (shape, entries) = (self.shape(id), self.entries(id));
-        let entries = entries.into_iter().enumerate().map(|(place, id)| ((place / shape.1, place % shape.1), id));
+        let entries = entries.into_iter().enumerate().map(|(index, id)| ((index / shape.1, index % shape.1), id));
         Cells { entries: entries.collect(), shape, rest: None }
     }
 

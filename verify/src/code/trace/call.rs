@@ -171,9 +171,9 @@ impl Tracer<'_> {
         let keywords: Vec<_> = keywords.iter().filter_map(by_name).collect();
         let bind = |tracer: &mut Self| {
             let events = tracer.unit.events.len();
-            for (place, (parameter, default)) in parameters.iter().enumerate() {
+            for (index, (parameter, default)) in parameters.iter().enumerate() {
                 let keyword = keywords.iter().find(|(name, _)| Some(name) == parameter.name()).map(|(_, value)| value);
-                let value = values.get(place).or(keyword).cloned();
+                let value = values.get(index).or(keyword).cloned();
                 let value = value.or_else(|| Some(tracer.value(default.as_ref()?)));
                 let value = value.unwrap_or_else(|| Value::Node(tracer.failed(span, "this call lacks an argument")));
                 tracer.assign(parameter, value, parameter.span);
@@ -299,7 +299,7 @@ impl Tracer<'_> {
         };
         let formulas = entries.iter().map(|&(_, id)| id).filter(|_| entries.len() == self.state_size());
         for array in self.trace.variables_in(formulas).into_iter().filter_map(array).collect::<BTreeSet<_>>() {
-            (0..entries.len() as i64).for_each(|place| _ = self.part(array, Key::Index(place), self.trace[array].span));
+            (0..entries.len() as i64).for_each(|index| _ = self.part(array, Key::Index(index), self.trace[array].span));
         }
         if let Value::Record(fields, _) = value {
             for (field, part) in fields.iter().filter(|(_, part)| matches!(part, Value::Cells(_))) {

@@ -155,9 +155,9 @@ impl Tracer<'_> {
             merged.shape = (merged.shape.0.max(cells.shape.0), merged.shape.1.max(cells.shape.1));
             merged.entries.extend(&cells.entries);
         }
-        for (place, entry) in &mut merged.entries {
+        for (index, entry) in &mut merged.entries {
             let choices: Vec<_> =
-                all.iter().filter_map(|cells| Some(Value::Node(*cells.entries.get(place)?))).collect();
+                all.iter().filter_map(|cells| Some(Value::Node(*cells.entries.get(index)?))).collect();
             let choice = self.merged(&choices, span);
             *entry = self.to_node(&choice, span);
         }
@@ -166,11 +166,11 @@ impl Tracer<'_> {
 
     fn repeat(&mut self, heading: Option<&(Expression, Expression)>, body: &[Statement]) {
         if let Some((variable, over)) = heading {
-            if let Some(places) =
-                self.counted(over).filter(|places| places.len() <= self.state_size().clamp(4, LONGEST))
+            if let Some(indices) =
+                self.counted(over).filter(|indices| indices.len() <= self.state_size().clamp(4, LONGEST))
             {
-                for place in places {
-                    let index = Value::Node(self.whole(place));
+                for index in indices {
+                    let index = Value::Node(self.whole(index));
                     self.key(variable).into_iter().for_each(|key| self.write(self.scope, key, Some(index.clone())));
                     self.run(body);
                 }

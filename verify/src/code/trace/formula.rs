@@ -262,9 +262,9 @@ impl Tracer<'_> {
 
     fn product(&mut self, first: &Expression, rest: &[(Operator, Expression)], span: Span) -> Id {
         let (mut factors, mut end) = (vec![self.formula(first)], first.span);
-        for (place, (operator, next)) in rest.iter().enumerate() {
+        for (index, (operator, next)) in rest.iter().enumerate() {
             let (right, before) = (self.formula(next), first.span.to(end));
-            let whole = if place + 1 == rest.len() { span } else { first.span.to(next.span) };
+            let whole = if index + 1 == rest.len() { span } else { first.span.to(next.span) };
             let all_scalar = [factors[0], right].iter().all(|&id| self.trace.syntax.scalar(id).is_some());
             end = next.span;
             if all_scalar && matches!(operator, Operator::Times | Operator::EntryTimes) {
@@ -272,7 +272,7 @@ impl Tracer<'_> {
                 continue;
             }
             let left = self.multiplied(std::mem::take(&mut factors), before);
-            let are_whole = is_whole(first) && rest[..=place].iter().all(|(_, factor)| is_whole(factor));
+            let are_whole = is_whole(first) && rest[..=index].iter().all(|(_, factor)| is_whole(factor));
             let truncates = are_whole && matches!(self.trace.language, Language::C | Language::Rust);
             let operator = if truncates && *operator == Operator::Divide { Operator::FloorDivide } else { *operator };
             factors.push(self.operate(operator, left, right, whole));

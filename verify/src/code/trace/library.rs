@@ -265,8 +265,8 @@ impl Tracer<'_> {
             (Builtin::Operator(operator), &[a, b]) => return Some(self.operate(operator, a, b, span)),
             (Builtin::Radians | Builtin::Degrees, &[a]) => {
                 let ratio = [self.constant("pi", Span::default())?, self.whole(180)];
-                let place = usize::from(builtin == Builtin::Degrees);
-                Form::Quotient(self.node(Form::Product(vec![a, ratio[place]]), span), ratio[1 - place])
+                let index = usize::from(builtin == Builtin::Degrees);
+                Form::Quotient(self.node(Form::Product(vec![a, ratio[index]]), span), ratio[1 - index])
             }
             (Builtin::Power, &[a, b]) => return Some(self.power(a, b, span)),
             (Builtin::Square, &[a]) => {
@@ -337,7 +337,7 @@ impl Tracer<'_> {
                 (
                     side,
                     (0..side * side)
-                        .map(|place| if place % (side + 1) == 0 { diagonal[place / side] } else { zero })
+                        .map(|index| if index % (side + 1) == 0 { diagonal[index / side] } else { zero })
                         .collect(),
                 )
             }

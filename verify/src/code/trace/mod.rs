@@ -33,7 +33,7 @@ const MOST_VISITS: usize = 20_000_000;
 const MOST_HELD: usize = 4096;
 const MOST_NESTED: usize = 6;
 
-/// The place of a [`Variable`] in the trace.
+/// The index of a [`Variable`] in the trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Var(usize);
 
@@ -341,18 +341,18 @@ impl Trace<'_> {
         self.children.get(&(parent, key)).copied()
     }
 
-    /// The entry of `matrix` at `place`, if the code writes it out and does not compute it with the others.
-    pub fn written_entry(&self, mut matrix: Id, mut place: usize) -> Option<Id> {
+    /// The entry of `matrix` at `index`, if the code writes it out and does not compute it with the others.
+    pub fn written_entry(&self, mut matrix: Id, mut index: usize) -> Option<Id> {
         loop {
             matrix = match self.syntax.form(matrix) {
                 Form::Use { name, marks: 0 } => *name,
                 Form::Definition { body, .. } => *body,
                 Form::Transpose(inner) => {
                     let (rows, columns) = self.syntax.value(matrix).shape();
-                    place = place % columns * rows + place / columns;
+                    index = index % columns * rows + index / columns;
                     *inner
                 }
-                Form::Matrix { entries, .. } => return entries.get(place).copied(),
+                Form::Matrix { entries, .. } => return entries.get(index).copied(),
                 _ => return None,
             };
         }

@@ -30,8 +30,8 @@ impl Scope {
     /// The value at `time`, or else the first that was given later.
     fn at(&self, name: &str, time: usize) -> Option<Value> {
         let history = self.names.get(name)?;
-        let place = history.partition_point(|&(when, _)| when <= time).saturating_sub(1);
-        history[place..].iter().find_map(|(_, value)| value.clone())
+        let index = history.partition_point(|&(when, _)| when <= time).saturating_sub(1);
+        history[index..].iter().find_map(|(_, value)| value.clone())
     }
 }
 
@@ -46,13 +46,13 @@ impl Tracer<'_> {
     pub(super) fn undo(&mut self, length: usize) -> Vec<(usize, Name, Value)> {
         let (mut changes, lines) = (FxHashMap::default(), self.journal.split_off(length));
         self.work += lines.len();
-        for (place, (scope, name, old)) in lines.into_iter().enumerate().rev() {
-            changes.entry((scope, name.clone())).or_insert((place, self.scopes[scope].latest(&name)));
+        for (index, (scope, name, old)) in lines.into_iter().enumerate().rev() {
+            changes.entry((scope, name.clone())).or_insert((index, self.scopes[scope].latest(&name)));
             self.write(scope, name, old);
         }
         self.journal.truncate(length);
         let mut changes: Vec<_> = changes.into_iter().collect();
-        changes.sort_by_key(|(_, (place, _))| *place);
+        changes.sort_by_key(|(_, (index, _))| *index);
         changes.into_iter().filter_map(|((scope, name), (_, value))| Some((scope, name, value?))).collect()
     }
 

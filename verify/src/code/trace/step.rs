@@ -41,11 +41,11 @@ impl Tracer<'_> {
             Form::Negative(inner) => Form::Negative(self.per_step(inner)?),
             Form::Quotient(top, bottom) => Form::Quotient(self.per_step(top)?, bottom),
             Form::Product(mut factors) => {
-                let place = factors.iter().position(|&factor| self.timed.contains(&factor))?;
-                if self.is_time_step(factors[place]) {
-                    factors.remove(place);
+                let index = factors.iter().position(|&factor| self.timed.contains(&factor))?;
+                if self.is_time_step(factors[index]) {
+                    factors.remove(index);
                 } else {
-                    factors[place] = self.per_step(factors[place])?;
+                    factors[index] = self.per_step(factors[index])?;
                 }
                 if let [only] = factors[..] {
                     return Some(only);
@@ -74,7 +74,7 @@ impl Tracer<'_> {
         let whole = |entries: &[Id]| {
             let parents: Option<Vec<_>> =
                 entries.iter().map(|&entry| self.trace[self.trace.datum(entry)?].parent.clone()).collect();
-            parents.filter(|parents| (0..).zip(parents).all(|(place, part)| *part == (parents[0].0, Key::Index(place))))
+            parents.filter(|parents| (0..).zip(parents).all(|(index, part)| *part == (parents[0].0, Key::Index(index))))
         };
         match self.trace.syntax.form(id) {
             Form::Matrix { entries, .. } => Some(whole(entries)?[0].0),
@@ -90,7 +90,7 @@ impl Tracer<'_> {
         let own = terms.iter().position(|&term| old.is_some() && self.state(term) == old);
         let state = self.state(terms[own.unwrap_or(0)])?;
         let changes: Vec<_> =
-            terms.iter().enumerate().filter(|&(place, _)| place != own.unwrap_or(0)).map(|(_, &term)| term).collect();
+            terms.iter().enumerate().filter(|&(index, _)| index != own.unwrap_or(0)).map(|(_, &term)| term).collect();
         let is_timed = changes.iter().all(|&change| self.timed.contains(&change));
         let is_next = ["new", "next", "nxt", "plus", "kp1"].iter().any(|word| name.to_lowercase().contains(word));
         let persists = own.is_some() && self.trace[state].level != self.level;
@@ -112,8 +112,8 @@ impl Tracer<'_> {
             !self.trace.is_numeral(formula) && !self.is_halved(formula) && !self.timed.contains(&formula)
         }) {
             Some(formula) if self.trace.syntax.scalar(formula).is_none() => {
-                for (place, formula) in (0..).zip(self.entries(formula)) {
-                    let of = self.trace.child(state, Key::Index(place));
+                for (index, formula) in (0..).zip(self.entries(formula)) {
+                    let of = self.trace.child(state, Key::Index(index));
                     self.unit.steps.extend(of.map(|of| Rate { of, formula, span }));
                 }
             }
