@@ -7,6 +7,7 @@ use crate::judge::{Finding, Premise, Standing, Substitution};
 use crate::read::{Relation, Span};
 use crate::syntax::{Form, Id, Link, Role, Value};
 
+pub(super) const POSITION: &str = "position of a point";
 pub(super) const MASS_MATRIX: &str = "mass matrix";
 
 pub(super) struct Candidate {
@@ -91,6 +92,10 @@ impl Interpreter<'_, '_> {
                 let has_values = !premise.values.is_empty();
                 if let Finding::Holds(_) = self.attempt(link, premise) {
                     self.shares_data |= has_values && defaults.is_some();
+                    // Positions alone say nothing of the dynamics, so they make no work correct.
+                    if candidate.what == POSITION {
+                        return Standing::Definition;
+                    }
                     return Standing::Confirmed(format!("`{label}` agrees with the model's {}", candidate.what));
                 }
             }

@@ -1,6 +1,7 @@
 //! What the work has set up by the time of a statement, and the tests that every reading of one needs.
 
 use qddot_algebra::{Expr, Node, Symbol};
+use rustc_hash::FxHashSet;
 
 use super::cues::{Cue, Surroundings};
 use crate::Basis;
@@ -39,6 +40,8 @@ pub(super) struct Interpreter<'a, 'm> {
     pub assignments: Vec<Assignment>,
     /// The parameters that act only through forces which vanish at rest.
     pub dampers: Vec<Symbol>,
+    /// Names that a sentence set to a constant, as in "at t = 0, r = a", though the file gives them rates.
+    pub initial_values: FxHashSet<Id>,
     /// The place of the statement at hand.
     pub place: usize,
     /// Reactions and constants of integration, in terms of the state.
@@ -67,8 +70,22 @@ impl<'a, 'm> Interpreter<'a, 'm> {
         let others = graph.symbols_in(&[graph.substitute(&forces, &still), vec![model.lagrangian]].concat());
         let mut dampers = graph.symbols_in(&forces);
         dampers.retain(|symbol| graph.info(*symbol).constant && !others.contains(symbol));
+        let dotted: FxHashSet<_> = entries
+            .iter()
+            .flat_map(|entry| &entry.mentions)
+            .filter(|&&(_, marks)| marks > 0)
+            .map(|&(name, _)| name)
+            .collect();
+        let inline = entries.iter().filter(|entry| entry.context.setting == Setting::Inline);
+        let is_constant = |&name: &Id| syntax.scalar(name).is_some_and(|value| judge.variables_in(value).is_empty());
+        let initial_values = inline
+            .filter_map(|entry| entry.statement.as_ref()?.defines)
+            .filter(|name| dotted.contains(name))
+            .filter(is_constant)
+            .collect();
         Self {
             dampers,
+            initial_values,
             syntax,
             scope,
             judge,

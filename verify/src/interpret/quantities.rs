@@ -21,9 +21,9 @@ const SHARES: usize = 30;
 const MOST_COORDINATES: usize = 8;
 
 /// The stems of the scalars that may be quantities of the model.
-const SCALARS: [&str; 21] = [
+const SCALARS: [&str; 24] = [
     "C", "D", "E", "Ek", "Ekin", "Ep", "Epot", "G", "H", "K", "KE", "L", "M", "Omega", "P", "PE", "T", "U", "V",
-    "omega", "w",
+    "omega", "w", "x", "y", "z",
 ];
 
 impl Interpreter<'_, '_> {
@@ -40,6 +40,7 @@ impl Interpreter<'_, '_> {
                 self.entries_named(&name, body, value),
                 Vec::from_iter(self.share_named(&name, body)),
                 self.row_named(&name).unwrap_or_default(),
+                self.position_named(&name, body, value).unwrap_or_default(),
             ]
             .into_iter()
             .flatten()

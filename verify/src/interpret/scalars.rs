@@ -1,8 +1,9 @@
 //! Scalars that a name marks as the model's: energies, entries of its matrices, and its frequency.
 
 use qddot_algebra::Expr;
+use qddot_model::Frame;
 
-use super::comparison::{Candidate, MASS_MATRIX, Name};
+use super::comparison::{Candidate, MASS_MATRIX, Name, POSITION};
 use super::cues::Cue;
 use super::interpreter::Interpreter;
 use super::terms::orders;
@@ -151,6 +152,46 @@ impl Interpreter<'_, '_> {
             Standing::Suspect(link) => Standing::Wrong(link),
             confirmed => confirmed,
         })
+    }
+
+    /// `x_2`, where `y_2` is the other coordinate of a point that moves in a plane. Its sign and origin are free.
+    pub fn position_named(&self, name: &Name, body: Id, value: Expr) -> Option<Vec<Candidate>> {
+        let (model, graph, axes) = (self.syntax.model, self.syntax.graph(), ["x", "y", "z"]);
+        if !axes.contains(&&*name.stem) || self.is_constant(body) || graph.mentions(value, &model.rates()) {
+            return None;
+        }
+        let partners =
+            axes.iter().filter(|&&axis| axis != name.stem).filter_map(|axis| self.defined(axis, &name.subscript));
+        let partners: Vec<_> =
+            partners.filter(|&other| !self.is_constant(other)).filter_map(|other| self.syntax.scalar(other)).collect();
+        let of_bodies = model.bodies.iter().flat_map(|body| {
+            let (origin, center) = (&body.origin_motion.position, &body.center_motion.position);
+            [center.clone(), origin.clone(), body.offset.clone(), model.space.sub(center, origin)]
+        });
+        let vectors = of_bodies.chain(model.points.iter().map(|point| point.site.motion.position.clone()));
+        let moving = |vector| {
+            Vec::from_iter(
+                model.space.components(&vector, Frame::WORLD).into_iter().filter(|&along| !self.is_conserved(along)),
+            )
+        };
+        let planes: Vec<_> = vectors.map(moving).filter(|components| components.len() == 2).collect();
+        let signed = |along: Expr| [along, graph.neg(along)];
+        let fits = |written: Expr, along: Expr| self.is_conserved(graph.sub(written, along));
+        let candidate = |truth| Candidate {
+            role: Role::Energy(Energy::Potential),
+            ..Candidate::new(POSITION, body, Value::Scalar(truth), true)
+        };
+        if let Some(along) = planes.iter().flatten().flat_map(|&along| signed(along)).find(|&along| fits(value, along))
+        {
+            return Some(vec![candidate(along)]);
+        }
+        let is_partner =
+            |along| partners.iter().any(|&partner| signed(along).into_iter().any(|along| fits(partner, along)));
+        let other =
+            planes.iter().find_map(|plane| Some(plane[1 - plane.iter().position(|&along| is_partner(along))?]))?;
+        // The sign that agrees at a typical state is the one to mend towards.
+        let point = self.judge.oracle.typical()?;
+        Some(vec![candidate(signed(other)[usize::from(point.value(value) * point.value(other) < 0.0)])])
     }
 
     /// The last entry of a row of C, which is judged with the others as a row of C q'.

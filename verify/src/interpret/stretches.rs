@@ -18,6 +18,7 @@ impl Interpreter<'_, '_> {
         let is_dynamic = names.energy || names.acceleration;
         match judged.standing {
             Standing::Confirmed(_) => 6,
+            Standing::Wrong(_) if names.other_coordinate && entry.free.is_empty() => -1,
             Standing::Correct(_) if is_dynamic && names.state && entry.free.is_empty() => 6,
             Standing::Wrong(_) if is_dynamic && names.state && entry.free.is_empty() => 3,
             Standing::Aside(_) | Standing::Unreadable(_)

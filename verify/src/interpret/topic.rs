@@ -58,7 +58,8 @@ impl Interpreter<'_, '_> {
                 .collect::<BTreeSet<_>>()
                 .len(),
             misspelt: entry.free.iter().any(|&name| syntax.label(name).is_some_and(|label| self.is_misspelt(label))),
-            other_coordinate: entry.free.iter().any(is_variable),
+            other_coordinate: entry.free.iter().any(is_variable)
+                || entry.mentions.iter().any(|(name, _)| self.initial_values.contains(name)),
         }
     }
 
