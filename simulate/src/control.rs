@@ -45,6 +45,8 @@ pub(super) enum Stall {
     Sticking(usize),
     /// A momentum, a prescribed position or a constraint jumps at a switch.
     Impulse,
+    /// A mass that varies has run out.
+    NegativeMass,
     /// The potential jumps at a switch.
     Wall,
     /// The energy does not balance.

@@ -42,6 +42,9 @@ pub struct Balance {
     /// The most by which these three failed to add up at the steps that were checked. It is zero for the exact motion.
     #[serde(rename = "energy_error")]
     pub error: f64,
+    /// Whether that error is more than a hundredth of the most energy that was in motion.
+    #[serde(skip)]
+    pub is_poor: bool,
 }
 
 #[derive(Clone)]
@@ -165,6 +168,12 @@ impl Ledger<f64> {
         let is_more_than_rounding = |amount: f64| amount.abs() > 1e-12 * (energy.abs() + change.abs() + self.peak);
         let beyond =
             [change - (jacobi - self.first_jacobi), self.jumps].into_iter().filter(|&x| is_more_than_rounding(x));
-        Balance { change, supplied: work + beyond.sum::<f64>(), dissipated, error: self.worst }
+        Balance {
+            change,
+            supplied: work + beyond.sum::<f64>(),
+            dissipated,
+            error: self.worst,
+            is_poor: self.worst > 0.01 * self.peak + self.noise,
+        }
     }
 }

@@ -125,6 +125,9 @@ impl System {
             Stall::Wall => "the energy does not balance, because the potential jumps; \
                 give the step a width, as in `tanh(x/0.001)` for `sign(x)`"
                 .into(),
+            Stall::NegativeMass => {
+                "a mass runs out and turns negative; end the run there, or bound the mass with `max`".into()
+            }
             Stall::Unwatchable => "the stop condition has no value in the next step".into(),
             Stall::Diverging => "the symplectic step does not converge; give the option `dt` a smaller value".into(),
             Stall::Broken => {

@@ -3,7 +3,7 @@
 //! All are functions of a *point*: the time, the state, the integrals of power, then the values that are held during a
 //! step: the sides of the switches, swept values and the recording's piece.
 
-use qddot_algebra::{Expr, Function as Call, Node, Symbol, SymbolInfo, Tape, Values};
+use qddot_algebra::{BinaryFunction, Expr, Function as Call, Node, Symbol, SymbolInfo, Tape, Values};
 use qddot_dynamics::cheapest_solution;
 use qddot_model::{Constraint, Diagnostic, Equations, Input, Solution, Terms, Turn};
 
@@ -59,7 +59,7 @@ impl Formulas {
         }
         let derivative = close(&model, &solution, &[solution.derivative.clone(), open_powers.clone()].concat());
         let energies = close(&model, &solution, &energies(&model, integrals));
-        let own = close(&model, &solution, &[stated(&model), imposed(&model)].concat());
+        let own = close(&model, &solution, &[stated(&model), imposed(&model), negative_masses(&model)].concat());
         let derived = [&derivative[..], &energies].concat();
         // Only the solution for constraints has switches of its own.
         let switches = match model.constraints.is_empty() {
@@ -143,15 +143,18 @@ impl Formulas {
         guards.into_iter().filter_map(index).map(|index| 1 + self.derivative.len() + index).collect()
     }
 
-    /// What cannot jump without an impulse: the constraints, prescribed motion, and the momenta unless a mass varies.
-    pub fn continuous(&self) -> Function {
+    /// What to compare on the two sides of a switch. The first output that jumps says what has happened.
+    pub fn jump_tests(&self) -> (Function, Vec<Jump>) {
         let (model, graph) = (&self.model, self.model.graph());
-        let mut roots = imposed(model);
-        let inertias = model.bodies.iter().flat_map(|body| body.inertia.into_iter().flatten().chain([body.mass]));
-        if graph.symbols_in(&inertias.collect::<Vec<_>>()).into_iter().all(|symbol| graph.info(symbol).constant) {
-            roots.extend(graph.gradient(model.lagrangian, &model.rates()));
-        }
-        self.compile(&[], &self.held(&roots), Effort::Quick)
+        let groups = [
+            (Jump::NegativeMass, negative_masses(model)),
+            (Jump::Impulse, imposed(model)),
+            (Jump::MassLeaves, model.bodies.iter().map(|body| body.mass).collect()),
+            (Jump::Impulse, graph.gradient(model.lagrangian, &model.rates())),
+        ];
+        let (jumps, roots): (_, Vec<_>) =
+            groups.into_iter().flat_map(|(jump, roots)| roots.into_iter().map(move |root| (jump, root))).unzip();
+        (self.compile(&[], &self.held(&roots), Effort::Quick), jumps)
     }
 
     /// ∂derivative/∂(integrated values), by rows.
@@ -246,6 +249,15 @@ impl Formulas {
     }
 }
 
+/// What a jump at a switch means.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Jump {
+    NegativeMass,
+    Impulse,
+    /// It takes its own momentum with it, so the rates stay as they are.
+    MassLeaves,
+}
+
 /// The constraints, compiled.
 pub(super) struct Constraints {
     pub function: Function,
@@ -268,6 +280,14 @@ fn stated(model: &Equations) -> Vec<Expr> {
         .chain(model.constraints.iter().map(|constraint| constraint.on_positions.unwrap_or(constraint.on_rates)))
         .chain(model.drives.iter().map(|drive| drive.acceleration))
         .collect()
+}
+
+/// For each mass that varies, −1 while it is negative, and otherwise 0.
+fn negative_masses(model: &Equations) -> Vec<Expr> {
+    let graph = model.graph();
+    let varies = |mass: &Expr| graph.symbols_in(&[*mass]).into_iter().any(|symbol| !graph.info(symbol).constant);
+    let is_negative = |mass| graph.call(Call::Sign, graph.call2(BinaryFunction::Min, mass, Expr::ZERO));
+    model.bodies.iter().map(|body| body.mass).filter(varies).map(is_negative).collect()
 }
 
 /// The constraints, and the inputs whose derivatives the Lagrangian holds.

@@ -147,6 +147,10 @@ impl Settings {
                 format!("that would be {:.0e} rows, and the limit is {MOST_ROWS:e}", (until - start) / self.every);
             return refuse(message, "give the option `every` a larger value");
         }
+        let is_input = |law: &(Symbol, _)| model.inputs.iter().any(|input| input.symbol == law.0);
+        if self.recording.as_ref().is_some_and(|recording| !recording.laws(model).1.iter().all(is_input)) {
+            return refuse("the recording is another mechanism's".into(), "read it again for this one");
+        }
         self.recording.iter().try_for_each(|recording| recording.check_covers(start, until))?;
         if self.method == Method::Symplectic { check_symplectic(model) } else { Ok(()) }
     }

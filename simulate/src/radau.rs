@@ -24,9 +24,12 @@ const MOST_NEWTON_ROUNDS: usize = 10;
 /// The inverse of the method's matrix, which has one real eigenvalue and a complex pair.
 struct Tableau {
     inverse: Matrix3<f64>,
-    /// The real eigenvalue and one of the pair, each with its right and its left eigenvector.
-    modes: [(Complex<f64>, Vector3<Complex<f64>>, Vector3<Complex<f64>>); 2],
+    /// The real one, and one of the pair.
+    modes: [Mode; 2],
 }
+
+/// An eigenvalue, with its right and its left eigenvector.
+type Mode = (Complex<f64>, Vector3<Complex<f64>>, Vector3<Complex<f64>>);
 
 static RADAU: LazyLock<Tableau> = LazyLock::new(|| {
     // The stages integrate 1, t and t² exactly.

@@ -5,6 +5,7 @@ use crate::control::{Stall, StepControl};
 use crate::dense::Dense;
 use crate::energy::{CHECK_EVERY, Energies, GRACE, Imbalance, Ledger, allowed_share};
 use crate::explicit::{DOP853, Explicit, RK4, Step};
+use crate::formulas::Jump;
 use crate::monitor::Monitor;
 use crate::ode::Ode;
 use crate::options::Method;
@@ -313,12 +314,17 @@ impl<'s> Stepper<'s> {
         if let Some(switch) = revisited.filter(|_| system.derivative.first_jump([&before, point], radius).is_some()) {
             return Err(Stall::Sticking(switch));
         }
+        let (tests, jumps) = system.jump_tests();
+        let jump = tests.first_jump([&before, point], radius).map(|test| jumps[test]);
+        if jump == Some(Jump::NegativeMass) {
+            return Err(Stall::NegativeMass);
+        }
         // A run that starts on a switch has only now found out which side it starts on.
         if point[0] - system.start_time <= 1e-9 * system.duration() {
             return Ok(());
         }
         let is_flipped = |&side: &usize| before[side] != point[side];
-        if system.continuous().first_jump([&before, point], radius).is_some() {
+        if jump == Some(Jump::Impulse) {
             Err(Stall::Impulse)
         } else if system.walls.iter().any(is_flipped) && system.energies.first_jump([&before, point], radius) == Some(0)
         {

@@ -117,6 +117,7 @@ impl fmt::Display for Summary {
         let implicit = if *implicit_steps > 0 { format!(" ({implicit_steps} implicit)") } else { String::new() };
         let shown = |amount: f64| Some(rounded(amount, 6)).filter(|_| amount.abs() > 2.0 * balance.error);
         let energy = match (rounded(balance.change, 6), shown(balance.supplied), shown(balance.dissipated)) {
+            (change, ..) if balance.is_poor => format!("change {change}, but it balances poorly: only"),
             (_, None, None) if balance.supplied == 0.0 && balance.dissipated == 0.0 => "is conserved".into(),
             (_, None, None) => "balances".into(),
             (change, Some(work), None) => format!("change {change} = work {work}"),

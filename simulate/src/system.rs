@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock};
 use qddot_algebra::Expr;
 use qddot_model::{Diagnostic, Equations};
 
-use crate::formulas::{Constraints, Formulas};
+use crate::formulas::{Constraints, Formulas, Jump};
 use crate::function::{Effort, Function};
 use crate::grid::TimeGrid;
 use crate::monitor::Watched;
@@ -38,7 +38,7 @@ pub(crate) struct System {
     pub energies: Function,
     pub watched: Watched,
     jacobian: OnceLock<Function>,
-    continuous: OnceLock<Function>,
+    jump_tests: OnceLock<(Function, Vec<Jump>)>,
     kkt: OnceLock<[Function; 2]>,
     canonical: OnceLock<[Function; 2]>,
 }
@@ -70,7 +70,7 @@ impl System {
             constraints: formulas.constraints(),
             energies: formulas.compile(&[], &formulas.energies, Effort::Quick),
             watched: formulas.watched(&settings)?,
-            continuous: OnceLock::new(),
+            jump_tests: OnceLock::new(),
             jacobian: OnceLock::new(),
             kkt: OnceLock::new(),
             canonical: OnceLock::new(),
@@ -93,8 +93,8 @@ impl System {
         self.jacobian.get_or_init(|| self.formulas().jacobian())
     }
 
-    pub fn continuous(&self) -> &Function {
-        self.continuous.get_or_init(|| self.formulas().continuous())
+    pub fn jump_tests(&self) -> &(Function, Vec<Jump>) {
+        self.jump_tests.get_or_init(|| self.formulas().jump_tests())
     }
 
     pub fn kkt(&self) -> &[Function; 2] {

@@ -34,6 +34,12 @@ pub(super) fn first_negative(start: f64, end: f64, margin: &mut impl Margin) -> 
             ends.extend(Some(time - edge).filter(|&before| before > early));
         } else if late - early > finest && margin.least(early.max(start + edge).min(late), late) < 0.0 {
             ends.push(0.5 * (early + late));
+        } else if stretches <= MOST_STRETCHES
+            && late - early <= finest
+            && (-1e-300..0.0).contains(&margin.least(early, late))
+        {
+            // It touches zero between two floats, as abs(x) does, and a comparison with `<=` counts that.
+            return Some(late);
         } else {
             early = late;
             ends.pop();

@@ -107,8 +107,20 @@ impl Switches {
         if self.held.is_empty() {
             return roots.to_vec();
         }
-        Tape::new(graph, roots).fold(|expr, node: Node<&Expr>| {
-            match (node.map(|&&operand| operand), self.held.get(&expr)) {
+        // Whether a formula such as max(0, r − 1) x/r has a limit at r = 0 cannot be seen once its sides are free.
+        let tiny = graph.div(Expr::ONE, graph.powi(graph.integer(10), 52));
+        let is_abs = |expr: Expr| matches!(graph.node(expr), Node::Call(Function::Abs, _));
+        // Each node as the model has it, and held.
+        let pairs = Tape::new(graph, &graph.with_limits(roots, tiny)).fold(|expr, node: Node<&(Expr, Expr)>| {
+            let written = match node {
+                Node::Call2(BinaryFunction::Max, a, b) if b.0 == tiny && is_abs(a.0) => return (a.0, expr),
+                Node::Call2(BinaryFunction::Max, a, b) if b.0 == tiny => {
+                    return (a.0, graph.call2(BinaryFunction::Max, a.1, tiny));
+                }
+                _ if self.held.contains_key(&expr) => expr,
+                _ => graph.build(node.map(|operand| operand.0)),
+            };
+            let held = match (node.map(|operand| operand.1), self.held.get(&written)) {
                 (Node::Call(Function::Sign, _), Some(&side)) => side,
                 (Node::Call(_, a), Some(&side)) => graph.mul(side, a),
                 (Node::Call2(BinaryFunction::Atan2, y, x), Some(&side)) => {
@@ -123,7 +135,9 @@ impl Switches {
                     graph.expr(weight(side) * greater + weight(graph.neg(side)) * lesser)
                 }
                 (node, _) => graph.build(node),
-            }
-        })
+            };
+            (written, held)
+        });
+        pairs.into_iter().map(|(_, held)| held).collect()
     }
 }

@@ -125,3 +125,23 @@ fn recorded_derivatives_that_disagree_a_little_still_balance() {
         assert!(summary.ending == Ending::Finished && summary.balance.error < 1e-8, "{summary:?}");
     }
 }
+
+#[test]
+fn a_poor_balance_is_not_called_conserved() {
+    let line = |step| Run::new(&parse(SPRING, &[]), until(100.0, Method::Rk4(step)), 100.0).summary.to_string();
+    assert!(line(2.5).contains("energy change -0.5, but it balances poorly") && line(0.1).contains("is conserved"));
+}
+
+#[test]
+fn mass_may_leave_at_once_but_not_run_out_and_inertia_may_not_jump() {
+    let run = |body: &str| {
+        let text = format!("coordinates.q = {{ value = 0, rate = 1 }}\nbodies.b = {{ {body} }}");
+        Run::new(&parse(&text, &[]), until(10.0, Method::Adaptive), 10.0)
+    };
+    for mass in ["2 - sign(t - 1)", "1 + max(0, 20 - 3*t)"] {
+        assert!(run(&format!("origin = ['q', 0], mass = '{mass}'")).error("q", |t| t) < 1e-9, "{mass}");
+    }
+    let drained = run("origin = ['q', 0], mass = '20 - 3*t'");
+    assert!(!drained.cause().is_empty() && (drained.summary.time - 20.0 / 3.0).abs() < 1e-6, "{:?}", drained.summary);
+    assert!(run("rotation = 'Rz(q)', mass = 1, inertia = '2 + sign(t - 1)'").cause().contains("impulse"));
+}

@@ -191,3 +191,25 @@ fn no_step_is_longer_than_the_longest() {
         assert_eq!(Run::new(&parse(SPRING, &["k=0"]), options, 1.0).summary.steps, 1000);
     }
 }
+
+#[test]
+fn a_slack_cord_may_start_at_its_anchor() {
+    let cord = "coordinates = { x = 0, y = 0 }\ngravity = [0, -2]\nbodies.b = { origin = ['x', 'y'], mass = 1 }\n";
+    let pulls = [
+        "energy.potential = '50*max(0, sqrt(x^2 + y^2) - 1)^2'",
+        "loads.d = { on = 'b', force = '-100*max(0, norm(pos(b)) - 1)*unit(pos(b))' }",
+    ];
+    for (pull, method) in pulls.iter().flat_map(|pull| METHODS.map(|method| (pull, method))) {
+        let model = parse(&format!("{cord}{pull}"), &[]);
+        assert!(Run::new(&model, until(1.0, method), 0.1).error("y", |t| -t * t) < 1e-9, "{pull}, {method:?}");
+    }
+}
+
+#[test]
+fn a_stop_that_holds_for_an_instant_fires() {
+    let model = parse(SPRING, &[]);
+    for condition in ["abs(x - 0.5) <= 0", "(x - 0.5)^2 <= 0"] {
+        let run = Run::new(&model, stopping(condition, until(9.0, Method::Adaptive)), 9.0);
+        assert!((run.summary.time - PI / 3.0).abs() < 1e-8, "{condition}: {:?}", run.summary);
+    }
+}
