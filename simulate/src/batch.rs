@@ -187,7 +187,11 @@ impl<'s> Batch<'s> {
         self.energies.call_into(&self.step.from, &mut energies);
         self.scale.record(&self.step.from);
         let share = |lane: usize| allowed_share(self.system.settings.tolerance, self.runs[lane].stepper.control.steps);
-        let excess = self.ledger.record(energies, self.system.grid.is_none().then(|| Block(from_fn(share))));
+        let excess = self.ledger.record(
+            energies,
+            self.system.grid.is_none().then(|| Block(from_fn(share))),
+            self.system.takes_work,
+        );
         (0..WIDTH).map(|lane| u64::from(excess.0[lane] > 0.0 && self.occupants[lane].is_some()) << lane).sum()
     }
 

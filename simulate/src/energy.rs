@@ -19,6 +19,9 @@ const GAIN: f64 = 0.5;
 const COARSE: f64 = 0.25;
 const UNSTABLE_GROWTH: f64 = 30.0;
 
+/// An error has ceased to be coarse after this many checks. In an unstable run, one or two may pass by chance.
+const CALM_CHECKS: f64 = 4.0;
+
 /// A force that sets in steeply from rest is followed badly at first, while the energy is still next to nothing. So a run
 /// on which work is done has this many steps for its error to become small beside the energy again.
 pub(crate) const GRACE: u64 = 100;
@@ -63,6 +66,8 @@ pub(crate) struct Ledger<V> {
     worst: V,
     /// The peak when the error last came to be more than [`COARSE`]; infinite while it is less.
     first_coarse: V,
+    /// The checks on end at which it has been less.
+    calm: V,
     /// An error below this may be the state's tolerance or rounding, and says nothing.
     pub noise: V,
 }
@@ -70,8 +75,10 @@ pub(crate) struct Ledger<V> {
 impl<V: Lanes> Ledger<V> {
     pub fn new(first: Energies<V>) -> Self {
         let (zero, [first_jacobi, peak, .., first_energy]) = (V::splat(0.0), first);
-        let (jumps, flow, income, worst, noise, first_coarse) = (zero, zero, zero, zero, zero, V::splat(f64::INFINITY));
+        let (calm, jumps, flow, income, worst, noise, first_coarse) =
+            (zero, zero, zero, zero, zero, zero, V::splat(f64::INFINITY));
         Self {
+            calm,
             first_energy,
             first_jacobi,
             jumps,
@@ -88,7 +95,7 @@ impl<V: Lanes> Ledger<V> {
     /// Enters the energies at a step. The result is positive where they do not balance: `share` is the error that an
     /// adaptive run may have beside the flow, and `None` for fixed steps.
     #[inline]
-    pub fn record(&mut self, mut now: Energies<V>, share: Option<V>) -> V {
+    pub fn record(&mut self, mut now: Energies<V>, share: Option<V>, takes_work: bool) -> V {
         now[1] = now[1].map(f64::abs);
         let ([jacobi, kinetic, work, lost, _], last) = (&now, &self.last);
         let net = work.zip(lost, |work, lost| work - lost);
@@ -105,28 +112,43 @@ impl<V: Lanes> Ledger<V> {
         let moving = kinetic.zip(&gain, |kinetic, gain| kinetic - larger(0.0, gain));
         self.peak =
             self.peak.zip(&moving, larger).zip3(work, lost, |peak, a, b| larger(peak, larger(a.abs(), b.abs())));
+        // Coarse fixed steps can misjudge the work altogether and still be stable, so then a gain proves nothing.
+        let most_gain = if share.is_none() && takes_work { f64::INFINITY } else { GAIN };
+        let count = |calm: f64, worst: f64, peak: f64| if worst > COARSE * peak { 0.0 } else { calm + 1.0 };
+        self.calm = self.calm.zip3(&self.worst, &self.peak, count);
         let excess = match share {
             Some(share) => {
                 let allowed = share.zip3(&self.peak, &self.flow, |share, peak, flow| share * (peak + flow));
                 error.zip(&allowed, |error, allowed| error.abs() - allowed)
             }
             None => {
-                let follow = |first, error: f64, peak| match error > COARSE * peak {
-                    true => smaller(first, larger(peak, error)),
-                    false => f64::INFINITY,
+                let follow = |first, calm, now| {
+                    if calm == 0.0 {
+                        smaller(first, now)
+                    } else if calm < CALM_CHECKS {
+                        first
+                    } else {
+                        f64::INFINITY
+                    }
                 };
-                self.first_coarse = self.first_coarse.zip3(&self.worst, &self.peak, follow);
-                kinetic.zip(&self.first_coarse, |kinetic, first| kinetic - UNSTABLE_GROWTH * first)
+                self.first_coarse = self.first_coarse.zip3(&self.calm, &self.peak.zip(&self.worst, larger), follow);
+                let growth = |kinetic: f64, first: f64, calm: f64| {
+                    if calm == 0.0 { kinetic - UNSTABLE_GROWTH * first } else { 0.0 }
+                };
+                kinetic.zip3(&self.first_coarse, &self.calm, growth)
             }
         };
         self.last = now;
-        let excess = excess.zip3(&gain, &self.peak, |excess, gain, peak| larger(excess, gain - GAIN * peak));
+        let excess = excess.zip3(&gain, &self.peak, |excess, gain, peak| larger(excess, gain - most_gain * peak));
         excess.zip(&self.noise, |excess, noise| excess - noise)
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
-        let Self { first_energy, first_jacobi, jumps, last, peak, flow, income, worst, first_coarse, noise } = self;
-        [first_energy, first_jacobi, jumps, peak, flow, income, worst, first_coarse, noise].into_iter().chain(last)
+        let Self { first_energy, first_jacobi, jumps, last, peak, flow, income, worst, first_coarse, calm, noise } =
+            self;
+        [first_energy, first_jacobi, jumps, peak, flow, income, worst, first_coarse, calm, noise]
+            .into_iter()
+            .chain(last)
     }
 }
 
@@ -135,8 +157,8 @@ pub(crate) struct Imbalance {
     pub point: Vec<f64>,
     pub error: f64,
     pub peak: f64,
-    /// The run fails if the energy does not balance again by this step.
-    pub deadline: u64,
+    pub balance: Balance,
+    pub steps: u64,
 }
 
 /// The error that an adaptive run may have beside the flow, after so many steps.
@@ -156,9 +178,9 @@ impl Ledger<f64> {
         self.last[0] - self.first_jacobi - self.jumps - self.last[2] + self.last[3]
     }
 
-    /// Whether the worst error is large beside the energy that has been in motion.
-    pub fn is_coarse(&self) -> bool {
-        self.worst > COARSE * self.peak + self.noise
+    /// Whether the worst error has been small beside the energy in motion, for a while or else at the run's end.
+    pub fn has_recovered(&self, is_last: bool) -> bool {
+        self.calm >= if is_last { 1.0 } else { CALM_CHECKS } || self.worst <= self.noise
     }
 
     pub fn balance(&self) -> Balance {

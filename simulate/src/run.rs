@@ -12,17 +12,21 @@ use crate::system::System;
 /// Steps between two reports of progress.
 const REPORT_EVERY: u64 = 64;
 
+const MOST_DOUBTFUL_ROWS: usize = 100_000;
+
 /// A [`Stepper`] that writes rows.
 pub(super) struct Run<'s> {
     pub stepper: Stepper<'s>,
     point: Vec<f64>,
     row: Vec<f64>,
+    /// The rows since the energy ceased to balance. They are dropped if the run fails for that.
+    doubtful_rows: Vec<Vec<f64>>,
 }
 
 impl<'s> Run<'s> {
     pub fn new(system: &'s System) -> Self {
         let (stepper, point) = (Stepper::new(system), vec![0.0; system.point_size]);
-        Self { stepper, point, row: Vec::new() }
+        Self { stepper, point, row: Vec::new(), doubtful_rows: Vec::new() }
     }
 
     /// Puts the run at `start` and writes its first row. Breaks if it ends there.
@@ -53,9 +57,17 @@ impl<'s> Run<'s> {
         let stop = self.attempt(Stepper::find_stop)?;
         let end = stop.unwrap_or(self.stepper.step.to[0]);
         if let Some((clock, observer)) = rows {
+            if self.stepper.imbalance.is_none() {
+                self.release_rows(observer)?;
+            }
             while clock.now() + clock.slack() < end {
                 self.write(clock.now())?;
-                observer.row(&self.row).map_break(|()| Ending::Interrupted)?;
+                if self.stepper.imbalance.is_some() && self.doubtful_rows.len() < MOST_DOUBTFUL_ROWS {
+                    self.doubtful_rows.push(self.row.clone());
+                } else {
+                    self.release_rows(observer)?;
+                    observer.row(&self.row).map_break(|()| Ending::Interrupted)?;
+                }
                 clock.tick();
             }
         }
@@ -68,6 +80,10 @@ impl<'s> Run<'s> {
         self.attempt(Stepper::move_on)
     }
 
+    fn release_rows(&mut self, observer: &mut dyn Observer<[f64]>) -> ControlFlow<Ending> {
+        self.doubtful_rows.drain(..).try_for_each(|row| observer.row(&row)).map_break(|()| Ending::Interrupted)
+    }
+
     /// Makes the row at `time`, within the last step.
     fn write(&mut self, time: f64) -> ControlFlow<Ending> {
         let (system, stepper) = (self.stepper.system, &mut self.stepper);
@@ -77,7 +93,10 @@ impl<'s> Run<'s> {
         stepper.constraint_error = stepper.constraint_error.max(error);
         let row = stepper.ode.row(&self.point);
         if let Some(column) = row.iter().position(|value| !value.is_finite()) {
-            return fail(Err(system.undefined_column(column, &self.point)));
+            return fail(Err(match stepper.imbalance {
+                Some(_) => system.explain(Stall::Imbalance, stepper),
+                None => system.undefined_column(column, &self.point),
+            }));
         }
         self.row.clear();
         self.row.extend_from_slice(row);
@@ -92,9 +111,17 @@ impl<'s> Run<'s> {
             Ending::Finished | Ending::Stopped => self.row[0],
         };
         let (steps, implicit_steps) = if self.row.is_empty() { (0, 0) } else { (control.steps, *implicit_steps) };
+        let imbalance = self.stepper.imbalance.as_ref().filter(|imbalance| imbalance.point[0] == time);
+        let steps = imbalance.map_or(steps, |imbalance| imbalance.steps);
         let constraint_error = system.constraints.as_ref().map(|_| *constraint_error);
-        let (last_row, balance) =
-            (self.row.clone(), if self.row.is_empty() { Balance::default() } else { self.stepper.ledger.balance() });
+        let (last_row, balance) = (
+            self.row.clone(),
+            if self.row.is_empty() {
+                Balance::default()
+            } else {
+                imbalance.map_or_else(|| self.stepper.ledger.balance(), |imbalance| imbalance.balance)
+            },
+        );
         Summary { ending, time, last_row, balance, constraint_error, steps, implicit_steps }
     }
 }
@@ -123,6 +150,8 @@ impl System {
             }
         };
         let has_last_row = matches!(ending, Ending::Finished | Ending::Stopped);
-        run.summary(if has_last_row && observer.row(&run.row).is_break() { Ending::Interrupted } else { ending })
+        let is_broken_off =
+            has_last_row && (run.release_rows(observer).is_break() || observer.row(&run.row).is_break());
+        run.summary(if is_broken_off { Ending::Interrupted } else { ending })
     }
 }

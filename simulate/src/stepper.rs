@@ -310,9 +310,14 @@ impl<'s> Stepper<'s> {
         self.ledger.credit(&energies(&mut self.energies, &before), &energies(&mut self.energies, point));
         let radius = scale.allowed_error(&before, system.settings.tolerance.min(1e-9));
         let radius = |index| if index == 0 { 1e-13 * system.duration() } else { radius(index) };
-        // Quick, small swings about a mere kink are a true motion, as of a ball that settles on a stiff floor.
-        if let Some(switch) = revisited.filter(|_| system.derivative.first_jump([&before, point], radius).is_some()) {
-            return Err(Stall::Sticking(switch));
+        if let Some(switch) = revisited {
+            let jumps = system.derivative.first_jump([&before, point], radius).is_some();
+            // On a mere kink the motion may come to rest, as under sign(v) √|v|. Side 0 lets it, within the hysteresis.
+            point[system.watched.sides.start + switch] = 0.0;
+            self.ode.derivative(point, &mut step.derivative_from);
+            if jumps || !step.derivative_from.iter().all(|value| value.is_finite()) {
+                return Err(Stall::Sticking(switch));
+            }
         }
         let (tests, jumps) = system.jump_tests();
         let jump = tests.first_jump([&before, point], radius).map(|test| jumps[test]);
@@ -363,7 +368,7 @@ impl<'s> Stepper<'s> {
         scale.record(point);
         let tolerance = system.settings.tolerance;
         let share = system.grid.is_none().then(|| allowed_share(tolerance, control.steps));
-        let excess = ledger.record(energies(&mut self.energies, point), share) + ledger.noise;
+        let excess = ledger.record(energies(&mut self.energies, point), share, system.takes_work) + ledger.noise;
         if excess > ledger.noise {
             let allowed = scale.allowed_error(point, tolerance);
             let radius = |index| allowed(index) + scale.drift(index, tolerance);
@@ -371,14 +376,14 @@ impl<'s> Stepper<'s> {
                 1e-100 + 10.0 * system.energies.bounds().uncertainties(point, radius)[..4].iter().sum::<f64>();
         }
         if excess > ledger.noise {
-            let deadline = control.steps + if system.takes_work { GRACE } else { 0 };
-            let (error, peak) = (ledger.error(), ledger.peak);
-            self.imbalance.get_or_insert_with(|| Imbalance { point: point.clone(), error, peak, deadline });
-        } else if !ledger.is_coarse() {
+            let (error, peak, balance, steps) = (ledger.error(), ledger.peak, ledger.balance(), control.steps);
+            self.imbalance.get_or_insert_with(|| Imbalance { point: point.clone(), error, peak, balance, steps });
+        } else if ledger.has_recovered(is_last) {
             self.imbalance = None;
         }
+        let grace = if system.takes_work && !is_last { GRACE } else { 0 };
         match &self.imbalance {
-            Some(imbalance) if is_last || control.steps >= imbalance.deadline => Err(Stall::Imbalance),
+            Some(imbalance) if control.steps >= imbalance.steps + grace => Err(Stall::Imbalance),
             _ => Ok(()),
         }
     }

@@ -252,7 +252,7 @@ impl<'s> Monitor<'s> {
         // Hysteresis says whether a guard has crossed. To let it say when would feed energy to the motion.
         let mut is_late = false;
         for ((band, &side), &guard) in bands.iter_mut().zip(sides).zip(self.guards.at(dense, time)) {
-            if *band > 0.0 && clearance(side, guard, guard) + *band < 0.0 {
+            if side != 0.0 && *band > 0.0 && clearance(side, guard, guard) + *band < 0.0 {
                 (*band, is_late) = (0.0, true);
             }
         }

@@ -145,3 +145,22 @@ fn mass_may_leave_at_once_but_not_run_out_and_inertia_may_not_jump() {
     assert!(!drained.cause().is_empty() && (drained.summary.time - 20.0 / 3.0).abs() < 1e-6, "{:?}", drained.summary);
     assert!(run("rotation = 'Rz(q)', mass = 1, inertia = '2 + sign(t - 1)'").cause().contains("impulse"));
 }
+
+#[test]
+fn a_coarse_step_response_finishes_and_an_unstable_one_leaves_no_rows_past_its_failure() {
+    let model = parse(SPRING, &["x=0", "F=100*(1 - x) - 15*x'"]);
+    for step in (4..=27).map(|hundredths| f64::from(hundredths) / 100.0) {
+        let run = Run::new(&model, until(100.0, Method::Rk4(step)), 100.0);
+        assert!(
+            run.summary.ending == Ending::Finished && (run.last("x") - 100.0 / 101.0).abs() < 1e-6,
+            "{step}: {:?}",
+            run.summary
+        );
+    }
+    let run = Run::new(&model, until(100.0, Method::Rk4(0.4)), 0.4);
+    assert!(
+        run.cause().contains("balance") && run.last("t") <= run.summary.time && run.summary.steps < 9,
+        "{:?}",
+        run.summary
+    );
+}

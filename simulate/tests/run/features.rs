@@ -213,3 +213,21 @@ fn a_stop_that_holds_for_an_instant_fires() {
         assert!((run.summary.time - PI / 3.0).abs() < 1e-8, "{condition}: {:?}", run.summary);
     }
 }
+
+#[test]
+fn a_motion_may_come_to_rest_on_a_kink() {
+    // v = (1 − t/2)² until t = 2.
+    let coasting = parse(SPRING, &["k=0", "x=0", "x'=1", "F=-sign(x')*sqrt(abs(x'))"]);
+    let flow = "sign(a - b)*sqrt(abs(a - b))";
+    let tanks = format!(
+        "{SPRING}states = {{ a = {{ value = 2, derivative = '-{flow}' }}, b = {{ value = 1, derivative = '{flow}' }} }}"
+    );
+    let swaying = parse(SPRING, &["k=0", "F=sin(t)/10 - sign(x')*sqrt(abs(x'))"]);
+    for method in [Method::Adaptive, Method::Radau, Method::Rk4(0.01)] {
+        let runs = [&coasting, &parse(&tanks, &[]), &swaying].map(|model| Run::new(model, until(10.0, method), 10.0));
+        for Run { summary, .. } in &runs {
+            assert!(summary.ending == Ending::Finished && summary.steps < 9000, "{method:?}: {summary:?}");
+        }
+        assert!((runs[0].last("x") - 2.0 / 3.0).abs() < 1e-6 && (runs[1].last("a") - 1.5).abs() < 1e-6, "{method:?}");
+    }
+}
