@@ -19,7 +19,7 @@ pub(crate) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, starts: [0].into_iter().chain(text.match_indices('\n').map(|(place, _)| place + 1)).collect() }
+        Self { text, starts: [0].into_iter().chain(text.match_indices('\n').map(|(index, _)| index + 1)).collect() }
     }
 
     fn number(&self, span: Span) -> usize {

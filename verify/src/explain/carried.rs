@@ -18,10 +18,10 @@ pub(super) struct Tracer<'a, 'm> {
 }
 
 impl Tracer<'_, '_> {
-    /// The place among `earlier` of the line whose slip `link` carries.
+    /// The index among `earlier` of the line whose slip `link` carries.
     pub fn source(&self, link: Link, earlier: &[Judged]) -> Option<usize> {
-        let wrong = |(place, judged): (usize, &Judged)| match judged.standing {
-            Standing::Wrong(link) if link.relation == Relation::Equal => Some((place, link)),
+        let wrong = |(index, judged): (usize, &Judged)| match judged.standing {
+            Standing::Wrong(link) if link.relation == Relation::Equal => Some((index, link)),
             _ => None,
         };
         let mut suspects: Vec<_> = earlier.iter().enumerate().rev().filter_map(wrong).take(MOST_EARLIER).collect();
@@ -44,7 +44,7 @@ impl Tracer<'_, '_> {
                 || energies.len() == 2 && self.follows(&errors, &energies);
             follows.then_some(last)
         };
-        alone.map(|&(place, _)| place).or_else(together).filter(|_| !errors.is_empty())
+        alone.map(|&(index, _)| index).or_else(together).filter(|_| !errors.is_empty())
     }
 
     /// One derivative of an energy comes from the energy or from a lower one, and not from its neighbour: ∂L/∂q

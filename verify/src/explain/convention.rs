@@ -25,8 +25,8 @@ impl Conventions<'_, '_> {
     /// The convention that mends the most wrong lines, at least half of them, and breaks no right one; and those lines.
     pub fn best(&self, work: &[Judged]) -> Option<(String, Vec<usize>)> {
         let with_nodes = |link: Link| (link, self.syntax.reach([link.left, link.right], true));
-        let wrong = |(place, judged): (usize, &Judged)| {
-            if let Standing::Wrong(link) = judged.standing { Some((place, with_nodes(link))) } else { None }
+        let wrong = |(index, judged): (usize, &Judged)| {
+            if let Standing::Wrong(link) = judged.standing { Some((index, with_nodes(link))) } else { None }
         };
         let wrong: Vec<_> = work.iter().enumerate().filter_map(wrong).take(40).collect();
         let cost = wrong.iter().map(|(_, (_, nodes))| nodes.len()).sum::<usize>();
@@ -35,7 +35,7 @@ impl Conventions<'_, '_> {
             let mended: Vec<_> = wrong
                 .iter()
                 .filter(|(_, line)| self.holds(&convention, line) == Some(true))
-                .map(|&(place, _)| place)
+                .map(|&(index, _)| index)
                 .collect();
             let right = work.iter().filter(|judged| matches!(judged.standing, Standing::Correct(_))).take(200);
             let is_better =

@@ -122,21 +122,21 @@ impl<'m> Dimensions<'m> {
                 .take(200)
                 .unzip();
             let dimensions = self.of(&values, false);
-            let company = |place: usize| {
-                dimensions.iter().filter(|other| plus(dimensions[place].clone(), -1.0, other).is_empty()).count()
+            let company = |index: usize| {
+                dimensions.iter().filter(|other| plus(dimensions[index].clone(), -1.0, other).is_empty()).count()
             };
-            let is_clear = |place: usize| {
+            let is_clear = |index: usize| {
                 !suspect.is_some_and(|suspect| {
-                    syntax.reach([terms[place]], true).contains(&suspect)
-                        || syntax.reach([suspect], true).contains(&terms[place])
+                    syntax.reach([terms[index]], true).contains(&suspect)
+                        || syntax.reach([suspect], true).contains(&terms[index])
                 })
             };
             let loneliest = (0..terms.len())
                 .rev()
-                .filter(|&place| company(place) < terms.len())
-                .min_by_key(|&place| (company(place), is_clear(place)));
+                .filter(|&index| company(index) < terms.len())
+                .min_by_key(|&index| (company(index), is_clear(index)));
             // Where an edit elsewhere mends the line, the model merely leaves these dimensions open.
-            loneliest.filter(|&place| suspect.is_none() || !is_clear(place)).map(|place| terms[place])
+            loneliest.filter(|&index| suspect.is_none() || !is_clear(index)).map(|index| terms[index])
         })
     }
 }

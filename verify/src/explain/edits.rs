@@ -244,7 +244,7 @@ impl<'a, 'm> Editor<'a, 'm> {
 
     /// `m (a + b)` as `m a + b`, for each term of a bracket.
     fn move_brackets(&mut self, site: Id, factors: &[Id]) {
-        for (place, &factor) in factors.iter().enumerate() {
+        for (index, &factor) in factors.iter().enumerate() {
             let Form::Sum(terms) = self.syntax.form(factor).clone() else { continue };
             for &moved in terms.iter().filter(|_| terms.len() <= 12) {
                 let mut factors = factors.to_vec();
@@ -253,7 +253,7 @@ impl<'a, 'm> Editor<'a, 'm> {
                 else {
                     continue;
                 };
-                factors[place] = kept;
+                factors[index] = kept;
                 if let Some(product) = self.syntax.make(Form::Product(factors)) {
                     self.replace(site, Form::Sum(vec![product, moved]), 14, Slip::Bracket);
                 }
@@ -309,12 +309,12 @@ impl<'a, 'm> Editor<'a, 'm> {
             }
         }
         let is = |wanted: f64, value: f64| (wanted - value).abs() <= 1e-8 * wanted.abs();
-        for (place, &(a, x)) in pieces.iter().enumerate() {
+        for (index, &(a, x)) in pieces.iter().enumerate() {
             if is(factor, x) || is(factor, 1.0 / x) {
                 let (top, bottom): (&[Id], &[Id]) = if is(factor, x) { (&[a], &[]) } else { (&[], &[a]) };
                 self.scale(site, top, bottom, 15);
             }
-            for &(b, y) in &pieces[place..] {
+            for &(b, y) in &pieces[index..] {
                 let readings: [(_, &[Id], &[Id]); 4] =
                     [(x * y, &[a, b], &[]), (x / y, &[a], &[b]), (y / x, &[b], &[a]), (1.0 / (x * y), &[], &[a, b])];
                 readings

@@ -13,14 +13,14 @@ pub(super) fn counterexample(judge: &Judge, sides: &Sides) -> Option<Counterexam
     let residuals = differences(graph, sides);
     let points = || oracle.points(Basis::Motion, &residuals).iter().enumerate();
     let find = |differs: &dyn Fn(&Point, Expr) -> bool| {
-        points().find_map(|(place, point)| {
-            Some((place, point, residuals.iter().position(|&residual| differs(point, residual))?))
+        points().find_map(|(index, point)| {
+            Some((index, point, residuals.iter().position(|&residual| differs(point, residual))?))
         })
     };
     let plainly = |point: &Point, residual| {
         point.value(residual).abs() > 1e-3 * point.estimate(residual).size && point.value(residual).is_finite()
     };
-    let (place, point, entry) =
+    let (index, point, entry) =
         find(&plainly).or_else(|| find(&|point, residual| point.vanishes(residual) == Some(false)))?;
     let (pair, columns) = (pairs.entries()[entry], pairs.shape().1);
     let (variables, parameters) = symbols_behind(judge, &pair);
@@ -30,7 +30,7 @@ pub(super) fn counterexample(judge: &Judge, sides: &Sides) -> Option<Counterexam
         left: point.value(pair[0]),
         right: point.value(pair[1]),
         entry: pairs.scalar().is_none().then_some((entry / columns + 1, entry % columns + 1)),
-        defaults: if oracle.has_defaults && (judge.fold || place < PLAIN_POINTS) { parameters.len() } else { 0 },
+        defaults: if oracle.has_defaults && (judge.fold || index < PLAIN_POINTS) { parameters.len() } else { 0 },
     })
 }
 

@@ -13,10 +13,10 @@ use crate::{Basis, Slip};
 /// The longest addition that still counts as a small edit, in symbols and operations.
 const LONGEST: usize = 90;
 const MOST_TERMS: u32 = 3;
-/// What it costs to add one term in the likeliest place.
+/// What it costs to add one term in the likeliest slot.
 pub(super) const ONE_TERM: u32 = 20;
-/// How many places are tried for each remainder.
-const MOST_PLACES: usize = 40;
+/// How many slots are tried for each remainder.
+const MOST_SLOTS: usize = 40;
 
 fn size(formula: &Formula) -> usize {
     match formula {
@@ -102,7 +102,7 @@ pub(super) fn missing_terms(editor: &mut Editor, screen: &Screen, judge: &Judge,
     let claim = claims.iter().rfind(|claim| matches!(claim.sense, Sense::Order(_))).unwrap_or(&claims[0]);
     let is_wrong = |&(_, residual): &(usize, &Expr)| judge.oracle.refutes(*residual, Basis::Motion);
     let Some((row, &residual)) = claim.residuals.iter().enumerate().find(is_wrong) else { return Vec::new() };
-    let is_place = |&&id: &&Id| {
+    let is_slot = |&&id: &&Id| {
         let is_whole = screen.parents(id).iter().all(|&parent| match *editor.syntax.form(parent) {
             Form::Quotient(_, denominator) => {
                 denominator == id && !matches!(editor.syntax.form(id), Form::Number { .. })
@@ -112,11 +112,11 @@ pub(super) fn missing_terms(editor: &mut Editor, screen: &Screen, judge: &Judge,
         editor.syntax.scalar(id).is_some() && (is_whole || matches!(editor.syntax.form(id), Form::Sum(_)))
     };
     let gap = graph.declare(SymbolInfo::constant("gap"));
-    let places: Vec<_> = nodes
+    let slots: Vec<_> = nodes
         .iter()
-        .filter(is_place)
-        .take(50 * MOST_PLACES)
-        .filter_map(|&id| Place::new(editor, screen, id, row, gap))
+        .filter(is_slot)
+        .take(50 * MOST_SLOTS)
+        .filter_map(|&id| Slot::new(editor, screen, id, row, gap))
         .collect();
     let mut additions = Vec::new();
     let as_identity = (!is_equation_of_motion(editor.syntax, judge, link)).then_some(residual);
@@ -139,10 +139,10 @@ pub(super) fn missing_terms(editor: &mut Editor, screen: &Screen, judge: &Judge,
         let has_free_zero = editor.syntax.named_energy(link).is_some();
         let rest = tidy.map(|tidy| if has_free_zero { varying_part(graph, &tidy) } else { tidy.to_expr(graph) });
         let Some(rest) = rest.filter(|&rest| seen.insert(rest)) else { continue };
-        let mut likeliest: Vec<_> = places.iter().map(|place| (place.strangers(judge, rest), place)).collect();
-        likeliest.sort_by_key(|&(strangers, place)| (strangers, std::cmp::Reverse(place.symbols.len())));
+        let mut likeliest: Vec<_> = slots.iter().map(|slot| (slot.strangers(judge, rest), slot)).collect();
+        likeliest.sort_by_key(|&(strangers, slot)| (strangers, std::cmp::Reverse(slot.symbols.len())));
         additions.extend(
-            likeliest.iter().take(MOST_PLACES).filter_map(|(_, place)| Some((place.id, place.addition(judge, rest)?))),
+            likeliest.iter().take(MOST_SLOTS).filter_map(|(_, slot)| Some((slot.id, slot.addition(judge, rest)?))),
         );
     }
     // What a line solves for is no part of its answer.
@@ -195,7 +195,7 @@ pub(super) fn missing_terms(editor: &mut Editor, screen: &Screen, judge: &Judge,
 }
 
 /// A node that something can be added to.
-struct Place {
+struct Slot {
     id: Id,
     /// The change in the difference when `gap` is added is `slope` × gap / (1 + `bend` × gap).
     slope: Expr,
@@ -203,7 +203,7 @@ struct Place {
     symbols: Vec<Symbol>,
 }
 
-impl Place {
+impl Slot {
     fn new(editor: &Editor, screen: &Screen, id: Id, row: usize, gap: Symbol) -> Option<Self> {
         let (syntax, graph) = (&*editor.syntax, editor.syntax.graph());
         let site = screen.site(syntax, id);
@@ -224,7 +224,7 @@ impl Place {
         (slope != Expr::ZERO).then(|| Self { id, slope, bend, symbols: graph.symbols_in(&[slope]) })
     }
 
-    /// How many symbols multiply this place that `rest` lacks.
+    /// How many symbols multiply this slot that `rest` lacks.
     fn strangers(&self, judge: &Judge, rest: Expr) -> usize {
         let present = judge.oracle.graph().symbols_in(&[rest]);
         self.symbols.iter().filter(|symbol| !present.contains(symbol)).count()
@@ -257,13 +257,13 @@ fn remainders(judge: &Judge, residual: Expr, equations: &[Expr]) -> Vec<Expr> {
                 _ => f64::NAN,
             })
             .collect();
-        for (place, &ratio) in ratios.iter().enumerate() {
+        for (index, &ratio) in ratios.iter().enumerate() {
             let same = |other: &&f64| (**other / ratio - 1.0).abs() < 1e-9;
-            let is_linear = !graph.mentions(own[place], &[symbols[place]]);
+            let is_linear = !graph.mentions(own[index], &[symbols[index]]);
             if is_linear && ratio.is_finite() && !multiples[first..].iter().any(|&(_, known, _)| same(&&known)) {
                 // Most equations are written unscaled, and a quotient that only cancels is slow to simplify.
                 let whole = [1, -1].into_iter().find(|&sign| same(&&(sign as f64)));
-                let scale = whole.map_or_else(|| graph.div(own[place], theirs[place]), |sign| graph.integer(sign));
+                let scale = whole.map_or_else(|| graph.div(own[index], theirs[index]), |sign| graph.integer(sign));
                 let multiple = graph.mul(scale, equation);
                 multiples.push((ratios.iter().filter(same).count(), ratio, graph.sub(residual, multiple)));
             }

@@ -107,11 +107,11 @@ impl<'a, 'm> Explainer<'a, 'm> {
         let convention = convention::Conventions { syntax: self.editor.syntax, scope: self.scope, judge: self.judge }
             .best(self.work);
         let (mut told, mut wrong, mut mends) = (Vec::<Explanation>::new(), 0, self.mends().into_iter());
-        for (place, judged) in self.work.iter().enumerate() {
+        for (index, judged) in self.work.iter().enumerate() {
             let mut explanation = Explanation::default();
             if let Standing::Wrong(link) = judged.standing {
                 explanation.convention =
-                    convention.as_ref().filter(|(_, lines)| lines.contains(&place)).map(|(words, _)| words.clone());
+                    convention.as_ref().filter(|(_, lines)| lines.contains(&index)).map(|(words, _)| words.clone());
                 wrong += 1;
                 self.wrong_line(link, &told, mends.next(), &mut explanation);
             }
@@ -229,7 +229,7 @@ impl<'a, 'm> Explainer<'a, 'm> {
             told.remarks.extend(is_small.then(|| "as it stands it holds for small motions, with `≈` for `=`".into()));
         }
         if at_defaults {
-            told.say("it holds only at the parameters' default values, which `--fold` would put in".into());
+            told.say("it holds only at the parameters' default values, which the option `fold` would put in".into());
         }
         if under_laws {
             told.say("it holds only while the inputs follow the model's laws, and here they are free".into());

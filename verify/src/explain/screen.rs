@@ -38,7 +38,7 @@ pub(super) struct Site {
 }
 
 fn weighted(entries: impl IntoIterator<Item = f64>) -> f64 {
-    entries.into_iter().enumerate().map(|(place, entry)| entry * (1.0 + (place as f64).sqrt() / 3.0)).sum()
+    entries.into_iter().enumerate().map(|(index, entry)| entry * (1.0 + (index as f64).sqrt() / 3.0)).sum()
 }
 
 impl<'a, 'm> Screen<'a, 'm> {
@@ -129,7 +129,7 @@ impl<'a, 'm> Screen<'a, 'm> {
         let mut changed = vec![new.map(|entry| point.value(entry))];
         let value = |changed: &[Value<f64>], id| match site.above.binary_search(&id) {
             _ if id == site.id => changed[0].clone(),
-            Ok(place) => changed[place + 1].clone(),
+            Ok(index) => changed[index + 1].clone(),
             Err(_) => syntax.value(id).map(|entry| point.value(entry)),
         };
         for &id in &site.above {

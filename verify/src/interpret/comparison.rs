@@ -48,11 +48,11 @@ impl Name {
         words.iter().any(|word| self.lower.contains(word))
     }
 
-    /// Its subscript as places counted from 1, if there are `length` of them and none passes `most`.
+    /// Its subscript as indices counted from 1, if there are `length` of them and none passes `most`.
     pub fn indices(&self, length: usize, most: usize) -> Option<Vec<usize>> {
-        let place = |c: char| (c.to_digit(10)? as usize).checked_sub(1).filter(|&place| place < most);
+        let index = |c: char| (c.to_digit(10)? as usize).checked_sub(1).filter(|&index| index < most);
         let digits = self.subscript.chars().filter(|c| !"_,".contains(*c));
-        digits.map(place).collect::<Option<Vec<_>>>().filter(|places| places.len() == length)
+        digits.map(index).collect::<Option<Vec<_>>>().filter(|indices| indices.len() == length)
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) enum Cue {
     Coriolis,
     Hamiltonian,
     /// One instant or place of a motion.
-    Place,
+    Instant,
     Unforced,
     Undamped,
     Dimensionless,
@@ -64,7 +64,7 @@ const WORDS: [(Cue, &str); 24] = [
     (Cue::MassMatrix, "mass matri|inertia matri|inertial matri|massenmatrix|matrice de masse|质量矩阵|惯性矩阵"),
     (Cue::Coriolis, "coriolis|centrifugal|centripetal"),
     (Cue::Hamiltonian, "hamilton|гамильтон|哈密顿"),
-    (Cue::Place, "at the bottom|at the top|lowest point|highest point|turning point|at the instant|at the moment|\
+    (Cue::Instant, "at the bottom|at the top|lowest point|highest point|turning point|at the instant|at the moment|\
         initially|initial |at time|at t |maximum|at rest|at the start|at the end|finally at"),
     (Cue::Unforced, "unforced|undriven|unactuated system|uncontrolled|no external|no input|no control|no torque|\
         no applied|no driving|without external|without input|without control|without forcing|without any|\

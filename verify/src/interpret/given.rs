@@ -14,7 +14,7 @@ const LAW: &str = "it chooses an input";
 
 impl Interpreter<'_, '_> {
     /// The symbols that `statement` sets, as `m_1 = m_2 = m`, `(θ, θ') = (π, 0)` and `u = -k x` do.
-    pub fn assignments_in(&self, place: usize, statement: &Statement) -> Vec<Assignment> {
+    pub fn assignments_in(&self, index: usize, statement: &Statement) -> Vec<Assignment> {
         let (Some(first), Some(last)) = (statement.links.first(), statement.links.last()) else { return Vec::new() };
         let (graph, inputs) = (self.syntax.graph(), self.inputs());
         let is_constant = |value| self.judge.variables_in(value).is_empty();
@@ -26,12 +26,12 @@ impl Interpreter<'_, '_> {
             // `g/l = 1` chooses the units.
             if value == Expr::ONE && is_constant(set) && self.symbol(set).is_none() {
                 let (symbol, value) = self.judge.oracle.level_set(graph.sub(set, value))?;
-                return Some(Assignment { place, symbol, value });
+                return Some(Assignment { index, symbol, value });
             }
             let symbol =
                 self.symbol(set).filter(|&symbol| !graph.mentions(value, &[symbol]) && !self.is_tied(symbol))?;
             let is_law = inputs.contains(&symbol) && !graph.mentions(value, &self.judge.oracle.unknowns);
-            (is_law || is_constant(value)).then_some(Assignment { place, symbol, value })
+            (is_law || is_constant(value)).then_some(Assignment { index, symbol, value })
         };
         pairs.flat_map(|pairs| pairs.entries().to_vec()).filter_map(assignment).collect()
     }
@@ -44,7 +44,7 @@ impl Interpreter<'_, '_> {
     pub fn given_values(&self, link: Link) -> Substitution {
         let (graph, inputs, context) = (self.syntax.graph(), self.inputs(), &self.entry().context);
         let (mentioned, mut latest) = (self.symbols(link), Vec::<Assignment>::new());
-        let at = |assignment: &Assignment| &self.entries[assignment.place].context;
+        let at = |assignment: &Assignment| &self.entries[assignment.index].context;
         for assignment in self.earlier_assignments().filter(|assignment| at(assignment).setting != Setting::Code) {
             let is_input = inputs.contains(&assignment.symbol);
             let is_near = at(&assignment).section == context.section;
@@ -243,7 +243,7 @@ impl Interpreter<'_, '_> {
             _ if syntax.role(name) == Some((Role::Energy(Energy::Total), 0)) => {
                 self.entry().context.setting != Setting::Line
             }
-            _ if sentence.has(Cue::Place) && !syntax.differentiates_built_in(name) && self.is_name(name) => true,
+            _ if sentence.has(Cue::Instant) && !syntax.differentiates_built_in(name) && self.is_name(name) => true,
             _ if moves && is_plain && is_zero && self.around().paragraph.has(Cue::Equilibrium) => true,
             // An equation of motion is a claim, in a sentence too.
             _ if moves => self.is_supposed() && is_plain && self.is_number(value),

@@ -85,11 +85,11 @@ impl Interpreter<'_, '_> {
 
     /// The motions that the nearest statements of the section give to the coordinates other than `own`.
     fn neighbouring_solutions(&self, own: Symbol) -> Substitution {
-        let mut places: Vec<_> = (self.place.saturating_sub(8)..self.entries.len().min(self.place + 8)).collect();
-        places.sort_by_key(|place| place.abs_diff(self.place));
-        let near = places
+        let mut indices: Vec<_> = (self.index.saturating_sub(8)..self.entries.len().min(self.index + 8)).collect();
+        indices.sort_by_key(|index| index.abs_diff(self.index));
+        let near = indices
             .into_iter()
-            .map(|place| &self.entries[place])
+            .map(|index| &self.entries[index])
             .filter(|entry| entry.context.section == self.entry().context.section);
         let functions = near.filter_map(|entry| self.function_of_time(*entry.statement.as_ref()?.links.last()?));
         let mut motion = Substitution::new();

@@ -13,7 +13,7 @@ use crate::syntax::{Form, Id, Link, Role, Syntax};
 /// A symbol that a statement sets to a value: `m = 2`, `θ = π`, `u = -k x`.
 #[derive(Clone, Copy)]
 pub(super) struct Assignment {
-    pub place: usize,
+    pub index: usize,
     pub symbol: Symbol,
     pub value: Expr,
 }
@@ -42,8 +42,8 @@ pub(super) struct Interpreter<'a, 'm> {
     pub dampers: Vec<Symbol>,
     /// Names that a sentence set to a constant, as in "at t = 0, r = a", though the file gives them rates.
     pub initial_values: FxHashSet<Id>,
-    /// The place of the statement at hand.
-    pub place: usize,
+    /// The index of the statement at hand.
+    pub index: usize,
     /// Reactions and constants of integration, in terms of the state.
     pub fixed: Substitution,
     /// The coordinates that the work has solved for, in terms of time.
@@ -92,7 +92,7 @@ impl<'a, 'm> Interpreter<'a, 'm> {
             entries,
             surroundings: entries.iter().map(|entry| Surroundings::of(&entry.context)).collect(),
             assignments: Vec::new(),
-            place: 0,
+            index: 0,
             fixed: Vec::new(),
             solved: Vec::new(),
             renamed: Vec::new(),
@@ -105,11 +105,11 @@ impl<'a, 'm> Interpreter<'a, 'm> {
     }
 
     pub fn entry(&self) -> &'a Entry {
-        &self.entries[self.place]
+        &self.entries[self.index]
     }
 
     pub fn around(&self) -> Surroundings {
-        self.surroundings[self.place]
+        self.surroundings[self.index]
     }
 
     pub fn is_inline(&self) -> bool {
@@ -232,10 +232,10 @@ impl<'a, 'm> Interpreter<'a, 'm> {
         const MOST: usize = 200;
         let own = &self.entry().context;
         let end = self.assignments.partition_point(|assignment| {
-            let other = &self.entries[assignment.place].context;
-            assignment.place < self.place || other.setting == Setting::Inline && other.sentence == own.sentence
+            let other = &self.entries[assignment.index].context;
+            assignment.index < self.index || other.setting == Setting::Inline && other.sentence == own.sentence
         });
-        self.assignments[..end].iter().rev().copied().filter(|assignment| assignment.place != self.place).take(MOST)
+        self.assignments[..end].iter().rev().copied().filter(|assignment| assignment.index != self.index).take(MOST)
     }
 
     pub fn listed(&self, symbols: impl IntoIterator<Item = Symbol>) -> String {

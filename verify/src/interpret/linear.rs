@@ -91,12 +91,12 @@ impl Interpreter<'_, '_> {
         let (context, mut points) = (&self.entry().context, Vec::new());
         let shifts = link.map(|link| self.shifts(link)).filter(|shifts| !shifts.is_empty());
         points.extend(shifts.map(|shifts| self.equilibrium(&shifts).unwrap_or(shifts)));
-        let section = (0..=self.place)
+        let section = (0..=self.index)
             .rev()
             .take(FURTHEST)
-            .filter(|&place| self.entries[place].context.section == context.section);
+            .filter(|&index| self.entries[index].context.section == context.section);
         let mut paragraphs: Vec<_> =
-            section.map(|place| (self.entries[place].context.paragraph, self.surroundings[place].paragraph)).collect();
+            section.map(|index| (self.entries[index].context.paragraph, self.surroundings[index].paragraph)).collect();
         paragraphs.dedup_by_key(|&mut (paragraph, _)| paragraph);
         let named = paragraphs.into_iter().map(|(paragraph, cues)| self.named_points(paragraph, cues));
         match named.into_iter().find(|named| !named.is_empty()) {
@@ -111,9 +111,9 @@ impl Interpreter<'_, '_> {
 
     fn named_points(&self, paragraph: usize, cues: Cues) -> Vec<Substitution> {
         let (model, graph, positions) = (self.syntax.model, self.syntax.graph(), self.syntax.model.positions());
-        let is_named = |place: usize| self.entries[place].context.paragraph == paragraph;
+        let is_named = |index: usize| self.entries[index].context.paragraph == paragraph;
         let named: Substitution = (self.earlier_assignments())
-            .filter(|given| is_named(given.place) && positions.contains(&given.symbol))
+            .filter(|given| is_named(given.index) && positions.contains(&given.symbol))
             .map(|given| (given.symbol, given.value))
             .collect();
         // "At θ = 0 and θ = π" names two points, and "θ₁ = π, θ₂ = 0" one.

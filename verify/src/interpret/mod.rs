@@ -43,30 +43,30 @@ pub(crate) fn interpret<'m>(
     line: impl Fn(Span) -> usize,
 ) -> Vec<Judged> {
     let mut interpreter = Interpreter::new(syntax, scope, judge, entries);
-    let statements = entries.iter().enumerate().filter_map(|(place, entry)| Some((place, entry.statement.as_ref()?)));
+    let statements = entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.statement.as_ref()?)));
     interpreter.assignments =
-        statements.flat_map(|(place, statement)| interpreter.assignments_in(place, statement)).collect();
+        statements.flat_map(|(index, statement)| interpreter.assignments_in(index, statement)).collect();
     let is_explicit = interpreter.marks_approximate_equations();
     let (mut work, mut sections) = (Vec::<Judged>::new(), FxHashMap::<usize, (Cues, usize)>::default());
     let mut announced = 0;
-    for (place, entry) in entries.iter().enumerate() {
+    for (index, entry) in entries.iter().enumerate() {
         let (said, exact) = sections.entry(entry.context.section).or_default();
         let (shown, withdrawn) = interpreter.shown_by(entry);
-        let around = &mut interpreter.surroundings[place];
+        let around = &mut interpreter.surroundings[index];
         around.paragraph = around.paragraph.with(shown);
         *said = withdrawn.into_iter().fold(*said, Cues::without);
         *exact = if around.paragraph.has(Cue::SmallMotions) { 0 } else { *exact };
-        announced = if around.paragraph.has(Cue::SmallMotions) { place } else { announced };
-        *said = if *exact >= LAPSE || place > announced + FORGOTTEN { said.without(Cue::SmallMotions) } else { *said }
+        announced = if around.paragraph.has(Cue::SmallMotions) { index } else { announced };
+        *said = if *exact >= LAPSE || index > announced + FORGOTTEN { said.without(Cue::SmallMotions) } else { *said }
             .with(around.paragraph);
         *around =
             Surroundings { section: if is_explicit { said.without(Cue::SmallMotions) } else { *said }, ..*around };
-        interpreter.place = place;
+        interpreter.index = index;
         let mut statement = entry.statement.clone().unwrap_or_default();
         let standing = interpreter.statement(&mut statement);
         match &standing {
             Standing::Correct(holdings) if holdings.iter().any(|holding| matches!(holding.sense, Sense::Order(_))) => {
-                (*said, *exact, announced) = (said.with(Cues::only(Cue::SmallMotions)), 0, place);
+                (*said, *exact, announced) = (said.with(Cues::only(Cue::SmallMotions)), 0, index);
             }
             Standing::Correct(_) => *exact += usize::from(interpreter.is_nonlinear(&statement)),
             _ => {}

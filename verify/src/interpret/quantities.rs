@@ -64,7 +64,7 @@ impl Interpreter<'_, '_> {
             .iter()
             .map(|judged| is_whole(judged).then(|| self.syntax.role(judged.statement.links[0].left)))
             .collect();
-        for (place, judged) in work
+        for (index, judged) in work
             .iter_mut()
             .enumerate()
             .filter(|(_, judged)| matches!(judged.setting, Setting::Inline | Setting::Display))
@@ -78,7 +78,7 @@ impl Interpreter<'_, '_> {
             });
             let sums_up =
                 |&later: &Option<_>| later == Some(role) || later == Some(Some((Role::Energy(Energy::Lagrangian), 0)));
-            if is_share && wholes[place..].iter().take(SHARES).any(sums_up) {
+            if is_share && wholes[index..].iter().take(SHARES).any(sums_up) {
                 judged.standing = Standing::Fixes("it gives one body's share of the energy".into());
             }
         }

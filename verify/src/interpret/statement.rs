@@ -34,9 +34,9 @@ impl Interpreter<'_, '_> {
                 *link = along;
             }
         }
-        let either = |place: usize| statement.either.get(place).copied();
+        let either = |index: usize| statement.either.get(index).copied();
         let findings: Vec<_> =
-            statement.links.iter().enumerate().map(|(place, &link)| self.at_its_word(link, either(place))).collect();
+            statement.links.iter().enumerate().map(|(index, &link)| self.at_its_word(link, either(index))).collect();
         let fails = findings.iter().any(|finding| matches!(finding, Finding::Fails));
         if let Some(reason) = fails.then(|| self.redefines(statement).or_else(|| self.sets(statement))).flatten() {
             return Standing::Given(reason.into());

@@ -38,8 +38,8 @@ impl Interpreter<'_, '_> {
     /// For each statement, whether it lies in another mechanism's stretch.
     fn divide(&self, evidence: &[i32]) -> Vec<bool> {
         let (mut scores, mut changes) = ([0, 0], Vec::new());
-        for (place, &weight) in evidence.iter().enumerate() {
-            let is_new = place > 0 && self.entries[place].context.section != self.entries[place - 1].context.section;
+        for (index, &weight) in evidence.iter().enumerate() {
+            let is_new = index > 0 && self.entries[index].context.section != self.entries[index - 1].context.section;
             let cost = if is_new { CHANGE_AT_HEADING } else { CHANGE };
             let [own, other] = scores;
             // A tie goes to this mechanism, whose slips must not be set aside.

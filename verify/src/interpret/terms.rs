@@ -84,7 +84,7 @@ impl Interpreter<'_, '_> {
     pub fn state_orders(&self) -> Vec<Vec<usize>> {
         let count = self.syntax.model.coordinates.len();
         let layouts = |order: Vec<usize>| {
-            let rates: Vec<_> = order.iter().map(|place| place + count).collect();
+            let rates: Vec<_> = order.iter().map(|index| index + count).collect();
             let pairs = |a: &[usize], b: &[usize]| a.iter().zip(b).flat_map(|(&a, &b)| [a, b]).collect();
             [[&order[..], &rates].concat(), pairs(&order, &rates), [&rates[..], &order].concat(), pairs(&rates, &order)]
         };

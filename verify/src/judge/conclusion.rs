@@ -49,15 +49,15 @@ pub(crate) fn final_equations(judge: &Judge, syntax: &Syntax, work: &[Judged]) -
     let only_approximate = !determined && (linear_determined || chosen.is_empty()) && !approximate.is_empty();
     determined |= linear_determined;
     let last_exact = chosen.first().copied().filter(|_| !only_approximate);
-    chosen.extend(approximate.into_iter().filter(|&place| Some(place) > last_exact));
+    chosen.extend(approximate.into_iter().filter(|&index| Some(index) > last_exact));
     chosen.sort_unstable();
-    let verdict = match chosen.iter().any(|&place| matches!(work[place].standing, Standing::Wrong(_))) {
+    let verdict = match chosen.iter().any(|&index| matches!(work[index].standing, Standing::Wrong(_))) {
         true => Conclusion::Wrong,
         false if chosen.is_empty() => Conclusion::Absent,
         false if determined => Conclusion::Correct,
         false => Conclusion::Incomplete,
     };
-    let mut lines: Vec<_> = chosen.into_iter().map(|place| work[place].line).collect();
+    let mut lines: Vec<_> = chosen.into_iter().map(|index| work[index].line).collect();
     lines.dedup();
     FinalEquations { verdict, lines, approximate: only_approximate }
 }
@@ -77,10 +77,10 @@ fn last_equations(judge: &Judge, syntax: &Syntax, work: &[Judged], approximate: 
         span.add(row(condition), 0.0, INDEPENDENT);
     }
     let determines_all = |span: &OrthonormalBasis| {
-        let unit = |place| (0..oracle.unknowns.len()).map(|other| f64::from(other == place)).collect();
-        (0..count).all(|place| !span.clone().add(unit(place), 0.0, INDEPENDENT))
+        let unit = |index| (0..oracle.unknowns.len()).map(|other| f64::from(other == index)).collect();
+        (0..count).all(|index| !span.clone().add(unit(index), 0.0, INDEPENDENT))
     };
-    for (place, judged) in work.iter().enumerate().rev() {
+    for (index, judged) in work.iter().enumerate().rev() {
         let Some((link, is_approximate)) = stated(judge, syntax, judged) else { continue };
         let residuals = judge.residuals(syntax, link);
         let moves = |&residual: &Expr| graph.mentions(residual, &oracle.unknowns[..count]);
@@ -88,7 +88,7 @@ fn last_equations(judge: &Judge, syntax: &Syntax, work: &[Judged], approximate: 
             && residuals.into_iter().filter(moves).filter(|&residual| span.add(row(residual), 0.0, INDEPENDENT)).count()
                 > 0
         {
-            chosen.push(place);
+            chosen.push(index);
             if determines_all(&span) {
                 return (chosen, true);
             }

@@ -48,7 +48,7 @@ impl<'m> Oracle<'m> {
             .map(|c| graph.sub(graph.dot(&c.row, &accelerations), c.target));
         let idle = model.constraints.iter().filter(|c| c.redundant).map(|c| graph.symbol(c.multiplier));
         let (sampler, motion) = (Sampler::new(model, fold), Rc::default());
-        let points = |motion: Option<&Rc<_>>| (0..POINTS).filter_map(|place| sampler.point(place, motion)).collect();
+        let points = |motion: Option<&Rc<_>>| (0..POINTS).filter_map(|index| sampler.point(index, motion)).collect();
         let constrained: Vec<Point> = points(Some(&motion));
         let loose = model.parameters.iter().filter(|p| !(fold || p.tied || sampler.held.contains(&p.symbol)));
         let loose: Vec<_> = loose.map(|parameter| parameter.symbol).collect();
@@ -180,14 +180,14 @@ impl<'m> Sampler<'m> {
         }
     }
 
-    fn point(&self, place: usize, motion: Option<&Rc<RefCell<Bindings>>>) -> Option<Point<'m>> {
-        let (model, plain) = (self.model, self.fold || place < PLAIN_POINTS);
-        let nearby = self.nearby.get(if plain { 0 } else { place / 2 % self.nearby.len().max(1) });
+    fn point(&self, index: usize, motion: Option<&Rc<RefCell<Bindings>>>) -> Option<Point<'m>> {
+        let (model, plain) = (self.model, self.fold || index < PLAIN_POINTS);
+        let nearby = self.nearby.get(if plain { 0 } else { index / 2 % self.nearby.len().max(1) });
         let start = if plain { self.defaults.as_ref().or(nearby) } else { nearby.or(self.defaults.as_ref()) }?;
         let surfaces = self.surfaces.clone().filter(|_| motion.is_some());
-        let mut random = Rng::with_seed(place as u64 / 2);
+        let mut random = Rng::with_seed(index as u64 / 2);
         let values = [1.0, 1.0, 1.0, 0.5, 0.5, 0.2, 0.05, 0.01].into_iter().find_map(|reach| {
-            let target = self.target(start, place, reach, &mut random);
+            let target = self.target(start, index, reach, &mut random);
             let values =
                 surfaces.as_ref().map_or(Some(target.clone()), |surfaces| self.approach(surfaces, start, &target))?;
             self.probe.evaluate(&values).is_ok().then_some(values)
@@ -205,7 +205,7 @@ impl<'m> Sampler<'m> {
                 .chain(model.constants.iter().map(|constant| (constant.symbol, constant.value)))
                 .collect(),
             values,
-            seed: place as u64,
+            seed: index as u64,
             motion: motion.cloned().unwrap_or_default(),
             surfaces,
             estimate: RefCell::default(),
@@ -214,11 +214,11 @@ impl<'m> Sampler<'m> {
     }
 
     /// A random state, off the constraints, which lies `reach` of the way from `start` to anywhere.
-    fn target(&self, start: &Values, place: usize, reach: f64, random: &mut Rng) -> Values {
+    fn target(&self, start: &Values, index: usize, reach: f64, random: &mut Rng) -> Values {
         let (model, mut values) = (self.model, start.clone());
-        let is_short = place < PLAIN_POINTS;
+        let is_short = index < PLAIN_POINTS;
         let (side, range) =
-            (if place.is_multiple_of(2) { 1.0 } else { -1.0 }, [1.0, 1.5, 3.0, 2.0, 3.5, 0.6, 9.0, 3.5][place / 2 % 8]);
+            (if index.is_multiple_of(2) { 1.0 } else { -1.0 }, [1.0, 1.5, 3.0, 2.0, 3.5, 0.6, 9.0, 3.5][index / 2 % 8]);
         let signals =
             model.inputs.iter().map(|input| input.symbol).chain(model.states.iter().map(|state| state.symbol));
         let outside = signals.chain([model.time]).collect::<Vec<_>>();
@@ -226,7 +226,7 @@ impl<'m> Sampler<'m> {
             let from = if start[symbol].is_finite() { start[symbol] } else { 0.0 };
             let sign = if symbol == model.time {
                 1.0
-            } else if random.bool() || place == 0 || place == 1 {
+            } else if random.bool() || index == 0 || index == 1 {
                 side
             } else {
                 -side

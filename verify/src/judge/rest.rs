@@ -41,7 +41,7 @@ impl<'m> Rest<'m> {
         // The last coordinates are the likeliest to be the dependent ones.
         let choices = (0..1u32 << bound.len()).rev().filter(|choice| choice.count_ones() as usize == equations.len());
         let chosen =
-            |choice: u32| (0..bound.len()).filter(|place| choice >> place & 1 == 1).map(|place| bound[place]).collect();
+            |choice: u32| (0..bound.len()).filter(|index| choice >> index & 1 == 1).map(|index| bound[index]).collect();
         let rests =
             choices.take(MOST_CHOICES).filter_map(|choice| Self::new(oracle, &equations, chosen(choice), &start));
         rests.min_by_key(|rest| !rest.is_equilibrium(oracle))

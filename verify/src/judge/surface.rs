@@ -74,7 +74,7 @@ impl Surface {
             self.unknowns.iter().map(|&unknown| precise(unknown).unwrap_or_else(Precise::zero)).collect();
         let mut improve = || {
             let value = |symbol| match self.unknowns.iter().position(|&unknown| unknown == symbol) {
-                Some(place) => point[place].clone(),
+                Some(index) => point[index].clone(),
                 None => precise(symbol).unwrap_or_else(Precise::zero),
             };
             let errors: Option<Vec<_>> =

@@ -77,7 +77,7 @@ fn hints_name_the_cause() {
         ("rigid-double-pendulum", "diff(T, θ2') = I2 θ2' + m2 l1 c2 θ1' cos(θ1 - θ2)", "`I2` is taken about the pivot"),
         ("cartesian-pendulum", "m x'' = -λ x/l\nm y'' = -λ y/l - m g", "times the model's"),
         ("rigid-double-pendulum", "V = -(m1/2 + m2) g l1 cos θ1 - m2 g c2 cos θ2", "default values"),
-        ("pendulum", "θ'' = -14.01 sin θ", "--fold"),
+        ("pendulum", "θ'' = -14.01 sin θ", "the option `fold`"),
         ("pendulum", "θ'' + g sin θ = 0", "dimensions"),
         ("pendulum", "θ'' = -g θ/l", "≈"),
         ("point-double-pendulum", "T = m1 l1^2 ω1^2/2", "`omega1 = theta1'`"),
