@@ -107,6 +107,16 @@ fn a_slip_is_refused_if_it_changes_the_dynamics() {
         (link("inertial>", "intertial>"), "intertial"),
         (link("<inertial>", "<visual><inertial>").replace("</inertial>", "</inertial></visual>"), "inertial"),
         (stray_origin, "origin"),
+        (joint("<damping value='3'/>"), "damping"),
+        (joint("<damping>3</damping>"), "damping"),
+        (joint("<dynamics><damping value='3'/></dynamics>"), "damping"),
+        (joint("<limit effort='1' damping='3'/>"), "damping"),
+        (joint("<dynamics damping='1'/><limit damping='3'/>"), "damping"),
+        (joint("<joint_properties damping='3' friction='0'/>"), "damping"),
+        (joint("<rpy>1 0 0</rpy>"), "rpy"),
+        (link("</inertial>", "</inertial><mass value='4'/>"), "mass"),
+        (link("</inertial>", "</inertial><inertia iyy='4'/>"), "inertia"),
+        (link("<link name=\"arm\"", "<link name='arm' mass='4'"), "mass"),
     ] {
         assert_refused("arm.urdf", &text, &[&format!("`{name}` in "), "did you mean"]);
         extended(&text, &format!("urdf = {{ file = 'a', ignore = ['{name}'] }}"), &[]).unwrap();
@@ -124,8 +134,13 @@ fn a_slip_that_changes_nothing_is_a_warning() {
         // Along the axis, the mass centre may be anywhere.
         robot(HINGE, "<orign xyz='0 3 0'/><mass value='1'/>"),
         with_tool.clone(),
+        robot(&format!("{HINGE}<joint_properties damping='0' friction='1'/>"), BLOCK),
+        robot(&format!("{HINGE}<dynamics damping='3'/><limit damping='3.0'/>"), BLOCK),
+        robot(HINGE, BLOCK).replace("</inertial>", "</inertial><mass value='2'/>"),
+        with_tool.replace("<orign xyz='1 0 0'/>", "<damping value='3'/>"),
     ] {
-        assert!(Model::parse("arm.urdf", &text, &[]).unwrap().notes[0].to_string().contains("would be the same"));
+        let model = Model::parse("arm.urdf", &text, &[]).unwrap();
+        assert!(model.notes.iter().any(|note| note.to_string().contains("would be the same")), "{text}");
     }
     let payload = extended(&with_tool, "urdf = 'a'\nbodies.payload = { parent = 'tool', mass = 1 }", &[]);
     assert!(payload.unwrap_err().message().contains("`orign` in joint `flange`"));

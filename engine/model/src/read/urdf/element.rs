@@ -141,6 +141,10 @@ impl<'a> Element<'a> {
         self.visible(self.node.descendants().skip(1))
     }
 
+    pub fn is_child_of(self, parent: Self) -> bool {
+        self.node.parent() == Some(parent.node)
+    }
+
     pub fn children(self, tag: &str) -> impl Iterator<Item = Self> {
         self.elements().filter(move |child| child.tag() == tag)
     }

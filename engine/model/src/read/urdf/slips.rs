@@ -34,7 +34,7 @@ pub fn find(robot: Element) -> Vec<Slip> {
     for joint in robot.children("joint") {
         let strays = strays(joint);
         for part in OF_JOINT {
-            let (meant, fault) = meant(Some(joint), &strays, part);
+            let (meant, fault) = meant(joint, Some(joint), &strays, part);
             slips.extend(fault.map(|fault| slip(joint, fault, meant)));
         }
     }
@@ -43,7 +43,7 @@ pub fn find(robot: Element) -> Vec<Slip> {
         let is_inertial = |inner: &Element| means(inner.tag(), "inertial") && !link.ignores(inner.tag());
         let stray_inertial = link.descendants().find(|inner| inertial.is_none() && is_inertial(inner));
         let strays: Vec<_> = inertial.or(stray_inertial).into_iter().chain([link]).flat_map(strays).collect();
-        let parts = OF_INERTIAL.map(|part| meant(inertial, &strays, part));
+        let parts = OF_INERTIAL.map(|part| meant(link, inertial, &strays, part));
         let mut faults = stray_inertial
             .map(|stray| (stray.tag(), stray.place()))
             .into_iter()
@@ -70,32 +70,48 @@ fn slip(owner: Element, (name, place): Fault, insertion: String) -> Slip {
 }
 
 /// The element `tag` of `owner` as it was likely meant, and the first fault in how it is written.
-fn meant<'a>(owner: Option<Element<'a>>, strays: &[Element<'a>], (tag, keys): Part) -> (String, Option<Fault<'a>>) {
+///
+/// `whole` is the joint or link.
+fn meant<'a>(
+    whole: Element<'a>,
+    owner: Option<Element<'a>>,
+    strays: &[Element<'a>],
+    (tag, keys): Part,
+) -> (String, Option<Fault<'a>>) {
     let proper = owner.and_then(|owner| owner.child(tag));
     let element = proper.or_else(|| strays.iter().copied().find(|stray| means(stray.tag(), tag)));
     let (mut attributes, mut faults) = (String::new(), Vec::new());
     for &key in keys {
         let exact = element.and_then(|element| element.attributes().find(|found| found.0 == key));
-        let found = exact.map(|(_, value, _)| (value.to_owned(), None)).or_else(|| {
-            let inside = element.and_then(|element| inside(element, key, keys));
-            inside.or_else(|| on_owner(owner?, tag, key, keys)).map(|(value, fault)| (value, Some(fault)))
-        });
+        let faulty = |(value, fault)| (value, Some(fault));
+        let own = exact.map(|found| (found.1.to_owned(), None)).or_else(|| inside(element?, key, keys).map(faulty));
+        let other = elsewhere(whole, owner, strays, (tag, keys), key).map(faulty);
+        // A second mass or damping contradicts the first, but a second origin may be that of something else.
+        let found = if tag == "origin" { own.or(other) } else { other.or(own) };
         let Some((value, fault)) = found else { continue };
         let escaped = value.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;");
         attributes += &format!(" {key}=\"{escaped}\"");
         faults.extend(element.filter(|_| proper.is_none()).map(|stray| (stray.tag(), stray.place())).or(fault));
     }
-    let fault = faults.into_iter().find(|fault| !owner.or(element).is_some_and(|any| any.ignores(fault.0)));
+    let fault = faults.into_iter().find(|fault| !whole.ignores(fault.0));
     (if attributes.is_empty() { attributes } else { format!("<{tag}{attributes}/>") }, fault)
+}
+
+/// The name, value and place of an element that holds one value: `<damping value="3"/>`, `<damping>3</damping>`.
+fn as_attribute<'a>(element: Element<'a>) -> (&'a str, &'a str, Place) {
+    let value = element.attributes().find(|found| found.0 == "value").map_or(element.text(), |found| found.1);
+    (element.tag(), value, element.place())
+}
+
+fn is_key(name: &str, key: &str, keys: &[&str]) -> bool {
+    name == key || !keys.contains(&name) && closest(name, keys.iter().copied()) == Some(key)
 }
 
 /// The value of `key`, where `element` holds it under a misspelt name, as a child, as text or by components.
 fn inside<'a>(element: Element<'a>, key: &str, keys: &[&str]) -> Option<(String, Fault<'a>)> {
-    let children = element.elements().map(|child| (child.tag(), child.text(), child.place()));
-    let named: Vec<_> = element.attributes().chain(children).collect();
-    let is_key = |name: &str| name == key || !keys.contains(&name) && closest(name, keys.iter().copied()) == Some(key);
+    let named: Vec<_> = element.attributes().chain(element.elements().map(as_attribute)).collect();
     if let Some((name, value, place)) =
-        named.iter().find(|found| is_key(found.0) || found.0 == "value" && key == keys[0])
+        named.iter().find(|found| is_key(found.0, key, keys) || found.0 == "value" && key == keys[0])
     {
         return Some((value.to_string(), (name, place.clone())));
     }
@@ -117,8 +133,28 @@ fn inside<'a>(element: Element<'a>, key: &str, keys: &[&str]) -> Option<(String,
     Some((words.join(" "), (element.tag(), element.place())))
 }
 
-/// The value of `key`, where it is an attribute of the owner: `<joint axis="0 1 0">`, `<inertial xyz="0 0 1">`.
-fn on_owner<'a>(owner: Element<'a>, tag: &str, key: &str, keys: &[&str]) -> Option<(String, Fault<'a>)> {
-    let is_key = |name: &str| name == tag && key == keys[0] || name == key && !matches!(tag, "axis" | "mimic");
-    owner.attributes().find(|found| is_key(found.0)).map(|(name, value, place)| (value.into(), (name, place)))
+/// The value of `key`, where another element holds it: `<joint axis="0 1 0">`, `<limit damping="3"/>`, `<link><mass>`.
+fn elsewhere<'a>(
+    whole: Element<'a>,
+    owner: Option<Element<'a>>,
+    strays: &[Element<'a>],
+    (tag, keys): Part,
+    key: &str,
+) -> Option<(String, Fault<'a>)> {
+    let is_proper = |element: &Element| element.tag() == tag && owner.is_some_and(|owner| element.is_child_of(owner));
+    // Many elements have an `xyz` of their own.
+    let may_hold = |stray: &Element| tag != "origin" || ["parent", "child", "mass", "inertia"].contains(&stray.tag());
+    // `value`, `joint` and the `xyz` of an axis say nothing away from their element.
+    let is_telling = !matches!(tag, "axis" | "mimic" | "mass");
+    // Short keys, such as `xyz` and `iyz`, are too like each other for a misspelling to be told here.
+    let is_spelt = |name| name == key || key.len() > 3 && is_key(name, key, keys);
+    let is_meant = |name| name == tag && key == keys[0] || is_telling && is_spelt(name);
+    let holders = strays.iter().copied().filter(|stray| may_hold(stray) && !is_proper(stray));
+    owner.into_iter().chain([whole]).chain(holders).find_map(|holder| {
+        let children = holder.elements().filter(|child| !is_proper(child)).map(as_attribute);
+        let mut named = holder.attributes().chain(children);
+        let (name, value, place) = named.find(|found| is_meant(found.0) && !found.1.is_empty())?;
+        let fault = if holder.tag() == tag { (holder.tag(), holder.place()) } else { (name, place) };
+        (!whole.ignores(fault.0)).then(|| (value.into(), fault))
+    })
 }
