@@ -4,9 +4,9 @@
 //! ∂m/∂q. The body obeys m a = F + m' c (Meshchersky), where c is the exhaust velocity. So Q gains a *mass flux* that
 //! cancels every derivative of the mass, and m' c is a load like any other.
 
-use qddot_algebra::{Expr, Symbol};
+use qddot_algebra::{Expr, Function, Node, Symbol, Tape};
 
-use super::{Attempt, Dependence, Elaborator};
+use super::{Attempt, Dependence, Elaborator, Query};
 use crate::kinematics::apply;
 use crate::read::expression::Syntax;
 use crate::{Body, Vector};
@@ -29,11 +29,29 @@ impl Elaborator<'_> {
     pub(super) fn thrust(&self, mass: &Syntax, exhaust: &Vector) -> Attempt<Vector> {
         let value = self.mass_property(mass, "`mass`")?;
         self.need_state_rates(&[value])?;
+        if self.may_jump(value)? {
+            let error =
+                mass.place.error("a `sign` lets this mass jump, and the thrust of its `exhaust` would be an impulse");
+            let help = "for a stage that just drops off, remove `exhaust` and give any thrust under [loads]; \
+                otherwise make the mass continuous, with `min`, `max` or `tanh`";
+            return Err(error.help(help).into());
+        }
         if self.space.time_derivative(value) == Expr::ZERO {
             let error = mass.place.error("this mass is constant, so it has no `exhaust`");
             return Err(error.help("let it vary, as in `m0 - mu*t`, or give the thrust under [loads]").into());
         }
         Ok(self.space.scale(self.space.time_derivative(value), exhaust))
+    }
+
+    /// Whether `value`, or the law of an input in it, takes the `sign` of something that varies.
+    fn may_jump(&self, value: Expr) -> Attempt<bool> {
+        let (graph, mut roots) = (self.space.graph(), vec![value]);
+        for (input, order) in graph.symbols_in(&[value]).into_iter().filter_map(|symbol| self.as_input(symbol)) {
+            roots.push(self.scalar_answer(Query::Law(input, order))?);
+        }
+        let varies = |expr| graph.symbols_in(&[expr]).into_iter().any(|symbol| !graph.info(symbol).constant);
+        let jumps = |&expr: &Expr| matches!(graph.node(expr), Node::Call(Function::Sign, operand) if varies(operand));
+        Ok(Tape::new(graph, &roots).exprs().iter().any(jumps))
     }
 
     /// The rates at which material that moves with `body` brings it momentum, and angular momentum about its centre.
