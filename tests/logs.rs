@@ -36,11 +36,22 @@ fn assert_area(log: &str, area: f64) {
 
 #[test]
 fn a_label_never_hides_its_sample() {
-    for label in
-        ["\"#1 peak\"", "%5 load", "\"%\"", "//share/a", "5\" arm", "\"two\nlines\"", "\"a \"\"b\"\",c\"", "#N/A"]
-    {
+    for label in [
+        "\"#1 peak\"",
+        "%5 load",
+        "\"%\"",
+        "//share/a",
+        "5\" arm",
+        "\"two\nlines\"",
+        "\"a \"\"b\"\",c\"",
+        "#N/A",
+        "#1 peak",
+        " \"a, b, c\"",
+    ] {
         assert_area(&format!("note,t,F\nstart,0,0\n# paused, for a while\n% again\n{label},1,10\nend,2,0\n"), 10.0);
     }
+    assert_area("n,t,F\n#1,0,1\n#2,0.5,3\n#3,1,1\n", 2.0);
+    assert_area("t, a, F, b\n0, \"a, b\", 1, \"c, d\"\n1, \"e\", 3, 5\"\n", 2.0);
     assert_area("t,F\n0,0\n#0.5,99\n\"# a, b\",\n1,10\n2,0", 10.0);
 }
 
@@ -53,7 +64,8 @@ fn a_line_that_could_lose_samples_is_refused() {
         ("t,F,\"note\n0,1,a\n1,1,\"b\n2,1,c\n3,1,d\n", ":1:", "never closed"),
         ("t,F,temp\n0,125,20\n1,125,20\n2,12", ":4:", "2 cells"),
         ("t x F y\n0 5 1 7\n1   1 7\n2 5 1 7\n", ":3:", "3 cells"),
-        ("note,t,F\na,0,0\n#1 peak,1,10\nb,2,0\n", ":3:", "may be a comment"),
+        ("note,t,F\na,0,0\n#peak,1,10\nb,2,0\n", ":3:", "may be a comment"),
+        ("n,t,F\n#1,0,0\n2,1,10\n3,2,0\n", ":2:", "may be a comment"),
         ("note,t,F\na,0,0\n%1,1,oops\nb,2,0\n", ":3:", "not a number"),
         ("note,t,F\na,1,1\nb,2,1\nTotal,3,2\n", ":4:", "a total"),
         ("t,F (lb)\n0,1\n1,1\n", ":1:", "unit `lb`"),
@@ -68,6 +80,14 @@ fn a_unit_is_converted() {
     assert_area("t (ms),F (deg)\n0,90\n2000,90\n", std::f64::consts::PI);
     assert_area("t;F\nmin;[kN]\n0;1,5\n1;1,5\n", 90e3);
     assert_area("t,F [rpm]\ns,\n0,60\n1,60\n", std::f64::consts::TAU);
+}
+
+#[test]
+fn a_remark_changes_no_number() {
+    for remark in ["degC", "PWM", "0-255", "filtered", "NM"] {
+        assert_area(&format!("t,F ({remark})\n0,3\n1,3\n"), 3.0);
+    }
+    assert_area("t,\"F (kN, filtered)\"\n0,3\n1,3\n", 3e3);
 }
 
 #[test]

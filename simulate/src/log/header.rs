@@ -4,7 +4,7 @@ use qddot_algebra::{Spelling, Symbol};
 use qddot_model::{Diagnostic, Equations};
 
 use super::lines::Line;
-use super::units::{in_si, per_second};
+use super::units::{Scale, per_second};
 
 const TIME_NAMES: [&str; 5] = ["t", "time", "timestamp", "elapsed", "seconds"];
 
@@ -84,10 +84,14 @@ impl Header {
             let (divisor, advice) = match column == self.time {
                 true => (per_second(unit), "use s, ms, us, ns, min or h"),
                 false if unit.contains('\u{fffd}') => (None, "the file is not in UTF-8; save it as UTF-8"),
-                false => (
-                    in_si(unit).map(f64::recip),
-                    "write one such as `deg`, `kN m` or `lbf`, or remove it to replay the numbers as they stand",
-                ),
+                false => match Scale::of(unit) {
+                    Scale::Unit(size) => return Ok(size.recip()),
+                    Scale::Remark => return Ok(1.0),
+                    Scale::Ambiguous => (
+                        None,
+                        "write one such as `deg`, `kN m` or `lbf`, or remove it to replay the numbers as they stand",
+                    ),
+                },
             };
             divisor.ok_or_else(|| line.error(file, format!("the unit `{unit}` is unknown or ambiguous")).help(advice))
         };
@@ -112,8 +116,14 @@ impl Header {
                 notes.push(format!("the column `{name}` is replayed as the input `{known}`"));
             }
             let unit = self.unit(column, units).0;
-            if let Some(factor) = in_si(unit).filter(|&factor| factor != 1.0) {
-                notes.push(format!("`{name}` is converted from {unit} to SI, by a factor of {}", factor as f32));
+            match Scale::of(unit) {
+                Scale::Unit(factor) if factor != 1.0 => {
+                    notes.push(format!("`{name}` is converted from {unit} to SI, by a factor of {}", factor as f32));
+                }
+                Scale::Remark => {
+                    notes.push(format!("`{name}` is replayed as written, with no conversion for `{unit}`"))
+                }
+                _ => {}
             }
         }
         notes

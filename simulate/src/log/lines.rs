@@ -110,6 +110,7 @@ impl<'a, R: Read> Lines<'a, R> {
                 }
                 Err(error) => return Err(line.error(self.file, error.to_string())),
                 Ok(true) if self.separator == b' ' => line.cells = words(&line.cells),
+                Ok(true) if line.text.contains(" \"") => line.cells = requoted(line, self.separator.into()),
                 Ok(true) => {}
             }
             if line.width() > 0 {
@@ -117,6 +118,20 @@ impl<'a, R: Read> Lines<'a, R> {
             }
         }
     }
+}
+
+/// The cells of a line such as `1, "a, b"`. The `csv` crate sees a quote only at the very start of a cell.
+fn requoted(line: &Line, separator: char) -> StringRecord {
+    let mut cells: Vec<String> = line.cells.iter().map(String::from).collect();
+    let mut is_open = None;
+    cells.dedup_by(|next, cell| {
+        let is_odd = |text: &str| text.matches('"').count() % 2 == 1;
+        let joins = is_open.unwrap_or_else(|| cell.starts_with(' ') && cell.trim().starts_with('"') && is_odd(cell));
+        is_open = joins.then(|| !is_odd(next));
+        cell.extend(joins.then(|| format!("{separator}{next}")));
+        joins
+    });
+    cells.into()
 }
 
 /// The cells of a line whose columns are lined up with spaces.

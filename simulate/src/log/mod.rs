@@ -83,6 +83,15 @@ fn is_number(cell: &str) -> bool {
     numerals::parse(cell, '.').or_else(|| numerals::parse(cell, ',')).is_some()
 }
 
+fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// Whether `line` starts as `#1` does.
+fn is_numbered(line: &Line) -> bool {
+    line.text.trim_start().strip_prefix('#').is_some_and(starts_with_digit)
+}
+
 struct Table<'a> {
     file: &'a str,
     header: Header,
@@ -98,6 +107,8 @@ impl Table<'_> {
     fn read(&mut self, lines: &mut Lines<impl Read>) -> Result<(), Diagnostic> {
         self.check_quotes(&self.header.line)?;
         let (mut batch, mut count, mut bytes) = (vec![Line::default()], 0, 0);
+        // `#2` is a label, unless other rows start with a bare number: then it may be one of them, commented out.
+        let (mut numbered, mut has_bare_number) = (None, false);
         while lines.read(&mut batch[count])? {
             let line = &batch[count];
             self.check_quotes(line)?;
@@ -107,6 +118,13 @@ impl Table<'_> {
             if count == 0 && self.columns[0].is_empty() && self.units.is_none() && self.header.has_units_in(line) {
                 self.units = Some(line.clone());
                 continue;
+            }
+            has_bare_number |= starts_with_digit(line.cell(0));
+            if numbered.is_none() && is_numbered(line) {
+                numbered = Some(line.clone());
+            }
+            if let Some(line) = numbered.as_ref().filter(|_| has_bare_number) {
+                return Err(self.comment_or_sample(line));
             }
             (count, bytes) = (count + 1, bytes + line.text.len());
             if bytes > BATCH_BYTES {
@@ -148,11 +166,15 @@ impl Table<'_> {
         let is_fault =
             line.width() > 1 && (first == "#N/A" || !first.contains(' ') && first.ends_with(['!', '?', '#']));
         let is_label = !self.header.columns().any(|column| column == 0) && is_number(line.cell(self.header.time));
-        if is_label && !is_fault && text.starts_with('#') {
-            let error = line.error(self.file, "this line may be a comment, or a sample whose label starts with `#`");
-            return Err(error.help(format!("delete the line, or put its first cell in quotes: `\"{first}\"`")));
+        if is_label && !is_fault && text.starts_with('#') && !is_numbered(line) {
+            return Err(self.comment_or_sample(line));
         }
         Ok(!is_fault && !is_label)
+    }
+
+    fn comment_or_sample(&self, line: &Line) -> Diagnostic {
+        let error = line.error(self.file, "this line may be a comment, or a sample whose label starts with `#`");
+        error.help(format!("delete the line, or put its first cell in quotes: `\"{}\"`", line.cell(0)))
     }
 
     fn add(&mut self, lines: &[Line]) -> Result<(), Diagnostic> {
