@@ -219,7 +219,7 @@ impl<'a> FormulasBuilder<'a> {
             .giving(Port::matrix("b", state, inputs), jacobians.b.concat())
             .giving(Port::matrix("c", outputs.clone(), states), jacobians.c.concat())
             .giving(Port::matrix("d", outputs, inputs), jacobians.d.concat())
-            .dividing_by(&self.formulation.solution.pivots)
+            .dividing_by(&[self.formulation.solution.pivots.clone(), jacobians.kinks].concat())
     }
 
     fn regressor(&mut self) -> Result<Formulas, Diagnostic> {

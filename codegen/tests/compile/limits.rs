@@ -23,3 +23,31 @@ fn what_is_smooth_at_rest_has_its_slopes() {
         assert!((by_x + stiffness / 2.0).abs() < 1e-7 && (by_rate + damping / 2.0).abs() < 1e-7, "{term}: {a:?}");
     }
 }
+
+#[test]
+fn jacobians_are_invalid_at_a_true_kink_and_only_there() {
+    for (force, is_kinked) in [
+        ("-c*sign(x')", true),
+        ("-abs(x)*cos(y)", true),
+        ("-max(0, x) + y", true),
+        ("-y*sign(x)", true),
+        ("-off*sign(x')", false),
+        ("-x'*abs(x')", false),
+        ("-(abs(x') + abs(y'))*x'", false),
+        ("-max(0, x)^2", false),
+        ("-max(0, x) - min(0, x)", false),
+        ("-max(0, x)^1.5 - sign(t)", false),
+    ] {
+        let model = parsed(&format!(
+            "parameters = {{ c = 0.3, off = 0 }}\ncoordinates = ['x', 'y']\n\
+            energy.kinetic = \"x'^2 + y'^2\"\ngeneralized_forces.x = \"{force}\""
+        ));
+        let prepared = Compiled::new(&model, &[Extra::Jacobians], false).unwrap().prepare(&[]).unwrap();
+        let is_valid = |name, value: f64| prepared.call(name, 0.0, &[&[value; 4], &[]]).is_ok();
+        assert_eq!(is_valid("jacobians", 0.0), !is_kinked, "{force}");
+        assert!(
+            is_valid("accelerations", 0.0) && is_valid("jacobians", 1e-9) && is_valid("jacobians", -0.5),
+            "{force}"
+        );
+    }
+}

@@ -1,6 +1,6 @@
 //! Exact derivatives of the state's rate of change and of the outputs, by the state and the inputs.
 
-use qddot_algebra::{Expr, Symbol, SymmetricMatrix};
+use qddot_algebra::{Expr, Pivot, Symbol, SymmetricMatrix};
 use qddot_model::Solution;
 use rustc_hash::FxHashMap;
 
@@ -21,6 +21,8 @@ pub struct Jacobians {
     pub c: Vec<Vec<Expr>>,
     /// ∂H/∂u.
     pub d: Vec<Vec<Expr>>,
+    /// Values that are zero where F has a kink or a jump, and so no derivative.
+    pub kinks: Vec<Pivot>,
 }
 
 /// Differentiating through the solver is tried up to this many coordinates, beyond which it has never won.
@@ -43,7 +45,27 @@ impl Dynamics<'_> {
         let (of_state, of_outputs) = rows.split_at(state.len());
         let by_state = |rows: &[Vec<Expr>]| rows.iter().map(|row| row[..state.len()].to_vec()).collect();
         let by_inputs = |rows: &[Vec<Expr>]| rows.iter().map(|row| row[state.len()..].to_vec()).collect();
-        Jacobians { a: by_state(of_state), b: by_inputs(of_state), c: by_state(of_outputs), d: by_inputs(of_outputs) }
+        let (a, b, c, d) = (by_state(of_state), by_inputs(of_state), by_state(of_outputs), by_inputs(of_outputs));
+        Jacobians { a, b, c, d, kinks: self.kinks(solution, &by) }
+    }
+
+    /// These come from the model's own equations, since a solver's `sign` only chooses among ways to one value.
+    fn kinks(&self, solution: &Solution, by: &[Symbol]) -> Vec<Pivot> {
+        let (model, graph, by) = (self.model, self.graph, [by, &self.model.rates()].concat());
+        let equations = (model.accelerations().into_iter().zip(self.residuals.iter().copied()))
+            .chain(
+                model.drives.iter().map(|drive| (model.coordinates[drive.coordinate].acceleration, drive.acceleration)),
+            )
+            .chain(model.states.iter().map(|state| (state.rate, state.derivative)));
+        let all: Vec<_> = equations.collect();
+        if graph.switches(&all.iter().map(|equation| equation.1).collect::<Vec<_>>()).is_empty() {
+            return Vec::new();
+        }
+        let pivots = |(symbol, equation): (Symbol, Expr)| {
+            let tests = solution.apply(model, &self.in_known_symbols(&graph.kink_tests(equation, &by)));
+            tests.into_iter().map(move |test| Pivot::new(test, test, format!("∂{}", graph.name(symbol))))
+        };
+        all.into_iter().flat_map(pivots).collect()
     }
 
     /// The inverse dynamics r vanish along the motion, so M ∂q''/∂x = −∂r/∂x, and M is factored once for all x.

@@ -5,6 +5,7 @@
 //! distance shrinks. Numbers take that limit; `guard` builds it into programs, and `leading` finds it in formulas.
 
 mod guard;
+mod kinks;
 mod leading;
 
 use std::cell::OnceCell;
