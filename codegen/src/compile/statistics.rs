@@ -3,7 +3,7 @@
 use std::fmt;
 
 use qddot_algebra::Values;
-use qddot_model::{Diagnostic, Equations};
+use qddot_model::{Diagnostic, Equations, Terms};
 use qddot_program::{Counts, Interpreter, Lanes, Program};
 use qddot_runtime::Scalar;
 use serde::{Serialize, Serializer};
@@ -11,6 +11,9 @@ use serde::{Serialize, Serializer};
 use super::Compiled;
 
 const SAMPLES: usize = 32;
+
+/// Accelerations below this share of what the forces alone would give are zero, but for rounding.
+const HELD: f64 = 1e-10;
 
 /// Figures about generated code. It displays as a table.
 #[derive(Clone, Debug, Serialize)]
@@ -33,6 +36,8 @@ fn as_map<S: Serializer>(pairs: &[(String, impl Serialize)], serializer: S) -> R
 }
 
 /// The error of the accelerations in `f32` at sampled states, relative to the largest of them at each.
+///
+/// Where the constraints leave no acceleration, it is relative to the largest that the forces alone would give.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct F32Error {
@@ -99,10 +104,13 @@ impl fmt::Display for Statistics {
 }
 
 fn f32_error(model: &Equations, compiled: &Compiled) -> Option<F32Error> {
+    let terms = (!model.constraints.is_empty()).then(|| model.terms());
     let error_at = |sample: &Values| {
         let exact = accelerations::<f64>(model, compiled, sample, 1.0)?;
         let rounded = accelerations::<Single>(model, compiled, sample, f32::TOLERANCE / f64::TOLERANCE);
         let size = exact.iter().fold(f64::MIN_POSITIVE, |size, value| size.max(value.abs()));
+        let unconstrained = terms.as_ref().map_or(0.0, |terms| unconstrained_size(model, terms, sample));
+        let size = if size < HELD * unconstrained { unconstrained } else { size };
         Some(rounded.map(|rounded| exact.iter().zip(rounded).map(|(a, b)| (a - b).abs() / size).fold(0.0, f64::max)))
     };
     let found: Vec<_> = model.manifold().sample_states(SAMPLES, 0).iter().filter_map(error_at).collect();
@@ -111,6 +119,13 @@ fn f32_error(model: &Equations, compiled: &Compiled) -> Option<F32Error> {
     let (worst, median) = (*errors.last()?, errors[errors.len() / 2]);
     let invalid = found.iter().filter(|error| error.is_none()).count();
     Some(F32Error { states: errors.len(), invalid, median, worst, ill_conditioned: median > 1e-3 || worst > 1e-2 })
+}
+
+/// The largest acceleration that a coordinate would have from its own force and inertia.
+fn unconstrained_size(model: &Equations, terms: &Terms, sample: &Values) -> f64 {
+    let pairs: Vec<_> = terms.forcing.iter().enumerate().flat_map(|(i, &f)| [f, terms.mass_matrix[i][i]]).collect();
+    let values = model.graph().evaluate(&pairs, sample).unwrap_or_default();
+    values.chunks(2).map(|pair| (pair[0] / pair[1]).abs()).filter(|size| size.is_finite()).fold(0.0, f64::max)
 }
 
 /// The accelerations at a sampled state and the default parameters, if the pivots clear `margin` times their thresholds.
