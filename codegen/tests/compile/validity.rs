@@ -2,7 +2,7 @@
 //! wherever the evaluator has an answer, and not valid wherever the evaluator finds the state singular.
 
 use fastrand::Rng;
-use qddot_codegen::{Compiled, Extra};
+use qddot_codegen::{Compiled, Extra, Generator};
 use qddot_model::Model;
 
 use crate::models::{call, gallery, prepare};
@@ -156,4 +156,68 @@ fn a_pole_is_singular_though_rounding_leaves_it_some_inertia() {
     "#;
     let choices = [poles, ("b", &["default", "1e-9"]), ("J", &["0.5", "2*I"]), ("a'", ANY), ("b'", ANY), ("c'", ANY)];
     assert!(compare(top, &choices) > 0);
+}
+
+fn accelerations(text: &str, parameters: &[(&str, f64)]) -> impl Fn(&[f64]) -> Option<Vec<f64>> + use<> {
+    let compiled = Compiled::new(&Model::parse("model", text, &[]).unwrap(), &[], false).unwrap();
+    let prepared = compiled.prepare(parameters).unwrap();
+    move |state| prepared.call("accelerations", 0.0, &[state, &[]]).ok().map(|mut results| results.swap_remove(1))
+}
+
+#[test]
+fn a_state_is_not_valid_where_a_constraint_that_is_left_out_is_independent() {
+    let sphere = POINT.replace("x = 0", "x = 'r'")
+        + r#"parameters = { r = 1 }
+        constraints = { sphere = "x^2 + y^2 + z^2 = r^2", one = "x*z = 0", two = "y*z = 0" }"#;
+    for r in [1e-6, 1.0, 1e3] {
+        let at = accelerations(&sphere, &[("r", r)]);
+        for beside in [0.0, 1e-12, 1e-6, 1e-3] {
+            let off = beside * r;
+            assert_eq!(at(&[off, -off, r, 0.0, 0.0, 0.0]), None, "{r} {beside}");
+            assert_eq!(at(&[0.0, off, off - r, 0.0, 0.0, 0.0]), None, "{r} {beside}");
+            // An integrator's stages lie beside the equator, and stay valid.
+            for (sin, cos) in (0..24).map(|i| (f64::from(i) * std::f64::consts::PI / 12.0).sin_cos()) {
+                let found = at(&[r * cos + off, r * sin, off, 0.0, 0.0, 0.0]).expect("the equator is regular");
+                let along = (sin - 2.0 * cos) / (sin * sin + 2.0 * cos * cos);
+                assert!((found[1] - along * cos).abs() < 1e-9 + 50.0 * beside, "{r} {beside} {found:?}");
+            }
+        }
+    }
+
+    // The kept constraint never loses rank, and the other narrows the plane to a line beyond x = 50.
+    let funnel = format!("{POINT}constraints = {{ floor = 'z = 0', rail = 'z = y*max(0, x - 50)^3' }}");
+    let at = accelerations(&funnel, &[]);
+    assert_eq!(at(&[1.0, 2.0, 0.0, 1.0, 1.0, 0.0]), Some(vec![-1.0, -1.0, 0.0]));
+    assert_eq!(at(&[51.0, 0.0, 0.0, 1.0, 0.0, 0.0]), None);
+}
+
+#[test]
+fn constant_constraints_hold_masses_of_any_ratio() {
+    let text = r#"
+        parameters = { m = 1, n = 1, a = 1, b = 0.5, c = 0.2, d = 2, e = 0 }
+        coordinates = { x = 0, y = 0, z = 0 }
+        energy = { kinetic = "(m*x'^2 + n*y'^2 + z'^2)/2", potential = "x + 2*y + 3*z" }
+        constraints = { p = "a*x + b*y = 0", q = "c*x + d*y = e*z" }
+    "#;
+    let masses = [0.0, 1e-15, 1e-6, 1.0, 1e6, 1e15];
+    for (m, n, e) in masses.into_iter().flat_map(|m| masses.into_iter().flat_map(move |n| [(m, n, 0.0), (m, n, 1.9)])) {
+        let found = accelerations(text, &[("m", m), ("n", n), ("e", e)])(&[0.0; 6]);
+        let found = found.unwrap_or_else(|| panic!("not valid with {m} {n} {e}"));
+        // The one motion that is left.
+        let [x, y, z] = [-0.5 * e / 1.9, e / 1.9, 1.0];
+        let along = -(x + 2.0 * y + 3.0 * z) / (m * x * x + n * y * y + z * z);
+        let is_close = found.iter().zip([x, y, z]).all(|(a, share)| (a - along * share).abs() < 1e-7);
+        assert!(is_close, "{m} {n} {e}: {found:?}");
+    }
+}
+
+#[test]
+fn accelerations_that_the_constraints_make_zero_are_no_fault_of_f32() {
+    let text = r#"
+        coordinates = { x = 1, y = 0.5 }
+        energy = { kinetic = "(x'^2 + y'^2)/2", potential = "y" }
+        constraints = { a = "(x - 100)^2 + y^2 = 1", b = "(x - 101)^2 + y^2 = 1" }
+    "#;
+    let code = Generator::new().generate(&Model::parse("model", text, &[]).unwrap()).unwrap();
+    assert!(code.statistics().f32_error.unwrap().worst < 1e-5);
 }

@@ -113,6 +113,7 @@ impl Dynamics<'_> {
         let Solution { rates, accelerations, multipliers, derivative, pivots } = solution;
         let scales = at_usual_angles(self.graph, &pivots.iter().map(|pivot| pivot.scale).collect::<Vec<_>>());
         pivots.iter_mut().zip(scales).for_each(|(pivot, scale)| pivot.scale = scale);
+        pivots.extend(self.left_out.iter().cloned());
         let tested = pivots.iter_mut().flat_map(|Pivot { value, scale, .. }| [value, scale]);
         let mut entries: Vec<_> =
             [rates, accelerations, multipliers, derivative].into_iter().flatten().chain(tested).collect();

@@ -31,7 +31,7 @@ mod tree;
 mod twist;
 mod unconstrained;
 
-use qddot_algebra::{Expr, Graph, Symbol};
+use qddot_algebra::{Expr, Graph, Pivot, Symbol};
 use qddot_model::{Constraint, Equations, Selection, Solution, Solver};
 use rustc_hash::FxHashSet;
 
@@ -69,6 +69,8 @@ pub struct Dynamics<'a> {
     solver: Solver<'a>,
     /// Whether the solver chooses among the constraints as the pose or the parameters change.
     is_pivoted: bool,
+    /// The tests that every solution needs for the constraints that it does not impose.
+    left_out: Vec<Pivot>,
 }
 
 /// A solution that is cheap to evaluate and quick to find, checked against the Euler–Lagrange equations.
@@ -86,11 +88,13 @@ impl<'a> Dynamics<'a> {
         let multibody = Multibody::of_tree(model).unwrap_or_else(|| Multibody::of_lagrangian(model));
         let (residuals, mut solver) = (model.euler_lagrange().residuals, Solver::new(model));
         solver.free = model.with_tied(free);
-        let mut dynamics = Self { model, graph: model.graph(), multibody, residuals, solver, is_pivoted: false };
+        let (graph, left_out) = (model.graph(), Vec::new());
+        let mut dynamics = Self { model, graph, multibody, residuals, solver, is_pivoted: false, left_out };
         let pivoted = Selection::pivoted(model, &dynamics.solver.free, |_| true);
         if let Some(selection) = pivoted.filter(|_| !Partition::solves_all(&dynamics)) {
             (dynamics.solver.selection, dynamics.is_pivoted) = (selection.orthogonalised(model), true);
         }
+        dynamics.left_out = dynamics.solver.selection.tests_of_the_left_out(model);
         dynamics
     }
 

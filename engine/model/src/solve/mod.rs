@@ -1,6 +1,7 @@
 //! The equations solved in closed form, without branches, by an elimination that is safe at every regular state.
 
 mod constrained;
+mod left_out;
 mod reference;
 mod selection;
 

@@ -6,7 +6,7 @@
 
 use fastrand::Rng;
 use nalgebra::DMatrix;
-use qddot_algebra::{BinaryFunction, Expr, Graph, OrthonormalBasis, Pivot, Symbol, Tape, Values};
+use qddot_algebra::{BinaryFunction, Expr, Function, Graph, OrthonormalBasis, Pivot, Symbol, Tape, Values};
 
 use super::reference::{at_state, nonzero_or, reference_state, step};
 use crate::{Constraint, Equations};
@@ -21,7 +21,7 @@ const DEPENDENT: i64 = 10_000_000_000_000;
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// For each slot, a factor for every constraint: 1 for the one that is chosen, and 0 for the others.
-    factors: Vec<Vec<Expr>>,
+    pub(super) factors: Vec<Vec<Expr>>,
     /// For each slot, 1 if the parameters leave no independent constraint for it, and otherwise 0.
     pub(super) vacant: Vec<Expr>,
     /// For each slot of a pivoted choice, the squared size of what the earlier rows leave of its unit row.
@@ -61,7 +61,9 @@ impl Selection {
         let order = [&kept[..], &spare].concat();
         let live: Vec<_> = order.iter().flat_map(row).collect();
         let reference = at_state(graph, &live, &state);
-        let scales = equilibration(graph, &reference, model.coordinates.len());
+        let (of_rows, of_columns) = equilibration(graph, &reference, model.coordinates.len());
+        let sizes = of_rows.iter().flat_map(|&row| of_columns.iter().map(move |&column| graph.mul(row, column)));
+        let scales: Vec<_> = sizes.map(|size| graph.div(Expr::ONE, size)).collect();
         let candidates = |entries: &[Expr]| {
             let scaled: Vec<_> = entries.iter().zip(&scales).map(|(&entry, &scale)| graph.mul(entry, scale)).collect();
             let rows = scaled.chunks(model.coordinates.len()).zip(&order);
@@ -94,12 +96,16 @@ impl Selection {
 
     /// A pivoted choice of constant rows as combinations that are orthogonal, which spares the solver from squaring
     /// their condition number. Rows that vary stay as they are, since this would cost time at every call.
+    ///
+    /// Light coordinates weigh more, as they do in the solver, or rows that share one would look alike to it.
     pub fn orthogonalised(mut self, model: &Equations) -> Self {
         let graph = model.graph();
         if !self.rows(model).iter().flatten().all(|&entry| graph.is_constant(entry)) {
             return self;
         }
-        let mut rows = self.rows(model);
+        let weights = lightness(model);
+        let weighted = |row: &Vec<Expr>| row.iter().zip(&weights).map(|(&k, &weight)| graph.mul(k, weight)).collect();
+        let mut rows: Vec<Vec<_>> = self.rows(model).iter().map(weighted).collect();
         for (slot, constraint) in model.constraints.iter().filter(|constraint| !constraint.redundant).enumerate() {
             let (own, factors) = (rows[slot].clone(), self.factors[slot].clone());
             for (row, later) in rows.iter_mut().zip(&mut self.factors).skip(slot + 1) {
@@ -149,10 +155,24 @@ impl Candidate {
 }
 
 /// Takes from `row` the multiple of `other` that lies in it, or none if `other` is `vacant`. Returns that multiple.
-fn orthogonalise(graph: &Graph, row: &mut [Expr], other: &[Expr], vacant: Expr) -> Expr {
+pub(super) fn orthogonalise(graph: &Graph, row: &mut [Expr], other: &[Expr], vacant: Expr) -> Expr {
     let share = graph.expr((1 - vacant) * graph.dot(row, other) / (graph.dot(other, other) + vacant));
     row.iter_mut().zip(other).for_each(|(a, &b)| *a = graph.expr(*a - share * b));
     share
+}
+
+/// For each coordinate, its inertia to the power −1/4: the solver's stiffening leaves it the root of each ratio of
+/// inertias, and a weight is squared. One without inertia counts as the lightest.
+fn lightness(model: &Equations) -> Vec<Expr> {
+    let (graph, mass) = (model.graph(), model.terms().mass_matrix);
+    let diagonal: Vec<_> = mass.iter().enumerate().map(|(i, row)| row[i]).collect();
+    let weight = |inertia| {
+        let size = graph.call(Function::Abs, inertia);
+        graph.div(graph.call(Function::Sign, size), graph.sqrt(graph.sqrt(nonzero_or(graph, size, Expr::ONE))))
+    };
+    let weights: Vec<_> = at_state(graph, &diagonal, &reference_state(model, 0)).into_iter().map(weight).collect();
+    let lightest = nonzero_or(graph, graph.sum(weights.iter().copied()), Expr::ONE);
+    weights.into_iter().map(|weight| nonzero_or(graph, graph.div(weight, lightest), Expr::ONE)).collect()
 }
 
 fn constraint_indices(model: &Equations, eligible: fn(&Constraint) -> bool, redundant: bool) -> Vec<usize> {
@@ -164,8 +184,8 @@ fn unit(model: &Equations, index: usize) -> Vec<Expr> {
     (0..model.constraints.len()).map(|other| if other == index { Expr::ONE } else { Expr::ZERO }).collect()
 }
 
-/// For each entry of a matrix of this `width`, a factor that takes the units out of its row and then its column.
-fn equilibration(graph: &Graph, entries: &[Expr], width: usize) -> Vec<Expr> {
+/// For a matrix of this `width`, the divisors that take the units out of its rows, and then out of its columns.
+pub(super) fn equilibration(graph: &Graph, entries: &[Expr], width: usize) -> (Vec<Expr>, Vec<Expr>) {
     let norm = |entries: &[Expr]| graph.sqrt(graph.dot(entries, entries));
     let of_rows: Vec<_> = entries.chunks(width).map(|row| nonzero_or(graph, norm(row), Expr::ONE)).collect();
     let of_column = |j: usize| {
@@ -173,9 +193,8 @@ fn equilibration(graph: &Graph, entries: &[Expr], width: usize) -> Vec<Expr> {
         // The floor keeps a column of rounding errors from being magnified.
         graph.call2(BinaryFunction::Max, norm(&column), graph.fraction(1, 100_000))
     };
-    let of_columns: Vec<_> = (0..width).map(of_column).collect();
-    let scale = |at: usize| graph.div(Expr::ONE, graph.mul(of_rows[at / width], of_columns[at % width]));
-    (0..entries.len()).map(scale).collect()
+    let of_columns = (0..width).map(of_column).collect();
+    (of_rows, of_columns)
 }
 
 /// Whether `row` is one combination of `rows` at every pose, and so loses rank wherever they do.
