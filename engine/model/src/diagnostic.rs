@@ -29,7 +29,6 @@ impl Source {
     }
 
     /// Part of a file that is too long to keep, from the line with this number on.
-    #[doc(hidden)]
     pub fn excerpt(name: impl Into<String>, text: impl Into<String>, first_line: usize) -> Self {
         Self(Arc::new(File { name: name.into(), text: text.into(), first_line }))
     }
