@@ -4,7 +4,7 @@ use qddot_model::{Equations, EulerLagrange};
 
 use super::bind::{Binder, Binding, Memory};
 use super::claims::{self, Claims, Ground, Subject};
-use super::names::Parts;
+use super::names::{Kind, Parts};
 use super::quantity::Quantities;
 use super::trace::{Trace, Unit, Var};
 
@@ -27,26 +27,40 @@ impl<'a> Matcher<'a> {
         let mut units: Units = self.trace.units.iter().map(find).collect();
         // A function that returns rates shows best what the names mean, and the others learn from it.
         units.sort_by_key(|(_, claims)| (claims.state.is_empty(), claims.pairs.is_empty()));
-        let mut bindings = self.bind(&units, quantities, fold == Some(true));
+        let parameters = quantities.indices(|quantity| quantity.default.is_some());
+        let fixed = if fold == Some(true) { &parameters[..] } else { &[] };
+        let mut bindings = self.bind(&units, quantities, fixed);
         if self.claim_siblings(&mut units, &bindings, quantities) {
-            bindings = self.bind(&units, quantities, fold == Some(true));
+            bindings = self.bind(&units, quantities, fixed);
         }
-        let may_fold = fold.is_none() && bindings.iter().any(Binding::has_failure);
-        let names = may_fold.then(|| self.trace.names().map(Parts::of).collect::<Vec<_>>());
-        let mut unnamed = names.map(|names| quantities.unnamed(&names)).unwrap_or_default();
-        let folded = if unnamed.is_empty() { Vec::new() } else { self.bind(&units, quantities, true) };
-        unnamed.retain(|&index| !folded.iter().flat_map(|it| it.meanings.values()).any(|it| it.index() == Some(index)));
-        let score = |bindings: &[Binding]| bindings.iter().map(Binding::score).sum::<i64>();
-        if !unnamed.is_empty() && score(&folded) > score(&bindings) {
-            (units, folded, unnamed)
-        } else {
-            (units, bindings, Vec::new())
+        if !bindings.iter().any(Binding::has_failure) {
+            return (units, bindings, Vec::new());
         }
+        let mut unnamed = quantities.unnamed(&self.trace.names().map(Parts::of).collect::<Vec<_>>());
+        let masses: Vec<_> =
+            parameters.iter().filter(|&&it| quantities.all[it].parts.kind() == Some(Kind::Mass)).collect();
+        quantities.is_per_mass = matches!(masses[..], [only] if unnamed.contains(only));
+        if fold.is_some() || unnamed.is_empty() {
+            return (units, bindings, Vec::new());
+        }
+        // The parameters that the code does name still vary here, so their values hide no slip.
+        let numeric = self.bind(&units, quantities, &unnamed);
+        let guessed = || numeric.iter().flat_map(|it| it.assumed.iter().map(|var| it.meanings[var]));
+        unnamed.retain(|&index| guessed().all(|meaning| meaning.index() != Some(index)));
+        let score =
+            |bindings: &[Binding], quantities: &Quantities| bindings.iter().map(|it| it.score(quantities)).sum::<i64>();
+        let is_better = !unnamed.is_empty() && score(&numeric, quantities) > score(&bindings, quantities);
+        let held = |bindings: &[Binding]| bindings.iter().flat_map(|it| &it.fits).filter(|fit| fit.holds).count();
+        if is_better && held(&self.bind(&units, quantities, &parameters)) <= held(&numeric) {
+            return (units, numeric, unnamed);
+        }
+        (units, bindings, Vec::new())
     }
 
-    fn bind(&self, units: &Units, quantities: &mut Quantities, fold: bool) -> Vec<Binding> {
+    /// The parameters at `fixed` have the model's values.
+    fn bind(&self, units: &Units, quantities: &mut Quantities, fixed: &[usize]) -> Vec<Binding> {
         if units.iter().any(|(_, claims)| !claims.all.is_empty()) {
-            quantities.sample(self.model, self.equations, fold);
+            quantities.sample(self.model, self.equations, fixed);
         }
         let (mut memory, quantities, Self { trace, told, .. }) = (Memory::default(), &*quantities, *self);
         let binders = units.iter().map(|(unit, claims)| Binder { trace, unit, claims, quantities, told });

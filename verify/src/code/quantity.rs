@@ -54,6 +54,8 @@ pub(super) struct Quantities {
     pub samples: Vec<Vec<f64>>,
     /// By what share two values may differ there, and be the same.
     pub tolerance: f64,
+    /// Whether the code never names the model's one mass, so that its energies are those of a unit mass.
+    pub is_per_mass: bool,
 }
 
 impl Quantity {
@@ -93,7 +95,8 @@ impl Quantities {
     pub fn new(syntax: &mut Syntax, own: &[Id], equations: &EulerLagrange) -> Self {
         let (model, graph) = (syntax.model, syntax.graph());
         let (coordinates, states) = (model.coordinates.len(), model.state_symbols().len());
-        let mut quantities = Self { all: Vec::new(), coordinates, states, samples: Vec::new(), tolerance: 0.0 };
+        let mut quantities =
+            Self { all: Vec::new(), coordinates, states, samples: Vec::new(), tolerance: 0.0, is_per_mass: false };
         let defaults = model.initial_values().ok();
         for &name in own {
             let (Some((role, _)), Some(value)) = (syntax.role(name), syntax.scalar(name)) else { continue };
@@ -164,16 +167,19 @@ impl Quantities {
         (0..self.all.len()).filter(|&index| test(&self.all[index])).collect()
     }
 
-    /// With `fold` the parameters have the model's values, and numbers may have been rounded.
-    pub fn sample(&mut self, model: &Equations, equations: &EulerLagrange, fold: bool) {
-        let (oracle, graph) = (Oracle::new(model, equations, fold), model.graph());
-        self.tolerance = if fold { 2e-3 } else { 1e-8 };
+    /// The parameters at `fixed` have the model's values. If there are any, the code's numbers may have been rounded.
+    pub fn sample(&mut self, model: &Equations, equations: &EulerLagrange, fixed: &[usize]) {
+        let (oracle, graph) = (Oracle::new(model, equations, false), model.graph());
+        self.tolerance = if fixed.is_empty() { 1e-8 } else { 1e-3 };
         let Some(point) = oracle.typical() else { return };
         let rates: Vec<_> = model.states.iter().map(|state| (state.rate, state.derivative)).collect();
         let values: Vec<_> = self.all.iter().map(|quantity| quantity.value).collect();
         let values = graph.substitute(&graph.substitute(&values, &rates), oracle.solution());
         let (tape, mut typical) = (Tape::new(graph, &model.with_ties(&values)), Values::default());
         tape.symbols().into_iter().for_each(|symbol| typical[symbol] = point.value(graph.symbol(symbol)));
+        for Quantity { value, default, .. } in fixed.iter().map(|&index| &self.all[index]) {
+            graph.symbols_in(&[*value]).into_iter().for_each(|symbol| typical[symbol] = default.unwrap_or(f64::NAN));
+        }
         let (positions, rates) = (model.positions(), model.rates());
         let inputs: Vec<_> = model.inputs.iter().map(|input| input.symbol).collect();
         let mut zeros =

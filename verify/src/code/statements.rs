@@ -151,6 +151,9 @@ impl Lister<'_, '_, '_> {
             return;
         }
         let reading = match (subjects, right, guess) {
+            _ if !holds && is_energy && self.emitter.quantities.is_per_mass => {
+                Reading::Aside("the code has no mass, so this is not the model's energy".into())
+            }
             _ if !holds && self.has_true_rival(claim, indices[0]) => {
                 Reading::Aside("another branch has the model's equation".into())
             }

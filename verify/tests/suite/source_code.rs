@@ -87,6 +87,18 @@ fn matrices_are_built_multiplied_and_solved() {
 }
 
 #[test]
+fn helpers_are_followed_and_their_matrices_are_checked_alone() {
+    let inertia = "def mass_matrix(q):\n    H = np.zeros((2, 2))\n    H[0, 0] = M + m\n\
+        \x20   H[0, 1] = H[1, 0] = m * l * np.cos(q[1])\n    H[1, 1] = m * l**2\n    return H\n";
+    let rates = "def rhs(t, z, u):\n    q, v = np.split(z, 2)\n    mode = 2\n    pull = m * g * l * np.sin(q[1])\n\
+        \x20   if mode == 1:\n        pull = m * g * l * q[1]\n\
+        \x20   return np.hstack((v, np.linalg.solve(mass_matrix(q), [u + m * l * v[1]**2 * np.sin(q[1]), pull])))";
+    right_but_for("cart_pole", "py", &format!("{inertia}{rates}"), &[("l**2\n", "¦l\n"), ("v[1]**2", "¦v[0]**2")]);
+    assert_eq!(check(&model("cart_pole"), "py", inertia).outcome, Outcome::Correct);
+    assert_eq!(check(&model("cart_pole"), "py", &inertia.replace("np.cos", "np.sin")).outcome, Outcome::Wrong);
+}
+
+#[test]
 fn numpy_multiplies_arrays_entry_by_entry() {
     let text = "def torques(q, qd, qdd):\n    H = np.array([[M + m, m*l*cos(q[1])], [m*l*cos(q[1]), m*l**2]])\n\
         \x20   b = np.array([F + m*l*qd[1]**2*sin(q[1]), m*g*l*sin(q[1])])\n\
@@ -148,6 +160,13 @@ fn numbers_stand_for_parameters_only_if_the_code_never_names_them() {
     let report = check(&model("pendulum"), "py", "f = lambda t, y: [y[1], -14.01 * sin(y[0])]");
     assert_eq!(report.outcome, Outcome::Correct, "{report}");
     assert!(report.assumptions.iter().any(|assumption| assumption.contains("only at the model's values")));
+    // The gallery's rod is 1 long, and that must not excuse a formula with no length.
+    let unit_rod = Model::load(super::hand("../../../models/pendulum.toml"), &[]).unwrap();
+    for text in ["l = 1\ntheta_ddot = -g * sin(theta)", "l = 1\ntheta_ddot = -9.81 * l * sin(theta)"] {
+        assert_eq!(check(&unit_rod, "py", text).outcome, Outcome::Wrong, "{text}");
+    }
+    let massless = "theta_ddot = -g / l * sin(theta)\nenergy = l**2 * theta_dot**2 / 2 - g * l * cos(theta)";
+    assert_eq!(lines(&check(&model("pendulum"), "py", massless), Verdict::Aside), [2]);
     let forgotten = "m = 1\nl = 0.7\ng = 9.81\nf = lambda t, y: [y[1], -g / 0.7 * sin(y[0])]";
     assert_eq!(check(&model("pendulum"), "py", forgotten).outcome, Outcome::Wrong);
 }

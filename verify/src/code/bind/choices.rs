@@ -250,7 +250,7 @@ impl Binder<'_> {
             cost = self
                 .by_layout(var, quantity)
                 .filter(|_| cost > SURE)
-                .map_or(cost, |by_layout| by_layout.min(cost + 1) - u32::from(cost < BLIND && by_layout == SURE + 1));
+                .map_or(cost, |by_layout| by_layout.min(cost) - u32::from(cost < BLIND && by_layout == SURE + 1));
             if is_constant
                 && cost > SURE + 1
                 && value

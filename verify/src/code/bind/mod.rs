@@ -83,9 +83,17 @@ impl Binding {
         self.fits.iter().any(|fit| !fit.holds)
     }
 
-    /// How well the claims fit, in all.
-    pub fn score(&self) -> i64 {
-        self.fits.iter().map(Fit::score).sum()
+    /// How well the claims about rates fit, in all.
+    pub fn score(&self, quantities: &Quantities) -> i64 {
+        let is_rate = |fit: &&Fit| fit.subject.is_some_and(|subject| quantities.all[subject].order > 0);
+        self.fits
+            .iter()
+            .zip(&self.kept)
+            .filter(|&(_, &kept)| kept)
+            .map(|(fit, _)| fit)
+            .filter(is_rate)
+            .map(Fit::score)
+            .sum()
     }
 }
 
@@ -122,10 +130,16 @@ impl Binder<'_> {
         let mut borne_out = self.trace.variables_in(held.clone().map(|claim| claim.formula));
         borne_out
             .extend(held.filter_map(|claim| if let Subject::RateOf(var) = claim.subject { Some(var) } else { None }));
-        let assumed = whose(&|_, _, cost| cost > 0);
+
         let guessed = whose(&|var, _, cost| cost >= choices::BLIND && !borne_out.contains(&var));
         let vague = whose(&|var, meaning, _| self.spelling(var, meaning) >= choices::VAGUE);
         let kept = self.kept(&fits, &guessed);
+        let standing = || self.claims.all.iter().zip(&kept).filter(|&(_, &kept)| kept).map(|(claim, _)| claim);
+        let needed = self.trace.variables_in(standing().map(|claim| claim.formula));
+        let assumed = whose(&|var, _, cost| {
+            cost > 0
+                && (needed.binary_search(&var).is_ok() || standing().any(|claim| claim.subject == Subject::RateOf(var)))
+        });
         let holds_alone = |index: usize| {
             let own = self.claims.all[index].variable;
             let others = (0..fits.len()).filter(|&other| kept[other] && self.claims.all[other].variable != own);

@@ -50,7 +50,9 @@ pub(super) fn fits(
 ) -> Vec<Fit> {
     let (all, samples) = (&binder.quantities.all, &binder.quantities.samples);
     let values: Vec<_> = samples.iter().map(|sample| program.run(meanings, overrides, sample)).collect();
-    let agree = |a: f64, b: f64| (a - b).abs() <= binder.quantities.tolerance * a.abs().max(b.abs()) + 1e-13;
+    let agree = |a: f64, b: f64| {
+        (a - b).is_finite() && (a - b).abs() <= binder.quantities.tolerance * a.abs().max(b.abs()) + 1e-13
+    };
     let fit = |claim: usize, subject: usize| {
         let pairs = || values.iter().zip(samples).map(|(values, sample)| (values[claim], sample[subject]));
         let mut typical = pairs();

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::builtin::Builtin;
 use super::scope::{SHARED, Scope};
 use super::{Closure, Event, Key, Tracer, Unit, Value, Var, Vector};
 use crate::code::tree::{Expression, Function, Kind, Name};
@@ -47,7 +48,7 @@ impl Tracer<'_> {
             (None, Some(receiver)) if self.is_self(receiver) => {
                 self.functions.get(&self.member_key(&name)).or(self.functions.get(&name))
             }
-            (None, Some(_)) => self.functions.get(&name).filter(|_| !super::library::knows(&name)),
+            (None, Some(_)) => self.functions.get(&name).filter(|_| Builtin::named(&name).is_none()),
             (None, None) => self.functions.get(&name),
         };
         if let Some(closure) = own.cloned() {
@@ -103,7 +104,9 @@ impl Tracer<'_> {
         };
         let fault =
             Fault::new(span, format!("`{name}` is no function of this file's, nor one of mathematics that is known"));
-        Value::Node(self.opaque(Rc::new(fault), values.iter().any(is_formula)))
+        let gives_samples =
+            name.starts_with("ode") || ["ivp", "integrat", "gradient", "interp"].iter().any(|word| name.contains(word));
+        Value::Node(self.opaque(Rc::new(fault), !gives_samples && values.iter().any(is_formula)))
     }
 
     /// The parameters of `function`, without the object of a method.
@@ -144,8 +147,14 @@ impl Tracer<'_> {
     /// Notes a value that is returned. A formula that has no name yet takes the function's.
     pub(super) fn give_back(&mut self, value: Value, expression: &Expression) {
         let name = self.calls.last().map(|function| function.name.clone()).unwrap_or_default();
+        // `np.array([a, b])` is one result, and `a, b` are two.
+        let is_one = matches!(value, Value::Node(_)) || matches!(expression.kind, Kind::Call(..));
         let value = match value {
-            Value::Node(_) if !name.is_empty() => self.stored(&name, value, expression.span),
+            Value::Node(_) | Value::List(_) if !name.is_empty() && is_one => self.stored(&name, value, expression.span),
+            Value::Cells(ref cells) if !name.is_empty() && cells.shape.0 > 1 && cells.shape.1 > 1 => {
+                let matrix = Value::Node(self.to_node(&value, expression.span));
+                self.stored(&name, matrix, expression.span)
+            }
             Value::Node(id) if self.trace.variable(id).is_none() => self.stored("result", value, expression.span),
             value => value,
         };

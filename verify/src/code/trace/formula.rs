@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use qddot_algebra::{Expr, Function, parse_decimal};
 
-use super::{Closure, Key, Tracer, Value};
+use super::array::LONGEST;
+use super::{Closure, Key, MOST_HELD, Tracer, Value};
 use crate::code::tree::{Expression, Kind, Name, Operator, Statement};
 use crate::format::Language;
 use crate::read::{Fault, Span};
@@ -36,6 +37,10 @@ impl Tracer<'_> {
         let span = expression.span;
         Some(match &expression.kind {
             Kind::Text(text) => Value::Text(text.clone()),
+            Kind::List(entries) if entries.len() > 2 * LONGEST => Value::Node(self.matrix(1, Vec::new(), span)),
+            Kind::Rows(rows) if rows.iter().map(Vec::len).chain([rows.len()]).any(|length| length > LONGEST) => {
+                Value::Node(self.matrix(1, Vec::new(), span))
+            }
             Kind::Name(name) => self.named(name, span),
             Kind::Member(base, field) => self.member(base, field, span),
             Kind::Call(callee, arguments) => self.call(callee, arguments, span),
@@ -81,7 +86,7 @@ impl Tracer<'_> {
     /// The values of a list, with Python's `*entries` spread out.
     pub(super) fn values(&mut self, expressions: &[Expression]) -> Vec<Value> {
         let mut values = Vec::new();
-        for expression in expressions {
+        for expression in expressions.iter().take(MOST_HELD + 1) {
             match &expression.kind {
                 Kind::Call(star, inner) if star.name().is_some_and(|name| &**name == "*") => {
                     let spread = self.value(&inner[0]);
@@ -209,7 +214,8 @@ impl Tracer<'_> {
             Kind::Number(text) => self.number(text, span),
             Kind::Rows(rows) => self.rows(rows, span),
             Kind::Sum(terms) => {
-                let terms: Vec<_> = terms.iter().map(|term| self.formula(term)).collect();
+                let terms =
+                    terms.iter().map_while(|term| self.trace.limit.is_none().then(|| self.formula(term))).collect();
                 self.sum(terms, span)
             }
             Kind::Negative(inner) => {
@@ -337,12 +343,21 @@ impl Tracer<'_> {
         self.entrywise(&[argument], span, |one| Form::Call(function, one[0]))
     }
 
-    /// Whether `condition` holds, if a choice written as text or as a truth settles it.
+    /// Whether `id` is a number that this very function sets, outside any loop, as in `config = 3`.
+    fn is_setting(&self, id: Id) -> bool {
+        let is_own = |var| self.trace[var].level == self.level && !self.unit.arguments.contains(&var);
+        self.open_loops == 0 && self.trace.datum(id).is_some_and(is_own)
+    }
+
+    /// Whether `condition` holds, if a choice that is written in the code settles it.
     pub(super) fn truth(&mut self, condition: &Expression) -> Option<bool> {
         match &condition.kind {
             Kind::Not(inner) => self.truth(inner).map(|holds| !holds),
             Kind::Equal(left, right) => match (self.value(left), self.value(right)) {
                 (Value::Text(left), Value::Text(right)) => Some(left == right),
+                (Value::Node(left), Value::Node(right)) if self.is_setting(left) && self.trace.is_numeral(right) => {
+                    Some(self.integer(left)? == self.integer(right)?)
+                }
                 _ => None,
             },
             Kind::Name(_) | Kind::Member(..) => match self.value(condition) {

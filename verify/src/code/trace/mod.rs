@@ -6,6 +6,7 @@
 
 mod array;
 mod assign;
+mod builtin;
 mod call;
 mod flow;
 mod formula;

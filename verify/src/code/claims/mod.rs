@@ -1,12 +1,15 @@
 //! What a unit of code says of the mechanism: the rates that it returns, and variables named as the model's are.
 
+mod named;
+mod rates;
+
 use rustc_hash::FxHashSet;
 
-use super::names::{Kind, Parts};
-use super::quantity::{NAME_COST, Quantities, Sort};
-use super::trace::{Event, Key, Rate, Trace, Unit, Var, Vector};
+use super::names::Parts;
+use super::quantity::{NAME_COST, Quantities};
+use super::trace::{Event, Key, Rate, Trace, Unit, Var};
 use crate::read::Span;
-use crate::syntax::{Energy, Form, Id};
+use crate::syntax::{Form, Id};
 
 /// What a formula is said to equal.
 #[derive(Clone, Debug, PartialEq)]
@@ -96,7 +99,7 @@ pub(super) fn find(trace: &Trace, unit: &Unit, quantities: &Quantities, told: &d
                 finder.claims.length = vector.entries.len();
                 finder.claims.state = state.into_iter().flatten().collect();
             }
-            None => finder.by_place(vector),
+            None => finder.by_position(vector),
         }
     }
     rates.into_iter().for_each(|rate| finder.by_use(rate));
@@ -210,184 +213,6 @@ impl Finder<'_> {
         copied.is_some()
             && (self.trace[var].is_entry
                 || is_named() && !self.unit.events.iter().any(|event| uses(event) || shares_line(event)))
-    }
-
-    fn by_use(&mut self, rate: Rate) {
-        let (formula, _) = self.source(rate.formula);
-        let datum = self
-            .trace
-            .datum(formula)
-            .filter(|&datum| !self.trace[datum].hides_formula && self.trace[datum].choices.is_empty());
-        self.claims.pairs.extend(datum.map(|datum| (rate.of, datum)));
-        // That `x += v*dt` integrates `v` says what `v` is, and claims nothing.
-        if datum.is_none() || self.unit.steps.iter().all(|step| step.formula != rate.formula) {
-            self.add(&Subject::RateOf(rate.of), rate.formula, rate.span, Ground::Use);
-        }
-    }
-
-    /// The data that the entries of `vector` are the rates of, if it is such a vector.
-    fn state_of(&self, vector: &Vector) -> Option<Vec<Option<Var>>> {
-        let trace = self.trace;
-        let data: Vec<_> = trace
-            .variables_in(vector.entries.iter().map(|&(_, id)| id))
-            .into_iter()
-            .filter(|&var| trace.is_datum(var))
-            .collect();
-        let mut parents: Vec<_> = data.iter().filter_map(|&datum| Some(trace[datum].parent.as_ref()?.0)).collect();
-        parents.sort();
-        parents.dedup();
-        let copies: Vec<_> = vector.entries.iter().map(|&(_, id)| trace.datum(self.source(id).0)).collect();
-        let by_parent =
-            parents.into_iter().map(|parent| vector.entries.iter().map(|(key, _)| self.part(parent, key)).collect());
-        let is_time = |var: &&Var| matches!(&*trace[**var].name, "t" | "_t" | "time" | "_" | "~");
-        let arguments = self
-            .unit
-            .arguments
-            .iter()
-            .filter(|var| !is_time(var))
-            .map(|&var| Some(var).filter(|&var| !trace[var].has_parts));
-        let candidates = by_parent.chain([arguments.take(vector.entries.len()).collect::<Vec<_>>()]);
-        let (size, length) = (self.quantities.states, vector.entries.len());
-        let is_named =
-            Parts::of(&vector.name).names_rates() || vector.is_returned && Parts::of(&self.unit.name).names_rates();
-        let has_numeral = vector.entries.iter().any(|&(_, id)| trace.is_numeral(self.source(id).0));
-        let has_formula = vector.entries.iter().any(|&(_, id)| {
-            let formula = self.source(id).0;
-            trace.datum(formula).map_or(!trace.is_numeral(formula), |datum| {
-                trace[datum].hides_formula || !trace[datum].choices.is_empty()
-            })
-        });
-        let rank = |state: &Vec<Option<Var>>| {
-            let is_link = |(index, copy): (usize, &Option<Var>)| {
-                copy.is_some() && state.contains(copy) && state.get(index) != Some(copy)
-            };
-            let links = copies.iter().enumerate().filter(|&slot| is_link(slot)).count();
-            let is_copy = copies.iter().zip(state).filter(|(copy, own)| copy.is_some() && copy == own).count() > links;
-            let parent = state.iter().flatten().next().and_then(|&first| trace[first].parent.as_ref());
-            let is_state = parent.is_some_and(|(parent, _)| {
-                super::names::is_among("x y z s u w q xx state states", &trace[*parent].name.to_lowercase())
-            });
-            let is_sure = links > 0 && (is_named || vector.is_returned && 2 * links + 1 >= length)
-                || is_named && is_state && length == size && !has_numeral;
-            let is_whole = 2 * links == length && length == size;
-            ((is_sure || is_whole) && !is_copy && has_formula).then_some((
-                links,
-                is_state,
-                state.iter().flatten().count(),
-            ))
-        };
-        candidates
-            .filter_map(|state| Some((rank(&state)?, state)))
-            .max_by_key(|(rank, _)| *rank)
-            .map(|(_, state)| state)
-    }
-
-    /// The part of `parent` whose rate stands at `key`: the same index, the same field, or `x` for `dx`.
-    fn part(&self, parent: Var, key: &Key) -> Option<Var> {
-        let unmarked = |field: &str| {
-            let names = [field.strip_prefix("d_"), field.strip_prefix('d'), field.strip_suffix("_dot")];
-            names.into_iter().flatten().find_map(|name| self.trace.child(parent, Key::Field(name.into())))
-        };
-        self.trace
-            .child(parent, key.clone())
-            .or_else(|| if let Key::Field(field) = key { unmarked(field) } else { None })
-    }
-
-    /// A vector with an entry for each acceleration, or for each input.
-    fn by_place(&mut self, vector: &Vector) {
-        let (name, length) = (Parts::of(&vector.name), vector.entries.len());
-        let accelerations = self.quantities.indices(|quantity| quantity.is_acceleration());
-        let inputs = self.quantities.indices(|quantity| quantity.sort == Sort::Input);
-        let is_named = name.generic_orders().contains(&(2, true));
-        let is_inverse = name.kind() == Some(Kind::Load) && length == inputs.len();
-        let (among, ground) = match is_inverse && vector.entries.iter().all(|&(_, id)| self.holds_acceleration(id)) {
-            true => (inputs, Ground::Name),
-            _ if is_named && length == accelerations.len() && length > 1 => (accelerations, Ground::Name),
-            _ if vector.is_returned || length == accelerations.len() => (accelerations, Ground::Hint),
-            _ => return,
-        };
-        for &(_, id) in vector.entries.iter().filter(|_| length <= self.quantities.states) {
-            self.add(&Subject::Among(among.clone()), id, self.trace.syntax.span(id), ground);
-        }
-    }
-
-    /// Whether `id` is made of a datum that is named as an acceleration.
-    fn holds_acceleration(&self, id: Id) -> bool {
-        let is_named = |var: Var| {
-            let name = Parts::of(&self.trace[var].name);
-            name.derivatives().iter().any(|reading| reading.order == 2 && reading.is_plain)
-        };
-        self.trace.variables_in([id]).into_iter().any(|var| {
-            self.trace.datum(self.trace[var].node).is_some()
-                && (is_named(var) || self.trace[var].parent.as_ref().is_some_and(|part| is_named(part.0)))
-        })
-    }
-
-    /// `energies` are those that the unit's formulas are named as.
-    fn by_name(&mut self, var: Var, energies: &[Energy]) {
-        let (trace, quantities) = (self.trace, self.quantities);
-        let (name, id, span) = (Parts::of(&trace[var].name), trace[var].node, trace[var].span);
-        if let Some(told) = (self.told)(var) {
-            let is_computed = quantities.all[told].rate.is_none()
-                && !matches!(quantities.all[told].sort, Sort::Parameter | Sort::Input);
-            return is_computed.then(|| self.add(&Subject::Among(vec![told]), id, span, Ground::Name)).unwrap_or(());
-        }
-        let readings = name.derivatives();
-        let is_plain = |order| readings.iter().any(|reading| reading.order == order && reading.is_plain);
-        let nearest =
-            (0..quantities.all.len()).filter_map(|index| Some((quantities.all[index].distance(&name)?, index))).min();
-        let found = nearest.and_then(|(distance, index)| {
-            let quantity = &quantities.all[index];
-            let ground = match (quantity.sort, quantity.order) {
-                (Sort::Coordinate(_), 2) if is_plain(2) || distance == 0 && name.letters.len() > 2 => Ground::Name,
-                (Sort::State | Sort::Momentum(_), 1) if is_plain(1) => Ground::Name,
-                (Sort::Tied | Sort::Result, _) if distance == 0 => Ground::Name,
-                (Sort::Input, 0) if self.holds_acceleration(id) => Ground::Name,
-                (Sort::Coordinate(_) | Sort::State | Sort::Momentum(_), 1..) | (Sort::Momentum(_), _) => Ground::Hint,
-                _ => return None,
-            };
-            Some((Subject::Among(vec![index]), ground))
-        });
-        let generic = || {
-            let (_, is_plain) = name.generic_orders().into_iter().filter(|&(order, _)| order == 2).max()?;
-            let mut among = quantities.indices(|quantity| quantity.is_acceleration());
-            if let Some(&own) = among
-                .iter()
-                .find(|&&index| !name.digits.is_empty() && quantities.all[index].parts.digits == name.digits)
-            {
-                among = vec![own];
-            }
-            Some((Subject::Among(among), if is_plain { Ground::Name } else { Ground::Hint }))
-        };
-        let energy = || {
-            let (energy, in_words) = name.energy()?;
-            let other = if energy == Energy::Kinetic { Energy::Potential } else { Energy::Kinetic };
-            let is_paired = energies.contains(&other);
-            let among = quantities.indices(|quantity| quantity.sort == Sort::Energy(energy));
-            Some((Subject::Among(among), if in_words || is_paired { Ground::Name } else { Ground::Hint }))
-        };
-        let of_own = || {
-            let data = &self.data;
-            trace.afford(data.len() / 8);
-            readings.iter().filter(|reading| reading.order == 1).find_map(|reading| {
-                let base = Parts { letters: reading.stem.clone(), digits: name.digits.clone() };
-                let &(_, of) =
-                    data.iter().find(|(name, of)| *name == base && *of < var && trace.datum(id) != Some(*of))?;
-                Some((of, reading.is_plain))
-            })
-        };
-        match found.or_else(generic).or_else(energy) {
-            Some((subject, ground)) => self.add(&subject, id, span, ground),
-            None if let Some((of, is_plain)) = of_own() => {
-                match trace.datum(id).filter(|&datum| !trace[datum].hides_formula) {
-                    Some(rate) if trace[rate].body.is_none() && trace.root(var) != var => {
-                        self.claims.pairs.push((of, rate))
-                    }
-                    _ => self.add(&Subject::RateOf(of), id, span, if is_plain { Ground::Name } else { Ground::Hint }),
-                }
-            }
-            None => {}
-        }
     }
 
     /// Keeps only the pairs that agree with one another: a slip in one must not settle what the entries are.
