@@ -118,7 +118,7 @@ impl Quantities {
             for info in
                 inputs.filter(|info| info.primes > 0 && Some(&*info.name) == syntax.label(name)).collect::<Vec<_>>()
             {
-                quantities.push(syntax, name, info.primes as u8, Sort::Input);
+                quantities.push(syntax, name, info.primes, Sort::Input);
             }
         }
         for (index, coordinate) in model.coordinates.iter().enumerate() {

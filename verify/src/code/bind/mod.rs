@@ -193,9 +193,8 @@ impl Binder<'_> {
                 .filter(feeds)
                 .map(|(other, _)| other)
                 .filter(|(other, _)| !is_copy(other) && other.variable != claim.variable);
-            let is_rival = |(other, its): (&Claim, &Fit)| {
-                other.ground > claim.ground && its.subject == fit.subject || its.holds && its.subject == fit.subject
-            };
+            let is_rival =
+                |(other, its): (&Claim, &Fit)| (other.ground > claim.ground || its.holds) && its.subject == fit.subject;
             match claim.ground {
                 _ if fit.holds => true,
                 // The rate of something that was only guessed to be of the model.

@@ -203,7 +203,10 @@ impl Finder<'_> {
             }),
             _ => false,
         };
-        let shares_line = |event: &Event| matches!(event, Event::Set(other) if *other != var && self.trace[*other].span == self.trace[var].span);
+        let shares_line = |event: &Event| match *event {
+            Event::Set(other) => other != var && self.trace[other].span == self.trace[var].span,
+            _ => false,
+        };
         let is_named = || {
             Parts::of(&self.trace[var].name)
                 .derivatives()

@@ -44,7 +44,10 @@ impl Finder<'_> {
         if let Some(told) = (self.told)(var) {
             let is_computed = quantities.all[told].rate.is_none()
                 && !matches!(quantities.all[told].sort, Sort::Parameter | Sort::Input);
-            return is_computed.then(|| self.add(&Subject::Among(vec![told]), id, span, Ground::Name)).unwrap_or(());
+            if is_computed {
+                self.add(&Subject::Among(vec![told]), id, span, Ground::Name);
+            }
+            return;
         }
         let readings = name.derivatives();
         let is_plain = |order| readings.iter().any(|reading| reading.order == order && reading.is_plain);

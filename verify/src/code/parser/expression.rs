@@ -29,7 +29,8 @@ impl Parser<'_> {
 
     fn take_test(&mut self) -> Option<Token<'_>> {
         let (next, is_python) = (self.peek(), self.language == Language::Python);
-        if !next.is_any(&TESTS) && !(is_python && next.is_any(&["and", "or", "in", "is", "not"])) {
+        let is_test = next.is_any(&TESTS) || is_python && next.is_any(&["and", "or", "in", "is", "not"]);
+        if !is_test {
             return None;
         }
         self.take();

@@ -82,12 +82,12 @@ impl Tracer<'_> {
         (0..size).map(entry).collect()
     }
 
-    pub(super) fn to_node(&mut self, value: &Value, span: Span) -> Id {
+    pub(super) fn node_of(&mut self, value: &Value, span: Span) -> Id {
         self.work += 1;
         match value {
             Value::Node(id) => *id,
             Value::List(rows) => {
-                let rows: Vec<_> = rows.iter().map(|row| self.to_node(row, span)).collect();
+                let rows: Vec<_> = rows.iter().map(|row| self.node_of(row, span)).collect();
                 let rows: Vec<_> = rows.into_iter().map(|row| self.entries(row)).collect();
                 // In MATLAB's and Eigen's way, vectors of any lengths may make up a longer one.
                 let columns = rows.first().map_or(1, Vec::len);
@@ -147,13 +147,13 @@ impl Tracer<'_> {
         if let Value::List(entries) = value {
             return Some(entries.len());
         }
-        let id = self.to_node(value, Span::default());
+        let id = self.node_of(value, Span::default());
         let (rows, columns) = self.shape(id);
         self.unknown_at(id).is_none().then_some(if rows == 1 { columns } else { rows })
     }
 
     pub(super) fn unpacked(&mut self, value: &Value, count: usize, span: Span) -> Vec<Value> {
-        let value = if let Value::Cells(_) = value { &Value::Node(self.to_node(value, span)) } else { value };
+        let value = if let Value::Cells(_) = value { &Value::Node(self.node_of(value, span)) } else { value };
         (0..count).map(|index| self.picked(value, &[Pick::One(index as i64)], span)).collect()
     }
 
@@ -298,7 +298,7 @@ impl Tracer<'_> {
                 self.met(Value::Node(cell), span)
             }
             _ => {
-                let id = self.to_node(value, span);
+                let id = self.node_of(value, span);
                 let picked =
                     if self.size(id) == 1 { self.of_unknown(id, picks, span) } else { self.of_matrix(id, picks, span) };
                 let fault = || Rc::new(Fault::new(span, "what this index picks is not known"));

@@ -100,7 +100,7 @@ impl Tracer<'_> {
     pub(super) fn stored(&mut self, name: &str, value: Value, span: Span) -> Value {
         let body = match &value {
             Value::Node(body) => *body,
-            Value::List(entries) if self.is_table(entries) => self.to_node(&value, span),
+            Value::List(entries) if self.is_table(entries) => self.node_of(&value, span),
             _ => return value,
         };
         // After `m2 = m1` the two are constants of their own, which happen to be equal.
@@ -149,12 +149,12 @@ impl Tracer<'_> {
         let key =
             self.key(list).filter(|_| matches!(&**method, "append" | "push" | "push_back") && self.open_loops == 0)?;
         let old = self.find(&key)?;
-        let mut cells = self.to_cells(&old, call.span);
+        let mut cells = self.cells_of(&old, call.span);
         let (label, value) = (format!("{key}_{}", cells.shape.0 + 1), self.formula(entry));
         if self.trace.syntax.scalar(value).is_some() && cells.shape.0 < LONGEST && cells.shape.1 <= 1 {
             let value = self.stored(&label, Value::Node(value), call.span);
             self.set_as_part(&value, &label);
-            cells.entries.insert((cells.shape.0, 0), self.to_node(&value, call.span));
+            cells.entries.insert((cells.shape.0, 0), self.node_of(&value, call.span));
             cells.shape = (cells.shape.0 + 1, 1);
             self.set(&key, Value::Cells(Rc::new(cells)));
         }
@@ -214,8 +214,8 @@ impl Tracer<'_> {
         }
         let (old, path) = (self.value(base), base.path().unwrap_or_default());
         let name = path.trim_end_matches("[]").rsplit('.').next().unwrap_or_default();
-        let mut cells = self.to_cells(&old, span);
-        let body = self.to_node(&value, span);
+        let mut cells = self.cells_of(&old, span);
+        let body = self.node_of(&value, span);
         let Some(indices) = self.indices(&cells, &picks, body) else {
             let unknown = self.failed(target.span, "which entries this sets is not known");
             return self.replace(base, Value::Node(unknown));
@@ -265,12 +265,12 @@ impl Tracer<'_> {
         Some(down.iter().flat_map(|&row| across.iter().map(move |&column| (row, column))).collect())
     }
 
-    fn to_cells(&mut self, value: &Value, span: Span) -> Cells {
+    fn cells_of(&mut self, value: &Value, span: Span) -> Cells {
         if let Value::Cells(cells) = value {
             self.work += cells.entries.len() / 8;
             return Cells::clone(cells);
         }
-        let id = self.to_node(value, span);
+        let id = self.node_of(value, span);
         if self.trace.syntax.scalar(id).is_some() {
             return Cells { rest: self.unknown_at(id).map(|_| id), ..Cells::default() };
         }

@@ -152,7 +152,7 @@ impl Tracer<'_> {
         let value = match value {
             Value::Node(_) | Value::List(_) if !name.is_empty() && is_one => self.stored(&name, value, expression.span),
             Value::Cells(ref cells) if !name.is_empty() && cells.shape.0 > 1 && cells.shape.1 > 1 => {
-                let matrix = Value::Node(self.to_node(&value, expression.span));
+                let matrix = Value::Node(self.node_of(&value, expression.span));
                 self.stored(&name, matrix, expression.span)
             }
             Value::Node(id) if self.trace.variable(id).is_none() => self.stored("result", value, expression.span),
@@ -330,7 +330,7 @@ impl Tracer<'_> {
         if let Value::List(parts) = value {
             return parts.iter().flat_map(|part| self.scalars(part)).collect();
         }
-        let id = self.to_node(value, Span::default());
+        let id = self.node_of(value, Span::default());
         if matches!(self.shape(id), (1, _) | (_, 1)) { self.entries(id) } else { Vec::new() }
     }
 }

@@ -53,7 +53,8 @@ impl Tracer<'_> {
     fn class(&mut self, name: &Name, body: &[Statement]) {
         let (outer, start) = (self.owner.replace(name.clone()), self.journal.len());
         self.run(body);
-        for (scope, field, _) in self.journal[start..].to_vec() {
+        let set: Vec<_> = self.journal[start..].iter().map(|(scope, field, _)| (*scope, field.clone())).collect();
+        for (scope, field) in set {
             if let Some(value) = self.scopes[scope].latest(&field).filter(|_| scope == TOP) {
                 self.note_field(&field, &value);
                 self.write(SHARED, self.member_key(&field), Some(value));
@@ -159,7 +160,7 @@ impl Tracer<'_> {
             let choices: Vec<_> =
                 all.iter().filter_map(|cells| Some(Value::Node(*cells.entries.get(index)?))).collect();
             let choice = self.merged(&choices, span);
-            *entry = self.to_node(&choice, span);
+            *entry = self.node_of(&choice, span);
         }
         Value::Cells(Rc::new(merged))
     }

@@ -30,7 +30,7 @@ impl Tracer<'_> {
     /// The value as a scalar or a matrix.
     pub(super) fn formula(&mut self, expression: &Expression) -> Id {
         let value = self.value(expression);
-        self.to_node(&value, expression.span)
+        self.node_of(&value, expression.span)
     }
 
     fn compound(&mut self, expression: &Expression) -> Option<Value> {
@@ -178,7 +178,7 @@ impl Tracer<'_> {
         let holder = match value {
             Value::Record(fields, _) if let Some(value) = fields.get(field) => return self.met(value.clone(), span),
             Value::Record(_, rest) => *rest,
-            _ => Some(self.to_node(value, span)),
+            _ => Some(self.node_of(value, span)),
         };
         let unknown = holder.and_then(|holder| self.unknown_at(holder));
         let axis = ["x", "y", "z", "w"].iter().position(|axis| **axis == **field);

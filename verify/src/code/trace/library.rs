@@ -38,7 +38,7 @@ impl Tracer<'_> {
         let mut values = Vec::from_iter(receiver.filter(|_| is_method).map(|receiver| self.value(receiver)));
         values.extend(self.values(placed));
         let value = self.arranged(builtin, &values, span).or_else(|| {
-            let operands: Vec<_> = values.iter().map(|value| self.to_node(value, span)).collect();
+            let operands: Vec<_> = values.iter().map(|value| self.node_of(value, span)).collect();
             self.computed(builtin, &operands, span).map(Value::Node)
         });
         let reason = || Rc::new(Fault::new(span, format!("`{name}` is not read with such arguments")));
@@ -93,8 +93,8 @@ impl Tracer<'_> {
             (Down | Across | Concatenate, _) => self.joined(values, builtin == Across, span),
             (Builtin::Block, [Value::List(rows)]) => {
                 let row = |row: &Value| match row {
-                    Value::List(blocks) => blocks.iter().map(|block| self.to_node(block, span)).collect(),
-                    other => vec![self.to_node(other, span)],
+                    Value::List(blocks) => blocks.iter().map(|block| self.node_of(block, span)).collect(),
+                    other => vec![self.node_of(other, span)],
                 };
                 let rows: Vec<_> = rows.iter().map(row).collect();
                 self.blocks(&rows, span)
@@ -106,7 +106,7 @@ impl Tracer<'_> {
 
     /// Vectors end to end, or else blocks side by side or one above the other.
     fn joined(&mut self, parts: &[Value], is_across: bool, span: Span) -> Id {
-        let mut parts: Vec<_> = parts.iter().map(|part| self.to_node(part, span)).collect();
+        let mut parts: Vec<_> = parts.iter().map(|part| self.node_of(part, span)).collect();
         // The rates beside the accelerations are as many.
         if let [first, second] = parts[..] {
             parts[0] = self.as_vector(first, self.trace.syntax.value(second).entries().len());
@@ -204,8 +204,9 @@ impl Tracer<'_> {
                     return Some(a);
                 }
                 (
-                    Some(columns)
-                        .filter(|columns| entries.len() % columns == 0 && self.trace.language != Language::Matlab)?,
+                    Some(columns).filter(|columns| {
+                        entries.len().is_multiple_of(*columns) && self.trace.language != Language::Matlab
+                    })?,
                     entries,
                 )
             }
