@@ -51,7 +51,8 @@ impl Report {
         let mut page = format!(
             "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"/>\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"/><title>{name}</title>\n\
-             <style>\n{STYLE}</style></head>\n<body><main>\n<h1>{name}</h1>\n<header class=\"{}\"><p class=\"answer\">{}</p>",
+             <style>\n{STYLE}</style></head>\n<body><main>\n<h1>{name}</h1>\n\
+             <header class=\"{}\"><p class=\"answer\">{}</p>",
             class(tone),
             prose(&answer)
         );
@@ -120,7 +121,8 @@ impl Report {
         rows.extend(line.counterexample.iter().map(|example| row("check", "remark", &escaped(&shown(example)))));
         let (title, headline) = (sentence(&format!("{} is {tone}", line.place())), prose(&sentence(&telling.headline)));
         format!(
-            "<section class=\"{tone}\" id=\"fault-{index}\"><h3><b>{title}</b> {headline}</h3><dl>{rows}</dl></section>\n"
+            "<section class=\"{tone}\" id=\"fault-{index}\"><h3><b>{title}</b> {headline}</h3>\
+             <dl>{rows}</dl></section>\n"
         )
     }
 

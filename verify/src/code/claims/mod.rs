@@ -192,8 +192,8 @@ impl Finder<'_> {
         }
     }
 
-    /// Whether `var` is set to be a rate, as `dx[0]` and `x_dot` are in `dx[0] = v` and `x_dot = v`, and is not just the
-    /// name under which an entry of the state was unpacked.
+    /// Whether `var` is set to be a rate, as `dx[0]` and `x_dot` are in `dx[0] = v` and `x_dot = v`, and is not just
+    /// the name under which an entry of the state was unpacked.
     fn is_slot(&self, var: Var) -> bool {
         let copied = self.trace[var].body.and_then(|body| self.trace.variable(body));
         let uses = |event: &Event| match event {
