@@ -125,8 +125,8 @@ impl Scale {
         if is_range && text.is_empty() || is_among(TEMPERATURES, &letters) {
             return Self::Remark;
         }
-        // Makers of servos write `kg cm` for `kgf cm`, and `G` is a gravity or a gauss.
-        if letters == "kgcm" || letters == "g" {
+        // Makers of servos write `kg cm` for `kgf cm`, `G` is a gravity or a gauss, and `nm` is often meant for `Nm`.
+        if letters == "kgcm" || letters == "g" || text == "nm" {
             return Self::Ambiguous;
         }
         if let Some(size) = find(&TORQUES, &letters).or_else(|| in_si(&text.replace(" per ", "/"))) {
