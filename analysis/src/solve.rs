@@ -27,6 +27,6 @@ pub fn solve_linear(graph: &Graph, equations: &[Expr], unknowns: &[Symbol], stat
     let zeros: Vec<_> = unknowns.iter().map(|&unknown| (unknown, Expr::ZERO)).collect();
     let at_zero = |exprs: &[Expr]| graph.without_hidden_zeros(&graph.substitute(exprs, &zeros));
     let a: Vec<_> = graph.jacobian(equations, unknowns).iter().map(|row| at_zero(row)).collect();
-    let right = at_zero(equations).into_iter().map(|rest| vec![graph.neg(rest)]).collect();
+    let right = at_zero(equations).into_iter().map(|rest| vec![graph.expr(-rest)]).collect();
     Some(solve(graph, &a, right, state)?.concat()).filter(|solved| solved.len() == unknowns.len())
 }

@@ -108,7 +108,7 @@ impl<'m> Typesetter<'m> {
     /// Adds `name`² = `value` for a new symbol, called `name` unless that is taken.
     pub fn define_square(&mut self, name: &str, value: Expr) -> Symbol {
         let (graph, symbol) = (self.model.graph(), self.declare(name, Kind::Constant));
-        self.equation(graph.powi(graph.symbol(symbol), 2), value);
+        self.equation(graph.expr(symbol.powi(2)), value);
         symbol
     }
 

@@ -60,7 +60,7 @@ impl<'m> Writer<'m> {
                 info.rank = i8::MIN;
                 let symbol = graph.declare(info);
                 magnitudes.insert(symbol, magnitude);
-                if negative { graph.neg(graph.symbol(symbol)) } else { graph.symbol(symbol) }
+                if negative { graph.expr(-symbol) } else { graph.symbol(symbol) }
             }
             _ => value,
         };
@@ -223,7 +223,7 @@ impl<'m> Writer<'m> {
     pub fn remember(&mut self, name: Expr, expr: Expr) {
         let (negative, magnitude) = self.graph.split_sign(self.with_stand_ins(&[expr])[0]);
         if self.graph.node(magnitude).operands().next().is_some() {
-            self.known.insert(magnitude, if negative { self.graph.neg(name) } else { name });
+            self.known.insert(magnitude, if negative { self.graph.expr(-name) } else { name });
         }
     }
 
@@ -278,7 +278,7 @@ impl<'m> Writer<'m> {
                 None if is_worth_a_name => (None, self.is_mostly_negative(value)),
                 None => return (value, size),
             };
-            let signed = |expr| if negative { graph.neg(expr) } else { expr };
+            let signed = |expr: Expr| if negative { graph.expr(-expr) } else { expr };
             let formula = self.small(signed(value));
             let name = signed(self.name_term(formula, name));
             self.known.insert(expr, name);

@@ -50,7 +50,7 @@ impl Formulas {
         let (mut open_powers, mut integrals) = (Vec::new(), [Expr::ZERO; 2]);
         let mismatch = if settings.recording.is_some() { mismatch_power(&model) } else { Expr::ZERO };
         let powers =
-            model.with_laws(&[graph.add(supplied_power(&model), mismatch), along_rates(&model, model.dissipation)]);
+            model.with_laws(&[graph.expr(supplied_power(&model) + mismatch), along_rates(&model, model.dissipation)]);
         for (power, integral) in powers.into_iter().zip(&mut integrals).filter(|pair| pair.0 != Expr::ZERO) {
             let symbol = graph.declare(SymbolInfo::variable("work"));
             *integral = graph.symbol(symbol);
@@ -233,15 +233,14 @@ impl Formulas {
         let (model, graph, rates) = (&self.model, self.model.graph(), self.model.rates());
         let equations = model.euler_lagrange();
         let given: Vec<_> = rates.iter().map(|_| graph.declare(SymbolInfo::variable("momentum"))).collect();
-        let missing = given.iter().zip(&equations.momenta).map(|(&given, &own)| graph.sub(graph.symbol(given), own));
+        let missing = given.iter().zip(&equations.momenta).map(|(&given, &own)| graph.expr(given - own));
         let changes = model.solve(&Terms::new(model.terms().mass_matrix, missing.collect())).accelerations;
-        let improve = |(&rate, change)| (rate, graph.add(graph.symbol(rate), change));
+        let improve = |(&rate, change)| (rate, graph.expr(rate + change));
         let improved: Vec<_> = rates.iter().zip(self.held(&changes)).map(improve).collect();
 
         let mut derivative = self.derivative.clone();
         for (i, coordinate) in model.coordinates.iter().enumerate() {
-            derivative[rates.len() + i] =
-                graph.sub(graph.add(equations.gradient[i], coordinate.force), equations.damping[i]);
+            derivative[rates.len() + i] = graph.expr(equations.gradient[i] + coordinate.force - equations.damping[i]);
         }
         let derivative = graph.substitute(&self.held(&derivative), &improved);
         let momenta = self.held(&equations.momenta);
@@ -367,7 +366,7 @@ fn columns(model: &Equations) -> (Vec<String>, Vec<Expr>) {
         .chain(model.inputs.iter().map(|input| plain(input.symbol)))
         .chain(model.multipliers().into_iter().map(plain))
         .chain(model.outputs.iter().map(|output| (graph.name(output.symbol), output.value)))
-        .chain([("energy".into(), graph.add(model.kinetic, model.potential))])
+        .chain([("energy".into(), graph.expr(model.kinetic + model.potential))])
         .unzip()
 }
 
@@ -391,11 +390,12 @@ fn supplied_power(model: &Equations) -> Expr {
     let graph = model.graph();
     let rate = |coordinate: usize| graph.symbol(model.coordinates[coordinate].rate);
     let at_rest: Vec<_> = model.rates().into_iter().map(|rate| (rate, Expr::ZERO)).collect();
-    let of_loads = model.coordinates.iter().enumerate().map(|(i, coordinate)| graph.mul(coordinate.force, rate(i)));
-    let of_drives = model.drives.iter().map(|drive| graph.mul(graph.symbol(drive.multiplier), rate(drive.coordinate)));
-    let of_constraints = model.constraints.iter().map(|constraint| {
-        graph.mul(graph.symbol(constraint.multiplier), graph.neg(graph.substitute(&[constraint.on_rates], &at_rest)[0]))
-    });
+    let of_loads = model.coordinates.iter().enumerate().map(|(i, coordinate)| graph.expr(coordinate.force * rate(i)));
+    let of_drives = model.drives.iter().map(|drive| graph.expr(drive.multiplier * rate(drive.coordinate)));
+    let of_constraints = model
+        .constraints
+        .iter()
+        .map(|constraint| graph.expr(constraint.multiplier * -graph.substitute(&[constraint.on_rates], &at_rest)[0]));
     let from_outside = |symbol| match model.inputs.iter().find(|input| input.symbol == symbol) {
         Some(input) => model.space.time_derivative(input.law),
         None if symbol == model.time || model.states.iter().any(|state| state.symbol == symbol) => {
@@ -404,7 +404,7 @@ fn supplied_power(model: &Equations) -> Expr {
         None => Expr::ZERO,
     };
     let explicit = graph.total_derivatives(&[model.lagrangian], from_outside)[0];
-    graph.sub(graph.sum(of_loads.chain(of_drives).chain(of_constraints)), explicit)
+    graph.expr(graph.sum(of_loads.chain(of_drives).chain(of_constraints)) - explicit)
 }
 
 /// The power that the equations supply because a recorded derivative is not quite that of the recorded motion.
@@ -412,7 +412,7 @@ fn mismatch_power(model: &Equations) -> Expr {
     let graph = model.graph();
     let mismatch = |symbol| match model.inputs.windows(2).find(|pair| pair[0].symbol == symbol) {
         Some([input, rate]) if graph.info(rate.symbol).primes > 0 => {
-            graph.sub(model.space.time_derivative(input.law), rate.law)
+            graph.expr(model.space.time_derivative(input.law) - rate.law)
         }
         _ => Expr::ZERO,
     };

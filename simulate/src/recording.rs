@@ -76,12 +76,11 @@ impl Recording {
     pub(super) fn laws(&self, model: &Equations) -> (Vec<Symbol>, Vec<(Symbol, Expr)>) {
         let graph = model.graph();
         let symbols: Vec<_> = (0..self.width()).map(|_| graph.declare(SymbolInfo::constant("sample"))).collect();
-        let elapsed = graph.sub(graph.symbol(model.time), graph.symbol(symbols[0]));
+        let elapsed = graph.expr(model.time - symbols[0]);
         let mut laws = Vec::new();
         for (channel, coefficients) in self.channels.iter().zip(symbols[1..].chunks(ORDER)) {
             let used = &coefficients[..if channel.curvatures.is_empty() { 2 } else { ORDER }];
-            let law =
-                used.iter().rfold(Expr::ZERO, |sum, &next| graph.add(graph.mul(sum, elapsed), graph.symbol(next)));
+            let law = used.iter().rfold(Expr::ZERO, |sum, &next| graph.expr(sum * elapsed + next));
             laws.push((channel.input, law));
         }
         (symbols, laws)

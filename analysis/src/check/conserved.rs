@@ -22,10 +22,10 @@ pub(super) fn find(samples: &Samples) -> Vec<(Conserved, Expr)> {
     let (equations, constraints) = (model.euler_lagrange(), model.acceleration_constraints());
     let rates: Vec<_> = model.rates().into_iter().map(|rate| graph.symbol(rate)).collect();
     let forces: Vec<_> =
-        model.coordinates.iter().zip(&equations.damping).map(|(q, &damping)| graph.sub(q.force, damping)).collect();
+        model.coordinates.iter().zip(&equations.damping).map(|(q, &damping)| graph.expr(q.force - damping)).collect();
 
     // The integral changes at the rate −∂L/∂t + q'·(Q − ∂D/∂q') + Σ λ K q'.
-    let power = graph.sub(graph.dot(&rates, &forces), samples.explicit_rates(&[model.lagrangian])[0]);
+    let power = graph.expr(graph.dot(&rates, &forces) - samples.explicit_rates(&[model.lagrangian])[0]);
     let slips =
         samples.vanish(&constraints.iter().map(|constraint| graph.dot(&constraint.row, &rates)).collect::<Vec<_>>());
     let idle = constraints.iter().zip(slips).all(|(constraint, still)| still || is_never_loaded(samples, constraint));

@@ -43,7 +43,7 @@ pub(super) fn obstruction(samples: &Samples) -> Option<Obstruction> {
     let free: Vec<_> = (0..variables.len()).filter(|&column| pivots[column].is_none()).collect();
     let direction = |&along: &usize| -> Vec<Expr> {
         let component =
-            |i: usize| pivots[i].map_or(graph.integer((i == along).into()), |row| graph.neg(rows[row][along]));
+            |i: usize| pivots[i].map_or(graph.integer((i == along).into()), |row| graph.expr(-rows[row][along]));
         (0..variables.len()).map(component).collect()
     };
     let kernel: Vec<_> = free.iter().map(direction).collect();
@@ -52,7 +52,7 @@ pub(super) fn obstruction(samples: &Samples) -> Option<Obstruction> {
     let [one, another] = [(); 2].map(|()| {
         let weights: Vec<_> = kernel.iter().map(|_| graph.fraction(random.i64(100_000..1_000_000), 500_000)).collect();
         let component =
-            |i: usize| graph.sum(kernel.iter().zip(&weights).map(|(along, &weight)| graph.mul(weight, along[i])));
+            |i: usize| graph.sum(kernel.iter().zip(&weights).map(|(along, &weight)| graph.expr(weight * along[i])));
         (0..variables.len()).map(component).collect::<Vec<_>>()
     });
     let curl = |form: &[Expr], a: &[Expr], b: &[Expr]| {
@@ -61,9 +61,9 @@ pub(super) fn obstruction(samples: &Samples) -> Option<Obstruction> {
             let rate =
                 |symbol| variables.iter().zip(by_position).find(|(q, _)| **q == symbol).map_or(Expr::ZERO, |q| *q.1);
             let parts = graph.total_derivatives(form, rate).into_iter().zip(samples.explicit_rates(form));
-            parts.map(|(spatial, temporal)| graph.add(spatial, graph.mul(*by_time, temporal))).collect::<Vec<_>>()
+            parts.map(|(spatial, temporal)| graph.expr(spatial + *by_time * temporal)).collect::<Vec<_>>()
         };
-        graph.sub(graph.dot(&change_along(a), b), graph.dot(&change_along(b), a))
+        graph.expr(graph.dot(&change_along(a), b) - graph.dot(&change_along(b), a))
     };
     let first_left = |terms: &[Expr]| samples.vanish(terms).iter().position(|vanishes| !vanishes);
     let (indices, forms): (Vec<_>, Vec<_>) = inexact.map(|(index, constraint)| (index, form(constraint))).unzip();

@@ -53,7 +53,7 @@ fn on_branch(model: &Equations, conditions: &[Expr], unknowns: &[Symbol], soluti
         Node::Call(Function::Sign, a) if let Some(side) = side(a) => graph.integer(side),
         Node::Call(Function::Abs, a) if let Some(side) = side(a) => graph.expr(side * a),
         Node::Call2(function @ (BinaryFunction::Min | BinaryFunction::Max), a, b)
-            if let Some(side) = side(graph.sub(a, b)) =>
+            if let Some(side) = side(graph.expr(a - b)) =>
         {
             if (side > 0) == (function == BinaryFunction::Max) {
                 a

@@ -94,7 +94,7 @@ fn solve(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Result<Equil
         .reactions()
         .into_iter()
         .zip(model.euler_lagrange().residuals)
-        .map(|(reaction, rest)| graph.sub(reaction, rest));
+        .map(|(reaction, rest)| graph.expr(reaction - rest));
     let forces = graph.without_hidden_zeros(&at_rest(&net.collect::<Vec<_>>(), &values));
     let (labels, others): (Vec<_>, Vec<_>) = other_conditions(model, unknowns).into_iter().unzip();
     let others = graph.without_hidden_zeros(&at_rest(&others, &values));
@@ -182,7 +182,7 @@ fn holds_at_all_times(model: &Equations, conditions: &[Expr], solution: &Values)
     let graph = model.graph();
     let holds = |&condition: &Expr| {
         let terms =
-            graph.linear_terms(condition).into_iter().map(|(factor, term)| graph.mul(graph.number(factor), term));
+            graph.linear_terms(condition).into_iter().map(|(factor, term)| graph.expr(graph.number(factor) * term));
         let (terms, mut later) = (Tape::new(graph, &terms.collect::<Vec<_>>()), solution.clone());
         // A term that is zero but for rounding, as sin π is, is small beside its derivative.
         let gradient = Tape::new(graph, &graph.gradient(condition, &model.positions()));

@@ -46,7 +46,7 @@ impl<'a> GaussNewton<'a> {
             unknowns.iter().copied().chain(model.positions().into_iter().filter(|q| !unknowns.contains(q))).collect();
         let terms: Vec<_> = conditions.iter().map(|&condition| graph.linear_terms(condition)).collect();
         let sizes =
-            terms.iter().flatten().map(|(coefficient, term)| graph.mul(graph.number(coefficient.clone()), *term));
+            terms.iter().flatten().map(|(coefficient, term)| graph.expr(graph.number(coefficient.clone()) * *term));
         let term_counts = terms.iter().map(Vec::len).collect();
         let (residuals, terms) = (Tape::new(graph, conditions), Tape::new(graph, &sizes.collect::<Vec<_>>()));
         let (jacobian, unknowns) = (Jacobian::new(graph, conditions, &variables), unknowns.len());

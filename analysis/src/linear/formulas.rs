@@ -69,7 +69,7 @@ pub fn linearize_in_formulas(
     let solve = |a: &Matrix, right| solve(graph, a, right, &values).ok_or_else(no_formula);
 
     let system = at(graph.jacobian(&plan.dynamics, &plan.unknowns), &about.formulas, &values)?;
-    let opposite: Vec<_> = plan.dynamics.iter().map(|&residual| graph.neg(residual)).collect();
+    let opposite: Vec<_> = plan.dynamics.iter().map(|&residual| graph.expr(-residual)).collect();
     let unaccelerated: Vec<_> = plan.unknowns.iter().map(|&unknown| (unknown, Expr::ZERO)).collect();
     let forcing = graph.substitute(&opposite, &unaccelerated).into_iter().map(|force| vec![force]).collect();
     let solved = solve(&system, at(forcing, &about.formulas, &values)?)?;
@@ -112,8 +112,8 @@ pub fn linearize_in_formulas(
     };
     let lefts = states.iter().map(rate).chain(outputs.into_iter().map(|output| graph.symbol(output)));
     let rights = whole.iter().zip(residual.iter().chain(std::iter::repeat(&Expr::ZERO)));
-    let rights =
-        rights.map(|(row, &drift)| graph.add(graph.dot(&[&row[..kept], &row[chosen..]].concat(), &deviations), drift));
+    let rights = rights
+        .map(|(row, &drift)| graph.expr(graph.dot(&[&row[..kept], &row[chosen..]].concat(), &deviations) + drift));
     let equations = lefts.zip(rights).filter(|(left, _)| !deviations[..kept].contains(left)).collect();
 
     let drifts = states.iter().zip(&residual).filter(|(x, _)| motion.is_steady && !model.positions().contains(x));
@@ -158,7 +158,7 @@ fn with_stand_ins(model: &Equations) -> Result<Values, Diagnostic> {
 
 fn multiply(graph: &Graph, a: &Matrix, b: &Matrix) -> Matrix {
     let entry =
-        |row: &[Expr], j: usize| graph.sum(row.iter().zip(b).map(|(&factor, other)| graph.mul(factor, other[j])));
+        |row: &[Expr], j: usize| graph.sum(row.iter().zip(b).map(|(&factor, other)| graph.expr(factor * other[j])));
     a.iter().map(|row| (0..b[0].len()).map(|j| entry(row, j)).collect()).collect()
 }
 
@@ -170,7 +170,7 @@ fn squared_frequencies(model: &Equations, states: &[Symbol], a: &Matrix, values:
     if 2 * pairs.len() != states.len() || pairs.iter().any(|i| pairs.iter().any(|j| a[i.1][j.1] != Expr::ZERO)) {
         return Vec::new();
     }
-    let stiffness = |i: usize, j: usize| graph.neg(a[pairs[i].1][pairs[j].0]);
+    let stiffness = |i: usize, j: usize| graph.expr(-a[pairs[i].1][pairs[j].0]);
     let (mut open, mut found): (Vec<_>, Vec<_>) = ((0..pairs.len()).collect(), Vec::new());
     let stands_alone = |open: &[usize], k: usize| {
         open.iter().all(|&i| i == k || stiffness(i, k) == Expr::ZERO)
@@ -183,11 +183,13 @@ fn squared_frequencies(model: &Equations, states: &[Symbol], a: &Matrix, values:
     match open[..] {
         [] => {}
         [i, j] => {
-            let half = |expr| graph.mul(graph.fraction(1, 2), expr);
-            let (mean, gap) =
-                (half(graph.add(stiffness(i, i), stiffness(j, j))), half(graph.sub(stiffness(i, i), stiffness(j, j))));
-            let root = graph.sqrt(graph.dot(&[gap, stiffness(i, j)], &[gap, stiffness(j, i)]));
-            found.extend([graph.sub(mean, root), graph.add(mean, root)]);
+            let half = |expr| graph.expr(graph.fraction(1, 2) * expr);
+            let (mean, gap) = (
+                half(graph.expr(stiffness(i, i) + stiffness(j, j))),
+                half(graph.expr(stiffness(i, i) - stiffness(j, j))),
+            );
+            let root = graph.expr(graph.dot(&[gap, stiffness(i, j)], &[gap, stiffness(j, i)]).sqrt());
+            found.extend([graph.expr(mean - root), graph.expr(mean + root)]);
         }
         _ => return Vec::new(),
     }

@@ -46,7 +46,7 @@ fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
 
 #[track_caller]
 fn assert_formula(model: &Equations, found: Expr, expected: &str) {
-    let difference = model.graph().sub(found, model.parse_scalar("test", expected).unwrap());
+    let difference = model.graph().expr(found - model.parse_scalar("test", expected).unwrap());
     assert!(model.graph().all_vanish(&[difference]), "the formula is not {expected}");
 }
 

@@ -202,7 +202,7 @@ impl<'a> FormulasBuilder<'a> {
         let is_own = |symbol: &Symbol| graph.info(*symbol).constant || own.contains(symbol);
         let momenta = graph.gradient(model.kinetic, &rates);
         let along = graph.dot(&momenta, &rates.iter().map(|&rate| graph.symbol(rate)).collect::<Vec<_>>());
-        let beyond_quadratic = graph.sub(along, graph.add(model.kinetic, model.kinetic));
+        let beyond_quadratic = graph.expr(along - (model.kinetic + model.kinetic));
         graph.without_hidden_zeros(&[beyond_quadratic, model.extra_lagrangian]) == [Expr::ZERO; 2]
             && graph.symbols_in(&[model.kinetic]).iter().all(is_own)
             && !graph.mentions(model.potential, &rates)
@@ -247,8 +247,7 @@ impl<'a> FormulasBuilder<'a> {
             );
         }
         let equations = model.euler_lagrange();
-        let rate =
-            |i: usize| graph.add(graph.sub(equations.gradient[i], equations.damping[i]), model.coordinates[i].force);
+        let rate = |i: usize| graph.expr(equations.gradient[i] - equations.damping[i] + model.coordinates[i].force);
         Ok((equations.momenta.clone(), (0..model.coordinates.len()).map(rate).collect()))
     }
 }

@@ -168,7 +168,7 @@ fn a_base_parameter_has_its_formula() {
     let model = chain(2, "").equations();
     let base = Dynamics::new(&model, &[]).regressor().unwrap().parameters;
     let (graph, inertia) = (model.graph(), model.parse_scalar("test", "I1 + m1*c1^2 + m2*l1^2").unwrap());
-    assert!(base.iter().any(|&parameter| graph.all_vanish(&[graph.sub(parameter, inertia)])));
+    assert!(base.iter().any(|&parameter| graph.all_vanish(&[graph.expr(parameter - inertia)])));
 }
 
 #[test]

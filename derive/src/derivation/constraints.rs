@@ -32,7 +32,7 @@ impl DerivationBuilder<'_> {
             let cancels = graph.vanish(&graph.gradient(root, &written));
             let idle: Vec<_> = written.into_iter().zip(cancels).filter(|pair| pair.1).map(|pair| pair.0).collect();
             Some(without(graph, &[root], &idle)[0])
-                .filter(|&new| graph.all_vanish(&[graph.sub(new, root)]))
+                .filter(|&new| graph.all_vanish(&[graph.expr(new - root)]))
                 .unwrap_or(root)
         };
         graph.without_hidden_zeros(roots).into_iter().map(prune).collect()
@@ -169,6 +169,6 @@ impl DerivationBuilder<'_> {
             _ => dynamics.reactions.iter().map(|(_, row)| row[index]).collect(),
         };
         let multipliers = exprs(graph, &dynamics.reactions.iter().map(|reaction| reaction.0).collect::<Vec<_>>());
-        total(self.page.writer.write_all(&super::pairwise(&coefficients, &multipliers, |a, b| graph.mul(a, b))))
+        total(self.page.writer.write_all(&super::pairwise(&coefficients, &multipliers, |a, b| graph.expr(a * b))))
     }
 }

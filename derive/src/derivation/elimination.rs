@@ -24,7 +24,7 @@ fn by_cramer(graph: &Graph, inverses: &[Inverse], right: &[Expr]) -> Vec<Expr> {
     for Inverse { indices, cofactors, determinant } in inverses {
         let right: Vec<_> = indices.iter().map(|&index| right[index]).collect();
         for (&index, row) in indices.iter().zip(cofactors) {
-            values[index] = graph.div(graph.dot(row, &right), *determinant);
+            values[index] = graph.expr(graph.dot(row, &right) / *determinant);
         }
     }
     values
@@ -43,7 +43,7 @@ impl DerivationBuilder<'_> {
         for drive in &model.drives {
             let driven = drive.coordinate;
             for index in 0..right.len() {
-                right[index] = graph.sub(right[index], graph.mul(matrix[index][driven], drive.acceleration));
+                right[index] = graph.expr(right[index] - matrix[index][driven] * drive.acceleration);
                 (matrix[index][driven], matrix[driven][index]) = (Expr::ZERO, Expr::ZERO);
             }
             (matrix[driven][driven], right[driven]) = (Expr::ONE, drive.acceleration);
@@ -58,7 +58,7 @@ impl DerivationBuilder<'_> {
             false => self.by_factors(matrix, right),
         };
         let accelerations = exprs(graph, &model.accelerations());
-        let force = |driven: usize| graph.sub(graph.dot(&mass_matrix[driven], &accelerations), forcing[driven]);
+        let force = |driven: usize| graph.expr(graph.dot(&mass_matrix[driven], &accelerations) - forcing[driven]);
         values.extend(model.drives.iter().map(|drive| force(drive.coordinate)));
         values
     }
@@ -100,13 +100,13 @@ impl DerivationBuilder<'_> {
         let words = "To these, with a column for each multiplier, a unit reaction adds";
         let added = self.page.show_entries(words, EntryNaming::called(&["X", "W", "B"]), &added).exprs(graph);
 
-        let change = |row: &[Expr], k: usize| graph.sum(row.iter().zip(&added).map(|(&a, b)| graph.mul(a, b[k])));
+        let change = |row: &[Expr], k: usize| graph.sum(row.iter().zip(&added).map(|(&a, b)| graph.expr(a * b[k])));
         let coupling: Vec<Vec<_>> = rows.iter().map(|row| (0..rows.len()).map(|k| change(row, k)).collect()).collect();
         let words = "So the multipliers enter the constraints on the accelerations with these coefficients:";
         let naming = EntryNaming { symmetric: true, ..EntryNaming::called(&["A", "S", "Gamma"]) };
         let coupling = self.page.show_entries(words, naming, &coupling).exprs(graph);
         let targets = self.model.acceleration_constraints().into_iter().map(|condition| condition.target);
-        let gaps: Vec<_> = targets.zip(&rows).map(|(target, row)| graph.sub(target, graph.dot(row, &free))).collect();
+        let gaps: Vec<_> = targets.zip(&rows).map(|(target, row)| graph.expr(target - graph.dot(row, &free))).collect();
         let gaps = self.page.show_entries(
             "What the reactions have to add, for each constraint on the accelerations to hold:",
             EntryNaming::called(&["b", "h", "gamma"]),
@@ -118,7 +118,7 @@ impl DerivationBuilder<'_> {
         let multipliers = exprs(graph, &multipliers);
         free.into_iter()
             .zip(added)
-            .map(|(free, row)| graph.add(free, graph.dot(&row, &multipliers)))
+            .map(|(free, row)| graph.expr(free + graph.dot(&row, &multipliers)))
             .chain(solved)
             .collect()
     }
@@ -179,16 +179,16 @@ impl DerivationBuilder<'_> {
             right[k] = self.term(stems[1], &[k], right[k]);
             let entries: Vec<_> = (0..k).map(|i| self.term("U", &[i, k], matrix[i][k])).collect();
             for i in (0..k).filter(|&i| entries[i] != Expr::ZERO) {
-                let factor = self.term("L", &[k, i], graph.div(entries[i], matrix[k][k]));
-                (i..k).for_each(|j| matrix[i][j] = graph.sub(matrix[i][j], graph.mul(factor, entries[j])));
-                right[i] = graph.sub(right[i], graph.mul(factor, right[k]));
+                let factor = self.term("L", &[k, i], graph.expr(entries[i] / matrix[k][k]));
+                (i..k).for_each(|j| matrix[i][j] = graph.expr(matrix[i][j] - factor * entries[j]));
+                right[i] = graph.expr(right[i] - factor * right[k]);
                 matrix[i][k] = factor;
             }
         }
         let mut values: Vec<Expr> = Vec::new();
         for k in 0..count {
-            let known = graph.sum((0..k).map(|i| graph.mul(matrix[i][k], values[i])));
-            let value = self.term(stems[2], &[k], graph.sub(graph.div(right[k], matrix[k][k]), known));
+            let known = graph.sum((0..k).map(|i| graph.expr(matrix[i][k] * values[i])));
+            let value = self.term(stems[2], &[k], graph.expr(right[k] / matrix[k][k] - known));
             values.push(value);
         }
         values

@@ -57,7 +57,7 @@ fn coriolis_matrix(model: &Equations, mass_matrix: &[Vec<Expr>]) -> Vec<Vec<Expr
     let change = graph.total_derivatives(&mass_matrix.concat(), rate_of);
     let across = graph.jacobian(&mass_matrix.iter().map(|row| graph.dot(row, &rates)).collect::<Vec<_>>(), &positions);
     let entry = |i: usize, j: usize| {
-        graph.mul(graph.fraction(1, 2), graph.add(change[i * rates.len() + j], graph.sub(across[i][j], across[j][i])))
+        graph.expr(graph.fraction(1, 2) * (change[i * rates.len() + j] + (across[i][j] - across[j][i])))
     };
     (0..rates.len()).map(|i| (0..rates.len()).map(|j| entry(i, j)).collect()).collect()
 }
@@ -116,7 +116,7 @@ impl DerivationBuilder<'_> {
     /// M and f, with the groups of quantities that they are built from.
     fn mass_and_forcing(&mut self, dynamics: &EquationsOfMotion) -> (Vec<Vec<Expr>>, Vec<Expr>, Vec<Group>) {
         let graph = self.graph;
-        let forcing = |bias: &[Expr]| pairwise(&dynamics.applied, bias, |a, b| graph.sub(a, b));
+        let forcing = |bias: &[Expr]| pairwise(&dynamics.applied, bias, |a, b| graph.expr(a - b));
         let Route::Recursion(recursion) = &dynamics.route else {
             let bias = without(graph, &dynamics.inertial, &dynamics.unknowns);
             return (graph.jacobian(&dynamics.inertial, &dynamics.unknowns), forcing(&bias), Vec::new());
@@ -165,16 +165,15 @@ impl DerivationBuilder<'_> {
                 let at_rest = recursion.pass(MotionPart::NotAtAll);
                 groups.splice(2..2, self.gravity_groups(&at_rest));
                 let others = graph.gradient(model.extra_potential, &model.positions());
-                pairwise(&recursion.generalized(&at_rest), &others, |a, b| graph.add(a, b))
+                pairwise(&recursion.generalized(&at_rest), &others, |a, b| graph.expr(a + b))
             }
             _ => model.potential_gradient(&model.space),
         };
         let (coriolis, rates) = (coriolis_matrix(model, &mass_matrix), exprs(graph, &model.rates()));
         let damping = graph.gradient(model.dissipation, &model.rates());
         let other = |k: usize| {
-            graph.sub(
-                dynamics.applied[k],
-                graph.sum([forcing[k], graph.dot(&coriolis[k], &rates), gravity[k], damping[k]]),
+            graph.expr(
+                dynamics.applied[k] - graph.sum([forcing[k], graph.dot(&coriolis[k], &rates), gravity[k], damping[k]]),
             )
         };
         let others: Vec<_> = if has_other_terms(model) { (0..rates.len()).map(other).collect() } else { Vec::new() };

@@ -39,7 +39,7 @@ fn obeys_euler(model: &Equations, body: &Body) -> bool {
 
 /// −m a.
 fn inertia_force(model: &Equations, body: &Body, movement: &BodyMotion) -> Vector {
-    model.space.scale(model.graph().neg(body.mass), &movement.acceleration)
+    model.space.scale(model.graph().expr(-body.mass), &movement.acceleration)
 }
 
 /// −(I α + ω × I ω), about the mass centre.
@@ -64,7 +64,7 @@ fn forces(
         let along = |(&speed, rates): (&Symbol, &Vec<Expr>)| {
             let partial = |velocity: &Vector| velocity.map(|scalars| graph.derivatives(scalars, speed));
             let work = graph.sum(pairs.iter().map(|(load, velocity)| space.dot(load, &partial(velocity))));
-            graph.add(work, graph.dot(&on_coordinates, rates))
+            graph.expr(work + graph.dot(&on_coordinates, rates))
         };
         speeds.iter().zip(partial_rates).map(along).collect()
     };
@@ -80,8 +80,8 @@ fn forces(
     let in_speeds = |vector: &Vector| substituted(model, vector, motion);
     let loads = model.loads.iter().map(|load| (in_speeds(&load.vector), in_speeds(&working_velocity(model, load))));
     let damping = graph.gradient(model.dissipation, &model.rates());
-    let passive = pairwise(&lagrange_operator(model, potential), &damping, |a, b| graph.sub(a, b));
-    let mut other_inertia = lagrange_operator(model, graph.neg(kinetic));
+    let passive = pairwise(&lagrange_operator(model, potential), &damping, |a, b| graph.expr(a - b));
+    let mut other_inertia = lagrange_operator(model, graph.expr(-kinetic));
     for body in varying() {
         other_inertia.iter_mut().zip(&body.mass_flux).for_each(|(force, &flux)| *force = graph.expr(*force + flux));
     }
@@ -98,7 +98,7 @@ impl<'m> DerivationBuilder<'m> {
         self.speeds_and_constraints();
         for turn in model.bodies.iter().flat_map(|body| &body.turns) {
             if let Turn::Quaternion(entries) = turn {
-                self.page.writer.assume_zero(graph.sub(graph.dot(entries, entries), Expr::ONE));
+                self.page.writer.assume_zero(graph.expr(graph.dot(entries, entries) - 1));
             }
         }
         let rates = self.rates_in_speeds();
@@ -112,7 +112,7 @@ impl<'m> DerivationBuilder<'m> {
         let along = |coordinate: usize| partial_rates.iter().map(|rates| rates[coordinate]).collect();
         let dynamics = EquationsOfMotion {
             unknowns: model.speeds.iter().map(|speed| speed.derivative).collect(),
-            inertial: pairwise(&forces.inertia, &forces.passive, |a, b| graph.neg(graph.add(a, b))),
+            inertial: pairwise(&forces.inertia, &forces.passive, |a, b| graph.expr(-(a + b))),
             applied: forces.applied.clone(),
             reactions: model.drives.iter().map(|drive| (drive.multiplier, along(drive.coordinate))).collect(),
             route: Route::Kane(motion.clone()),
@@ -148,13 +148,13 @@ impl<'m> DerivationBuilder<'m> {
     /// q' in terms of q and u.
     fn rates_in_speeds(&mut self) -> Vec<Expr> {
         let (model, graph) = (self.model, self.graph);
-        let of_speeds = model.speeds.iter().map(|speed| graph.sub(speed.definition, graph.symbol(speed.symbol)));
+        let of_speeds = model.speeds.iter().map(|speed| graph.expr(speed.definition - speed.symbol));
         let of_constraints = model.constraints.iter().filter(|constraint| !constraint.redundant);
         let residuals: Vec<_> = of_speeds.chain(of_constraints.map(|constraint| constraint.on_rates)).collect();
         let closed = by_cramer(graph, &residuals, &model.rates()).and_then(|solution| {
             let writer = &mut self.page.writer;
             let determinant = writer.closed(solution.determinant)?.to_expr(graph);
-            let rate = |numerator| Some(writer.closed(graph.div(numerator, determinant))?.to_expr(graph));
+            let rate = |numerator| Some(writer.closed(graph.expr(numerator / determinant))?.to_expr(graph));
             solution.numerators.into_iter().map(rate).collect()
         });
         closed.unwrap_or_else(|| {
@@ -187,7 +187,7 @@ impl<'m> DerivationBuilder<'m> {
             actions = self.actions(axes, &bodies, motion);
             actions.extend(self.weights(axes, &bodies));
         }
-        let active = pairwise(&forces.applied, &forces.passive, |a, b| graph.add(a, b));
+        let active = pairwise(&forces.applied, &forces.passive, |a, b| graph.expr(a + b));
         let active = self.along_speeds(&["F", "Q", "P"], &actions, &active);
 
         self.page.heading("Generalized inertia forces");

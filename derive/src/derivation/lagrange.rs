@@ -118,19 +118,18 @@ impl<'m> DerivationBuilder<'m> {
     fn kinetic_from(&mut self, body: &qddot_model::Body, named: &NamedMotion) -> Option<Math> {
         let graph = self.graph;
         let mut half_square = |factor: Expr, name: Symbol| {
-            let factor = self.page.writer.write(graph.mul(graph.fraction(1, 2), factor));
+            let factor = self.page.writer.write(graph.expr(graph.fraction(1, 2) * factor));
             Math::dot(total(multiple(factor, name)), name)
         };
         let mut terms: Vec<_> = named.velocity.iter().map(|velocity| half_square(body.mass, velocity.name)).collect();
         if let Some(spin) = named.spin.as_ref().filter(|_| has_inertia(body)) {
             let omega = self.model.space.angular_velocity(body.frame);
             let twice = graph.dot(&body.inertia.map(|row| graph.dot(&row, &omega)), &omega);
-            let fits =
-                |moment: &Expr| graph.all_vanish(&[graph.sub(twice, graph.mul(*moment, graph.dot(&omega, &omega)))]);
+            let fits = |moment: &Expr| graph.all_vanish(&[graph.expr(twice - *moment * graph.dot(&omega, &omega))]);
             match (0..3).map(|axis| body.inertia[axis][axis]).find(fits) {
                 Some(moment) => terms.push(half_square(moment, spin.name)),
                 None if terms.is_empty() => return None,
-                None => terms.push(self.page.writer.write(graph.mul(graph.fraction(1, 2), twice)).into()),
+                None => terms.push(self.page.writer.write(graph.expr(graph.fraction(1, 2) * twice)).into()),
             }
         }
         (!terms.is_empty()).then(|| Math::sum(terms))
@@ -152,7 +151,7 @@ impl<'m> DerivationBuilder<'m> {
         self.page.prose("The Lagrangian is");
         let mut terms = vec![Math::from(t), Math::from(v).negated()];
         terms.extend(Some(self.write_energy(model.extra_lagrangian)).filter(|extra| !is_zero(extra)).map(Math::from));
-        let whole = self.closed_sum(&[whole_kinetic, self.graph.neg(whole_potential), model.extra_lagrangian]);
+        let whole = self.closed_sum(&[whole_kinetic, self.graph.expr(-whole_potential), model.extra_lagrangian]);
         let members = [Math::Sum(terms)].into_iter().chain(whole);
         self.page.state(vec![Statement::new(Role::Definition, l, members)]);
 

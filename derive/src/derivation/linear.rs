@@ -7,7 +7,7 @@ use super::without;
 /// Finds the `unknowns` that make each of `residuals`, which are linear in them, zero. `None` if the system is too
 /// large, not square, or singular.
 pub(super) fn by_cramer(graph: &Graph, residuals: &[Expr], unknowns: &[Symbol]) -> Option<Cramer> {
-    let right: Vec<_> = without(graph, residuals, unknowns).into_iter().map(|rest| graph.neg(rest)).collect();
+    let right: Vec<_> = without(graph, residuals, unknowns).into_iter().map(|rest| graph.expr(-rest)).collect();
     let solution = Cramer::solve(graph, &graph.jacobian(residuals, unknowns), &right);
     solution.filter(|solution| !graph.all_vanish(&[solution.determinant]))
 }

@@ -186,7 +186,7 @@ fn without(graph: &Graph, roots: &[Expr], symbols: &[Symbol]) -> Vec<Expr> {
 fn lagrange_operator(model: &Equations, lagrangian: Expr) -> Vec<Expr> {
     let graph = model.graph();
     let momentum_rates = model.space.time_derivatives(&graph.gradient(lagrangian, &model.rates()));
-    pairwise(&momentum_rates, &graph.gradient(lagrangian, &model.positions()), |a, b| graph.sub(a, b))
+    pairwise(&momentum_rates, &graph.gradient(lagrangian, &model.positions()), |a, b| graph.expr(a - b))
 }
 
 /// `one` if there is one of the things, and otherwise `many`.

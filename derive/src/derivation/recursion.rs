@@ -70,7 +70,7 @@ fn sum<const N: usize>(graph: &Graph, vectors: [Triple; N]) -> Triple {
 }
 
 fn scaled(graph: &Graph, factor: Expr, vector: Triple) -> Triple {
-    vector.map(|component| graph.mul(factor, component))
+    vector.map(|component| graph.expr(factor * component))
 }
 
 fn triple(components: &[Expr]) -> Triple {
@@ -105,7 +105,7 @@ impl Joint {
     /// The generalized force on each of the joint's coordinates.
     fn project(&self, graph: &Graph, force: Triple, moment: Triple) -> Vec<(usize, Expr)> {
         let work = |(index, angular, linear): &(usize, Triple, Triple)| {
-            (*index, graph.add(graph.dot(angular, &moment), graph.dot(linear, &force)))
+            (*index, graph.expr(graph.dot(angular, &moment) + graph.dot(linear, &force)))
         };
         self.freedoms.iter().map(work).collect()
     }
@@ -122,7 +122,7 @@ impl<'m> Recursion<'m> {
             spin: ZERO,
             spin_rate: ZERO,
             velocity: ZERO,
-            acceleration: self.model.gravity.map(|component| graph.neg(component)),
+            acceleration: self.model.gravity.map(|component| graph.expr(-component)),
             force: ZERO,
             moment: ZERO,
             joint_force: ZERO,
@@ -166,10 +166,10 @@ impl<'m> Recursion<'m> {
         let (extra, positions) = (self.extra_lagrangian(), model.positions());
         let mut by_rate = graph.gradient(extra, &model.rates());
         let mut by_position =
-            pairwise(&graph.gradient(extra, &positions), &self.generalized(at_rest), |a, b| graph.sub(a, b));
+            pairwise(&graph.gradient(extra, &positions), &self.generalized(at_rest), |a, b| graph.expr(a - b));
         for ((joint, link), &(linear_momentum, angular_momentum)) in self.joints.iter().zip(links).zip(momenta) {
             let work = |angular: Triple, linear: Triple| {
-                graph.add(graph.dot(&angular, &angular_momentum), graph.dot(&linear, &linear_momentum))
+                graph.expr(graph.dot(&angular, &angular_momentum) + graph.dot(&linear, &linear_momentum))
             };
             let sliding = model.space.time_derivatives(&joint.offset);
             for &(index, angular, linear) in &joint.freedoms {
@@ -182,8 +182,8 @@ impl<'m> Recursion<'m> {
                 let slide = bend(apply(graph, &transpose(joint.rotation), partial(&sliding)), linear);
                 let velocity =
                     sum(graph, [cross(graph, link.velocity, angular), cross(graph, link.spin, linear), slide]);
-                by_rate[index] = graph.add(by_rate[index], work(angular, linear));
-                by_position[index] = graph.add(by_position[index], work(spin, velocity));
+                by_rate[index] = graph.expr(by_rate[index] + work(angular, linear));
+                by_position[index] = graph.expr(by_position[index] + work(spin, velocity));
             }
         }
         [by_rate, by_position]
@@ -221,7 +221,7 @@ impl<'m> Recursion<'m> {
         let mut forces = vec![Expr::ZERO; self.model.coordinates.len()];
         for (joint, link) in self.joints.iter().zip(links) {
             for (index, work) in joint.project(self.graph, link.joint_force, link.joint_moment) {
-                forces[index] = self.graph.add(forces[index], work);
+                forces[index] = self.graph.expr(forces[index] + work);
             }
         }
         forces
@@ -230,13 +230,13 @@ impl<'m> Recursion<'m> {
     /// The part of L that is no body's.
     fn extra_lagrangian(&self) -> Expr {
         let model = self.model;
-        self.graph.add(self.graph.sub(model.extra_kinetic, model.extra_potential), model.extra_lagrangian)
+        self.graph.expr(model.extra_kinetic - model.extra_potential + model.extra_lagrangian)
     }
 
     /// d/dt ∂L/∂q' − ∂L/∂q + ∂D/∂q', given a pass with the accelerations or without them.
     pub fn inertial(&self, links: &[Link], moving: MotionPart) -> Vec<Expr> {
         let (model, graph) = (self.model, self.graph);
-        let add = |a, b| graph.add(a, b);
+        let add = |a, b| graph.expr(a + b);
         let damping = graph.gradient(model.dissipation, &model.rates());
         let mut others = pairwise(&lagrange_operator(model, self.extra_lagrangian()), &damping, add);
         if moving != MotionPart::Freely {
@@ -252,7 +252,7 @@ impl<'m> Recursion<'m> {
             let velocity = sum(graph, [link.velocity, cross(graph, link.spin, body.center)]);
             let turning = graph.dot(&apply(graph, &body.inertia, link.spin), &link.spin);
             let half = graph.fraction(1, 2);
-            graph.add(graph.mul(graph.mul(half, body.mass), graph.dot(&velocity, &velocity)), graph.mul(half, turning))
+            graph.expr(half * body.mass * graph.dot(&velocity, &velocity) + half * turning)
         };
         self.model.bodies.iter().zip(links).map(energy).collect()
     }
@@ -265,11 +265,10 @@ impl<'m> Recursion<'m> {
         for ((body, joint), link) in self.model.bodies.iter().zip(&self.joints).zip(at_rest) {
             let up = body
                 .parent
-                .map_or(self.model.gravity.map(|down| graph.neg(down)), |parent| at_rest[parent].acceleration);
-            let origin =
-                graph.add(body.parent.map_or(Expr::ZERO, |parent| potentials[parent].0), graph.dot(&up, &joint.offset));
-            potentials
-                .push((origin, graph.mul(body.mass, graph.add(origin, graph.dot(&link.acceleration, &body.center)))));
+                .map_or(self.model.gravity.map(|down| graph.expr(-down)), |parent| at_rest[parent].acceleration);
+            let origin = graph
+                .expr(body.parent.map_or(Expr::ZERO, |parent| potentials[parent].0) + graph.dot(&up, &joint.offset));
+            potentials.push((origin, graph.expr(body.mass * (origin + graph.dot(&link.acceleration, &body.center)))));
         }
         potentials
     }
@@ -283,7 +282,7 @@ impl<'m> Recursion<'m> {
                 let (child, own) =
                     (composites[index].turned(graph, &joint.rotation).moved(graph, joint.offset), &composites[parent]);
                 composites[parent] = Composite {
-                    mass: graph.add(own.mass, child.mass),
+                    mass: graph.expr(own.mass + child.mass),
                     first_moment: sum(graph, [own.first_moment, child.first_moment]),
                     inertia: from_fn(|row| sum(graph, [own.inertia[row], child.inertia[row]])),
                 };
@@ -295,7 +294,7 @@ impl<'m> Recursion<'m> {
     pub fn mass_matrix(&self, composites: &[Composite]) -> Vec<Vec<Expr>> {
         let (graph, rates) = (self.graph, self.model.rates());
         let mut matrix = graph.jacobian(&graph.gradient(self.extra_lagrangian(), &rates), &rates);
-        let mut add = |row: usize, column: usize, work| matrix[row][column] = graph.add(matrix[row][column], work);
+        let mut add = |row: usize, column: usize, work| matrix[row][column] = graph.expr(matrix[row][column] + work);
         for (index, Composite { mass, first_moment, inertia }) in composites.iter().enumerate() {
             for &(column, angular, linear) in &self.joints[index].freedoms {
                 let mut force = sum(graph, [scaled(graph, *mass, linear), cross(graph, angular, *first_moment)]);
@@ -329,11 +328,11 @@ impl Composite {
     /// About a point from which the old one is at `offset`: the parallel-axis theorem.
     fn moved(&self, graph: &Graph, offset: Triple) -> Self {
         let (old, new) = (self.first_moment, sum(graph, [self.first_moment, scaled(graph, self.mass, offset)]));
-        let product = |a: usize, b: usize| graph.add(graph.mul(offset[a], old[b]), graph.mul(new[a], offset[b]));
-        let along = |axis: usize| graph.mul(offset[axis % 3], graph.add(old[axis % 3], new[axis % 3]));
+        let product = |a: usize, b: usize| graph.expr(offset[a] * old[b] + new[a] * offset[b]);
+        let along = |axis: usize| graph.expr(offset[axis % 3] * (old[axis % 3] + new[axis % 3]));
         let inertia = symmetric(|row, column| match row == column {
             true => graph.sum([self.inertia[row][row], along(row + 1), along(row + 2)]),
-            false => graph.sub(self.inertia[row][column], product(row, column)),
+            false => graph.expr(self.inertia[row][column] - product(row, column)),
         });
         Self { mass: self.mass, first_moment: new, inertia }
     }

@@ -44,9 +44,8 @@ impl DerivationBuilder<'_> {
     fn residuals(&self, dynamics: &EquationsOfMotion) -> Vec<Expr> {
         let (model, graph) = (self.model, self.graph);
         let of_motion = (0..dynamics.unknowns.len()).map(|index| {
-            let reactions =
-                dynamics.reactions.iter().map(|(multiplier, row)| graph.mul(graph.symbol(*multiplier), row[index]));
-            graph.sub(dynamics.inertial[index], graph.sum(reactions.chain([dynamics.applied[index]])))
+            let reactions = dynamics.reactions.iter().map(|(multiplier, row)| graph.expr(*multiplier * row[index]));
+            graph.expr(dynamics.inertial[index] - graph.sum(reactions.chain([dynamics.applied[index]])))
         });
         let constraints = model
             .constraints
@@ -56,7 +55,7 @@ impl DerivationBuilder<'_> {
         let of_drives = model
             .drives
             .iter()
-            .map(|drive| graph.sub(graph.symbol(model.coordinates[drive.coordinate].acceleration), drive.acceleration));
+            .map(|drive| graph.expr(model.coordinates[drive.coordinate].acceleration - drive.acceleration));
         dynamics.in_state(graph, &of_motion.chain(of_constraints).chain(of_drives).collect::<Vec<_>>())
     }
 

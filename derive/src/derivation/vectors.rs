@@ -184,7 +184,7 @@ impl DerivationBuilder<'_> {
                 axes.0.get(frame).map_or_else(|| (axes.0[&Frame::WORLD], in_world()), |own| (*own, *components));
             for (unit, component) in own.into_iter().zip(components) {
                 match units.iter().position(|&known| known == unit) {
-                    Some(known) => coefficients[known] = self.graph.add(coefficients[known], component),
+                    Some(known) => coefficients[known] = self.graph.expr(coefficients[known] + component),
                     None => {
                         units.push(unit);
                         coefficients.push(component);
@@ -319,7 +319,7 @@ impl DerivationBuilder<'_> {
             let work = space.dot(&load.value, &velocity.value.map(|scalars| graph.derivatives(scalars, by)));
             if !graph.all_vanish(&[work]) {
                 terms.push(Math::dot(load.name, Math::Partial(velocity.name, by)));
-                rest = graph.sub(rest, work);
+                rest = graph.expr(rest - work);
             }
         }
         let rest = if graph.all_vanish(&[rest]) { Expr::ZERO } else { rest };

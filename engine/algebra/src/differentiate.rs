@@ -39,7 +39,7 @@ impl Graph {
         });
         let mut adjoints = vec![Expr::ZERO; varies.len()];
         for (&root, &weight) in tape.roots().iter().zip(weights) {
-            adjoints[root] = self.add(adjoints[root], weight);
+            adjoints[root] = self.expr(adjoints[root] + weight);
         }
         for (index, step) in tape.steps().iter().enumerate().rev().filter(|&(index, _)| varies[index]) {
             if let Node::Symbol(symbol) = step {
@@ -47,7 +47,7 @@ impl Graph {
             }
             for (operand, &source) in step.operands().enumerate().filter(|&(_, &source)| varies[source]) {
                 let share = self.chain(tape.exprs()[index], operand, adjoints[index]);
-                adjoints[source] = self.add(adjoints[source], share);
+                adjoints[source] = self.expr(adjoints[source] + share);
             }
         }
         symbols.iter().map(|symbol| gradient[symbol]).collect()
@@ -67,24 +67,24 @@ impl Graph {
         match (self.node(expr), operand) {
             (Node::Number(_) | Node::Pi | Node::Symbol(_), _) => Expr::ZERO,
             (Node::Add(..), _) | (Node::Sub(..), 0) => factor,
-            (Node::Neg(_) | Node::Sub(..), _) => self.neg(factor),
-            (Node::Mul(_, other), 0) | (Node::Mul(other, _), _) => self.mul(factor, other),
-            (Node::Div(_, b), 0) => self.div(factor, b),
-            (Node::Div(_, b), _) => self.neg(self.mul(self.div(factor, b), expr)),
-            (Node::Pow(a, b), 0) => self.mul(self.mul(factor, b), self.pow(a, self.sub(b, Expr::ONE))),
+            (Node::Neg(_) | Node::Sub(..), _) => self.expr(-factor),
+            (Node::Mul(_, other), 0) | (Node::Mul(other, _), _) => self.expr(factor * other),
+            (Node::Div(_, b), 0) => self.expr(factor / b),
+            (Node::Div(_, b), _) => self.expr(-(factor / b * expr)),
+            (Node::Pow(a, b), 0) => self.expr(factor * b * self.pow(a, self.expr(b - 1))),
             (Node::Pow(a, _), _) => self.product([factor, expr, self.call(Function::Log, a)]),
             (Node::Call(function, a), _) => {
                 let [x, y, dx, zero, one] = [a, expr, factor, Expr::ZERO, Expr::ONE].map(|expr| InGraph(self, expr));
                 function.differential(x, y, dx, [zero, one]).1
             }
             (Node::Call2(BinaryFunction::Atan2, y, x), _) => {
-                let across = if operand == 0 { x } else { self.neg(y) };
-                self.div(self.mul(factor, across), self.dot(&[x, y], &[x, y]))
+                let across = if operand == 0 { x } else { self.expr(-y) };
+                self.expr(factor * across / self.dot(&[x, y], &[x, y]))
             }
             (Node::Call2(function, a, b), _) => {
                 let chosen_if_greater = (function == BinaryFunction::Max) == (operand == 0);
-                let lead = if chosen_if_greater { self.sub(a, b) } else { self.sub(b, a) };
-                self.product([factor, self.fraction(1, 2), self.add(Expr::ONE, self.call(Function::Sign, lead))])
+                let lead = if chosen_if_greater { self.expr(a - b) } else { self.expr(b - a) };
+                self.product([factor, self.fraction(1, 2), self.expr(1 + self.call(Function::Sign, lead))])
             }
         }
     }

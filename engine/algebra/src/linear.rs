@@ -37,7 +37,7 @@ impl Graph {
     /// `expr` with the like terms of its outermost sum collected: a + (b − a) is b.
     pub fn collect(&self, expr: Expr) -> Expr {
         self.sum(
-            self.linear_terms(expr).into_iter().map(|(coefficient, term)| self.mul(self.number(coefficient), term)),
+            self.linear_terms(expr).into_iter().map(|(coefficient, term)| self.expr(self.number(coefficient) * term)),
         )
     }
 }

@@ -58,10 +58,10 @@ impl Graph {
 
     /// One step: `row` gets a 1 in `column`, and the others a 0.
     fn clear_column(&self, rows: &mut [Vec<Expr>], row: usize, column: usize) {
-        let pivot_row: Vec<_> = rows[row].iter().map(|&entry| self.div(entry, rows[row][column])).collect();
+        let pivot_row: Vec<_> = rows[row].iter().map(|&entry| self.expr(entry / rows[row][column])).collect();
         for other in rows.iter_mut().filter(|other| other[column] != Expr::ZERO) {
             let factor = other[column];
-            other.iter_mut().zip(&pivot_row).for_each(|(entry, &own)| *entry = self.sub(*entry, self.mul(factor, own)));
+            other.iter_mut().zip(&pivot_row).for_each(|(entry, &own)| *entry = self.expr(*entry - factor * own));
         }
         rows[row] = pivot_row;
     }

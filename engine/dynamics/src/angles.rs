@@ -24,27 +24,27 @@ impl Angle {
     fn of(graph: &Graph, angle: Expr) -> Self {
         let (fixed, varying): (Vec<_>, Vec<_>) =
             graph.linear_terms(angle).into_iter().partition(|term| graph.is_constant(term.1));
-        let phase = graph.sum(fixed.into_iter().map(|(multiple, term)| graph.mul(graph.number(multiple), term)));
+        let phase = graph.sum(fixed.into_iter().map(|(multiple, term)| graph.expr(graph.number(multiple) * term)));
         let sum = varying.into_iter().map(|(multiple, term)| (term, multiple)).collect();
-        Self { sum, phase, sin: graph.sin(angle), cos: graph.cos(angle) }
+        Self { sum, phase, sin: graph.expr(angle.sin()), cos: graph.expr(angle.cos()) }
     }
 
     fn negated(&self, graph: &Graph) -> Self {
         let sum = self.sum.iter().map(|(&term, multiple)| (term, -multiple)).collect();
-        Self { sum, phase: graph.neg(self.phase), sin: graph.neg(self.sin), cos: self.cos }
+        Self { sum, phase: graph.expr(-self.phase), sin: graph.expr(-self.sin), cos: self.cos }
     }
 
     fn plus(&self, graph: &Graph, other: &Self) -> Self {
         Self {
             sum: combined(&self.sum, &other.sum, false),
-            phase: graph.add(self.phase, other.phase),
+            phase: graph.expr(self.phase + other.phase),
             sin: graph.dot(&[self.sin, self.cos], &[other.cos, other.sin]),
-            cos: graph.sub(graph.mul(self.cos, other.cos), graph.mul(self.sin, other.sin)),
+            cos: graph.expr(self.cos * other.cos - self.sin * other.sin),
         }
     }
 
     fn with_phase(&self, graph: &Graph, phase: Expr) -> Self {
-        self.plus(graph, &Self::of(graph, graph.collect(graph.sub(phase, self.phase))))
+        self.plus(graph, &Self::of(graph, graph.collect(graph.expr(phase - self.phase))))
     }
 }
 

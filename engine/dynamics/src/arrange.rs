@@ -56,14 +56,14 @@ impl Arrangement<'_> {
         for index in 0..self.links.len() {
             let link = &self.links[index];
             if let Some(&last) = link.turns.last().filter(|last| last.axis == link.axis && link.slides) {
-                self.spin(index, graph.neg(last.angle));
+                self.spin(index, graph.expr(-last.angle));
             }
             if let Some(angle) = self.best_spin(index) {
                 self.spin(index, angle);
             }
             let link = &mut self.links[index];
             if let Some(last) = link.turns.pop_if(|last| last.axis == link.axis && !link.slides) {
-                link.position = graph.collect(graph.add(link.position, last.angle));
+                link.position = graph.collect(graph.expr(link.position + last.angle));
             }
         }
     }
@@ -112,7 +112,7 @@ impl Arrangement<'_> {
         for index in (0..self.links.len()).filter(|&index| free[index]) {
             let link = &self.links[index];
             if !link.slides && link.turns.is_empty() && link.parent.is_some() {
-                self.slide(index, along(link.axis, self.graph.neg(link.offset[link.axis])));
+                self.slide(index, along(link.axis, self.graph.expr(-link.offset[link.axis])));
             }
         }
     }
@@ -120,7 +120,7 @@ impl Arrangement<'_> {
     /// Moves a link's origin by a vector that its joint leaves as it is.
     fn slide(&mut self, index: usize, by: Triple) {
         let (graph, link) = (self.graph, &mut self.links[index]);
-        let back = by.map(|entry| graph.neg(entry));
+        let back = by.map(|entry| graph.expr(-entry));
         link.offset = plus(graph, link.offset, turned_up(graph, by, &link.turns));
         link.mass = link.mass.shifted(graph, back);
         for &child in &self.children[index] {
@@ -149,11 +149,11 @@ impl Arrangement<'_> {
             let swinging =
                 children.filter(|child| !child.slides && (trace == Expr::ZERO || !child.is_parallel_to(link)));
             let scale = match link.slides {
-                true => graph.add(total, carried[index]),
-                false => graph.add(trace, graph.sum(swinging.map(|child| child.scale))),
+                true => graph.expr(total + carried[index]),
+                false => graph.expr(trace + graph.sum(swinging.map(|child| child.scale))),
             };
             let (kept, moved) =
-                (given.entries().map(|entry| graph.neg(entry)), placed(graph, given, link.offset, &link.turns));
+                (given.entries().map(|entry| graph.expr(-entry)), placed(graph, given, link.offset, &link.turns));
             let link = &mut self.links[index];
             (link.mass, link.scale) = (link.mass.plus(graph, &Inertia::from_entries(kept)), scale);
             if let Some(parent) = link.parent {

@@ -73,9 +73,9 @@ impl Dynamics<'_> {
         }
         let (conditions, accelerations) = (model.acceleration_constraints(), self.exprs(&model.accelerations()));
         let unbalanced =
-            self.residuals.iter().zip(model.reactions()).map(|(&residual, held)| graph.sub(residual, held));
+            self.residuals.iter().zip(model.reactions()).map(|(&residual, held)| graph.expr(residual - held));
         let unmet =
-            conditions.iter().map(|condition| graph.sub(graph.dot(&condition.row, &accelerations), condition.target));
+            conditions.iter().map(|condition| graph.expr(graph.dot(&condition.row, &accelerations) - condition.target));
         graph.all_vanish(&formulation.solution.apply(model, &unbalanced.chain(unmet).collect::<Vec<_>>()))
     }
 

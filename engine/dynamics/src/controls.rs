@@ -44,7 +44,7 @@ impl<'a> Dynamics<'a> {
         weights
             .into_iter()
             .zip(graph.gradient(model.extra_potential, &model.positions()))
-            .map(|(a, b)| graph.add(a, b))
+            .map(|(a, b)| graph.expr(a + b))
             .collect()
     }
 
@@ -60,7 +60,7 @@ impl<'a> Dynamics<'a> {
         for &rate in &rates {
             let derivatives = graph.total_derivatives(&forces, |symbol| if symbol == rate { half } else { Expr::ZERO });
             let at_rest = graph.without_hidden_zeros(&self.with_zeroed(&derivatives, &rates));
-            columns.push(derivatives.into_iter().zip(at_rest).map(|(a, b)| graph.sub(a, b)).collect::<Vec<_>>());
+            columns.push(derivatives.into_iter().zip(at_rest).map(|(a, b)| graph.expr(a - b)).collect::<Vec<_>>());
         }
         let (positions, rates) = (self.model.positions(), self.exprs(&rates));
         for (row, column, entry) in weightless.extra_mass.lower() {
@@ -70,11 +70,11 @@ impl<'a> Dynamics<'a> {
                 .enumerate()
                 .filter(|derivative| derivative.1 != Expr::ZERO)
             {
-                let share = graph.mul(half, derivative);
+                let share = graph.expr(half * derivative);
                 for (i, j) in [(row, column), (column, row)].into_iter().take(if row == column { 1 } else { 2 }) {
-                    columns[j][i] = graph.add(columns[j][i], graph.mul(share, rates[k]));
-                    columns[k][i] = graph.add(columns[k][i], graph.mul(share, rates[j]));
-                    columns[i][k] = graph.sub(columns[i][k], graph.mul(share, rates[j]));
+                    columns[j][i] = graph.expr(columns[j][i] + share * rates[k]);
+                    columns[k][i] = graph.expr(columns[k][i] + share * rates[j]);
+                    columns[i][k] = graph.expr(columns[i][k] - share * rates[j]);
                 }
             }
         }

@@ -30,10 +30,10 @@ impl Inertia {
     pub fn from_inertia(graph: &Graph, total: Expr, first: Triple, inertia: [Triple; 3]) -> Self {
         let diagonal = |axis: usize| {
             let (x, y) = across(axis);
-            let excess = graph.sub(graph.add(inertia[x][x], inertia[y][y]), inertia[axis][axis]);
-            graph.mul(graph.fraction(1, 2), excess)
+            let excess = graph.expr(inertia[x][x] + inertia[y][y] - inertia[axis][axis]);
+            graph.expr(graph.fraction(1, 2) * excess)
         };
-        let second = from_fn(|i| from_fn(|j| if i == j { diagonal(i) } else { graph.neg(inertia[i][j]) }));
+        let second = from_fn(|i| from_fn(|j| if i == j { diagonal(i) } else { graph.expr(-inertia[i][j]) }));
         Self { total, first, second }
     }
 
@@ -55,7 +55,7 @@ impl Inertia {
     pub fn shifted(&self, graph: &Graph, offset: Triple) -> Self {
         let first = plus_scaled(graph, self.first, self.total, offset);
         let entry = |i: usize, j: usize| {
-            graph.add(self.second[i][j], graph.dot(&[first[i], self.first[j]], &[offset[j], offset[i]]))
+            graph.expr(self.second[i][j] + graph.dot(&[first[i], self.first[j]], &[offset[j], offset[i]]))
         };
         Self { total: self.total, first, second: from_fn(|i| from_fn(|j| entry(i.min(j), i.max(j)))) }
     }
@@ -82,10 +82,10 @@ impl Inertia {
         for axis in 0..3 {
             let (x, y) = across(axis);
             let entries = [
-                (axis, axis, graph.add(self.second[x][x], self.second[y][y])),
-                (x, y, graph.neg(self.second[x][y])),
+                (axis, axis, graph.expr(self.second[x][x] + self.second[y][y])),
+                (x, y, graph.expr(-self.second[x][y])),
                 (y, 3 + x, self.first[axis]),
-                (x, 3 + y, graph.neg(self.first[axis])),
+                (x, 3 + y, graph.expr(-self.first[axis])),
                 (3 + axis, 3 + axis, self.total),
             ];
             for (row, column, entry) in entries {

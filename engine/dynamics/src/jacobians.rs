@@ -80,7 +80,7 @@ impl Dynamics<'_> {
         let mut entries = Vec::new();
         for &symbol in by {
             let mut derivatives: Vec<_> =
-                graph.derivatives(&residuals, symbol).into_iter().map(|derivative| graph.neg(derivative)).collect();
+                graph.derivatives(&residuals, symbol).into_iter().map(|derivative| graph.expr(-derivative)).collect();
             factors.solve(graph, &mut derivatives);
             let changes: FxHashMap<_, _> =
                 accelerations.iter().copied().zip(derivatives).chain([(symbol, Expr::ONE)]).collect();

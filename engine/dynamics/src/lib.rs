@@ -116,7 +116,7 @@ impl<'a> Dynamics<'a> {
     }
 
     fn agree(&self, a: &[Expr], b: &[Expr]) -> bool {
-        self.graph.all_vanish(&a.iter().zip(b).map(|(&a, &b)| self.graph.sub(a, b)).collect::<Vec<_>>())
+        self.graph.all_vanish(&a.iter().zip(b).map(|(&a, &b)| self.graph.expr(a - b)).collect::<Vec<_>>())
     }
 
     /// `exprs` without the derivatives of inputs that cancel from the equations, and so are no inputs of the model.

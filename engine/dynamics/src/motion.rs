@@ -23,7 +23,7 @@ pub(super) struct Motion {
 
 impl Motion {
     pub fn of_world(graph: &Graph, gravity: Triple) -> Self {
-        let (rest, acceleration) = ([Expr::ZERO; 3], gravity.map(|entry| graph.neg(entry)));
+        let (rest, acceleration) = ([Expr::ZERO; 3], gravity.map(|entry| graph.expr(-entry)));
         Self { angular_velocity: rest, angular_acceleration: rest, acceleration, field: [rest; 3] }
     }
 
@@ -46,19 +46,19 @@ impl Motion {
         let (z, (x, y)) = (link.axis, across(link.axis));
         let axis_acceleration = self.field.map(|row| row[z]);
         if link.slides {
-            let (w, twice) = (self.angular_velocity, graph.add(rate, rate));
+            let (w, twice) = (self.angular_velocity, graph.expr(rate + rate));
             let a = &mut self.acceleration;
             *a = plus_scaled(graph, *a, link.position, axis_acceleration);
-            (a[x], a[y]) = (graph.add(a[x], graph.mul(twice, w[y])), graph.sub(a[y], graph.mul(twice, w[x])));
+            (a[x], a[y]) = (graph.expr(a[x] + twice * w[y]), graph.expr(a[y] - twice * w[x]));
             return self;
         }
         // The axis is fixed in both links, so its acceleration only turns; that gives α across it.
         let turn = link.rotation();
         let (column, mut w) = (turn.down(graph, axis_acceleration), turn.down(graph, self.angular_velocity));
-        w[z] = graph.add(w[z], rate);
-        let (xz, yz) = (graph.mul(w[x], w[z]), graph.mul(w[y], w[z]));
+        w[z] = graph.expr(w[z] + rate);
+        let (xz, yz) = (graph.expr(w[x] * w[z]), graph.expr(w[y] * w[z]));
         let alpha = &mut self.angular_acceleration;
-        (alpha[x], alpha[y]) = (graph.sub(yz, column[y]), graph.sub(column[x], xz));
+        (alpha[x], alpha[y]) = (graph.expr(yz - column[y]), graph.expr(column[x] - xz));
         (self.angular_velocity, self.acceleration) = (w, turn.down(graph, self.acceleration));
         (0..3).for_each(|axis| self.fill_field(graph, axis));
         (0..3).for_each(|row| self.field[row][z] = column[row]);
@@ -84,9 +84,9 @@ impl Motion {
     /// Computes the three entries of the field that belong to `axis`.
     fn fill_field(&mut self, graph: &Graph, axis: usize) {
         let ((x, y), w, alpha) = (across(axis), self.angular_velocity, self.angular_acceleration[axis]);
-        let product = graph.mul(w[x], w[y]);
-        (self.field[x][y], self.field[y][x]) = (graph.sub(product, alpha), graph.add(product, alpha));
-        self.field[axis][axis] = graph.neg(graph.dot(&[w[x], w[y]], &[w[x], w[y]]));
+        let product = graph.expr(w[x] * w[y]);
+        (self.field[x][y], self.field[y][x]) = (graph.expr(product - alpha), graph.expr(product + alpha));
+        self.field[axis][axis] = graph.expr(-graph.dot(&[w[x], w[y]], &[w[x], w[y]]));
     }
 
     /// The moment and the force that move `mass` so: ∫ r × a dm and ∫ a dm.
@@ -96,8 +96,8 @@ impl Motion {
             let (x, y) = across(z);
             let gaining = [(second[x][x], field[y][x]), (second[x][z], field[y][z]), (first[x], a[y])];
             let losing = [(second[y][y], field[x][y]), (second[y][z], field[x][z]), (first[y], a[x])];
-            let skew = (second[x][y], graph.sub(field[y][y], field[x][x]));
-            combination(graph, gaining.into_iter().chain(losing.map(|(c, term)| (graph.neg(c), term))).chain([skew]))
+            let skew = (second[x][y], graph.expr(field[y][y] - field[x][x]));
+            combination(graph, gaining.into_iter().chain(losing.map(|(c, term)| (graph.expr(-c), term))).chain([skew]))
         };
         let force = |row: usize| combination(graph, first.into_iter().zip(field[row]).chain([(total, a[row])]));
         from_fn(|entry| if entry < 3 { moment(entry) } else { force(entry - 3) })
@@ -108,7 +108,7 @@ impl Motion {
 fn combination(graph: &Graph, terms: impl Iterator<Item = (Expr, Expr)>) -> Expr {
     let by_term = gathered(graph, terms.map(|(constant, term)| (term, constant)));
     let by_constant = gathered(graph, by_term.into_iter().map(|(term, constant)| (constant, term)));
-    graph.sum(by_constant.into_iter().map(|(constant, term)| graph.mul(constant, term)))
+    graph.sum(by_constant.into_iter().map(|(constant, term)| graph.expr(constant * term)))
 }
 
 /// Products, with the second factors summed of those whose first are the same but for sign.
@@ -116,9 +116,9 @@ fn gathered(graph: &Graph, products: impl Iterator<Item = (Expr, Expr)>) -> Vec<
     let mut gathered: Vec<(Expr, Expr)> = Vec::new();
     for (first, second) in products.filter(|&(first, second)| first != Expr::ZERO && second != Expr::ZERO) {
         let (negative, first) = graph.split_sign(first);
-        let second = if negative { graph.neg(second) } else { second };
+        let second = if negative { graph.expr(-second) } else { second };
         match gathered.iter_mut().find(|product| product.0 == first) {
-            Some(product) => product.1 = graph.add(product.1, second),
+            Some(product) => product.1 = graph.expr(product.1 + second),
             None => gathered.push((first, second)),
         }
     }

@@ -72,7 +72,7 @@ impl<'a> Multibody<'a> {
     pub fn with_masses(model: &'a Equations, masses: &[Inertia]) -> Option<Self> {
         let graph = model.graph();
         let links = Some(arranged(graph, links(model, masses)?)).filter(|links| !links.is_empty())?;
-        let extra = graph.add(graph.sub(model.extra_kinetic, model.extra_potential), model.extra_lagrangian);
+        let extra = graph.expr(model.extra_kinetic - model.extra_potential + model.extra_lagrangian);
         Some(Self::new(model, links, extra))
     }
 
@@ -109,7 +109,7 @@ impl<'a> Multibody<'a> {
             .collect();
 
         let momenta = graph.gradient(lagrangian, &rates);
-        let differences = |a: Vec<Expr>, b: Vec<Expr>| a.into_iter().zip(b).map(|(a, b)| graph.sub(a, b)).collect();
+        let differences = |a: Vec<Expr>, b: Vec<Expr>| a.into_iter().zip(b).map(|(a, b)| graph.expr(a - b)).collect();
         let forces = model.coordinates.iter().map(|coordinate| coordinate.force).collect();
         Self {
             links,
@@ -123,7 +123,7 @@ impl<'a> Multibody<'a> {
 
     /// The right sides of the equations, but for the links' share.
     pub fn forces(&self) -> Vec<Expr> {
-        self.applied.iter().zip(&self.extra_bias).map(|(&applied, &bias)| self.graph.sub(applied, bias)).collect()
+        self.applied.iter().zip(&self.extra_bias).map(|(&applied, &bias)| self.graph.expr(applied - bias)).collect()
     }
 
     /// The role of each joint. A joint is free if it brings in a coordinate that only free joints use after it, so
@@ -157,10 +157,10 @@ impl<'a> Multibody<'a> {
         let mut scales: Vec<_> = (0..self.coordinates.len()).map(|i| self.extra_mass.get(i, i)).collect();
         for ((link, joint), role) in self.links.iter().zip(&self.joints).zip(self.roles()) {
             match role {
-                Role::Free(unknown, _) => scales[unknown] = graph.add(scales[unknown], link.scale),
+                Role::Free(unknown, _) => scales[unknown] = graph.expr(scales[unknown] + link.scale),
                 _ => {
                     for &(i, gear) in joint.row.iter().filter(|entry| graph.is_constant(entry.1)) {
-                        scales[i] = graph.add(scales[i], graph.product([gear, gear, link.scale]));
+                        scales[i] = graph.expr(scales[i] + graph.product([gear, gear, link.scale]));
                     }
                 }
             }

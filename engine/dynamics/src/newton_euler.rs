@@ -12,12 +12,12 @@ impl Multibody<'_> {
         let graph = self.graph;
         let mut forces = self.link_forces(&self.motions(accelerations));
         for (row, column, mass) in self.extra_mass.lower() {
-            forces[row] = graph.add(forces[row], graph.mul(mass, accelerations[column]));
+            forces[row] = graph.expr(forces[row] + mass * accelerations[column]);
             if row != column {
-                forces[column] = graph.add(forces[column], graph.mul(mass, accelerations[row]));
+                forces[column] = graph.expr(forces[column] + mass * accelerations[row]);
             }
         }
-        forces.into_iter().zip(self.forces()).map(|(needed, given)| graph.sub(needed, given)).collect()
+        forces.into_iter().zip(self.forces()).map(|(needed, given)| graph.expr(needed - given)).collect()
     }
 
     /// How each link moves, given q''.
@@ -26,9 +26,9 @@ impl Multibody<'_> {
         for (link, joint) in self.links.iter().zip(&self.joints) {
             let parent = link.parent.map_or_else(|| Motion::of_world(graph, self.gravity), |parent| motions[parent]);
             let mut motion = parent.at_joint(graph, link).across_joint(graph, link, joint.rate);
-            let driven = joint.row.iter().map(|&(coordinate, gear)| graph.mul(gear, accelerations[coordinate]));
-            let own = graph.add(graph.sum(driven), joint.bias);
-            motion.set_along(graph, link.freedom(), graph.add(motion.along(link.freedom()), own));
+            let driven = joint.row.iter().map(|&(coordinate, gear)| graph.expr(gear * accelerations[coordinate]));
+            let own = graph.expr(graph.sum(driven) + joint.bias);
+            motion.set_along(graph, link.freedom(), graph.expr(motion.along(link.freedom()) + own));
             motions.push(motion);
         }
         motions
@@ -43,7 +43,7 @@ impl Multibody<'_> {
         for (index, link) in self.links.iter().enumerate().rev() {
             let wrench = wrenches[index];
             for &(coordinate, gear) in &self.joints[index].row {
-                forces[coordinate] = graph.add(forces[coordinate], graph.mul(gear, wrench[link.freedom()]));
+                forces[coordinate] = graph.expr(forces[coordinate] + gear * wrench[link.freedom()]);
             }
             if let Some(parent) = link.parent {
                 let steps = link.placement().into_iter().chain([link.joint()]).rev();

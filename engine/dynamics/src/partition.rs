@@ -33,7 +33,7 @@ impl Partition {
         let (graph, symbols) = (dynamics.graph, dynamics.model.accelerations());
         let mut partition = Self { rows: Vec::new(), columns: Vec::new(), accelerations: dynamics.exprs(&symbols) };
         loop {
-            let error = |c: &AccelerationConstraint| graph.sub(graph.dot(&c.row, &partition.accelerations), c.target);
+            let error = |c: &AccelerationConstraint| graph.expr(graph.dot(&c.row, &partition.accelerations) - c.target);
             let errors: Vec<_> = conditions.iter().map(error).collect();
             let matrix: Vec<_> =
                 errors.iter().map(|&error| graph.without_hidden_zeros(&graph.gradient(error, &symbols))).collect();
@@ -45,7 +45,7 @@ impl Partition {
             };
             let solved: Vec<Symbol> = columns.iter().map(|&column| symbols[column]).collect();
             let rests = dynamics.with_zeroed(&rows.iter().map(|&row| errors[row]).collect::<Vec<_>>(), &solved);
-            let values = inverse.iter().map(|row| graph.neg(graph.dot(row, &rests)));
+            let values = inverse.iter().map(|row| graph.expr(-graph.dot(row, &rests)));
             partition.accelerations =
                 graph.substitute(&partition.accelerations, &solved.into_iter().zip(values).collect::<Vec<_>>());
             partition.rows.extend(rows);
@@ -85,7 +85,7 @@ fn single(dynamics: &Dynamics, matrix: &[Vec<Expr>], only_numbers: bool) -> Opti
     let length = |row: usize| matrix[row].iter().filter(|&&entry| entry != Expr::ZERO).count();
     let (row, column) =
         entries.filter(|&(row, column)| is_safe(matrix[row][column])).min_by_key(|entry| length(entry.0))?;
-    Some((vec![row], vec![column], vec![vec![graph.div(Expr::ONE, matrix[row][column])]]))
+    Some((vec![row], vec![column], vec![vec![graph.expr(1 / matrix[row][column])]]))
 }
 
 /// The first 2×2 block of varying entries whose determinant is ±1.
@@ -95,12 +95,13 @@ fn pair(graph: &Graph, matrix: &[Vec<Expr>]) -> Option<Block> {
     let entries =
         |&(rows, columns): &([usize; 2], [usize; 2])| rows.map(|row| columns.map(|column| matrix[row][column]));
     let blocks: Vec<_> = blocks.filter(|block| !entries(block).as_flattened().contains(&Expr::ZERO)).collect();
-    let determinant = |[[a, b], [c, d]]: [[Expr; 2]; 2]| graph.sub(graph.mul(a, d), graph.mul(b, c));
+    let determinant = |[[a, b], [c, d]]: [[Expr; 2]; 2]| graph.expr(a * d - b * c);
     let fingerprints = graph.fingerprints(&blocks.iter().map(entries).map(determinant).collect::<Vec<_>>(), 0);
     let (block, fingerprint) = blocks
         .iter()
         .zip(fingerprints)
         .find(|(_, fingerprint)| fingerprint.value == 1 || fingerprint.negated_value() == 1)?;
-    let [[a, b], [c, d]] = entries(block).map(|row| row.map(|x| if fingerprint.value == 1 { x } else { graph.neg(x) }));
-    Some((block.0.into(), block.1.into(), vec![vec![d, graph.neg(b)], vec![graph.neg(c), a]]))
+    let [[a, b], [c, d]] =
+        entries(block).map(|row| row.map(|x| if fingerprint.value == 1 { x } else { graph.expr(-x) }));
+    Some((block.0.into(), block.1.into(), vec![vec![d, graph.expr(-b)], vec![graph.expr(-c), a]]))
 }

@@ -108,10 +108,9 @@ impl<'a> Recursion<'a> {
         let graph = self.multibody.graph;
         for (joint, role) in self.multibody.joints.iter().zip(self.roles).rev() {
             let &Role::Free(unknown, gear) = role else { continue };
-            self.right_sides[unknown] = graph.div(self.right_sides[unknown], gear);
+            self.right_sides[unknown] = graph.expr(self.right_sides[unknown] / gear);
             for &(other, gear) in joint.row.iter().filter(|entry| entry.0 != unknown) {
-                self.right_sides[other] =
-                    graph.sub(self.right_sides[other], graph.mul(gear, self.right_sides[unknown]));
+                self.right_sides[other] = graph.expr(self.right_sides[other] - gear * self.right_sides[unknown]);
             }
         }
     }
@@ -129,7 +128,7 @@ impl<'a> Recursion<'a> {
             motion = motion.across_joint(graph, link, joints[index].rate);
             let carried = motion.along(link.freedom());
             record.cancelled = matches!(self.roles[index], Role::Free(..)).then_some(carried);
-            let known = if record.cancelled.is_some() { Expr::ZERO } else { graph.add(carried, joints[index].bias) };
+            let known = if record.cancelled.is_some() { Expr::ZERO } else { graph.expr(carried + joints[index].bias) };
             motion.set_along(graph, link.freedom(), known);
             motions.push(motion);
         }
@@ -167,7 +166,7 @@ impl<'a> Recursion<'a> {
                 subtree.bias = plus(graph, subtree.bias, subtree.inertia.map(|row| graph.dot(&row[3..], &deferred)));
                 for (&unknown, column) in &subtree.columns {
                     self.right_sides[unknown] =
-                        graph.sub(self.right_sides[unknown], graph.dot(&column[3..], &deferred));
+                        graph.expr(self.right_sides[unknown] - graph.dot(&column[3..], &deferred));
                 }
             }
             if let Some(parent) = link.parent {
@@ -207,7 +206,7 @@ impl<'a> Recursion<'a> {
 
     fn couple(&mut self, a: usize, b: usize, entry: Expr) {
         let graph = self.multibody.graph;
-        self.matrix.add(graph, a, b, if a == b { graph.add(entry, entry) } else { entry });
+        self.matrix.add(graph, a, b, if a == b { graph.expr(entry + entry) } else { entry });
     }
 
     /// Fills the mass matrix where the unknowns of `subtree` cross those of `axes`, and drops the spent columns.
@@ -225,7 +224,7 @@ impl<'a> Recursion<'a> {
             (self.multibody.graph, self.multibody.links[index].freedom(), self.coefficients(index));
         for (i, &(unknown, gear)) in coefficients.iter().enumerate() {
             for (&further, column) in &subtree.columns {
-                self.couple(unknown, further, graph.mul(gear, column[freedom]));
+                self.couple(unknown, further, graph.expr(gear * column[freedom]));
             }
             for &(other, other_gear) in &coefficients[..=i] {
                 self.matrix.add(
@@ -235,7 +234,7 @@ impl<'a> Recursion<'a> {
                     graph.product([gear, other_gear, subtree.inertia[freedom][freedom]]),
                 );
             }
-            self.right_sides[unknown] = graph.sub(self.right_sides[unknown], graph.mul(gear, subtree.bias[freedom]));
+            self.right_sides[unknown] = graph.expr(self.right_sides[unknown] - gear * subtree.bias[freedom]);
         }
         for (unknown, gear) in coefficients {
             accumulate(graph, &mut subtree.columns, unknown, plus_scaled(graph, REST, gear, subtree.inertia[freedom]));
@@ -254,12 +253,12 @@ impl<'a> Recursion<'a> {
         subtree.inertia[link.freedom()] = REST;
         let diagonal = subtree.columns.get_mut(&unknown).map_or(Expr::ZERO, take);
         self.matrix.add(graph, unknown, unknown, diagonal);
-        self.right_sides[unknown] = graph.sub(self.right_sides[unknown], take(&mut subtree.bias));
+        self.right_sides[unknown] = graph.expr(self.right_sides[unknown] - take(&mut subtree.bias));
         // A parallel parent's own effort often holds this one as a term, so subtracting it there makes it cancel.
         let parallel =
             |&parent: &usize| self.plan[parent].absolute && link.is_parallel_to(&self.multibody.links[parent]);
         match link.parent.filter(parallel).and_then(|parent| self.roles[parent].unknown()) {
-            Some(parent) => self.right_sides[parent] = graph.sub(self.right_sides[parent], effort),
+            Some(parent) => self.right_sides[parent] = graph.expr(self.right_sides[parent] - effort),
             None => subtree.bias[link.freedom()] = effort,
         }
     }
@@ -273,11 +272,11 @@ impl<'a> Recursion<'a> {
             let elimination = self.matrix.eliminate(graph, unknown);
             elimination.reduce(graph, &mut self.right_sides);
             for &(other, gain) in &elimination.factors {
-                accumulate(graph, &mut subtree.columns, other, plus_scaled(graph, REST, graph.neg(gain), column));
+                accumulate(graph, &mut subtree.columns, other, plus_scaled(graph, REST, graph.expr(-gain), column));
             }
-            let gains = column.map(|entry| graph.div(entry, elimination.pivot));
+            let gains = column.map(|entry| graph.expr(entry / elimination.pivot));
             for (row, other) in (0..6).flat_map(|row| (0..=row).map(move |other| (row, other))) {
-                let entry = graph.sub(subtree.inertia[row][other], graph.mul(gains[row], column[other]));
+                let entry = graph.expr(subtree.inertia[row][other] - gains[row] * column[other]);
                 (subtree.inertia[row][other], subtree.inertia[other][row]) = (entry, entry);
             }
             subtree.bias = plus_scaled(graph, subtree.bias, self.right_sides[unknown], gains);
@@ -312,21 +311,21 @@ impl<'a> Recursion<'a> {
             let mut motion = link.parent.map_or(REST, |parent| motions[parent]);
             motion = link.placement().into_iter().fold(motion, |motion, step| step.motion_down(graph, motion));
             for (entry, deferred) in motion[3..].iter_mut().zip(record.deferred.into_iter().flatten()) {
-                *entry = graph.add(*entry, deferred);
+                *entry = graph.expr(*entry + deferred);
             }
             motion = link.joint().motion_down(graph, motion);
             for (elimination, gains) in record.eliminations.iter().rev() {
                 elimination.substitute(graph, &mut values);
-                values[elimination.unknown] = graph.sub(values[elimination.unknown], graph.dot(gains, &motion));
+                values[elimination.unknown] = graph.expr(values[elimination.unknown] - graph.dot(gains, &motion));
                 pivots[elimination.unknown] = elimination.pivot;
             }
             let own = match self.roles[index] {
                 Role::Free(unknown, _) => values[unknown],
-                _ => graph.sum(joints[index].row.iter().map(|&(unknown, gear)| graph.mul(gear, values[unknown]))),
+                _ => graph.sum(joints[index].row.iter().map(|&(unknown, gear)| graph.expr(gear * values[unknown]))),
             };
             let (carried, absolute) = (&mut motion[link.freedom()], self.plan[index].absolute);
-            relative.push(if absolute { graph.sub(own, *carried) } else { own });
-            *carried = if absolute { own } else { graph.add(*carried, own) };
+            relative.push(if absolute { graph.expr(own - *carried) } else { own });
+            *carried = if absolute { own } else { graph.expr(*carried + own) };
             motions.push(motion);
         }
         for (index, joint) in joints.iter().enumerate() {
@@ -338,9 +337,9 @@ impl<'a> Recursion<'a> {
                 .row
                 .iter()
                 .filter(|entry| entry.0 != unknown)
-                .map(|&(other, gear)| graph.mul(gear, values[other]));
-            let own = graph.sub(graph.sub(relative[index], graph.sum(others)), graph.add(cancelled, joint.bias));
-            values[unknown] = graph.div(own, gear);
+                .map(|&(other, gear)| graph.expr(gear * values[other]));
+            let own = graph.expr(relative[index] - graph.sum(others) - (cancelled + joint.bias));
+            values[unknown] = graph.expr(own / gear);
         }
         [values, pivots]
     }

@@ -37,13 +37,14 @@ impl Substitution {
         let times_mass =
             |column: &[Expr]| terms.mass_matrix.iter().map(|row| graph.dot(row, column)).collect::<Vec<_>>();
         let row = |(i, column): (usize, &Vec<Expr>)| self.project(graph, &times_mass(column)).into_iter().take(i + 1);
-        let forcing: Vec<_> = terms.forcing.iter().zip(times_mass(&self.rest)).map(|(&f, b)| graph.sub(f, b)).collect();
+        let forcing: Vec<_> =
+            terms.forcing.iter().zip(times_mass(&self.rest)).map(|(&f, b)| graph.expr(f - b)).collect();
         [self.basis.iter().enumerate().flat_map(row).collect(), self.project(graph, &forcing)]
     }
 
     fn accelerations(&self, graph: &Graph, unknowns: &[Expr]) -> Vec<Expr> {
-        let terms = |i: usize| self.basis.iter().zip(unknowns).map(move |(column, &z)| graph.mul(column[i], z));
-        (0..self.rest.len()).map(|i| graph.add(self.rest[i], graph.sum(terms(i)))).collect()
+        let terms = |i: usize| self.basis.iter().zip(unknowns).map(move |(column, &z)| graph.expr(column[i] * z));
+        (0..self.rest.len()).map(|i| graph.expr(self.rest[i] + graph.sum(terms(i)))).collect()
     }
 }
 
@@ -124,7 +125,7 @@ impl Dynamics<'_> {
             (0..conditions.len()).filter(|row| !partition.rows.contains(row)).map(|row| &conditions[row]).collect();
         let [mass, forcing] = substitution.reduce(graph, terms);
         let rows = open.iter().flat_map(|condition| substitution.project(graph, &condition.row)).collect();
-        let targets = open.iter().map(|c| graph.sub(c.target, graph.dot(&c.row, &substitution.rest))).collect();
+        let targets = open.iter().map(|c| graph.expr(c.target - graph.dot(&c.row, &substitution.rest))).collect();
         let groups = self.simplified(multibody, &[mass, rows, targets, forcing], effort);
 
         let size = free.len();
@@ -146,12 +147,12 @@ impl Dynamics<'_> {
         let (solved, pivots) = reduced.solve(model);
         let accelerations = substitution.accelerations(graph, &solved[..size]);
         let mut multipliers: Vec<_> =
-            open.iter().zip(&solved[size..]).map(|(c, &opposite)| (c.multiplier, graph.neg(opposite))).collect();
+            open.iter().zip(&solved[size..]).map(|(c, &opposite)| (c.multiplier, graph.expr(-opposite))).collect();
 
         // The equations of the coordinates that were solved for give the multipliers that went with them.
         let unbalanced = |&i: &usize| {
-            let known = open.iter().zip(&multipliers).map(|(c, multiplier)| graph.mul(c.row[i], multiplier.1));
-            graph.sub(graph.sub(graph.dot(&terms.mass_matrix[i], &accelerations), terms.forcing[i]), graph.sum(known))
+            let known = open.iter().zip(&multipliers).map(|(c, multiplier)| graph.expr(c.row[i] * multiplier.1));
+            graph.expr(graph.dot(&terms.mass_matrix[i], &accelerations) - terms.forcing[i] - graph.sum(known))
         };
         let reactions =
             partition.columns.iter().map(|&i| partition.rows.iter().map(|&k| conditions[k].row[i]).collect());

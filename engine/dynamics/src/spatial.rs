@@ -24,7 +24,7 @@ pub(super) struct Rotation {
 
 impl Rotation {
     pub fn inverse(self, graph: &Graph) -> Self {
-        Self { angle: graph.neg(self.angle), ..self }
+        Self { angle: graph.expr(-self.angle), ..self }
     }
 
     /// From components in the turned axes to those in the old.
@@ -43,7 +43,7 @@ impl Rotation {
     }
 
     fn plane(self, graph: &Graph) -> Plane<'_> {
-        Plane { graph, axis: self.axis, sin: graph.sin(self.angle), cos: graph.cos(self.angle) }
+        Plane { graph, axis: self.axis, sin: graph.expr(self.angle.sin()), cos: graph.expr(self.angle.cos()) }
     }
 }
 
@@ -57,25 +57,23 @@ struct Plane<'a> {
 impl Plane<'_> {
     fn turned(&self, mut vector: Triple) -> Triple {
         let (&Self { graph, sin, cos, .. }, (x, y)) = (self, across(self.axis));
-        (vector[x], vector[y]) = (
-            graph.sub(graph.mul(cos, vector[x]), graph.mul(sin, vector[y])),
-            graph.add(graph.mul(sin, vector[x]), graph.mul(cos, vector[y])),
-        );
+        (vector[x], vector[y]) =
+            (graph.expr(cos * vector[x] - sin * vector[y]), graph.expr(sin * vector[x] + cos * vector[y]));
         vector
     }
 
     /// Only the symmetric, traceless part of the block in the plane changes, and it turns by twice the angle.
     fn turned_tensor(&self, old: [Triple; 3]) -> [Triple; 3] {
         let (&Self { graph, sin, cos, axis }, (x, y)) = (self, across(self.axis));
-        let (sin_sin, sin_cos) = (graph.mul(sin, sin), graph.mul(sin, cos));
-        let (gap, sum) = (graph.sub(old[y][y], old[x][x]), graph.add(old[x][y], old[y][x]));
-        let stretch = graph.sub(graph.mul(sin_sin, gap), graph.mul(sin_cos, sum));
-        let shear = graph.add(graph.mul(sin_sin, sum), graph.mul(sin_cos, gap));
+        let (sin_sin, sin_cos) = (graph.expr(sin * sin), graph.expr(sin * cos));
+        let (gap, sum) = (graph.expr(old[y][y] - old[x][x]), graph.expr(old[x][y] + old[y][x]));
+        let stretch = graph.expr(sin_sin * gap - sin_cos * sum);
+        let shear = graph.expr(sin_sin * sum + sin_cos * gap);
         let (mut new, column) = (old, self.turned(old.map(|row| row[axis])));
         new[axis] = self.turned(old[axis]);
         (new[x][axis], new[y][axis]) = (column[x], column[y]);
-        (new[x][x], new[y][y]) = (graph.add(old[x][x], stretch), graph.sub(old[y][y], stretch));
-        (new[x][y], new[y][x]) = (graph.sub(old[x][y], shear), graph.sub(old[y][x], shear));
+        (new[x][x], new[y][y]) = (graph.expr(old[x][x] + stretch), graph.expr(old[y][y] - stretch));
+        (new[x][y], new[y][x]) = (graph.expr(old[x][y] - shear), graph.expr(old[y][x] - shear));
         new
     }
 }
@@ -94,7 +92,7 @@ impl Transform {
             Self::Turn(rotation) => both_halves(force, &rotation.plane(graph)),
             Self::Shift { axis, distance } => {
                 for (angular, linear, arm) in levers(graph, axis, distance) {
-                    force[angular] = graph.add(force[angular], graph.mul(arm, force[linear]));
+                    force[angular] = graph.expr(force[angular] + arm * force[linear]);
                 }
                 force
             }
@@ -107,7 +105,7 @@ impl Transform {
             Self::Turn(rotation) => both_halves(motion, &rotation.inverse(graph).plane(graph)),
             Self::Shift { axis, distance } => {
                 for (angular, linear, arm) in levers(graph, axis, distance) {
-                    motion[linear] = graph.add(motion[linear], graph.mul(arm, motion[angular]));
+                    motion[linear] = graph.expr(motion[linear] + arm * motion[angular]);
                 }
                 motion
             }
@@ -143,31 +141,31 @@ fn both_halves([a, b, c, d, e, f]: SpatialVector, plane: &Plane) -> SpatialVecto
 /// The moments that a shift gives to forces: (the moment's entry, the force's entry, the arm).
 fn levers(graph: &Graph, axis: usize, distance: Expr) -> [(usize, usize, Expr); 2] {
     let (x, y) = across(axis);
-    [(x, 3 + y, graph.neg(distance)), (y, 3 + x, distance)]
+    [(x, 3 + y, graph.expr(-distance)), (y, 3 + x, distance)]
 }
 
 /// Adds `factor` times row and column `source` to row and column `target`.
 fn add_row_and_column(graph: &Graph, matrix: &mut [SpatialVector; 6], target: usize, source: usize, factor: Expr) {
     let before = matrix[target][source];
     for other in (0..6).filter(|&other| other != target) {
-        let entry = graph.add(matrix[target][other], graph.mul(factor, matrix[source][other]));
+        let entry = graph.expr(matrix[target][other] + factor * matrix[source][other]);
         (matrix[target][other], matrix[other][target]) = (entry, entry);
     }
     let growth = match matrix[target][source] {
-        after if after == before => graph.mul(graph.add(factor, factor), before),
-        after => graph.mul(factor, graph.add(before, after)),
+        after if after == before => graph.expr((factor + factor) * before),
+        after => graph.expr(factor * (before + after)),
     };
-    matrix[target][target] = graph.add(matrix[target][target], growth);
+    matrix[target][target] = graph.expr(matrix[target][target] + growth);
 }
 
 /// a + b, entry by entry.
 pub(super) fn plus<const N: usize>(graph: &Graph, a: [Expr; N], b: [Expr; N]) -> [Expr; N] {
-    from_fn(|i| graph.add(a[i], b[i]))
+    from_fn(|i| graph.expr(a[i] + b[i]))
 }
 
 /// a + `factor` b, entry by entry.
 pub(super) fn plus_scaled<const N: usize>(graph: &Graph, a: [Expr; N], factor: Expr, b: [Expr; N]) -> [Expr; N] {
-    from_fn(|i| graph.add(a[i], graph.mul(factor, b[i])))
+    from_fn(|i| graph.expr(a[i] + factor * b[i]))
 }
 
 /// The vector with one entry.

@@ -20,7 +20,7 @@ impl Dynamics<'_> {
     pub(super) fn confirms_terms(&self, terms: &Terms) -> bool {
         let (graph, accelerations) = (self.graph, self.exprs(&self.model.accelerations()));
         let rows = terms.mass_matrix.iter().zip(&terms.forcing);
-        let residuals: Vec<_> = rows.map(|(row, &force)| graph.sub(graph.dot(row, &accelerations), force)).collect();
+        let residuals: Vec<_> = rows.map(|(row, &force)| graph.expr(graph.dot(row, &accelerations) - force)).collect();
         self.agree(&residuals, &self.residuals)
     }
 

@@ -143,7 +143,7 @@ fn a_formulation_with_one_wrong_sign_is_not_confirmed() {
     for seed in 0..4 {
         let model = random_tree(seed);
         let mut dynamics = Dynamics::new(&model, &[]);
-        dynamics.multibody.applied[0] = model.graph().neg(dynamics.multibody.applied[0]);
+        dynamics.multibody.applied[0] = model.graph().expr(-dynamics.multibody.applied[0]);
         assert!(!dynamics.confirms(&dynamics.formulations(Effort::Quick)[0]), "seed {seed}");
         assert_eq!(dynamics.mass_matrix(), model.terms().mass_matrix, "seed {seed}: the literal M must take over");
     }

@@ -84,7 +84,7 @@ impl Pose {
     /// The link's axis and the amount along it that match `amount` along the body's `axis`.
     fn renamed(&self, graph: &Graph, axis: usize, amount: Expr) -> (usize, Expr) {
         let (axis, against) = self.axes[axis];
-        (axis, if against { graph.neg(amount) } else { amount })
+        (axis, if against { graph.expr(-amount) } else { amount })
     }
 
     fn renamed_vector(&self, graph: &Graph, vector: Triple) -> Triple {
@@ -128,7 +128,7 @@ pub(super) fn merged(graph: &Graph, turns: impl IntoIterator<Item = Rotation>) -
     let mut merged: Vec<Rotation> = Vec::new();
     for mut turn in turns {
         if let Some(last) = merged.pop_if(|last| last.axis == turn.axis) {
-            turn.angle = graph.collect(graph.add(last.angle, turn.angle));
+            turn.angle = graph.collect(graph.expr(last.angle + turn.angle));
         }
         merged.extend(Some(turn).filter(|turn| turn.angle != Expr::ZERO));
     }
@@ -194,9 +194,9 @@ impl Tree<'_> {
             [true, _, _] => (1, vec![(0, bearing(z, y))]),
             [_, true, _] => (2, vec![(1, bearing(x, z))]),
             [_, _, true] => (0, vec![(2, bearing(y, x))]),
-            _ => (2, vec![(2, bearing(y, x)), (1, bearing(graph.sqrt(graph.dot(&[x, y], &[x, y])), z))]),
+            _ => (2, vec![(2, bearing(y, x)), (1, bearing(graph.expr(graph.dot(&[x, y], &[x, y]).sqrt()), z))]),
         };
-        let back = tilts.iter().rev().map(|&(axis, tilt)| (axis, graph.neg(tilt)));
+        let back = tilts.iter().rev().map(|&(axis, tilt)| (axis, graph.expr(-tilt)));
         for (axis, angle) in tilts.iter().copied().chain([(axis, angle)]).chain(back) {
             self.turn(pose, axis, angle);
         }
@@ -207,7 +207,7 @@ impl Tree<'_> {
         if !graph.is_constant(angle) {
             return self.add_joint(pose, false, axis, angle);
         }
-        let quarters = match [graph.cos(angle), graph.sin(angle)].map(|entry| graph.as_integer(entry)) {
+        let quarters = match [graph.expr(angle.cos()), graph.expr(angle.sin())].map(|entry| graph.as_integer(entry)) {
             [Some(cos), Some(sin)] => 1 - cos + i64::from(sin < 0) * 2,
             _ => {
                 let (axis, angle) = pose.renamed(graph, axis, angle);

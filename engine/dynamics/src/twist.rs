@@ -46,6 +46,6 @@ fn three_turns(graph: &Graph, turns: &[Rotation], from: usize, to: usize) -> Vec
 /// The turn about `axis` that brings the axis `pointer` as near to `vector` as it can come.
 fn aligning(graph: &Graph, axis: usize, pointer: usize, vector: Triple) -> Rotation {
     let (x, y) = across(axis);
-    let ahead = if pointer == x { vector[y] } else { graph.neg(vector[x]) };
+    let ahead = if pointer == x { vector[y] } else { graph.expr(-vector[x]) };
     Rotation { axis, angle: graph.call2(BinaryFunction::Atan2, ahead, vector[pointer]) }
 }

@@ -135,7 +135,7 @@ impl Equations {
             (mass_matrix[row][column], mass_matrix[column][row]) = (entry, entry);
         }
         let unaccelerated = graph.substitute(&equations.residuals, &zeroed(&self.accelerations()));
-        Terms { mass_matrix, forcing: unaccelerated.into_iter().map(|residual| graph.neg(residual)).collect() }
+        Terms { mass_matrix, forcing: unaccelerated.into_iter().map(|residual| graph.expr(-residual)).collect() }
     }
 
     /// What the constraints that are not redundant, and then the drives, ask of the accelerations.
@@ -148,7 +148,7 @@ impl Equations {
         let of_constraints = active.zip(drifts).map(|(constraint, drift)| AccelerationConstraint {
             multiplier: constraint.multiplier,
             row: constraint.row.clone(),
-            target: graph.neg(drift),
+            target: graph.expr(-drift),
         });
         let of_drives = self.drives.iter().map(|drive| AccelerationConstraint {
             multiplier: drive.multiplier,
@@ -161,7 +161,7 @@ impl Equations {
     /// Σ λ K on each coordinate, from the constraints that are not redundant and the drives.
     pub fn reactions(&self) -> Vec<Expr> {
         let (graph, constraints) = (self.graph(), self.acceleration_constraints());
-        let reaction = |i| graph.sum(constraints.iter().map(|c| graph.mul(graph.symbol(c.multiplier), c.row[i])));
+        let reaction = |i| graph.sum(constraints.iter().map(|c| graph.expr(c.multiplier * c.row[i])));
         (0..self.coordinates.len()).map(reaction).collect()
     }
 }

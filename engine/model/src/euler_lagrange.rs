@@ -27,9 +27,7 @@ impl EulerLagrange {
         let momentum_rates = space.time_derivatives(&momenta);
         let gradient = graph.gradient(model.lagrangian, &model.positions());
         let damping = graph.gradient(model.dissipation, &model.rates());
-        let residual = |i: usize| {
-            graph.sub(graph.add(graph.sub(momentum_rates[i], gradient[i]), damping[i]), model.coordinates[i].force)
-        };
+        let residual = |i: usize| graph.expr(momentum_rates[i] - gradient[i] + damping[i] - model.coordinates[i].force);
         let residuals = (0..momenta.len()).map(residual).collect();
         Self { momenta, momentum_rates, gradient, damping, residuals }
     }

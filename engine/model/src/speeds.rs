@@ -12,7 +12,7 @@ impl Equations {
     pub(crate) fn rate_equations(&self) -> Vec<Expr> {
         let graph = self.graph();
         let active = self.constraints.iter().filter(|constraint| !constraint.redundant);
-        let of_speeds = self.speeds.iter().map(|speed| graph.sub(speed.definition, graph.symbol(speed.symbol)));
+        let of_speeds = self.speeds.iter().map(|speed| graph.expr(speed.definition - speed.symbol));
         active.map(|constraint| constraint.on_rates).chain(of_speeds).collect()
     }
 

@@ -42,7 +42,7 @@ impl<'a> Lowering<'a> {
         let as_inputs = inputs.iter().enumerate().map(|(index, &symbol)| (symbol, Op::Input(index)));
         let tolerance = graph.declare(SymbolInfo::constant("tolerance"));
         let leaves = as_parameters.chain(as_inputs).chain([(tolerance, Op::Tolerance(1.0))]).collect();
-        let tiny = Some(graph.powi(graph.symbol(tolerance), 4));
+        let tiny = Some(graph.expr(tolerance.powi(4)));
         Self {
             graph,
             parameters,

@@ -225,7 +225,7 @@ mod tests {
                 Scale::Remark,
             ),
             (
-                "g, lb, oz-in^2, kg-cm, 1/min, 0.1 N, x1000, N x 100, 10^3 N, 1e-3, deg/sample, kn, mm; deg",
+                "g, nm, lb, oz-in^2, kg-cm, 1/min, 0.1 N, x1000, N x 100, 10^3 N, 1e-3, deg/sample, kn, mm; deg",
                 Scale::Ambiguous,
             ),
         ] {

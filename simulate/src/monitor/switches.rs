@@ -82,7 +82,7 @@ impl Switches {
                 Node::Call(Function::Abs, a) => ("abs", exprs[a], !under_domain[index]),
                 Node::Call2(BinaryFunction::Atan2, y, _) => ("atan2", exprs[y], true),
                 Node::Call2(function, a, b) => {
-                    (function.name(), graph.sub(exprs[a], exprs[b]), !under_domain[index] && !unbounded[index])
+                    (function.name(), graph.expr(exprs[a] - exprs[b]), !under_domain[index] && !unbounded[index])
                 }
                 _ => continue,
             };
@@ -96,7 +96,7 @@ impl Switches {
                 graph.symbol(side)
             });
             if can_hold {
-                switches.held.insert(exprs[index], if negative { graph.neg(side) } else { side });
+                switches.held.insert(exprs[index], if negative { graph.expr(-side) } else { side });
             }
         }
         switches
@@ -108,7 +108,7 @@ impl Switches {
             return roots.to_vec();
         }
         // Whether a formula such as max(0, r − 1) x/r has a limit at r = 0 cannot be seen once its sides are free.
-        let tiny = graph.div(Expr::ONE, graph.powi(graph.integer(10), 52));
+        let tiny = graph.expr(graph.integer(10).powi(-52));
         let is_abs = |expr: Expr| matches!(graph.node(expr), Node::Call(Function::Abs, _));
         // Each node as the model has it, and held.
         let pairs = Tape::new(graph, &graph.with_limits(roots, tiny)).fold(|expr, node: Node<&(Expr, Expr)>| {
@@ -122,17 +122,17 @@ impl Switches {
             };
             let held = match (node.map(|operand| operand.1), self.held.get(&written)) {
                 (Node::Call(Function::Sign, _), Some(&side)) => side,
-                (Node::Call(_, a), Some(&side)) => graph.mul(side, a),
+                (Node::Call(_, a), Some(&side)) => graph.expr(side * a),
                 (Node::Call2(BinaryFunction::Atan2, y, x), Some(&side)) => {
                     // Measured from the side's half of the y axis, the angle has its cut on the other half.
                     let angle = |y, x| graph.call2(BinaryFunction::Atan2, y, x);
-                    graph.expr(side * (Expr::PI / 2 - angle(x, graph.mul(side, y))) + (1 - side * side) * angle(y, x))
+                    graph.expr(side * (Expr::PI / 2 - angle(x, graph.expr(side * y))) + (1 - side * side) * angle(y, x))
                 }
                 (Node::Call2(function, a, b), Some(&side)) => {
                     let (greater, lesser) = if function == BinaryFunction::Max { (a, b) } else { (b, a) };
                     // `abs` keeps the optimiser from multiplying out, which would cancel digits beside a huge limit.
                     let weight = |side: Expr| graph.call(Function::Abs, graph.expr((1 + side) / 2));
-                    graph.expr(weight(side) * greater + weight(graph.neg(side)) * lesser)
+                    graph.expr(weight(side) * greater + weight(graph.expr(-side)) * lesser)
                 }
                 (node, _) => graph.build(node),
             };

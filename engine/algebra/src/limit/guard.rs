@@ -33,7 +33,7 @@ impl Graph {
         while let Some(chosen) = guards.iter().find(|chosen| !chosen.is_empty()).cloned() {
             let rebuilt = tape.fold(|expr, node: Node<&Expr>| match self.build(node.map(|&&operand| operand)) {
                 new if !chosen.contains(&expr) => new,
-                new if self.is_sign(expr) => self.call(Function::Sign, self.add(new, self.fraction(1, 2))),
+                new if self.is_sign(expr) => self.call(Function::Sign, self.expr(new + self.fraction(1, 2))),
                 new => self.call2(BinaryFunction::Max, new, tiny),
             });
             for (root, own) in guards.iter_mut().enumerate().filter(|(_, own)| **own == chosen) {

@@ -17,13 +17,13 @@ impl Graph {
         terms.retain(|&(_, term)| {
             !self.switches(&[term]).is_empty() && !Tape::new(self, &[term]).exprs().iter().any(may_fail)
         });
-        let switched = self.sum(terms.into_iter().map(|(factor, term)| self.mul(self.number(factor), term)));
+        let switched = self.sum(terms.into_iter().map(|(factor, term)| self.expr(self.number(factor) * term)));
         let values = [vec![switched], self.gradient(switched, by)].concat();
         let test = |&sign: &Expr| {
             let [above, below] =
                 [1, -1].map(|side| self.rewrite(&values, |expr| (expr == sign).then(|| self.integer(side))));
             let jumps = self
-                .without_hidden_zeros(&above.into_iter().zip(below).map(|(a, b)| self.sub(a, b)).collect::<Vec<_>>());
+                .without_hidden_zeros(&above.into_iter().zip(below).map(|(a, b)| self.expr(a - b)).collect::<Vec<_>>());
             let jump = self.sum(jumps.into_iter().map(|jump| self.call(Function::Abs, jump)));
             (jump != Expr::ZERO)
                 .then(|| self.expr(self.call(Function::Abs, sign) + 1 - self.call(Function::Sign, jump)))

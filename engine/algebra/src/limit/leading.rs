@@ -72,19 +72,21 @@ impl Graph {
             };
             let term = match node {
                 Node::Symbol(symbol) => Term::new(point.get(&symbol).copied().unwrap_or(expr), 0.0),
-                Node::Neg((a, _)) => Term::new(self.neg(a.coefficient), a.order),
+                Node::Neg((a, _)) => Term::new(self.expr(-a.coefficient), a.order),
                 Node::Add((a, _), (b, _)) | Node::Sub((a, _), (b, _)) => {
                     let order = a.order.min(b.order);
                     let share = |term: Term| if term.order == order { term.coefficient } else { Expr::ZERO };
                     Term::new(self.build(node.map(|operand| share(operand.0))), order)
                 }
-                Node::Mul((a, _), (b, _)) => Term::new(self.mul(a.coefficient, b.coefficient), a.order + b.order),
-                Node::Div((a, _), (b, _)) => Term::new(self.div(a.coefficient, b.coefficient), a.order - b.order),
+                Node::Mul((a, _), (b, _)) => Term::new(self.expr(a.coefficient * b.coefficient), a.order + b.order),
+                Node::Div((a, _), (b, _)) => Term::new(self.expr(a.coefficient / b.coefficient), a.order - b.order),
                 Node::Pow(a, (b, exponent)) => {
                     let a = if self.breaks_at_zero_of(expr).is_some() { radicand(a) } else { a.0 };
                     Term::new(self.pow(a.coefficient, b.limit()), a.order * exponent.value)
                 }
-                Node::Call(Function::Sqrt, a) => Term::new(self.sqrt(radicand(a).coefficient), radicand(a).order / 2.0),
+                Node::Call(Function::Sqrt, a) => {
+                    Term::new(self.expr(radicand(a).coefficient.sqrt()), radicand(a).order / 2.0)
+                }
                 Node::Call(Function::Abs, a) if is_zero(a) => Term::new(Expr::ONE, 2.0),
                 Node::Call(Function::Sign, (term, a)) if is_settled(term) => {
                     Term::new(self.integer(if a.may_be_zero() || a.value > 0.0 { 1 } else { -1 }), 0.0)

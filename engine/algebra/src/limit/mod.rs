@@ -124,7 +124,7 @@ impl Graph {
     pub fn switches(&self, roots: &[Expr]) -> Vec<Expr> {
         let operand = |&expr: &Expr| match self.node(expr) {
             Node::Call(Function::Abs | Function::Sign, a) => Some(a),
-            Node::Call2(BinaryFunction::Min | BinaryFunction::Max, a, b) => Some(self.sub(a, b)),
+            Node::Call2(BinaryFunction::Min | BinaryFunction::Max, a, b) => Some(self.expr(a - b)),
             _ => None,
         };
         Tape::new(self, roots).exprs().iter().filter_map(operand).collect()

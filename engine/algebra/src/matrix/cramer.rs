@@ -36,7 +36,7 @@ impl Cramer {
 
     /// The unknowns.
     pub fn quotients(&self, graph: &Graph) -> Vec<Expr> {
-        self.numerators.iter().map(|&numerator| graph.div(numerator, self.determinant)).collect()
+        self.numerators.iter().map(|&numerator| graph.expr(numerator / self.determinant)).collect()
     }
 }
 
@@ -59,8 +59,8 @@ fn minor(graph: &Graph, matrix: &[Vec<Expr>], used: u64, known: &mut FxHashMap<u
     let mut sum = Expr::ZERO;
     for (index, column) in (0..row.len()).filter(|column| used >> column & 1 == 0).enumerate() {
         if row[column] != Expr::ZERO {
-            let term = graph.mul(row[column], minor(graph, matrix, used | 1 << column, known)?);
-            sum = if index % 2 == 0 { graph.add(sum, term) } else { graph.sub(sum, term) };
+            let term = graph.expr(row[column] * minor(graph, matrix, used | 1 << column, known)?);
+            sum = if index % 2 == 0 { graph.expr(sum + term) } else { graph.expr(sum - term) };
         }
     }
     known.insert(used, sum);

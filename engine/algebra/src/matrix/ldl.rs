@@ -39,7 +39,7 @@ impl SymmetricMatrix {
     /// Adds to an entry and to its mirror image.
     pub fn add(&mut self, graph: &Graph, row: usize, column: usize, amount: Expr) {
         if amount != Expr::ZERO {
-            self.set(row, column, graph.add(self.get(row, column), amount));
+            self.set(row, column, graph.expr(self.get(row, column) + amount));
         }
     }
 
@@ -57,11 +57,11 @@ impl SymmetricMatrix {
     /// Takes `unknown` out of the other equations.
     pub fn eliminate(&mut self, graph: &Graph, unknown: usize) -> Elimination {
         let (pivot, row): (_, Vec<_>) = (self.get(unknown, unknown), self.neighbours(unknown).collect());
-        let factors: Vec<_> = row.iter().map(|&(other, entry)| (other, graph.div(entry, pivot))).collect();
+        let factors: Vec<_> = row.iter().map(|&(other, entry)| (other, graph.expr(entry / pivot))).collect();
         for (index, &(other, factor)) in factors.iter().enumerate() {
             self.set(unknown, other, Expr::ZERO);
             for &(column, entry) in &row[..=index] {
-                self.add(graph, other, column, graph.neg(graph.mul(factor, entry)));
+                self.add(graph, other, column, graph.expr(-(factor * entry)));
             }
         }
         Elimination { unknown, pivot, factors, row: graph.is_constant(pivot).then_some(row) }
@@ -100,17 +100,17 @@ impl Elimination {
 
     /// Does to the right sides what the elimination did to the matrix.
     pub fn reduce(&self, graph: &Graph, sides: &mut [Expr]) {
-        let side = if self.row.is_some() { graph.div(sides[self.unknown], self.pivot) } else { sides[self.unknown] };
+        let side = if self.row.is_some() { graph.expr(sides[self.unknown] / self.pivot) } else { sides[self.unknown] };
         for &(other, factor) in self.row.as_ref().unwrap_or(&self.factors) {
-            sides[other] = graph.sub(sides[other], graph.mul(factor, side));
+            sides[other] = graph.expr(sides[other] - factor * side);
         }
     }
 
     /// Replaces the unknown's right side by its value, once those of its neighbours have been.
     pub fn substitute(&self, graph: &Graph, values: &mut [Expr]) {
-        let alone = graph.div(values[self.unknown], self.pivot);
-        let terms = self.factors.iter().map(|&(other, factor)| graph.mul(factor, values[other]));
-        values[self.unknown] = terms.fold(alone, |rest, term| graph.sub(rest, term));
+        let alone = graph.expr(values[self.unknown] / self.pivot);
+        let terms = self.factors.iter().map(|&(other, factor)| graph.expr(factor * values[other]));
+        values[self.unknown] = terms.fold(alone, |rest, term| graph.expr(rest - term));
     }
 }
 

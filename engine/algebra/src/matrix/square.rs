@@ -38,7 +38,7 @@ pub fn solve_square(
     }
     let System { eliminated, mut solution, pivots, .. } = system;
     for (column, row) in eliminated.iter().rev() {
-        solution[*column] = graph.div(graph.sub(row[size], graph.dot(&row[..size], &solution)), row[*column]);
+        solution[*column] = graph.expr((row[size] - graph.dot(&row[..size], &solution)) / row[*column]);
     }
     (solution, pivots)
 }
@@ -73,9 +73,8 @@ impl System<'_> {
             self.pivots.push(Pivot::new(pivot_row[column], scale, &self.names[column]));
         }
         for other in self.rows.iter_mut().filter(|other| other[column] != Expr::ZERO) {
-            let factor = graph.div(other[column], pivot_row[column]);
-            let mut reduced: Vec<_> =
-                other.iter().zip(&pivot_row).map(|(&a, &b)| graph.sub(a, graph.mul(factor, b))).collect();
+            let factor = graph.expr(other[column] / pivot_row[column]);
+            let mut reduced: Vec<_> = other.iter().zip(&pivot_row).map(|(&a, &b)| graph.expr(a - factor * b)).collect();
             reduced[column] = Expr::ZERO;
             *other = graph.without_hidden_zeros(&reduced);
         }
@@ -118,9 +117,9 @@ impl System<'_> {
             let squares: Vec<_> = block.iter().map(|row| graph.dot(row, row)).collect();
             self.pivots.extend(squares.iter().map(|&square| Pivot::new(square, square, name)));
             let weights: Vec<_> =
-                right.iter().zip(&squares).map(|(&right, &square)| graph.div(right, square)).collect();
+                right.iter().zip(&squares).map(|(&right, &square)| graph.expr(right / square)).collect();
             (0..columns.len())
-                .map(|j| graph.sum(block.iter().zip(&weights).map(|(row, &weight)| graph.mul(row[j], weight))))
+                .map(|j| graph.sum(block.iter().zip(&weights).map(|(row, &weight)| graph.expr(row[j] * weight))))
                 .collect()
         } else if rows.len() <= Cramer::LARGEST_CHEAP
             && let Some(cramer) = Cramer::solve(graph, &block, &right)
@@ -143,10 +142,9 @@ impl System<'_> {
         let rows: Vec<_> = rows.iter().copied().filter(|&row| self.rows[row][column] != Expr::ZERO).collect();
         let first = rows.first().copied().unwrap_or(0);
         for &other in rows.iter().skip(1) {
-            let agreement = graph.mul(sign(self.rows[first][column]), sign(self.rows[other][column]));
-            let polarity = sign(graph.add(agreement, graph.fraction(1, 2)));
-            let sum =
-                self.rows[first].iter().zip(&self.rows[other]).map(|(&a, &b)| graph.add(a, graph.mul(polarity, b)));
+            let agreement = graph.expr(sign(self.rows[first][column]) * sign(self.rows[other][column]));
+            let polarity = sign(graph.expr(agreement + graph.fraction(1, 2)));
+            let sum = self.rows[first].iter().zip(&self.rows[other]).map(|(&a, &b)| graph.expr(a + polarity * b));
             self.rows[first] = sum.collect();
         }
         self.eliminate(first, column);

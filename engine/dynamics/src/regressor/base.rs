@@ -58,7 +58,7 @@ impl Samples {
         let (mut states, mut rows) = (Vec::new(), Vec::new());
         for attempt in 0..200 * STATES {
             let mut draw = |symbol| match attempt < STATES {
-                true if positions.contains(&symbol) => graph.mul(graph.fraction(random.i64(-1..=2), 2), Expr::PI),
+                true if positions.contains(&symbol) => graph.expr(graph.fraction(random.i64(-1..=2), 2) * Expr::PI),
                 true => graph.integer(random.i64(-2..=2)),
                 false => graph.fraction(random.i64(-24..=24), 17),
             };

@@ -31,7 +31,7 @@ pub(super) fn columns(model: &Equations, forces: &[Expr]) -> Vec<Column> {
             columns.push(Column { parameter, entries: vec![Expr::ZERO; forces.len()] });
             columns.len() - 1
         });
-        columns[index].entries[row] = graph.add(columns[index].entries[row], factor);
+        columns[index].entries[row] = graph.expr(columns[index].entries[row] + factor);
     }
     columns
 }
@@ -41,10 +41,10 @@ fn separate(graph: &Graph, expr: Expr, node: Node<&Separated>) -> Separated {
         Node::Symbol(symbol) => !graph.info(symbol).constant,
         _ => node.operands().any(|operand| operand.varies),
     };
-    let negated = |a: &Separated| a.terms.iter().map(|&(constant, factor)| (constant, graph.neg(factor))).collect();
+    let negated = |a: &Separated| a.terms.iter().map(|&(constant, factor)| (constant, graph.expr(-factor))).collect();
     let product = |a: &Separated, b: &Separated| {
         let pairs = a.terms.iter().flat_map(|x| b.terms.iter().map(move |y| (x, y)));
-        pairs.map(|(x, y)| (graph.mul(x.0, y.0), graph.mul(x.1, y.1))).collect()
+        pairs.map(|(x, y)| (graph.expr(x.0 * y.0), graph.expr(x.1 * y.1))).collect()
     };
     let is_short = |a: &Separated, b: &Separated| a.terms.len() * b.terms.len() <= MOST_TERMS;
     let is_square = matches!(graph.node(expr), Node::Pow(_, exponent) if graph.as_integer(exponent) == Some(2));
@@ -59,14 +59,14 @@ fn separate(graph: &Graph, expr: Expr, node: Node<&Separated>) -> Separated {
         Node::Pow(a, _) if is_square && is_short(a, a) => product(a, a),
         Node::Div(a, b) if let Node::Div(_, whole) = graph.node(expr) => {
             let below = if let [only] = b.terms[..] { only } else { (Expr::ONE, whole) };
-            a.terms.iter().map(|x| (graph.div(x.0, below.0), graph.div(x.1, below.1))).collect()
+            a.terms.iter().map(|x| (graph.expr(x.0 / below.0), graph.expr(x.1 / below.1))).collect()
         }
         _ => vec![(Expr::ONE, expr)],
     };
     let mut gathered: Vec<(Expr, Expr)> = Vec::new();
     for (constant, factor) in terms {
         match gathered.iter_mut().find(|term| term.0 == constant) {
-            Some(term) => term.1 = graph.add(term.1, factor),
+            Some(term) => term.1 = graph.expr(term.1 + factor),
             None => gathered.push((constant, factor)),
         }
     }

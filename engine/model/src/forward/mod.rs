@@ -27,7 +27,7 @@ impl<'m> ForwardDynamics<'m> {
     /// `state` with the accelerations and multipliers added, and the factors that gave them.
     pub fn solve(&self, state: &Values) -> Result<(Values, Factorization), StateError> {
         let (model, constraints) = (self.model, &self.constraints);
-        let targets = constraints.iter().map(|constraint| model.graph().neg(constraint.target));
+        let targets = constraints.iter().map(|constraint| model.graph().expr(-constraint.target));
         let right = model.evaluate(&self.terms.forcing.iter().copied().chain(targets).collect::<Vec<_>>(), state)?;
         let system = Factorization::new(model, &self.terms.mass_matrix, constraints, state)?;
         let solved = system.solve(DMatrix::from_column_slice(right.len(), 1, &right))?;

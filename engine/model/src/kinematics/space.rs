@@ -91,7 +91,7 @@ impl Space {
         let (below, step) = if extends_sum { (parent, turn) } else { (base, &whole_turn) };
         let carried = apply(graph, &transpose(step.matrix(graph)), self.angular_velocity(below));
         let own = step.angular_velocity(graph, &self.time_derivatives(step.variables()));
-        let angular_velocity = from_fn(|i| graph.add(carried[i], own[i]));
+        let angular_velocity = from_fn(|i| graph.expr(carried[i] + own[i]));
 
         let frames = &mut *self.frames.borrow_mut();
         let (link, merged_link) = (Some((parent, turn.clone())), Some((base, whole_turn)));

@@ -19,7 +19,7 @@ pub fn axis(index: usize) -> Triple {
 
 /// a × b.
 pub fn cross(graph: &Graph, a: Triple, b: Triple) -> Triple {
-    from_fn(|i| graph.sub(graph.mul(a[(i + 1) % 3], b[(i + 2) % 3]), graph.mul(a[(i + 2) % 3], b[(i + 1) % 3])))
+    from_fn(|i| graph.expr(a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]))
 }
 
 /// Aᵀ.
@@ -51,7 +51,7 @@ impl Turn {
     pub(crate) fn about(graph: &Graph, axis: Triple, angle: Expr) -> Self {
         match axis.iter().find(|&&entry| entry != Expr::ZERO) {
             Some(&first) if graph.split_sign(first).0 => {
-                Self::About { axis: axis.map(|entry| graph.neg(entry)), angle: graph.neg(angle) }
+                Self::About { axis: axis.map(|entry| graph.expr(-entry)), angle: graph.expr(-angle) }
             }
             _ => Self::About { axis, angle },
         }
@@ -62,23 +62,23 @@ impl Turn {
         let skew = |vector: Triple| transpose(from_fn(|column| cross(graph, vector, axis(column))));
         match *self {
             Self::About { axis, angle } => {
-                let (sin, cos, across) = (graph.sin(angle), graph.cos(angle), skew(axis));
+                let (sin, cos, across) = (graph.expr(angle.sin()), graph.expr(angle.cos()), skew(axis));
                 from_fn(|row| {
                     from_fn(|column| {
-                        let along = graph.mul(axis[row], axis[column]);
-                        let in_plane = graph.sub(if row == column { Expr::ONE } else { Expr::ZERO }, along);
-                        graph.add(along, graph.dot(&[cos, sin], &[in_plane, across[row][column]]))
+                        let along = graph.expr(axis[row] * axis[column]);
+                        let in_plane = graph.expr((if row == column { Expr::ONE } else { Expr::ZERO }) - along);
+                        graph.expr(along + graph.dot(&[cos, sin], &[in_plane, across[row][column]]))
                     })
                 })
             }
             Self::Quaternion([w, x, y, z]) => {
                 let (vector, across) = ([x, y, z], skew([x, y, z]));
-                let twice = |expr| graph.mul(graph.integer(2), expr);
+                let twice = |expr| graph.expr(2 * expr);
                 from_fn(|row| {
                     from_fn(|column| {
                         if row == column {
                             let others = [vector[(row + 1) % 3], vector[(row + 2) % 3]];
-                            graph.sub(Expr::ONE, twice(graph.dot(&others, &others)))
+                            graph.expr(1 - twice(graph.dot(&others, &others)))
                         } else {
                             twice(graph.dot(&[vector[row], w], &[vector[column], across[row][column]]))
                         }
@@ -90,8 +90,8 @@ impl Turn {
 
     pub(crate) fn inverse(&self, graph: &Graph) -> Self {
         match *self {
-            Self::About { axis, angle } => Self::About { axis, angle: graph.neg(angle) },
-            Self::Quaternion([w, x, y, z]) => Self::Quaternion([w, graph.neg(x), graph.neg(y), graph.neg(z)]),
+            Self::About { axis, angle } => Self::About { axis, angle: graph.expr(-angle) },
+            Self::Quaternion([w, x, y, z]) => Self::Quaternion([w, graph.expr(-x), graph.expr(-y), graph.expr(-z)]),
         }
     }
 
@@ -99,7 +99,7 @@ impl Turn {
     pub(crate) fn merged(&self, graph: &Graph, next: &Self) -> Option<Self> {
         match (self, next) {
             (&Self::About { axis, angle }, &Self::About { axis: other, angle: more }) if axis == other => {
-                let sum = graph.add(angle, more);
+                let sum = graph.expr(angle + more);
                 // A lone symbol cancels nothing worth a walk down the whole sum, which a long chain would repeat.
                 let lone = graph.node(more).operands().next().is_none();
                 Some(Self::About { axis, angle: if lone { sum } else { graph.collect(sum) } })
@@ -119,13 +119,13 @@ impl Turn {
     /// The angular velocity of the new axes relative to the old, in the new, given the rates of the variables.
     pub fn angular_velocity(&self, graph: &Graph, rates: &[Expr]) -> Triple {
         match *self {
-            Self::About { axis, .. } => axis.map(|entry| graph.mul(entry, rates[0])),
+            Self::About { axis, .. } => axis.map(|entry| graph.expr(entry * rates[0])),
             Self::Quaternion([w, x, y, z]) => {
                 let (vector, vector_rate) = ([x, y, z], [rates[1], rates[2], rates[3]]);
                 let twist = cross(graph, vector, vector_rate);
                 from_fn(|i| {
-                    let along = graph.sub(graph.mul(w, vector_rate[i]), graph.mul(rates[0], vector[i]));
-                    graph.mul(graph.integer(2), graph.sub(along, twist[i]))
+                    let along = graph.expr(w * vector_rate[i] - rates[0] * vector[i]);
+                    graph.expr(2 * (along - twist[i]))
                 })
             }
         }

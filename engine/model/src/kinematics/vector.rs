@@ -40,7 +40,7 @@ impl Space {
         let mut sum: Vec<(Frame, Triple)> = Vec::new();
         for (frame, components) in parts {
             match sum.binary_search_by_key(&frame, |part| part.0) {
-                Ok(index) => sum[index].1 = from_fn(|i| self.graph().add(sum[index].1[i], components[i])),
+                Ok(index) => sum[index].1 = from_fn(|i| self.graph().expr(sum[index].1[i] + components[i])),
                 Err(index) => sum.insert(index, (frame, components)),
             }
         }
@@ -60,7 +60,7 @@ impl Space {
 
     /// `factor` times `vector`.
     pub fn scale(&self, factor: Expr, vector: &Vector) -> Vector {
-        vector.map(|scalars| scalars.iter().map(|&scalar| self.graph().mul(factor, scalar)).collect())
+        vector.map(|scalars| scalars.iter().map(|&scalar| self.graph().expr(factor * scalar)).collect())
     }
 
     /// The components of `vector` in `frame`.
@@ -91,7 +91,7 @@ impl Space {
             .filter(|_| is_velocity)
             .map(|&(frame, _)| Vector::new(frame, self.components(vector, frame)));
         let vector = whole.as_ref().unwrap_or(vector);
-        graph.sqrt(self.dot(vector, vector))
+        graph.expr(self.dot(vector, vector).sqrt())
     }
 
     /// a × b.

@@ -13,7 +13,7 @@ impl Manifold<'_> {
             |expr: Expr, state: &Values| !graph.evaluate(&[expr], state).is_ok_and(|value| value[0].abs() > 1e-7);
         for (body, turn) in self.model.bodies.iter().flat_map(|body| body.turns.iter().map(move |turn| (body, turn))) {
             let Turn::Quaternion(entries) = turn else { continue };
-            let excess = graph.sub(graph.dot(entries, entries), Expr::ONE);
+            let excess = graph.expr(graph.dot(entries, entries) - 1);
             let holds = |expr| states.iter().all(|state| is_zero(expr, state));
             // A constraint on the rates keeps the norm that the quaternion starts with.
             let starts_right = || self.model.initial_values().ok().is_none_or(|start| is_zero(excess, &start));

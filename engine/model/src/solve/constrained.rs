@@ -54,7 +54,7 @@ impl Reduced<'_> {
         }
         for (k, condition) in conditions.iter().enumerate() {
             mass.push([&condition.row[..], &vec![Expr::ZERO; count]].concat());
-            mass[size + k][size + k] = graph.neg(vacant[k]);
+            mass[size + k][size + k] = graph.expr(-vacant[k]);
             forcing.push(condition.target);
         }
         if is_indefinite {
@@ -73,7 +73,7 @@ impl Reduced<'_> {
             return !(self.is_definite || is_regular_constant);
         }
         // Any body may be given no mass, which does no harm only if all of M goes with it.
-        let ratios: Vec<_> = entries.iter().map(|&entry| graph.div(entry, entries[0])).collect();
+        let ratios: Vec<_> = entries.iter().map(|&entry| graph.expr(entry / entries[0])).collect();
         let values =
             |seed| graph.fingerprints(&ratios, seed).iter().map(|fingerprint| fingerprint.value).collect::<Vec<_>>();
         !(is_regular_constant && values(0) == values(1) && self.forcing.len() > self.conditions.len())
@@ -94,11 +94,12 @@ impl Reduced<'_> {
 
         // Kᵀλ = M z − f is the transposed system.
         let unbalanced: Vec<_> =
-            self.mass.iter().zip(&self.forcing).map(|(row, &f)| graph.sub(f, graph.dot(row, &solved))).collect();
-        solved.extend(cofactors(graph, &square)[1..].iter().map(|row| graph.div(graph.dot(row, &unbalanced), inertia)));
+            self.mass.iter().zip(&self.forcing).map(|(row, &f)| graph.expr(f - graph.dot(row, &solved))).collect();
+        solved
+            .extend(cofactors(graph, &square)[1..].iter().map(|row| graph.expr(graph.dot(row, &unbalanced) / inertia)));
 
-        let squares: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|&x| graph.mul(x, x)).collect()).collect();
-        let share = |j: usize| graph.mul(self.mass[j][j], permanent(graph, &squares, 1 << j));
+        let squares: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|&x| graph.expr(x * x)).collect()).collect();
+        let share = |j: usize| graph.expr(self.mass[j][j] * permanent(graph, &squares, 1 << j));
         let scale = graph.sum((0..size).map(share));
         (solved, vec![Pivot::new(inertia, scale, &self.names[2 * size - 2])])
     }
@@ -112,10 +113,10 @@ impl Reduced<'_> {
         for (condition, &vacant) in self.conditions.iter().zip(&self.vacant) {
             let rho = self.weight(graph, &condition.row, vacant, &inertias, &state);
             for (i, &entry) in condition.row.iter().enumerate() {
-                let scaled = graph.mul(rho, entry);
-                self.forcing[i] = graph.add(self.forcing[i], graph.mul(scaled, condition.target));
+                let scaled = graph.expr(rho * entry);
+                self.forcing[i] = graph.expr(self.forcing[i] + scaled * condition.target);
                 for j in 0..=i {
-                    self.mass[i][j] = graph.add(self.mass[i][j], graph.mul(scaled, condition.row[j]));
+                    self.mass[i][j] = graph.expr(self.mass[i][j] + scaled * condition.row[j]);
                     self.mass[j][i] = self.mass[i][j];
                 }
             }
@@ -126,22 +127,22 @@ impl Reduced<'_> {
     /// would be lost beside the heaviest, so it is their geometric mean. Inertias that are zero do not count.
     fn weight(&self, graph: &Graph, row: &[Expr], vacant: Expr, inertias: &[Expr], state: &Values) -> Expr {
         let or_one = |size| nonzero_or(graph, size, Expr::ONE);
-        let inverse_or_zero = |size| graph.div(graph.call(Function::Sign, size), or_one(size));
+        let inverse_or_zero = |size| graph.expr(graph.call(Function::Sign, size) / or_one(size));
         let usual = at_state(graph, row, state);
         let (square, touched) =
             (graph.dot(&usual, &usual), usual.iter().zip(inertias).filter(|pair| *pair.0 != Expr::ZERO));
         let compliance =
             graph.sum(touched.clone().map(|(&k, &inertia)| graph.product([k, k, inverse_or_zero(inertia)])));
-        let (light, heavy) = (graph.mul(square, inverse_or_zero(compliance)), graph.sum(touched.map(|pair| *pair.1)));
-        let mean = graph.mul(graph.sqrt(light), graph.sqrt(heavy));
+        let (light, heavy) = (graph.expr(square * inverse_or_zero(compliance)), graph.sum(touched.map(|pair| *pair.1)));
+        let mean = graph.expr(light.sqrt() * heavy.sqrt());
         let inertia = nonzero_or(graph, mean, or_one(graph.sum(inertias.iter().copied())));
-        let rho = graph.div(inertia, or_one(square));
+        let rho = graph.expr(inertia / or_one(square));
         if self.free.is_empty() {
             // A power of two is exact, and short to print.
             let power = graph.evaluate(&[rho], state).map_or(1.0, |rho| rho[0].log2().round().exp2());
             graph.number(Rational::try_from(power).unwrap_or(Rational::ONE))
         } else if are_unbounded(graph, row).contains(&true) {
-            graph.div(inertia, graph.add(graph.dot(row, row), vacant))
+            graph.expr(inertia / (graph.dot(row, row) + vacant))
         } else {
             rho
         }
@@ -176,7 +177,7 @@ fn solve_saddle_point(
 fn permanent(graph: &Graph, rows: &[Vec<Expr>], taken: usize) -> Expr {
     let Some((row, rest)) = rows.split_first() else { return Expr::ONE };
     let open = (0..row.len()).filter(|column| taken >> column & 1 == 0);
-    graph.sum(open.map(|column| graph.mul(row[column], permanent(graph, rest, taken | 1 << column))))
+    graph.sum(open.map(|column| graph.expr(row[column] * permanent(graph, rest, taken | 1 << column))))
 }
 
 /// The least eigenvalue of a symmetric matrix, once its rows and columns are brought to unit size.

@@ -41,7 +41,7 @@ impl Selection {
         }
         let entries: Vec<_> = model.constraints.iter().flat_map(|constraint| constraint.row.clone()).collect();
         let (_, units) = equilibration(graph, &at_state(graph, &entries, &state), width);
-        let scaled = |row: &[Expr]| row.iter().zip(&units).map(|(&k, &unit)| graph.div(k, unit)).collect::<Vec<_>>();
+        let scaled = |row: &[Expr]| row.iter().zip(&units).map(|(&k, &unit)| graph.expr(k / unit)).collect::<Vec<_>>();
         let usual_square = |row: &[Expr]| square(graph, &at_state(graph, row, &state));
 
         let positions = model.positions();
@@ -51,11 +51,11 @@ impl Selection {
             let bend: Vec<_> = slopes.iter().flat_map(|slopes| scaled(slopes)).collect();
             // A row that vanishes here still shows the rounding of the coordinates, and that of its own terms.
             let shifts = slopes.iter().flat_map(|slopes| slopes.iter().zip(&positions));
-            let shifts: Vec<_> = shifts.map(|(&slope, &q)| graph.mul(slope, graph.symbol(q))).collect();
+            let shifts: Vec<_> = shifts.map(|(&slope, &q)| graph.expr(slope * q)).collect();
             let (live, shifted, usual) = (square(graph, &row), square(graph, &shifts), usual_square(&row));
             let size = graph.expr(live + shifted / 100 + usual * graph.fraction(1, 100 * ROUNDING));
             let error = constraint.on_positions.unwrap_or(Expr::ZERO);
-            Remainder { row, error, size, bend: graph.add(square(graph, &bend), usual_square(&bend)) }
+            Remainder { row, error, size, bend: graph.expr(square(graph, &bend) + usual_square(&bend)) }
         };
         let all: Vec<_> = model.constraints.iter().map(remainder).collect();
         let chosen = self.rows(model).into_iter().zip(&self.factors).map(|(row, factors)| {
@@ -64,7 +64,7 @@ impl Selection {
             };
             Remainder {
                 row: scaled(&row),
-                error: sum(&|factor, of| graph.mul(factor, of.error)),
+                error: sum(&|factor, of| graph.expr(factor * of.error)),
                 size: sum(&|factor, of| graph.product([factor, factor, of.size])),
                 bend: sum(&|factor, of| graph.product([factor, factor, of.bend])),
             }
@@ -72,12 +72,12 @@ impl Selection {
         let mut rows: Vec<_> = chosen.collect();
         rows.extend(all);
 
-        let reach = graph.mul(graph.integer(MARGIN), sweep_out(graph, &mut rows, &self.vacant));
+        let reach = graph.expr(graph.integer(MARGIN) * sweep_out(graph, &mut rows, &self.vacant));
         let is_always_chosen = |k: usize| self.factors.iter().any(|factors| factors[k] == Expr::ONE);
         let left = rows[self.vacant.len()..].iter().enumerate().filter(|&(k, _)| !is_always_chosen(k));
         left.map(|(k, left)| {
             let allowed = graph.dot(&[graph.fraction(1, ROUNDING), reach], &[left.size, left.bend]);
-            let follows = graph.sub(Expr::ONE, step(graph, graph.sub(square(graph, &left.row), allowed)));
+            let follows = graph.expr(1 - step(graph, graph.expr(square(graph, &left.row) - allowed)));
             Pivot::new(follows, Expr::ONE, graph.name(model.constraints[k].multiplier))
         })
         .collect()
@@ -105,13 +105,13 @@ fn sweep_out(graph: &Graph, rows: &mut [Remainder], vacant: &[Expr]) -> Expr {
     let mut distance = Expr::ZERO;
     for (slot, &vacant) in vacant.iter().enumerate() {
         let (own, later) = rows[slot..].split_first_mut().expect("each slot has a row");
-        let length = graph.add(square(graph, &own.row), vacant);
-        distance = graph.add(distance, graph.div(graph.mul(own.error, own.error), length));
+        let length = graph.expr(square(graph, &own.row) + vacant);
+        distance = graph.expr(distance + own.error * own.error / length);
         for other in later {
             let share = orthogonalise(graph, &mut other.row, &own.row, vacant);
-            other.error = graph.sub(other.error, graph.mul(share, own.error));
-            other.size = graph.add(other.size, graph.product([share, share, own.size]));
-            other.bend = graph.add(other.bend, graph.product([share, share, own.bend]));
+            other.error = graph.expr(other.error - share * own.error);
+            other.size = graph.expr(other.size + graph.product([share, share, own.size]));
+            other.bend = graph.expr(other.bend + graph.product([share, share, own.bend]));
         }
     }
     distance

@@ -70,7 +70,7 @@ impl<'a> Solver<'a> {
             (0..accelerations.len()).filter(|&i| model.drives.iter().all(|drive| drive.coordinate != i)).collect();
 
         let restrict = |row: &[Expr]| undriven.iter().map(|&i| row[i]).collect::<Vec<_>>();
-        let less_driven = |total: Expr, row: &[Expr]| graph.sub(total, graph.dot(row, &accelerations));
+        let less_driven = |total: Expr, row: &[Expr]| graph.expr(total - graph.dot(row, &accelerations));
         let reduce = |c: &AccelerationConstraint| AccelerationConstraint {
             row: restrict(&c.row),
             target: less_driven(c.target, &c.row),
@@ -90,14 +90,14 @@ impl<'a> Solver<'a> {
         let (solved, pivots) = reduced.solve(model);
 
         undriven.iter().zip(&solved).for_each(|(&i, &acceleration)| accelerations[i] = acceleration);
-        let of_conditions: Vec<_> = solved[undriven.len()..].iter().map(|&opposite| graph.neg(opposite)).collect();
+        let of_conditions: Vec<_> = solved[undriven.len()..].iter().map(|&opposite| graph.expr(-opposite)).collect();
         let of_constraints =
             (0..model.constraints.len()).map(|k| self.selection.of_constraint(graph, k, &of_conditions));
         let of_drives = model.drives.iter().map(|drive| {
             let (i, column) =
                 (drive.coordinate, conditions.iter().map(|c| c.row[drive.coordinate]).collect::<Vec<_>>());
-            let unbalanced = graph.sub(graph.dot(&terms.mass_matrix[i], &accelerations), terms.forcing[i]);
-            graph.sub(unbalanced, graph.dot(&column, &of_conditions))
+            let unbalanced = graph.expr(graph.dot(&terms.mass_matrix[i], &accelerations) - terms.forcing[i]);
+            graph.expr(unbalanced - graph.dot(&column, &of_conditions))
         });
         let multipliers = of_constraints.chain(of_drives).collect();
         self.complete(accelerations, multipliers, [&self.selection.pivots[..], &pivots].concat())
@@ -117,7 +117,7 @@ impl<'a> Solver<'a> {
             .map(|((constraint, row), drift)| AccelerationConstraint {
                 multiplier: constraint.multiplier,
                 row,
-                target: graph.neg(drift),
+                target: graph.expr(-drift),
             })
             .collect()
     }
@@ -133,7 +133,7 @@ impl<'a> Solver<'a> {
         equations.splice(..self.selection.vacant.len(), self.on_rates());
         let at_rest = graph.substitute(&equations, &zeroed(&model.rates()));
         let names: Vec<_> = model.rates().into_iter().map(|rate| graph.name(rate)).collect();
-        solve_square(graph, rows, at_rest.into_iter().map(|rest| graph.neg(rest)).collect(), &names)
+        solve_square(graph, rows, at_rest.into_iter().map(|rest| graph.expr(-rest)).collect(), &names)
     }
 
     /// The whole solution, from q'' and λ in the coordinates and their rates.

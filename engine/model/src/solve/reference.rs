@@ -33,7 +33,7 @@ pub(super) fn at_state(graph: &Graph, exprs: &[Expr], state: &Values) -> Vec<Exp
             graph.call(function, graph.call(Function::Abs, a))
         }
         Node::Pow(a, b) if graph.as_integer(b).is_none() => graph.pow(graph.call(Function::Abs, a), b),
-        Node::Call(function @ (Function::Asin | Function::Acos), a) => graph.call(function, graph.sin(a)),
+        Node::Call(function @ (Function::Asin | Function::Acos), a) => graph.call(function, graph.expr(a.sin())),
         node => graph.build(node),
     })
 }
@@ -63,6 +63,6 @@ pub(super) fn step(graph: &Graph, x: Expr) -> Expr {
 
 /// `size` where it is above zero, and `fallback` where it is zero. Neither is negative.
 pub(super) fn nonzero_or(graph: &Graph, size: Expr, fallback: Expr) -> Expr {
-    let is_zero = graph.sub(Expr::ONE, graph.call(Function::Sign, size));
-    graph.call2(BinaryFunction::Max, size, graph.mul(is_zero, fallback))
+    let is_zero = graph.expr(1 - graph.call(Function::Sign, size));
+    graph.call2(BinaryFunction::Max, size, graph.expr(is_zero * fallback))
 }

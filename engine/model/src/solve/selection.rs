@@ -62,10 +62,11 @@ impl Selection {
         let live: Vec<_> = order.iter().flat_map(row).collect();
         let reference = at_state(graph, &live, &state);
         let (of_rows, of_columns) = equilibration(graph, &reference, model.coordinates.len());
-        let sizes = of_rows.iter().flat_map(|&row| of_columns.iter().map(move |&column| graph.mul(row, column)));
-        let scales: Vec<_> = sizes.map(|size| graph.div(Expr::ONE, size)).collect();
+        let sizes = of_rows.iter().flat_map(|&row| of_columns.iter().map(move |&column| graph.expr(row * column)));
+        let scales: Vec<_> = sizes.map(|size| graph.expr(1 / size)).collect();
         let candidates = |entries: &[Expr]| {
-            let scaled: Vec<_> = entries.iter().zip(&scales).map(|(&entry, &scale)| graph.mul(entry, scale)).collect();
+            let scaled: Vec<_> =
+                entries.iter().zip(&scales).map(|(&entry, &scale)| graph.expr(entry * scale)).collect();
             let rows = scaled.chunks(model.coordinates.len()).zip(&order);
             rows.map(|(row, &k)| Candidate { row: row.into(), factors: unit(model, k) }).collect()
         };
@@ -84,10 +85,10 @@ impl Selection {
             let (own, later) = rows[slot..].split_first_mut().expect("each slot has a row");
             later.iter_mut().skip(first_rival.saturating_sub(slot + 1)).for_each(|rival| own.challenge(graph, rival));
             let square = graph.dot(&own.row, &own.row);
-            let vacant = vacant.unwrap_or_else(|| step(graph, graph.sub(graph.fraction(1, DEPENDENT), square)));
-            let filled = graph.sub(Expr::ONE, vacant);
+            let vacant = vacant.unwrap_or_else(|| step(graph, graph.expr(graph.fraction(1, DEPENDENT) - square)));
+            let filled = graph.expr(1 - vacant);
             later.iter_mut().for_each(|other| _ = orthogonalise(graph, &mut other.row, &own.row, vacant));
-            selection.factors.push(own.factors.iter().map(|&factor| graph.mul(filled, factor)).collect());
+            selection.factors.push(own.factors.iter().map(|&factor| graph.expr(filled * factor)).collect());
             selection.vacant.push(vacant);
             selection.independence.push(square);
         }
@@ -104,7 +105,7 @@ impl Selection {
             return self;
         }
         let weights = lightness(model);
-        let weighted = |row: &Vec<Expr>| row.iter().zip(&weights).map(|(&k, &weight)| graph.mul(k, weight)).collect();
+        let weighted = |row: &Vec<Expr>| row.iter().zip(&weights).map(|(&k, &weight)| graph.expr(k * weight)).collect();
         let mut rows: Vec<Vec<_>> = self.rows(model).iter().map(weighted).collect();
         for (slot, constraint) in model.constraints.iter().filter(|constraint| !constraint.redundant).enumerate() {
             let (own, factors) = (rows[slot].clone(), self.factors[slot].clone());
@@ -112,7 +113,7 @@ impl Selection {
                 let share = orthogonalise(graph, row, &own, self.vacant[slot]);
                 later.iter_mut().zip(&factors).for_each(|(a, &b)| *a = graph.expr(*a - share * b));
             }
-            let clearance = graph.add(graph.sqrt(self.independence[slot]), self.vacant[slot]);
+            let clearance = graph.expr(self.independence[slot].sqrt() + self.vacant[slot]);
             self.pivots.push(Pivot::new(clearance, graph.integer(100), graph.name(constraint.multiplier)));
         }
         self
@@ -132,7 +133,7 @@ impl Selection {
 
     /// The entry of `per_slot` for the slot at which `constraint` is chosen, or 0 if it is chosen at none.
     pub(super) fn of_constraint(&self, graph: &Graph, constraint: usize, per_slot: &[Expr]) -> Expr {
-        graph.sum(self.factors.iter().zip(per_slot).map(|(factors, &entry)| graph.mul(factors[constraint], entry)))
+        graph.sum(self.factors.iter().zip(per_slot).map(|(factors, &entry)| graph.expr(factors[constraint] * entry)))
     }
 }
 
@@ -145,11 +146,11 @@ struct Candidate {
 impl Candidate {
     /// Changes places with `rival` wherever that is much the larger.
     fn challenge(&mut self, graph: &Graph, rival: &mut Self) {
-        let own = graph.mul(graph.integer(PREFERENCE), graph.dot(&self.row, &self.row));
-        let loses = step(graph, graph.sub(graph.dot(&rival.row, &rival.row), own));
+        let own = graph.expr(graph.integer(PREFERENCE) * graph.dot(&self.row, &self.row));
+        let loses = step(graph, graph.expr(graph.dot(&rival.row, &rival.row) - own));
         for (a, b) in self.row.iter_mut().zip(&mut rival.row).chain(self.factors.iter_mut().zip(&mut rival.factors)) {
-            let change = graph.mul(loses, graph.sub(*b, *a));
-            (*a, *b) = (graph.add(*a, change), graph.sub(*b, change));
+            let change = graph.expr(loses * (*b - *a));
+            (*a, *b) = (graph.expr(*a + change), graph.expr(*b - change));
         }
     }
 }
@@ -168,11 +169,11 @@ fn lightness(model: &Equations) -> Vec<Expr> {
     let diagonal: Vec<_> = mass.iter().enumerate().map(|(i, row)| row[i]).collect();
     let weight = |inertia| {
         let size = graph.call(Function::Abs, inertia);
-        graph.div(graph.call(Function::Sign, size), graph.sqrt(graph.sqrt(nonzero_or(graph, size, Expr::ONE))))
+        graph.expr(graph.call(Function::Sign, size) / nonzero_or(graph, size, Expr::ONE).sqrt().sqrt())
     };
     let weights: Vec<_> = at_state(graph, &diagonal, &reference_state(model, 0)).into_iter().map(weight).collect();
     let lightest = nonzero_or(graph, graph.sum(weights.iter().copied()), Expr::ONE);
-    weights.into_iter().map(|weight| nonzero_or(graph, graph.div(weight, lightest), Expr::ONE)).collect()
+    weights.into_iter().map(|weight| nonzero_or(graph, graph.expr(weight / lightest), Expr::ONE)).collect()
 }
 
 fn constraint_indices(model: &Equations, eligible: fn(&Constraint) -> bool, redundant: bool) -> Vec<usize> {
@@ -186,10 +187,11 @@ fn unit(model: &Equations, index: usize) -> Vec<Expr> {
 
 /// For a matrix of this `width`, the divisors that take the units out of its rows, and then out of its columns.
 pub(super) fn equilibration(graph: &Graph, entries: &[Expr], width: usize) -> (Vec<Expr>, Vec<Expr>) {
-    let norm = |entries: &[Expr]| graph.sqrt(graph.dot(entries, entries));
+    let norm = |entries: &[Expr]| graph.expr(graph.dot(entries, entries).sqrt());
     let of_rows: Vec<_> = entries.chunks(width).map(|row| nonzero_or(graph, norm(row), Expr::ONE)).collect();
     let of_column = |j: usize| {
-        let column: Vec<_> = entries.chunks(width).zip(&of_rows).map(|(row, &size)| graph.div(row[j], size)).collect();
+        let column: Vec<_> =
+            entries.chunks(width).zip(&of_rows).map(|(row, &size)| graph.expr(row[j] / size)).collect();
         // The floor keeps a column of rounding errors from being magnified.
         graph.call2(BinaryFunction::Max, norm(&column), graph.fraction(1, 100_000))
     };

@@ -22,7 +22,7 @@ pub fn nest(graph: &Graph, terms: &[Term], meter: &WorkCounter) -> Outcome<Expr>
 
 fn item(graph: &Graph, whole: &Item) -> Expr {
     let bracket = |(items, exponent): &(Vec<Item>, i32)| {
-        graph.powi(graph.sum(items.iter().map(|inner| item(graph, inner))), *exponent)
+        graph.expr(graph.sum(items.iter().map(|inner| item(graph, inner))).powi(*exponent))
     };
     times(graph, graph.product(whole.sums.iter().map(bracket)), &whole.term)
 }
@@ -30,9 +30,9 @@ fn item(graph: &Graph, whole: &Item) -> Expr {
 fn times(graph: &Graph, start: Expr, term: &Term) -> Expr {
     let side = |sign: i32| {
         let factors = term.factors.iter().filter(|factor| factor.1.signum() == sign);
-        graph.product(factors.map(|(factor, exponent)| graph.powi(factor.formula.to_expr(graph), exponent.abs())))
+        graph.product(factors.map(|(factor, exponent)| graph.expr(factor.formula.to_expr(graph).powi(exponent.abs()))))
     };
-    graph.div(graph.mul(graph.number(term.number.clone()), graph.mul(start, side(1))), side(-1))
+    graph.expr(graph.number(term.number.clone()) * (start * side(1)) / side(-1))
 }
 
 fn sum(graph: &Graph, mut rows: Vec<Row>, meter: &WorkCounter) -> Outcome<Expr> {
@@ -48,13 +48,13 @@ fn sum(graph: &Graph, mut rows: Vec<Row>, meter: &WorkCounter) -> Outcome<Expr> 
         let (coefficients, variables): (Vec<_>, Vec<_>) = rows.extract_if(.., holds).unzip();
         let common = term::common(&variables);
         let inner = coefficients.into_iter().zip(term::divided(&variables, &common)).collect();
-        total = graph.add(total, times(graph, sum(graph, inner, meter)?, &common));
+        total = graph.expr(total + times(graph, sum(graph, inner, meter)?, &common));
     }
     let unsigned = rows.iter().map(|(coefficient, variables)| {
         let ((negative, magnitude), product) = (graph.split_sign(*coefficient), times(graph, Expr::ONE, variables));
-        (magnitude, if negative { graph.neg(product) } else { product })
+        (magnitude, if negative { graph.expr(-product) } else { product })
     });
     let alike =
-        grouped(unsigned).into_iter().map(|(coefficient, products)| graph.mul(coefficient, graph.sum(products)));
-    Ok(graph.add(total, graph.sum(alike)))
+        grouped(unsigned).into_iter().map(|(coefficient, products)| graph.expr(coefficient * graph.sum(products)));
+    Ok(graph.expr(total + graph.sum(alike)))
 }

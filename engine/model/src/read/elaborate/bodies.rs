@@ -176,7 +176,7 @@ impl Elaborator<'_> {
                         return Err(syntax.place.error(message).help("give its three moments, `[xx, yy, zz]`").into());
                     }
                 }
-                Ok(from_fn(|row| axis(row).map(|one| graph.mul(one, value))))
+                Ok(from_fn(|row| axis(row).map(|one| graph.expr(one * value))))
             }
             Some(InertiaDraft::Entries(entries, rotation)) => {
                 let mut tensor = [ZERO; 3];
@@ -206,12 +206,12 @@ impl Elaborator<'_> {
 
         let Motion { position, velocity } = &center_motion;
         let twice_kinetic =
-            [graph.mul(mass, space.dot(velocity, velocity)), graph.dot(&spin, &apply(graph, &inertia, spin))];
+            [graph.expr(mass * space.dot(velocity, velocity)), graph.dot(&spin, &apply(graph, &inertia, spin))];
         Ok(Body {
             name: draft.name.text.clone(),
             parent: self.parent(body)?,
-            kinetic: graph.sum(twice_kinetic.map(|term| graph.mul(graph.fraction(1, 2), term))),
-            potential: graph.neg(graph.mul(mass, space.dot(&self.gravity()?, position))),
+            kinetic: graph.sum(twice_kinetic.map(|term| graph.expr(graph.fraction(1, 2) * term))),
+            potential: graph.expr(-(mass * space.dot(&self.gravity()?, position))),
             center: space.components(&center, frame),
             mass_flux: Vec::new(),
             offset,
@@ -249,10 +249,10 @@ impl Elaborator<'_> {
             Query::Potential => (&self.draft.potential, graph.sum(self.bodies()?.iter().map(|body| body.potential))),
             _ => (
                 &self.draft.lagrangian,
-                graph.sub(self.scalar_answer(Query::Kinetic)?, self.scalar_answer(Query::Potential)?),
+                graph.expr(self.scalar_answer(Query::Kinetic)? - self.scalar_answer(Query::Potential)?),
             ),
         };
         let extra = self.extra_energy(terms)?;
-        Ok(Answer::Energy(graph.add(rest, extra), extra))
+        Ok(Answer::Energy(graph.expr(rest + extra), extra))
     }
 }

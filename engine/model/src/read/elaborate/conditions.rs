@@ -39,7 +39,8 @@ impl Elaborator<'_> {
                     let left_is_lesser = matches!(relation, Relation::Less | Relation::AtMost) != negated;
                     let (lesser, greater) = if left_is_lesser { (left, right) } else { (right, left) };
                     let or_zero = matches!(relation, Relation::AtMost | Relation::AtLeast) != negated;
-                    comparisons.push(Predicate::Negative { margin: self.space.graph().sub(lesser, greater), or_zero });
+                    comparisons
+                        .push(Predicate::Negative { margin: self.space.graph().expr(lesser - greater), or_zero });
                     left = right;
                 }
                 Ok(if comparisons.len() == 1 { comparisons.remove(0) } else { join(true, comparisons) })

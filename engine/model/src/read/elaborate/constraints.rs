@@ -12,9 +12,10 @@ impl Elaborator<'_> {
         let row = graph.gradient(expr, rates);
         // It is linear if K and a stay the same when other symbols are put in for the rates.
         let moved: Vec<_> = rates.iter().map(|&rate| (rate, self.space.rate_of(rate))).collect();
-        let rest = graph.sub(expr, graph.dot(&row, &rates.iter().map(|&rate| graph.symbol(rate)).collect::<Vec<_>>()));
+        let rest =
+            graph.expr(expr - graph.dot(&row, &rates.iter().map(|&rate| graph.symbol(rate)).collect::<Vec<_>>()));
         let parts = [&row[..], &[rest]].concat();
-        let changes = graph.substitute(&parts, &moved).into_iter().zip(&parts).map(|(new, &old)| graph.sub(new, old));
+        let changes = graph.substitute(&parts, &moved).into_iter().zip(&parts).map(|(new, &old)| graph.expr(new - old));
         if !graph.all_vanish(&changes.collect::<Vec<_>>()) {
             let error = place.error(format!("{what} is not linear in the rates"));
             return Err(error.help("it must be a sum of rates with coefficients in the coordinates and time"));
@@ -29,7 +30,7 @@ impl Elaborator<'_> {
         let what = format!("constraint `{}`", name.text);
         let left = self.checked_scalar(left, Dependence::Velocities, &what)?;
         let right = self.checked_scalar(right, Dependence::Velocities, &what)?;
-        let difference = graph.sub(left, right);
+        let difference = graph.expr(left - right);
         let (on_positions, on_rates, row) = if graph.mentions(difference, rates) {
             (None, difference, self.coefficients_of_rates(difference, &what, &name.place)?)
         } else {

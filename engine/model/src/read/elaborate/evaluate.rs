@@ -102,7 +102,7 @@ impl Elaborator<'_> {
             let term = self.scaled(graph.integer(if *subtract { -1 } else { 1 }), self.evaluate(syntax)?);
             sum = Some(match (sum, term) {
                 (None | Some(Value::Scalar(Expr::ZERO)), only) | (Some(only), Value::Scalar(Expr::ZERO)) => only,
-                (Some(Value::Scalar(a)), Value::Scalar(b)) => Value::Scalar(graph.add(a, b)),
+                (Some(Value::Scalar(a)), Value::Scalar(b)) => Value::Scalar(graph.expr(a + b)),
                 (Some(Value::Vector(a)), Value::Vector(b)) => Value::Vector(space.add(&a, &b)),
                 _ => {
                     let error = syntax.place.error("a scalar and a vector cannot be added");
@@ -115,7 +115,7 @@ impl Elaborator<'_> {
 
     fn scaled(&self, factor: Expr, value: Value) -> Value {
         match value {
-            Value::Scalar(expr) => Value::Scalar(self.space.graph().mul(factor, expr)),
+            Value::Scalar(expr) => Value::Scalar(self.space.graph().expr(factor * expr)),
             Value::Vector(vector) => Value::Vector(self.space.scale(factor, &vector)),
         }
     }
@@ -127,8 +127,8 @@ impl Elaborator<'_> {
             let refuse = |message: &str, help: &str| Err(syntax.place.error(message).help(help).into());
             match (self.evaluate(syntax)?, divide) {
                 (Value::Scalar(Expr::ZERO), true) => return refuse("this divides by zero", "check the divisor"),
-                (Value::Scalar(divisor), true) => scalar = graph.div(scalar, divisor),
-                (Value::Scalar(factor), false) => scalar = graph.mul(scalar, factor),
+                (Value::Scalar(divisor), true) => scalar = graph.expr(scalar / divisor),
+                (Value::Scalar(factor), false) => scalar = graph.expr(scalar * factor),
                 (Value::Vector(_), true) => return refuse("a vector cannot divide", "divide by its length, `norm(v)`"),
                 (factor, false) if vector.is_none() => vector = Some(factor),
                 (_, false) => return refuse("`*` cannot join two vectors", "write `dot(a, b)` or `cross(a, b)`"),
@@ -160,13 +160,13 @@ impl Elaborator<'_> {
             }
             (None, "t") => symbol(declared.time),
             (None, "pi" | "π") => Value::Scalar(Expr::PI),
-            (None, "deg") => Value::Scalar(graph.div(Expr::PI, graph.integer(180))),
+            (None, "deg") => Value::Scalar(graph.expr(Expr::PI / 180)),
             (None, "gravity") => self.value_answer(Query::Gravity)?,
             (None, "kinetic") => query(Query::Kinetic)?,
             (None, "potential") => query(Query::Potential)?,
             (None, "lagrangian") => query(Query::Lagrangian)?,
             (None, "energy") => {
-                Value::Scalar(graph.add(self.scalar_answer(Query::Kinetic)?, self.scalar_answer(Query::Potential)?))
+                Value::Scalar(graph.expr(self.scalar_answer(Query::Kinetic)? + self.scalar_answer(Query::Potential)?))
             }
             (None, _) => return Err(self.unknown(name, place).into()),
         };
@@ -229,7 +229,7 @@ impl Elaborator<'_> {
             constants.push(Constant { symbol, value: size });
             symbol
         });
-        Ok(if negative { graph.neg(graph.symbol(symbol)) } else { graph.symbol(symbol) })
+        Ok(if negative { graph.expr(-symbol) } else { graph.symbol(symbol) })
     }
 }
 

@@ -174,7 +174,7 @@ impl Elaborator<'_> {
         for (name, syntax) in &self.draft.forces {
             let coordinate = &mut coordinates[self.resolve(|| self.coordinate_named(name))?];
             let force = self.resolve(|| self.checked_scalar(syntax, Dependence::State, "a generalized force"))?;
-            coordinate.direct_force = graph.add(coordinate.direct_force, force);
+            coordinate.direct_force = graph.expr(coordinate.direct_force + force);
             coordinate.force = coordinate.direct_force;
         }
         for (load, draft) in loads.iter().zip(&self.draft.loads) {
@@ -184,7 +184,7 @@ impl Elaborator<'_> {
                 notes.push(note.help("check what it is `on`, and its direction").into_note());
             }
             for (coordinate, force) in coordinates.iter_mut().zip(forces) {
-                coordinate.force = graph.add(coordinate.force, force);
+                coordinate.force = graph.expr(coordinate.force + force);
             }
         }
         for body in bodies {

@@ -60,7 +60,7 @@ impl Elaborator<'_> {
             return Err(syntax.place.error(format!("this {what} is zero")).help("give it a direction").into());
         }
         let square = graph.dot(&entries, &entries);
-        let length = if graph.all_vanish(&[graph.sub(square, Expr::ONE)]) { Expr::ONE } else { graph.sqrt(square) };
-        Ok(entries.map(|entry| graph.div(entry, length)))
+        let length = if graph.all_vanish(&[graph.expr(square - 1)]) { Expr::ONE } else { graph.expr(square.sqrt()) };
+        Ok(entries.map(|entry| graph.expr(entry / length)))
     }
 }
