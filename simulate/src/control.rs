@@ -55,6 +55,8 @@ pub(super) enum Stall {
     Diverging,
     /// There is no pose nearby that meets the constraints.
     Broken,
+    /// A constraint that was left out as redundant is broken.
+    NotRedundant,
     /// The stop condition has no value.
     Unwatchable,
 }

@@ -128,6 +128,10 @@ impl System {
             Stall::NegativeMass => {
                 "a mass runs out and turns negative; end the run there, or bound the mass with `max`".into()
             }
+            Stall::NotRedundant => {
+                "a constraint that was left out as redundant no longer follows from the others; start the run there"
+                    .into()
+            }
             Stall::Unwatchable => "the stop condition has no value in the next step".into(),
             Stall::Diverging => "the symplectic step does not converge; give the option `dt` a smaller value".into(),
             Stall::Broken => {

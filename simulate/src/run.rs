@@ -74,7 +74,9 @@ impl<'s> Run<'s> {
         if stop.is_some() || end >= system.settings.until {
             self.write(end)?;
             self.stepper.step.from.copy_from_slice(&self.point);
-            self.attempt(|stepper| stepper.check_energy(true))?;
+            self.attempt(|stepper| {
+                stepper.check_constraints(stepper.constraint_error).and(stepper.check_energy(true))
+            })?;
             return ControlFlow::Break(if stop.is_some() { Ending::Stopped } else { Ending::Finished });
         }
         self.attempt(Stepper::move_on)

@@ -356,10 +356,18 @@ impl<'s> Stepper<'s> {
         } else if self.system.constraints.is_none() {
             return if checks_energy { self.check_energy(false) } else { Ok(()) };
         }
-        self.constraint_error = self.ode.project(&mut self.step.from)?.max(self.constraint_error);
+        let error = self.ode.project(&mut self.step.from)?;
+        self.check_constraints(error)?;
         self.ode.begin_step();
         self.ode.derivative(&self.step.from, &mut self.step.derivative_from);
         if checks_energy { self.check_energy(false) } else { Ok(()) }
+    }
+
+    /// Takes note of the `error` that projection has left. Only a constraint that was left out can have much.
+    pub fn check_constraints(&mut self, error: f64) -> Result<(), Stall> {
+        self.constraint_error = self.constraint_error.max(error);
+        let is_broken = error > 1e-9 && self.ode.weakest_pivot(&self.step.from).is_some_and(|pivot| pivot.1 == 0.0);
+        if is_broken && self.system.has_redundant_constraint { Err(Stall::NotRedundant) } else { Ok(()) }
     }
 
     /// Enters `step.from` in the ledger, and fails if the energy does not balance.

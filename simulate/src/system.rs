@@ -23,6 +23,7 @@ pub(crate) struct System {
     pub integrated: usize,
     pub point_size: usize,
     pub in_speeds: bool,
+    pub has_redundant_constraint: bool,
     /// Where a point holds the sides of the switches at which the potential may jump.
     pub walls: Vec<usize>,
     /// Whether Jacobi's integral holds a recorded input, and so may jump at a sample.
@@ -55,6 +56,7 @@ impl System {
             state_count: formulas.solution.derivative.len(),
             integrated: formulas.derivative.len(),
             point_size: formulas.point.len(),
+            has_redundant_constraint: formulas.model.constraints.iter().any(|constraint| constraint.redundant),
             in_speeds: !formulas.model.speeds.is_empty(),
             takes_work: formulas.energies[2] != Expr::ZERO,
             walls: formulas.walls(),

@@ -152,3 +152,15 @@ fn a_run_starts_from_any_state_that_meets_the_constraints() {
     state[model.parameters[0].symbol] += 1.0;
     assert!(ends_at(&state).unwrap_err().message().contains("was compiled for"));
 }
+
+#[test]
+fn a_constraint_that_ceases_to_be_redundant_ends_the_run() {
+    let text = r#"
+        coordinates = { x = { value = 0, rate = 5 }, y = 0 }
+        energy.kinetic = "(x'^2 + y'^2)/2"
+        constraints = { floor = "y = 0", ramp = "y = max(0, x - 50)^3" }
+    "#;
+    let model = parse(text, &[]);
+    assert_eq!(Run::new(&model, until(8.0, Method::Adaptive), 1.0).summary.ending, Ending::Finished);
+    assert!(Run::new(&model, until(12.0, Method::Adaptive), 1.0).cause().contains("redundant"));
+}
