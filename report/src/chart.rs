@@ -28,8 +28,8 @@ pub fn image(heading: &str, [width, height]: [f64; 2], body: &str) -> String {
 /// An image of `panels`, two abreast.
 pub fn sheet(heading: &str, panels: &[String]) -> String {
     let mut body = String::new();
-    for (place, panel) in panels.iter().enumerate() {
-        let (x, y) = ((place % 2) as f64 * PANEL[0], (place / 2) as f64 * PANEL[1]);
+    for (index, panel) in panels.iter().enumerate() {
+        let (x, y) = ((index % 2) as f64 * PANEL[0], (index / 2) as f64 * PANEL[1]);
         let _ = writeln!(body, "<g transform=\"translate({x} {y})\">{panel}</g>");
     }
     image(heading, [panels.len().clamp(1, 2) as f64 * PANEL[0], panels.len().div_ceil(2) as f64 * PANEL[1]], &body)
@@ -107,10 +107,10 @@ pub fn chart(
     let (mut legend, top) = if curves.len() > 1 { legend(curves, first_colour, title) } else { (String::new(), 28.0) };
     let y = Scale::new(bounds(curves.iter().flat_map(|curve| curve.1.iter().copied())), 0.05, (bottom, top));
     panel += &axes(&x, &y, [name, if let [(only, _)] = curves { only } else { "" }]);
-    for (place, (_, values)) in curves.iter().enumerate() {
+    for (index, (_, values)) in curves.iter().enumerate() {
         let points: Vec<_> = across.iter().zip(values).map(|(&a, &b)| [x.at(a), y.at(b)]).collect();
         let _ =
-            write!(legend, "<path class=\"c\" stroke=\"{}\" d=\"{}\"/>", colour(first_colour + place), path(&points));
+            write!(legend, "<path class=\"c\" stroke=\"{}\" d=\"{}\"/>", colour(first_colour + index), path(&points));
     }
     panel + &legend
 }
@@ -118,12 +118,12 @@ pub fn chart(
 /// The curves' names after the title, over as many lines as they need, and the height that is then taken.
 fn legend(curves: &[(String, Vec<f64>)], first_colour: usize, title: &str) -> (String, f64) {
     let (mut legend, mut x, mut y) = (String::new(), 90.0 + 7.5 * title.chars().count() as f64, 18.0);
-    for (place, (name, _)) in curves.iter().enumerate() {
+    for (index, (name, _)) in curves.iter().enumerate() {
         let width = 30.0 + 6.5 * name.chars().count() as f64;
         if x + width > PANEL[0] {
             (x, y) = (70.0, y + 15.0);
         }
-        let stroke = colour(first_colour + place);
+        let stroke = colour(first_colour + index);
         let _ = write!(legend, "<path stroke=\"{stroke}\" stroke-width=\"3\" d=\"M{x} {}h14\"/>", y - 4.0);
         legend += &text("", [x + 18.0, y], name);
         x += width;

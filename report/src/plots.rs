@@ -22,7 +22,7 @@ pub fn plot(model: &Equations, trajectory: &Trajectory) -> String {
 
 pub(super) fn panels(model: &Equations, trajectory: &Trajectory) -> Vec<String> {
     let (n, times) = (model.coordinates.len(), trajectory.column(0));
-    let curve = |place: usize| (trajectory.columns[place].clone(), trajectory.column(place));
+    let curve = |index: usize| (trajectory.columns[index].clone(), trajectory.column(index));
     let kinds = [
         ("Coordinates", n),
         ("Rates", n),

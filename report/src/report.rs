@@ -29,8 +29,8 @@ pub fn report(model: &Equations, trajectory: &Trajectory) -> String {
     let remarks: Vec<_> = [trajectory.summary.to_string()].into_iter().chain(failure).collect();
     let scene = Scene::new(model, trajectory);
     let (name, description) = (escape(&model.name), escape(model.description.split("\n\n").next().unwrap_or("")));
-    let entry = |(place, name): (usize, &String)| {
-        format!("<li><i style=\"background:{}\"></i>{}</li>", colour(place), escape(name))
+    let entry = |(index, name): (usize, &String)| {
+        format!("<li><i style=\"background:{}\"></i>{}</li>", colour(index), escape(name))
     };
     let legend: String = scene.legend.iter().enumerate().map(entry).collect();
     let remarks: String = remarks.iter().map(|remark| format!("<p class=\"remark\">{}</p>", escape(remark))).collect();
@@ -64,7 +64,7 @@ pub fn report(model: &Equations, trajectory: &Trajectory) -> String {
 /// Each track once, as the changes from frame to frame, in units of the mechanism's size.
 fn scene_data(scene: &Scene) -> Value {
     let mut tracks: Vec<Vec<i64>> = Vec::new();
-    let mut place = |track: &Track, unit: f64| {
+    let mut encode = |track: &Track, unit: f64| {
         let whole = |value: &f64| (value / unit * RESOLUTION).clamp(-1e15, 1e15).round() as i64;
         let frames = if track.travel() * RESOLUTION < 0.5 * unit { &track.0[..1] } else { &track.0[..] };
         let values: Vec<_> = frames.iter().flatten().map(whole).collect();
@@ -75,11 +75,11 @@ fn scene_data(scene: &Scene) -> Value {
             tracks.len() - 1
         })
     };
-    let traces: Vec<_> = scene.traces.iter().map(|trace| place(trace, scene.size)).collect();
+    let traces: Vec<_> = scene.traces.iter().map(|trace| encode(trace, scene.size)).collect();
     let shapes = scene.shapes.iter().map(|shape| {
         // A pin's axis is a direction, of length 1 whatever the size.
         let unit = |i| if i > 0 && shape.kind == Kind::Pin { 1.0 } else { scene.size };
-        let tracks: Vec<_> = shape.tracks.iter().enumerate().map(|(i, track)| place(track, unit(i))).collect();
+        let tracks: Vec<_> = shape.tracks.iter().enumerate().map(|(i, track)| encode(track, unit(i))).collect();
         json!({ "kind": shape.kind, "tracks": tracks, "colour": shape.colour, "radius": shape.radius, "text": shape.text })
     });
     let shapes: Vec<_> = shapes.collect();
@@ -133,7 +133,7 @@ fn typeset(model: &Equations, options: &Derivation) -> String {
 /// The converter does not know the `\\[1ex]` that sets two equations apart.
 fn with_blank_rows(latex: &str) -> String {
     let rows = latex.split("\\\\[").enumerate();
-    let rows = rows.map(|(place, row)| row.split_once(']').filter(|_| place > 0).map_or(row, |parts| parts.1));
+    let rows = rows.map(|(index, row)| row.split_once(']').filter(|_| index > 0).map_or(row, |parts| parts.1));
     rows.collect::<Vec<_>>().join("\\\\ \\\\")
 }
 

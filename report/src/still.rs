@@ -19,7 +19,7 @@ fn outline(shape: &Shape, frame: usize) -> Vec<Point> {
     match shape.kind {
         Kind::Disc | Kind::Wheel => around(48, 0.0, 1.0),
         Kind::Block => around(4, TAU / 8.0, 2_f64.sqrt()),
-        _ => shape.places().iter().map(|track| track.0[frame]).collect(),
+        _ => shape.positions().iter().map(|track| track.0[frame]).collect(),
     }
 }
 

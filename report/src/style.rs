@@ -3,8 +3,8 @@
 /// The first six are Okabe and Ito's, which readers with any common colour blindness can tell apart.
 pub const COLOURS: [&str; 8] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6f5aa8", "#8c6d31"];
 
-pub fn colour(place: usize) -> &'static str {
-    COLOURS[place % COLOURS.len()]
+pub fn colour(index: usize) -> &'static str {
+    COLOURS[index % COLOURS.len()]
 }
 
 /// `text` as XML or HTML that shows just that text, in an element or an attribute.

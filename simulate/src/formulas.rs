@@ -10,6 +10,7 @@ use qddot_model::{Constraint, Diagnostic, Equations, Input, Solution, Terms, Tur
 use crate::function::{Effort, Function};
 use crate::monitor::{Switches, Watched, find_features};
 use crate::options::{Method, Settings};
+use crate::power::{along_rates, energies, mismatch_power, supplied_power};
 
 #[derive(Clone)]
 pub(super) struct Formulas {
@@ -368,53 +369,4 @@ fn columns(model: &Equations) -> (Vec<String>, Vec<Expr>) {
         .chain(model.outputs.iter().map(|output| (graph.name(output.symbol), output.value)))
         .chain([("energy".into(), graph.expr(model.kinetic + model.potential))])
         .unzip()
-}
-
-/// Σ q' ∂expr/∂q'.
-fn along_rates(model: &Equations, expr: Expr) -> Expr {
-    let (graph, rates) = (model.graph(), model.rates());
-    graph.total_derivatives(&[expr], |symbol| if rates.contains(&symbol) { graph.symbol(symbol) } else { Expr::ZERO })
-        [0]
-}
-
-/// The [`Energies`](crate::energy::Energies). Jacobi's integral, Σ q' ∂L/∂q' − L, is the energy unless something
-/// prescribes motion or L has terms of its own.
-fn energies(model: &Equations, [work, dissipated]: [Expr; 2]) -> [Expr; 5] {
-    let (graph, twice_kinetic) = (model.graph(), along_rates(model, model.lagrangian));
-    let (jacobi, kinetic) = (graph.expr(twice_kinetic - model.lagrangian), graph.expr(twice_kinetic / 2));
-    [jacobi, kinetic, work, dissipated, graph.expr(model.kinetic + model.potential)]
-}
-
-/// d/dt of Jacobi's integral but for dissipation: the power of loads, moving constraints and drives, less ∂L/∂t.
-fn supplied_power(model: &Equations) -> Expr {
-    let graph = model.graph();
-    let rate = |coordinate: usize| graph.symbol(model.coordinates[coordinate].rate);
-    let at_rest: Vec<_> = model.rates().into_iter().map(|rate| (rate, Expr::ZERO)).collect();
-    let of_loads = model.coordinates.iter().enumerate().map(|(i, coordinate)| graph.expr(coordinate.force * rate(i)));
-    let of_drives = model.drives.iter().map(|drive| graph.expr(drive.multiplier * rate(drive.coordinate)));
-    let of_constraints = model
-        .constraints
-        .iter()
-        .map(|constraint| graph.expr(constraint.multiplier * -graph.substitute(&[constraint.on_rates], &at_rest)[0]));
-    let from_outside = |symbol| match model.inputs.iter().find(|input| input.symbol == symbol) {
-        Some(input) => model.space.time_derivative(input.law),
-        None if symbol == model.time || model.states.iter().any(|state| state.symbol == symbol) => {
-            model.space.rate_of(symbol)
-        }
-        None => Expr::ZERO,
-    };
-    let explicit = graph.total_derivatives(&[model.lagrangian], from_outside)[0];
-    graph.expr(graph.sum(of_loads.chain(of_drives).chain(of_constraints)) - explicit)
-}
-
-/// The power that the equations supply because a recorded derivative is not quite that of the recorded motion.
-fn mismatch_power(model: &Equations) -> Expr {
-    let graph = model.graph();
-    let mismatch = |symbol| match model.inputs.windows(2).find(|pair| pair[0].symbol == symbol) {
-        Some([input, rate]) if graph.info(rate.symbol).primes > 0 => {
-            graph.expr(model.space.time_derivative(input.law) - rate.law)
-        }
-        _ => Expr::ZERO,
-    };
-    graph.total_derivatives(&[along_rates(model, model.lagrangian)], mismatch)[0]
 }

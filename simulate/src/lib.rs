@@ -23,6 +23,7 @@ mod log;
 mod monitor;
 mod ode;
 mod options;
+mod power;
 mod qr;
 mod quantity;
 mod radau;

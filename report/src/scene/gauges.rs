@@ -14,12 +14,12 @@ pub fn draw(model: &Equations, frames: &[Values]) -> Scene {
     let (coordinates, angles) = (model.positions(), angles(model));
     let abreast = (2.0 * coordinates.len() as f64).sqrt().ceil() as usize;
     let mut scene = Scene { size: PITCH, planar: true, ..Scene::default() };
-    for (place, &symbol) in coordinates.iter().enumerate() {
-        let middle = PITCH * Point::new((place % abreast) as f64, -((place / abreast) as f64), 0.0);
+    for (index, &symbol) in coordinates.iter().enumerate() {
+        let middle = PITCH * Point::new((index % abreast) as f64, -((index / abreast) as f64), 0.0);
         let fixed = |x, y| Track::fixed(middle + Point::new(x, y, 0.0), frames.len());
         let moving =
             |at: &dyn Fn(f64) -> Point| Track(frames.iter().map(|values| middle + at(values[symbol])).collect());
-        let (name, colour) = (model.graph().name(symbol), Some(place));
+        let (name, colour) = (model.graph().name(symbol), Some(index));
         let is_angle = angles.contains(&symbol) || ["theta", "phi", "psi"].contains(&Spelling::of(&name).stem.as_str());
         let tip = if is_angle {
             let tip = moving(&|angle| Point::new(angle.sin(), -angle.cos(), 0.0));

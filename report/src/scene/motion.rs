@@ -77,11 +77,11 @@ impl Sampler<'_> {
     fn hinges(&self, body: &Body) -> Vec<Option<Track>> {
         let graph = self.model.graph();
         let parent = body.parent.map_or(Frame::WORLD, |parent| self.model.bodies[parent].frame);
-        let hinge = |(place, turn): (usize, &Turn)| match turn {
+        let hinge = |(index, turn): (usize, &Turn)| match turn {
             Turn::About { angle, .. } if !self.varies(&[*angle]) => None,
             Turn::About { axis, .. } => {
                 let turned = |axis: [Expr; 3], turn: &Turn| turn.matrix(graph).map(|row| graph.dot(&row, &axis));
-                Some(Some(self.track(&Vector::new(parent, body.turns[..place].iter().rfold(*axis, turned)))))
+                Some(Some(self.track(&Vector::new(parent, body.turns[..index].iter().rfold(*axis, turned)))))
             }
             Turn::Quaternion(parts) => self.varies(parts).then_some(None),
         };
@@ -98,8 +98,8 @@ impl Sampler<'_> {
         (fixed, contacts)
     }
 
-    fn moving(&self, (place, body): (usize, &Body)) -> Moving {
-        let (points, contacts) = self.points_on(Some(place));
+    fn moving(&self, (index, body): (usize, &Body)) -> Moving {
+        let (points, contacts) = self.points_on(Some(index));
         let rotation = self.model.space.rotation(Frame::WORLD, body.frame);
         Moving {
             name: body.name.clone(),

@@ -35,7 +35,7 @@ pub enum Kind {
 pub struct Shape {
     pub kind: Kind,
     pub tracks: Vec<Track>,
-    /// A place in the palette, or none for grey.
+    /// An index in the palette, or none for grey.
     pub colour: Option<usize>,
     /// A ball's radius or half a rod's width, as a share of the scene's size.
     pub radius: f64,
@@ -47,8 +47,8 @@ impl Shape {
         Self { kind, tracks: tracks.iter().map(|&track| track.clone()).collect(), colour, radius, text: String::new() }
     }
 
-    /// The tracks that are places, not directions.
-    pub fn places(&self) -> &[Track] {
+    /// The tracks that are positions, not directions.
+    pub fn positions(&self) -> &[Track] {
         if matches!(self.kind, Kind::Rod | Kind::Spring | Kind::Rail) { &self.tracks } else { &self.tracks[..1] }
     }
 }

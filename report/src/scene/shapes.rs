@@ -83,17 +83,17 @@ impl Artist<'_> {
         vector.longest() < TINY * self.scene.size
     }
 
-    /// Whether `point` is fixed in the body at `place`.
-    fn carries(&self, place: usize, point: &Track) -> bool {
-        let body = &self.motion.bodies[place];
+    /// Whether `point` is fixed in the body at `index`.
+    fn carries(&self, index: usize, point: &Track) -> bool {
+        let body = &self.motion.bodies[index];
         (point - &body.origin).in_axes(&body.axes).travel() <= 1e-5 * self.scene.size
     }
 
     /// Finds what holds a body: a body that carries its hub, the world, a rod, a rail or a spring.
-    fn attach(&mut self, place: usize) {
-        let (Motion { bodies, fixed_points, .. }, hub) = (self.motion, self.hubs[place].clone());
-        let (body, moves) = (&bodies[place], hub.travel() > 1e-6 * self.scene.size);
-        let turning = (0..place).rev().filter(|&other| moves && body.parent.is_none() && bodies[other].turns());
+    fn attach(&mut self, index: usize) {
+        let (Motion { bodies, fixed_points, .. }, hub) = (self.motion, self.hubs[index].clone());
+        let (body, moves) = (&bodies[index], hub.travel() > 1e-6 * self.scene.size);
+        let turning = (0..index).rev().filter(|&other| moves && body.parent.is_none() && bodies[other].turns());
         let carrier = body.parent.into_iter().chain(turning).find(|&other| self.carries(other, &hub));
         let rail = hub.straight_ends().filter(|_| moves && body.parent.is_none() && body.contacts.is_empty());
         if let Some([from, to]) = rail.filter(|_| body.mass > 0.0) {
@@ -108,7 +108,7 @@ impl Artist<'_> {
             return self.add(Kind::Pivot, &[&hub], None, 2.0 * LINK);
         }
         let base = body.parent.map_or(&fixed_points[0], |parent| &self.hubs[parent]).clone();
-        let holders = [&base].into_iter().chain(self.hubs[..place].iter().rev()).chain(fixed_points);
+        let holders = [&base].into_iter().chain(self.hubs[..index].iter().rev()).chain(fixed_points);
         let is_rod =
             |arm: Track| !self.is_tiny(&arm) && arm.keeps_length() && !self.is_tiny(&arm.map(|v| v - arm.first()));
         let held_by = { holders }.find(|&holder| is_rod(&hub - holder)).cloned();
@@ -128,9 +128,9 @@ impl Artist<'_> {
         }
     }
 
-    fn body(&mut self, place: usize) {
-        let (body, hub) = (&self.motion.bodies[place], self.hubs[place].clone());
-        let ends: Vec<_> = self.ends[place].iter().filter(|&end| !self.is_tiny(&(end - &hub))).cloned().collect();
+    fn body(&mut self, index: usize) {
+        let (body, hub) = (&self.motion.bodies[index], self.hubs[index].clone());
+        let ends: Vec<_> = self.ends[index].iter().filter(|&end| !self.is_tiny(&(end - &hub))).cloned().collect();
         if body.mass == 0.0 && body.moments == Point::zeros() {
             // The frames that only serve to place a wheel are not things.
             if self.motion.bodies.iter().all(|body| body.contacts.is_empty()) {
@@ -150,7 +150,7 @@ impl Artist<'_> {
             None if has_arm => self.arm(body, &hub, colour),
             None => {
                 let is_joint = !self.scene.planar && body.parent.is_some() && body.hinge.is_some();
-                if !is_joint || !self.motion.bodies.iter().any(|child| child.parent == Some(place)) {
+                if !is_joint || !self.motion.bodies.iter().any(|child| child.parent == Some(index)) {
                     self.lump(body, colour);
                 }
                 body.center.clone()
