@@ -11,6 +11,8 @@ use super::survey::Target;
 use crate::read::{Cause, Fault, Kind, Style, Token};
 use crate::syntax::{Form, Id, Role};
 
+/// How many members of one chain are looked at for new names.
+const MOST_MEMBERS: usize = 16;
 /// The title of a section that defines names for the whole file has one of these in it.
 const GLOSSARIES: [&str; 7] =
     ["constant", "parameter", "notation", "nomenclature", "symbol", "abbreviation", "appendix"];
@@ -18,8 +20,9 @@ const GLOSSARIES: [&str; 7] =
 impl<'a> Binder<'a, '_> {
     /// Defines the new names among `members`. A statement that goes on with a chain has `anchor` for its first.
     pub fn definition(&mut self, place: usize, members: &[Member<'a>], anchor: Option<Id>) -> Parsed<Option<Defined>> {
+        let members = &members[..members.len().min(MOST_MEMBERS)];
         let mut patterns: Vec<_> = members.iter().map(|&(.., tokens)| self.pattern(tokens)).collect();
-        if self.is_datum(&self.statements[place]) && !self.takes_datum(place, patterns[0].as_ref()) {
+        if self.is_datum && !self.takes_datum(place, patterns[0].as_ref()) {
             return Ok(None);
         }
         self.keep_allowed(&mut patterns, members);

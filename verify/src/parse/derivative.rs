@@ -235,7 +235,7 @@ impl<'a> Parser<'a, '_> {
     pub fn partial(&mut self, of: Id, variable: Id, start: Span) -> Parsed {
         let of = self.as_lagrangian(of)?;
         let is_free = |id| matches!(self.syntax.role(id), Some((Role::Free, _)));
-        if is_free(of) && !is_free(variable) {
+        if is_free(of) && self.syntax.scalar(of) != self.syntax.scalar(variable) {
             let fault =
                 Fault::new(start.to(self.last), format!("nothing defines the function `{}`", self.syntax.brief(of)));
             return Err(fault.because(Cause::Unsupported));

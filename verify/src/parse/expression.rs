@@ -253,7 +253,15 @@ impl<'a, 'm> Parser<'a, 'm> {
     pub fn power(&mut self) -> Parsed {
         let start = self.here();
         let base = self.marked()?;
-        self.raised(base, start)
+        let power = self.raised(base, start)?;
+        // The arguments in `θ²(t)` and `M⁻¹(q)`.
+        if let Form::Use { name, .. } = *self.syntax.form(base)
+            && power != base
+            && self.shows_dependence(name, start) == Ok(true)
+        {
+            self.advance(bracket_length(self.rest));
+        }
+        Ok(power)
     }
 
     /// A primary with the primes or the degree sign that follow it.

@@ -22,7 +22,17 @@ impl<'a> Parser<'a, '_> {
         let called = called
             || rest.first().is_some_and(|next| next.kind.starts_name() || matches!(next.kind, Kind::Digit(_)))
                 && matches!(&*Identifier::of(run).text, "sin" | "cos" | "tan");
-        (if run.is_empty() { Split::Unknown } else { self.scope.split(self.syntax, run, called) }, run)
+        let split = if run.is_empty() { Split::Unknown } else { self.scope.split(self.syntax, run, called) };
+        // In TeX the digit of `m2r` is a factor.
+        let is_factor = |pair: &[Token]| pair[0].kind.starts_name() && matches!(pair[1].kind, Kind::Digit(_));
+        if let Split::Unknown = split
+            && let Some(last) = run.windows(2).position(is_factor).filter(|_| self.unknowns.typeset)
+            && run[last + 1..].iter().any(|token| token.kind.starts_name())
+            && let shorter @ Split::Unique(_) = self.scope.split(self.syntax, &run[..=last], false)
+        {
+            return (shorter, &run[..=last]);
+        }
+        (split, run)
     }
 
     fn next_part(&self) -> Option<Part> {
@@ -106,30 +116,30 @@ impl<'a> Parser<'a, '_> {
                 Fault::new(start.to(self.last), format!("nothing defines the function `{}`", identifier.label()));
             return Err(fault.because(Cause::Unsupported));
         }
+        let mut by = self.only_variable_of_potential(name, &identifier);
         if self.shows_dependence(name, start)? {
             // `M(q)` beside a mass `M`.
             if matches!(self.syntax.role(name), Some((Role::Parameter, _))) {
                 let matrix = self.scope.plain(self.syntax, &identifier.text, Some(Style::Vector));
                 name = matrix.map_or(name, |(matrix, _)| matrix);
             }
-            // The prime of `V'(r)` differentiates by r. Unlike a dot, it has a place of its own in the file.
-            let is_primed =
-                matches!(tokens, [.., letter, prime] if letter.span.range().end <= prime.span.range().start);
-            let by = self
-                .listed_variables()
-                .filter(|list| matches!(list[..], [only] if self.syntax.role(only) == Some((Role::Coordinate, 0))));
+            by = self.listed_variables().filter(|list| list.len() == 1).map(|list| list[0]);
             self.advance(bracket_length(self.rest));
-            if let Some(by) = by.filter(|_| is_primed && identifier.marks > 0) {
-                let [of, by] = [name, by[0]].map(|name| self.node(Form::Use { name, marks: 0 }, start));
-                let by = by?;
-                return (0..self.order(0, marks)?).try_fold(of?, |of, _| self.partial(of, by, start));
-            }
             if let Some(&Kind::Marks(more)) = self.peek() {
                 self.advance(1);
                 marks = marks.saturating_add(more);
             }
         }
         let marks = self.order(0, marks)?;
+        // The prime of `V'(r)` differentiates by r. Unlike a dot, it has a place of its own in the file.
+        let is_primed = matches!(tokens, [.., letter, prime] if letter.span.range().end <= prime.span.range().start);
+        if let Some(by) =
+            by.filter(|&by| is_primed && identifier.marks > 0 && self.syntax.role(by) == Some((Role::Coordinate, 0)))
+        {
+            let [of, by] = [name, by].map(|name| self.node(Form::Use { name, marks: 0 }, start));
+            let by = by?;
+            return (0..marks).try_fold(of?, |of, _| self.partial(of, by, start));
+        }
         match *self.syntax.form(name) {
             Form::Definition { body, .. } if self.scope.abbreviations.contains(&name) => {
                 let span = start.to(self.last);
@@ -154,6 +164,16 @@ impl<'a> Parser<'a, '_> {
         self.syntax.label(variables[0]) == Some("q") && self.syntax.role(variables[0]).is_none()
             || matches!(&*identifier.text, "f" | "g" | "h") && variables.len() > 1 && variables.iter().any(is_state)
             || self.scope.is_reserved(&identifier.text, Some(Style::Vector)) && identifier.marks == 0
+    }
+
+    /// The one coordinate that the potential `name` depends on. Where rates have dots, `V'` is its slope.
+    fn only_variable_of_potential(&self, name: Id, identifier: &Identifier) -> Option<Id> {
+        let is_potential =
+            identifier.marks > 0 && self.unknowns.typeset && matches!(&*identifier.key().0.stem, "V" | "U");
+        let (graph, value) = (self.syntax.graph(), self.syntax.scalar(name).filter(|_| is_potential)?);
+        let varying: Vec<_> = graph.symbols_in(&[value]).into_iter().filter(|&it| !graph.info(it).constant).collect();
+        let [only] = varying[..] else { return None };
+        self.scope.own.iter().copied().find(|&own| own != name && self.syntax.scalar(own) == Some(graph.symbol(only)))
     }
 
     /// Whether `bracket`, after a name, picks an instant or a place: `(0)`, `(t_0)`, `(θ = π)`.
@@ -191,7 +211,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Whether the bracket after `name` only says what it depends on, as in `θ(t)` and `M(q)`.
-    fn shows_dependence(&self, name: Id, start: Span) -> Parsed<bool> {
+    pub fn shows_dependence(&self, name: Id, start: Span) -> Parsed<bool> {
         let (syntax, length) = (&*self.syntax, bracket_length(self.rest));
         let role = syntax.role(name).map(|(role, _)| role);
         let is_constant = matches!(role, Some(Role::Parameter | Role::Constant | Role::Time));

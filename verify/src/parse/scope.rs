@@ -7,6 +7,9 @@ use super::identifier::{Identifier, Key, Match};
 use crate::read::{Alphabet, Reading, Span, Style};
 use crate::syntax::{Form, Id, Role, Syntax};
 
+/// How many statements after its use a definition may stand, if it is written in unknown names.
+const MOST_AHEAD: usize = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Found {
     pub name: Id,
@@ -199,7 +202,9 @@ impl Scope {
                     && (is_near(next.place) || next.reach == Reach::File && !self.defaults.contains_key(key))
             }),
         };
-        (found.copied(), reserved.is_some())
+        // A formula in unknown names further on is more likely a result than a definition.
+        let is_result = |next: &Binding| next.reach == Reach::Section && next.place > self.place + MOST_AHEAD;
+        (found.copied().filter(|found| !is_result(found)), reserved.is_some())
     }
 
     /// The writer's meaning of `identifier`, and whether it holds for this section. If not, this may give another.

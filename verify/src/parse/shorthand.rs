@@ -57,6 +57,45 @@ impl Binder<'_, '_> {
         true
     }
 
+    /// Gives `r̂` and `θ̂` their meanings, where there is one angle and no Cartesian unit vector to tell its zero.
+    pub fn add_polar_unit_vectors(&mut self) {
+        let is_angle = |label: &str| matches!(label, "theta" | "phi" | "varphi");
+        let coordinates = self.scope.own.iter().filter(|&&name| self.syntax.role(name) == Some((Role::Coordinate, 0)));
+        let others = coordinates.filter(|&&name| !matches!(self.syntax.label(name), Some("r" | "rho" | "z")));
+        let [&name] = others.collect::<Vec<_>>()[..] else { return };
+        let Some(label) = self.syntax.label(name).filter(|label| is_angle(label)).map(str::to_owned) else { return };
+        let has = |label: &str| self.survey.names.contains_key(label);
+        let is_cartesian = ["ihat", "jhat", "xhat", "yhat", "ehat_x", "e_x", "i", "j"].into_iter().any(has);
+        let mut spellings = Vec::new();
+        for (axis, letter) in ["r", &label].into_iter().enumerate() {
+            let forms =
+                [format!("{letter}hat"), format!("ehat_{letter}"), format!("e_{letter}"), format!("u_{letter}")];
+            let written = forms.iter().filter_map(|form| self.survey.names.get(form)).map(|(name, _)| name.clone());
+            let is_unit = |name: &Identifier| name.text.contains("hat") || name.style.is_some();
+            spellings.extend(written.filter(is_unit).map(|name| (axis, name)));
+        }
+        if is_cartesian
+            || spellings.is_empty()
+            || spellings.iter().any(|(_, name)| self.survey.equated.contains(&name.key()))
+        {
+            return;
+        }
+        let (syntax, scope) = (&mut *self.syntax, &mut *self.scope);
+        let mut add = || {
+            let (angle, zero) = (syntax.make(Form::Use { name, marks: 0 })?, syntax.whole_number(0));
+            let (cos, sin) =
+                (syntax.make(Form::Call(Function::Cos, angle))?, syntax.make(Form::Call(Function::Sin, angle))?);
+            let axes = [[cos, sin, zero], [syntax.make(Form::Negative(sin))?, cos, zero]];
+            for (axis, identifier) in &spellings {
+                let body = syntax.make(Form::Matrix { columns: 1, entries: axes[*axis].to_vec() })?;
+                let unit = syntax.make(Form::Definition { label: identifier.label().into(), body })?;
+                scope.imply(&Identifier { style: None, ..identifier.clone() }, unit);
+            }
+            Some(())
+        };
+        add();
+    }
+
     /// Whether some statement gives a coordinate as a function of time.
     fn has_solution(&self) -> bool {
         let mut heads =

@@ -10,12 +10,15 @@ use super::identifier::{Identifier, run_length, runs};
 use super::rewrite::{choose_signs, deltas_as_partials, lower_indices, mark_exponentials, separate_entries};
 use super::scope::Scope;
 use super::split::{Part, Split};
-use super::survey::Survey;
+use super::survey::{Survey, has_generic_index};
 use crate::read::{Cause, Fault, Gap, Kind, Reading, Relation, Span, Token, Written};
 use crate::syntax::{Form, Id, Link, Role, Statement, Syntax};
 
 /// How many unknown names are listed for one statement.
 const MOST_FREE: usize = 64;
+
+/// How many tokens the head of a chain may have, to be read again for a later row.
+const LONGEST_HEAD: usize = 256;
 
 /// What may give a name its meaning. Each pass also allows what those before it did.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -49,6 +52,8 @@ pub(super) struct Binder<'a, 'm> {
     /// The stems of the names that the latest statement defined, and the letters of the one that it lacked.
     pub new_stems: Vec<String>,
     pub missing: String,
+    /// Whether that statement only gives names a number.
+    pub is_datum: bool,
     pub unknowns: Unknowns,
     pub defined: Vec<Option<Defined>>,
     /// Whether a letter that names both a scalar and a matrix is taken as the matrix.
@@ -77,6 +82,7 @@ impl<'a, 'm> Binder<'a, 'm> {
             pass: Pass::Stated,
             new_stems: Vec::new(),
             missing: String::new(),
+            is_datum: false,
             unknowns: Unknowns::default(),
             defined: vec![None; statements.len()],
             prefers_matrices: false,
@@ -85,6 +91,7 @@ impl<'a, 'm> Binder<'a, 'm> {
             free_under: FxHashMap::default(),
         };
         binder.reserve_names();
+        binder.add_polar_unit_vectors();
         binder
     }
 
@@ -112,6 +119,7 @@ impl<'a, 'm> Binder<'a, 'm> {
     pub fn entry(&mut self, place: usize) -> Entry {
         let written = &self.statements[place];
         self.scope.place = place;
+        self.is_datum = self.gives_a_number(written);
         let mentions = self.mentions(written);
         // Among matrices, a letter that names one too most likely means it.
         let among_matrices = mentions.iter().any(|&(name, _)| self.syntax.scalar(name).is_none());
@@ -124,11 +132,17 @@ impl<'a, 'm> Binder<'a, 'm> {
             }
         }
         self.missing = std::mem::take(&mut self.unknowns.letters);
-        Entry { mentions, is_datum: self.is_datum(written), context: written.context.clone(), ..entry }
+        Entry {
+            mentions,
+            is_datum: self.is_datum,
+            is_generic: written.members().any(has_generic_index),
+            context: written.context.clone(),
+            ..entry
+        }
     }
 
     /// Whether `written` only gives names a number. After a parameter, the `m` of `0.5 m` is a unit.
-    pub fn is_datum(&self, written: &Written) -> bool {
+    fn gives_a_number(&self, written: &Written) -> bool {
         let ([Some(head), Some(value)], None) = ([0, 1].map(|i| written.members().nth(i)), written.links.get(1)) else {
             return is_datum(written);
         };
@@ -216,6 +230,7 @@ impl<'a, 'm> Binder<'a, 'm> {
         // A row that opens with `=` takes its chain's head, if that could not be read or defined where it stands.
         let anchor = self.anchors[place].filter(|_| written.head.is_none());
         let head = self.statements[self.chain_heads[place]].head.as_deref();
+        let head = head.filter(|head| written.head.is_some() || head.len() <= LONGEST_HEAD);
         let mut members = vec![(Relation::Equal, written.span, head.filter(|_| anchor.is_none()).unwrap_or_default())];
         members.extend(written.links.iter().map(|(relation, at, tokens)| (*relation, *at, &tokens[..])));
         if self.pass == Pass::Implied {
@@ -236,6 +251,8 @@ impl<'a, 'm> Binder<'a, 'm> {
         let mut statement = Statement { defines: defined.as_ref().map(|defined| defined.name), ..Statement::default() };
         let is_taken = |index: usize| defined.as_ref().is_some_and(|defined| defined.taken.contains(&index));
         let (mut anchor, mut lower) = (defined.as_ref().and_then(|defined| defined.head).or(anchor), Vec::new());
+        let signed_head =
+            Some(members[0].2).filter(|head| head.iter().any(|it| it.kind.is_one_of("±∓"))).unwrap_or_default();
         for (index, &(relation, at, tokens)) in members.iter().enumerate() {
             let read = match anchor {
                 _ if is_taken(index) => continue,
@@ -244,7 +261,7 @@ impl<'a, 'm> Binder<'a, 'm> {
                 None if index == 0 => self.head(tokens, at).map(|head| anchor = Some(head)),
                 None => self.member(tokens, at).map(|first| anchor = Some(first)),
                 Some(left) => self.link(left, relation, tokens, at).and_then(|link| {
-                    lower.push(self.with_lower_signs(link, members[0].2, tokens, at)?);
+                    lower.push(self.with_lower_signs(link, signed_head, tokens, at)?);
                     // The rest of a chain is judged against its first member that is written in known names.
                     let moves = link.relation == Relation::Approximate || self.syntax.has_free_name(left);
                     anchor = Some(if moves { link.right } else { left });
@@ -282,7 +299,7 @@ impl<'a, 'm> Binder<'a, 'm> {
             bracket_length(rest) == rest.len() && self.parser(rest, span).listed_variables().is_some();
         let is_lagrangian = run.len() == 1 && run[0].kind == Kind::Letter('L') && shows_arguments;
         let head = self.member(if is_lagrangian { run } else { tokens }, span)?;
-        if self.is_datum(&self.statements[self.scope.place]) {
+        if self.is_datum {
             return Ok(head);
         }
         self.parser(&[], span).as_lagrangian(head)
@@ -306,7 +323,7 @@ impl<'a, 'm> Binder<'a, 'm> {
         let has_free_zero = self.syntax.is_relative_energy(left);
         let plus = tokens.iter().rposition(|token| token.kind.is_one_of("+"));
         let end = plus.filter(|&plus| has_free_zero && self.says_constant(&tokens[plus + 1..]));
-        let value = quantity(tokens, |_| false).filter(|_| self.is_datum(&self.statements[self.scope.place]));
+        let value = quantity(tokens, |_| false).filter(|_| self.is_datum);
         let mut right = self.member(value.unwrap_or(&tokens[..end.unwrap_or(tokens.len())]), at)?;
         // Where only v² was defined, v has no sign to be judged by.
         if matches!(*self.syntax.form(left), Form::Use { name, marks: 0 } if self.scope.squares.contains(&name)) {

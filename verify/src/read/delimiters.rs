@@ -83,8 +83,12 @@ pub(super) fn take<'a>(cursor: &mut Cursor<'a>, closer: &Closer) -> (&'a [Raw], 
             Cursor(line).peek().and_then(Raw::char).is_some_and(char::is_alphabetic) && has_sentence(line)
         };
         if cut_off || raw.atom == Atom::Boundary || ends_paragraph && !is_code && prose_follows() {
-            *cursor = here;
-            return (inner, false);
+            // The formula ended before the first line of prose.
+            let lines = inner.split_inclusive(|raw| raw.is('\n')).enumerate();
+            let lines = lines.take_while(|(number, line)| *number == 0 || is_code || !has_sentence(line));
+            let length = lines.map(|(_, line)| line.len()).sum();
+            *cursor = if length < inner.len() { Cursor(&all[length..]) } else { here };
+            return (&inner[..length], false);
         }
         if closed {
             return (inner, true);

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use super::symbols::listed;
 use super::token::Span;
 
-/// How many bytes of prose are kept on each side of a formula.
+/// How many bytes of prose are kept on each side of a formula, and of all formulas together.
 const MOST_PROSE: usize = 600;
+const MOST_PROSE_IN_ALL: usize = 16 << 20;
 /// The level of a line such as "Problem 2" that is not marked as a heading.
 const UNMARKED: u8 = 9;
 const ABBREVIATIONS: &str = "i.e e.g eq eqs eqn fig figs cf vs resp w.r.t approx sec ref";
@@ -170,9 +171,10 @@ impl Outline {
     /// The context of the formula of that number, once the whole file has been added.
     pub fn context(&self, formula: usize) -> Context {
         let Anchor { context, lead, formula } = &self.anchors[formula];
-        let start = self.prose.ceil_char_boundary(formula.start.saturating_sub(MOST_PROSE).max(*lead));
+        let most = MOST_PROSE.min(MOST_PROSE_IN_ALL / self.anchors.len());
+        let start = self.prose.ceil_char_boundary(formula.start.saturating_sub(most).max(*lead));
         let end = self.sentence_ends.get(context.sentence).map_or(self.prose.len(), |&end| end.max(formula.end));
-        let end = self.prose.floor_char_boundary(end.min(formula.end + MOST_PROSE));
+        let end = self.prose.floor_char_boundary(end.min(formula.end + most));
         let [before, after] = [start..formula.start, formula.end..end].map(|range| self.prose[range].trim().into());
         Context { before, after, ..context.clone() }
     }

@@ -80,7 +80,7 @@ pub(super) fn command(name: &str) -> Action {
         "approx" | "simeq" | "cong" | "approxeq" => Action::Emit(Kind::Relation(Relation::Approximate)),
         "partial" => Action::Emit(Kind::Partial),
         "prime" => Action::Emit(Kind::Marks(1)),
-        "ud" | "dif" | "diff" => Action::Emit(Kind::Letter('d')),
+        "ud" | "dif" => Action::Emit(Kind::Letter('d')),
         "imath" => Action::Emit(Kind::Letter('i')),
         "jmath" => Action::Emit(Kind::Letter('j')),
         "top" | "intercal" => Action::Emit(Kind::Letter('T')),

@@ -196,7 +196,20 @@ impl Lexer<'_> {
 
     fn sign(&mut self, c: char, span: Span) {
         match symbols::character(c) {
-            Some(marks @ Kind::Marks(_)) => self.attach(marks, span),
+            Some(marks @ Kind::Marks(_)) => {
+                // A typeset L′ is another Lagrangian.
+                let is_lagrangian =
+                    |last: &&mut Token| last.kind == Kind::Letter('L') || last.kind == Kind::Word("lagrangian".into());
+                match self
+                    .tokens
+                    .last_mut()
+                    .filter(is_lagrangian)
+                    .filter(|_| self.typeset && c == '\'' && self.gap < Gap::Space)
+                {
+                    Some(last) => (last.kind, last.span) = (Kind::Word("Lprime".into()), last.span.to(span)),
+                    None => self.attach(marks, span),
+                }
+            }
             Some(kind) => self.push(kind, span),
             None => self.fail(Fault::new(span, format!("`{}` has no meaning here", c.escape_debug()))),
         }

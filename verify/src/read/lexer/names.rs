@@ -133,11 +133,15 @@ impl Lexer<'_> {
             |ahead: &mut Cursor| ahead.0.first().is_some_and(|next| next.is('{')) && ahead.argument().is_some();
         let holds = |parts: &[&str]| parts.iter().any(|part| name.to_lowercase().contains(part));
         match (argument(&mut ahead), argument(&mut ahead)) {
-            (false, _) if matches!(name, "mathd" | "rmd" | "drm") => self.push(Kind::Letter('d'), span),
+            _ if matches!(name, "d" | "mathd" | "rmd" | "drm") => self.push(Kind::Letter('d'), span),
             (false, _) if matches!(name, "pl" | "del" | "p" | "pa" | "ptl") => self.push(Kind::Partial, span),
             (false, _) => self.dressed(vec![Token { kind: Kind::Word(name.into()), span, gap: Gap::None }], span),
             (true, false) if holds(&["bf", "vec", "bold", "mat", "bs", "bv"]) => {
                 self.styled(Style::Vector, span, cursor)
+            }
+            (true, _) if name == "inv" => {
+                self.enclosed_argument(span, cursor);
+                self.raise(span, |lexer| lexer.enclose(span, |lexer| "-1".chars().for_each(|c| lexer.sign(c, span))));
             }
             (true, true) if holds(&["diff", "deriv", "pd", "pp", "dd"]) => {
                 return self.package_command(if name.starts_with(['p', 'P']) { "pdv" } else { "dv" }, span, cursor);

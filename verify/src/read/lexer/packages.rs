@@ -26,6 +26,18 @@ impl Lexer<'_> {
         match name {
             "dv" | "odv" | "derivative" | "od" => self.derivative(&Kind::Letter('d'), span, cursor),
             "pdv" | "pderivative" | "partialderivative" | "pd" => self.derivative(&Kind::Partial, span, cursor),
+            // `esdiff` has `\diff{x}{t}`, and many preambles a `\diff` that is only the letter.
+            "diff" | "diffp" => {
+                let mut ahead = *cursor;
+                ahead.option();
+                let mut has_argument = || ahead.eat('{') && ahead.until('{', '}').is_some();
+                let sign = if name == "diff" { Kind::Letter('d') } else { Kind::Partial };
+                if has_argument() && has_argument() {
+                    self.derivative(&sign, span, cursor)
+                } else {
+                    self.push(sign, span)
+                }
+            }
             "abs" | "norm" | "absolutevalue" | "vqty" => {
                 cursor.eat('*');
                 self.push(Kind::Function("abs".into()), span);
