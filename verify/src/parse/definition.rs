@@ -4,12 +4,12 @@ use qddot_algebra::{Expr, Function};
 
 use super::expression::Parsed;
 use super::identifier::Identifier;
-use super::pattern::{Member, Pattern, Vacancy, entries};
+use super::pattern::{Member, Pattern, Vacancy};
 use super::scope::Reach;
 use super::statement::{Binder, Defined, Pass};
 use super::survey::Target;
-use crate::read::{Cause, Fault, Kind, Style, Token};
-use crate::syntax::{Form, Id, Role};
+use crate::read::{Cause, Fault, Style, Token};
+use crate::syntax::{Form, Id};
 
 /// How many members of one chain are looked at for new names.
 const MOST_MEMBERS: usize = 16;
@@ -56,7 +56,7 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// The first member from `start` on that is written in known names, or else the first that can be read.
-    fn first_value(
+    pub fn first_value(
         &mut self,
         members: &[Member],
         patterns: &[Option<Pattern>],
@@ -76,81 +76,7 @@ impl<'a> Binder<'a, '_> {
         first
     }
 
-    /// `θ' = ω` and `g/l = ω²`. An equation of motion or an energy that ends in a misspelt name must not pass for one.
-    fn defined_backwards(
-        &mut self,
-        members: &[Member],
-        patterns: Vec<Option<Pattern>>,
-        anchor: Option<Id>,
-    ) -> Option<Defined> {
-        let mut defined: Option<Defined> = None;
-        for (index, pattern) in patterns.iter().enumerate() {
-            let Some(pattern) = pattern else { continue };
-            let is_last = patterns[index..].iter().all(Option::is_some);
-            let value = match (
-                self.first_value(members, &patterns, if is_last { usize::from(anchor.is_some()) } else { index }),
-                anchor,
-            ) {
-                (Some(Ok((_, value))), _) | (_, Some(value)) => value,
-                _ => continue,
-            };
-            let (syntax, graph) = (&*self.syntax, self.syntax.graph());
-            let operand = if let Form::Rate(operand) = *syntax.form(value) { operand } else { value };
-            let is_name = matches!(syntax.form(operand), Form::Use { .. })
-                && !matches!(syntax.role(operand), Some((Role::Energy(_), _)));
-            let entries = syntax.value(value).entries();
-            let mentions = |symbols: &[_]| entries.iter().any(|&entry| graph.mentions(entry, symbols));
-            let is_constant = syntax.model.space.time_derivatives(entries).iter().all(|&rate| rate == Expr::ZERO);
-            let targets = match pattern {
-                Pattern::Name(target, _) => vec![target],
-                Pattern::List(targets) => targets.iter().flatten().collect(),
-            };
-            let labels = || targets.iter().map(|target| target.identifier.label());
-            let varies = labels().any(|label| self.scope.varies(&label));
-            let is_used = varies || labels().any(|label| self.survey.used.contains(&(label, false)));
-            // A name that has no dots anywhere may be a constant: `θ = θ_0` picks a state, and `ml²θ' = C` an integral.
-            let key = targets[0].identifier.key().0;
-            let is_speed = matches!(&*key.stem, "v" | "omega" | "a" | "alpha")
-                && is_name
-                && (operand != value || matches!(syntax.form(value), Form::Use { marks: 1.., .. }))
-                && key.subscript.parse::<u32>().map_or(key.subscript.len() < 2, |index| index > 0);
-            let is_motion = mentions(&syntax.model.accelerations()) && !is_name;
-            let is_plain = !is_last || is_constant && !is_name || is_used && !is_motion && (varies || is_speed);
-            if is_plain && !syntax.has_free_name(value) && self.suits(pattern, value) {
-                let (name, _) = self.define(pattern, value, members[index].2).ok()?;
-                defined.get_or_insert(Defined { name, head: None, taken: Vec::new(), fault: None }).taken.push(index);
-            }
-        }
-        defined
-    }
-
-    /// The `v` of `d/dt [x, v] = [v, …]`, which a first-order system defines by one of its rows.
-    pub fn define_speeds(&mut self, left: &'a [Token], right: &'a [Token]) {
-        let opens_list =
-            |&start: &usize| matches!(left[start].kind, Kind::Open(_)) && entries(&left[start..]).is_some();
-        let Some(start) = (0..left.len().min(16)).find(opens_list) else { return };
-        let is_derivative = left[..start].iter().filter(|token| token.kind == Kind::Letter('d')).count() == 2;
-        let (Some(states), Some(rates)) = (entries(&left[start..]), entries(right)) else { return };
-        for (state, rate) in
-            states.iter().zip(&rates).filter(|_| states.len() == rates.len() && is_derivative == (start > 0))
-        {
-            let (Some(state), Some(Pattern::Name(speed, Vacancy::New))) = (Target::of(state), self.pattern(rate))
-            else {
-                continue;
-            };
-            let Some(found) = self.scope.find(self.syntax, &state.identifier) else { continue };
-            let is_coordinate = self.syntax.role(found.name) == Some((Role::Coordinate, 0));
-            if is_coordinate
-                && found.marks + u8::from(is_derivative) == 1
-                && self.scope.find(self.syntax, &speed.identifier).is_none()
-            {
-                let rate = self.push(Form::Use { name: found.name, marks: 1 }, state.span);
-                _ = rate.and_then(|rate| self.define_name(&speed, Vacancy::New, rate));
-            }
-        }
-    }
-
-    fn suits(&mut self, pattern: &Pattern, value: Id) -> bool {
+    pub fn suits(&mut self, pattern: &Pattern, value: Id) -> bool {
         let free = self.free_in(value);
         let (syntax, graph) = (&*self.syntax, self.syntax.graph());
         let entries = syntax.value(value).entries();
@@ -192,7 +118,7 @@ impl<'a> Binder<'a, '_> {
     }
 
     /// Gives `pattern` the meaning `value`. The result is its name, and that as it stands in `member`.
-    fn define(&mut self, pattern: &Pattern, value: Id, member: &[Token]) -> Parsed<(Id, Id)> {
+    pub fn define(&mut self, pattern: &Pattern, value: Id, member: &[Token]) -> Parsed<(Id, Id)> {
         let targets = match pattern {
             Pattern::Name(target, vacancy) => return self.define_name(target, *vacancy, value),
             Pattern::List(targets) => targets.iter().flatten(),
@@ -218,7 +144,7 @@ impl<'a> Binder<'a, '_> {
         }
     }
 
-    fn define_name(&mut self, target: &Target, vacancy: Vacancy, value: Id) -> Parsed<(Id, Id)> {
+    pub fn define_name(&mut self, target: &Target, vacancy: Vacancy, value: Id) -> Parsed<(Id, Id)> {
         let (mut identifier, marks) = target.identifier.undotted();
         if vacancy == (Vacancy::ForMatrix { of_energy: false }) {
             self.scope.twins.extend(identifier.style.is_none().then(|| identifier.label()));

@@ -66,7 +66,7 @@ impl<'a> Parser<'a, '_> {
         let along_motion = variables.first().is_some_and(|&(variable, _)| self.is_along_motion(value, variable));
         for (variable, partial) in variables {
             value = match self.syntax.role(variable) {
-                Some((Role::Time, 0)) if !partial => {
+                Some((Role::Time, 0)) if !partial || self.has_only_a_total_rate(value) => {
                     let value = self.as_lagrangian(value)?;
                     self.node(Form::Rate(value), start)?
                 }
@@ -78,6 +78,17 @@ impl<'a> Parser<'a, '_> {
             };
         }
         Ok(Some(value))
+    }
+
+    /// Whether `∂/∂t` of this can only be meant as `d/dt`, as it is in Lagrange's equations and for a coordinate.
+    fn has_only_a_total_rate(&self, of: Id) -> bool {
+        let (syntax, graph) = (&*self.syntax, self.syntax.graph());
+        let mentions = |symbols: &[_]| syntax.scalar(of).is_some_and(|value| graph.mentions(value, symbols));
+        match *syntax.form(of) {
+            Form::Partial(_, by) => syntax.scalar(by).is_some_and(|by| graph.mentions(by, &syntax.model.rates())),
+            Form::Use { .. } => matches!(syntax.role(of), Some((Role::Coordinate, _))),
+            _ => mentions(&syntax.model.rates()) && !mentions(&[syntax.model.time]),
+        }
     }
 
     /// `dx/dt`, where `x'` is defined and `x` is not.

@@ -13,6 +13,8 @@ mod entry;
 mod expression;
 mod function;
 mod identifier;
+mod implied;
+mod indices;
 mod matrix;
 mod name;
 mod pattern;
@@ -28,7 +30,7 @@ mod unknown;
 pub(crate) use entry::Entry;
 pub(crate) use scope::Scope;
 
-use crate::read::{Cause, Reading};
+use crate::read::{Cause, Reading, Written};
 use crate::syntax::Syntax;
 use statement::{Binder, Pass};
 
@@ -37,9 +39,10 @@ const MOST_RETRIED: usize = 500_000;
 
 /// An entry for each statement of `reading`, in order.
 pub(crate) fn parse(reading: &Reading, syntax: &mut Syntax, scope: &mut Scope) -> Vec<Entry> {
-    let count = reading.statements.len();
+    let statements = indices::with_instances(&reading.statements, syntax, scope);
+    let count = statements.len();
     let mut queue = Queue {
-        binder: Binder::new(reading, syntax, scope),
+        binder: Binder::new(&statements, &reading.sections, syntax, scope),
         entries: vec![Entry::default(); count],
         waiting: Vec::new(),
         retried: 0,
@@ -56,9 +59,24 @@ pub(crate) fn parse(reading: &Reading, syntax: &mut Syntax, scope: &mut Scope) -
     let (mut entries, mut binder) = (queue.entries, queue.binder);
     // Definitions go first, since a statement may stand before those that it uses.
     let mut rest: Vec<_> = queue.waiting.into_iter().map(|(place, _)| place).collect();
+    rest.retain(|&place| !statements[place].is_hidden);
     rest.sort_by_key(|&place| (!binder.survey.is_definition(place), place));
     rest.into_iter().for_each(|place| entries[place] = binder.entry(place));
-    entries.into_iter().zip(&reading.statements).filter(|(_, written)| !written.is_label).map(|(it, _)| it).collect()
+    without_hidden(entries, &statements)
+}
+
+/// The entries of the file's own statements. A definition in `i` is shown as one of its instances.
+fn without_hidden(entries: Vec<Entry>, statements: &[Written]) -> Vec<Entry> {
+    let (mut shown, mut instance) = (Vec::new(), None);
+    for (entry, written) in entries.into_iter().zip(statements) {
+        if !written.is_hidden {
+            let instance = instance.take().filter(|it: &Entry| it.span == entry.span && entry.fault.is_some());
+            shown.push(instance.unwrap_or(entry));
+        } else if entry.fault.is_none() && entry.statement.as_ref().is_some_and(|it| it.defines.is_some()) {
+            instance = instance.filter(|it| it.span == entry.span).or(Some(entry));
+        }
+    }
+    shown
 }
 
 struct Queue<'a, 'm> {

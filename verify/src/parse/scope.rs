@@ -4,7 +4,7 @@ use qddot_algebra::Spelling;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::identifier::{Identifier, Key, Match};
-use crate::read::{Alphabet, Reading, Span, Style};
+use crate::read::{Alphabet, Section, Span, Style, Written};
 use crate::syntax::{Form, Id, Role, Syntax};
 
 /// How many statements after its use a definition may stand, if it is written in unknown names.
@@ -100,9 +100,15 @@ impl Scope {
 
     /// Starts on a file, in which the names labelled `varying` change with time, and the `unstyled` ones are
     /// written somewhere in ordinary type.
-    pub(super) fn enter(&mut self, reading: &Reading, varying: FxHashSet<String>, unstyled: FxHashSet<String>) {
-        self.sections = reading.statements.iter().map(|written| written.context.section).collect();
-        self.parents = reading.sections.iter().map(|section| section.parent).collect();
+    pub(super) fn enter(
+        &mut self,
+        statements: &[Written],
+        sections: &[Section],
+        varying: FxHashSet<String>,
+        unstyled: FxHashSet<String>,
+    ) {
+        self.sections = statements.iter().map(|written| written.context.section).collect();
+        self.parents = sections.iter().map(|section| section.parent).collect();
         (self.varying, self.unstyled) = (varying, unstyled);
     }
 

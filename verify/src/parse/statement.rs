@@ -11,7 +11,7 @@ use super::rewrite::{choose_signs, deltas_as_partials, lower_indices, mark_expon
 use super::scope::Scope;
 use super::split::{Part, Split};
 use super::survey::{Survey, has_generic_index};
-use crate::read::{Cause, Fault, Gap, Kind, Reading, Relation, Span, Token, Written};
+use crate::read::{Cause, Fault, Gap, Kind, Relation, Section, Span, Token, Written};
 use crate::syntax::{Form, Id, Link, Role, Statement, Syntax};
 
 /// How many unknown names are listed for one statement.
@@ -66,14 +66,18 @@ pub(super) struct Binder<'a, 'm> {
 }
 
 impl<'a, 'm> Binder<'a, 'm> {
-    pub fn new(reading: &'a Reading, syntax: &'a mut Syntax<'m>, scope: &'a mut Scope) -> Self {
-        let statements = &reading.statements[..];
+    pub fn new(
+        statements: &'a [Written],
+        sections: &[Section],
+        syntax: &'a mut Syntax<'m>,
+        scope: &'a mut Scope,
+    ) -> Self {
         let chain_heads = statements.iter().enumerate().scan(0, |head, (place, written)| {
             *head = if written.head.is_some() { place } else { *head };
             Some(*head)
         });
         let mut survey = Survey::new(statements);
-        scope.enter(reading, std::mem::take(&mut survey.varying), std::mem::take(&mut survey.unstyled));
+        scope.enter(statements, sections, std::mem::take(&mut survey.varying), std::mem::take(&mut survey.unstyled));
         let mut binder = Self {
             syntax,
             scope,
@@ -235,6 +239,9 @@ impl<'a, 'm> Binder<'a, 'm> {
         members.extend(written.links.iter().map(|(relation, at, tokens)| (*relation, *at, &tokens[..])));
         if self.pass == Pass::Implied {
             self.define_speeds(members[0].2, members[members.len() - 1].2);
+        }
+        if self.defined[place].is_none() && self.pass == Pass::Implied {
+            self.defined[place] = self.defined_as_factor(&members);
         }
         if self.defined[place].is_none() {
             match self.definition(place, &members, anchor) {

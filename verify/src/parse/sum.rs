@@ -1,7 +1,8 @@
 //! Sums over an index, which are written out term by term.
 
 use super::expression::{Parsed, Parser};
-use crate::read::{Bracket, Cause, Fault, Gap, Kind, Token};
+use super::indices::with_index;
+use crate::read::{Cause, Fault, Kind, Token};
 use crate::syntax::Form;
 
 /// How many tokens the sums of one statement may be written out to.
@@ -51,42 +52,4 @@ impl Parser<'_, '_> {
             _ => Err(failure.unwrap_or(unsupported).help("write the terms out")),
         }
     }
-}
-
-/// `term` with `value` for `index`, and whether a subscript held that.
-fn with_index(term: &[Token], index: char, value: u32) -> (Vec<Token>, bool) {
-    let (mut tokens, mut is_indexed) = (Vec::<Token>::new(), false);
-    for (place, token) in term.iter().enumerate() {
-        let like = |kind| Token { kind, span: token.span, gap: Gap::None };
-        let is_joined = |token: &Token| token.gap == Gap::None && token.kind.starts_name();
-        let is_alone = !term.get(place + 1).is_some_and(is_joined)
-            && (place == 0 || !term[place - 1].kind.starts_name() || token.gap > Gap::None);
-        match &token.kind {
-            Kind::Letter(letter)
-                if *letter == index && tokens.pop_if(|last| last.kind == Kind::Underscore).is_some() =>
-            {
-                tokens.push(like(Kind::Subscript(value.to_string().into())));
-                is_indexed = true;
-            }
-            Kind::Letter(letter) if *letter == index && is_alone => {
-                let digits = value.to_string().chars().map(Kind::Digit).collect::<Vec<_>>();
-                tokens.push(Token { kind: Kind::Open(Bracket::Argument), ..token.clone() });
-                tokens.extend(digits.into_iter().chain([Kind::Close(Bracket::Argument)]).map(like));
-            }
-            Kind::Subscript(text) if text.split('_').any(|part| part.len() <= 3 && part.contains(index)) => {
-                let with = |part: &str| {
-                    let offset = part.strip_prefix(index).filter(|rest| rest.starts_with(['+', '-']));
-                    match offset.and_then(|offset| offset.parse::<i64>().ok()) {
-                        Some(offset) => (i64::from(value) + offset).to_string(),
-                        None if part.len() <= 3 => part.replace(index, &value.to_string()),
-                        None => part.into(),
-                    }
-                };
-                tokens.push(like(Kind::Subscript(text.split('_').map(with).collect::<Vec<_>>().join("_").into())));
-                is_indexed = true;
-            }
-            _ => tokens.push(token.clone()),
-        }
-    }
-    (tokens, is_indexed)
 }

@@ -56,13 +56,15 @@ pub(super) fn is_decimal_comma(before: &[Token], comma: &Token, next: Option<&To
     comma.kind.is_one_of(",") && comma.gap == Gap::None && between_digits && !is_index
 }
 
-/// A comma between digits is a point in `g = 9,81`, and separates in `n = 1,3,5`. In a formula it could be either.
+/// A comma between digits is a point in `g = 9,81` and `0,5 m`, and separates in `n = 1,3,5`. In a formula it could be either.
 pub(super) fn decimal_comma(before: &[Token], comma: Span, after: &[Token]) -> Kind {
     let is_digit = |token: &&Token| matches!(token.kind, Kind::Digit(_));
     let opens_member = before.iter().rev().find(|token| !is_digit(token) && !token.kind.is_one_of("-"));
     let rest = &after[after.iter().take_while(is_digit).count()..];
+    let is_fraction = before.iter().rev().take_while(is_digit).map(|token| &token.kind).eq([&Kind::Digit('0')]);
     match rest {
         [next, more, ..] if next.kind.is_one_of(",") && more.gap == Gap::None => Kind::Operator(','),
+        [next, ..] if is_fraction && next.kind.starts_name() => Kind::Operator('.'),
         _ if opens_member.is_some_and(|token| matches!(token.kind, Kind::Relation(_)))
             && rest.iter().all(|token| {
                 letter(token).is_some()

@@ -23,6 +23,13 @@ impl Excerpt {
         origin(range.start).to(origin(range.end.saturating_sub(1).max(range.start)))
     }
 
+    /// Another text of the same length, whose bytes have the same origins.
+    pub(super) fn with_text(&self, text: String) -> Self {
+        let mut origins = self.origins.clone();
+        origins.resize(text.len(), self.span(text.len()..text.len()));
+        Self { text, origins }
+    }
+
     /// Appends `text`, which stands for `origin` in the file.
     pub(super) fn push(&mut self, text: &str, origin: Span) {
         self.text.push_str(text);

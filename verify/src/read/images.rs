@@ -18,8 +18,24 @@ const SERVICES: [(&str, &str); 10] = [
     ("tex.cgi", "?"),
 ];
 
-/// The entities of HTML, and of CodeCogs, that stand in formulas.
-const ENTITIES: [(&str, &str); 9] = [
+/// The entities and tags of HTML, and the entities of CodeCogs, that stand in formulas.
+const ENTITIES: [(&str, &str); 25] = [
+    ("<sub>", "_{"),
+    ("</sub>", "}"),
+    ("<sup>", "^{"),
+    ("</sup>", "}"),
+    ("<i>", ""),
+    ("</i>", ""),
+    ("<em>", ""),
+    ("</em>", ""),
+    ("<br>", " "),
+    ("<br/>", " "),
+    ("<br />", " "),
+    ("&minus;", "-"),
+    ("&middot;", "·"),
+    ("&times;", "×"),
+    ("&frac12;", "½"),
+    ("&part;", "∂"),
     ("&space;", " "),
     ("&plus;", "+"),
     ("&hash;", "#"),
@@ -108,13 +124,19 @@ fn formula_in(text: &str, address: Range<usize>) -> Option<Range<usize>> {
     Some(address.start + start..address.start + start + length)
 }
 
+/// The letter of the `&theta;` that opens `text`, and the entity's length.
+fn greek_entity(text: &str) -> Option<(char, usize)> {
+    let (name, _) = text[..text.floor_char_boundary(12)].strip_prefix('&')?.split_once(';')?;
+    Some((qddot_algebra::Spelling::letter(name)?, name.len() + 2))
+}
+
 /// Copies `range` with its entities decoded, and in an address its percent signs too.
 fn decode(file: &Excerpt, range: Range<usize>, is_address: bool, into: &mut Excerpt) {
     let (text, mut place) = (&file.text[..range.end], range.start);
     // An encoder that writes a plus sign as `%2B` may write a space as `+`.
     let formula = &text[range.start..];
     let plus_is_space = is_address && formula.contains("%2B") && !formula.contains("%20") && !formula.contains(' ');
-    let signs: &[char] = if is_address { &['&', '%', '+'] } else { &['&'] };
+    let signs: &[char] = if is_address { &['&', '%', '+'] } else { &['&', '<'] };
     while let Some(sign) = text[place..].find(signs).map(|offset| place + offset) {
         into.copy(file, place..sign);
         let rest = &text[sign..];
@@ -124,6 +146,7 @@ fn decode(file: &Excerpt, range: Range<usize>, is_address: bool, into: &mut Exce
         };
         let (meant, length) = match ENTITIES.iter().find(|(entity, _)| rest.starts_with(entity)) {
             Some(&(entity, meant)) => (meant.into(), entity.len()),
+            None if let Some((letter, length)) = greek_entity(rest) => (letter.into(), length),
             None if rest.starts_with('+') && plus_is_space => (" ".into(), 1),
             None => [3, 6, 9, 12].into_iter().find_map(encoded).unwrap_or_else(|| (rest[..1].into(), 1)),
         };

@@ -97,14 +97,15 @@ impl Reading {
     /// The tokens of pieces of Markdown that share their macros, as a notebook's cells do.
     fn scan_markdown(&mut self, pieces: &[Excerpt]) -> Vec<Raw> {
         let mut all = Vec::new();
-        for piece in pieces.iter().map(images::as_formulas) {
+        for piece in pieces {
             let (prose, blocks) = markdown::without_code(&piece.text);
             for (language, range) in blocks {
                 let mut code = Excerpt::default();
-                code.copy(&piece, range);
+                code.copy(piece, range);
                 self.blocks.push((language, code));
             }
-            let raw = tex::scan(&prose, None);
+            let piece = images::as_formulas(&piece.with_text(prose));
+            let raw = tex::scan(&piece.text, None);
             all.extend(raw.into_iter().map(|raw| Raw { span: piece.span(raw.span.range()), ..raw }));
             let span = all.last().map_or(Span::default(), |last: &Raw| last.span);
             all.extend([Atom::Boundary, Atom::Char('\n')].map(|atom| Raw { atom, span }));

@@ -21,8 +21,8 @@ pub(crate) struct Written {
     pub context: Context,
     /// Whether it is TeX, where letters side by side are a product.
     pub typeset: bool,
-    /// Whether it only gives a name to part of another statement, as `\underbrace` does.
-    pub is_label: bool,
+    /// Whether it only gives a name its meaning, as the label under a brace does, and is no statement of the file's.
+    pub is_hidden: bool,
     /// What stands before the first relation. `None` for a line that goes on with the chain before it.
     pub head: Option<Vec<Token>>,
     /// Each relation, where it stands, and what follows it.
@@ -49,6 +49,8 @@ struct Fragment {
     inline: bool,
     /// Whether `&\quad` sets it in, as it does the later rows of a long formula.
     indented: bool,
+    /// Whether `&` opens its row.
+    aligned: bool,
     /// Whether it opens its passage, with no words since the one before.
     follows_at_once: bool,
     /// The number of its passage.
@@ -85,7 +87,14 @@ impl Fragment {
         let bracketed = self.starts_with(|kind| *kind == Kind::Open(Bracket::Round)) && outside.count() <= 1;
         let starred = self.tokens.iter().any(|token| token.kind.is_one_of("*")) && self.tokens.len() <= 4;
         let is_label = bracketed && !self.tokens.iter().any(|token| token.kind.is_one_of("+-"));
-        let is_aside = before == Break::Inequality || self.starts_with(|kind| kind.is_one_of("/|"));
+        let is_unit = self.starts_with(|kind| *kind == Kind::Open(Bracket::Square))
+            && self
+                .tokens
+                .iter()
+                .all(|token| !matches!(token.kind, Kind::Marks(_) | Kind::Word(_)) && !token.kind.is_one_of("+,;"));
+        let is_aside = is_unit && self.after == Some(Break::Quad)
+            || before == Break::Inequality
+            || self.starts_with(|kind| kind.is_one_of("/|"));
         match self.after {
             Some(Break::Row) => is_label && !self.has_relation && before == Break::Quad,
             Some(Break::Inequality) if !self.has_relation => true,
@@ -109,6 +118,12 @@ impl Fragment {
             _ if self.is_left_hanging() => one_statement || after != Break::Row && !self.has_relation,
             _ if self.unclosed > 0 && one_statement => true,
             // A statement may open with a minus sign, but hardly with a plus.
+            // A bracket that `&` sets in, with no relation after it, is one more factor.
+            Break::Row
+                if next.aligned && !next.has_relation && next.starts_with(|kind| matches!(kind, Kind::Open(_))) =>
+            {
+                true
+            }
             Break::Row => {
                 opens_with_operator && (one_statement || next.indented || next.starts_with(|kind| kind.is_one_of("+")))
             }
@@ -170,7 +185,7 @@ impl Splitter {
             if kind.starts_name() {
                 let links = vec![(Relation::Equal, span, part)];
                 let context = context.clone();
-                self.labels.push_back(Written { span, context, typeset, is_label: true, head: Some(name), links });
+                self.labels.push_back(Written { span, context, typeset, is_hidden: true, head: Some(name), links });
             }
         }
         self.passages.push(Surroundings { context, typeset, remarks, row_ends });
@@ -220,8 +235,10 @@ impl Splitter {
                 self.accept(take(&mut fragment), cut);
             }
             let indented = cut == Break::Quad && last_cut == Some(Break::Cell) && fragment.after == Some(Break::Row);
+            let aligned = indented || cut == Break::Cell && fragment.after == Some(Break::Row) && last_cut.is_some();
             last_cut = Some(cut);
-            fragment = Fragment { after: fragment.after.max(Some(cut)), inline, indented, ..Fragment::default() };
+            fragment =
+                Fragment { after: fragment.after.max(Some(cut)), inline, indented, aligned, ..Fragment::default() };
         }
         self.accept(fragment, Break::Row);
     }
@@ -278,7 +295,7 @@ impl Splitter {
         let hides_text = |token: &Token| matches!(&token.kind, Kind::Fault(fault) if fault.hides_text);
         if let Some(fault) = tokens.iter().find(|token| hides_text(token)) {
             return self.statements.push(Written {
-                is_label: false,
+                is_hidden: false,
                 span,
                 context,
                 typeset,
@@ -327,7 +344,7 @@ impl Splitter {
         let head = head.or(loose_head);
         let is_past = |label: &mut Written| head.is_some() && label.span.range().start < span.range().start;
         self.statements.extend(std::iter::from_fn(|| self.labels.pop_front_if(is_past)));
-        self.statements.push(Written { span, context, typeset, is_label: false, head, links });
+        self.statements.push(Written { span, context, typeset, is_hidden: false, head, links });
     }
 
     pub fn finish(mut self) -> Vec<Written> {

@@ -179,7 +179,7 @@ pub(super) const LIGATURES: [(&str, char); 18] = [
     (".^", '^'),
 ];
 
-fn compatible(c: char) -> char {
+pub(super) fn compatible(c: char) -> char {
     c.nfkd().next().unwrap_or(c)
 }
 

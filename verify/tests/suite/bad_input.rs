@@ -21,6 +21,7 @@ fn what_passes_a_limit_is_refused_and_the_rest_is_judged() {
         deep("l^", ""),
         deep(r"\frac{d}{dt}", ""),
         deep("", "'"),
+        r"$T = \sum_{i=1}^{4000000000} \sum_{j=1}^{9999} l$".to_owned(),
     ] {
         let report = check(&pendulum, "tex", &format!("{text}\n\n$T = K$"));
         assert_eq!(report.lines.iter().map(letter).collect::<String>(), "ui", "{text:.60}");
@@ -45,7 +46,7 @@ fn a_long_chain_of_definitions_needs_no_stack() {
 
 #[test]
 fn mutated_files_get_a_report() {
-    let scraps: Vec<_> = r"( ) { } [ ] ^ _ ' = ≈ \ \\ & $ $$ | / , ; % # d ∂ ² ₁ ½ θ̇ 0 1e999 \frac \dot \sqrt[ \text{ \begin{bmatrix} \end{bmatrix} \begin{align} \left \def \pdv \over ^T ^{-1} ```".split(' ').collect();
+    let scraps: Vec<_> = r"( ) { } [ ] ^ _ ' = ≈ \ \\ & $ $$ | / , ; % # d ∂ ² ₁ ½ θ̇ 0 1e999 \frac \dot \sqrt[ \text{ \begin{bmatrix} \end{bmatrix} \begin{align} \left \def \pdv \over \sum_i \pm \qty \mqty[ \underbrace{ ... ! ` \section{ <sub> ![ ^T ^{-1} ```".split(' ').collect();
     let files = [
         ("pendulum", "pendulum-constant.md"),
         ("shaken-pendulum", "shaken-pendulum.tex"),

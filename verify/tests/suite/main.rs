@@ -2,9 +2,11 @@
 
 mod bad_input;
 mod corpus;
+mod documents;
 mod explaining;
 mod interpreting;
 mod judging;
+mod names;
 mod no_model;
 mod notation;
 mod round_trip;

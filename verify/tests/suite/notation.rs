@@ -158,7 +158,7 @@ fn what_is_no_definition() {
             ("h = l\nh = 2 l", "dw"),
             ("h = l = 2 l", "w"),
             ("θ(0) = 0", "g"),
-            ("T = 0,5 m l² θ'²", "u"),
+            ("T = 0,5 m l² θ'²\nT = 1,5 m l² θ'²/3", "iu"),
         ],
     );
 }
@@ -226,6 +226,47 @@ fn habits_of_textbooks() {
             ("T = 1/(2m)p_θ^2/l^2", "i"),
             ("d = l\nd d/dt(θ) = l θ'", "di"),
             ("θ' dθ'/dθ = -g/l sin θ\ncos l*t = cos(l t)", "mu"),
+        ],
+    );
+}
+
+#[test]
+fn packages() {
+    expect(
+        "pendulum",
+        "tex",
+        &[
+            (r"$\cos[2](\theta) + \sin[2](\theta) = 1 \qand \cos[2\theta] = 1 - 2\sin^2\theta$", "ii"),
+            (
+                r"$\va{r} = l\qty(\sin\theta\vu{x} - \cos\theta\vu{y}) \qc T = \frac m2 \dot{\va r}\vdot\dot{\va r}$",
+                "di",
+            ),
+            (r"$\mqty|m & l \\ 1 & g| = \begin{vmatrix} m & 1 \\ l & g \end{vmatrix} = mg - l$", "i"),
+            (
+                r"$\det\begin{pmatrix} m & 1 & 0 \\ 0 & l & 1 \\ 1 & 0 & g \end{pmatrix} = \det\mathrm{diag}(m, l, g) + 1$",
+                "i",
+            ),
+            (r"$(\dv*{t})\grad_{\dot\theta} L = \pdv{L}{\theta} \qq{and} \pdv{L}{\theta}{\dot\theta} = 0$", "mi"),
+            (
+                r"$\pdiff{L}{\dot\theta} = ml^2\diff{\theta}{t}$, $\frac{\pl V}{\pl\theta} = mg\inv{l}l^2\sin\theta$",
+                "ii",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn signs_series_and_slopes() {
+    expect(
+        "pendulum",
+        "tex",
+        &[
+            (r"$\dot\theta = \pm\sqrt{2T/(ml^2)}$, $\dot\theta = \pm\sqrt{T/(ml^2)}$", "iw"),
+            (r"$\sin\theta = \theta - \frac{\theta^3}{3!} + O(\theta^5)$, $\cos\theta = 1 - \theta^2 + \dots$", "iw"),
+            (r"$V'(\theta) = V' = mgl\sin\theta$, $\dot V = mgl\dot\theta\sin\theta$", "ii"),
+            (r"$\frac{\partial}{\partial t}\frac{\delta L}{\delta\dot\theta} = ml^2\ddot\theta$", "i"),
+            (r"$T = \frac12 ml^2\dot\theta^2(t) = \frac12 ml^2 \frac{d}{dt}\theta(t) \frac{d}{dt}\theta(t)$", "i"),
+            (r"$$m2l = 2ml，V = U \quad [\text{J}]。$$", "ii"),
         ],
     );
 }

@@ -48,6 +48,9 @@ impl Lexer<'_> {
             }
             Action::Emit(Kind::Operator('|')) => self.character('|', span, cursor),
             Action::Emit(kind) => self.push(kind, span),
+            Action::Space(_) if name == "\n" && self.starts_a_statement(cursor, true) => {
+                self.push(Kind::Break(Break::Row), span)
+            }
             Action::Space(gap) => self.gap = if self.gap >= gap { Gap::Wide } else { gap },
             Action::Ignore => self.widen(Gap::Seam),
             Action::DropArgument => {

@@ -174,6 +174,10 @@ impl Lexer<'_> {
         let before = cursor.0;
         match c {
             '\n' if !self.typeset => self.push(Kind::Break(Break::Row), span),
+            '\n' if self.starts_a_statement(cursor, false) => self.push(Kind::Break(Break::Row), span),
+            '。' => self.push(Kind::Break(Break::Stop), span),
+            '、' => self.sign(',', span),
+            '！'..='～' => self.character(symbols::compatible(c), span, cursor),
             '\t' => self.widen(Gap::Wide),
             '~' if self.typeset => self.widen(Gap::Space),
             _ if c.is_whitespace() => self.gap = if self.gap >= Gap::Space { Gap::Wide } else { Gap::Space },
@@ -192,6 +196,34 @@ impl Lexer<'_> {
             _ if c.is_ascii() => self.sign(c, span),
             _ => self.unicode(c, span, cursor),
         }
+    }
+
+    /// Whether the line at `cursor` is an equation that follows another, though no `\\` ends the row. Unless a lone
+    /// backslash ended the last line, as Markdown leaves it, its left side must be one name.
+    fn starts_a_statement(&self, cursor: &Cursor, after_backslash: bool) -> bool {
+        let row = self
+            .tokens
+            .iter()
+            .rev()
+            .take(400)
+            .take_while(|token| !matches!(token.kind, Kind::Break(Break::Row | Break::Stop)));
+        let ends_formula = |kind: &Kind| kind.starts_name() || kind.is_attachment() || matches!(kind, Kind::Close(_));
+        if self.depth > 1
+            || !self.tokens.last().is_some_and(|last| ends_formula(&last.kind))
+            || !row.into_iter().any(|token| matches!(token.kind, Kind::Relation(_)))
+        {
+            return false;
+        }
+        let mut line = cursor.0.iter().take(400).take_while(|raw| !raw.is('\n'));
+        let Some(equals) = line.position(|raw| raw.is('=')) else { return false };
+        let mut left = lex(&cursor.0[..equals], true, self.alphabet).tokens;
+        left.pop_if(|last| last.kind == Kind::Break(Break::Cell));
+        let is_name = left
+            .split_first()
+            .is_some_and(|(first, rest)| first.kind.starts_name() && rest.iter().all(|it| it.kind.is_attachment()));
+        is_name
+            || after_backslash
+                && left.first().is_some_and(|first| !matches!(first.kind, Kind::Operator(_) | Kind::Break(_)))
     }
 
     fn sign(&mut self, c: char, span: Span) {
