@@ -51,8 +51,11 @@ pub(crate) fn parse(reading: &Reading, syntax: &mut Syntax, scope: &mut Scope) -
     queue.read_again();
     queue.binder.pass = Pass::Implied;
     queue.read_again();
-    if queue.binder.add_shorthands() {
-        queue.read_again();
+    // A speed needs the positions, which may be written with shorthands themselves.
+    for _ in 0..2 {
+        if queue.binder.add_shorthands() {
+            queue.read_again();
+        }
     }
     queue.binder.pass = Pass::Free;
     queue.binder.scope.restore_defaults();

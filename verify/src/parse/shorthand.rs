@@ -32,10 +32,15 @@ impl Binder<'_, '_> {
         let angles: Vec<_> = tape.steps().iter().filter_map(argument).collect();
         // Constants of integration are called `c_1` and `c_2` too.
         let is_solved = |stem: &str| {
-            !names.iter().any(|(name, _)| name.text.starts_with(['s', 'S']))
+            !self
+                .survey
+                .names
+                .values()
+                .any(|(name, _)| name.text.starts_with(['s', 'S']) && name.key().0.stem.len() == 1)
                 && (stem == "C" || self.survey.used.contains(&("t".into(), false)) && self.has_solution())
         };
         let skipped = ["c", "C"].map(is_solved);
+        let known = self.scope.abbreviations.len();
         for (name, place) in &names {
             self.scope.place = *place;
             let Spelling { stem, subscript, .. } = name.key().0;
@@ -54,7 +59,7 @@ impl Binder<'_, '_> {
                 self.scope.imply(name, id);
             }
         }
-        true
+        self.scope.abbreviations.len() > known
     }
 
     /// Gives `r̂` and `θ̂` their meanings, where there is one angle and no Cartesian unit vector to tell its zero.

@@ -70,7 +70,8 @@ impl Expander {
             let defined = define(&mut self.macros, name, &mut cursor);
             if defined == Some(true) {
                 self.place = end - cursor.0.len();
-                return None;
+                // Without a space, the dollar signs around a definition would open a display.
+                return Some(Raw { atom: Atom::Char(' '), ..raw });
             }
             self.spent_in_all += if defined.is_some() { end - self.place } else { 0 };
             return Some(raw);
@@ -95,7 +96,7 @@ impl Expander {
         }
         self.place = self.buffer.len() - left - expansion.len();
         self.buffer[self.place..][..expansion.len()].swap_with_slice(&mut expansion);
-        None
+        expansion.is_empty().then_some(Raw { atom: Atom::Char(' '), span })
     }
 }
 

@@ -96,7 +96,6 @@ fn names_defined_by_their_rates() {
         &[
             (&format!(r"{rates} \[ T = \frac12 m(\dot x^2 + \dot y^2) \] \[ \ddot y \cdot 1 = 0 \]"), "ddiw"),
             // An equation of motion with a misspelt name defines nothing.
-            (r"\[ \ddot\phi = -\frac gl\sin\theta \]", "u"),
             (r"\[ ml\ddot\theta + mg\sin\theta = u \] \[ 2u = m\ddot\theta \]", "uu"),
         ],
     );

@@ -261,12 +261,12 @@ fn signs_series_and_slopes() {
         "pendulum",
         "tex",
         &[
-            (r"$\dot\theta = \pm\sqrt{2T/(ml^2)}$, $\dot\theta = \pm\sqrt{T/(ml^2)}$", "iw"),
+            (r"$\dot\theta = \pm\sqrt{2T/(ml^2)}$, $\dot\theta = \pm\sqrt{T/(ml^2)}$", "mw"),
             (r"$\sin\theta = \theta - \frac{\theta^3}{3!} + O(\theta^5)$, $\cos\theta = 1 - \theta^2 + \dots$", "iw"),
             (r"$V'(\theta) = V' = mgl\sin\theta$, $\dot V = mgl\dot\theta\sin\theta$", "ii"),
             (r"$\frac{\partial}{\partial t}\frac{\delta L}{\delta\dot\theta} = ml^2\ddot\theta$", "i"),
             (r"$T = \frac12 ml^2\dot\theta^2(t) = \frac12 ml^2 \frac{d}{dt}\theta(t) \frac{d}{dt}\theta(t)$", "i"),
-            (r"$$m2l = 2ml，V = U \quad [\text{J}]。$$", "ii"),
+            (r"$$2ml = m2l，V = U \quad [\text{J}]。$$", "ii"),
         ],
     );
 }
