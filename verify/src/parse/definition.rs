@@ -167,7 +167,7 @@ impl<'a> Binder<'a, '_> {
             self.define_entries(&identifier, body)?;
         }
         self.scope.defined.push(name);
-        self.new_stems.push(identifier.key().0.stem);
+        self.new_names.push(identifier.text.replace('_', ""));
         self.scope.arguments.extend(target.arguments.clone().map(|arguments| (name, arguments)));
         self.scope.squares.extend(target.squared.then_some(name));
         let mut used = self.push(Form::Use { name, marks: 0 }, target.span)?;

@@ -86,6 +86,9 @@ impl Identifier {
     /// Each name that this could be a derivative of, with the order.
     pub fn as_derivatives(&self) -> Vec<(String, u8, Match)> {
         let (text, mut readings) = (&self.text, Vec::new());
+        if !text.contains('d') {
+            return readings;
+        }
         for (word, marks) in [
             ("_dddot", 3),
             ("_ddot", 2),

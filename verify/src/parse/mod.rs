@@ -97,10 +97,10 @@ impl Queue<'_, '_> {
         while let Some(place) = due.pop() {
             self.entries[place] = self.binder.entry(place);
             let waits = self.entries[place].fault.as_ref().is_some_and(|fault| fault.cause == Cause::UnknownName);
-            let stems = std::mem::take(&mut self.binder.new_stems);
-            if !stems.is_empty() && self.retried < MOST_RETRIED {
+            let names = std::mem::take(&mut self.binder.new_names);
+            if !names.is_empty() && self.retried < MOST_RETRIED {
                 self.retried += self.waiting.len() / 16;
-                let is_due = |(_, letters): &mut (usize, String)| stems.iter().any(|stem| letters.contains(stem));
+                let is_due = |(_, letters): &mut (usize, String)| names.iter().any(|name| letters.contains(name));
                 for (earlier, _) in self.waiting.extract_if(.., is_due) {
                     self.retried += self.binder.statements[earlier].members().map(<[_]>::len).sum::<usize>() + 1;
                     due.push(earlier);

@@ -58,6 +58,8 @@ pub(crate) struct Scope {
     rates: FxHashMap<Key, (Id, u8)>,
     /// The names that share a spelling without underscores or variant letters.
     loose: FxHashMap<(String, Option<Style>), Vec<Key>>,
+    /// All those spellings, and those of the defaults and the implied names.
+    spellings: FxHashSet<String>,
     /// The section of each statement, and the parent of each section.
     sections: Vec<usize>,
     parents: Vec<Option<usize>>,
@@ -80,18 +82,23 @@ pub(crate) struct Scope {
     pub(super) twins: FxHashSet<String>,
 }
 
+/// A name without underscores or variant letters.
 fn flattened(spelling: &Spelling) -> String {
-    let plain = |part: &str| match part {
-        "ell" => "l".to_owned(),
-        _ => ["phi", "theta", "epsilon", "rho"]
-            .iter()
-            .fold(part.to_owned(), |part, word| part.replace(&format!("var{word}"), word)),
-    };
-    spelling.subscript.split('_').fold(plain(&spelling.stem), |flat, part| {
+    let mut flat = String::new();
+    for part in std::iter::once(&*spelling.stem).chain(spelling.subscript.split('_')) {
         let keeps_apart =
             flat.ends_with(|c: char| c.is_ascii_digit()) && part.starts_with(|c: char| c.is_ascii_digit());
-        flat + if keeps_apart { "_" } else { "" } + &plain(part)
-    })
+        flat.extend(keeps_apart.then_some('_'));
+        match part {
+            "ell" => flat.push('l'),
+            _ if part.contains("var") => {
+                let plain = |part: String, word: &str| part.replace(&format!("var{word}"), word);
+                flat += &["phi", "theta", "epsilon", "rho"].into_iter().fold(part.to_owned(), plain);
+            }
+            _ => flat += part,
+        }
+    }
+    flat
 }
 
 impl Scope {
@@ -124,7 +131,10 @@ impl Scope {
     }
 
     pub(super) fn add_default(&mut self, name: &str, id: Id) {
-        self.defaults.extend(Identifier::parse(name).map(|identifier| (identifier.key(), id)));
+        if let Some(key) = Identifier::parse(name).map(|identifier| identifier.key()) {
+            self.spellings.insert(flattened(&key.0));
+            self.defaults.insert(key, id);
+        }
     }
 
     pub(super) fn insert(&mut self, identifier: &Identifier, id: Id) {
@@ -134,6 +144,7 @@ impl Scope {
 
     fn spelt_loosely(&mut self, identifier: &Identifier) -> Key {
         let key = identifier.key();
+        self.spellings.insert(flattened(&key.0));
         let keys = self.loose.entry((flattened(&key.0), key.1)).or_default();
         keys.extend((!keys.contains(&key)).then(|| key.clone()));
         key
@@ -150,6 +161,7 @@ impl Scope {
     }
 
     pub(super) fn imply(&mut self, identifier: &Identifier, name: Id) {
+        self.spellings.insert(flattened(&identifier.key().0));
         let meanings = self.implied.entry(identifier.key()).or_default();
         meanings.insert(meanings.partition_point(|&(place, _)| place <= self.place), (self.place, name));
     }
@@ -242,6 +254,10 @@ impl Scope {
     pub(super) fn plain(&self, syntax: &Syntax, text: &str, style: Option<Style>) -> Option<(Id, Match)> {
         let spelling = Spelling::of(text);
         let flat = flattened(&spelling);
+        // Splitting a run of letters asks after many spellings, and most mean nothing.
+        if !self.spellings.contains(&flat) {
+            return None;
+        }
         let firm = |style| {
             let is_flat = spelling.subscript.is_empty() && flat == spelling.stem && flat.len() > 1;
             let loose = || {

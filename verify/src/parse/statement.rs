@@ -49,8 +49,8 @@ pub(super) struct Binder<'a, 'm> {
     pub statements: &'a [Written],
     pub survey: Survey<'a>,
     pub pass: Pass,
-    /// The stems of the names that the latest statement defined, and the letters of the one that it lacked.
-    pub new_stems: Vec<String>,
+    /// The names that the latest statement defined, and the letters that hold the one it lacked, without underscores.
+    pub new_names: Vec<String>,
     pub missing: String,
     /// Whether that statement only gives names a number.
     pub is_datum: bool,
@@ -84,7 +84,7 @@ impl<'a, 'm> Binder<'a, 'm> {
             statements,
             survey,
             pass: Pass::Stated,
-            new_stems: Vec::new(),
+            new_names: Vec::new(),
             missing: String::new(),
             is_datum: false,
             unknowns: Unknowns::default(),
@@ -124,10 +124,10 @@ impl<'a, 'm> Binder<'a, 'm> {
         let written = &self.statements[place];
         self.scope.place = place;
         self.is_datum = self.gives_a_number(written);
-        let mentions = self.mentions(written);
+        let mentions = (!self.scope.twins.is_empty()).then(|| self.mentions(written));
         // Among matrices, a letter that names one too most likely means it.
-        let among_matrices = mentions.iter().any(|&(name, _)| self.syntax.scalar(name).is_none());
-        let mut entry = self.attempt(place, among_matrices && !self.scope.twins.is_empty());
+        let among_matrices = mentions.iter().flatten().any(|&(name, _)| self.syntax.scalar(name).is_none());
+        let mut entry = self.attempt(place, among_matrices);
         if !self.scope.twins.is_empty() && entry.fault.as_ref().is_some_and(|fault| fault.cause == Cause::Malformed) {
             let (anchor, other) = (self.anchors[place + 1], self.attempt(place, !among_matrices));
             match &other.fault {
@@ -135,7 +135,11 @@ impl<'a, 'm> Binder<'a, 'm> {
                 _ => entry = other,
             }
         }
-        self.missing = std::mem::take(&mut self.unknowns.letters);
+        self.missing = self.unknowns.letters.replace('_', "");
+        if self.pass < Pass::Free && entry.fault.as_ref().is_some_and(|fault| fault.cause == Cause::UnknownName) {
+            return entry;
+        }
+        let mentions = self.mentions(written);
         Entry {
             mentions,
             is_datum: self.is_datum,

@@ -54,14 +54,13 @@ pub(super) fn without_code(text: &str) -> (String, Vec<(String, Range<usize>)>) 
             _ => {}
         }
     }
+    // Front matter holds no statement, unless it is typeset.
+    let front =
+        text.strip_prefix("---").filter(|rest| rest.starts_with(['\r', '\n'])).and_then(|rest| rest.find("\n---"));
     if let Some(length) =
-        text.strip_prefix("---").and_then(|rest| rest.find("\n---")).filter(|_| !text.starts_with("----"))
+        front.map(|length| length + "---".len()).filter(|&length| !text[..length].contains(['$', '\\']))
     {
-        // Front matter may define macros, and holds no statement.
-        bytes[..length]
-            .iter_mut()
-            .filter(|byte| **byte == b'=' && !text[..length].contains('$'))
-            .for_each(|byte| *byte = b' ');
+        blank(&mut bytes[..length]);
     }
     undouble_delimiters(&mut bytes);
     undouble_commands(&mut bytes);

@@ -130,7 +130,7 @@ impl<'a> Cursor<'a> {
 
     /// What a pair of square brackets holds, if one comes next.
     pub fn option(&mut self) -> Option<&'a [Raw]> {
-        const LONGEST: usize = 4096;
+        const LONGEST: usize = 512;
         let (mut ahead, mut depth) = (*self, 0);
         if !ahead.eat('[') {
             return None;

@@ -7,6 +7,8 @@ use crate::read::symbols::{self, Action, listed};
 use crate::read::tex::{Cursor, Raw};
 use crate::read::token::{Bracket, Break, Cause, Fault, Gap, Kind, Span};
 
+/// How many tokens a brace may span, for its label to name them.
+const LONGEST_LABELLED: usize = 2000;
 /// LaTeX's own commands for mathematics that is not read.
 const OPERATORS: &str = "int iint iiint oint lim limsup liminf infty nabla grad curl prod arg argmin argmax sup inf \
     otimes oplus cup cap subset subseteq setminus langle rangle lfloor rfloor lceil rceil dagger perp parallel angle \
@@ -163,7 +165,8 @@ impl Lexer<'_> {
                     let (label, _) = self.argument(span, cursor);
                     let mut label = self.aside(label);
                     label.retain(|token| !matches!(token.kind, Kind::Relation(_)));
-                    self.labels.push([label, self.tokens.get(start..).unwrap_or_default().to_vec()]);
+                    let part = self.tokens.get(start..).filter(|part| part.len() <= LONGEST_LABELLED);
+                    self.labels.extend(part.map(|part| [label, part.to_vec()]));
                 }
                 self.widen(Gap::Seam);
             }

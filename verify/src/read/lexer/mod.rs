@@ -155,6 +155,9 @@ impl Lexer<'_> {
         }
         let letters = cursor.0.iter().map_while(|raw| raw.char().filter(|c| c.is_ascii_alphabetic() || *c == '.'));
         let word: String = letters.take(20).collect();
+        if word.is_empty() {
+            return false;
+        }
         let ends = cursor.0.get(word.len()).is_none_or(|next| next.is_blank() || next.is(','));
         // After "the" come words, up to the one that a sign follows.
         let after_article = self.gap >= Gap::Space && self.article == Some(self.tokens.len());
@@ -201,6 +204,8 @@ impl Lexer<'_> {
     /// Whether the line at `cursor` is an equation that follows another, though no `\\` ends the row. Unless a lone
     /// backslash ended the last line, as Markdown leaves it, its left side must be one name.
     fn starts_a_statement(&self, cursor: &Cursor, after_backslash: bool) -> bool {
+        let mut line = cursor.0.iter().take(400).take_while(|raw| !raw.is('\n'));
+        let Some(equals) = line.position(|raw| raw.is('=')) else { return false };
         let row = self
             .tokens
             .iter()
@@ -214,8 +219,6 @@ impl Lexer<'_> {
         {
             return false;
         }
-        let mut line = cursor.0.iter().take(400).take_while(|raw| !raw.is('\n'));
-        let Some(equals) = line.position(|raw| raw.is('=')) else { return false };
         let mut left = lex(&cursor.0[..equals], true, self.alphabet).tokens;
         left.pop_if(|last| last.kind == Kind::Break(Break::Cell));
         let is_name = left
