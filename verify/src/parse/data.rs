@@ -9,10 +9,10 @@ const UNITS: &str = "m cm mm km s sec ms min kg g N kN Nm Ns Nms mNm J kJ W Hz k
 
 /// How many of `tokens` a number takes, with its sign, a fraction, π, a power of ten or a degree sign.
 fn number_length(tokens: &[Token]) -> usize {
-    let is_numeral = |(place, token): &(usize, &Token)| match &token.kind {
+    let is_numeral = |(index, token): &(usize, &Token)| match &token.kind {
         Kind::Digit(_) | Kind::Fraction | Kind::Open(_) | Kind::Close(_) => true,
         Kind::Word(word) => &**word == "pi",
-        Kind::Letter('e' | 'E') => *place > 0 && token.gap == Gap::None && tokens.len() > place + 1,
+        Kind::Letter('e' | 'E') => *index > 0 && token.gap == Gap::None && tokens.len() > index + 1,
         kind => kind.is_one_of("+-±.*×/^°"),
     };
     let length = tokens.iter().enumerate().take_while(is_numeral).count();
@@ -30,9 +30,9 @@ fn letter(token: &Token) -> Option<char> {
 /// The words of `tokens`, if they are all units.
 fn units(tokens: &[Token]) -> Option<Vec<String>> {
     let mut words = vec![String::new()];
-    for (place, token) in tokens.iter().enumerate() {
+    for (index, token) in tokens.iter().enumerate() {
         // The digit of `J2` is an index.
-        if matches!(token.kind, Kind::Digit(_)) && tokens[..place].last().is_some_and(|last| last.kind.starts_name()) {
+        if matches!(token.kind, Kind::Digit(_)) && tokens[..index].last().is_some_and(|last| last.kind.starts_name()) {
             return None;
         }
         if token.gap > Gap::None || letter(token).is_none() {

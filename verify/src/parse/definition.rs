@@ -19,10 +19,15 @@ const GLOSSARIES: [&str; 7] =
 
 impl<'a> Binder<'a, '_> {
     /// Defines the new names among `members`. A statement that goes on with a chain has `anchor` for its first.
-    pub fn definition(&mut self, place: usize, members: &[Member<'a>], anchor: Option<Id>) -> Parsed<Option<Defined>> {
+    pub fn definition(
+        &mut self,
+        position: usize,
+        members: &[Member<'a>],
+        anchor: Option<Id>,
+    ) -> Parsed<Option<Defined>> {
         let members = &members[..members.len().min(MOST_MEMBERS)];
         let mut patterns: Vec<_> = members.iter().map(|&(.., tokens)| self.pattern(tokens)).collect();
-        if self.is_datum && !self.takes_datum(place, patterns[0].as_ref()) {
+        if self.is_datum && !self.takes_datum(position, patterns[0].as_ref()) {
             return Ok(None);
         }
         self.keep_allowed(&mut patterns, members);
@@ -160,7 +165,7 @@ impl<'a> Binder<'a, '_> {
         if marks > 0 {
             self.scope.define_rate(&identifier, marks, name);
         } else {
-            let titles = self.statements[self.scope.place].context.headings.join(" ").to_lowercase();
+            let titles = self.statements[self.scope.current].context.headings.join(" ").to_lowercase();
             let is_early = GLOSSARIES.iter().any(|word| titles.contains(word));
             let reach = if is_early { Reach::File } else { Reach::Later };
             self.scope.define(&identifier, name, if self.syntax.has_free_name(name) { Reach::Section } else { reach });

@@ -349,9 +349,9 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     fn number(&mut self) -> Parsed {
         let start = self.here();
-        let character = |(place, token): (usize, &Token)| match token.kind {
+        let character = |(position, token): (usize, &Token)| match token.kind {
             Kind::Digit(c) | Kind::Letter(c @ ('e' | 'E')) | Kind::Operator(c @ ('.' | '+' | '-')) => {
-                (place == 0 || token.gap == Gap::None).then_some(c)
+                (position == 0 || token.gap == Gap::None).then_some(c)
             }
             _ => None,
         };

@@ -92,7 +92,7 @@ impl<'a> Binder<'a, '_> {
         }
         let names = runs(head).flat_map(|(run, rest)| {
             let start = head.len() - rest.len() - run.len();
-            pieces(run, self.statements[self.scope.place].typeset)
+            pieces(run, self.statements[self.scope.current].typeset)
                 .scan(start, |end, piece| Some(std::mem::replace(end, *end + piece.len())..*end))
         });
         let is_new = |name: &std::ops::Range<usize>| {

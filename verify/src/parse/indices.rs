@@ -60,11 +60,11 @@ fn instance(written: &Written, index: char, value: u32) -> Option<Written> {
 /// `term` with `value` for `index`, and whether a subscript held that.
 pub(super) fn with_index(term: &[Token], index: char, value: u32) -> (Vec<Token>, bool) {
     let (mut tokens, mut is_indexed) = (Vec::<Token>::new(), false);
-    for (place, token) in term.iter().enumerate() {
+    for (position, token) in term.iter().enumerate() {
         let like = |kind| Token { kind, span: token.span, gap: Gap::None };
         let is_joined = |token: &Token| token.gap == Gap::None && token.kind.starts_name();
-        let is_alone = !term.get(place + 1).is_some_and(is_joined)
-            && (place == 0 || !term[place - 1].kind.starts_name() || token.gap > Gap::None);
+        let is_alone = !term.get(position + 1).is_some_and(is_joined)
+            && (position == 0 || !term[position - 1].kind.starts_name() || token.gap > Gap::None);
         match &token.kind {
             Kind::Letter(letter)
                 if *letter == index && tokens.pop_if(|last| last.kind == Kind::Underscore).is_some() =>

@@ -20,7 +20,7 @@ impl Parser<'_, '_> {
         }
         let (columns, zero) = (diagonal.len(), self.syntax.whole_number(0));
         self.syntax.widen(zero, start);
-        let entry = |place| if place % (columns + 1) == 0 { diagonal[place / columns] } else { zero };
+        let entry = |index| if index % (columns + 1) == 0 { diagonal[index / columns] } else { zero };
         self.node(Form::Matrix { columns, entries: (0..columns * columns).map(entry).collect() }, start)
     }
 

@@ -47,7 +47,7 @@ pub(crate) fn parse(reading: &Reading, syntax: &mut Syntax, scope: &mut Scope) -
         waiting: Vec::new(),
         retried: 0,
     };
-    (0..count).for_each(|place| queue.read(place));
+    (0..count).for_each(|index| queue.read(index));
     queue.read_again();
     queue.binder.pass = Pass::Implied;
     queue.read_again();
@@ -61,10 +61,10 @@ pub(crate) fn parse(reading: &Reading, syntax: &mut Syntax, scope: &mut Scope) -
     queue.binder.scope.restore_defaults();
     let (mut entries, mut binder) = (queue.entries, queue.binder);
     // Definitions go first, since a statement may stand before those that it uses.
-    let mut rest: Vec<_> = queue.waiting.into_iter().map(|(place, _)| place).collect();
-    rest.retain(|&place| !statements[place].is_hidden);
-    rest.sort_by_key(|&place| (!binder.survey.is_definition(place), place));
-    rest.into_iter().for_each(|place| entries[place] = binder.entry(place));
+    let mut rest: Vec<_> = queue.waiting.into_iter().map(|(index, _)| index).collect();
+    rest.retain(|&index| !statements[index].is_hidden);
+    rest.sort_by_key(|&index| (!binder.survey.is_definition(index), index));
+    rest.into_iter().for_each(|index| entries[index] = binder.entry(index));
     without_hidden(entries, &statements)
 }
 
@@ -92,11 +92,11 @@ struct Queue<'a, 'm> {
 
 impl Queue<'_, '_> {
     /// Reads one statement, and then those that waited for what it defines.
-    fn read(&mut self, place: usize) {
-        let mut due = vec![place];
-        while let Some(place) = due.pop() {
-            self.entries[place] = self.binder.entry(place);
-            let waits = self.entries[place].fault.as_ref().is_some_and(|fault| fault.cause == Cause::UnknownName);
+    fn read(&mut self, index: usize) {
+        let mut due = vec![index];
+        while let Some(index) = due.pop() {
+            self.entries[index] = self.binder.entry(index);
+            let waits = self.entries[index].fault.as_ref().is_some_and(|fault| fault.cause == Cause::UnknownName);
             let names = std::mem::take(&mut self.binder.new_names);
             if !names.is_empty() && self.retried < MOST_RETRIED {
                 self.retried += self.waiting.len() / 16;
@@ -108,15 +108,15 @@ impl Queue<'_, '_> {
                 due.sort_unstable_by(|a, b| b.cmp(a));
             }
             if waits {
-                self.waiting.push((place, std::mem::take(&mut self.binder.missing)));
+                self.waiting.push((index, std::mem::take(&mut self.binder.missing)));
             }
         }
     }
 
     /// Reads each waiting statement once more, in order.
     fn read_again(&mut self) {
-        let mut places: Vec<_> = std::mem::take(&mut self.waiting).into_iter().map(|(place, _)| place).collect();
-        places.sort_unstable();
-        places.into_iter().for_each(|place| self.read(place));
+        let mut indices: Vec<_> = std::mem::take(&mut self.waiting).into_iter().map(|(index, _)| index).collect();
+        indices.sort_unstable();
+        indices.into_iter().for_each(|index| self.read(index));
     }
 }

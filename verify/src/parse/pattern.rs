@@ -55,23 +55,23 @@ impl<'a> Binder<'a, '_> {
     /// Keeps a name from its other meanings where a definition further on is about to give it one.
     pub fn reserve_names(&mut self) {
         let (mut in_section, mut in_file, mut section_start) = (FxHashSet::default(), FxHashSet::default(), 0);
-        for (place, written) in self.statements.iter().enumerate() {
+        for (position, written) in self.statements.iter().enumerate() {
             if written.context.section != self.statements[section_start].context.section {
-                (section_start, in_section) = (place, FxHashSet::default());
+                (section_start, in_section) = (position, FxHashSet::default());
             }
-            let Some(Target { mut identifier, .. }) = self.survey.heads[place].clone() else { continue };
+            let Some(Target { mut identifier, .. }) = self.survey.heads[position].clone() else { continue };
             let found =
                 self.scope.built_in(self.syntax, &identifier).filter(|&(name, _)| self.syntax.scalar(name).is_some());
             let is_matrix = written.members().any(has_matrix);
-            let context = |place: usize| &self.statements[place].context;
+            let context = |position: usize| &self.statements[position].context;
             let since = |near: &dyn Fn(usize) -> bool| {
-                (section_start..place).rev().take(32).take_while(|&earlier| near(earlier)).last().unwrap_or(place)
+                (section_start..position).rev().take(32).take_while(|&earlier| near(earlier)).last().unwrap_or(position)
             };
             let from = match found {
                 _ if is_datum(written) && identifier.text != "e" => continue,
                 Some((_, Match::Default)) => section_start,
                 Some((_, Match::Energy)) if is_matrix => {
-                    since(&|it| context(it).paragraph + 1 >= context(place).paragraph)
+                    since(&|it| context(it).paragraph + 1 >= context(position).paragraph)
                 }
                 Some(_) if is_matrix => {
                     self.scope.twins.extend(identifier.style.is_none().then(|| identifier.label()));
@@ -79,11 +79,11 @@ impl<'a> Binder<'a, '_> {
                     section_start
                 }
                 Some(_) => continue,
-                None => since(&|earlier| context(earlier).sentence == context(place).sentence),
+                None => since(&|earlier| context(earlier).sentence == context(position).sentence),
             };
             let is_first = in_file.insert(identifier.key());
             if in_section.insert(identifier.key()) && (is_first == found.is_some()) {
-                self.scope.reserve(&identifier, from, place);
+                self.scope.reserve(&identifier, from, position);
             }
         }
     }
@@ -140,11 +140,11 @@ impl<'a> Binder<'a, '_> {
 
     /// A number in a sentence names a case or a place, and defines nothing. On a line of its own it defines a name
     /// that has no other definition.
-    pub fn takes_datum(&self, place: usize, head: Option<&Pattern>) -> bool {
+    pub fn takes_datum(&self, position: usize, head: Option<&Pattern>) -> bool {
         let Some(Pattern::Name(target, Vacancy::New | Vacancy::Reused(_))) = head else { return false };
         let key = target.identifier.key();
         let is_entry = key.0.subscript.replace('_', "").parse::<u32>().is_ok_and(|index| index > 10 && index % 10 > 0);
-        let is_apart = self.statements[place].context.setting != Setting::Inline;
+        let is_apart = self.statements[position].context.setting != Setting::Inline;
         let is_default =
             self.scope.built_in(self.syntax, &target.identifier).is_some() && target.identifier.text != "e";
         is_entry || is_apart && !is_default && !self.survey.equated.contains(&key)

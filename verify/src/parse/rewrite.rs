@@ -13,16 +13,16 @@ pub(super) fn choose_signs(tokens: &mut [Token], signs: [char; 2]) -> bool {
 
 /// Makes the `e` of `e^{-γt}` Euler's number, whatever else the letter names.
 pub(super) fn mark_exponentials(tokens: &mut [Token], typeset: bool) {
-    for place in 0..tokens.len().saturating_sub(2) {
-        if tokens[place].kind != Kind::Letter('e') || !tokens[place + 1].kind.is_one_of("^") {
+    for position in 0..tokens.len().saturating_sub(2) {
+        if tokens[position].kind != Kind::Letter('e') || !tokens[position + 1].kind.is_one_of("^") {
             continue;
         }
-        let exponent = &tokens[place + 2..][..bracket_length(&tokens[place + 2..]).max(1)];
+        let exponent = &tokens[position + 2..][..bracket_length(&tokens[position + 2..]).max(1)];
         let varies = exponent.iter().any(|token| token.kind.starts_name() && token.kind != Kind::Letter('T'));
-        let before = tokens[..place].last().filter(|_| tokens[place].gap == Gap::None).map(|token| &token.kind);
+        let before = tokens[..position].last().filter(|_| tokens[position].gap == Gap::None).map(|token| &token.kind);
         if varies && !before.is_some_and(|kind| *kind == Kind::Underscore || kind.starts_name() && !typeset) {
-            (tokens[place].kind, tokens[place].gap) =
-                (Kind::Word(Scope::EULER.into()), tokens[place].gap.max(Gap::Seam));
+            (tokens[position].kind, tokens[position].gap) =
+                (Kind::Word(Scope::EULER.into()), tokens[position].gap.max(Gap::Seam));
         }
     }
 }
@@ -61,8 +61,8 @@ pub(super) fn separate_entries(tokens: &mut Vec<Token>) {
     let (mut rest, mut separated) = (&tokens[1..length - 1], vec![tokens[0].clone()]);
     while let Some(first) = rest.first() {
         let sign = usize::from(first.kind.is_one_of("-") && rest.get(1).is_some_and(|next| next.gap < Gap::Space));
-        let is_digit = |(place, token): &(usize, &Token)| {
-            matches!(token.kind, Kind::Digit(_) | Kind::Operator('.')) && (*place == 0 || token.gap == Gap::None)
+        let is_digit = |(position, token): &(usize, &Token)| {
+            matches!(token.kind, Kind::Digit(_) | Kind::Operator('.')) && (*position == 0 || token.gap == Gap::None)
         };
         let entry = run_length(&rest[sign..]).max(rest[sign..].iter().enumerate().take_while(is_digit).count());
         let opens_row = separated.last().is_some_and(|last| matches!(last.kind, Kind::Open(_) | Kind::Operator(';')));
@@ -80,17 +80,17 @@ pub(super) fn separate_entries(tokens: &mut Vec<Token>) {
 pub(super) fn deltas_as_partials(tokens: &mut [Token]) {
     let is_delta =
         |token: Option<&Token>| matches!(token, Some(Token { kind: Kind::Word(word), .. }) if &**word == "delta");
-    for place in 0..tokens.len() {
-        if tokens[place].kind != Kind::Fraction || !is_delta(tokens.get(place + 2)) {
+    for position in 0..tokens.len() {
+        if tokens[position].kind != Kind::Fraction || !is_delta(tokens.get(position + 2)) {
             continue;
         }
-        let below = place + 2 + bracket_length(&tokens[place + 1..]);
-        let is_energy = match tokens.get(place + 3).map(|token| &token.kind) {
+        let below = position + 2 + bracket_length(&tokens[position + 1..]);
+        let is_energy = match tokens.get(position + 3).map(|token| &token.kind) {
             Some(Kind::Word(word)) => matches!(&**word, "lagrangian" | "kinetic" | "potential"),
             kind => matches!(kind, Some(Kind::Letter('L' | 'T' | 'K' | 'V' | 'U' | 'H') | Kind::Close(_))),
         };
         if is_energy && is_delta(tokens.get(below)) {
-            (tokens[place + 2].kind, tokens[below].kind) = (Kind::Partial, Kind::Partial);
+            (tokens[position + 2].kind, tokens[below].kind) = (Kind::Partial, Kind::Partial);
         }
     }
 }

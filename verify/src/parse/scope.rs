@@ -17,10 +17,10 @@ pub(super) struct Found {
     pub by: Match,
 }
 
-/// A meaning that the statement at `place` gave.
+/// A meaning that the statement at `index` gave.
 #[derive(Clone, Copy)]
 struct Binding {
-    place: usize,
+    index: usize,
     name: Id,
     reach: Reach,
 }
@@ -66,7 +66,7 @@ pub(crate) struct Scope {
     varying: FxHashSet<String>,
     unstyled: FxHashSet<String>,
     /// The statement that is being read.
-    pub(super) place: usize,
+    pub(super) current: usize,
     pub alphabet: Alphabet,
     /// The model's names, in its order.
     pub own: Vec<Id>,
@@ -151,9 +151,9 @@ impl Scope {
     }
 
     pub(super) fn define(&mut self, identifier: &Identifier, name: Id, reach: Reach) {
-        let (key, place) = (self.spelt_loosely(identifier), self.place);
+        let (key, index) = (self.spelt_loosely(identifier), self.current);
         let bindings = &mut self.written.entry(key).or_default().bindings;
-        bindings.insert(bindings.partition_point(|binding| binding.place <= place), Binding { place, name, reach });
+        bindings.insert(bindings.partition_point(|binding| binding.index <= index), Binding { index, name, reach });
     }
 
     pub(super) fn define_rate(&mut self, identifier: &Identifier, marks: u8, name: Id) {
@@ -163,7 +163,7 @@ impl Scope {
     pub(super) fn imply(&mut self, identifier: &Identifier, name: Id) {
         self.spellings.insert(flattened(&identifier.key().0));
         let meanings = self.implied.entry(identifier.key()).or_default();
-        meanings.insert(meanings.partition_point(|&(place, _)| place <= self.place), (self.place, name));
+        meanings.insert(meanings.partition_point(|&(index, _)| index <= self.current), (self.current, name));
     }
 
     pub(super) fn abbreviation(
@@ -177,9 +177,9 @@ impl Scope {
         Ok(name)
     }
 
-    /// From the statement `from` to the end of its section, `identifier` waits for the statement at `place`.
-    pub(super) fn reserve(&mut self, identifier: &Identifier, from: usize, place: usize) {
-        self.written.entry(identifier.key()).or_default().reserved.push((from, place));
+    /// From the statement `from` to the end of its section, `identifier` waits for the statement at `index`.
+    pub(super) fn reserve(&mut self, identifier: &Identifier, from: usize, index: usize) {
+        self.written.entry(identifier.key()).or_default().reserved.push((from, index));
     }
 
     /// Gives the built-in meanings back to the names whose definitions could not be read. A bare `e` that the writer
@@ -192,8 +192,8 @@ impl Scope {
         }
     }
 
-    fn section_of(&self, place: usize) -> usize {
-        self.sections.get(place).copied().unwrap_or_default()
+    fn section_of(&self, index: usize) -> usize {
+        self.sections.get(index).copied().unwrap_or_default()
     }
 
     /// Whether the section of the statement at `outer` is, or holds, that of the one at `inner`.
@@ -205,29 +205,32 @@ impl Scope {
     /// The writer's meaning of `key` here, and whether the name is kept from any other.
     fn binding(&self, key: &Key) -> (Option<Binding>, bool) {
         let Some(History { bindings, reserved }) = self.written.get(key) else { return (None, false) };
-        let (earlier, later) = bindings.split_at(bindings.partition_point(|binding| binding.place <= self.place));
-        let reserved = reserved[..reserved.partition_point(|&(from, _)| from <= self.place)]
+        let (earlier, later) = bindings.split_at(bindings.partition_point(|binding| binding.index <= self.current));
+        let reserved = reserved[..reserved.partition_point(|&(from, _)| from <= self.current)]
             .last()
-            .filter(|(_, place)| *place != self.place && self.section_of(*place) == self.section_of(self.place));
-        let is_near = |place| self.encloses(place, self.place) || self.encloses(self.place, place);
-        let reaches = |binding: &&Binding| binding.reach != Reach::Section || self.encloses(binding.place, self.place);
+            .filter(|(_, index)| *index != self.current && self.section_of(*index) == self.section_of(self.current));
+        let is_near = |index| self.encloses(index, self.current) || self.encloses(self.current, index);
+        let reaches =
+            |binding: &&Binding| binding.reach != Reach::Section || self.encloses(binding.index, self.current);
         let found = match (earlier.iter().rev().take(64).find(reaches), reserved) {
-            (Some(last), Some(&(from, _))) if last.place >= from || self.encloses(last.place, self.place) => Some(last),
+            (Some(last), Some(&(from, _))) if last.index >= from || self.encloses(last.index, self.current) => {
+                Some(last)
+            }
             (Some(last), None) => Some(last),
-            (_, Some(_)) => later.first().filter(|next| self.section_of(next.place) == self.section_of(self.place)),
+            (_, Some(_)) => later.first().filter(|next| self.section_of(next.index) == self.section_of(self.current)),
             (None, None) => later.first().filter(|next| {
                 !self.fixed.contains_key(key)
-                    && (is_near(next.place) || next.reach == Reach::File && !self.defaults.contains_key(key))
+                    && (is_near(next.index) || next.reach == Reach::File && !self.defaults.contains_key(key))
             }),
         };
         // A formula in unknown names further on is more likely a result than a definition.
-        let is_result = |next: &Binding| next.reach == Reach::Section && next.place > self.place + MOST_AHEAD;
+        let is_result = |next: &Binding| next.reach == Reach::Section && next.index > self.current + MOST_AHEAD;
         (found.copied().filter(|found| !is_result(found)), reserved.is_some())
     }
 
     /// The writer's meaning of `identifier`, and whether it holds for this section. If not, this may give another.
     pub(super) fn written(&self, identifier: &Identifier) -> Option<(Id, bool)> {
-        self.binding(&identifier.key()).0.map(|binding| (binding.name, self.encloses(binding.place, self.place)))
+        self.binding(&identifier.key()).0.map(|binding| (binding.name, self.encloses(binding.index, self.current)))
     }
 
     /// The meaning of `identifier` before the writer gives it any.
@@ -273,7 +276,7 @@ impl Scope {
         let default = |style| {
             let key = (spelling.clone(), style);
             let implied = self.implied.get(&key).and_then(|meanings| {
-                meanings.get(meanings.partition_point(|&(place, _)| place <= self.place).saturating_sub(1))
+                meanings.get(meanings.partition_point(|&(index, _)| index <= self.current).saturating_sub(1))
             });
             let name = implied.map(|(_, name)| name).or_else(|| self.defaults.get(&key))?;
             (!self.binding(&key).1).then_some((*name, Match::Default))

@@ -16,8 +16,8 @@ impl Binder<'_, '_> {
                 && !self.survey.equated.contains(&name.key())
         };
         let mut names: Vec<_> = self.survey.names.values().filter(is_candidate).cloned().collect();
-        names.retain(|(name, place)| {
-            self.scope.place = *place;
+        names.retain(|(name, position)| {
+            self.scope.current = *position;
             self.scope.find(self.syntax, name).is_none()
         });
         if names.is_empty() {
@@ -41,8 +41,8 @@ impl Binder<'_, '_> {
         };
         let skipped = ["c", "C"].map(is_solved);
         let known = self.scope.abbreviations.len();
-        for (name, place) in &names {
-            self.scope.place = *place;
+        for (name, position) in &names {
+            self.scope.current = *position;
             let Spelling { stem, subscript, .. } = name.key().0;
             let body = match &*stem {
                 "omega" if self.scope.varies(&name.label()) => self.rate(&subscript, &angles),

@@ -72,8 +72,8 @@ impl<'a, 'm> Binder<'a, 'm> {
         syntax: &'a mut Syntax<'m>,
         scope: &'a mut Scope,
     ) -> Self {
-        let chain_heads = statements.iter().enumerate().scan(0, |head, (place, written)| {
-            *head = if written.head.is_some() { place } else { *head };
+        let chain_heads = statements.iter().enumerate().scan(0, |head, (position, written)| {
+            *head = if written.head.is_some() { position } else { *head };
             Some(*head)
         });
         let mut survey = Survey::new(statements);
@@ -120,18 +120,18 @@ impl<'a, 'm> Binder<'a, 'm> {
         self.parser(&[], at).within(&tokens, Parser::sum)
     }
 
-    pub fn entry(&mut self, place: usize) -> Entry {
-        let written = &self.statements[place];
-        self.scope.place = place;
+    pub fn entry(&mut self, position: usize) -> Entry {
+        let written = &self.statements[position];
+        self.scope.current = position;
         self.is_datum = self.gives_a_number(written);
         let mentions = (!self.scope.twins.is_empty()).then(|| self.mentions(written));
         // Among matrices, a letter that names one too most likely means it.
         let among_matrices = mentions.iter().flatten().any(|&(name, _)| self.syntax.scalar(name).is_none());
-        let mut entry = self.attempt(place, among_matrices);
+        let mut entry = self.attempt(position, among_matrices);
         if !self.scope.twins.is_empty() && entry.fault.as_ref().is_some_and(|fault| fault.cause == Cause::Malformed) {
-            let (anchor, other) = (self.anchors[place + 1], self.attempt(place, !among_matrices));
+            let (anchor, other) = (self.anchors[position + 1], self.attempt(position, !among_matrices));
             match &other.fault {
-                Some(fault) if fault.cause != Cause::UnknownName => self.anchors[place + 1] = anchor,
+                Some(fault) if fault.cause != Cause::UnknownName => self.anchors[position + 1] = anchor,
                 _ => entry = other,
             }
         }
@@ -184,12 +184,12 @@ impl<'a, 'm> Binder<'a, 'm> {
         mentions
     }
 
-    fn attempt(&mut self, place: usize, prefers_matrices: bool) -> Entry {
-        let written = &self.statements[place];
+    fn attempt(&mut self, position: usize, prefers_matrices: bool) -> Entry {
+        let written = &self.statements[position];
         self.prefers_matrices = prefers_matrices;
         self.unknowns = Unknowns::new(self.pass == Pass::Free, written.typeset);
         let mut faults = Vec::new();
-        let statement = self.statement(place, &mut faults);
+        let statement = self.statement(position, &mut faults);
         let free = self.free_names(&statement);
         let inherited = free.first().map(|&name| {
             let label = self.syntax.label(name).unwrap_or_default();
@@ -233,31 +233,31 @@ impl<'a, 'm> Binder<'a, 'm> {
     }
 
     /// As much of the statement as can be read, with the reasons for the rest in `faults`.
-    fn statement(&mut self, place: usize, faults: &mut Vec<Fault>) -> Statement {
-        let written = &self.statements[place];
+    fn statement(&mut self, position: usize, faults: &mut Vec<Fault>) -> Statement {
+        let written = &self.statements[position];
         // A row that opens with `=` takes its chain's head, if that could not be read or defined where it stands.
-        let anchor = self.anchors[place].filter(|_| written.head.is_none());
-        let head = self.statements[self.chain_heads[place]].head.as_deref();
+        let anchor = self.anchors[position].filter(|_| written.head.is_none());
+        let head = self.statements[self.chain_heads[position]].head.as_deref();
         let head = head.filter(|head| written.head.is_some() || head.len() <= LONGEST_HEAD);
         let mut members = vec![(Relation::Equal, written.span, head.filter(|_| anchor.is_none()).unwrap_or_default())];
         members.extend(written.links.iter().map(|(relation, at, tokens)| (*relation, *at, &tokens[..])));
         if self.pass == Pass::Implied {
             self.define_speeds(members[0].2, members[members.len() - 1].2);
         }
-        if self.defined[place].is_none() && self.pass == Pass::Implied {
-            self.defined[place] = self.defined_as_factor(&members);
+        if self.defined[position].is_none() && self.pass == Pass::Implied {
+            self.defined[position] = self.defined_as_factor(&members);
         }
-        if self.defined[place].is_none() {
-            match self.definition(place, &members, anchor) {
-                Ok(defined) => self.defined[place] = defined,
+        if self.defined[position].is_none() {
+            match self.definition(position, &members, anchor) {
+                Ok(defined) => self.defined[position] = defined,
                 Err(fault) => {
-                    self.anchors[place + 1] = anchor;
+                    self.anchors[position + 1] = anchor;
                     faults.push(fault);
                     return Statement::default();
                 }
             }
         }
-        let defined = self.defined[place].clone();
+        let defined = self.defined[position].clone();
         faults.extend(defined.as_ref().and_then(|defined| defined.fault.clone()));
         let mut statement = Statement { defines: defined.as_ref().map(|defined| defined.name), ..Statement::default() };
         let is_taken = |index: usize| defined.as_ref().is_some_and(|defined| defined.taken.contains(&index));
@@ -285,7 +285,7 @@ impl<'a, 'm> Binder<'a, 'm> {
                 break;
             }
         }
-        self.anchors[place + 1] = anchor;
+        self.anchors[position + 1] = anchor;
         if lower.iter().any(Option::is_some) {
             statement.either = lower.iter().zip(&statement.links).map(|(lower, &link)| lower.unwrap_or(link)).collect();
         }

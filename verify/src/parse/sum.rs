@@ -13,9 +13,9 @@ impl Parser<'_, '_> {
     pub fn indexed_sum(&mut self, index: char, first: u32, last: Option<u32>) -> Parsed {
         let (start, mut depth, mut terms) = (self.here(), 0, Vec::new());
         self.advance(1);
-        let in_term = |(place, token): &(usize, &Token)| {
+        let in_term = |(position, token): &(usize, &Token)| {
             depth += i32::from(matches!(token.kind, Kind::Open(_))) - i32::from(matches!(token.kind, Kind::Close(_)));
-            depth > 0 || *place == 0 || !token.kind.is_one_of("+-,;") && !matches!(token.kind, Kind::Break(_))
+            depth > 0 || *position == 0 || !token.kind.is_one_of("+-,;") && !matches!(token.kind, Kind::Break(_))
         };
         let term = &self.rest[..self.rest.iter().enumerate().take_while(in_term).count()];
         let unsupported = Fault::new(start, "the range of this sum is not known").because(Cause::Unsupported);

@@ -140,8 +140,8 @@ impl<'a> Survey<'a> {
         survey
     }
 
-    pub fn is_definition(&self, place: usize) -> bool {
-        self.heads[place].is_some()
+    pub fn is_definition(&self, index: usize) -> bool {
+        self.heads[index].is_some()
     }
 
     fn add_member(&mut self, member: &[Token]) {

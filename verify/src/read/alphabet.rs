@@ -40,8 +40,8 @@ impl Alphabet {
         let raw = scan(latex, None);
         let mut cursor = Cursor(&raw);
         let atoms: Vec<_> = std::iter::from_fn(|| significant(&mut cursor).cloned()).collect();
-        let place = self.glyphs.partition_point(|glyph| glyph.atoms.len() >= atoms.len());
-        self.glyphs.insert(place, Glyph { atoms, name: name.into(), marks });
+        let index = self.glyphs.partition_point(|glyph| glyph.atoms.len() >= atoms.len());
+        self.glyphs.insert(index, Glyph { atoms, name: name.into(), marks });
     }
 
     pub(super) fn has_letter(&self, letter: char) -> bool {

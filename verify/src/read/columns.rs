@@ -6,22 +6,22 @@ use super::token::{Bracket, Break, Kind, Token};
 pub(super) fn one_after_another(tokens: Vec<Token>) -> Vec<Token> {
     let mut rows = vec![vec![&tokens[..0]]];
     let (mut sealed, mut start, mut row_end) = (0, 0, None);
-    for (place, token) in tokens.iter().enumerate() {
+    for (index, token) in tokens.iter().enumerate() {
         match token.kind {
             Kind::Open(Bracket::Argument | Bracket::Matrix) => sealed += 1,
             Kind::Close(Bracket::Argument | Bracket::Matrix) => sealed -= 1,
             Kind::Break(Break::Row) if sealed == 0 => {
                 rows.push(vec![&[]]);
-                (start, row_end) = (place + 1, Some(token));
+                (start, row_end) = (index + 1, Some(token));
             }
             Kind::Break(Break::Cell) if sealed == 0 => {
                 rows.last_mut().into_iter().for_each(|row| row.push(&[]));
-                start = place + 1;
+                start = index + 1;
             }
             _ => {}
         }
         if let Some(cell) = rows.last_mut().and_then(|row| row.last_mut()) {
-            *cell = &tokens[start..place + 1];
+            *cell = &tokens[start..index + 1];
         }
     }
     // In `eqnarray` the relation has a cell to itself.

@@ -1,4 +1,4 @@
-//! Where a formula ends, also when its closing delimiter is missing.
+//! Where a formula starts and ends, also when its closing delimiter is missing.
 
 use super::markdown::PLAIN;
 use super::symbols::{is_mathematical, listed};
@@ -105,4 +105,25 @@ fn is_in_text(raw: &[Raw]) -> bool {
         depth >= 0
     });
     outward.nth(1).and_then(Raw::command).is_some_and(|name| name.starts_with("text") || name.ends_with("box"))
+}
+
+/// `raw` without the `-` or `+` that opens each item of a list of equations. One alone is a sign, unless a colon
+/// leads to it.
+pub(super) fn without_bullets(raw: Vec<Raw>) -> Vec<Raw> {
+    let lines: Vec<_> = raw.split_inclusive(|raw| raw.is('\n')).collect();
+    let bullet = |line: &[Raw]| match &line[line.iter().take_while(|raw| raw.is_blank()).count()..] {
+        [sign, space, rest @ ..] if space.is(' ') && Cursor(rest).holds_a_relation() => {
+            sign.char().filter(|sign| "-+–".contains(*sign))
+        }
+        _ => None,
+    };
+    let mut kept = Vec::with_capacity(raw.len());
+    for (number, line) in lines.iter().enumerate() {
+        let [above, below] = [number.wrapping_sub(1), number + 1].map(|it| lines.get(it).copied().unwrap_or_default());
+        let is_led = above.iter().rfind(|raw| !raw.is_blank()).is_some_and(|last| last.is(':'));
+        let is_item = bullet(line).is_some_and(|sign| is_led || [bullet(above), bullet(below)].contains(&Some(sign)));
+        let margin = if is_item { line.iter().take_while(|raw| raw.is_blank()).count() + 1 } else { 0 };
+        kept.extend_from_slice(&line[margin..]);
+    }
+    kept
 }

@@ -19,10 +19,10 @@ struct Macro {
     body: Vec<Raw>,
 }
 
-/// The tokens still to be read are the end of `buffer`, from `place`. An expansion is written just before them.
+/// The tokens still to be read are the end of `buffer`, from `position`. An expansion is written just before them.
 struct Expander {
     buffer: Vec<Raw>,
-    place: usize,
+    position: usize,
     macros: FxHashMap<Rc<str>, Rc<Macro>>,
     /// How many of the tokens at the end of `buffer` came straight from the file.
     untouched: usize,
@@ -36,13 +36,13 @@ pub(super) fn expand(raw: Vec<Raw>) -> Vec<Raw> {
     let mut expander = Expander {
         untouched: raw.len(),
         buffer: room.chain(raw).collect(),
-        place: MOST_PER_MACRO,
+        position: MOST_PER_MACRO,
         macros: FxHashMap::default(),
         spent_here: 0,
         spent_in_all: 0,
     };
     let mut expanded = Vec::new();
-    while expander.place < expander.buffer.len() {
+    while expander.position < expander.buffer.len() {
         expanded.extend(expander.step());
     }
     expanded
@@ -50,17 +50,17 @@ pub(super) fn expand(raw: Vec<Raw>) -> Vec<Raw> {
 
 impl Expander {
     fn step(&mut self) -> Option<Raw> {
-        let left = self.buffer.len() - self.place;
+        let left = self.buffer.len() - self.position;
         if left <= self.untouched {
             (self.untouched, self.spent_here) = (left - 1, 0);
         }
-        let raw = self.buffer[self.place].clone();
-        self.place += 1;
+        let raw = self.buffer[self.position].clone();
+        self.position += 1;
         let Atom::Command(name) = &raw.atom else { return Some(raw) };
         // An argument that is longer than this, or never closed, stays in the text, where its formulas are found.
         let reach = (MOST_PER_MACRO / 2).min(MOST_PER_FILE - self.spent_in_all);
-        let end = self.buffer.len().min(self.place + reach);
-        let mut cursor = Cursor(&self.buffer[self.place..end]);
+        let end = self.buffer.len().min(self.position + reach);
+        let mut cursor = Cursor(&self.buffer[self.position..end]);
         let environment = || format!("{name} {}", Cursor(cursor.0).word());
         let environment = matches!(&**name, "begin" | "end").then(|| self.macros.get(&*environment())).flatten();
         if environment.is_some() {
@@ -69,15 +69,15 @@ impl Expander {
         let Some(known) = environment.or(self.macros.get(name)).cloned() else {
             let defined = define(&mut self.macros, name, &mut cursor);
             if defined == Some(true) {
-                self.place = end - cursor.0.len();
+                self.position = end - cursor.0.len();
                 // Without a space, the dollar signs around a definition would open a display.
                 return Some(Raw { atom: Atom::Char(' '), ..raw });
             }
-            self.spent_in_all += if defined.is_some() { end - self.place } else { 0 };
+            self.spent_in_all += if defined.is_some() { end - self.position } else { 0 };
             return Some(raw);
         };
         let Some(arguments) = known.take_arguments(&mut cursor) else {
-            self.spent_in_all += end - self.place;
+            self.spent_in_all += end - self.position;
             return Some(raw);
         };
         let left = self.buffer.len() - end + cursor.0.len();
@@ -91,11 +91,11 @@ impl Expander {
         self.spent_here += cost;
         self.spent_in_all += cost;
         if cost == allowed {
-            self.place = self.buffer.len() - self.untouched;
+            self.position = self.buffer.len() - self.untouched;
             return Some(Raw { atom: Atom::Runaway, span });
         }
-        self.place = self.buffer.len() - left - expansion.len();
-        self.buffer[self.place..][..expansion.len()].swap_with_slice(&mut expansion);
+        self.position = self.buffer.len() - left - expansion.len();
+        self.buffer[self.position..][..expansion.len()].swap_with_slice(&mut expansion);
         expansion.is_empty().then_some(Raw { atom: Atom::Char(' '), span })
     }
 }
@@ -110,16 +110,16 @@ impl Macro {
     }
 
     fn substitute<'a>(&'a self, arguments: &'a [&'a [Raw]], span: Span) -> impl Iterator<Item = Raw> + 'a {
-        let argument_at = move |place: usize| {
-            let number = self.body.get(place + 1)?.char()?.to_digit(10).filter(|_| self.body[place].is('#'))?;
+        let argument_at = move |position: usize| {
+            let number = self.body.get(position + 1)?.char()?.to_digit(10).filter(|_| self.body[position].is('#'))?;
             arguments.get((number as usize).checked_sub(1)?).copied()
         };
-        self.body.iter().enumerate().flat_map(move |(place, raw)| {
-            let is_number = place > 0 && argument_at(place - 1).is_some();
+        self.body.iter().enumerate().flat_map(move |(position, raw)| {
+            let is_number = position > 0 && argument_at(position - 1).is_some();
             // The ends of a body's lines are only spaces, and must not end the formula that uses it.
             let atom = if raw.is('\n') { Atom::Char(' ') } else { raw.atom.clone() };
-            let own = (!is_number && argument_at(place).is_none()).then_some(Raw { atom, span });
-            argument_at(place).unwrap_or_default().iter().cloned().chain(own)
+            let own = (!is_number && argument_at(position).is_none()).then_some(Raw { atom, span });
+            argument_at(position).unwrap_or_default().iter().cloned().chain(own)
         })
     }
 }

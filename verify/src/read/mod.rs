@@ -76,8 +76,13 @@ pub(crate) fn read(text: &str, format: Format, alphabet: &Alphabet) -> Result<Re
     };
     reading.inclusions = raw.iter().filter(|raw| raw.includes_a_file()).map(|raw| raw.span).collect();
     if format == Format::Text {
-        let passage =
-            Passage { raw: plain::without_bullets(raw), inline: false, typeset: false, after_prose: false, anchor: 0 };
+        let passage = Passage {
+            raw: delimiters::without_bullets(raw),
+            inline: false,
+            typeset: false,
+            after_prose: false,
+            anchor: 0,
+        };
         splitter.add(lexer::lex(&passage.raw, false, alphabet), &passage, Context::default());
         reading.statements = splitter.finish();
         plain::add_contexts(text, &mut reading.statements, &mut outline);

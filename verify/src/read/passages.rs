@@ -1,9 +1,10 @@
 //! Finds the mathematics among the prose, and gives the prose and headings to the outline.
 
-use super::delimiters::{Closer, VERBATIM, first_line, has_sentence, is_money, is_prose, lead_of, take};
+use super::delimiters::{
+    Closer, VERBATIM, first_line, has_sentence, is_money, is_prose, lead_of, take, without_bullets,
+};
 use super::markdown::PLAIN;
 use super::outline::{Outline, Setting, opens_a_problem};
-use super::plain::without_bullets;
 use super::symbols::{is_mathematical, listed};
 use super::tex::{Atom, Cursor, Raw, spelt};
 
@@ -230,10 +231,10 @@ fn without_comments(raw: &[Raw]) -> Vec<Raw> {
 
 /// `raw` without the `**` that open or close bold type, which unlike a power have a space on one side only.
 fn without_emphasis(raw: &[Raw]) -> Vec<Raw> {
-    let is_edge = |place: usize| raw.get(place).is_none_or(|raw| raw.is_blank() || raw.is(':'));
+    let is_edge = |index: usize| raw.get(index).is_none_or(|raw| raw.is_blank() || raw.is(':'));
     let is_pair =
-        |place: usize| raw.get(place..).is_some_and(|rest| matches!(rest, [a, b, ..] if a.is('*') && b.is('*')));
-    let is_emphasis = |place: usize| is_pair(place) && (place == 0 || is_edge(place - 1) != is_edge(place + 2));
-    let kept = (0..raw.len()).filter(|&place| !is_emphasis(place) && !is_emphasis(place.wrapping_sub(1)));
-    kept.map(|place| raw[place].clone()).collect()
+        |index: usize| raw.get(index..).is_some_and(|rest| matches!(rest, [a, b, ..] if a.is('*') && b.is('*')));
+    let is_emphasis = |index: usize| is_pair(index) && (index == 0 || is_edge(index - 1) != is_edge(index + 2));
+    let kept = (0..raw.len()).filter(|&index| !is_emphasis(index) && !is_emphasis(index.wrapping_sub(1)));
+    kept.map(|index| raw[index].clone()).collect()
 }

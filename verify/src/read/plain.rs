@@ -2,33 +2,11 @@
 
 use super::outline::{Outline, Setting, opens_a_problem};
 use super::statements::Written;
-use super::tex::{Cursor, Raw};
 use super::token::Span;
 
 fn is_rule(line: &str) -> bool {
     let line = line.trim().trim_start_matches(['#', '%', '/', ' ']);
     line.len() >= 3 && line.chars().all(|c| "=-~*_".contains(c))
-}
-
-/// `raw` without the `-` or `+` that opens each item of a list of equations. One alone is a sign, unless a colon
-/// leads to it.
-pub(super) fn without_bullets(raw: Vec<Raw>) -> Vec<Raw> {
-    let lines: Vec<_> = raw.split_inclusive(|raw| raw.is('\n')).collect();
-    let bullet = |line: &[Raw]| match &line[line.iter().take_while(|raw| raw.is_blank()).count()..] {
-        [sign, space, rest @ ..] if space.is(' ') && Cursor(rest).holds_a_relation() => {
-            sign.char().filter(|sign| "-+–".contains(*sign))
-        }
-        _ => None,
-    };
-    let mut kept = Vec::with_capacity(raw.len());
-    for (number, line) in lines.iter().enumerate() {
-        let [above, below] = [number.wrapping_sub(1), number + 1].map(|it| lines.get(it).copied().unwrap_or_default());
-        let is_led = above.iter().rfind(|raw| !raw.is_blank()).is_some_and(|last| last.is(':'));
-        let is_item = bullet(line).is_some_and(|sign| is_led || [bullet(above), bullet(below)].contains(&Some(sign)));
-        let margin = if is_item { line.iter().take_while(|raw| raw.is_blank()).count() + 1 } else { 0 };
-        kept.extend_from_slice(&line[margin..]);
-    }
-    kept
 }
 
 /// Adds `text` to the outline, and gives each of its `statements` its context.

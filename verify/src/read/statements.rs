@@ -323,24 +323,24 @@ impl Splitter {
         let mut relations: Vec<_> = tokens
             .iter()
             .enumerate()
-            .filter_map(|(place, token)| {
+            .filter_map(|(index, token)| {
                 depth += depth_change(&token.kind);
-                if let Kind::Relation(relation) = token.kind { Some((place, relation, depth)) } else { None }
+                if let Kind::Relation(relation) = token.kind { Some((index, relation, depth)) } else { None }
             })
             .collect();
         if balanced && relations.iter().any(|&(.., depth)| depth == 0) {
             relations.retain(|&(.., depth)| depth == 0);
         }
-        let ends = relations.iter().skip(1).map(|&(place, ..)| place).chain([tokens.len()]);
-        let link = |(&(place, relation, _), end): (&(usize, Relation, i32), usize)| {
-            let series = truncated_series(&tokens[place + 1..end]);
+        let ends = relations.iter().skip(1).map(|&(index, ..)| index).chain([tokens.len()]);
+        let link = |(&(index, relation, _), end): (&(usize, Relation, i32), usize)| {
+            let series = truncated_series(&tokens[index + 1..end]);
             let relation = if series.is_some() { Relation::Approximate } else { relation };
-            (relation, tokens[place].span, series.unwrap_or(&tokens[place + 1..end]).to_vec())
+            (relation, tokens[index].span, series.unwrap_or(&tokens[index + 1..end]).to_vec())
         };
         let links = relations.iter().zip(ends).map(link).collect();
         // What a sentence mentions is no subject for a display.
         let loose_head = self.loose_head.take().filter(|head| inline || !head.inline).map(|head| head.tokens);
-        let head = relations.first().filter(|&&(place, ..)| place > 0).map(|&(place, ..)| tokens[..place].to_vec());
+        let head = relations.first().filter(|&&(index, ..)| index > 0).map(|&(index, ..)| tokens[..index].to_vec());
         let head = head.or(loose_head);
         let is_past = |label: &mut Written| head.is_some() && label.span.range().start < span.range().start;
         self.statements.extend(std::iter::from_fn(|| self.labels.pop_front_if(is_past)));

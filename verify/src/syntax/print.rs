@@ -154,8 +154,9 @@ impl Printer<'_> {
     fn entry(self, matrix: Id, index: usize) -> Option<Piece> {
         let (value, text) = (self.syntax.value(matrix), self.piece(matrix)?.signed(Binding::Atom));
         let (rows, columns) = value.shape();
-        let unit =
-            |one, length| (0..length).map(|place| if place == one { "1" } else { "0" }).collect::<Vec<_>>().join(", ");
+        let unit = |one, length| {
+            (0..length).map(|position| if position == one { "1" } else { "0" }).collect::<Vec<_>>().join(", ")
+        };
         let text = match (self.names, value.is_vector()) {
             _ if rows * columns == 1 => text,
             (Names::Kept, true) => format!("{text}[{}]", index + 1),
@@ -235,9 +236,9 @@ impl Printer<'_> {
         // Dot products do not associate, so among matrices a later factor keeps its brackets.
         let has_matrix = ids.iter().any(|&id| self.syntax.scalar(id).is_none());
         let negative = factors.iter().filter(|factor| factor.negative).count() % 2 == 1;
-        let least = |place| if place > 0 && has_matrix { Binding::Power } else { Binding::Product };
+        let least = |position| if position > 0 && has_matrix { Binding::Power } else { Binding::Product };
         let texts: Vec<_> =
-            factors.into_iter().enumerate().map(|(place, factor)| factor.unsigned(least(place))).collect();
+            factors.into_iter().enumerate().map(|(position, factor)| factor.unsigned(least(position))).collect();
         Some(Piece { negative, text: texts.join("*"), binding: Binding::Product })
     }
 }

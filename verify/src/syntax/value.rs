@@ -80,7 +80,7 @@ impl<S: Copy> Value<S> {
         let (rows, columns) = self.shape();
         Self::matrix(
             rows,
-            (0..rows * columns).map(|place| self.entries()[place % rows * columns + place / rows]).collect(),
+            (0..rows * columns).map(|position| self.entries()[position % rows * columns + position / rows]).collect(),
         )
     }
 
@@ -196,9 +196,9 @@ fn determinant<A: Arithmetic>(entries: &[A::Scalar], size: usize, with: &A) -> A
     for columns in 1usize..1 << size {
         let row = &entries[(size - columns.count_ones() as usize) * size..];
         let chosen = (0..size).filter(|column| columns >> column & 1 == 1).enumerate();
-        minors.push(chosen.fold(with.constant(Expr::ZERO), |sum, (place, column)| {
+        minors.push(chosen.fold(with.constant(Expr::ZERO), |sum, (position, column)| {
             let term = with.apply(Node::Mul(row[column], minors[columns ^ 1 << column]));
-            with.apply(if place % 2 == 0 { Node::Add(sum, term) } else { Node::Sub(sum, term) })
+            with.apply(if position % 2 == 0 { Node::Add(sum, term) } else { Node::Sub(sum, term) })
         }));
     }
     minors[minors.len() - 1]
@@ -218,8 +218,9 @@ fn multiply<A: Arithmetic>(a: &Value<A::Scalar>, b: &Value<A::Scalar>, with: &A)
     if rows * inner * columns > MOST_PRODUCTS {
         return Err("these matrices are too large to multiply".into());
     }
-    let entry = |place: usize| {
-        let term = |k| times(a.entries()[place / columns * inner + k], b.entries()[k * columns + place % columns]);
+    let entry = |position: usize| {
+        let term =
+            |k| times(a.entries()[position / columns * inner + k], b.entries()[k * columns + position % columns]);
         (1..inner).fold(term(0), |sum, k| with.apply(Node::Add(sum, term(k))))
     };
     Ok(Value::matrix(columns, (0..rows * columns).map(entry).collect()))

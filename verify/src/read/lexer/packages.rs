@@ -187,8 +187,8 @@ impl Lexer<'_> {
         while cursor.peek().and_then(Raw::command).is_some_and(|name| name.ends_with("limits")) {
             cursor.argument();
         }
-        while let Some(place) = ['_', '^'].into_iter().position(|sign| cursor.eat(sign)) {
-            limits[place] = self.argument(span, cursor).0;
+        while let Some(position) = ['_', '^'].into_iter().position(|sign| cursor.eat(sign)) {
+            limits[position] = self.argument(span, cursor).0;
         }
         limits
     }
