@@ -96,6 +96,13 @@ impl Outline {
         self.blank
     }
 
+    /// How many words the sentence has so far, or its last stretch if it is long.
+    pub fn words_in_sentence(&self) -> usize {
+        let start = self.sentence_ends.last().map_or(0, |&end| end).max(self.prose.len().saturating_sub(200));
+        let words = self.prose[self.prose.ceil_char_boundary(start)..].split(' ');
+        words.filter(|word| word.len() > 1 && word.chars().all(char::is_alphabetic)).count()
+    }
+
     pub fn push(&mut self, c: char) {
         if c == '\n' && std::mem::replace(&mut self.blank, true) {
             return self.end_paragraph();

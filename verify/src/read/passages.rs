@@ -180,7 +180,9 @@ impl<'a> Finder<'a> {
         let in_sentence = self.markdown && !self.outline.at_line_start() && self.after_prose && goes_on();
         let inline =
             matches!(closer, Closer::Dollar | Closer::Command(")")) || closer == Closer::Dollars && in_sentence;
-        let lead = lead_of(&self.since[..self.since.len() - from.len()]);
+        // In the middle of a sentence, an equals sign outside the mathematics is a word.
+        let lead = Some(lead_of(&self.since[..self.since.len() - from.len()]));
+        let lead = lead.filter(|lead| !lead.is_empty() && self.outline.words_in_sentence() <= 4).unwrap_or_default();
         let raw = [lead, &without_comments(inner)].concat();
         match closer {
             Closer::Plain if inner.iter().any(|raw| raw.is('\n')) => {
