@@ -19,8 +19,6 @@ pub(crate) struct Entry {
     pub mentions: Vec<(Id, u8)>,
     /// Whether it only gives names a number: `g = 9.81 m/s²`, `θ(0) = 0`.
     pub is_datum: bool,
-    /// Whether it speaks of any coordinate, by an index: `q_i`, `p_j`.
-    pub is_generic: bool,
     /// A verdict that its reader is sure of, with the reason.
     pub settled: Option<(Verdict, String)>,
 }

@@ -10,7 +10,7 @@ use super::identifier::{Identifier, run_length, runs};
 use super::rewrite::{choose_signs, deltas_as_partials, lower_indices, mark_exponentials, separate_entries};
 use super::scope::Scope;
 use super::split::{Part, Split};
-use super::survey::{Survey, has_generic_index};
+use super::survey::Survey;
 use crate::read::{Cause, Fault, Gap, Kind, Relation, Section, Span, Token, Written};
 use crate::syntax::{Form, Id, Link, Role, Statement, Syntax};
 
@@ -140,13 +140,7 @@ impl<'a, 'm> Binder<'a, 'm> {
             return entry;
         }
         let mentions = self.mentions(written);
-        Entry {
-            mentions,
-            is_datum: self.is_datum,
-            is_generic: written.members().any(has_generic_index),
-            context: written.context.clone(),
-            ..entry
-        }
+        Entry { mentions, is_datum: self.is_datum, context: written.context.clone(), ..entry }
     }
 
     /// Whether `written` only gives names a number. After a parameter, the `m` of `0.5 m` is a unit.

@@ -100,18 +100,6 @@ pub(super) fn has_matrix(tokens: &[Token]) -> bool {
     is_list || tokens.iter().any(|token| token.kind == Kind::Open(Bracket::Matrix))
 }
 
-/// Whether `member` has a `q_i`, a `p_j` or a `Q^k`.
-pub(super) fn has_generic_index(member: &[Token]) -> bool {
-    runs(member).any(|(run, rest)| {
-        let is_index = |text: &str| matches!(text, "i" | "j" | "k" | "n" | "alpha" | "sigma");
-        let raised = matches!(rest, [power, ..] if power.kind.is_one_of("^"))
-            && rest[1..].iter().take(2).any(|token| matches!(token.kind, Kind::Letter('i' | 'j' | 'k')));
-        pieces(run, true)
-            .map(|piece| Identifier::of(piece).key().0)
-            .any(|name| matches!(&*name.stem, "q" | "p" | "Q") && (is_index(&name.subscript) || raised))
-    })
-}
-
 #[derive(Default)]
 pub(super) struct Survey<'a> {
     /// For each statement, its head if that is one name with no dots.
