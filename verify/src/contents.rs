@@ -53,8 +53,15 @@ pub(crate) fn contents(
     match language.or(Language::named(&reading.language)) {
         _ if reading.code.is_empty() => {}
         Some(language) => {
-            let code =
-                Code { file, pieces: &reading.code, language, meanings: &focus.meanings, is_quoted: false, fold };
+            let code = Code {
+                file,
+                pieces: &reading.code,
+                language,
+                meanings: &focus.meanings,
+                is_quoted: false,
+                is_whole: format != Format::Notebook,
+                fold,
+            };
             code::read(&code, syntax, &mut scope, equations, &mut program)?;
         }
         None => notes.push(format!("the code cells are in {}, which is not read", reading.language)),
@@ -64,7 +71,15 @@ pub(crate) fn contents(
             reading.blocks.iter().filter(|(name, _)| !name.is_empty() && Language::named(name) == Some(language));
         let pieces: Vec<_> = blocks.map(|(_, block)| block.clone()).collect();
         if !pieces.is_empty() {
-            let code = Code { file, pieces: &pieces, language, meanings: &focus.meanings, is_quoted: true, fold };
+            let code = Code {
+                file,
+                pieces: &pieces,
+                language,
+                meanings: &focus.meanings,
+                is_quoted: true,
+                is_whole: false,
+                fold,
+            };
             code::read(&code, syntax, &mut scope, equations, &mut program)?;
         }
     }

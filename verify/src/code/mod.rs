@@ -44,6 +44,8 @@ pub(crate) struct Code<'a> {
     pub meanings: &'a [(String, String)],
     /// Whether a document quotes it. Only a part may be shown, so what cannot be read is an aside.
     pub is_quoted: bool,
+    /// Whether it is all that the file holds.
+    pub is_whole: bool,
     /// Whether parameters take their values. If that is left open, they do where the code has numbers for them.
     pub fold: Option<bool>,
 }
@@ -84,6 +86,12 @@ pub(crate) fn read(
     let trace = trace::trace(&block, code.language, Syntax::new(syntax.model));
     let mut quantities = Quantities::new(syntax, &scope.own, equations);
     let told = told(code.meanings, syntax, &mut quantities)?;
+    // In a document a name may be meant for the prose.
+    let is_absent =
+        |name: &&String| code.is_whole && trace.names().all(|own| Some(own) != name.split(['[', '(']).next());
+    if let Some(absent) = told.keys().find(is_absent).filter(|_| trace.afford(0)) {
+        return Err(Diagnostic::new(format!("the option `let` names `{absent}`, which the code does not have")));
+    }
     let told = |var: Var| {
         let aliases = trace[var].aliases.iter().map(|&alias| trace[alias].name.to_string());
         let mut names = [trace[var].name.to_string()].into_iter().chain(trace.as_entry(var)).chain(aliases);

@@ -233,6 +233,8 @@ fn a_part_can_be_chosen_and_a_name_given_its_meaning() {
     assert_eq!(outcome("a.py", code, &|focus| focus.lines = Some(2..=3)), Ok(Outcome::Correct));
     assert!(outcome("a.py", code, &|focus| focus.section = Some("ugly".into())).unwrap_err().contains("`good`, `bad`"));
     assert!(outcome("a.py", code, &|focus| focus.lines = Some(9..=12)).is_err());
+    let misspelt = |focus: &mut Focus| focus.meanings = vec![("z[0]".into(), "theta".into())];
+    assert!(outcome("a.py", code, &misspelt).unwrap_err().contains("`z[0]`"));
     let upright = |focus: &mut Focus| {
         focus.meanings = vec![("y[0]".into(), "theta - pi".into()), ("y[1]".into(), "theta'".into())]
     };
