@@ -23,14 +23,15 @@ impl<'a> Matcher<'a> {
     /// Each unit with its claims, a binding for each, and the parameters that the code has numbers for and no names.
     /// Those are only looked for if `fold` leaves open whether parameters take their values.
     pub fn settle(&self, quantities: &mut Quantities, fold: Option<bool>) -> (Units<'a>, Vec<Binding>, Vec<usize>) {
-        let find = |unit| (unit, claims::find(self.trace, unit, quantities, self.told));
+        let find = |unit| (unit, claims::find(self.trace, unit, quantities, self.told, false));
         let mut units: Units = self.trace.units.iter().map(find).collect();
         // A function that returns rates shows best what the names mean, and the others learn from it.
         units.sort_by_key(|(_, claims)| (claims.state.is_empty(), claims.pairs.is_empty()));
         let parameters = quantities.indices(|quantity| quantity.default.is_some());
         let fixed = if fold == Some(true) { &parameters[..] } else { &[] };
         let mut bindings = self.bind(&units, quantities, fixed);
-        if self.claim_siblings(&mut units, &bindings, quantities) {
+        if self.claim_siblings(&mut units, &bindings, quantities) | self.claim_rates(&mut units, &bindings, quantities)
+        {
             bindings = self.bind(&units, quantities, fixed);
         }
         if !bindings.iter().any(Binding::has_failure) {
@@ -65,6 +66,21 @@ impl<'a> Matcher<'a> {
         let (mut memory, quantities, Self { trace, told, .. }) = (Memory::default(), &*quantities, *self);
         let binders = units.iter().map(|(unit, claims)| Binder { trace, unit, claims, quantities, told });
         binders.map_while(|binder| binder.bind(&mut memory)).collect()
+    }
+
+    /// Looks again for a vector of rates in each unit that turns out to compute an acceleration, and says whether
+    /// there is one.
+    fn claim_rates(&self, units: &mut Units, bindings: &[Binding], quantities: &Quantities) -> bool {
+        let mut is_any = false;
+        for ((unit, claims), binding) in units.iter_mut().zip(bindings) {
+            if claims.length == 0 && binding.accelerations(quantities).next().is_some() {
+                let again = claims::find(self.trace, unit, quantities, self.told, true);
+                if again.length > 0 {
+                    (*claims, is_any) = (again, true);
+                }
+            }
+        }
+        is_any
     }
 
     /// If `f1(a, b, c, d)` turns out to be one acceleration and none is found for another, then `f2(a, b, c, d)` is

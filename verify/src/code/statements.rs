@@ -303,6 +303,9 @@ impl Lister<'_, '_, '_> {
             let is_formula =
                 trace[root].hides_formula && trace[root].parent.is_none() && trace.variable(body) == Some(root);
             let fault = trace[root].fault.as_ref().filter(|_| is_formula)?;
+            if Parts::of(&trace[var].name).names_rates() {
+                return Some((Rank::Unreadable, Reading::Unreadable(Fault::clone(fault))));
+            }
             return Some((Rank::Aside, Reading::Aside(format!("it was not followed, since {}", fault.message))));
         }
         let is_data = trace.is_numeral(body) || trace[var].has_parts;

@@ -53,6 +53,8 @@ pub(super) enum Kind {
     Transpose(Box<Expression>),
     Equal(Box<Expression>, Box<Expression>),
     Not(Box<Expression>),
+    /// A test with `<` or `>` in it.
+    Inequality,
     /// The condition, and the values if it holds and if it does not.
     Choice(Box<[Expression; 3]>),
     Lambda(Rc<Function>),

@@ -216,6 +216,21 @@ fn one_right_function_excuses_no_slip_in_another() {
     right_but_for("pendulum", "py", &damped, &[("sin(y[0]) - DRAG", "cos(y[0]) - DRAG")]);
 }
 
+#[test]
+fn a_right_acceleration_excuses_no_slip_around_it() {
+    let model = model("pendulum");
+    for body in [
+        "return [y[0], -g / l * sin(y[0])]",
+        "return [-g / l * sin(y[0]), y[1]]",
+        "a = -g / l * sin(y[0])\n    return [y[1], -a]",
+        "a = -g / l * sin(y[0])\n    if y[0] > 1 and t < 5:\n        a = g / l * sin(y[0])\n    return [y[1], a]",
+    ] {
+        assert_eq!(check(&model, "py", &format!("def f(t, y):\n    {body}")).outcome, Outcome::Wrong, "{body}");
+    }
+    let ragged = "kinetic = m*l^2*theta_dot^2/2;\ndydt = [y(2); -g/l*sin(y(1)) -b*y(2)];";
+    assert_eq!(check(&model, "m", ragged).outcome, Outcome::Unreadable);
+}
+
 fn focused(model: &Model, name: &str, text: &str, change: impl FnOnce(&mut Focus)) -> Result<Report, String> {
     let mut focus = Focus::default();
     change(&mut focus);

@@ -70,7 +70,14 @@ struct Finder<'a> {
 /// Past so many claims in one unit, those that are only hinted at are dropped.
 const MOST_CLAIMS: usize = 200;
 
-pub(super) fn find(trace: &Trace, unit: &Unit, quantities: &Quantities, told: &dyn Fn(Var) -> Option<usize>) -> Claims {
+/// With `is_dynamics` the unit is known to compute an acceleration, so less shows that it returns rates.
+pub(super) fn find(
+    trace: &Trace,
+    unit: &Unit,
+    quantities: &Quantities,
+    told: &dyn Fn(Var) -> Option<usize>,
+    is_dynamics: bool,
+) -> Claims {
     let named = |event: &Event| if let Event::Set(var) = event { Some(*var) } else { None };
     let mut variables: Vec<_> = unit.events.iter().filter_map(named).collect();
     let datum = |var: Var| {
@@ -90,7 +97,7 @@ pub(super) fn find(trace: &Trace, unit: &Unit, quantities: &Quantities, told: &d
     }
     let mut rates = unit.steps.clone();
     for vector in unit.vectors.iter().take_while(|_| trace.afford(0)) {
-        match finder.state_of(vector) {
+        match finder.state_of(vector, is_dynamics) {
             Some(state) => {
                 let rate = |(&of, &(_, formula)): (&Option<Var>, &(Key, Id))| {
                     Some(Rate { of: of?, formula, span: trace.syntax.span(formula) })

@@ -19,7 +19,7 @@ impl Finder<'_> {
     }
 
     /// The data that the entries of `vector` are the rates of, if it is such a vector.
-    pub(super) fn state_of(&self, vector: &Vector) -> Option<Vec<Option<Var>>> {
+    pub(super) fn state_of(&self, vector: &Vector, is_dynamics: bool) -> Option<Vec<Option<Var>>> {
         let trace = self.trace;
         let data: Vec<_> = trace
             .variables_in(vector.entries.iter().map(|&(_, id)| id))
@@ -62,7 +62,12 @@ impl Finder<'_> {
             let is_sure = links > 0 && (is_named || vector.is_returned && 2 * links + 1 >= length)
                 || is_named && is_state && length == size && !has_numeral;
             let is_whole = 2 * links == length && length == size;
-            ((is_sure || is_whole) && !is_copy && has_formula).then_some((
+            // An entry that is returned as its own rate is a slip in the order, if an acceleration stands beside it.
+            let is_muddled = is_dynamics
+                && vector.is_returned
+                && length == size
+                && copies.iter().any(|copy| copy.is_some() && state.contains(copy));
+            (((is_sure || is_whole) && !is_copy || is_muddled) && has_formula).then_some((
                 links,
                 is_state,
                 state.iter().flatten().count(),

@@ -47,6 +47,8 @@ impl Parser<'_> {
             let kind = match &*sign {
                 "==" | "is" if is_first => Kind::Equal(left.into(), right.into()),
                 "!=" | "~=" if is_first => Kind::Not(self.made(Kind::Equal(left.into(), right.into()), start).into()),
+                "<" | ">" | "<=" | ">=" => Kind::Inequality,
+                _ if [&left, &right].iter().any(|side| matches!(side.kind, Kind::Inequality)) => Kind::Inequality,
                 "^" => Expression::other(at, "in this language `^` is exclusive or, and no power").kind,
                 _ => Expression::other(at, format!("`{sign}` is not read in a formula")).kind,
             };

@@ -64,6 +64,9 @@ impl Tracer<'_> {
     }
 
     fn branch(&mut self, arms: &[(Option<Expression>, Block)]) -> bool {
+        // A mode chooses among mechanisms, but an inequality only parts the states of one.
+        let is_mode =
+            !arms.iter().filter_map(|(test, _)| test.as_ref()).any(|test| matches!(test.kind, Kind::Inequality));
         let (mut outcomes, mut is_settled, mut all_return) = (Vec::new(), false, true);
         for (condition, body) in arms {
             let holds = condition.as_ref().map_or(Some(true), |condition| self.truth(condition));
@@ -77,7 +80,7 @@ impl Tracer<'_> {
             }
             is_settled = holds == Some(true);
             let start = self.journal.len();
-            let is_open = usize::from(holds.is_none() || arms.len() > 1);
+            let is_open = usize::from(is_mode && (holds.is_none() || arms.len() > 1));
             self.open_branches += is_open;
             let returns = self.run(body);
             self.open_branches -= is_open;

@@ -51,7 +51,7 @@ pub(in crate::code) struct Variable {
     pub is_entry: bool,
     /// Whether it was set in a function that the unit calls.
     pub is_inlined: bool,
-    /// Whether it was set in an arm of a branch that may not be taken.
+    /// Whether it was set in an arm of a branch that chooses among modes.
     pub is_conditional: bool,
     /// The variable that it is only another name for, or else itself.
     pub(super) root: Var,
