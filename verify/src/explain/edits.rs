@@ -180,6 +180,12 @@ impl<'a, 'm> Editor<'a, 'm> {
         };
         others.iter().for_each(|&(other, cost)| self.replace(site, Form::Call(other, argument), cost, Slip::Function));
         self.offer(site, Some(argument), 16, Slip::Function, Wording::Replace);
+        // sin(x^2) for sin(x)^2.
+        if let Form::Power(base, exponent) = *self.syntax.form(argument)
+            && let Some(call) = self.syntax.make(Form::Call(function, base))
+        {
+            self.replace(site, Form::Power(call, exponent), 11, Slip::Bracket);
+        }
     }
 
     /// The other edits at `site`, which are many more.

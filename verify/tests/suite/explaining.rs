@@ -129,6 +129,11 @@ fn the_edit_is_the_one_that_a_tutor_would_make() {
                 + m3 l2 c3 sin(q3) (q1' + q2')² = τ3 − m3 c3 g sin(q1 + q2 + q3)",
             "the term `m3*l1*c3*cos(q2 + q3)*q1''` is missing",
         ),
+        (
+            "spherical_pendulum",
+            "T = m l² (θ'² + φ'² sin(θ²))/2",
+            "a bracket is misplaced: `sin(theta^2)` should be `sin(theta)^2`",
+        ),
         ("rotating_hoop", "θ'' = sin θ (Ω² - g/R)", "`Omega^2` lacks a factor `cos(theta)`"),
         ("wedge", "(M + m) x'' + m s'' = 0", "`m*s''` lacks a factor `cos(alpha)`"),
         (
