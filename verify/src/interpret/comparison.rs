@@ -59,12 +59,12 @@ impl Name {
 impl Interpreter<'_, '_> {
     /// The writer's name with this stem and subscript.
     pub fn defined(&self, stem: &str, subscript: &str) -> Option<Id> {
-        let is_it = |name: Name| name.stem == stem && name.subscript.replace([',', '_'], "") == subscript;
-        self.scope.defined.iter().copied().find(|&name| self.syntax.label(name).map(Name::of).is_some_and(is_it))
+        self.by_spelling.get(&(stem.into(), subscript.into())).copied()
     }
 
-    pub fn is_defined(&self, test: impl Fn(&Name) -> bool) -> bool {
-        self.scope.defined.iter().filter_map(|&other| self.syntax.label(other)).any(|label| test(&Name::of(label)))
+    /// Whether the writer has a matrix by one of these letters.
+    pub fn is_defined(&self, stems: &[&str]) -> bool {
+        stems.iter().any(|stem| ["", "mat", "matrix"].iter().any(|subscript| self.defined(stem, subscript).is_some()))
     }
 
     pub fn compare(&mut self, label: &str, candidates: Vec<Candidate>) -> Standing {

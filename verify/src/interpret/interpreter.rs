@@ -1,7 +1,7 @@
 //! What the work has set up by the time of a statement, and the tests that every reading of one needs.
 
-use qddot_algebra::{Expr, Node, Symbol};
-use rustc_hash::FxHashSet;
+use qddot_algebra::{Expr, Node, Spelling, Symbol};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cues::{Cue, Surroundings};
 use crate::Basis;
@@ -42,6 +42,10 @@ pub(super) struct Interpreter<'a, 'm> {
     pub dampers: Vec<Symbol>,
     /// Names that a sentence set to a constant, as in "at t = 0, r = a", though the file gives them rates.
     pub initial_values: FxHashSet<Id>,
+    /// The writer's names, by stem and subscript. Of two alike, it has the first.
+    pub by_spelling: FxHashMap<(String, String), Id>,
+    /// How many definitions have been compared with the model's quantities.
+    pub compared: usize,
     /// The index of the statement at hand.
     pub index: usize,
     /// Reactions and constants of integration, in terms of the state.
@@ -83,7 +87,13 @@ impl<'a, 'm> Interpreter<'a, 'm> {
             .filter(|name| dotted.contains(name))
             .filter(is_constant)
             .collect();
+        let spelt = |&name: &Id| {
+            let Spelling { stem, subscript, .. } = Spelling::of(syntax.label(name)?);
+            Some(((stem, subscript.replace([',', '_'], "")), name))
+        };
         Self {
+            by_spelling: scope.defined.iter().rev().filter_map(spelt).collect(),
+            compared: 0,
             dampers,
             initial_values,
             syntax,

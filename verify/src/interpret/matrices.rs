@@ -33,8 +33,7 @@ impl Interpreter<'_, '_> {
         }
         let terms = self.terms();
         // A `C` that varies is no matrix of dampers, even if its rates were forgotten.
-        let is_bare_coriolis =
-            name.is(&["C"]) && !self.is_constant(body) && self.is_defined(|other| other.is(&["M", "D", "H"]));
+        let is_bare_coriolis = name.is(&["C"]) && !self.is_constant(body) && self.is_defined(&["M", "D", "H"]);
         if is_square && (has_rates || is_bare_coriolis) || is_column && !self.is_number(body) {
             all.extend(self.forces_named(name, body, &terms, has_rates || is_square));
         } else if is_square {
@@ -75,7 +74,7 @@ impl Interpreter<'_, '_> {
         if !name.is(&["K"]) || !self.is_constant(body) || self.is_number(body) {
             return Vec::new();
         }
-        let is_named = self.around().section.has(Cue::SmallMotions) && self.is_defined(|other| other.is(&["M"]));
+        let is_named = self.around().section.has(Cue::SmallMotions) && self.is_defined(&["M"]);
         let whole: Vec<_> =
             terms.gravity.iter().zip(&terms.springs).map(|(&gravity, &spring)| graph.add(gravity, spring)).collect();
         let (points, mut all) = (self.linearization_points(), Vec::new());

@@ -17,6 +17,8 @@ use crate::syntax::{Energy, Form, Id, Link, Role};
 
 /// Within how many statements the whole energy must follow one body's share.
 const SHARES: usize = 30;
+/// How many definitions are compared, so that the work stays bounded.
+const MOST_COMPARED: usize = 2000;
 /// Larger models are not written out as matrices by hand.
 const MOST_COORDINATES: usize = 8;
 
@@ -32,7 +34,9 @@ impl Interpreter<'_, '_> {
         let Form::Definition { ref label, body } = *self.syntax.form(name) else { return Standing::Definition };
         let (label, name) = (label.to_string(), Name::of(label));
         let is_telling = SCALARS.contains(&&*name.stem) || self.around().paragraph.has(Cue::MassMatrix);
+        self.compared += usize::from(is_telling || self.syntax.scalar(body).is_none());
         let candidates = match self.syntax.scalar(body) {
+            _ if self.compared > MOST_COMPARED => Vec::new(),
             _ if !(1..=MOST_COORDINATES).contains(&self.syntax.model.coordinates.len()) => Vec::new(),
             Some(_) if !is_telling => Vec::new(),
             Some(value) => [

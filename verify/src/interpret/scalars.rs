@@ -157,7 +157,12 @@ impl Interpreter<'_, '_> {
     /// `x_2`, where `y_2` is the other coordinate of a point that moves in a plane. Its sign and origin are free.
     pub fn position_named(&self, name: &Name, body: Id, value: Expr) -> Option<Vec<Candidate>> {
         let (model, graph, axes) = (self.syntax.model, self.syntax.graph(), ["x", "y", "z"]);
-        if !axes.contains(&&*name.stem) || self.is_constant(body) || graph.mentions(value, &model.rates()) {
+        let has_partner = axes.iter().any(|&axis| axis != name.stem && self.defined(axis, &name.subscript).is_some());
+        if !axes.contains(&&*name.stem)
+            || !has_partner
+            || self.is_constant(body)
+            || graph.mentions(value, &model.rates())
+        {
             return None;
         }
         let partners =

@@ -146,6 +146,7 @@ impl Interpreter<'_, '_> {
             }
             _ if names.acceleration && names.parameters > 0 => true,
             _ if self.around().sentence.has(Cue::OtherField) => false,
+            _ if names.parameters > 0 && names.other_coordinate => true,
             _ if names.parameters > 1 && !self.is_inline() => true,
             _ => !is_foreign || names.acceleration || names.energy || names.misspelt && names.parameters > 0,
         };

@@ -61,6 +61,7 @@ fn other_mathematics_is_an_aside_and_a_misspelling_is_not() {
             (r"$$T = \frac12 M l^2\dot\theta^2$$", "u"),
             (r"$$M l\ddot\theta + m g\sin\theta = 0$$", "u"),
             (r"$$l\ddot\theta + g\sin\vartheta_1 = 0$$", "u"),
+            (r"So $\ddot\phi = -\frac gl\sin\theta$.", "u"),
             (r"$$V = -mgr\cos\theta$$", "u"),
             ("# One\n$$l\\ddot\\theta = -g\\sin\\theta$$\n# Two\n$$L = m\\dot u^2/2 - mgu$$ $$V = mgl$$", "maa"),
         ],
