@@ -30,13 +30,15 @@ pub(super) enum Cue {
     Lyapunov,
     SwingUp,
     AngularMomentum,
+    AngularAcceleration,
+    ConjugateMomentum,
     /// Control design and numerical methods.
     OtherField,
 }
 
 /// The beginnings of the words that give each cue. An entry that ends in a space is a whole word.
 #[rustfmt::skip]
-const WORDS: [(Cue, &str); 24] = [
+const WORDS: [(Cue, &str); 26] = [
     (Cue::SmallMotions, "lineari|linéaris|lineali|linear approx|linear model|linear system|linear equation|\
         linear regime|linear form|small angle|small osc|small amplitude|small motion|small swing|small displacement|\
         small deviation|small perturb|small vibration|small deflection|for small|is small|are small|be small|\
@@ -79,10 +81,14 @@ const WORDS: [(Cue, &str); 24] = [
     (Cue::SwingUp, "swing up|swingup|swinging up|energy shaping|energy control|energy pumping|energy of the pendulum|\
         energy of the pole|pendulum s energy|pendulum energy"),
     (Cue::AngularMomentum, "angular momentum|drehimpuls|moment cinétique|momento angular|момент импульса|角动量|角運動量"),
+    (Cue::AngularAcceleration, "angular acceleration|winkelbeschleunigung|accélération angulaire|aceleración angular"),
+    (Cue::ConjugateMomentum, "generalized moment|generalised moment|conjugate moment|canonical moment|momentum conjugate"),
     (Cue::OtherField, "cost |lqr|regulator|riccati|controller|control law|feedback|gain|lyapunov|kalman|observer|\
         transfer function|laplace|runge|euler method|euler s method|euler step|verlet|leapfrog|time step|timestep|\
         discreti|finite difference|numerical|reward|optimi"),
 ];
+
+const NEGATIONS: [&str; 10] = ["non", "not", "without", "no", "never", "cannot", "don", "won", "beyond", "avoid"];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Cues(u32);
@@ -92,16 +98,20 @@ impl Cues {
         let is_much_less = ["\\ll1", "≪1", "<<1"].iter().any(|sign| text.replace(' ', "").contains(sign));
         let words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
         let text = format!(" {} ", words.join(" ").to_lowercase());
-        let is_said = |start: &str| {
+        let is_said = |start: &str, reach: usize| {
             // Chinese and Japanese put no spaces between words.
             let is_unspaced = start.starts_with(|c| c >= '\u{3000}');
             text.match_indices(start).any(|(at, _)| {
                 let before = &text[..at];
                 (is_unspaced || before.ends_with(' '))
-                    && !["non ", "not ", "without ", "no "].iter().any(|not| before.ends_with(&format!(" {not}")))
+                    && !before.split_whitespace().rev().take(reach).any(|word| NEGATIONS.contains(&word))
             })
         };
-        let said = WORDS.iter().filter(|(_, starts)| !words.is_empty() && starts.split('|').any(is_said));
+        let said = WORDS.iter().filter(|&&(cue, starts)| {
+            // "We do not assume small angles" announces nothing.
+            let reach = if cue == Cue::SmallMotions { 4 } else { 1 };
+            !words.is_empty() && starts.split('|').any(|start| is_said(start, reach))
+        });
         let cues = said.map(|&(cue, _)| cue).chain(is_much_less.then_some(Cue::SmallMotions));
         cues.map(Self::only).fold(Self::default(), Self::with)
     }

@@ -122,6 +122,11 @@ impl Interpreter<'_, '_> {
         self.is_scaled().then(|| Premise { values: ones.collect(), words, ..self.plain(link) })
     }
 
+    /// Whether the statement has names of the writer's, such as dimensionless groups.
+    fn has_own_names(&self) -> bool {
+        self.entry().mentions.iter().any(|&(name, _)| self.syntax.role(name).is_none())
+    }
+
     fn is_scaled(&self) -> bool {
         self.around().section.has(Cue::Dimensionless) && self.names(self.entry()).parameters == 0
     }
@@ -164,7 +169,7 @@ impl Interpreter<'_, '_> {
         let is_energy = self.syntax.role(link.left) == Some((Role::Energy(Energy::Total), 0))
             && self.syntax.scalar(link.right).is_some_and(|value| !graph.mentions(value, &model.rates()));
         match () {
-            () if self.is_scaled() && self.energies(link).is_empty() => {
+            () if self.is_scaled() && self.energies(link).is_empty() && self.has_own_names() => {
                 Some(Outcome::Aside("it is in scaled variables, which the model lacks"))
             }
             () if is_path => Some(Outcome::Given("it names a particular path")),

@@ -140,6 +140,27 @@ impl Interpreter<'_, '_> {
         outcome
     }
 
+    /// The outcome of `link`, if it is the condition for an equilibrium, with θ₀ for the value of θ there.
+    pub fn names_equilibrium(&mut self, link: Link) -> Option<Outcome> {
+        let (graph, open, count) = (self.syntax.graph(), self.open(link), self.fixed.len());
+        let named = self.named_start(&open);
+        if open.is_empty() || named.len() != open.len() || self.mentions(link, &self.state()) {
+            return None;
+        }
+        let renamed: Substitution = named
+            .into_iter()
+            .filter_map(|(coordinate, name)| Some((self.symbol(name)?, graph.symbol(coordinate))))
+            .collect();
+        self.fixed.extend(renamed);
+        let premises = self.equilibrium_conditions(link);
+        let is_solvable =
+            self.difference(link).is_some_and(|difference| self.judge.oracle.level_set(difference).is_some());
+        self.fixed.truncate(count);
+        let is_claimed = is_solvable && self.around().sentence.has(Cue::Equilibrium);
+        self.first_holding(link, &premises)
+            .or_else(|| Some(self.fails_on(link, premises.into_iter().find(|_| is_claimed)?)))
+    }
+
     /// `link` as a statement about the motion that the work has solved for.
     pub fn along_solution(&self, link: Link) -> Option<Premise> {
         let solved: Vec<_> = self.solved.iter().map(|&(symbol, _)| symbol).collect();
@@ -174,7 +195,7 @@ impl Interpreter<'_, '_> {
             let is_start = |name: &&Symbol| {
                 let name = Spelling::of(&graph.name(**name));
                 let mark = name.subscript.strip_prefix(&own.subscript).unwrap_or("?").trim_start_matches('_');
-                name.stem == own.stem && ["0", "o", "i", "m", "max"].contains(&mark)
+                name.stem == own.stem && ["0", "o", "i", "m", "max", "e", "eq"].contains(&mark)
             };
             Some((coordinate, graph.symbol(*open.iter().find(is_start)?)))
         };

@@ -23,9 +23,9 @@ const MOST_COMPARED: usize = 2000;
 const MOST_COORDINATES: usize = 8;
 
 /// The stems of the scalars that may be quantities of the model.
-const SCALARS: [&str; 24] = [
+const SCALARS: [&str; 26] = [
     "C", "D", "E", "Ek", "Ekin", "Ep", "Epot", "G", "H", "K", "KE", "L", "M", "Omega", "P", "PE", "T", "U", "V",
-    "omega", "w", "x", "y", "z",
+    "alpha", "omega", "p", "w", "x", "y", "z",
 ];
 
 impl Interpreter<'_, '_> {
@@ -44,6 +44,7 @@ impl Interpreter<'_, '_> {
                 self.entries_named(&name, body, value),
                 Vec::from_iter(self.share_named(&name, body)),
                 self.row_named(&name).unwrap_or_default(),
+                self.described_as(&name, body),
                 self.position_named(&name, body, value).unwrap_or_default(),
             ]
             .into_iter()

@@ -199,6 +199,29 @@ impl Interpreter<'_, '_> {
         Some(vec![candidate(signed(other)[usize::from(point.value(value) * point.value(other) < 0.0)])])
     }
 
+    /// `α` and `p`, where their sentence calls them the angular acceleration and a generalized momentum.
+    pub fn described_as(&self, name: &Name, body: Id) -> Vec<Candidate> {
+        let (model, graph, sentence) = (self.syntax.model, self.syntax.graph(), self.around().sentence);
+        let (what, truths) = match &*name.stem {
+            _ if self.is_constant(body) => return Vec::new(),
+            "alpha"
+                if sentence.has(Cue::AngularAcceleration)
+                    && model.coordinates.len() == 1
+                    && self.angles().len() == 1 =>
+            {
+                ("angular acceleration", vec![graph.symbol(model.coordinates[0].acceleration)])
+            }
+            "p" if sentence.has(Cue::ConjugateMomentum) => {
+                ("generalized momentum", graph.gradient(model.lagrangian, &model.rates()))
+            }
+            _ => return Vec::new(),
+        };
+        truths
+            .into_iter()
+            .map(|truth| Candidate::new(what, body, Value::Scalar(truth), name.subscript.is_empty()))
+            .collect()
+    }
+
     /// The last entry of a row of C, which is judged with the others as a row of C q'.
     pub fn row_named(&mut self, name: &Name) -> Option<Vec<Candidate>> {
         let (graph, rates) = (self.syntax.graph(), self.syntax.model.rates());

@@ -157,7 +157,9 @@ impl Interpreter<'_, '_> {
                 return outcome;
             }
         }
-        if let Some(outcome) = self.solution(link).or_else(|| self.names_frequency(link)) {
+        if let Some(outcome) =
+            self.solution(link).or_else(|| self.names_frequency(link)).or_else(|| self.names_equilibrium(link))
+        {
             return outcome;
         }
         let open = self.open(link);
@@ -194,6 +196,7 @@ impl Interpreter<'_, '_> {
                 self.releases(link).into_iter().filter(|_| is_of_state && self.around().paragraph.has(Cue::Released)),
             )
             .chain(self.with_given(link).filter(|premise| self.has_put_in(link, &premise.values)))
+            .chain(self.with_units(link))
             .chain(self.with_defaults(link).filter(|_| self.has_numbers(link)))
             .next();
         let premise = likeliest.unwrap_or_else(|| self.plain(link));

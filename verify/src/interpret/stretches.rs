@@ -73,10 +73,25 @@ impl Interpreter<'_, '_> {
             }
             return;
         }
-        for ((judged, entry), _) in
-            work.iter_mut().zip(self.entries).zip(self.divide(&evidence)).filter(|&(_, is_other)| is_other)
-        {
+        let is_judged = |judged: &Judged| matches!(judged.standing, Standing::Correct(_) | Standing::Wrong(_));
+        let has_equation =
+            work.iter().zip(self.entries).any(|(judged, entry)| is_judged(judged) && self.names(entry).acceleration);
+        for ((judged, entry), is_other) in work.iter_mut().zip(self.entries).zip(self.divide(&evidence)) {
             let names = self.names(entry);
+            if !is_other {
+                // The work's only equation of motion is this mechanism's, even in another letter.
+                let is_second = |symbol| self.syntax.graph().info(symbol).primes >= 2;
+                let is_motion =
+                    || judged.statement.links.iter().any(|&link| self.symbols(link).into_iter().any(is_second));
+                if let (Standing::Aside(_), Some(fault)) = (&judged.standing, &entry.fault)
+                    && !has_equation
+                    && names.parameters > 0
+                    && is_motion()
+                {
+                    judged.standing = Standing::Unreadable(fault.clone());
+                }
+                continue;
+            }
             let is_aside = match &judged.standing {
                 _ if entry.context.setting == Setting::Code => false,
                 Standing::Wrong(_) | Standing::Suspect(_) => true,

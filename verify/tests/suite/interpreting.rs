@@ -157,7 +157,7 @@ fn a_constant_of_the_motion_is_held_fixed() {
 #[test]
 fn equilibria_are_checked_where_the_text_says_that_they_are() {
     let work = r"The equilibrium is at \[\cos\theta = \frac{g}{R\Omega^2}\] \[\cos\theta = \frac{R\Omega^2}{g}\]";
-    expect("rotating_hoop", "tex", &[(work, "mw")]);
+    expect("rotating_hoop", "tex", &[(work, "mw"), (&work.replace("theta", "theta_0"), "mw")]);
 }
 
 #[test]
@@ -245,6 +245,12 @@ fn what_the_text_leaves_out_is_left_out_until_it_comes_back() {
         &[
             (r"Take $m = 1$. \[L = l^2\dot\theta^2 + 2gl\cos\theta\]", "gw"),
             (r"In dimensionless form \[\ddot\theta = -\sin\theta\]", "m"),
+            (r"In dimensionless form \[\ddot\theta = \sin\theta\]", "w"),
+            (r"We do not assume small angles. \[\ddot\theta = -g\theta/l\]", "w"),
+            (r"The angular acceleration is \[\alpha = -g\sin\theta/l\]", "d"),
+            (r"The angular acceleration is \[\alpha = g\sin\theta/l\]", "w"),
+            (r"The generalized momentum is \[p = ml\dot\theta\]", "w"),
+            (r"\[V = -mgl\cos\theta\] \[\ddot\phi = -g\sin\phi/l\]", "iu"),
             (r"If $\theta \ll 1$, \[\ddot\theta + \omega^2\theta = 0\] \[\theta = A\cos\omega t\]", "mm"),
             (
                 r"The angular momentum is \[L = ml^2\dot\theta\] \[\dot L = -mgl\sin\theta\] \[\dot L = mgl\sin\theta\]",
