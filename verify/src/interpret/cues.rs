@@ -1,6 +1,6 @@
 //! What the words around a formula announce.
 
-use crate::read::Context;
+use crate::read::{Context, Setting};
 
 /// A subject that prose may bring up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,11 @@ pub(super) enum Cue {
     Lyapunov,
     SwingUp,
     AngularMomentum,
+    /// The equation before any approximation.
+    Exact,
+    /// The result of a step.
+    Becomes,
+    Forced,
     AngularAcceleration,
     ConjugateMomentum,
     /// Control design and numerical methods.
@@ -38,7 +43,7 @@ pub(super) enum Cue {
 
 /// The beginnings of the words that give each cue. An entry that ends in a space is a whole word.
 #[rustfmt::skip]
-const WORDS: [(Cue, &str); 26] = [
+const WORDS: [(Cue, &str); 29] = [
     (Cue::SmallMotions, "lineari|linéaris|lineali|linear approx|linear model|linear system|linear equation|\
         linear regime|linear form|small angle|small osc|small amplitude|small motion|small swing|small displacement|\
         small deviation|small perturb|small vibration|small deflection|for small|is small|are small|be small|\
@@ -83,6 +88,9 @@ const WORDS: [(Cue, &str); 26] = [
     (Cue::AngularMomentum, "angular momentum|drehimpuls|moment cinétique|momento angular|момент импульса|角动量|角運動量"),
     (Cue::AngularAcceleration, "angular acceleration|winkelbeschleunigung|accélération angulaire|aceleración angular"),
     (Cue::ConjugateMomentum, "generalized moment|generalised moment|conjugate moment|canonical moment|momentum conjugate"),
+    (Cue::Exact, "exact equation|full equation|full nonlinear|exact form|large angle|large amplitude|large osc|large swing"),
+    (Cue::Becomes, "become|reduce|simplif|linearizing|linearising|linearized|linearised|linearization of|approximat"),
+    (Cue::Forced, "applied force|applied torque|external force|external torque|with the force|with the input|driven |forced |with force|with input|with control|with torque"),
     (Cue::OtherField, "cost |lqr|regulator|riccati|controller|control law|feedback|gain|lyapunov|kalman|observer|\
         transfer function|laplace|runge|euler method|euler s method|euler step|verlet|leapfrog|time step|timestep|\
         discreti|finite difference|numerical|reward|optimi"),
@@ -147,8 +155,20 @@ impl Surroundings {
     pub fn of(context: &Context) -> Self {
         let before = context.before.trim_end().trim_end_matches(['.', '。']);
         let last = before.rsplit_once(". ").or(before.rsplit_once(".\n")).map_or(before, |(_, last)| last);
-        let sentence = Cues::of(last).with(Cues::of(&context.after));
+        // Many end a sentence with a display and no full stop, and then a capital letter opens the next.
+        let opens = |text: &str| text.trim_start().starts_with(char::is_uppercase);
+        let start = last.rmatch_indices("$$").map(|(at, _)| at + 2).find(|&at| opens(&last[at..])).unwrap_or(0);
+        let is_ended = context.setting == Setting::Display && opens(&context.after);
+        let sentence = Cues::of(&last[start..]).with(Cues::of(if is_ended { "" } else { &context.after }));
         let paragraph = sentence.with(Cues::of(before)).with(Cues::of(&context.headings.join(" ")));
         Self { sentence, paragraph, section: paragraph }
+    }
+
+    /// The cues that its sentence takes back, whatever was said before.
+    pub fn withdrawn(self) -> impl Iterator<Item = Cue> {
+        let said = |cue, unless| self.sentence.has(cue) && !self.sentence.has(unless);
+        [(Cue::SmallMotions, said(Cue::Exact, Cue::Becomes)), (Cue::Unforced, said(Cue::Forced, Cue::Unforced))]
+            .into_iter()
+            .filter_map(|(cue, is_withdrawn)| is_withdrawn.then_some(cue))
     }
 }

@@ -102,7 +102,11 @@ impl Interpreter<'_, '_> {
         {
             return None;
         }
-        let value = |symbol: Symbol| Some((symbol, model.with_values(&[graph.symbol(symbol)]).ok()?[0]));
+        // The work's own data go before the model's.
+        let given = |symbol| self.earlier_assignments().find(|given| given.symbol == symbol).map(|given| given.value);
+        let value = |symbol: Symbol| {
+            Some((symbol, model.with_values(&[given(symbol).unwrap_or(graph.symbol(symbol))]).ok()?[0]))
+        };
         let values = absent
             .iter()
             .filter(|parameter| !parameter.tied)
@@ -244,17 +248,28 @@ impl Interpreter<'_, '_> {
         let is_derived = matches!(syntax.role(name), Some((Role::Energy(_) | Role::Force(_) | Role::Multiplier, _)));
         let sentence = self.around().sentence;
         let is_zero = syntax.value(value).entries().iter().all(|&entry| entry == Expr::ZERO);
+        let is_squared = matches!(*syntax.form(name), Form::Power(base, _) if self.is_name(base));
+        // Where an equilibrium lies is a result, once it takes several parameters to say.
+        let is_result = sentence.has(Cue::Equilibrium)
+            && graph.symbols_in(syntax.value(value).entries()).len() > 1
+            && self.open(link).is_empty()
+            && !self.equilibrium_conditions(link).is_empty();
         let is_state = match *syntax.form(name) {
             _ if syntax.role(name) == Some((Role::Energy(Energy::Total), 0)) => {
                 self.entry().context.setting != Setting::Line
             }
-            _ if sentence.has(Cue::Instant) && !syntax.differentiates_built_in(name) && self.is_name(name) => true,
+            _ if sentence.has(Cue::Instant)
+                && !syntax.differentiates_built_in(name)
+                && (self.is_name(name) || is_squared) =>
+            {
+                true
+            }
             _ if moves && is_plain && is_zero && self.around().paragraph.has(Cue::Equilibrium) => true,
             // An equation of motion is a claim, in a sentence too.
             _ if moves => self.is_supposed() && is_plain && self.is_number(value),
             _ if syntax.differentiates_built_in(name) => self.is_inline() && sentence.has(Cue::Equilibrium),
             _ if is_derived => self.is_supposed(),
-            _ if self.is_inline() => true,
+            _ if self.is_inline() => !is_result,
             _ if is_plain
                 && (self.is_number(value) || !self.open(link).is_empty() && !self.mentions(link, &model.rates())) =>
             {

@@ -54,7 +54,8 @@ pub(crate) fn interpret<'m>(
         let (shown, withdrawn) = interpreter.shown_by(entry);
         let around = &mut interpreter.surroundings[index];
         around.paragraph = around.paragraph.with(shown);
-        *said = withdrawn.into_iter().fold(*said, Cues::without);
+        around.paragraph = around.withdrawn().fold(around.paragraph, Cues::without);
+        *said = withdrawn.into_iter().chain(around.withdrawn()).fold(*said, Cues::without);
         *exact = if around.paragraph.has(Cue::SmallMotions) { 0 } else { *exact };
         announced = if around.paragraph.has(Cue::SmallMotions) { index } else { announced };
         *said = if *exact >= LAPSE || index > announced + FORGOTTEN { said.without(Cue::SmallMotions) } else { *said }

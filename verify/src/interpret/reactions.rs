@@ -53,6 +53,10 @@ impl Interpreter<'_, '_> {
             return Some(Outcome::Fails(link));
         }
         let names = self.listed(found.iter().copied());
-        (!found.is_empty()).then(|| Outcome::Fixes(format!("it fixes {names}, which the model does not name")))
+        (!found.is_empty()).then(|| {
+            Outcome::Fixes(format!(
+                "it fixes {names}, which the model does not name, so only another equation with it can check this one"
+            ))
+        })
     }
 }

@@ -102,8 +102,9 @@ impl Interpreter<'_, '_> {
             return entries.map(|(what, entry)| candidate(what, entry, true)).collect();
         }
         let is_frequency = ["omega", "Omega", "w"].contains(&&*name.stem) && ["", "0", "n"].contains(&&*name.subscript);
-        let is_announced =
-            self.around().sentence.has(Cue::Frequency) && self.is_constant(body) && !self.is_number(body);
+        let is_announced = [Cue::Frequency, Cue::SmallMotions].into_iter().any(|cue| self.around().sentence.has(cue))
+            && self.is_constant(body)
+            && !self.is_number(body);
         let frequencies = if is_frequency && is_announced { self.frequencies() } else { Vec::new() };
         let is_named = self.around().section.has(Cue::SmallMotions);
         frequencies

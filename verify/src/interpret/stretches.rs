@@ -63,7 +63,7 @@ impl Interpreter<'_, '_> {
         if evidence.iter().all(|&weight| weight <= 0) {
             // With nothing on this mechanism, the other one is likelier to be the same in other letters.
             for ((judged, entry), _) in
-                work.iter_mut().zip(self.entries).zip(evidence).filter(|&(_, weight)| weight <= -3)
+                work.iter_mut().zip(self.entries).zip(&evidence).filter(|&(_, &weight)| weight <= -3)
             {
                 if let (Standing::Aside(_), Some(fault), false) =
                     (&judged.standing, &entry.fault, entry.context.setting == Setting::Inline)
@@ -71,18 +71,18 @@ impl Interpreter<'_, '_> {
                     judged.standing = Standing::Unreadable(fault.clone());
                 }
             }
-            return;
         }
+        let has_own = evidence.iter().any(|&weight| weight > 0);
         let is_judged = |judged: &Judged| matches!(judged.standing, Standing::Correct(_) | Standing::Wrong(_));
         let has_equation =
             work.iter().zip(self.entries).any(|(judged, entry)| is_judged(judged) && self.names(entry).acceleration);
         for ((judged, entry), is_other) in work.iter_mut().zip(self.entries).zip(self.divide(&evidence)) {
             let names = self.names(entry);
-            if !is_other {
+            if !is_other || !has_own {
                 // The work's only equation of motion is this mechanism's, even in another letter.
-                let is_second = |symbol| self.syntax.graph().info(symbol).primes >= 2;
+                let is_rate = |symbol| self.syntax.graph().info(symbol).primes > 0 && !self.state().contains(&symbol);
                 let is_motion =
-                    || judged.statement.links.iter().any(|&link| self.symbols(link).into_iter().any(is_second));
+                    || judged.statement.links.iter().any(|&link| self.symbols(link).into_iter().any(is_rate));
                 if let (Standing::Aside(_), Some(fault)) = (&judged.standing, &entry.fault)
                     && !has_equation
                     && names.parameters > 0
@@ -94,7 +94,9 @@ impl Interpreter<'_, '_> {
             }
             let is_aside = match &judged.standing {
                 _ if entry.context.setting == Setting::Code => false,
-                Standing::Wrong(_) | Standing::Suspect(_) => true,
+                // An equation of motion wholly in the model's names is about the model, wherever it stands.
+                Standing::Wrong(_) => !names.acceleration || names.other_coordinate || !entry.free.is_empty(),
+                Standing::Suspect(_) => true,
                 // An equation in this mechanism's coordinates alone may be its own, with a name misspelt.
                 Standing::Unreadable(fault) => {
                     !fault.hides_text

@@ -22,7 +22,10 @@ pub(crate) fn open_accelerations(judge: &Judge, syntax: &Syntax, work: &[Judged]
         for (&link, holding) in statement.links.iter().zip(holdings) {
             if link.relation != Relation::Equal
                 || holding.sense != Sense::Equal
-                || judge.premise(link).is_some_and(|premise| !matches!(premise.meaning, Meaning::Literal))
+                || judge.premise(link).is_some_and(|premise| {
+                    !matches!(premise.meaning, Meaning::Literal)
+                        || premise.values.iter().any(|&(_, value)| value == Expr::ZERO)
+                })
                 || syntax.differentiates_built_in(link.right)
             {
                 continue;

@@ -157,6 +157,11 @@ fn a_constant_of_the_motion_is_held_fixed() {
 #[test]
 fn equilibria_are_checked_where_the_text_says_that_they_are() {
     let work = r"The equilibrium is at \[\cos\theta = \frac{g}{R\Omega^2}\] \[\cos\theta = \frac{R\Omega^2}{g}\]";
+    expect(
+        "spring_pendulum",
+        "tex",
+        &[("At equilibrium $r = l_0 + mg/k$.", "m"), ("At equilibrium $r = l_0 - mg/k$.", "w")],
+    );
     expect("rotating_hoop", "tex", &[(work, "mw"), (&work.replace("theta", "theta_0"), "mw")]);
 }
 
@@ -228,6 +233,12 @@ fn what_the_text_leaves_out_is_left_out_until_it_comes_back() {
         "tex",
         &[
             (&format!(r"With no external force, \[{unforced} = 0\]"), "m"),
+            (
+                &format!(
+                    r"First unforced, \[{unforced} = 0\] Now with the applied force, \[{unforced} = 0\]"
+                ),
+                "mw",
+            ),
             (&format!(r"So \[{unforced} = 0\]"), "w"),
             (&format!(r"\[{unforced} = F_0\cos\omega t\] \[{unforced} + m\ddot x = F_0\cos\omega t\]"), "mu"),
             (r"\[\frac{d}{dt}\frac{\partial L}{\partial\dot q_i} - \frac{\partial L}{\partial q_i} = 0\]", "a"),
@@ -251,6 +262,16 @@ fn what_the_text_leaves_out_is_left_out_until_it_comes_back() {
             (r"The angular acceleration is \[\alpha = g\sin\theta/l\]", "w"),
             (r"The generalized momentum is \[p = ml\dot\theta\]", "w"),
             (r"\[V = -mgl\cos\theta\] \[\ddot\phi = -g\sin\phi/l\]", "iu"),
+            (
+                r"For small angles \[l\ddot\theta = -g\theta\] For large angles we need \[l\ddot\theta = -g\theta\]",
+                "mw",
+            ),
+            (r"With $l = 2$ and $g = 9.81$, \[\ddot\theta = -14.01\sin\theta\]", "ggw"),
+            (
+                r"\[T = m\dot x^2/2\] \[V = kx^2/2\] \[L = m\dot x^2/2 - kx^2/2\] \[m\ddot x = -kx\] \[l\ddot\theta = g\sin\theta\]",
+                "aaaaw",
+            ),
+            (r"At the bottom \[\dot\theta^2 = 2g(1 - \cos\theta_0)/l\]", "g"),
             (r"If $\theta \ll 1$, \[\ddot\theta + \omega^2\theta = 0\] \[\theta = A\cos\omega t\]", "mm"),
             (
                 r"The angular momentum is \[L = ml^2\dot\theta\] \[\dot L = -mgl\sin\theta\] \[\dot L = mgl\sin\theta\]",
