@@ -233,12 +233,7 @@ fn what_the_text_leaves_out_is_left_out_until_it_comes_back() {
         "tex",
         &[
             (&format!(r"With no external force, \[{unforced} = 0\]"), "m"),
-            (
-                &format!(
-                    r"First unforced, \[{unforced} = 0\] Now with the applied force, \[{unforced} = 0\]"
-                ),
-                "mw",
-            ),
+            (&format!(r"First unforced, \[{unforced} = 0\] Now with the applied force, \[{unforced} = 0\]"), "mw"),
             (&format!(r"So \[{unforced} = 0\]"), "w"),
             (&format!(r"\[{unforced} = F_0\cos\omega t\] \[{unforced} + m\ddot x = F_0\cos\omega t\]"), "mu"),
             (r"\[\frac{d}{dt}\frac{\partial L}{\partial\dot q_i} - \frac{\partial L}{\partial q_i} = 0\]", "a"),
