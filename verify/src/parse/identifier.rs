@@ -58,7 +58,7 @@ impl Identifier {
 
     /// The name without its dots, written or spelt out, and how many those were.
     pub fn undotted(&self) -> (Self, u8) {
-        let spelt = self.text.contains("dot").then(|| self.as_derivatives()).unwrap_or_default();
+        let spelt = if self.text.contains("dot") { self.as_derivatives() } else { Vec::new() };
         let (text, marks, _) =
             spelt.into_iter().find(|&(.., by)| by == Match::Exact).unwrap_or((self.text.clone(), 0, Match::Exact));
         (Self { text, marks: 0, style: self.style }, self.marks.saturating_add(marks))

@@ -1,8 +1,12 @@
 //! Where a formula starts and ends, also when its closing delimiter is missing.
 
-use super::markdown::PLAIN;
-use super::symbols::{is_mathematical, listed};
-use super::tex::{Atom, Cursor, Raw};
+use std::ops::Range;
+
+use qddot_algebra::Spelling;
+
+use super::markdown::{PLAIN, is_mathematics};
+use super::symbols::{is_connective, is_mathematical, listed};
+use super::tex::{Atom, Cursor, Raw, spelt};
 
 pub(super) const VERBATIM: &str =
     "verbatim Verbatim comment lstlisting minted tikzpicture circuitikz pspicture asy filecontents";
@@ -31,6 +35,26 @@ pub(super) fn has_sentence(raw: &[Raw]) -> bool {
     let is_word = |word: &&str| word.len() > 1 && word.chars().all(char::is_alphabetic);
     let words: Vec<_> = text.split_whitespace().collect();
     words.windows(3).any(|three| three.iter().all(is_word) && three.iter().any(|word| word.len() > 3))
+}
+
+/// The first equation in a `line` of prose or a row of a table, if it is in plain text and plainly mathematics.
+pub(super) fn formula_in_sentence(line: &[Raw]) -> Option<Range<usize>> {
+    let is_prose = |word: &[Raw]| {
+        let word = spelt(word);
+        let letters = word.trim().trim_end_matches(['.', ',', ':', ';']);
+        let is_word = letters.len() > 3
+            && letters.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && Spelling::letter(letters).is_none();
+        is_word || is_connective(letters) || listed("| the of in as to by on", letters) || word.trim().ends_with(':')
+    };
+    let words: Vec<_> = line.split_inclusive(Raw::is_blank).collect();
+    let equals = words.iter().position(|word| word.iter().any(|raw| raw.is('=')))?;
+    let first = words[..equals].iter().rposition(|word| is_prose(word)).map_or(0, |last| last + 1);
+    let end = equals + 1 + words[equals + 1..].iter().take_while(|word| !is_prose(word)).count();
+    let [start, end] = [first, end].map(|count| words[..count].iter().map(|word| word.len()).sum());
+    let text = spelt(&line[start..end]);
+    let is_whole = !text.trim().starts_with('=') && !text.trim().ends_with('=');
+    (is_whole && is_mathematics(&text)).then_some(start..end)
 }
 
 /// The `T =` or the `=` that `prose` ends in, which belongs to the formula after it.
@@ -75,6 +99,7 @@ pub(super) fn take<'a>(cursor: &mut Cursor<'a>, closer: &Closer) -> (&'a [Raw], 
             Closer::Dollars => {
                 (raw.is('$') && cursor.0.first().is_some_and(|next| next.is('$')) && cursor.eat('$'), false)
             }
+            Closer::Command("fi") => (matches!(raw.command(), Some("fi" | "else")), false),
             Closer::Command(name) => (raw.command() == Some(name), *name == "]" && raw.command() == Some("[")),
             Closer::Environment(name) => (raw.command() == Some("end") && cursor.word() == *name, false),
         };

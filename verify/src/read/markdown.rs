@@ -79,7 +79,7 @@ fn blank(bytes: &mut [u8]) {
 }
 
 /// Whether what is set as code is an equation: it has dots, primes or Greek letters, and nothing of a program.
-fn is_mathematics(code: &str) -> bool {
+pub(super) fn is_mathematics(code: &str) -> bool {
     let is_sign = |c: char| matches!(c, 'Α'..='ω' | '\u{307}' | '\u{308}' | '²' | '½' | '∂' | 'ẋ' | 'ẍ' | 'ẏ' | 'ÿ');
     let states =
         |line: &str| line.contains('=') && (line.contains(is_sign) || line.contains("''") || line.contains("ddot"));

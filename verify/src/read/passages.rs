@@ -1,7 +1,9 @@
 //! Finds the mathematics among the prose, and gives the prose and headings to the outline.
 
+use qddot_algebra::Spelling;
+
 use super::delimiters::{
-    Closer, VERBATIM, first_line, has_sentence, is_money, is_prose, lead_of, take, without_bullets,
+    Closer, VERBATIM, first_line, formula_in_sentence, has_sentence, is_money, is_prose, lead_of, take, without_bullets,
 };
 use super::markdown::PLAIN;
 use super::outline::{Outline, Setting, opens_a_problem};
@@ -9,7 +11,7 @@ use super::symbols::{is_mathematical, listed};
 use super::tex::{Atom, Cursor, Raw, spelt};
 
 const DISPLAYS: &str = "equation align alignat flalign gather multline eqnarray displaymath math dmath dgroup \
-    IEEEeqnarray empheq aligned gathered split";
+    IEEEeqnarray empheq numcases subnumcases xalignat aligned gathered split";
 /// From the outermost to the innermost.
 const HEADINGS: [&str; 6] = ["part", "chapter", "section", "subsection", "subsubsection", "paragraph"];
 /// Commands and environments that open a problem of a sheet.
@@ -17,6 +19,9 @@ const PROBLEMS: &str = "problem question exercise example homeworkproblem prob f
 /// Commands whose argument is not prose.
 const REFERENCES: &str = "label ref eqref cref Cref autoref cite citep citet url usepackage documentclass \
     includegraphics vspace hspace bibliography input include";
+
+/// How many tokens the formula of an `\ensuremath` in prose may have.
+const LONGEST_ARGUMENT: usize = 1000;
 
 /// One formula, or one display with all its rows.
 pub(super) struct Passage {
@@ -47,6 +52,7 @@ pub(super) fn find(raw: &[Raw], markdown: bool, outline: &mut Outline) -> Vec<Pa
     let mut line_start = true;
     while let Some(first) = finder.cursor.0.first() {
         if line_start && finder.whole_line() {
+            line_start = false;
             continue;
         }
         line_start = first.is('\n');
@@ -57,7 +63,7 @@ pub(super) fn find(raw: &[Raw], markdown: bool, outline: &mut Outline) -> Vec<Pa
 }
 
 fn words(raw: &[Raw]) -> String {
-    let greek = |raw: &Raw| raw.command().and_then(qddot_algebra::Spelling::letter);
+    let greek = |raw: &Raw| raw.command().and_then(Spelling::letter);
     raw.iter().filter_map(|raw| raw.char().or(greek(raw))).filter(|c| !"{}#*$".contains(*c)).take(200).collect()
 }
 
@@ -112,7 +118,14 @@ impl<'a> Finder<'a> {
             || text.starts_with(['|', '<', ':', '%'])
             || text.ends_with('=');
         let is_plain = self.markdown && !is_markup && formula.iter().all(|raw| raw.command().is_none());
-        if has_sentence(formula) || !typeset && !(is_plain && text.contains(char::is_alphabetic)) {
+        let is_embedded = self.markdown && (has_sentence(formula) || text.starts_with('|')) && !text.contains("://");
+        if let Some(range) = formula_in_sentence(line).filter(|_| is_embedded) {
+            line[..range.start].iter().filter_map(Raw::char).for_each(|c| self.outline.push(c));
+            (self.cursor.0, self.after_prose) = (&self.cursor.0[range.end..], true);
+            self.add(line[range].to_vec(), Setting::Inline, false);
+            return true;
+        }
+        if has_sentence(formula) || !(typeset || is_plain && text.contains(char::is_alphabetic)) {
             return false;
         }
         words.iter().filter_map(Raw::char).for_each(|c| self.outline.push(c));
@@ -149,6 +162,13 @@ impl<'a> Finder<'a> {
             _ if first.is(PLAIN) => Closer::Plain,
             Some("[") => Closer::Command("]"),
             Some("(") => Closer::Command(")"),
+            Some("ensuremath") => {
+                let mut ahead = Cursor(&self.cursor.0[..self.cursor.0.len().min(LONGEST_ARGUMENT)]);
+                let formula = ahead.argument().filter(|&formula| Cursor(formula).holds_a_relation());
+                let Some(formula) = formula else { return };
+                self.cursor.argument();
+                return self.add(formula.to_vec(), Setting::Inline, true);
+            }
             Some("iffalse") => return self.skip(&Closer::Command("fi")),
             Some("begin") => match self.cursor.word() {
                 name if listed(VERBATIM, &name) => return self.skip(&Closer::Environment(name)),
@@ -180,9 +200,14 @@ impl<'a> Finder<'a> {
         let in_sentence = self.markdown && !self.outline.at_line_start() && self.after_prose && goes_on();
         let inline =
             matches!(closer, Closer::Dollar | Closer::Command(")")) || closer == Closer::Dollars && in_sentence;
-        // In the middle of a sentence, an equals sign outside the mathematics is a word.
+        // In the middle of a sentence, an equals sign before a few mere letters is a word.
+        let is_formula = |raw: &Raw| {
+            raw.is('^') || raw.command().is_some_and(|it| is_mathematical(it) && Spelling::letter(it).is_none())
+        };
         let lead = Some(lead_of(&self.since[..self.since.len() - from.len()]));
-        let lead = lead.filter(|lead| !lead.is_empty() && self.outline.words_in_sentence() <= 4).unwrap_or_default();
+        let lead = lead
+            .filter(|lead| !lead.is_empty() && (self.outline.words_in_sentence() <= 4 || inner.iter().any(is_formula)))
+            .unwrap_or_default();
         let raw = [lead, &without_comments(inner)].concat();
         match closer {
             Closer::Plain if inner.iter().any(|raw| raw.is('\n')) => {

@@ -64,6 +64,11 @@ pub(super) fn scan(text: &str, comment: Option<char>) -> Vec<Raw> {
                     place += verbatim_length(&text[place..]);
                     continue;
                 }
+                // A `%` in an address opens no comment.
+                if matches!(name, "url" | "href") && text[place..].starts_with('{') {
+                    place += text[place..].find(['}', '\n']).map_or(text.len() - place, |end| end + 1);
+                    continue;
+                }
                 Atom::Command(name.into())
             }
             _ => Atom::Char(c),

@@ -39,6 +39,9 @@ fn formulas_in_odd_places_are_judged() {
             (r"\[ T = K \footnote{or $T = V$} \]", "iw"),
             (r"So $(T = V)$, and \[ \left\{ T = K \right\} \]", "wi"),
             (r"$T$ = $\frac12 m l^2\dot\theta^2$, and V = $mgl\cos\theta$", "iw"),
+            (r"The energy of the swinging bob is then $T$ = $m l^2\dot\theta^2$.", "w"),
+            (r"\iffalse $T = K$ \else $T = V$ \fi \url{a%b} \ensuremath{T = K}", "wi"),
+            (r"\begin{numcases}{} T = V \end{numcases}", "w"),
             (r"$q_i\,(i = 1, \dots, n)$", ""),
         ],
     );
@@ -77,6 +80,7 @@ fn lists_and_plain_formulas() {
             (items, "iw"),
             ("* **Potential energy:** V = -m g l cos θ\n1. θ'' = g/l sin θ", "iw"),
             ("```\nT = ½ m l² θ̇²\nθ̈ = (g/l) sin θ\n```\nUse `dt = 0.01` and `V = -m g l cos θ` here.", "iwi"),
+            ("The kinetic energy is T = m l^2 θ'^2 for the bob.\n\n| energy | V = -m g l cos θ |", "wi"),
             ("T = ½ m l<sup>2</sup> &theta;'<sup>2</sup>", "i"),
             (r"$$T = \\frac{1}{2} m l^2\\,\\dot\\theta^2$$", "i"),
             ("(label)=\n<img width=300 src=\"a.png\">\nSo {math}`T = V`.", "w"),

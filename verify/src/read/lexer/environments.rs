@@ -6,7 +6,7 @@ use crate::read::tex::{Cursor, Raw};
 use crate::read::token::{Bracket, Break, Cause, Fault, Kind, Span};
 
 const MATRICES: &str = "matrix bmatrix pmatrix Bmatrix smallmatrix bsmallmatrix psmallmatrix vmatrix";
-const WITH_COLUMNS: &str = "array alignat alignedat IEEEeqnarray empheq";
+const WITH_COLUMNS: &str = "array alignat alignedat IEEEeqnarray empheq numcases subnumcases xalignat";
 
 impl Lexer<'_> {
     pub(super) fn begin(&mut self, span: Span, cursor: &mut Cursor) {
