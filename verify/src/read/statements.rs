@@ -49,8 +49,6 @@ struct Fragment {
     inline: bool,
     /// Whether `&\quad` sets it in, as it does the later rows of a long formula.
     indented: bool,
-    /// Whether `&` opens its row.
-    aligned: bool,
     /// Whether it opens its passage, with no words since the one before.
     follows_at_once: bool,
     /// The number of its passage.
@@ -118,12 +116,6 @@ impl Fragment {
             _ if self.is_left_hanging() => one_statement || after != Break::Row && !self.has_relation,
             _ if self.unclosed > 0 && one_statement => true,
             // A statement may open with a minus sign, but hardly with a plus.
-            // A bracket that `&` sets in, with no relation after it, is one more factor.
-            Break::Row
-                if next.aligned && !next.has_relation && next.starts_with(|kind| matches!(kind, Kind::Open(_))) =>
-            {
-                true
-            }
             Break::Row => {
                 opens_with_operator && (one_statement || next.indented || next.starts_with(|kind| kind.is_one_of("+")))
             }
@@ -235,10 +227,8 @@ impl Splitter {
                 self.accept(take(&mut fragment), cut);
             }
             let indented = cut == Break::Quad && last_cut == Some(Break::Cell) && fragment.after == Some(Break::Row);
-            let aligned = indented || cut == Break::Cell && fragment.after == Some(Break::Row) && last_cut.is_some();
             last_cut = Some(cut);
-            fragment =
-                Fragment { after: fragment.after.max(Some(cut)), inline, indented, aligned, ..Fragment::default() };
+            fragment = Fragment { after: fragment.after.max(Some(cut)), inline, indented, ..Fragment::default() };
         }
         self.accept(fragment, Break::Row);
     }

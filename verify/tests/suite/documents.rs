@@ -63,7 +63,7 @@ fn chains_keep_to_their_rows_and_columns() {
             (r"\begin{align} T &= K & V &= U \\ &= \frac12 m l^2\dot\theta^2 & &= -mgl\cos\theta \end{align}", "iiii"),
             (r"\begin{align} T &= K & V &= U \\ & & &= K \end{align}", "iiw"),
             (r"\begin{align} L = & T + \cdots \\ & \cdots - V \end{align}", "i"),
-            (r"\begin{align} V = & -mg \\ & (l\cos\theta + l) \end{align}", "i"),
+            (r"\begin{align} & T = K \\ & (m + m) l \\ & + 0 = 2ml \end{align}", "ii"),
             ("\\[ T = \\frac12 ml^2\\dot\\theta^2\nV = -mgl\\cos\\theta \\]", "ii"),
         ],
     );
