@@ -1,6 +1,7 @@
 //! The way in: a model and options give equations that can be written, and a format gives their document.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use qddot_model::{Diagnostic, Equations, Model};
 
@@ -24,23 +25,23 @@ impl Derived {
 
     /// Simplifies to fit the page of `format`. It fails only for the solved form of equations that are singular at
     /// every state.
-    pub fn render(&self, format: Format) -> Result<Document, Diagnostic> {
-        Ok(Document(Typesetter::derivation(&self.equations.clone(), format, &self.options)?.to_string()))
+    pub fn render(&self, format: Format) -> Result<Document<'static>, Diagnostic> {
+        Ok(Document(Typesetter::derivation(&self.equations.clone(), format, &self.options)?.to_string(), PhantomData))
     }
 }
 
 /// A finished document. [`to_string`](ToString::to_string) gives its text.
 #[derive(Clone, Debug)]
-pub struct Document(String);
+pub struct Document<'m>(String, PhantomData<&'m Model>);
 
-impl Document {
+impl<'m> Document<'m> {
     /// The equations of motion of `model`: [`Derived::new`], and then [`Derived::render`].
-    pub fn derivation(model: &Model, format: Format, options: &Derivation) -> Result<Self, Diagnostic> {
+    pub fn derivation(model: &'m Model, format: Format, options: &Derivation) -> Result<Self, Diagnostic> {
         Derived::new(model, options)?.render(format)
     }
 }
 
-impl fmt::Display for Document {
+impl fmt::Display for Document<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0)
     }

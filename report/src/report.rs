@@ -6,7 +6,8 @@ use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
 use qddot_derive::{Derivation, Format, Inline, Part, Typesetter};
 use qddot_model::Equations;
 use qddot_simulate::rounded;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::chart::sheet;
 use super::plots;
@@ -80,14 +81,45 @@ fn scene_data(scene: &Scene) -> Value {
         // A pin's axis is a direction, of length 1 whatever the size.
         let unit = |i| if i > 0 && shape.kind == Kind::Pin { 1.0 } else { scene.size };
         let tracks: Vec<_> = shape.tracks.iter().enumerate().map(|(i, track)| encode(track, unit(i))).collect();
-        json!({ "kind": shape.kind, "tracks": tracks, "colour": shape.colour, "radius": shape.radius, "text": shape.text })
+        EncodedShape { kind: shape.kind, tracks, colour: shape.colour, radius: shape.radius, text: &shape.text }
     });
     let shapes: Vec<_> = shapes.collect();
-    json!({
-        "times": scene.times, "tracks": tracks, "shapes": shapes, "traces": traces, "resolution": RESOLUTION,
-        "size": scene.size, "planar": scene.planar, "ground": scene.ground.map(|height| height / scene.size),
-        "colours": COLOURS,
-    })
+    let (Scene { times, size, planar, .. }, ground) = (scene, scene.ground.map(|height| height / scene.size));
+    let encoded = EncodedScene {
+        times,
+        tracks,
+        shapes,
+        traces,
+        resolution: RESOLUTION,
+        size: *size,
+        planar: *planar,
+        ground,
+        colours: &COLOURS,
+    };
+    serde_json::to_value(encoded).expect("its keys are text")
+}
+
+/// What the page's player reads.
+#[derive(Serialize)]
+struct EncodedScene<'a> {
+    times: &'a [f64],
+    tracks: Vec<Vec<i64>>,
+    shapes: Vec<EncodedShape<'a>>,
+    traces: Vec<usize>,
+    resolution: f64,
+    size: f64,
+    planar: bool,
+    ground: Option<f64>,
+    colours: &'a [&'a str],
+}
+
+#[derive(Serialize)]
+struct EncodedShape<'a> {
+    kind: Kind,
+    tracks: Vec<usize>,
+    colour: Option<usize>,
+    radius: f64,
+    text: &'a str,
 }
 
 fn derivation(model: &Equations) -> String {

@@ -50,7 +50,7 @@ impl Axis {
         format!("{}={:e}", self.name, if self.from.abs() > self.to.abs() { self.from } else { self.to })
     }
 
-    /// What is swept. `model` ceases to assume a sign that the values do not share.
+    /// The symbol that is swept. If the sweep changes its sign, `model` stops assuming one.
     pub(crate) fn symbol(&self, model: &Equations) -> Result<Symbol, Diagnostic> {
         let name = &self.name;
         let symbol = find(model, name).ok_or_else(|| Diagnostic::new(format!("the equations do not use `{name}`")))?;

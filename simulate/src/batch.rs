@@ -8,10 +8,10 @@ use std::ops::{ControlFlow, Range};
 
 use qddot_program::Lanes;
 
-use crate::energy::{CHECK_EVERY, Energies, Ledger, allowed_share};
+use crate::energy::{CHECK_EVERY, Energies, EnergyAccount, allowed_share};
 use crate::explicit::{DOP853, Estimate, Explicit, RK4, Step};
 use crate::function::{Block, BlockEvaluator, WIDTH};
-use crate::monitor::Screen;
+use crate::monitor::StepFilter;
 use crate::run::Run;
 use crate::scale::Scale;
 use crate::summary::{Ending, Fault, Summary};
@@ -32,9 +32,9 @@ pub(super) struct Batch<'s> {
     explicit: Explicit<Block>,
     derivative: BlockEvaluator,
     energies: BlockEvaluator,
-    screen: Screen<'s, Block>,
+    screen: StepFilter<'s, Block>,
     scale: Scale<Block>,
-    ledger: Ledger<Block>,
+    ledger: EnergyAccount<Block>,
     attempts: u64,
 }
 
@@ -51,9 +51,9 @@ impl<'s> Batch<'s> {
             step,
             derivative: system.derivative.block_evaluator(),
             energies: system.energies.block_evaluator(),
-            screen: Screen::new(&system.watched),
+            screen: StepFilter::new(&system.watched),
             scale: Scale::new(system.state_count, system.integrated, system.duration(), system.settings.tolerance),
-            ledger: Ledger::new([Block::splat(0.0); 5]),
+            ledger: EnergyAccount::new([Block::splat(0.0); 5]),
             attempts: 0,
         }
     }

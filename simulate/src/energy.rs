@@ -51,7 +51,7 @@ pub struct Balance {
 }
 
 #[derive(Clone)]
-pub(crate) struct Ledger<V> {
+pub(crate) struct EnergyAccount<V> {
     first_energy: V,
     first_jacobi: V,
     /// The work done at once by inputs that jump.
@@ -72,7 +72,7 @@ pub(crate) struct Ledger<V> {
     pub noise: V,
 }
 
-impl<V: Lanes> Ledger<V> {
+impl<V: Lanes> EnergyAccount<V> {
     pub fn new(first: Energies<V>) -> Self {
         let (zero, [first_jacobi, peak, .., first_energy]) = (V::splat(0.0), first);
         let (calm, jumps, flow, income, worst, noise, first_coarse) =
@@ -167,7 +167,7 @@ pub(crate) fn allowed_share(tolerance: f64, steps: u64) -> f64 {
     smaller(0.01 + 10.0 * tolerance * steps as f64, GAIN)
 }
 
-impl Ledger<f64> {
+impl EnergyAccount<f64> {
     /// Counts a jump of Jacobi's integral, from one instant's energies to another's, as work.
     pub fn credit(&mut self, before: &Energies<f64>, after: &Energies<f64>) {
         self.jumps += after[0] - before[0];

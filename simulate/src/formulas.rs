@@ -7,8 +7,8 @@ use qddot_algebra::{BinaryFunction, Expr, Function as Call, Node, Symbol, Symbol
 use qddot_dynamics::cheapest_solution;
 use qddot_model::{Constraint, Diagnostic, Equations, Input, Solution, Terms, Turn};
 
-use crate::function::{Effort, Function};
-use crate::monitor::{Switches, Watched, find_features};
+use crate::function::{Function, Optimisation};
+use crate::monitor::{EventFunctions, Switches, find_features};
 use crate::options::{Method, Settings};
 use crate::power::{along_rates, energies, mismatch_power, supplied_power};
 
@@ -98,7 +98,7 @@ impl Formulas {
         self.switches.hold(self.model.graph(), &self.closed(roots))
     }
 
-    pub fn compile(&self, more_arguments: &[Symbol], roots: &[Expr], effort: Effort) -> Function {
+    pub fn compile(&self, more_arguments: &[Symbol], roots: &[Expr], effort: Optimisation) -> Function {
         Function::new(&self.model, &self.parameters, &[&self.point, more_arguments].concat(), roots, effort)
     }
 
@@ -106,14 +106,14 @@ impl Formulas {
         self.compile(
             &[],
             &self.derivative,
-            if self.swept_indices.is_empty() { Effort::IfSmall } else { Effort::Optimised },
+            if self.swept_indices.is_empty() { Optimisation::IfSmall } else { Optimisation::Optimised },
         )
     }
 
     /// Each pivot of the closed form, followed by its scale.
     pub fn pivots(&self) -> Function {
         let pivots: Vec<_> = self.solution.pivots.iter().flat_map(|pivot| [pivot.value, pivot.scale]).collect();
-        self.compile(&[], &self.closed(&pivots), Effort::Quick)
+        self.compile(&[], &self.closed(&pivots), Optimisation::Quick)
     }
 
     pub fn row(&self) -> Vec<Expr> {
@@ -121,7 +121,7 @@ impl Formulas {
     }
 
     pub fn row_function(&self) -> Function {
-        self.compile(&[], &self.row(), Effort::Quick)
+        self.compile(&[], &self.row(), Optimisation::Quick)
     }
 
     /// Whether the energies hold any of the last `count` values of a point.
@@ -155,17 +155,17 @@ impl Formulas {
         ];
         let (jumps, roots): (_, Vec<_>) =
             groups.into_iter().flat_map(|(jump, roots)| roots.into_iter().map(move |root| (jump, root))).unzip();
-        (self.compile(&[], &self.held(&roots), Effort::Quick), jumps)
+        (self.compile(&[], &self.held(&roots), Optimisation::Quick), jumps)
     }
 
     /// ∂derivative/∂(integrated values), by rows.
     pub fn jacobian(&self) -> Function {
         let rows = self.model.graph().jacobian(&self.derivative, &self.point[1..=self.derivative.len()]);
-        self.compile(&[], &rows.concat(), Effort::Quick)
+        self.compile(&[], &rows.concat(), Optimisation::Quick)
     }
 
     /// The guards, the features and the stop condition.
-    pub fn watched(&self, settings: &Settings) -> Result<Watched, Diagnostic> {
+    pub fn watched(&self, settings: &Settings) -> Result<EventFunctions, Diagnostic> {
         let (model, graph) = (&self.model, self.model.graph());
         let margins = self.closed(&settings.stop.as_ref().map(|condition| condition.margins()).unwrap_or_default());
         let is_known = |symbol: &Symbol| self.point.contains(symbol) || graph.info(*symbol).constant;
@@ -178,12 +178,12 @@ impl Formulas {
         let found = find_features(graph, &model.with_laws(&stated(model)), &model.rates(), clock);
         let (features, arguments): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let guards: Vec<_> = self.switches.list.iter().map(|switch| switch.guard).collect();
-        Ok(Watched {
-            guards: self.compile(&[], &self.switches.hold(graph, &guards), Effort::Quick),
+        Ok(EventFunctions {
+            guards: self.compile(&[], &self.switches.hold(graph, &guards), Optimisation::Quick),
             sides: 1 + self.derivative.len()..1 + self.derivative.len() + guards.len(),
             features,
-            arguments: self.compile(&[], &self.held(&arguments), Effort::Quick),
-            stop: settings.stop.clone().map(|condition| (condition, self.compile(&[], &margins, Effort::Quick))),
+            arguments: self.compile(&[], &self.held(&arguments), Optimisation::Quick),
+            stop: settings.stop.clone().map(|condition| (condition, self.compile(&[], &margins, Optimisation::Quick))),
         })
     }
 
@@ -204,7 +204,7 @@ impl Formulas {
             roots.extend((0..coordinates.len()).map(|i| if i == drive.coordinate { Expr::ONE } else { Expr::ZERO }));
         }
         roots.extend(constraints.iter().map(|constraint| constraint.on_positions.unwrap_or(constraint.on_rates)));
-        let function = self.compile(&[], &self.closed(&roots), Effort::Quick);
+        let function = self.compile(&[], &self.closed(&roots), Optimisation::Quick);
         Some(Constraints { function, on_positions: on_positions.iter().map(Option::is_some).collect() })
     }
 
@@ -225,7 +225,7 @@ impl Formulas {
         let given = [derivative, model.with_laws(&self.open_row)].concat();
         let redundant = model.multipliers().into_iter().filter(|symbol| !unknowns.contains(symbol)).collect();
         let given = graph.substitute(&given, &zeros(redundant));
-        [self.compile(&[], &terms, Effort::Quick), self.compile(&unknowns, &given, Effort::Quick)]
+        [self.compile(&[], &terms, Optimisation::Quick), self.compile(&unknowns, &given, Optimisation::Quick)]
     }
 
     /// From a point and momenta to the canonical derivative, with the point's rates improved by one round of Newton's
@@ -245,7 +245,7 @@ impl Formulas {
         }
         let derivative = graph.substitute(&self.held(&derivative), &improved);
         let momenta = self.held(&equations.momenta);
-        [self.compile(&given, &derivative, Effort::Optimised), self.compile(&[], &momenta, Effort::Quick)]
+        [self.compile(&given, &derivative, Optimisation::Optimised), self.compile(&[], &momenta, Optimisation::Quick)]
     }
 }
 

@@ -20,7 +20,7 @@ pub(super) struct Function {
 
 /// Whether a function is called often enough to repay optimising it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Effort {
+pub(super) enum Optimisation {
     Quick,
     /// Optimised if it is small. A large one takes longer to optimise than most single runs take in all.
     IfSmall,
@@ -30,10 +30,17 @@ pub(super) enum Effort {
 const SMALL: usize = 300;
 
 impl Function {
-    pub fn new(model: &Equations, parameters: &Values, arguments: &[Symbol], roots: &[Expr], effort: Effort) -> Self {
+    pub fn new(
+        model: &Equations,
+        parameters: &Values,
+        arguments: &[Symbol],
+        roots: &[Expr],
+        effort: Optimisation,
+    ) -> Self {
         let lowering = Lowering::new(model.graph(), arguments, model.bindings(false).expect("only folding can fail"));
         let program = lowering.program(roots);
-        let pays = effort == Effort::Optimised || (effort == Effort::IfSmall && program.steps().len() <= SMALL);
+        let pays =
+            effort == Optimisation::Optimised || (effort == Optimisation::IfSmall && program.steps().len() <= SMALL);
         let mut programs = [if pays { program.optimised() } else { program }];
         let prepared = hoist(&mut programs).evaluate(&parameters.of(lowering.parameters()), &[]);
         let [program] = programs;
@@ -114,7 +121,7 @@ mod tests {
     use qddot_algebra::Values;
     use qddot_model::Model;
 
-    use super::{Effort, Function};
+    use super::{Function, Optimisation};
     use crate::bounds::{Interval, Taylor};
 
     #[test]
@@ -132,7 +139,7 @@ mod tests {
                 texts.push(random.choice(forms).unwrap().replace('A', &a).replace('B', &b));
             }
             let roots: Vec<_> = texts[7..].iter().map(|text| model.parse_scalar("test", text).unwrap()).collect();
-            let effort = if round % 2 == 0 { Effort::Quick } else { Effort::Optimised };
+            let effort = if round % 2 == 0 { Optimisation::Quick } else { Optimisation::Optimised };
             let function = Function::new(&model, &values, &model.positions(), &roots, effort);
             let expected = model.graph().evaluate(&roots, &values).unwrap();
             for (found, expected) in function.evaluator().call(&[0.7, -1.3]).iter().zip(expected) {
@@ -156,7 +163,7 @@ mod tests {
                 texts.push(random.choice(&forms).unwrap().replace('A', &a).replace('B', &b));
             }
             let Ok(root) = model.parse_scalar("test", &texts[5]) else { continue };
-            let function = Function::new(&model, &Values::default(), &model.positions(), &[root], Effort::Quick);
+            let function = Function::new(&model, &Values::default(), &model.positions(), &[root], Optimisation::Quick);
             let reach = 10_f64.powf(4.0 * random.f64() - 3.0);
             let paths = [(); 2].map(|()| {
                 std::array::from_fn(|k| (4.0 * random.f64() - 2.0) * reach.powi(k.min(1) as i32) / 3_f64.powi(k as i32))

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! Equations ─ Formulas ─ System ─┬─ Run ─ Stepper ─┬─ explicit | radau | symplectic ─ Ode
-//!                                │                 └─ Monitor (switches, features, stop), Scale, Ledger
+//!                                │                 └─ Monitor (switches, features, stop), Scale, EnergyAccount
 //!                                └─ Sweep ─ Batch of lanes, with a Run for each
 //! ```
 

@@ -1,6 +1,8 @@
 //! A pivoted QR factorization of Kᵀ: the rows of a constraint matrix, made orthonormal with the strongest first, so that
-//! a loss of rank shows and a
-//! solve can leave out the rows that have all but vanished.
+//! a loss of rank shows and a solve can leave out the rows that have all but vanished.
+//!
+//! A run factors at every step, so this reuses its buffers where the algebra's `OrthonormalBasis` would allocate. It is
+//! the core of the projection that `benches/interpreters.rs` times.
 
 use nalgebra::{DMatrix, DVector};
 

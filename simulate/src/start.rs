@@ -4,7 +4,7 @@ use qddot_algebra::{Symbol, Values};
 use qddot_model::{Diagnostic, ErrorKind, Moved};
 
 use crate::formulas::Formulas;
-use crate::function::{Effort, Function};
+use crate::function::{Function, Optimisation};
 use crate::summary::Fault;
 use crate::system::System;
 use qddot_program::Evaluator;
@@ -75,18 +75,18 @@ impl Initial {
         let roots =
             given.map(|(given, symbol)| if swept.contains(&symbol) { model.graph().symbol(symbol) } else { given });
         let index = |(symbol, held): (&Symbol, &Option<usize>)| held.or(point.iter().position(|own| own == symbol));
-        let function = formulas.compile(&[], &roots.collect::<Vec<_>>(), Effort::Quick);
+        let function = formulas.compile(&[], &roots.collect::<Vec<_>>(), Optimisation::Quick);
         Some(Self { function, indices: swept.iter().zip(&formulas.swept_indices).map(index).collect() })
     }
 }
 
 /// Finds the starts of a sweep's runs.
-pub(super) struct Starter<'s> {
+pub(super) struct InitialStates<'s> {
     system: &'s System,
     quick: Option<(Evaluator<'s>, &'s [Option<usize>])>,
 }
 
-impl<'s> Starter<'s> {
+impl<'s> InitialStates<'s> {
     pub fn new(system: &'s System, initial: Option<&'s Initial>) -> Self {
         let quick = initial.map(|initial| (initial.function.evaluator(), &initial.indices[..]));
         Self { system, quick }

@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::axis::Axis;
 use crate::batch::Batch;
 use crate::function::WIDTH;
-use crate::start::{Initial, Starter};
+use crate::start::{Initial, InitialStates};
 use crate::summary::{Ending, Observer, Summary, errors};
 use crate::system::System;
 
@@ -94,7 +94,7 @@ impl<'s> Sweep<'s> {
     /// A function that does the chunk with a given first run, unless it is cancelled.
     fn worker<'a>(&'a self, is_cancelled: &'a dyn Fn() -> bool) -> impl FnMut(u64) -> Option<Vec<Summary>> {
         let mut batch = Batch::new(self.system, is_cancelled);
-        let mut starter = Starter::new(self.system, self.initial.as_ref());
+        let mut starter = InitialStates::new(self.system, self.initial.as_ref());
         move |first| {
             batch.run(first..self.total.min(first + self.chunk_size), |run| starter.start(&values_at(self.axes, run)))
         }

@@ -6,9 +6,9 @@ use qddot_algebra::Expr;
 use qddot_model::{Diagnostic, Equations};
 
 use crate::formulas::{Constraints, Formulas, Jump};
-use crate::function::{Effort, Function};
+use crate::function::{Function, Optimisation};
 use crate::grid::TimeGrid;
-use crate::monitor::Watched;
+use crate::monitor::EventFunctions;
 use crate::options::Settings;
 
 pub(crate) struct System {
@@ -37,7 +37,7 @@ pub(crate) struct System {
     pub row: Function,
     pub constraints: Option<Constraints>,
     pub energies: Function,
-    pub watched: Watched,
+    pub watched: EventFunctions,
     jacobian: OnceLock<Function>,
     jump_tests: OnceLock<(Function, Vec<Jump>)>,
     kkt: OnceLock<[Function; 2]>,
@@ -70,7 +70,7 @@ impl System {
             pivots: formulas.pivots(),
             row: formulas.row_function(),
             constraints: formulas.constraints(),
-            energies: formulas.compile(&[], &formulas.energies, Effort::Quick),
+            energies: formulas.compile(&[], &formulas.energies, Optimisation::Quick),
             watched: formulas.watched(&settings)?,
             jump_tests: OnceLock::new(),
             jacobian: OnceLock::new(),

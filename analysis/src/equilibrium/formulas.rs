@@ -5,7 +5,8 @@ use qddot_model::Equations;
 
 use crate::solve::{are_linear, solve_linear};
 
-/// Each condition with its opposing terms on opposite sides, less the factors that all share and that are only given.
+/// Writes each condition as a balance, with opposing terms on opposite sides. A factor of every term is cancelled if it
+/// holds no unknown.
 pub(super) fn balances(
     model: &Equations,
     conditions: &[Expr],

@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Graph, Symbol, Values};
 use qddot_model::{Diagnostic, Equations, ErrorKind, StateError};
 
-use super::motion::Motion;
+use super::motion::LinearMotion;
 use super::plan::{LinearizeOptions, Plan};
 use super::point::{OperatingPoint, no_formula};
 use crate::names::names;
@@ -38,7 +38,7 @@ pub struct LinearFormulas {
     pub residual: Vec<Expr>,
     /// Whether the state is an equilibrium or a steady motion, at the parameters' values.
     pub steady: bool,
-    /// What has to be zero for that to be so at other values too.
+    /// The state stays steady at other values of the parameters only if each of these is zero.
     pub steady_if_zero: Vec<Expr>,
     /// Each ω², if the state is steady, A is constant, and the motions are undamped with no more than two coupled.
     pub squared_frequencies: Vec<Expr>,
@@ -59,7 +59,7 @@ pub fn linearize_in_formulas(
     }
     let state = state.cloned().map_or_else(|| with_stand_ins(model), Ok)?;
     let (graph, (plan, tangent)) = (model.graph(), Plan::new(model, &state, options)?);
-    let (motion, mut values) = (Motion::new(&plan, &tangent), tangent.values.clone());
+    let (motion, mut values) = (LinearMotion::new(&plan, &tangent), tangent.values.clone());
     let about = OperatingPoint::new(&plan, &motion, &mut values)?;
     let at = |rows: Matrix, point: &[(Symbol, Expr)], values: &Values| -> Result<Matrix, StateError> {
         let entries = graph.substitute_with_limits(&rows.concat(), point, values).ok_or_else(no_formula)?;

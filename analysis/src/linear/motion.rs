@@ -4,7 +4,7 @@ use super::plan::{Plan, Tangent};
 use crate::delays::delays;
 
 /// What the kept states do about the state.
-pub(super) struct Motion {
+pub(super) struct LinearMotion {
     /// Whether each of them changes.
     pub drifts: Vec<bool>,
     /// Whether only coordinates do, as in a steady rotation. An equilibrium is steady too.
@@ -13,7 +13,7 @@ pub(super) struct Motion {
     pub is_time_varying: bool,
 }
 
-impl Motion {
+impl LinearMotion {
     pub fn new(plan: &Plan, now: &Tangent) -> Self {
         let (model, kept, drifts) = (plan.model, plan.kept, drifts(plan, now));
         let positions = model.positions();

@@ -5,7 +5,7 @@ use qddot_model::{Diagnostic, Equations};
 use serde::Serialize;
 
 use super::modes::{Mode, eigenvalues, modes};
-use super::motion::Motion;
+use super::motion::LinearMotion;
 use super::plan::{LinearizeOptions, Plan};
 use crate::names::names;
 
@@ -52,7 +52,7 @@ pub struct Linearization {
 /// Linearizes `model` about `state`, with the inputs held.
 pub fn linearize(model: &Equations, state: &Values, options: &LinearizeOptions) -> Result<Linearization, Diagnostic> {
     let (plan, tangent) = Plan::new(model, state, options)?;
-    let (kept, chosen, motion) = (plan.kept, plan.choice.states.len(), Motion::new(&plan, &tangent));
+    let (kept, chosen, motion) = (plan.kept, plan.choice.states.len(), LinearMotion::new(&plan, &tangent));
     let block = |rows: std::ops::Range<usize>, left, width| -> Vec<Vec<f64>> {
         rows.map(|i| (left..left + width).map(|j| tangent.matrix[(i, j)]).collect()).collect()
     };

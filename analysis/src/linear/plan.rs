@@ -20,7 +20,7 @@ pub(super) struct Plan<'m> {
     pub model: &'m Equations,
     forward: ForwardDynamics<'m>,
     pub choice: StateChoice,
-    /// How many of the chosen states, the first, the result is in.
+    /// The result covers this many of the chosen states, counted from the first.
     pub kept: usize,
     /// q, q' and the first-order states, and then the inputs.
     pub variables: Vec<Symbol>,

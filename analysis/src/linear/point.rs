@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, OrthonormalBasis, Spelling, Symbol, SymbolInfo, Values, parse_decimal};
 use qddot_model::{Equations, StateError};
 
-use super::motion::Motion;
+use super::motion::LinearMotion;
 use super::plan::Plan;
 use crate::solve::solve_linear;
 
@@ -21,7 +21,7 @@ pub struct OperatingPoint {
 
 impl OperatingPoint {
     /// The point that `values` are, which gain the values of the new symbols.
-    pub(super) fn new(plan: &Plan, motion: &Motion, values: &mut Values) -> Result<Self, StateError> {
+    pub(super) fn new(plan: &Plan, motion: &LinearMotion, values: &mut Values) -> Result<Self, StateError> {
         let (model, graph) = (plan.model, plan.model.graph());
         let coordinates = model.coordinates.iter().map(|q| (q.symbol, q.initial));
         let written = coordinates.chain(model.states.iter().map(|state| (state.symbol, state.initial)));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use qddot_model::{Diagnostic, Model};
+use qddot_model::{Diagnostic, ErrorKind, Model};
 
 use super::{Code, Precision};
 use crate::Extra;
@@ -81,8 +81,9 @@ impl Generator {
             println!("cargo::warning={}: {}", model_file.display(), super::names::one_line(warning.message()));
         }
         let path = Path::new(&folder).join(model_file.file_name().unwrap_or_default()).with_extension("rs");
-        std::fs::write(&path, code.rust())
-            .map_err(|error| Diagnostic::new(format!("cannot write {}: {error}", path.display())))?;
+        std::fs::write(&path, code.rust()).map_err(|error| {
+            Diagnostic::new(format!("cannot write {}: {error}", path.display())).with_kind(ErrorKind::Io)
+        })?;
         Ok(path)
     }
 }

@@ -1,7 +1,7 @@
 //! Solving M q'' = f + Kᵀλ on the page, in the names of the entries of M and f.
 
 use nalgebra::DMatrix;
-use qddot_algebra::{Expr, Graph, Values, cofactors};
+use qddot_algebra::{Expr, Graph, SymmetricMatrix, Values, cofactors};
 
 use super::linear::coupled_sets;
 use super::{DerivationBuilder, EquationsOfMotion, exprs};
@@ -163,7 +163,7 @@ impl DerivationBuilder<'_> {
     }
 
     /// Eliminates the last unknown first, which fills in no zero of a tree's matrix. It has to be positive definite.
-    fn by_factors(&mut self, mut matrix: Vec<Vec<Expr>>, mut right: Vec<Expr>) -> Vec<Expr> {
+    fn by_factors(&mut self, matrix: Vec<Vec<Expr>>, mut right: Vec<Expr>) -> Vec<Expr> {
         let (graph, count) = (self.graph, right.len());
         let names = &self.page.writer.names;
         let numbers: Vec<_> = (0..count).map(|index| vec![Label::number(index)]).collect();
@@ -174,23 +174,20 @@ impl DerivationBuilder<'_> {
         let template = "Eliminating the unknowns from the last to the first gives the pivots {}, the factors {} and the right \
             sides {}. Substituting back gives each unknown, {}:";
         self.page.say(phrase!(template, pivot, factor, reduced, unknown));
+        let (mut matrix, mut eliminations) = (SymmetricMatrix::from_fn(count, |i, j| matrix[j][i]), Vec::new());
         for k in (0..count).rev() {
-            matrix[k][k] = self.term(stems[0], &[k], matrix[k][k]);
+            matrix.set(k, k, self.term(stems[0], &[k], matrix.get(k, k)));
             right[k] = self.term(stems[1], &[k], right[k]);
-            let entries: Vec<_> = (0..k).map(|i| self.term("U", &[i, k], matrix[i][k])).collect();
-            for i in (0..k).filter(|&i| entries[i] != Expr::ZERO) {
-                let factor = self.term("L", &[k, i], graph.expr(entries[i] / matrix[k][k]));
-                (i..k).for_each(|j| matrix[i][j] = graph.expr(matrix[i][j] - factor * entries[j]));
-                right[i] = graph.expr(right[i] - factor * right[k]);
-                matrix[i][k] = factor;
-            }
+            (0..k).for_each(|i| matrix.set(i, k, self.term("U", &[i, k], matrix.get(i, k))));
+            let elimination =
+                matrix.eliminate_naming(graph, k, |i, factor| self.term("L", &[k, i], factor)).by_factors();
+            elimination.reduce(graph, &mut right);
+            eliminations.push(elimination);
         }
-        let mut values: Vec<Expr> = Vec::new();
-        for k in 0..count {
-            let known = graph.sum((0..k).map(|i| graph.expr(matrix[i][k] * values[i])));
-            let value = self.term(stems[2], &[k], graph.expr(right[k] / matrix[k][k] - known));
-            values.push(value);
+        for (k, elimination) in eliminations.iter().rev().enumerate() {
+            elimination.substitute(graph, &mut right);
+            right[k] = self.term(stems[2], &[k], right[k]);
         }
-        values
+        right
     }
 }

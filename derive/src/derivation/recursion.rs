@@ -174,7 +174,7 @@ impl<'m> Recursion<'m> {
             let sliding = model.space.time_derivatives(&joint.offset);
             for &(index, angular, linear) in &joint.freedoms {
                 let partial = |vector: &[Expr]| triple(&graph.derivatives(vector, positions[index]));
-                // What a joint with one fixed axis lacks.
+                // The rate of change of an axis of the joint. It is zero if the joint has one fixed axis.
                 let bend = |change, axis| {
                     triple(&graph.without_hidden_zeros(&sum(graph, [change, cross(graph, axis, joint.spin)])))
                 };

@@ -12,7 +12,7 @@ use super::tree::Link;
 
 /// The motion of a frame, in its own axes.
 #[derive(Clone, Copy)]
-pub(super) struct Motion {
+pub(super) struct LinkMotion {
     angular_velocity: Triple,
     angular_acceleration: Triple,
     /// Of the origin.
@@ -21,7 +21,7 @@ pub(super) struct Motion {
     field: [Triple; 3],
 }
 
-impl Motion {
+impl LinkMotion {
     pub fn of_world(graph: &Graph, gravity: Triple) -> Self {
         let (rest, acceleration) = ([Expr::ZERO; 3], gravity.map(|entry| graph.expr(-entry)));
         Self { angular_velocity: rest, angular_acceleration: rest, acceleration, field: [rest; 3] }

@@ -10,7 +10,7 @@ use super::inertia::Inertia;
 use super::spatial::Triple;
 use super::tree::{Link, links};
 
-/// With less of its scale than this, a link's own inertia is not relied on to keep M definite.
+/// A link's own inertia is trusted to keep M positive definite only if it is at least this share of its scale.
 const LEAST_SHARE_OF_INERTIA: f64 = 1e-3;
 
 /// How a joint's position changes with time.

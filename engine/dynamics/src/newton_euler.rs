@@ -2,7 +2,7 @@
 
 use qddot_algebra::Expr;
 
-use super::motion::Motion;
+use super::motion::LinkMotion;
 use super::multibody::Multibody;
 use super::spatial::{SpatialVector, plus};
 
@@ -21,10 +21,11 @@ impl Multibody<'_> {
     }
 
     /// How each link moves, given q''.
-    pub fn motions(&self, accelerations: &[Expr]) -> Vec<Motion> {
-        let (graph, mut motions) = (self.graph, Vec::<Motion>::new());
+    pub fn motions(&self, accelerations: &[Expr]) -> Vec<LinkMotion> {
+        let (graph, mut motions) = (self.graph, Vec::<LinkMotion>::new());
         for (link, joint) in self.links.iter().zip(&self.joints) {
-            let parent = link.parent.map_or_else(|| Motion::of_world(graph, self.gravity), |parent| motions[parent]);
+            let parent =
+                link.parent.map_or_else(|| LinkMotion::of_world(graph, self.gravity), |parent| motions[parent]);
             let mut motion = parent.at_joint(graph, link).across_joint(graph, link, joint.rate);
             let driven = joint.row.iter().map(|&(coordinate, gear)| graph.expr(gear * accelerations[coordinate]));
             let own = graph.expr(graph.sum(driven) + joint.bias);
@@ -35,7 +36,7 @@ impl Multibody<'_> {
     }
 
     /// The generalized forces that move the links so.
-    pub fn link_forces(&self, motions: &[Motion]) -> Vec<Expr> {
+    pub fn link_forces(&self, motions: &[LinkMotion]) -> Vec<Expr> {
         let graph = self.graph;
         let mut wrenches: Vec<SpatialVector> =
             self.links.iter().zip(motions).map(|(link, motion)| motion.wrench(graph, &link.mass)).collect();

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 use qddot_algebra::{Elimination, Expr, Graph, SymmetricMatrix};
 
-use super::motion::Motion;
+use super::motion::LinkMotion;
 use super::multibody::{Multibody, Role};
 use super::plan::{Choice, Coupling};
 use super::spatial::{SpatialVector, Transform, Triple, along, plus, plus_scaled};
@@ -118,9 +118,9 @@ impl<'a> Recursion<'a> {
     /// In the known motion a free joint keeps its link from accelerating along it, which leaves the most zeros.
     fn outward(&mut self) -> Vec<Subtree> {
         let Multibody { graph, links, joints, gravity, .. } = self.multibody;
-        let mut motions = Vec::<Motion>::new();
+        let mut motions = Vec::<LinkMotion>::new();
         for (index, (link, record)) in links.iter().zip(&mut self.records).enumerate() {
-            let parent = link.parent.map_or_else(|| Motion::of_world(graph, *gravity), |parent| motions[parent]);
+            let parent = link.parent.map_or_else(|| LinkMotion::of_world(graph, *gravity), |parent| motions[parent]);
             let mut motion = parent.at_joint(graph, link);
             if self.plan[index].defers_acceleration {
                 record.deferred = Some(std::mem::replace(&mut motion.acceleration, [Expr::ZERO; 3]));
@@ -132,7 +132,7 @@ impl<'a> Recursion<'a> {
             motion.set_along(graph, link.freedom(), known);
             motions.push(motion);
         }
-        let alone = |(link, motion): (&Link, Motion)| Subtree {
+        let alone = |(link, motion): (&Link, LinkMotion)| Subtree {
             inertia: link.mass.spatial(graph),
             bias: motion.wrench(graph, &link.mass),
             columns: Columns::new(),

@@ -13,7 +13,7 @@ use qddot_algebra::{Symbol, Values};
 use qddot_model::Equations;
 
 use crate::trajectory::Trajectory;
-use motion::Motion;
+use motion::Poses;
 pub use shape::{Kind, Scene, Shape};
 pub use track::{Point, Track};
 
@@ -37,7 +37,7 @@ impl Scene {
             values
         };
         let frames: Vec<Values> = chosen.map(frame).collect();
-        let motion = Motion::new(model, &frames);
+        let motion = Poses::new(model, &frames);
         let scene = Some(shapes::draw(&motion)).filter(|scene| !scene.shapes.is_empty());
         let times = frames.iter().map(|values| values[model.time]).collect();
         Self { times, ..scene.unwrap_or_else(|| gauges::draw(model, &frames)) }

@@ -37,7 +37,7 @@ impl Moving {
     }
 }
 
-pub struct Motion {
+pub struct Poses {
     pub bodies: Vec<Moving>,
     /// The world's origin, and its named points.
     pub fixed_points: Vec<Track>,
@@ -148,7 +148,7 @@ fn view(gravity: Point, normal: Option<usize>) -> Matrix3<f64> {
     Matrix3::from_columns(&[right, up, right.cross(&up)]).transpose()
 }
 
-impl Motion {
+impl Poses {
     pub fn new(model: &Equations, frames: &[Values]) -> Self {
         let mut sampler = Sampler { model, frames, view: Matrix3::identity() };
         let normal = sampler.normal();

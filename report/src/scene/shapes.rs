@@ -1,6 +1,6 @@
 //! Guesses shapes for bodies from their motion and their inertia.
 
-use super::motion::{Motion, Moving};
+use super::motion::{Moving, Poses};
 use super::shape::{Kind, Scene, Shape};
 use super::track::{Point, Track};
 
@@ -10,8 +10,8 @@ const LINK: f64 = 0.017;
 /// Lengths below this share of the mechanism's size are not drawn.
 const TINY: f64 = 2e-3;
 
-struct Artist<'a> {
-    motion: &'a Motion,
+struct ShapeBuilder<'a> {
+    motion: &'a Poses,
     /// Where each body is jointed to its parent.
     hubs: Vec<Track>,
     /// For each body, the joints and points that it carries.
@@ -21,18 +21,18 @@ struct Artist<'a> {
     scene: Scene,
 }
 
-pub fn draw(motion: &Motion) -> Scene {
+pub fn draw(motion: &Poses) -> Scene {
     let bodies = &motion.bodies;
-    let mut artist = Artist {
+    let mut builder = ShapeBuilder {
         motion,
         hubs: bodies.iter().map(|body| hub(body, motion.planar)).collect(),
         ends: bodies.iter().map(|body| body.points.clone()).collect(),
         tips: Vec::new(),
         scene: Scene { size: size(motion), planar: motion.planar, ..Scene::default() },
     };
-    (0..bodies.len()).for_each(|body| artist.attach(body));
-    (0..bodies.len()).for_each(|body| artist.body(body));
-    let Artist { mut scene, tips, hubs, .. } = artist;
+    (0..bodies.len()).for_each(|body| builder.attach(body));
+    (0..bodies.len()).for_each(|body| builder.body(body));
+    let ShapeBuilder { mut scene, tips, hubs, .. } = builder;
     if scene.traces.is_empty() {
         let longest = tips.iter().map(Track::path_length).fold(TINY * scene.size, f64::max);
         let lively = tips.iter().filter(|tip| tip.path_length() >= 0.3 * longest);
@@ -58,7 +58,7 @@ fn half_sides(body: &Moving) -> Option<Point> {
 }
 
 /// The greatest distance within the mechanism at the start, or for a lone particle the reach of its path.
-fn size(motion: &Motion) -> f64 {
+fn size(motion: &Poses) -> f64 {
     let mut points = Vec::new();
     for body in &motion.bodies {
         let far_end = &(&body.center * 2.0) - &body.origin;
@@ -74,7 +74,7 @@ fn size(motion: &Motion) -> f64 {
     [spread.max(bulk), reach].into_iter().find(|size| size.is_normal() && *size > 1e-9 * reach).unwrap_or(1.0)
 }
 
-impl Artist<'_> {
+impl ShapeBuilder<'_> {
     fn add(&mut self, kind: Kind, tracks: &[&Track], colour: Option<usize>, radius: f64) {
         self.scene.shapes.push(Shape::new(kind, tracks, colour, radius));
     }
@@ -91,7 +91,7 @@ impl Artist<'_> {
 
     /// Finds what holds a body: a body that carries its hub, the world, a rod, a rail or a spring.
     fn attach(&mut self, index: usize) {
-        let (Motion { bodies, fixed_points, .. }, hub) = (self.motion, self.hubs[index].clone());
+        let (Poses { bodies, fixed_points, .. }, hub) = (self.motion, self.hubs[index].clone());
         let (body, moves) = (&bodies[index], hub.travel() > 1e-6 * self.scene.size);
         let turning = (0..index).rev().filter(|&other| moves && body.parent.is_none() && bodies[other].turns());
         let carrier = body.parent.into_iter().chain(turning).find(|&other| self.carries(other, &hub));

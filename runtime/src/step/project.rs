@@ -1,4 +1,6 @@
 //! Projection onto constraints by Gauss and Newton's method.
+//!
+//! The engine has a projector too, but firmware cannot use it: this one needs no `std` and allocates nothing.
 
 use super::{System, moved, size};
 use crate::{Checked, Mask, Scalar};

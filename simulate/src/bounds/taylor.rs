@@ -131,6 +131,7 @@ impl Enclosure for Taylor {
         if exponent.range.radius() == 0.0 { self.power(exponent.range.low, range) } else { Self::flat(range) }
     }
 
+    /// Each function's series in numbers, with a bound on its remainder, which the algebra's derivative rules do not give.
     fn call(&self, function: Function) -> Self {
         let Interval { low, high } = self.range;
         let (x, largest, range) = (self.range.center(), high.max(-low), self.range.call(function));
@@ -154,7 +155,9 @@ impl Enclosure for Taylor {
             Function::Cosh => linear(x.sinh(), largest.cosh()),
             Function::Abs if low >= 0.0 => *self,
             Function::Abs if high <= 0.0 => self.neg(),
-            _ => Self::flat(range),
+            Function::Log | Function::Asin | Function::Acos | Function::Tan | Function::Abs | Function::Sign => {
+                Self::flat(range)
+            }
         }
     }
 

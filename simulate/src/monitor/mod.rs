@@ -1,6 +1,6 @@
 //! Looks at the whole of each step for what its stages can miss: a switch, a narrow feature or the stop condition.
 //!
-//! The [`Screen`] clears most steps by interval arithmetic on a box around them. The [`Monitor`] examines the rest with
+//! The [`StepFilter`] clears most steps by interval arithmetic on a box around them. The [`Monitor`] examines the rest with
 //! Taylor models on the dense output.
 
 mod features;
@@ -33,7 +33,7 @@ const STICKING_FLIPS: u32 = 40;
 const BRIEF: f64 = 1e-5;
 
 /// What is watched, as functions of a point.
-pub(crate) struct Watched {
+pub(crate) struct EventFunctions {
     pub guards: Function,
     /// Where a point holds the sides of the guards.
     pub sides: Range<usize>,
@@ -42,7 +42,7 @@ pub(crate) struct Watched {
     pub stop: Option<(StopCondition, Function)>,
 }
 
-impl Watched {
+impl EventFunctions {
     /// Whether the equations have a switch or a feature.
     #[inline]
     pub fn is_rough(&self) -> bool {
@@ -57,8 +57,8 @@ fn clearance(side: f64, low: f64, high: f64) -> f64 {
 }
 
 /// The quick test of a step, for a single run or a block of lanes.
-pub(crate) struct Screen<'s, V> {
-    watched: &'s Watched,
+pub(crate) struct StepFilter<'s, V> {
+    watched: &'s EventFunctions,
     guards: Bounds<'s, Interval<V>>,
     arguments: Bounds<'s, Interval<V>>,
     margins: Option<Bounds<'s, Interval<V>>>,
@@ -81,8 +81,8 @@ fn enclose<V: Lanes>(step: &Step<V>, inner: &[V], index: usize) -> Interval<V> {
     }
 }
 
-impl<'s, V: Lanes> Screen<'s, V> {
-    pub fn new(watched: &'s Watched) -> Self {
+impl<'s, V: Lanes> StepFilter<'s, V> {
+    pub fn new(watched: &'s EventFunctions) -> Self {
         let margins = watched.stop.as_ref().map(|(_, margins)| margins.bounds());
         Self { watched, guards: watched.guards.bounds(), arguments: watched.arguments.bounds(), margins }
     }
@@ -163,8 +163,8 @@ struct History {
 
 /// The close examination of one run's steps.
 pub(crate) struct Monitor<'s> {
-    watched: &'s Watched,
-    pub screen: Screen<'s, f64>,
+    watched: &'s EventFunctions,
+    pub screen: StepFilter<'s, f64>,
     guards: Probe<'s>,
     arguments: Bounds<'s, Taylor>,
     margins: Option<Probe<'s>>,
@@ -174,10 +174,10 @@ pub(crate) struct Monitor<'s> {
 }
 
 impl<'s> Monitor<'s> {
-    pub fn new(watched: &'s Watched, point_size: usize, tolerance: f64, duration: f64) -> Self {
+    pub fn new(watched: &'s EventFunctions, point_size: usize, tolerance: f64, duration: f64) -> Self {
         Self {
             watched,
-            screen: Screen::new(watched),
+            screen: StepFilter::new(watched),
             guards: Probe::new(&watched.guards, point_size),
             arguments: watched.arguments.bounds(),
             margins: watched.stop.as_ref().map(|(_, margins)| Probe::new(margins, point_size)),

@@ -5,7 +5,7 @@ mod between;
 use crate::bounds::{Bounds, Interval};
 use crate::control::{Stall, StepControl};
 use crate::dense::Dense;
-use crate::energy::{Energies, Imbalance, Ledger};
+use crate::energy::{Energies, EnergyAccount, Imbalance};
 use crate::explicit::{DOP853, Explicit, RK4, Step};
 use crate::monitor::Monitor;
 use crate::ode::Ode;
@@ -22,7 +22,7 @@ pub(super) struct Stepper<'s> {
     pub control: StepControl,
     pub step: Step<f64>,
     pub scale: Scale<f64>,
-    pub ledger: Ledger<f64>,
+    pub ledger: EnergyAccount<f64>,
     pub imbalance: Option<Imbalance>,
     explicit: Explicit<f64>,
     /// Its interpolant is the cubic through both ends, which serves the symplectic method too.
@@ -34,7 +34,7 @@ pub(super) struct Stepper<'s> {
     rounding: Option<Bounds<'s, Interval<f64>>>,
     /// Empty until a time inside the last step is wanted.
     dense: Dense,
-    last: Taken,
+    last: StepKind,
     /// Whether the last step ends on a switch.
     is_cut: bool,
     pub implicit_steps: u64,
@@ -44,7 +44,7 @@ pub(super) struct Stepper<'s> {
 
 /// The kind of a step.
 #[derive(Clone, Copy, PartialEq)]
-enum Taken {
+enum StepKind {
     Fixed,
     Explicit,
     Implicit,
@@ -59,7 +59,7 @@ impl<'s> Stepper<'s> {
             ode: Ode::new(system),
             control: StepControl::new(system),
             scale: Scale::new(system.state_count, *integrated, system.duration(), settings.tolerance),
-            ledger: Ledger::new(Energies::default()),
+            ledger: EnergyAccount::new(Energies::default()),
             explicit: Explicit::new(&DOP853, &step),
             rk4: Explicit::new(&RK4, &step),
             implicit: None,
@@ -70,7 +70,7 @@ impl<'s> Stepper<'s> {
             rounding: None,
             dense: Dense::default(),
             step,
-            last: Taken::Fixed,
+            last: StepKind::Fixed,
             is_cut: false,
             implicit_steps: 0,
             constraint_error: 0.0,
@@ -89,7 +89,7 @@ impl<'s> Stepper<'s> {
         self.ode.derivative(&self.step.from, &mut self.step.derivative_from);
         self.step.to.copy_from_slice(&self.step.from);
         self.step.derivative_to.copy_from_slice(&self.step.derivative_from);
-        self.ledger = Ledger::new(energies(&mut self.energies, &self.step.from));
+        self.ledger = EnergyAccount::new(energies(&mut self.energies, &self.step.from));
         self.step.nan_unless_finite() == 0.0
     }
 
@@ -125,7 +125,7 @@ impl<'s> Stepper<'s> {
             let accepted = if self.control.is_fixed() { self.attempt_fixed()? } else { self.attempt_adaptive() };
             if accepted && self.examine() {
                 self.control.accept(self.step.to[0]);
-                self.implicit_steps += u64::from(self.last == Taken::Implicit);
+                self.implicit_steps += u64::from(self.last == StepKind::Implicit);
                 return Ok(());
             }
         }
@@ -133,7 +133,7 @@ impl<'s> Stepper<'s> {
 
     fn attempt_fixed(&mut self) -> Result<bool, Stall> {
         let Self { ode, step, rk4, .. } = self;
-        self.last = Taken::Fixed;
+        self.last = StepKind::Fixed;
         let mut outcome = Ok(());
         if let Some(symplectic) = &mut self.symplectic {
             outcome = symplectic.attempt(step);
@@ -159,9 +159,9 @@ impl<'s> Stepper<'s> {
         let Self { system, ode, control, step, scale, ledger, .. } = self;
         scale.record(&step.from);
         // Newton's method could prepare_step on either branch where two of them cross.
-        self.last = if control.stiff && !ode.is_near_rank_loss() { Taken::Implicit } else { Taken::Explicit };
+        self.last = if control.stiff && !ode.is_near_rank_loss() { StepKind::Implicit } else { StepKind::Explicit };
         let derivative = |point: &[f64], derivative: &mut [f64]| ode.derivative(point, derivative);
-        let accepted = if self.last == Taken::Implicit {
+        let accepted = if self.last == StepKind::Implicit {
             let new = || Radau::new(system.jacobian().evaluator(), system.integrated, system.settings.tolerance);
             let implicit = self.implicit.get_or_insert_with(new);
             let error = implicit.attempt(step, scale, ledger.peak, derivative);
@@ -192,11 +192,11 @@ impl<'s> Stepper<'s> {
     }
 
     /// The derivative at a stage inside the last step, or `None` for a stiff one, whose derivatives bound nothing.
-    fn inner<'a>(last: Taken, explicit: &'a Explicit<f64>, step: &'a Step<f64>) -> Option<&'a [f64]> {
+    fn inner<'a>(last: StepKind, explicit: &'a Explicit<f64>, step: &'a Step<f64>) -> Option<&'a [f64]> {
         match last {
-            Taken::Fixed => Some(&step.derivative_from),
-            Taken::Explicit => Some(explicit.inner()),
-            Taken::Implicit => None,
+            StepKind::Fixed => Some(&step.derivative_from),
+            StepKind::Explicit => Some(explicit.inner()),
+            StepKind::Implicit => None,
         }
     }
 
@@ -211,7 +211,7 @@ impl<'s> Stepper<'s> {
         let Self { monitor, step, dense, .. } = self;
         let share = monitor.resolved_share(step, dense, &self.scale);
         let crossing = if share < 1.0 { None } else { monitor.first_crossing(step, dense) };
-        if self.last == Taken::Fixed {
+        if self.last == StepKind::Fixed {
             // It has no error control, so it leaves whatever is rough to the adaptive method. A stage that struck
             // something may have thrown it far off, so the path that it set out on is examined too.
             let mut tangent = Dense::default();
@@ -251,8 +251,8 @@ impl<'s> Stepper<'s> {
         let Self { step, dense, ode, .. } = self;
         match (self.last, &self.implicit) {
             _ if !dense.is_empty() => {}
-            (Taken::Implicit, Some(implicit)) => implicit.interpolate(step, dense),
-            (Taken::Fixed, _) => self.rk4.interpolate(step, dense, |_, _| {}),
+            (StepKind::Implicit, Some(implicit)) => implicit.interpolate(step, dense),
+            (StepKind::Fixed, _) => self.rk4.interpolate(step, dense, |_, _| {}),
             _ => self.explicit.interpolate(step, dense, |point, derivative| ode.derivative(point, derivative)),
         }
     }

@@ -56,8 +56,19 @@ impl SymmetricMatrix {
 
     /// Takes `unknown` out of the other equations.
     pub fn eliminate(&mut self, graph: &Graph, unknown: usize) -> Elimination {
+        self.eliminate_naming(graph, unknown, |_, factor| factor)
+    }
+
+    /// The same, where `name` may replace the factor of each other unknown, by a symbol that stands for it.
+    pub fn eliminate_naming(
+        &mut self,
+        graph: &Graph,
+        unknown: usize,
+        mut name: impl FnMut(usize, Expr) -> Expr,
+    ) -> Elimination {
         let (pivot, row): (_, Vec<_>) = (self.get(unknown, unknown), self.neighbours(unknown).collect());
-        let factors: Vec<_> = row.iter().map(|&(other, entry)| (other, graph.expr(entry / pivot))).collect();
+        let factors: Vec<_> =
+            row.iter().map(|&(other, entry)| (other, name(other, graph.expr(entry / pivot)))).collect();
         for (index, &(other, factor)) in factors.iter().enumerate() {
             self.set(unknown, other, Expr::ZERO);
             for &(column, entry) in &row[..=index] {
