@@ -1,6 +1,7 @@
 //! The comments that speak of a statement.
 
 use super::lexer::Comment;
+use super::names::is_among;
 use super::trace::Unit;
 use crate::read::{Context, Setting, Span};
 
@@ -51,7 +52,14 @@ impl Comments<'_> {
         before.dedup();
         let short = |text: &str| text[..text.floor_char_boundary(LONGEST)].into();
         let after = self.next(span.range().end, 0).map_or("", |comment| &comment.text);
-        let headings = [unit.name.replace('_', " ")].into_iter().filter(|name| !name.is_empty()).collect();
+        // A function that is called `linear` announces a linearization, as prose about something linear does not.
+        let words = unit
+            .name
+            .split('_')
+            .map(|word| if is_among("linear lin", &word.to_lowercase()) { "linearized" } else { word });
+        let is_denied = unit.name.to_lowercase().contains("non");
+        let heading = if is_denied { unit.name.replace('_', " ") } else { words.collect::<Vec<_>>().join(" ") };
+        let headings = [heading].into_iter().filter(|name| !name.is_empty()).collect();
         let (before, after) = (short(&before.join(" ")), short(after));
         Context { setting: Setting::Code, section, headings, before, after, ..Context::default() }
     }

@@ -227,6 +227,9 @@ fn a_right_acceleration_excuses_no_slip_around_it() {
     ] {
         assert_eq!(check(&model, "py", &format!("def f(t, y):\n    {body}")).outcome, Outcome::Wrong, "{body}");
     }
+    let linear = "def linear(t, y):\n    return [y[1], -g / l * y[0]]";
+    assert_eq!(check(&model, "py", linear).outcome, Outcome::Correct);
+    assert_eq!(check(&model, "py", &linear.replace("linear", "non_linear")).outcome, Outcome::Wrong);
     let ragged = "kinetic = m*l^2*theta_dot^2/2;\ndydt = [y(2); -g/l*sin(y(1)) -b*y(2)];";
     assert_eq!(check(&model, "m", ragged).outcome, Outcome::Unreadable);
 }
