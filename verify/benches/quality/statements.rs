@@ -142,7 +142,7 @@ pub fn true_statements(model: &Equations) -> (Vec<Statement>, Vec<Formula>) {
         .residuals
         .iter()
         .zip(model.reactions())
-        .flat_map(|(&residual, reaction)| forms(graph.sub(residual, reaction)));
+        .flat_map(|(&residual, reaction)| forms(graph.expr(residual - reaction)));
     (statements, balances.filter(|balance| terms(balance).len() > 1).collect())
 }
 
@@ -159,7 +159,7 @@ impl Statement {
             Left::Named(_, value) => *value,
             Left::Written(formula) => formula.to_expr(graph),
         };
-        graph.sub(left, self.right.to_expr(graph))
+        graph.expr(left - self.right.to_expr(graph))
     }
 
     /// A file's name and text, in plain text, Unicode or LaTeX.

@@ -81,7 +81,7 @@ impl Subject {
             errors = rates
                 .into_iter()
                 .zip(graph.gradient(errors[0], &model.positions()))
-                .map(|(rate, slope)| graph.sub(rate, slope))
+                .map(|(rate, slope)| graph.expr(rate - slope))
                 .collect();
         }
         let errors = self.solution.apply(model, &errors);
@@ -97,7 +97,7 @@ impl Subject {
         else {
             return false;
         };
-        graph.all_vanish(&self.model.with_ties(&[graph.sub(graph.sub(left, right), original)]))
+        graph.all_vanish(&self.model.with_ties(&[graph.expr(left - right - original)]))
     }
 
     fn try_truth(&self, random: &mut Rng, tally: &mut Tally) {

@@ -54,7 +54,7 @@ impl Tracer<'_, '_> {
         let is_single = matches!(syntax.form(link.left), Form::Rate(_) | Form::Partial(..) | Form::Use { .. });
         let is_built_in = is_single && (syntax.differentiates_built_in(link.left) || self.energy(link).is_some());
         let (Some(from), Some(to)) = (syntax.scalar(suspect.left), syntax.scalar(link.left)) else { return true };
-        let is = |source| !self.judge.oracle.refutes(syntax.graph().sub(source, to), Basis::Identity);
+        let is = |source| !self.judge.oracle.refutes(syntax.graph().expr(source - to), Basis::Identity);
         !is_built_in || self.energy(suspect).is_some() || is(from) || is(syntax.model.space.time_derivative(from))
     }
 
@@ -118,11 +118,11 @@ impl Tracer<'_, '_> {
             match (self.energy(suspect), &self.errors(suspect)[..]) {
                 (Some(energy @ (Energy::Kinetic | Energy::Potential | Energy::Lagrangian)), &[error]) => {
                     let change =
-                        self.judge.lagrange(if energy == Energy::Potential { error } else { graph.neg(error) });
+                        self.judge.lagrange(if energy == Energy::Potential { error } else { graph.expr(-error) });
                     equations
                         .iter_mut()
                         .zip(change)
-                        .for_each(|(equation, change)| *equation = graph.add(*equation, change));
+                        .for_each(|(equation, change)| *equation = graph.expr(*equation + change));
                 }
                 (_, errors) => stated.extend(errors.iter().copied().filter(moves)),
             }

@@ -67,8 +67,8 @@ impl Conventions<'_, '_> {
         let (model, graph) = (self.syntax.model, self.syntax.graph());
         let (angles, positions) = (self.angles(), model.positions());
         let shifted = |turns: i64, negate: bool| {
-            move |angle| {
-                graph.add(graph.mul(graph.fraction(turns, 2), Expr::PI), if negate { graph.neg(angle) } else { angle })
+            move |angle: Expr| {
+                graph.expr(graph.fraction(turns, 2) * Expr::PI + (if negate { graph.expr(-angle) } else { angle }))
             }
         };
         let mut all = self.relative(&angles);
@@ -90,12 +90,14 @@ impl Conventions<'_, '_> {
         let parameters = model.parameters.iter().take(12).map(|parameter| graph.symbol(parameter.symbol));
         for unit in [Expr::ONE].into_iter().chain(parameters) {
             for (top, bottom) in [(2, 1), (-2, 1), (1, 2), (-1, 2), (1, 1), (-1, 1)] {
-                let scale = graph.mul(graph.fraction(top, bottom), unit);
+                let scale = graph.expr(graph.fraction(top, bottom) * unit);
                 let words = format!(
                     "{} times the model's",
                     graph.formula(scale).map(|scale| scale.text(graph)).unwrap_or_default()
                 );
-                all.extend(self.each_and_all(&model.multipliers(), &words, |multiplier| graph.mul(scale, multiplier)));
+                all.extend(
+                    self.each_and_all(&model.multipliers(), &words, |multiplier| graph.expr(scale * multiplier)),
+                );
             }
         }
         all
@@ -131,7 +133,7 @@ impl Conventions<'_, '_> {
     fn relative(&self, angles: &[Symbol]) -> Vec<Convention> {
         let graph = self.syntax.graph();
         let sum = |angles: &[Symbol]| graph.sum(angles.iter().map(|&angle| graph.symbol(angle)));
-        let relative = angles.windows(2).map(|pair| (pair[1], graph.sub(sum(&pair[1..]), sum(&pair[..1])))).collect();
+        let relative = angles.windows(2).map(|pair| (pair[1], graph.expr(sum(&pair[1..]) - sum(&pair[..1])))).collect();
         let absolute = (1..angles.len()).map(|last| (angles[last], sum(&angles[..=last]))).collect();
         vec![
             self.listed(relative, "measured from the previous link"),
@@ -147,10 +149,12 @@ impl Conventions<'_, '_> {
             for axis in 0..3 {
                 let Node::Symbol(inertia) = graph.node(body.inertia[axis][axis]) else { continue };
                 let arm = graph.sum(
-                    (0..3).filter(|&other| is_single || other != axis).map(|other| graph.powi(body.center[other], 2)),
+                    (0..3)
+                        .filter(|&other| is_single || other != axis)
+                        .map(|other| graph.expr(body.center[other].powi(2))),
                 );
                 if arm != Expr::ZERO && meanings.iter().all(|&(known, _)| known != inertia) {
-                    meanings.push((inertia, graph.add(graph.symbol(inertia), graph.mul(body.mass, arm))));
+                    meanings.push((inertia, graph.expr(inertia + body.mass * arm)));
                 }
             }
         }

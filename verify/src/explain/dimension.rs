@@ -33,12 +33,8 @@ impl<'m> Dimensions<'m> {
     pub fn new(oracle: &Oracle<'m>) -> Self {
         let (model, graph) = (oracle.model, oracle.graph());
         let mut dimensions = Self { graph, time: model.time, by_name: FxHashMap::default(), solved: BTreeMap::new() };
-        let ties = model
-            .parameters
-            .iter()
-            .filter(|p| p.tied)
-            .filter_map(|p| Some(graph.sub(graph.symbol(p.symbol), p.value?)));
-        let states = model.states.iter().map(|state| graph.sub(graph.symbol(state.rate), state.derivative));
+        let ties = model.parameters.iter().filter(|p| p.tied).filter_map(|p| Some(graph.expr(p.symbol - p.value?)));
+        let states = model.states.iter().map(|state| graph.expr(state.rate - state.derivative));
         let constraints = model.constraints.iter().filter_map(|constraint| constraint.on_positions);
         let named =
             model.outputs.iter().map(|output| output.value).chain(model.speeds.iter().map(|speed| speed.definition));

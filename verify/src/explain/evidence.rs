@@ -78,7 +78,7 @@ pub(super) fn shadowed_energy<'s>(judge: &Judge, syntax: &'s Syntax, link: Link)
             ("L", _) => ("lagrangian", model.lagrangian),
             _ => return None,
         };
-        let drift = model.space.time_derivative(graph.sub(energy, other));
+        let drift = model.space.time_derivative(graph.expr(energy - other));
         (energy != Expr::ZERO && !judge.oracle.refutes(drift, Basis::Motion)).then_some((label, name))
     })
 }

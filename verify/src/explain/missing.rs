@@ -40,11 +40,11 @@ fn varying_part(graph: &Graph, formula: &Formula) -> Expr {
     match formula {
         _ if is_constant(graph, formula) => Expr::ZERO,
         Formula::Sum(terms) => graph.sum(terms.iter().map(part)),
-        Formula::Negative(a) => graph.neg(part(a)),
-        Formula::Quotient(a, b) if is_constant(graph, b) => graph.div(part(a), b.to_expr(graph)),
+        Formula::Negative(a) => graph.expr(-part(a)),
+        Formula::Quotient(a, b) if is_constant(graph, b) => graph.expr(part(a) / b.to_expr(graph)),
         Formula::Product(factors) if factors.iter().filter(|factor| !is_constant(graph, factor)).count() == 1 => {
             let each = |factor| if is_constant(graph, factor) { factor.to_expr(graph) } else { part(factor) };
-            factors.iter().map(each).fold(Expr::ONE, |product, factor| graph.mul(product, factor))
+            factors.iter().map(each).fold(Expr::ONE, |product, factor| graph.expr(product * factor))
         }
         _ => formula.to_expr(graph),
     }
@@ -69,7 +69,7 @@ fn overwrites(judge: &Judge, site: Expr, addition: &Formula) -> bool {
     let (oracle, graph) = (&judge.oracle, judge.oracle.graph());
     let is_short = Tape::new(graph, &[site]).steps().len() <= 2 * LONGEST;
     let tidy = |expr| is_short.then(|| judge.prover.tidy(oracle, expr, Basis::Identity)).flatten();
-    let sum = graph.add(site, addition.to_expr(graph));
+    let sum = graph.expr(site + addition.to_expr(graph));
     site != Expr::ZERO
         && (!judge.oracle.refutes(sum, Basis::Identity) || tidy(sum).is_some_and(|sum| size(&sum) < size(addition)))
 }
@@ -153,7 +153,7 @@ pub(super) fn missing_terms(editor: &mut Editor, screen: &Screen, judge: &Judge,
         let term = term.to_expr(graph);
         let mut sides = sides.iter().filter_map(Value::scalar);
         sides.any(|side| {
-            [graph.sub(side, term), graph.add(side, term)]
+            [graph.expr(side - term), graph.expr(side + term)]
                 .into_iter()
                 .any(|rest| !judge.oracle.refutes(rest, Basis::Identity))
         })
@@ -213,14 +213,14 @@ impl Slot {
         if site.above.iter().any(through) {
             return None;
         }
-        let widened = Value::Scalar(graph.add(syntax.scalar(id)?, graph.symbol(gap)));
+        let widened = Value::Scalar(graph.expr(syntax.scalar(id)? + gap));
         let sides = syntax.revalue(screen.link, &site.above, [(id, widened)].into_iter().collect())?;
         let slope = graph.derivative(*differences(graph, &sides).get(row)?, gap);
         let &[slope, curve] = &graph.substitute(&[slope, graph.derivative(slope, gap)], &[(gap, Expr::ZERO)])[..]
         else {
             return None;
         };
-        let bend = graph.div(graph.neg(curve), graph.mul(graph.integer(2), slope));
+        let bend = graph.expr(-curve / (2 * slope));
         (slope != Expr::ZERO).then(|| Self { id, slope, bend, symbols: graph.symbols_in(&[slope]) })
     }
 
@@ -233,7 +233,7 @@ impl Slot {
     /// What, added here, takes `rest` off the difference.
     fn addition(&self, judge: &Judge, rest: Expr) -> Option<Formula> {
         let graph = judge.oracle.graph();
-        let addition = graph.div(graph.neg(rest), graph.add(self.slope, graph.mul(self.bend, rest)));
+        let addition = graph.expr(-rest / (self.slope + self.bend * rest));
         judge.prover.tidy(&judge.oracle, addition, Basis::Identity)
     }
 }
@@ -263,9 +263,9 @@ fn remainders(judge: &Judge, residual: Expr, equations: &[Expr]) -> Vec<Expr> {
             if is_linear && ratio.is_finite() && !multiples[first..].iter().any(|&(_, known, _)| same(&&known)) {
                 // Most equations are written unscaled, and a quotient that only cancels is slow to simplify.
                 let whole = [1, -1].into_iter().find(|&sign| same(&&(sign as f64)));
-                let scale = whole.map_or_else(|| graph.div(own[index], theirs[index]), |sign| graph.integer(sign));
-                let multiple = graph.mul(scale, equation);
-                multiples.push((ratios.iter().filter(same).count(), ratio, graph.sub(residual, multiple)));
+                let scale = whole.map_or_else(|| graph.expr(own[index] / theirs[index]), |sign| graph.integer(sign));
+                let multiple = graph.expr(scale * equation);
+                multiples.push((ratios.iter().filter(same).count(), ratio, graph.expr(residual - multiple)));
             }
         }
     }

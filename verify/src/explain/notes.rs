@@ -90,9 +90,9 @@ impl<'a, 'm> Annotator<'a, 'm> {
         }
         let differs = |body: &qddot_model::Body| {
             let difference = if is_kinetic {
-                graph.sub(value, body.kinetic)
+                graph.expr(value - body.kinetic)
             } else {
-                model.space.time_derivative(graph.sub(value, body.potential))
+                model.space.time_derivative(graph.expr(value - body.potential))
             };
             self.judge.oracle.refutes(difference, Basis::Motion)
         };

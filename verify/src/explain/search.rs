@@ -168,7 +168,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             return Vec::new();
         }
         let at = |change: &dyn Fn(Expr) -> Expr| self.screen.with(syntax, site, &syntax.value(site.id).map(change));
-        let (at_zero, negated) = (at(&|_| Expr::ZERO), at(&|entry| graph.neg(entry)));
+        let (at_zero, negated) = (at(&|_| Expr::ZERO), at(&|entry| graph.expr(-entry)));
         let of_denominator =
             || Some(-0.5 * (self.screen.unedited - negated) / (0.5 * (self.screen.unedited + negated)));
         let Some(factor) = (if at_zero.is_finite() { self.screen.factor(at_zero, negated) } else { of_denominator() })

@@ -37,15 +37,15 @@ impl Interpreter<'_, '_> {
             return;
         };
         let (graph, Some(difference)) = (self.syntax.graph(), self.difference(link)) else { return };
-        self.zero = Some(if energy == Energy::Lagrangian { difference } else { graph.neg(difference) });
+        self.zero = Some(if energy == Energy::Lagrangian { difference } else { graph.expr(-difference) });
     }
 
     /// `link` with the energies counted from the writer's zero.
     pub fn with_writers_zero(&mut self, link: Link) -> Option<Link> {
         let (graph, zero, mut changes) = (self.syntax.graph(), self.zero?, Vec::new());
         for (name, energy) in self.energies(link).into_iter().filter(|&(_, energy)| energy != Energy::Kinetic) {
-            let shift = if energy == Energy::Lagrangian { graph.neg(zero) } else { zero };
-            changes.push(self.alias(name, graph.add(self.syntax.scalar(name)?, shift), Role::Energy(energy)));
+            let shift = if energy == Energy::Lagrangian { graph.expr(-zero) } else { zero };
+            changes.push(self.alias(name, graph.expr(self.syntax.scalar(name)? + shift), Role::Energy(energy)));
         }
         self.syntax.rebuilt(link, &changes)
     }
@@ -63,7 +63,7 @@ impl Interpreter<'_, '_> {
             for &(name, index, value) in &forces {
                 let q = &model.coordinates[index];
                 let parts = [graph.derivative(model.dissipation, q.rate), graph.derivative(potential, q.symbol)];
-                changes.push(self.alias(name, graph.sub(value, graph.sum(parts)), Role::Force(index)));
+                changes.push(self.alias(name, graph.expr(value - graph.sum(parts)), Role::Force(index)));
             }
             self.syntax.rebuilt(link, &changes)
         };

@@ -129,7 +129,7 @@ impl Interpreter<'_, '_> {
         let (oracle, graph) = (&self.judge.oracle, self.syntax.graph());
         let pairs = self.syntax.value(candidate.written).entries().iter().zip(candidate.truth.entries());
         pairs.fold((0, 0), |(equal, differing), (&written, &truth)| {
-            let difference = graph.sub(written, truth);
+            let difference = graph.expr(written - truth);
             match self.vanishes(difference)
                 || !values.is_empty() && self.vanishes(oracle.with_given(&[difference], values)[0])
             {

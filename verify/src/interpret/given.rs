@@ -25,7 +25,7 @@ impl Interpreter<'_, '_> {
         let assignment = |(set, value): (Expr, Expr)| {
             // `g/l = 1` chooses the units.
             if value == Expr::ONE && is_constant(set) && self.symbol(set).is_none() {
-                let (symbol, value) = self.judge.oracle.level_set(graph.sub(set, value))?;
+                let (symbol, value) = self.judge.oracle.level_set(graph.expr(set - value))?;
                 return Some(Assignment { index, symbol, value });
             }
             let symbol =
@@ -227,7 +227,7 @@ impl Interpreter<'_, '_> {
         if is_plain && symbols.iter().all(|symbol| self.inputs().contains(symbol)) && !moves {
             // An input called `V` may be a slip of the pen for the potential.
             let is_energy = syntax.scalar(value).is_some_and(|value| {
-                !self.is_constant(link.right) && self.is_conserved(graph.sub(value, model.potential))
+                !self.is_constant(link.right) && self.is_conserved(graph.expr(value - model.potential))
             });
             return (!is_energy && (self.entry().context.setting != Setting::Code || self.is_number(value)))
                 .then_some(LAW);

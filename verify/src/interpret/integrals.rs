@@ -37,7 +37,7 @@ impl Interpreter<'_, '_> {
             .filter(|law| values.iter().all(|given| given.0 != law.0))
             .collect();
         values.extend(laws);
-        let exact = graph.sub(acceleration, oracle.restricted(&[acceleration], &values)[0]);
+        let exact = graph.expr(acceleration - oracle.restricted(&[acceleration], &values)[0]);
         let mut equations = vec![(exact, "it is judged by substitution in the equation of motion")];
         if self.around().section.has(Cue::SmallMotions) || link.relation == Relation::Approximate {
             for point in self.operating_points(Some(link)) {
@@ -221,12 +221,12 @@ impl Interpreter<'_, '_> {
             positions.iter().copied().filter(is_free).map(|symbol| (symbol, Expr::ZERO)).collect(),
             Vec::new(),
         ]);
-        starts.extend(self.angles().first().map(|&angle| vec![(angle, graph.div(Expr::PI, graph.integer(2)))]));
+        starts.extend(self.angles().first().map(|&angle| vec![(angle, graph.expr(Expr::PI / 2))]));
         let initial: Substitution = model.coordinates.iter().map(|q| (q.symbol, q.initial)).collect();
         let premise = |start: Substitution| {
             let at_start = graph.substitute(&graph.substitute(&[model.potential], &start), &initial)[0];
             let mut values = self.given_values(link);
-            let level = oracle.with_given(&[graph.sub(graph.add(model.kinetic, model.potential), at_start)], &values);
+            let level = oracle.with_given(&[graph.expr(model.kinetic + model.potential - at_start)], &values);
             values.push(oracle.level_set(level[0])?);
             let place = if start.is_empty() { "the model's initial position".into() } else { self.described(&start) };
             let words = format!("it is judged for a motion that starts from rest at {place}");

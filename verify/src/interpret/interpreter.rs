@@ -165,7 +165,7 @@ impl<'a, 'm> Interpreter<'a, 'm> {
     /// Left less right, if they are scalars, with the fixed names put in.
     pub fn difference(&self, link: Link) -> Option<Expr> {
         let graph = self.syntax.graph();
-        let difference = graph.sub(self.syntax.scalar(link.left)?, self.syntax.scalar(link.right)?);
+        let difference = graph.expr(self.syntax.scalar(link.left)? - self.syntax.scalar(link.right)?);
         Some(graph.substitute(&[difference], &self.fixed)[0])
     }
 

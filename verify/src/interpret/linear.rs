@@ -152,7 +152,7 @@ impl Interpreter<'_, '_> {
                 .map(|(i, &angle)| (angle, if choice >> i & 1 == 1 { Expr::PI } else { Expr::ZERO }))
                 .collect()
         };
-        let quarters = [1, -1].map(|sign| graph.mul(graph.fraction(sign, 2), Expr::PI));
+        let quarters = [1, -1].map(|sign| graph.expr(graph.fraction(sign, 2) * Expr::PI));
         let level = angles.iter().take(MOST_ANGLES).flat_map(|&angle| quarters.map(|quarter| vec![(angle, quarter)]));
         (0..count).map(pose).chain(level).collect()
     }

@@ -76,7 +76,7 @@ impl Interpreter<'_, '_> {
         }
         let is_named = self.around().section.has(Cue::SmallMotions) && self.is_defined(&["M"]);
         let whole: Vec<_> =
-            terms.gravity.iter().zip(&terms.springs).map(|(&gravity, &spring)| graph.add(gravity, spring)).collect();
+            terms.gravity.iter().zip(&terms.springs).map(|(&gravity, &spring)| graph.expr(gravity + spring)).collect();
         let (points, mut all) = (self.linearization_points(), Vec::new());
         for slopes in [&whole, &terms.springs].map(|forces| graph.jacobian(forces, &positions)) {
             for point in &points {
@@ -137,7 +137,7 @@ impl Interpreter<'_, '_> {
     /// `rows`, each multiplied as the writer has multiplied its equation.
     fn scaled(&self, rows: &[Vec<Expr>]) -> Vec<Vec<Expr>> {
         let scaled = |(i, row): (usize, &Vec<Expr>)| {
-            row.iter().map(|&entry| self.syntax.graph().mul(self.row_scale(i), entry)).collect()
+            row.iter().map(|&entry| self.syntax.graph().expr(self.row_scale(i) * entry)).collect()
         };
         rows.iter().enumerate().map(scaled).collect()
     }
@@ -155,7 +155,7 @@ impl Interpreter<'_, '_> {
     pub fn forces(&self, name: &Name, terms: &Terms, has_rates: bool) -> Vec<(&'static str, Vec<Expr>)> {
         let graph = self.syntax.graph();
         let Terms { coriolis, damping, gravity, springs, applied, .. } = terms;
-        let unapplied: Vec<_> = applied.iter().map(|&force| graph.neg(force)).collect();
+        let unapplied: Vec<_> = applied.iter().map(|&force| graph.expr(-force)).collect();
         let (what, sums): (_, &[&[&Vec<Expr>]]) = match has_rates {
             false => ("gravity terms", &[&[gravity], &[gravity, springs], &[gravity, springs, &unapplied]]),
             true => (
@@ -173,10 +173,7 @@ impl Interpreter<'_, '_> {
         };
         let sum = |parts: &[&Vec<Expr>], sign: i64| {
             let entry = |row: usize| {
-                graph.mul(
-                    graph.mul(graph.integer(sign), self.row_scale(row)),
-                    graph.sum(parts.iter().map(|part| part[row])),
-                )
+                graph.expr(graph.integer(sign) * self.row_scale(row) * graph.sum(parts.iter().map(|part| part[row])))
             };
             (what, (0..coriolis.len()).map(entry).collect())
         };
@@ -201,9 +198,9 @@ impl Interpreter<'_, '_> {
     fn scales(&self, written: &Value<Expr>, mass: &[Vec<Expr>]) -> Option<Vec<Expr>> {
         let graph = self.syntax.graph();
         let scale = |(i, (row, truth)): (usize, (&[Expr], &Vec<Expr>))| {
-            let scale = graph.div(row[i], truth[i]);
+            let scale = graph.expr(row[i] / truth[i]);
             // One entry alone would fit any factor.
-            let is_fixed = self.vanishes(graph.sub(scale, Expr::ONE))
+            let is_fixed = self.vanishes(graph.expr(scale - 1))
                 || truth.iter().filter(|&&entry| !self.vanishes(entry)).count() > 1;
             let fits = row.iter().zip(truth).all(|(&entry, &truth)| self.vanishes(graph.expr(entry - scale * truth)));
             (is_fixed && fits && !self.vanishes(scale)).then_some(scale)

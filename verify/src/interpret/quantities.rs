@@ -77,8 +77,8 @@ impl Interpreter<'_, '_> {
             let Standing::Wrong(link) = judged.standing else { continue };
             let (role, Some(value)) = (self.syntax.role(link.left), self.syntax.scalar(link.right)) else { continue };
             let is_share = model.bodies.iter().filter(|body| body.kinetic != Expr::ZERO).any(|body| match role {
-                Some((Role::Energy(Energy::Kinetic), 0)) => self.vanishes(graph.sub(value, body.kinetic)),
-                Some((Role::Energy(Energy::Potential), 0)) => self.is_conserved(graph.sub(value, body.potential)),
+                Some((Role::Energy(Energy::Kinetic), 0)) => self.vanishes(graph.expr(value - body.kinetic)),
+                Some((Role::Energy(Energy::Potential), 0)) => self.is_conserved(graph.expr(value - body.potential)),
                 _ => false,
             });
             let sums_up =

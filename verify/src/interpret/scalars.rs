@@ -16,7 +16,7 @@ impl Interpreter<'_, '_> {
         let (model, graph) = (self.syntax.model, self.syntax.graph());
         let (stem, subscript) = (&*name.stem, &*name.subscript.to_lowercase());
         let is_whole = ["total", "tot", "sys", "system", "ges"].contains(&subscript);
-        let (has_rates, energy) = (graph.mentions(value, &model.rates()), graph.add(model.kinetic, model.potential));
+        let (has_rates, energy) = (graph.mentions(value, &model.rates()), graph.expr(model.kinetic + model.potential));
         let (what, role, truth) = match (stem, subscript) {
             ("T" | "K" | "KE", _) if is_whole && has_rates => ("kinetic energy", Energy::Kinetic, model.kinetic),
             ("E", "k" | "kin" | "c" | "kinetic") | ("Ek" | "Ekin", "") if has_rates => {
@@ -33,7 +33,7 @@ impl Interpreter<'_, '_> {
             ("H", "") if has_rates && self.around().section.has(Cue::Hamiltonian) => {
                 let rates: Vec<_> = model.rates().into_iter().map(|rate| graph.symbol(rate)).collect();
                 let legendre = graph.dot(&graph.gradient(model.lagrangian, &model.rates()), &rates);
-                ("Hamiltonian", Energy::Total, graph.sub(legendre, model.lagrangian))
+                ("Hamiltonian", Energy::Total, graph.expr(legendre - model.lagrangian))
             }
             _ => return Vec::new(),
         };
@@ -41,7 +41,7 @@ impl Interpreter<'_, '_> {
         let is_share = model
             .bodies
             .iter()
-            .any(|body| [body.kinetic, body.potential].iter().any(|&share| self.vanishes(graph.sub(share, value))));
+            .any(|body| [body.kinetic, body.potential].iter().any(|&share| self.vanishes(graph.expr(share - value))));
         let is_named = !self.is_constant(body) && !is_share;
         vec![Candidate { what, written: body, truth: Value::Scalar(truth), role: Role::Energy(role), is_named }]
     }
@@ -55,7 +55,11 @@ impl Interpreter<'_, '_> {
             _ => return None,
         };
         let is_equal = |a, b| {
-            if energy == Energy::Kinetic { self.vanishes(graph.sub(a, b)) } else { self.is_conserved(graph.sub(a, b)) }
+            if energy == Energy::Kinetic {
+                self.vanishes(graph.expr(a - b))
+            } else {
+                self.is_conserved(graph.expr(a - b))
+            }
         };
         let bodies = model.bodies.iter().filter(|body| body.kinetic != Expr::ZERO);
         let mut shares: Vec<_> =
@@ -70,8 +74,8 @@ impl Interpreter<'_, '_> {
             shares.remove(shares.iter().position(|&share| is_equal(share, value))?);
         }
         // The last share may hold a spring's energy too.
-        let whole =
-            graph.add(shares[0], if energy == Energy::Kinetic { model.extra_kinetic } else { model.extra_potential });
+        let whole = graph
+            .expr(shares[0] + (if energy == Energy::Kinetic { model.extra_kinetic } else { model.extra_potential }));
         let truth = if is_equal(whole, self.syntax.scalar(body)?) { whole } else { shares[0] };
         Some(Candidate { what, written: body, truth: Value::Scalar(truth), role: Role::Energy(energy), is_named: true })
     }
@@ -121,7 +125,7 @@ impl Interpreter<'_, '_> {
             && self.vanishes(graph.substitute(&[model.kinetic], &self.at_rest(&[]))[0]);
         let frequency = |point: Substitution| {
             let (row, typical) = (&self.state_jacobian(Some(&self.equilibrium(&point)?))[1], oracle.typical()?);
-            (self.vanishes(row[1]) && typical.value(row[0]) < 0.0).then(|| graph.sqrt(graph.neg(row[0])))
+            (self.vanishes(row[1]) && typical.value(row[0]) < 0.0).then(|| graph.expr((-row[0]).sqrt()))
         };
         if is_plain { self.operating_points(None).into_iter().filter_map(frequency).collect() } else { Vec::new() }
     }
@@ -181,8 +185,8 @@ impl Interpreter<'_, '_> {
             )
         };
         let planes: Vec<_> = vectors.map(moving).filter(|components| components.len() == 2).collect();
-        let signed = |along: Expr| [along, graph.neg(along)];
-        let fits = |written: Expr, along: Expr| self.is_conserved(graph.sub(written, along));
+        let signed = |along: Expr| [along, graph.expr(-along)];
+        let fits = |written: Expr, along: Expr| self.is_conserved(graph.expr(written - along));
         let candidate = |truth| Candidate {
             role: Role::Energy(Energy::Potential),
             ..Candidate::new(POSITION, body, Value::Scalar(truth), true)

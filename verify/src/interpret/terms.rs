@@ -42,7 +42,7 @@ impl Interpreter<'_, '_> {
         let (count, zeroed) = (model.coordinates.len(), |symbols: &[Symbol]| {
             symbols.iter().map(|&symbol| (symbol, Expr::ZERO)).collect::<Vec<_>>()
         });
-        let less = |a: &[Expr], b: &[Expr]| a.iter().zip(b).map(|(&a, &b)| graph.sub(a, b)).collect::<Vec<_>>();
+        let less = |a: &[Expr], b: &[Expr]| a.iter().zip(b).map(|(&a, &b)| graph.expr(a - b)).collect::<Vec<_>>();
         let bias = graph.substitute(&oracle.equations[..count], &zeroed(&oracle.unknowns));
         let unforced = graph.substitute(&bias, &zeroed(&inputs));
         let conservative = graph.substitute(&self.judge.lagrange(model.lagrangian), &zeroed(&oracle.unknowns));

@@ -57,6 +57,6 @@ impl Claim {
 
 /// Left less right, entry by entry.
 pub(crate) fn differences(graph: &Graph, [left, right]: &Sides) -> Vec<Expr> {
-    left.zip(right, Expr::ZERO, |left, right| graph.sub(left, right))
+    left.zip(right, Expr::ZERO, |left, right| graph.expr(left - right))
         .map_or(vec![Expr::ONE], |value| value.entries().to_vec())
 }

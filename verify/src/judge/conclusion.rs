@@ -36,7 +36,7 @@ pub(crate) fn open_accelerations(judge: &Judge, syntax: &Syntax, work: &[Judged]
             match &chain {
                 _ if !syntax.differentiates_built_in(link.left) => residuals.extend(own),
                 Some((head, first)) if *head == link.left => {
-                    residuals.extend(own.iter().zip(first).map(|(&a, &b)| graph.sub(a, b)))
+                    residuals.extend(own.iter().zip(first).map(|(&a, &b)| graph.expr(a - b)))
                 }
                 _ => chain = Some((link.left, own)),
             }

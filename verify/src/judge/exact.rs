@@ -120,6 +120,6 @@ pub(crate) fn remainder(oracle: &Oracle, residual: Expr) -> Option<Expr> {
     let taken = used
         .iter()
         .zip(pivots)
-        .filter_map(|(&row, pivot)| Some(graph.mul(conditions[pivot?][used.len()], oracle.equations[row])));
-    Some(graph.sub(residual, graph.sum(taken)))
+        .filter_map(|(&row, pivot)| Some(graph.expr(conditions[pivot?][used.len()] * oracle.equations[row])));
+    Some(graph.expr(residual - graph.sum(taken)))
 }

@@ -30,6 +30,6 @@ pub(crate) fn solve(
     unknowns
         .iter()
         .zip(pivots)
-        .filter_map(|(&unknown, row)| Some((unknown, graph.neg(graph.dot(&rows[row?], &rest)))))
+        .filter_map(|(&unknown, row)| Some((unknown, graph.expr(-graph.dot(&rows[row?], &rest)))))
         .collect()
 }

@@ -41,11 +41,11 @@ impl<'m> Oracle<'m> {
         let graph = model.graph();
         let accelerations: Vec<_> = model.accelerations().into_iter().map(|symbol| graph.symbol(symbol)).collect();
         let balances =
-            euler_lagrange.residuals.iter().zip(model.reactions()).map(|(&left, right)| graph.sub(left, right));
+            euler_lagrange.residuals.iter().zip(model.reactions()).map(|(&left, right)| graph.expr(left - right));
         let conditions = model
             .acceleration_constraints()
             .into_iter()
-            .map(|c| graph.sub(graph.dot(&c.row, &accelerations), c.target));
+            .map(|c| graph.expr(graph.dot(&c.row, &accelerations) - c.target));
         let idle = model.constraints.iter().filter(|c| c.redundant).map(|c| graph.symbol(c.multiplier));
         let (sampler, motion) = (Sampler::new(model, fold), Rc::default());
         let points = |motion: Option<&Rc<_>>| (0..POINTS).filter_map(|index| sampler.point(index, motion)).collect();

@@ -78,7 +78,7 @@ impl Oracle<'_> {
             let is_linear =
                 self.refutes(slope, Basis::Motion) && !self.refutes(graph.derivative(slope, symbol), Basis::Motion);
             let at_zero = is_linear.then(|| graph.substitute(&[expr, slope], &[(symbol, Expr::ZERO)]))?;
-            Some((symbol, graph.neg(graph.div(at_zero[0], at_zero[1]))))
+            Some((symbol, graph.expr(-(at_zero[0] / at_zero[1]))))
         })
     }
 

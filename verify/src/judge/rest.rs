@@ -63,8 +63,7 @@ impl<'m> Rest<'m> {
         let mut rows = graph.jacobian(equations, &dependent);
         rows.iter_mut().zip(equations).for_each(|(row, &equation)| row.push(equation));
         let pivots = graph.row_reduce(&mut rows, dependent.len(), |entry| point.estimate(entry).is_clearly_nonzero());
-        let next =
-            |(&symbol, row): (&Symbol, Option<usize>)| Some(graph.sub(graph.symbol(symbol), *rows[row?].last()?));
+        let next = |(&symbol, row): (&Symbol, Option<usize>)| Some(graph.expr(symbol - *rows[row?].last()?));
         let step: Vec<_> = dependent.iter().zip(pivots).map(next).collect::<Option<_>>()?;
         let zeros: Vec<_> = free.iter().map(|&symbol| (symbol, Expr::ZERO)).collect();
         let (step_at_rest, at_rest) = (graph.substitute(&step, &zeros), graph.substitute(equations, &zeros));

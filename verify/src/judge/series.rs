@@ -75,7 +75,7 @@ impl Series<'_, '_> {
         let (mut derivative, mut terms) = (self.scaled(expr), Vec::new());
         for step in 0..=order {
             if step > 0 {
-                derivative = graph.div(graph.derivative(derivative, self.scale), graph.integer(step.into()));
+                derivative = graph.expr(graph.derivative(derivative, self.scale) / graph.integer(step.into()));
             }
             terms.push(self.at_rest(derivative));
             if graph.node_count() > limit {
@@ -92,11 +92,11 @@ impl Series<'_, '_> {
     fn scaled(&self, expr: Expr) -> Expr {
         let graph = self.oracle.graph();
         let scaled = Tape::new(graph, &[expr]).fold(|expr, node: Node<&Expr>| match (&node, graph.node(expr)) {
-            (&Node::Symbol(symbol), _) if self.is_small(symbol) => graph.mul(graph.symbol(self.scale), expr),
+            (&Node::Symbol(symbol), _) if self.is_small(symbol) => graph.expr(self.scale * expr),
             // A small quantity keeps its sign, however small it is.
             (Node::Call(Function::Sign, a), _) if self.at_rest(**a) == Expr::ZERO => expr,
             (Node::Call(Function::Abs, a), Node::Call(_, unscaled)) if self.at_rest(**a) == Expr::ZERO => {
-                graph.mul(graph.call(Function::Sign, unscaled), **a)
+                graph.expr(graph.call(Function::Sign, unscaled) * **a)
             }
             _ => graph.build(node.map(|&&operand| operand)),
         });

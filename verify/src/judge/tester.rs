@@ -123,7 +123,7 @@ impl<'m> Judge<'m> {
         let sides = sides.clone().map(|side| match &premise {
             Some(premise) => side
                 .with_entries(graph.substitute(side.entries(), &premise.names))
-                .map(|entry| if premise.squared { graph.powi(entry, 2) } else { entry }),
+                .map(|entry| if premise.squared { graph.expr(entry.powi(2)) } else { entry }),
             None => side,
         });
         let (energy, differences) = (syntax.named_energy(link), differences(graph, &sides));
@@ -157,7 +157,7 @@ impl<'m> Judge<'m> {
         let (first, unsolved) = (differences[0], || vec![Expr::ONE]);
         let residuals = match &premise.meaning {
             Meaning::Literal => return None,
-            Meaning::Either(other) => vec![graph.mul(first, *other)],
+            Meaning::Either(other) => vec![graph.expr(first * *other)],
             Meaning::Along(motion) => oracle.with_given(&graph.substitute(differences, motion), values),
             Meaning::FirstIntegral { start } => oracle.drift(first, start, values),
             Meaning::Equilibrium { balance, rest } => {
@@ -166,7 +166,7 @@ impl<'m> Judge<'m> {
                     Some(level) => graph.substitute(&at_rest[1..], &[level]),
                     // With nothing to solve for, it must be a constant multiple of the balance.
                     None => graph.gradient(
-                        graph.div(at_rest[1], at_rest[0]),
+                        graph.expr(at_rest[1] / at_rest[0]),
                         &[oracle.model.positions(), oracle.model.rates()].concat(),
                     ),
                 }
@@ -198,9 +198,7 @@ impl<'m> Judge<'m> {
     /// `expr` with `times` its value at `point` added to each variable.
     pub fn shifted(&self, expr: Expr, point: &[(Symbol, Expr)], times: i64) -> Expr {
         let graph = self.oracle.graph();
-        let shift = |&(symbol, at): &(Symbol, Expr)| {
-            (symbol, graph.add(graph.symbol(symbol), graph.mul(graph.integer(times), at)))
-        };
+        let shift = |&(symbol, at): &(Symbol, Expr)| (symbol, graph.expr(symbol + graph.integer(times) * at));
         graph.substitute(&[expr], &point.iter().map(shift).collect::<Vec<_>>())[0]
     }
 
@@ -246,7 +244,7 @@ impl<'m> Judge<'m> {
         rates
             .into_iter()
             .zip(graph.gradient(lagrangian, &model.positions()))
-            .map(|(rate, slope)| graph.sub(rate, slope))
+            .map(|(rate, slope)| graph.expr(rate - slope))
             .collect()
     }
 
@@ -272,7 +270,7 @@ impl<'m> Judge<'m> {
         let order = self.order(sides);
         let mut residuals = Vec::new();
         for &[left, right] in pairs.entries() {
-            let mut difference = graph.sub(left, right);
+            let mut difference = graph.expr(left - right);
             if along_motion {
                 let reduced = series.along_motion(difference, order.min(MOST_ORDER));
                 difference = reduced.ok_or(NO_REST)?;
@@ -349,7 +347,7 @@ impl<'m> Judge<'m> {
             let &Form::Number { value, slack, .. } = syntax.form(id) else { return None };
             let slack = Rational::try_from(slack).ok().filter(|slack| !slack.is_zero() && !exponents.contains(&id))?;
             shifts.push(graph.declare(SymbolInfo::constant("δ")));
-            Some((id, Value::Scalar(graph.add(value, graph.mul(graph.number(slack), graph.symbol(*shifts.last()?))))))
+            Some((id, Value::Scalar(graph.expr(value + graph.number(slack) * *shifts.last()?))))
         };
         let mut changed: FxHashMap<_, _> =
             nodes.iter().copied().filter(|id| !old.contains(id)).filter_map(&mut shifted).collect();

@@ -83,7 +83,7 @@ impl Scope {
             (&["T", "K", "KE", "kinetic"], model.kinetic, Energy::Kinetic),
             (&["V", "U", "PE", "potential"], model.potential, Energy::Potential),
             (&["L", "lagrangian"], model.lagrangian, Energy::Lagrangian),
-            (&["E"], graph.add(model.kinetic, model.potential), Energy::Total),
+            (&["E"], graph.expr(model.kinetic + model.potential), Energy::Total),
         ];
         for (names, value, energy) in energies {
             for name in names {
@@ -101,7 +101,7 @@ impl Scope {
                 .iter()
                 .for_each(|name| self.add_default(name, dissipation));
         }
-        let (pi, degree) = (Expr::PI, graph.div(Expr::PI, graph.integer(180)));
+        let (pi, degree) = (Expr::PI, graph.expr(Expr::PI / 180));
         for (name, value) in [("pi", pi), ("deg", degree)] {
             self.add(name, syntax.known(name, value, Role::Constant));
         }

@@ -102,7 +102,7 @@ impl<'a> Binder<'a, '_> {
             }
             // What says the same again is judged, and what builds on the old meaning has kept it.
             Vacancy::Reused(old) => {
-                let power = |&entry: &Expr| if target.squared { graph.mul(entry, entry) } else { entry };
+                let power = |&entry: &Expr| if target.squared { graph.expr(entry * entry) } else { entry };
                 let before: Vec<_> = syntax.value(old).entries().iter().map(power).collect();
                 let prints = |entries| graph.fingerprints(entries, 0).into_iter().map(|print| print.value);
                 let is_kept = prints(&before).eq(prints(entries)) || syntax.reach([value], false).contains(&old);

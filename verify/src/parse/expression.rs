@@ -284,7 +284,7 @@ impl<'a, 'm> Parser<'a, 'm> {
         }
         if self.eat(&Kind::Operator('°')) {
             let graph = self.syntax.graph();
-            let name = self.syntax.known("deg", graph.div(Expr::PI, graph.integer(180)), Role::Constant);
+            let name = self.syntax.known("deg", graph.expr(Expr::PI / 180), Role::Constant);
             let degree = self.node(Form::Use { name, marks: 0 }, self.last)?;
             base = self.node(Form::Product(vec![base, degree]), start)?;
         }

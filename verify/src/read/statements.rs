@@ -75,6 +75,19 @@ impl Fragment {
         last.is_some_and(|kind| kind.is_one_of("+-±∓*×/…") || matches!(kind, Kind::Relation(_)))
     }
 
+    /// Whether it is an equation in brackets, as `(V = m g h)` is. `(i = 1, 2)` and `(t = 0)` only qualify their line.
+    fn is_bracketed_equation(&self) -> bool {
+        let [first, inner @ .., last] = &self.tokens[..] else { return false };
+        let Some(equals) = inner.iter().position(|token| token.kind == Kind::Relation(Relation::Equal)) else {
+            return false;
+        };
+        let is_value = |token: &Token| matches!(token.kind, Kind::Digit(_));
+        let right = || inner[equals + 1..].iter().filter(|token| !token.kind.is_one_of("+-±"));
+        (&first.kind, &last.kind) == (&Kind::Open(Bracket::Round), &Kind::Close(Bracket::Round))
+            && !inner.iter().any(|token| token.kind.is_one_of(",…"))
+            && right().next().is_some_and(|token| !is_value(token))
+    }
+
     /// Whether it only says something about the line: `(3)`, `(i = 1, 2)`, and past a quad `(EOM)`, `t > 0`, `| · m`.
     fn is_remark(&self, before: Break) -> bool {
         let mut depth = 0;
@@ -243,6 +256,13 @@ impl Splitter {
             fragment.unclosed = fragment.tokens.iter().map(|token| depth_change(&token.kind)).sum();
         }
         let is_remark = fragment.is_remark(before) && !self.current.is_left_hanging() && self.current.unclosed <= 0;
+        if is_remark && fragment.is_bracketed_equation() {
+            fragment.tokens.pop();
+            fragment.tokens.remove(0);
+            self.close();
+            self.current = fragment;
+            return;
+        }
         // Words for a value, as in `T = \text{kinetic energy}`, state nothing.
         let is_gloss =
             before == Break::Prose && fragment.tokens.last().is_some_and(|last| matches!(last.kind, Kind::Relation(_)));

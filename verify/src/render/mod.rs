@@ -25,7 +25,6 @@ impl Report {
     }
 
     /// Passes each message through `reword`, as a command does to name its flags.
-    #[doc(hidden)]
     pub fn reword(&mut self, reword: impl Fn(&str) -> String) {
         let of_lines = self.lines.iter_mut().flat_map(|line| {
             let labels = line.marks.iter_mut().map(|mark| &mut mark.label);

@@ -285,7 +285,7 @@ impl<'m> Syntax<'m> {
         let column = |&variable: &Expr| match graph.symbols_in(&[variable])[..] {
             [symbol] => {
                 let scale = graph.derivative(variable, symbol);
-                Ok(graph.derivatives(of.entries(), symbol).into_iter().map(|entry| graph.div(entry, scale)).collect())
+                Ok(graph.derivatives(of.entries(), symbol).into_iter().map(|entry| graph.expr(entry / scale)).collect())
             }
             _ => Err("a partial derivative needs a single variable to be taken by".to_owned()),
         };

@@ -124,3 +124,17 @@ fn a_notebook_is_marked_in_its_own_lines() {
         assert!(error.to_string().contains(reason), "{error}");
     }
 }
+
+#[test]
+fn an_equation_in_brackets_beside_a_line_is_judged() {
+    let motion = r"\ddot\theta = -\frac{g}{l}\sin\theta";
+    let cases = [
+        (r"(V = -m g l \cos\theta)", "mi"),
+        (r"(V = m g l \cos\theta)", "mw"),
+        (r"(i = 1, 2)", "m"),
+        (r"(t = 0)", "m"),
+    ];
+    for (remark, letters) in cases {
+        expect("pendulum", "tex", &[(&format!(r"\[ {motion} \quad {remark} \]"), letters)]);
+    }
+}
