@@ -14,14 +14,14 @@ pub use selection::Selection;
 use crate::equations::zeroed;
 use crate::{AccelerationConstraint, Equations, Terms};
 
-/// How a model moves, in time, parameters, inputs and [`Equations::state_symbols`].
+/// How a model moves, in time, parameters, inputs and [`Mechanics::state_symbols`](crate::Mechanics::state_symbols).
 #[derive(Clone, Debug)]
 pub struct Solution {
     /// q'.
     pub rates: Vec<Expr>,
     /// q''.
     pub accelerations: Vec<Expr>,
-    /// λ, in the order of [`Equations::multipliers`].
+    /// λ, in the order of [`Mechanics::multipliers`](crate::Mechanics::multipliers).
     pub multipliers: Vec<Expr>,
     /// d/dt of the state vector.
     pub derivative: Vec<Expr>,
