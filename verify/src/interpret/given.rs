@@ -95,9 +95,13 @@ impl Interpreter<'_, '_> {
         let (kept, absent): (Vec<_>, Vec<_>) =
             model.parameters.iter().partition(|parameter| written.contains(&parameter.symbol));
         let is_numeric = !absent.is_empty() && kept.is_empty() || kept.len() == 1 && absent.len() >= 3;
+        // The reader of a source file has already decided whether its numbers stand for parameters.
+        let context = &self.entry().context;
+        let is_source_file = context.setting == Setting::Code && context.cell.is_none();
         if !is_numeric
+            || is_source_file
             || self.judge.fold
-            || self.entry().context.setting == Setting::Line
+            || context.setting == Setting::Line
             || self.is_constant(link.right) && self.is_name(link.left) && self.syntax.scalar(link.right).is_some()
         {
             return None;

@@ -138,3 +138,10 @@ fn an_equation_in_brackets_beside_a_line_is_judged() {
         expect("pendulum", "tex", &[(&format!(r"\[ {motion} \quad {remark} \]"), letters)]);
     }
 }
+
+#[test]
+fn the_models_values_do_not_excuse_code_that_names_its_own() {
+    let code = |rate: &str| format!("from math import *\ng=9.8;l=.5;m=1\ndef f(t,y):\n    return [y[1],{rate}]\n");
+    assert!(verdicts("py", &code("-9.8*sin(y[0])")).contains(&(4, Verdict::Wrong)));
+    assert!(!verdicts("py", &code("-g/l*sin(y[0])")).contains(&(4, Verdict::Wrong)));
+}
