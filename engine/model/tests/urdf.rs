@@ -221,3 +221,18 @@ fn bytes_that_are_not_utf8_are_named() {
     let commented = Model::parse("arm.urdf", &format!("<!-- M\u{fffd}ller -->{text}"), &[]).unwrap();
     assert!(commented.notes[0].message().contains("UTF-8"));
 }
+
+#[test]
+fn what_a_joint_and_its_link_have_swapped_is_refused() {
+    let inertial = r#"<inertial><mass value="2"/><origin xyz="1 0 0"/></inertial>"#;
+    let read = |of_link: &str, of_joint: &str| {
+        let text = format!(
+            r#"<robot><link name="base"/><link name="arm">{of_link}</link><joint name="j" type="continuous">
+            <parent link="base"/><child link="arm"/><axis xyz="0 1 0"/>{of_joint}</joint></robot>"#
+        );
+        qddot_model::Model::parse("arm.urdf", &text, &[]).map(drop).map_err(|error| error.message().to_owned())
+    };
+    assert!(read(&format!(r#"{inertial}<dynamics damping="3"/>"#), "").unwrap_err().contains("`dynamics`"));
+    assert!(read("", inertial).unwrap_err().contains("`inertial`"));
+    assert_eq!(read(&format!(r#"{inertial}<dynamics damping="0"/>"#), ""), Ok(()));
+}

@@ -49,7 +49,8 @@ pub struct Slip {
     pub place: Place,
     pub message: String,
     pub insertion: String,
-    pub offset: usize,
+    /// The bytes of the file that `insertion` takes the place of; often none.
+    pub replaces: std::ops::Range<usize>,
     /// How to have it passed over in any case.
     pub way_out: String,
 }
@@ -59,8 +60,8 @@ impl Slip {
     pub fn mend(source: &Source, slips: &[Self]) -> Source {
         let (mut text, mut copied) = (String::new(), 0);
         for slip in slips.iter().filter(|slip| slip.place.source.name() == source.name()) {
-            text.extend([source.text().get(copied..slip.offset).unwrap_or_default(), &slip.insertion]);
-            copied = slip.offset;
+            text.extend([source.text().get(copied..slip.replaces.start).unwrap_or_default(), &slip.insertion]);
+            copied = slip.replaces.end;
         }
         Source::new(source.name(), text + source.text().get(copied..).unwrap_or_default())
     }

@@ -109,9 +109,16 @@ impl<'a> Element<'a> {
         self.node.text().unwrap_or_default().trim()
     }
 
-    /// The offset just after its opening tag.
-    pub fn content_start(self) -> usize {
-        self.node.first_child().map_or(self.node.range().end, |child| child.range().start)
+    /// The bytes to replace, and the text to put there, so that it opens with `content`.
+    pub fn opening_with(self, content: String) -> (std::ops::Range<usize>, String) {
+        if let Some(child) = self.node.first_child() {
+            return (child.range().start..child.range().start, content);
+        }
+        // An empty element may have no closing tag, so it is written anew.
+        let (range, tag) = (self.node.range(), self.tag());
+        let whole = &self.node.document().input_text()[range.clone()];
+        let opening = whole.strip_suffix("/>").or_else(|| whole.rsplit_once("></").map(|parts| parts.0));
+        (range, format!("{}>{content}</{tag}>", opening.unwrap_or(whole)))
     }
 
     pub fn ignores(self, name: &str) -> bool {

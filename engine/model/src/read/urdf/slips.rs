@@ -3,6 +3,8 @@
 //! Each comes with the element that was likely meant. The first of repeated elements counts, so putting that in front
 //! gives the robot that was meant, and comparing the two shows whether the slip matters.
 
+use rustc_hash::FxHashMap;
+
 use super::element::Element;
 use crate::read::draft::Slip;
 use crate::{Place, closest};
@@ -31,8 +33,14 @@ fn means(written: &str, name: &str) -> bool {
 
 pub fn find(robot: Element) -> Vec<Slip> {
     let mut slips = Vec::new();
+    // A joint and its child link are easily taken for one another.
+    let links: FxHashMap<_, _> = robot.children("link").map(|link| (text_of(link, "name"), link)).collect();
+    let mut joints = FxHashMap::default();
     for joint in robot.children("joint") {
-        let strays = strays(joint);
+        let child = joint.child("child").and_then(|child| text_of(child, "link"));
+        joints.insert(child, joint);
+        let mut strays = strays(joint);
+        strays.extend(links.get(&child).and_then(|link| link.child("dynamics")));
         for part in OF_JOINT {
             let (meant, fault) = meant(joint, Some(joint), &strays, part);
             slips.extend(fault.map(|fault| slip(joint, fault, meant)));
@@ -41,7 +49,8 @@ pub fn find(robot: Element) -> Vec<Slip> {
     for link in robot.children("link") {
         let inertial = link.child("inertial");
         let is_inertial = |inner: &Element| means(inner.tag(), "inertial") && !link.ignores(inner.tag());
-        let stray_inertial = link.descendants().find(|inner| inertial.is_none() && is_inertial(inner));
+        let of_joint = joints.get(&text_of(link, "name")).and_then(|joint| joint.child("inertial"));
+        let stray_inertial = link.descendants().chain(of_joint).find(|inner| inertial.is_none() && is_inertial(inner));
         let strays: Vec<_> = inertial.or(stray_inertial).into_iter().chain([link]).flat_map(strays).collect();
         let parts = OF_INERTIAL.map(|part| meant(link, inertial, &strays, part));
         let mut faults = stray_inertial
@@ -51,8 +60,12 @@ pub fn find(robot: Element) -> Vec<Slip> {
         let meant: String = parts.iter().map(|part| part.0.as_str()).collect();
         slips.extend(faults.next().map(|fault| slip(link, fault, format!("<inertial>{meant}</inertial>"))));
     }
-    slips.sort_by_key(|slip| slip.offset);
+    slips.sort_by_key(|slip| slip.replaces.start);
     slips
+}
+
+fn text_of<'a>(element: Element<'a>, key: &str) -> Option<&'a str> {
+    element.attributes().find(|found| found.0 == key).map(|found| found.1)
 }
 
 /// The elements inside `owner` among which a misplaced one may be.
@@ -66,7 +79,8 @@ type Fault<'a> = (&'a str, Place);
 
 fn slip(owner: Element, (name, place): Fault, insertion: String) -> Slip {
     let message = format!("`{name}` in {} is misspelt or misplaced, and would not be read", owner.owner());
-    Slip { place, message, insertion, offset: owner.content_start(), way_out: super::way_out(name) }
+    let (replaces, insertion) = owner.opening_with(insertion);
+    Slip { place, message, insertion, replaces, way_out: super::way_out(name) }
 }
 
 /// The element `tag` of `owner` as it was likely meant, and the first fault in how it is written.
