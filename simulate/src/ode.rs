@@ -8,8 +8,9 @@
 //! `benches/interpreters.rs` shows, and it does not follow the rank from one step to the next.
 
 use crate::control::Stall;
-use crate::qr::{PivotedQr, dot};
+use crate::qr::PivotedQr;
 use crate::system::System;
+use qddot_algebra::dot;
 use qddot_program::Evaluator;
 
 /// A row that has shrunk to this share of its usual size is near enough to vanishing to need the KKT solve.

@@ -5,10 +5,7 @@
 //! the core of the projection that `benches/interpreters.rs` times.
 
 use nalgebra::{DMatrix, DVector};
-
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
+use qddot_algebra::dot;
 
 /// K, reordered and scaled by rows, as L B: L is lower triangular, and the rows of B are orthonormal.
 #[derive(Default)]

@@ -50,7 +50,7 @@ pub use matrix::{Cramer, Elimination, Ldl, SymmetricMatrix, cofactors, solve_squ
 pub use node::Node;
 pub use number::{Number, Rational, parse_decimal};
 pub use operators::{Binary, Operand, Unary};
-pub use orthonormal::OrthonormalBasis;
+pub use orthonormal::{OrthonormalBasis, dot};
 pub use pivot::Pivot;
 pub use precise::Precise;
 pub use print::*;

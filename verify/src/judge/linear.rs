@@ -1,13 +1,9 @@
 //! Linear equations in expressions, and lengths in numbers.
 
-use qddot_algebra::{Expr, Graph, Symbol};
+use qddot_algebra::{Expr, Graph, Symbol, dot};
 
 /// The least angle between a row and the span of others at which it is independent of them.
 pub(crate) const INDEPENDENT: f64 = 1e-8;
-
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
 
 pub(crate) fn norm(a: &[f64]) -> f64 {
     dot(a, a).sqrt()

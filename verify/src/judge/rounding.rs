@@ -37,7 +37,7 @@ pub(super) fn fit(
             defined += 1;
             for (row, size) in numbers.chunks(shifts.len() + 1).zip(&*sizes) {
                 worst = worst.max(row[0].abs() / size);
-                planes.add(row[1..].to_vec(), super::linear::dot(&row[1..], &x) - row[0], INDEPENDENT);
+                planes.add(row[1..].to_vec(), qddot_algebra::dot(&row[1..], &x) - row[0], INDEPENDENT);
             }
         }
         if worst < 1e-12 {

@@ -183,6 +183,11 @@ impl<'a> Element<'a> {
         self.node.attributes().map(move |found| (found.name(), found.value(), self.source.place(found.range_qname())))
     }
 
+    /// An attribute's text as it stands, if there is one.
+    pub fn value(self, key: &str) -> Option<&'a str> {
+        self.node.attribute(key)
+    }
+
     pub fn has_attribute(self, key: &str) -> bool {
         self.node.has_attribute(key)
     }

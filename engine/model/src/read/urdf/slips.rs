@@ -34,10 +34,10 @@ fn means(written: &str, name: &str) -> bool {
 pub fn find(robot: Element) -> Vec<Slip> {
     let mut slips = Vec::new();
     // A joint and its child link are easily taken for one another.
-    let links: FxHashMap<_, _> = robot.children("link").map(|link| (text_of(link, "name"), link)).collect();
+    let links: FxHashMap<_, _> = robot.children("link").map(|link| (link.value("name"), link)).collect();
     let mut joints = FxHashMap::default();
     for joint in robot.children("joint") {
-        let child = joint.child("child").and_then(|child| text_of(child, "link"));
+        let child = joint.child("child").and_then(|child| child.value("link"));
         joints.insert(child, joint);
         let mut strays = strays(joint);
         strays.extend(links.get(&child).and_then(|link| link.child("dynamics")));
@@ -49,7 +49,7 @@ pub fn find(robot: Element) -> Vec<Slip> {
     for link in robot.children("link") {
         let inertial = link.child("inertial");
         let is_inertial = |inner: &Element| means(inner.tag(), "inertial") && !link.ignores(inner.tag());
-        let of_joint = joints.get(&text_of(link, "name")).and_then(|joint| joint.child("inertial"));
+        let of_joint = joints.get(&link.value("name")).and_then(|joint| joint.child("inertial"));
         let stray_inertial = link.descendants().chain(of_joint).find(|inner| inertial.is_none() && is_inertial(inner));
         let strays: Vec<_> = inertial.or(stray_inertial).into_iter().chain([link]).flat_map(strays).collect();
         let parts = OF_INERTIAL.map(|part| meant(link, inertial, &strays, part));
@@ -62,10 +62,6 @@ pub fn find(robot: Element) -> Vec<Slip> {
     }
     slips.sort_by_key(|slip| slip.replaces.start);
     slips
-}
-
-fn text_of<'a>(element: Element<'a>, key: &str) -> Option<&'a str> {
-    element.attributes().find(|found| found.0 == key).map(|found| found.1)
 }
 
 /// The elements inside `owner` among which a misplaced one may be.
