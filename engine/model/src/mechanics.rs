@@ -5,7 +5,7 @@
 
 use qddot_algebra::{Expr, Graph, Symbol};
 
-use crate::{Frame, Place, Space, Turn, Vector};
+use crate::{Frame, Place, Shapes, Space, Turn, Vector};
 
 /// What a model says. Its expressions are handles into the graph of whichever equations share it.
 #[derive(Clone, Debug)]
@@ -39,6 +39,8 @@ pub struct Mechanics {
     pub points: Vec<Point>,
     /// The forces and torques.
     pub loads: Vec<Load>,
+    /// What a robot file says of its bodies' shapes.
+    pub shapes: Shapes,
     /// The acceleration of gravity, in the world's axes.
     pub gravity: [Expr; 3],
     /// T: the bodies' and `[energy]`'s.

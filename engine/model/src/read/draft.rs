@@ -1,6 +1,7 @@
 //! A model's declarations as they were written, in TOML or URDF: parsed, with no name looked up yet.
 
-use super::expression::Syntax;
+use super::elaborate::ShapesDraft;
+use super::expression::{Syntax, Text};
 use crate::{Diagnostic, Place, Source};
 
 #[derive(Clone, Debug)]
@@ -29,7 +30,13 @@ pub struct Draft {
     pub loads: Vec<LoadDraft>,
     pub forces: Vec<(Name, Syntax)>,
     pub drives: Vec<(Name, Syntax)>,
+    /// Equations between scalars or between vectors.
     pub constraints: Vec<(Name, Syntax, Syntax)>,
+    pub stops: Vec<StopDraft>,
+    pub frictions: Vec<FrictionDraft>,
+    pub events: Vec<EventDraft>,
+    pub joints: Vec<JointDraft>,
+    pub shapes: ShapesDraft,
     pub kinetic: Vec<Syntax>,
     pub potential: Vec<Syntax>,
     pub dissipation: Vec<Syntax>,
@@ -156,4 +163,63 @@ pub enum LoadKind {
     Torque,
     /// The thrust on a body with this mass. The load's vector is the exhaust velocity.
     Thrust(Syntax),
+}
+
+/// A joint of several freedoms. It follows its body's `origin` and `rotation`, and declares its own coordinates.
+#[derive(Clone, Debug)]
+pub struct JointDraft {
+    /// What its coordinates' names start with.
+    pub name: Name,
+    pub body: Name,
+    pub kind: JointKind,
+    /// How many of the draft's `coordinates` come before its own.
+    pub coordinates_before: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum JointKind {
+    Free(LinearVelocity),
+    Ball,
+    /// It slides along x and y, and turns about z.
+    Planar,
+}
+
+/// The axes in which a free joint's linear velocities are taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LinearVelocity {
+    InChild,
+    /// They are the rates of its position, as in MuJoCo.
+    InWorld,
+}
+
+/// A one-sided constraint: `left >= right` or, if it `is_upper`, `left <= right`.
+#[derive(Clone, Debug)]
+pub struct StopDraft {
+    pub name: Name,
+    pub left: Syntax,
+    pub right: Syntax,
+    pub is_upper: bool,
+    pub restitution: Option<Syntax>,
+    /// Whether it is an end of a robot joint's range, which a state may start outside of.
+    pub is_limit: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct FrictionDraft {
+    pub name: Name,
+    /// A scalar or a vector.
+    pub slip: Syntax,
+    pub force: Syntax,
+    pub breakaway: Option<Syntax>,
+}
+
+#[derive(Clone, Debug)]
+pub struct EventDraft {
+    pub name: Name,
+    /// Still text, since how `not` is read depends on the model's names.
+    pub when: Text,
+    /// The points or velocities that a plastic impact brings to rest before `set`.
+    pub strikes: Vec<Syntax>,
+    /// Each part of the state with its new value.
+    pub set: Vec<(Syntax, Syntax)>,
 }

@@ -69,6 +69,11 @@ impl<'a> Entry<'a> {
         self.place.error(format!("`{}` cannot be {article} {found}", self.key.text)).help(format!("it takes {what}"))
     }
 
+    /// The error for a table without `key`.
+    pub fn missing(&self, key: &str, example: &str) -> Diagnostic {
+        self.key.place.error(format!("`{}` has no `{key}`", self.key.text)).help(format!("add `{example}`"))
+    }
+
     pub fn entries(&self) -> Result<Vec<Self>, Diagnostic> {
         let table = self.value.as_table().ok_or_else(|| self.expected("a table"))?;
         Ok(entries(&self.place.source, table))

@@ -7,6 +7,7 @@ mod entry;
 mod expression;
 mod latex;
 mod limits;
+mod robot;
 mod settings;
 mod toml_file;
 mod urdf;

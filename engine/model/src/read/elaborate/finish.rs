@@ -39,6 +39,7 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
 
     let sites = points.iter_mut().map(|point| &mut point.site);
     put_parents_first(&mut bodies, sites.chain(loads.iter_mut().flat_map(|load| [&mut load.on, &mut load.against])));
+    let shapes = this.shapes(&bodies)?;
     let constants = scope.constants.borrow().0.clone();
     let mut model = Mechanics {
         time: declared.time,
@@ -58,6 +59,7 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
         bodies,
         points,
         loads,
+        shapes,
         gravity,
         kinetic,
         potential,

@@ -14,6 +14,7 @@ mod loads;
 mod names;
 mod roles;
 mod rotations;
+mod shapes;
 mod symbols;
 mod varying_mass;
 
@@ -27,6 +28,7 @@ pub use conditions::Predicate;
 pub use names::RESERVED;
 use names::{Binding, Declared};
 use roles::Dependence;
+pub use shapes::*;
 
 use super::draft::{Draft, Name};
 use super::expression::{self, Syntax, Text};
@@ -135,6 +137,13 @@ struct Elaborator<'a> {
 }
 
 pub fn elaborate(draft: Draft, source: &Source) -> Result<Reading, Diagnostic> {
+    let unread = (draft.joints.iter().map(|joint| &joint.name))
+        .chain(draft.stops.iter().map(|stop| &stop.name))
+        .chain(draft.frictions.iter().map(|friction| &friction.name))
+        .chain(draft.events.iter().map(|event| &event.name));
+    if let Some(name) = unread.into_iter().next() {
+        return Err(name.place.error(format!("`{}` is not supported yet", name.text)));
+    }
     if draft.coordinates.is_empty() {
         let error = source.place(0..0).error(format!("{} has no coordinates, so nothing moves", source.name()));
         return Err(

@@ -1,0 +1,101 @@
+//! Reads the tables of a model file into a [`Draft`].
+
+mod bodies;
+mod contacts;
+mod symbols;
+mod syntax;
+
+use bodies::{body, load, point};
+use contacts::{constraint, event, friction};
+use symbols::{output, redeclare, speed, state, symbols};
+use syntax::syntax_error;
+use toml::de::DeTable;
+
+use super::draft::Draft;
+use super::entry::{Entry, Fields, entries};
+use super::robot;
+use crate::{Diagnostic, Resolver, Source};
+
+const FORMAT: i64 = 1;
+
+const KEYS: &[&str] = &[
+    "format",
+    "name",
+    "gravity",
+    "parameters",
+    "coordinates",
+    "inputs",
+    "definitions",
+    "speeds",
+    "bodies",
+    "points",
+    "loads",
+    "generalized_forces",
+    "energy",
+    "constraints",
+    "friction",
+    "events",
+    "drives",
+    "states",
+    "outputs",
+];
+
+pub fn read(source: &Source, files: &dyn Resolver) -> Result<Draft, Diagnostic> {
+    let table = DeTable::parse(source.text()).map_err(|error| syntax_error(source, &error))?;
+    let top = entries(source, table.get_ref());
+    // First, since a later format's keys would otherwise be reported as slips.
+    top.iter().filter(|entry| entry.key.text == "format").try_for_each(check_format)?;
+    let file = Fields::new(top, &[KEYS, robot::KEYS].concat())?;
+
+    let mut draft = robot::read(&file, files)?;
+    draft.description = opening_comment(source.text());
+    draft.name = file.read("name", Entry::text)?.map(|text| text.content).unwrap_or_default();
+    draft.gravity = file.read("gravity", Entry::vector)?.or(draft.gravity);
+    draft.parameters.extend(symbols(&file, "parameters", &["value", "latex"])?);
+    redeclare(&mut draft.coordinates, symbols(&file, "coordinates", &["value", "rate", "fixed", "latex"])?);
+    redeclare(&mut draft.inputs, symbols(&file, "inputs", &["value", "latex"])?);
+    draft.speeds.extend(file.read_each("speeds", speed)?);
+    draft.states.extend(file.read_each("states", state)?);
+    draft.outputs.extend(file.read_each("outputs", output)?);
+
+    let named = |entry: &Entry| Ok((entry.key.clone(), entry.expression()?));
+    draft.definitions.extend(file.read_each("definitions", named)?);
+    draft.forces.extend(file.read_each("generalized_forces", named)?);
+    draft.drives.extend(file.read_each("drives", named)?);
+    file.read_each("constraints", |entry| constraint(entry, &mut draft))?;
+    draft.frictions.extend(file.read_each("friction", friction)?);
+    draft.events.extend(file.read_each("events", event)?);
+    let bodies = file.read_each("bodies", |entry| body(entry, &mut draft))?;
+    robot::add_bodies(&mut draft, bodies)?;
+    draft.points.extend(file.read_each("points", point)?);
+    draft.loads.extend(file.read_each("loads", load)?);
+
+    if let Some(energy) =
+        file.read("energy", |entry| entry.fields(&["kinetic", "potential", "dissipation", "lagrangian"]))?
+    {
+        draft.kinetic.extend(energy.read("kinetic", Entry::expression)?);
+        draft.potential.extend(energy.read("potential", Entry::expression)?);
+        draft.dissipation.extend(energy.read("dissipation", Entry::expression)?);
+        draft.lagrangian.extend(energy.read("lagrangian", Entry::expression)?);
+    }
+    Ok(draft)
+}
+
+fn check_format(entry: &Entry) -> Result<(), Diagnostic> {
+    match entry.value.as_integer().and_then(|integer| integer.as_str().parse::<i64>().ok()) {
+        Some(FORMAT) => Ok(()),
+        Some(format) if format > FORMAT => {
+            let message = format!("this file is in format {format}, and this qddot reads format {FORMAT}");
+            Err(entry.place.error(message).help("install a newer qddot"))
+        }
+        _ => Err(entry.place.error("unknown format").help(format!("write `format = {FORMAT}`, or leave it out"))),
+    }
+}
+
+fn opening_comment(text: &str) -> String {
+    let comments = text.trim_start().lines().map_while(|line| line.trim().strip_prefix('#'));
+    // `#:schema` is for the editor.
+    let prose: Vec<_> =
+        comments.filter(|line| !line.starts_with(':')).map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
+    prose.join("\n")
+}

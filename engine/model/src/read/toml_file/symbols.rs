@@ -1,0 +1,76 @@
+//! The tables that declare symbols: parameters, coordinates, inputs, speeds, states and outputs.
+
+use crate::Diagnostic;
+use crate::read::draft::SymbolDraft;
+use crate::read::entry::{Entry, Fields};
+
+pub fn symbols(file: &Fields, key: &str, known: &[&str]) -> Result<Vec<SymbolDraft>, Diagnostic> {
+    match file.get(key).and_then(Entry::elements) {
+        Some(names) => names.iter().map(|entry| entry.name().map(SymbolDraft::new)).collect(),
+        None => file.read_each(key, |entry| symbol(entry, known)),
+    }
+}
+
+fn symbol(entry: &Entry, known: &[&str]) -> Result<SymbolDraft, Diagnostic> {
+    let mut symbol = SymbolDraft { comment: entry.comment(), ..SymbolDraft::new(entry.key.clone()) };
+    if entry.key.text == "gravity" {
+        let error = entry.key.place.error("`gravity` is a reserved name");
+        return Err(error.help("to set the model's gravity, move this line above the first [table]"));
+    }
+    if !entry.value.is_table() {
+        return Ok(SymbolDraft { value: Some(entry.expression()?), ..symbol });
+    }
+    let fields = entry.fields(known)?;
+    symbol.value = fields.read("value", Entry::expression)?;
+    symbol.rate = fields.read("rate", Entry::expression)?;
+    symbol.formula = fields.get("equals").or(fields.get("derivative")).map(Entry::expression).transpose()?;
+    symbol.latex = fields.read("latex", crate::read::latex::read)?;
+    (symbol.fixed_value, symbol.fixed_rate) = fields.read("fixed", fixed)?.unwrap_or_default();
+    Ok(symbol)
+}
+
+fn fixed(entry: &Entry) -> Result<(bool, bool), Diagnostic> {
+    match (entry.value.as_bool(), entry.value.as_str()) {
+        (Some(both), _) => Ok((both, both)),
+        (_, Some("value")) => Ok((true, false)),
+        (_, Some("rate")) => Ok((false, true)),
+        _ => Err(entry
+            .place
+            .error("unknown choice for `fixed`")
+            .help("it is `true`, `false`, `\"value\"` or `\"rate\"`")),
+    }
+}
+
+/// Adds `declared` to the symbols of a URDF file, of which it may give one again.
+pub fn redeclare(symbols: &mut Vec<SymbolDraft>, declared: Vec<SymbolDraft>) {
+    let inherited = symbols.len();
+    for symbol in declared {
+        match symbols[..inherited].iter_mut().find(|old| old.name.text == symbol.name.text) {
+            Some(old) => *old = symbol,
+            None => symbols.push(symbol),
+        }
+    }
+}
+
+pub fn speed(entry: &Entry) -> Result<SymbolDraft, Diagnostic> {
+    let mut speed = symbol(entry, &["equals", "value", "latex"])?;
+    if !entry.value.is_table() {
+        speed.formula = speed.value.take();
+    }
+    if speed.formula.is_some() { Ok(speed) } else { Err(entry.missing("equals", "equals = \"q1' + q2'\"")) }
+}
+
+pub fn state(entry: &Entry) -> Result<SymbolDraft, Diagnostic> {
+    let state = symbol(entry, &["value", "derivative", "latex"])?;
+    if state.formula.is_some() {
+        Ok(state)
+    } else {
+        Err(entry.missing("derivative", "{ value = 0, derivative = \"...\" }"))
+    }
+}
+
+pub fn output(entry: &Entry) -> Result<SymbolDraft, Diagnostic> {
+    let mut output = symbol(entry, &["value", "latex"])?;
+    output.formula = Some(output.value.take().ok_or_else(|| entry.missing("value", "value = \"...\""))?);
+    Ok(output)
+}
