@@ -10,11 +10,17 @@ pub use crate::output::protect;
 
 #[derive(clap::Args)]
 pub struct ModelArguments {
-    /// A model file, in TOML or URDF
+    /// A model file in TOML, or a robot in URDF, xacro or MJCF
     pub model: PathBuf,
     /// Set a parameter, coordinate, rate ("theta'=0.5"), speed, state, input or t; may be repeated
     #[arg(long, value_name = "NAME=VALUE")]
     pub set: Vec<String>,
+    /// Free the robot's root by a joint called `base`
+    #[arg(long)]
+    pub floating: bool,
+    /// Give a xacro file's argument a value; may be repeated
+    #[arg(long = "arg", value_name = "NAME=VALUE")]
+    pub xacro_arguments: Vec<String>,
     /// Move the state the least distance that satisfies the constraints
     #[arg(long)]
     pub assemble: bool,
@@ -24,9 +30,16 @@ pub struct ModelArguments {
 }
 
 impl ModelArguments {
+    /// All that changes how the model is read, as the library's settings.
+    pub fn settings(&self) -> Vec<String> {
+        let floating = self.floating.then(|| "robot.floating=true".to_owned());
+        let of_xacro = self.xacro_arguments.iter().map(|argument| format!("xacro.{argument}"));
+        floating.into_iter().chain(of_xacro).chain(self.set.iter().cloned()).collect()
+    }
+
     /// Reads the model and shows its notes.
     pub fn load(&self) -> Result<Mechanism, Failure> {
-        let mechanism = Mechanism::load(&self.model, &self.set.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let mechanism = Mechanism::load(&self.model, &self.settings().iter().map(String::as_str).collect::<Vec<_>>())?;
         mechanism.model().files.iter().try_for_each(|file| protect(file, self.output.as_deref()))?;
         mechanism.model().notes.iter().for_each(output::tell);
         Ok(mechanism)

@@ -1,15 +1,30 @@
 //! The primitive shapes of a robot's bodies, and the planes that they may meet.
 
-use super::Elaborator;
-use crate::{Body, Diagnostic, Shapes};
+use rustc_hash::FxHashMap;
+
+use super::{Dependence, Elaborator};
+use crate::read::expression::Syntax;
+use crate::{Body, Diagnostic, Shapes, Solid, Strike};
 
 #[derive(Clone, Debug, Default)]
-pub struct ShapesDraft {}
+pub struct ShapesDraft {
+    /// Each with its body's name.
+    pub solids: Vec<(String, Solid)>,
+    /// The shape, the plane and the clearance of each [`Strike`].
+    pub strikes: Vec<(String, String, Syntax)>,
+}
 
 impl Elaborator<'_> {
     /// `bodies` are in their final order.
-    pub(super) fn shapes(&self, _bodies: &[Body]) -> Result<Shapes, Diagnostic> {
-        let ShapesDraft {} = self.draft.shapes;
-        Ok(Shapes {})
+    pub(super) fn shapes(&self, bodies: &[Body]) -> Result<Shapes, Diagnostic> {
+        let draft = &self.draft.shapes;
+        let indices: FxHashMap<_, _> = bodies.iter().enumerate().map(|(index, body)| (&body.name, index)).collect();
+        let solids = draft.solids.iter().map(|(body, solid)| (indices.get(body).copied(), solid.clone())).collect();
+        let strikes = self.each(&draft.strikes, |i| {
+            let (shape, plane, clearance) = &draft.strikes[i];
+            let clearance = self.checked_scalar(clearance, Dependence::Geometry, "a clearance")?;
+            Ok(Strike { shape: shape.clone(), plane: plane.clone(), clearance })
+        })?;
+        Ok(Shapes { solids, strikes })
     }
 }
