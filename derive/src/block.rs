@@ -1,6 +1,6 @@
 //! What a document is made of, before it is put in any format.
 
-use qddot_algebra::{Formula, Symbol};
+use qddot_algebra::{Formula, Notation, Symbol};
 
 /// One side of a statement: a formula, or an operation that is shown and not carried out.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +20,34 @@ pub(super) enum Math {
     Product(Vec<Math>),
     Sum(Vec<Math>),
     Negative(Box<Math>),
+    Determinant(Box<Math>),
+    /// An inequality, for use in a sentence.
+    Relation(Box<Math>, Comparison, Box<Math>),
+}
+
+/// How the left side of an inequality stands to its right.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Comparison {
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+impl Comparison {
+    /// Its sign, with a space on either side.
+    pub fn sign(self, notation: Notation) -> &'static str {
+        match (self, notation) {
+            (Self::Less, _) => " < ",
+            (Self::Greater, _) => " > ",
+            (Self::AtMost, Notation::Unicode) => " ≤ ",
+            (Self::AtLeast, Notation::Unicode) => " ≥ ",
+            (Self::AtMost, Notation::Latex) => r" \le ",
+            (Self::AtLeast, Notation::Latex) => r" \ge ",
+            (Self::AtMost, _) => " <= ",
+            (Self::AtLeast, _) => " >= ",
+        }
+    }
 }
 
 impl Math {
@@ -85,6 +113,8 @@ pub(super) struct Statement {
     pub members: Vec<Math>,
     /// Whether it stands on the same line as the one before, if there is room.
     pub beside: bool,
+    /// What stands in place of `=`, in an inequality.
+    pub comparison: Option<Comparison>,
 }
 
 impl Statement {
@@ -92,11 +122,16 @@ impl Statement {
     pub fn new(role: Role, first: impl Into<Math>, rest: impl IntoIterator<Item = Math>) -> Self {
         let mut rest: Vec<_> = rest.into_iter().collect();
         rest.dedup();
-        Self { role, members: [vec![first.into()], rest].concat(), beside: false }
+        Self { role, members: [vec![first.into()], rest].concat(), beside: false, comparison: None }
     }
 
     pub fn definition(name: impl Into<Math>, value: impl Into<Math>) -> Self {
         Self::new(Role::Definition, name, [value.into()])
+    }
+
+    /// What stands between its members, with a space on either side.
+    pub fn sign(&self, notation: Notation) -> &'static str {
+        self.comparison.map_or(" = ", |comparison| comparison.sign(notation))
     }
 
     pub fn beside(self, beside: bool) -> Self {
@@ -178,6 +213,12 @@ pub(super) enum Block {
     Prose(Phrase),
     /// Statements that are aligned with each other.
     Statements(Vec<Statement>),
+}
+
+impl Block {
+    pub fn statements(&self) -> &[Statement] {
+        if let Self::Statements(statements) = self { statements } else { &[] }
+    }
 }
 
 /// The operands of `formula`.

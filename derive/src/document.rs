@@ -28,13 +28,15 @@ pub enum Format {
     Markdown,
     /// A Python script.
     Sympy,
+    /// JSON, with each formula as a string in the syntax of a model file.
+    Json,
 }
 
 impl Format {
     pub(crate) fn notation(self) -> Notation {
         match self {
             Self::Text => Notation::Unicode,
-            Self::Ascii => Notation::Text,
+            Self::Ascii | Self::Json => Notation::Text,
             Self::Latex | Self::Standalone | Self::Markdown => Notation::Latex,
             Self::Sympy => Notation::Sympy,
         }
@@ -44,10 +46,14 @@ impl Format {
         self.notation() != Notation::Latex
     }
 
-    /// The width of the page, in the unit of [`Notation::width`].
-    pub(crate) fn width(self) -> f64 {
+    /// Whether a program reads it, so that it has no page and keeps the model's names.
+    pub(crate) fn is_for_programs(self) -> bool {
+        matches!(self, Self::Sympy | Self::Json)
+    }
+
+    fn width(self) -> f64 {
         match self {
-            Self::Text | Self::Ascii | Self::Sympy => 110.0,
+            Self::Text | Self::Ascii | Self::Sympy | Self::Json => 110.0,
             Self::Latex => 34.0,
             Self::Markdown => 42.0,
             Self::Standalone => 45.0,
@@ -61,6 +67,9 @@ pub struct Typesetter<'m> {
     pub(crate) format: Format,
     pub(crate) writer: Writer<'m>,
     pub(crate) blocks: Vec<Block>,
+    /// What JSON gives under `formulas`.
+    pub(crate) results: Vec<(String, Math)>,
+    pub(crate) is_numbered: bool,
 }
 
 impl<'m> Typesetter<'m> {
@@ -75,7 +84,20 @@ impl<'m> Typesetter<'m> {
         let numbers: Vec<_> = constants.chain(folded.iter().copied()).collect();
         let printer = Printer::new(model.graph(), format.notation());
         let names = Names::new(model, if numbers.is_empty() { printer } else { printer.with_decimals() });
-        Self { model, format, writer: Writer::new(model, names, &numbers), blocks: Vec::new() }
+        let writer = Writer::new(model, names, &numbers);
+        Self { model, format, writer, blocks: Vec::new(), results: Vec::new(), is_numbered: false }
+    }
+
+    /// The same document, with or without a number beside each statement. Formats for programs have none.
+    #[must_use]
+    pub fn numbered(self, is_numbered: bool) -> Self {
+        Self { is_numbered: is_numbered && !self.format.is_for_programs(), ..self }
+    }
+
+    /// The room for a statement, in the unit of [`Notation::width`].
+    pub(crate) fn width(&self) -> f64 {
+        let number = if self.format.is_plain() { 8.0 } else { 3.0 };
+        self.format.width() - if self.is_numbered { number } else { 0.0 }
     }
 
     /// Adds the title.
@@ -126,6 +148,12 @@ impl<'m> Typesetter<'m> {
     /// `expr` on one line in the notation of the format, if it has a closed form that is short enough to read.
     pub fn inline(&mut self, expr: Expr) -> Option<String> {
         self.writer.closed(expr).map(|formula| self.printer().print(&formula))
+    }
+
+    /// Gives `value` to programs under `key`, in place of any earlier one.
+    pub(crate) fn record(&mut self, key: &str, value: impl Into<Math>) {
+        self.results.retain(|result| result.0 != key);
+        self.results.push((key.into(), value.into()));
     }
 
     pub(crate) fn printer(&self) -> &Printer<'m> {

@@ -4,7 +4,6 @@ use qddot_algebra::{Expr, Symbol};
 use qddot_model::{Body, Equations, Input, Parameter};
 
 use super::{DerivationBuilder, EquationsOfMotion, exprs, numbered};
-use crate::Format;
 use crate::block::{Math, Phrase, Role, Statement, phrase, size};
 use crate::names::{Kind, Label};
 
@@ -43,7 +42,7 @@ impl DerivationBuilder<'_> {
         let positions = model.positions();
         let is_robot_joint = |name: &str| !model.constants.is_empty() && name.chars().count() > 3;
         let wants_number = |&symbol: &Symbol| is_long(&graph.name(symbol)) || is_robot_joint(&graph.name(symbol));
-        if self.page.format == Format::Sympy || !positions.iter().any(wants_number) {
+        if self.page.format.is_for_programs() || !positions.iter().any(wants_number) {
             return;
         }
         let names = &mut self.page.writer.names;

@@ -52,6 +52,8 @@ pub struct Derivation {
     pub short: bool,
     /// Whether parameters are shown by their values.
     pub fold: bool,
+    /// Whether each statement has a number.
+    pub number: bool,
 }
 
 impl<'m> Typesetter<'m> {
@@ -63,7 +65,7 @@ impl<'m> Typesetter<'m> {
         let values = model.with_values(&exprs(graph, &folded))?;
         let page = Self::with_numbers(model, format, &folded.into_iter().zip(values).collect::<Vec<_>>());
         let mut builder = DerivationBuilder {
-            page,
+            page: page.numbered(options.number),
             model,
             graph,
             options: *options,
@@ -139,6 +141,9 @@ impl DerivationBuilder<'_> {
             Form::Solved => self.solved_form(&dynamics)?,
         }
         self.conclude(&dynamics);
+        if self.page.format == Format::Json {
+            self.record_energies(&dynamics);
+        }
 
         let definitions = self.page.writer.short.as_ref().map(ShortNames::definitions).unwrap_or_default();
         if !definitions.is_empty() {
@@ -146,6 +151,15 @@ impl DerivationBuilder<'_> {
             self.page.blocks.splice(index_of_short_names..index_of_short_names, blocks);
         }
         Ok(())
+    }
+
+    /// T, V and L for programs, whether or not the steps have shown them.
+    fn record_energies(&mut self, dynamics: &EquationsOfMotion) {
+        let energies = [self.model.kinetic, self.model.potential, self.model.lagrangian];
+        let formulas = self.page.writer.write_given(&dynamics.in_state(self.graph, &energies));
+        self.page.state(Vec::new());
+        let keys = ["kinetic", "potential", "lagrangian"].map(String::from);
+        self.page.results.splice(0..0, keys.into_iter().zip(formulas.into_iter().map(Into::into)));
     }
 
     fn shorten(&mut self) {

@@ -34,6 +34,7 @@ impl DerivationBuilder<'_> {
             _ if needs_multipliers => "Solved for the multipliers, and with them for the accelerations:",
             _ => "Solved for the accelerations and multipliers:",
         });
+        solution.iter().for_each(|(unknown, value)| self.page.record(&self.graph.name(*unknown), value.clone()));
         let equation =
             |(unknown, value): (Symbol, Formula)| Statement::new(Role::Equation("equations"), unknown, [value.into()]);
         self.page.state(solution.into_iter().map(equation).collect());

@@ -46,13 +46,18 @@ pub enum Inline {
 impl Typesetter<'_> {
     /// The blocks of a document in [`Format::Latex`](crate::Format::Latex), for setting in a page of one's own.
     pub fn parts(&self) -> Vec<Part> {
-        let page = Page { printer: self.printer(), width: self.format.width() };
+        self.parts_with(|_| String::new())
+    }
+
+    /// `mark` gives what ends a row of a display, from whether it is a statement's last.
+    fn parts_with(&self, mut mark: impl FnMut(bool) -> String) -> Vec<Part> {
+        let page = Page { printer: self.printer(), width: self.width() };
         let part = |block: &Block| match block {
             Block::Heading(level, words) => vec![Part::Heading(*level, super::text::sentence(page.printer, words))],
             Block::Prose(words) => vec![Part::Paragraph(self.inlines(words))],
             Block::Statements(statements) => {
                 let laid = page.lay_out(statements);
-                laid.chunks(MOST_STATEMENTS).map(|chunk| Part::Display(display(chunk))).collect()
+                laid.chunks(MOST_STATEMENTS).map(|chunk| Part::Display(display(chunk, &mut mark))).collect()
             }
         };
         self.blocks.iter().flat_map(part).collect()
@@ -70,14 +75,15 @@ impl Typesetter<'_> {
     }
 }
 
-fn display(statements: &[Rows]) -> String {
+fn display(statements: &[Rows], mark: &mut impl FnMut(bool) -> String) -> String {
     let statement = |Rows { lead, rows }: &Rows| {
         let row = |(index, row): (usize, &String)| match index {
             0 => format!("{lead} &{}", row.trim_start()).trim_start().to_owned(),
             _ if row.starts_with(" =") && !lead.is_empty() => format!("  &{}", row.trim_start()),
             _ => format!(r"  &\qquad{row}"),
         };
-        rows.iter().enumerate().map(row).collect::<Vec<_>>().join(" \\\\\n")
+        let marked = |(index, text): (usize, &String)| row((index, text)) + &mark(index + 1 == rows.len());
+        rows.iter().enumerate().map(marked).collect::<Vec<_>>().join(" \\\\\n")
     };
     let is_spaced = statements.iter().any(|statement| statement.lead.is_empty() && statement.rows.len() > 1);
     let printed: Vec<_> = statements.iter().map(statement).collect();
@@ -100,13 +106,16 @@ fn running_text(inlines: &[Inline], escape: fn(&str) -> String) -> String {
 pub(super) fn fragment(document: &Typesetter) -> Vec<String> {
     let mut paragraphs: Vec<String> = Vec::new();
     let mut follows_prose = false;
-    for part in document.parts() {
+    // LaTeX does the counting, so that a fragment goes on from the equations before it.
+    let mark = |is_last: bool| if document.is_numbered && !is_last { r" \notag".into() } else { String::new() };
+    let environment = if document.is_numbered { "{align}" } else { "{align*}" };
+    for part in document.parts_with(mark) {
         let paragraph = match &part {
             Part::Heading(level, words) => {
                 format!(r"\{}section*{{{}}}", "sub".repeat(usize::from(level - 1)), escape_latex(words))
             }
             Part::Paragraph(inlines) => wrap(&running_text(inlines, escape_latex), 100.0).join("\n"),
-            Part::Display(display) => display.replace("{aligned}", "{align*}"),
+            Part::Display(display) => display.replace("{aligned}", environment),
         };
         // A blank line before a display would make TeX leave an empty line there, as it does after a heading.
         match (paragraphs.last_mut(), &part) {
@@ -127,9 +136,17 @@ pub(super) fn markdown(document: &Typesetter) -> Vec<String> {
     let paragraph = |part| match part {
         Part::Heading(level, words) => format!("{} {}", "#".repeat(level.into()), escape_markdown(&words)),
         Part::Paragraph(inlines) => running_text(&inlines, escape_markdown),
+        Part::Display(display) if document.is_numbered => {
+            format!("$$\n{}\n$$", display.replace("{aligned}", "{align*}"))
+        }
         Part::Display(display) => format!("$$\n{display}\n$$"),
     };
-    document.parts().into_iter().map(paragraph).collect()
+    let mut count = 0;
+    let mark = |is_last: bool| {
+        count += usize::from(is_last);
+        if document.is_numbered && is_last { format!(r" \tag{{{count}}}") } else { String::new() }
+    };
+    document.parts_with(mark).into_iter().map(paragraph).collect()
 }
 
 fn escape_markdown(words: &str) -> String {

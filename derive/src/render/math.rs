@@ -48,6 +48,14 @@ pub(super) fn pieces(printer: &Printer, math: &Math, room: f64) -> Vec<Piece> {
                 _ => joined(a, "*", b),
             }
         }
+        Math::Determinant(of) => match (notation, bracketed(pieces(printer, of, room))) {
+            (Notation::Sympy, of) => joined(of, ".det()", vec![Piece { text: String::new(), depth: 0 }]),
+            (Notation::Latex, of) => prefixed(r"\det", of),
+            (_, of) => prefixed("det", of),
+        },
+        Math::Relation(left, comparison, right) => {
+            joined(pieces(printer, left, room), comparison.sign(notation), pieces(printer, right, room))
+        }
         _ => vec![Piece { text: unbroken(printer, math), depth: 0 }],
     }
 }

@@ -1,5 +1,6 @@
 //! Blocks to text in each format.
 
+mod json;
 mod latex;
 mod math;
 mod python;
@@ -21,6 +22,7 @@ impl fmt::Display for Typesetter<'_> {
             Format::Standalone => latex::standalone(self),
             Format::Markdown => latex::markdown(self),
             Format::Sympy => python::script(self),
+            Format::Json => vec![json::object(self)],
         };
         writeln!(out, "{}", paragraphs.join("\n\n"))
     }
@@ -35,8 +37,8 @@ impl Typesetter<'_> {
         let width = |entry: &Formula| printer.notation().width(&printer.print(entry));
         let column_width = |column: usize| rows.iter().map(|row| width(&row[column])).fold(0.0, f64::max);
         let (gap, name) = if self.format.is_plain() { (2.0, 14.0) } else { (1.0, 6.0) };
-        self.format == Format::Sympy
+        self.format.is_for_programs()
             || rows.len().max(columns) <= MOST_ROWS
-                && (0..columns).map(|column| column_width(column) + gap).sum::<f64>() + name <= self.format.width()
+                && (0..columns).map(|column| column_width(column) + gap).sum::<f64>() + name <= self.width()
     }
 }

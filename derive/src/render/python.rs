@@ -45,10 +45,10 @@ def term(name, value):
     return symbol"#;
 
 pub(super) fn script(document: &Typesetter) -> Vec<String> {
-    let statements: Vec<_> = document.blocks.iter().flat_map(statements_of).collect();
+    let statements: Vec<_> = document.blocks.iter().flat_map(Block::statements).collect();
     let (declared, assigned) = symbols(document, &statements);
     let printer = with_distinct_names(document, declared.iter().chain(&assigned));
-    let page = Page { printer: &printer, width: document.format.width() };
+    let page = Page { printer: &printer, width: document.width() };
     let mut lists: Vec<&str> = vec!["equations"];
     for statement in &statements {
         if let Role::Equation(list) = statement.role
@@ -82,10 +82,6 @@ pub(super) fn script(document: &Typesetter) -> Vec<String> {
     script
 }
 
-fn statements_of(block: &Block) -> &[Statement] {
-    if let Block::Statements(statements) = block { statements } else { &[] }
-}
-
 /// The symbols that the script has to declare, and those that its statements assign to.
 fn symbols(document: &Typesetter, statements: &[&Statement]) -> (BTreeSet<Symbol>, BTreeSet<Symbol>) {
     let (mut used, mut assigned): (BTreeSet<_>, BTreeSet<_>) = Default::default();
@@ -111,7 +107,8 @@ fn collect(math: &Math, symbols: &mut BTreeSet<Symbol>) {
         Math::Formula(formula) => vec![formula],
         Math::Matrix(rows) => rows.iter().flatten().collect(),
         Math::Product(members) | Math::Sum(members) => return members.iter().for_each(|one| collect(one, symbols)),
-        Math::Negative(inner) | Math::Rate(inner) => return collect(inner, symbols),
+        Math::Negative(inner) | Math::Rate(inner) | Math::Determinant(inner) => return collect(inner, symbols),
+        Math::Relation(left, _, right) => return [left, right].into_iter().for_each(|side| collect(side, symbols)),
         Math::Decimal(_) | Math::Partial(..) | Math::Transposed(_) | Math::Dot(..) => return,
     };
     while let Some(formula) = pending.pop() {
@@ -173,7 +170,7 @@ fn code(page: &Page, statement: &Statement) -> String {
     match statement.role {
         Role::Remark => {
             let members: Vec<_> = statement.members.iter().map(|member| print(page.printer, member)).collect();
-            comment(page, &members.join(" = "))
+            comment(page, &members.join(statement.sign(Notation::Sympy)))
         }
         Role::Definition if matches!(last, Math::Matrix(_)) => format!("{} = {}", name(), print(page.printer, last)),
         Role::Definition => match format!("{} = {}", name(), print(page.printer, last)) {

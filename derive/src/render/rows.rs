@@ -44,14 +44,14 @@ impl Page<'_> {
             || !statements.iter().any(is_equation) && lead_width <= self.width / 2.0
             || self.is_latex() && lead_width + self.measure(" = ") + widest(1) <= self.width;
         if !aligns {
-            return statements.iter().map(|statement| self.flush_left(&statement.members)).collect();
+            return statements.iter().map(|statement| self.flush_left(statement)).collect();
         }
         let mut laid: Vec<Rows> = Vec::new();
         for statement in statements {
             let lead = print(self.printer, &statement.members[0]);
             // Only LaTeX moves a short first member over to meet the others.
             let room = |lead: &str| self.width - if self.is_latex() { lead_width } else { self.measure(lead) };
-            let rows = self.chain(&statement.members[1..], room(&lead));
+            let rows = self.chain(statement, room(&lead));
             if let (true, [row], Some(Rows { lead: first, rows: before })) =
                 (statement.beside, &rows[..], laid.last_mut())
                 && let [before] = &mut before[..]
@@ -68,10 +68,10 @@ impl Page<'_> {
     }
 
     /// The later members of a chain. One that does not fit beside the one before starts a row of its own.
-    fn chain(&self, members: &[Math], room: f64) -> Vec<String> {
-        let mut rows: Vec<String> = Vec::new();
-        for member in members {
-            let pieces = prefixed(" = ", pieces(self.printer, member, room - 2.0 * self.indent()));
+    fn chain(&self, statement: &Statement, room: f64) -> Vec<String> {
+        let (mut rows, sign): (Vec<String>, _) = (Vec::new(), statement.sign(self.printer.notation()));
+        for member in &statement.members[1..] {
+            let pieces = prefixed(sign, pieces(self.printer, member, room - 2.0 * self.indent()));
             let more =
                 if matches!(member, Math::Matrix(_)) { vec![pieces[0].text.clone()] } else { self.fill(&pieces, room) };
             match (rows.last_mut(), &more[..]) {
@@ -84,7 +84,7 @@ impl Page<'_> {
         rows
     }
 
-    fn flush_left(&self, members: &[Math]) -> Rows {
+    fn flush_left(&self, statement: &Statement) -> Rows {
         let member = |(index, member)| {
             let mut pieces = pieces(self.printer, member, self.width - 3.0 * self.indent());
             if index == 0 {
@@ -92,9 +92,9 @@ impl Page<'_> {
             }
             // A break before the equals sign is better than one after it.
             pieces.iter_mut().skip(1).for_each(|piece| piece.depth += 1);
-            prefixed(" = ", pieces)
+            prefixed(statement.sign(self.printer.notation()), pieces)
         };
-        let pieces: Vec<_> = members.iter().enumerate().flat_map(member).collect();
+        let pieces: Vec<_> = statement.members.iter().enumerate().flat_map(member).collect();
         Rows { lead: String::new(), rows: self.fill(&pieces, self.width) }
     }
 

@@ -8,9 +8,10 @@ use crate::Typesetter;
 use crate::block::{Block, Phrase, Span};
 
 pub(super) fn paragraphs(document: &Typesetter) -> Vec<String> {
-    let page = Page { printer: document.printer(), width: document.format.width() };
+    let page = Page { printer: document.printer(), width: document.width() };
+    let mut count = document.is_numbered.then_some(0);
     let paragraph = |block: &Block| match block {
-        Block::Statements(statements) => lines(&page.lay_out(statements)),
+        Block::Statements(statements) => lines(&page, &page.lay_out(statements), &mut count),
         Block::Heading(level, words) => heading(&page, *level, words),
         Block::Prose(words) => comment(&page, &sentence(page.printer, words)),
     };
@@ -54,7 +55,8 @@ pub(super) fn wrap(words: &str, width: f64) -> Vec<String> {
     lines
 }
 
-fn lines(statements: &[Rows]) -> String {
+/// `count` is how many statements have been numbered, if they are.
+fn lines(page: &Page, statements: &[Rows], count: &mut Option<usize>) -> String {
     let statement = |Rows { lead, rows }: &Rows| {
         let margin = " ".repeat(Notation::Unicode.width(lead) as usize);
         let row = |(index, row): (usize, &String)| match index {
@@ -63,7 +65,11 @@ fn lines(statements: &[Rows]) -> String {
             _ if lead.is_empty() => format!("   {row}"),
             _ => format!("{margin}  {row}"),
         };
-        rows.iter().enumerate().map(row).collect::<Vec<_>>().join("\n")
+        let text = rows.iter().enumerate().map(row).collect::<Vec<_>>().join("\n");
+        let Some(count) = count else { return text };
+        *count += 1;
+        let room = page.width - Notation::Unicode.width(text.lines().last().unwrap_or_default());
+        format!("{text}{}({count})", " ".repeat(room as usize + 3))
     };
     // Equations that start at the margin and run on are told apart by a blank line.
     let is_spaced = statements.iter().any(|statement| statement.lead.is_empty() && statement.rows.len() > 1);

@@ -4,6 +4,7 @@
 //! qddot crates work. This crate serves them, and what they do not re-export may change in any release.
 
 mod assumptions;
+mod canonical;
 mod diagnostic;
 mod equations;
 mod euler_lagrange;
@@ -19,6 +20,7 @@ mod speeds;
 mod undefined;
 mod values;
 
+pub use canonical::{CyclicCoordinate, Legendre, Reduction};
 pub use diagnostic::{Diagnostic, ErrorKind, Place, Resolver, Source, closest};
 pub use equations::{AccelerationConstraint, Equations, Terms};
 pub use euler_lagrange::EulerLagrange;

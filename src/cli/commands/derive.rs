@@ -1,12 +1,14 @@
 //! `qddot derive`: the equations of motion, typeset.
 
+use std::path::Path;
+
 use clap::ValueEnum;
 use qddot::{Derivation, Diagnostic, Form, Format};
 
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
 
-/// Print the equations of motion, or a worked solution, as text, LaTeX, Markdown or SymPy
+/// Print the equations of motion, or a worked solution, as text, LaTeX, Markdown, SymPy or JSON
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  qddot derive double_pendulum.toml --form manipulator\n  \
     qddot derive double_pendulum.toml --steps --standalone -o solution.tex")]
@@ -41,6 +43,9 @@ pub struct FormatArguments {
     /// Write text in the syntax of a model file, as in m*l^2*theta''
     #[arg(long)]
     ascii: bool,
+    /// Number the equations
+    #[arg(long)]
+    pub number: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -56,6 +61,8 @@ enum FormatName {
     /// A Python script that builds the formulas in SymPy
     #[value(alias = "python")]
     Sympy,
+    /// JSON, with formulas in the syntax of a model file
+    Json,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -83,24 +90,33 @@ impl FormatArguments {
             None | Some(FormatName::Text) if self.ascii => Format::Ascii,
             _ if self.standalone => return misplaced("--standalone", "latex"),
             _ if self.ascii => return misplaced("--ascii", "text"),
+            Some(FormatName::Sympy | FormatName::Json) if self.number => return misplaced("--number", "latex"),
             None => return Ok(None),
             Some(FormatName::Text) => Format::Text,
             Some(FormatName::Latex) => Format::Latex,
             Some(FormatName::Markdown) => Format::Markdown,
             Some(FormatName::Sympy) => Format::Sympy,
+            Some(FormatName::Json) => Format::Json,
         }))
+    }
+
+    /// The format that was asked for, or else the one that the extension of `output` names.
+    pub fn format_for(&self, output: Option<&Path>) -> Result<Option<Format>, Failure> {
+        let of_file = || match output?.extension()?.to_str()? {
+            "tex" => Some(Format::Latex),
+            "md" => Some(Format::Markdown),
+            "py" => Some(Format::Sympy),
+            "json" => Some(Format::Json),
+            _ => None,
+        };
+        Ok(self.format()?.or_else(of_file))
     }
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
-    let of_file = || match arguments.model.output.as_ref()?.extension()?.to_str()? {
-        "tex" => Some(Format::Latex),
-        "md" => Some(Format::Markdown),
-        "py" => Some(Format::Sympy),
-        _ => None,
-    };
-    let format = arguments.format.format()?.or_else(of_file).unwrap_or_default();
+    let format = arguments.format.format_for(arguments.model.output.as_deref())?.unwrap_or_default();
     let mut options = Derivation::default();
+    options.number = arguments.format.number;
     (options.steps, options.short, options.fold) = (arguments.steps, arguments.short, arguments.fold);
     options.form = match arguments.form {
         FormName::Equations => Form::Equations,
