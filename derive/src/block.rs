@@ -226,7 +226,7 @@ pub(super) fn parts(formula: &Formula) -> Vec<&Formula> {
     match formula {
         Formula::Number(_) | Formula::Pi | Formula::Symbol(_) => Vec::new(),
         Formula::Negative(a) | Formula::Call(_, a) => vec![a],
-        Formula::Sum(parts) | Formula::Product(parts) => parts.iter().collect(),
+        Formula::Sum(parts) | Formula::Product(parts) | Formula::Apply(_, parts) => parts.iter().collect(),
         Formula::Quotient(a, b) | Formula::Power(a, b) | Formula::Call2(_, a, b) => vec![a, b],
     }
 }
@@ -236,7 +236,7 @@ pub(super) fn edit(formula: &mut Formula, change: &mut impl FnMut(&mut Formula))
     match formula {
         Formula::Number(_) | Formula::Pi | Formula::Symbol(_) => {}
         Formula::Negative(a) | Formula::Call(_, a) => edit(a, change),
-        Formula::Sum(parts) | Formula::Product(parts) => parts.iter_mut().for_each(|part| edit(part, change)),
+        Formula::Sum(parts) | Formula::Product(parts) | Formula::Apply(_, parts) => parts.iter_mut().for_each(|part| edit(part, change)),
         Formula::Quotient(a, b) | Formula::Power(a, b) | Formula::Call2(_, a, b) => {
             edit(a, change);
             edit(b, change);

@@ -11,7 +11,7 @@ impl Graph {
     /// The expression that `node` describes.
     pub fn build(&self, node: Node<Expr>) -> Expr {
         match node {
-            Node::Number(_) | Node::Pi | Node::Symbol(_) => self.intern(node),
+            Node::Number(_) | Node::Pi | Node::Symbol(_) | Node::Apply(_) => self.intern(node),
             Node::Neg(a) => self.neg(a),
             Node::Add(a, b) => self.add(a, b),
             Node::Sub(a, b) => self.sub(a, b),

@@ -59,13 +59,16 @@ impl Graph {
         (0..roots.len()).map(|row| columns.iter().map(|column| column[row]).collect()).collect()
     }
 
-    /// `factor` times the partial derivative of `expr` by its first or second operand.
+    /// `factor` times the partial derivative of `expr` by one of its operands.
     pub(crate) fn chain(&self, expr: Expr, operand: usize, factor: Expr) -> Expr {
         if factor == Expr::ZERO {
             return factor;
         }
         match (self.node(expr), operand) {
-            (Node::Number(_) | Node::Pi | Node::Symbol(_), _) => Expr::ZERO,
+            (Node::Number(_) | Node::Pi | Node::Symbol(_), _) | (Node::Apply(_), 0) => Expr::ZERO,
+            (Node::Apply(applied), _) => {
+                self.expr(factor * self.apply(applied.partial.clone().by(operand - 1), applied.arguments()))
+            }
             (Node::Add(..), _) | (Node::Sub(..), 0) => factor,
             (Node::Neg(_) | Node::Sub(..), _) => self.expr(-factor),
             (Node::Mul(_, other), 0) | (Node::Mul(other, _), _) => self.expr(factor * other),

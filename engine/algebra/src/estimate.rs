@@ -43,6 +43,11 @@ impl Estimate {
                 let by_base = if b.value < 0.0 { a.through_pole(value, power) } else { a.through(value, power) };
                 by_base + b.through(value, |b| a.value.abs().powf(b).copysign(value))
             }
+            // Its slopes are of the order of 1, and so are the terms that it is a sum of.
+            Node::Apply(ref applied) => {
+                let error = |operand: &&Self| operand.error + f64::EPSILON * (1.0 + operand.value.abs());
+                64.0 * applied.operands.iter().map(error).sum::<f64>()
+            }
             Node::Call(function, a) => a.through(value, |a| function.apply(a)),
             Node::Call2(BinaryFunction::Min | BinaryFunction::Max, a, b) => match a.error + b.error {
                 both if (a.value - b.value).abs() > both => return if value == a.value { *a } else { *b },

@@ -72,6 +72,7 @@ impl Node<f64> {
             Self::Pow(a, b) => a.powf(b),
             Self::Call(function, a) => function.apply(a),
             Self::Call2(function, a, b) => function.apply(a, b),
+            Self::Apply(ref applied) => applied.value(),
         }
     }
 }

@@ -153,6 +153,12 @@ impl Sampler<'_> {
             }
             Node::Call(function, a) => self.opaque(function.name(), a, a),
             Node::Call2(function, a, b) => self.opaque(function.name(), a, b),
+            Node::Apply(applied) => {
+                // Nothing is known of the function, so its values at different points are unrelated indeed.
+                let point: Vec<_> = applied.operands.iter().map(|operand| operand.value.0).collect();
+                let value = Sample::random((self.seed, &applied.partial, point));
+                Sample { conclusive: applied.operands.iter().all(|operand| operand.conclusive), ..value }
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Expressions as they are written down.
 
-use crate::{BinaryFunction, Expr, Function, Graph, Rational, Symbol};
+use crate::{BinaryFunction, Expr, Function, Graph, Partial, Rational, Symbol};
 
 /// A tree whose terms and factors stand in the order in which they are printed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +25,8 @@ pub enum Formula {
     Call(Function, Box<Formula>),
     /// f(a, b).
     Call2(BinaryFunction, Box<Formula>, Box<Formula>),
+    /// U(a, …) for a function without a formula, or a derivative of one.
+    Apply(Partial, Vec<Formula>),
 }
 
 impl Formula {
@@ -42,6 +44,19 @@ impl Formula {
             Self::Power(a, b) => graph.pow(expr(a), expr(b)),
             Self::Call(function, a) => graph.call(*function, expr(a)),
             Self::Call2(function, a, b) => graph.call2(*function, expr(a), expr(b)),
+            Self::Apply(partial, arguments) => {
+                graph.apply(partial.clone(), &arguments.iter().map(expr).collect::<Vec<_>>())
+            }
+        }
+    }
+
+    /// The formulas directly inside this one, in order.
+    pub fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Number(_) | Self::Pi | Self::Symbol(_) => Vec::new(),
+            Self::Negative(a) | Self::Call(_, a) => vec![a],
+            Self::Sum(parts) | Self::Product(parts) | Self::Apply(_, parts) => parts.iter().collect(),
+            Self::Quotient(a, b) | Self::Power(a, b) | Self::Call2(_, a, b) => vec![a, b],
         }
     }
 }

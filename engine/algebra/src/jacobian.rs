@@ -9,7 +9,7 @@ pub struct Jacobian<'g> {
     graph: &'g Graph,
     symbols: Vec<Symbol>,
     tape: Tape,
-    /// Two roots for each step of `tape`, its derivatives by its operands, and then the expressions themselves.
+    /// The derivative of each step of `tape` by each of its operands, and then the expressions themselves.
     partials: Tape,
 }
 
@@ -18,7 +18,7 @@ impl<'g> Jacobian<'g> {
     pub fn new(graph: &'g Graph, roots: &[Expr], symbols: &[Symbol]) -> Self {
         let tape = Tape::new(graph, roots);
         let of_steps = tape.exprs().iter().zip(tape.steps()).flat_map(|(&expr, step)| {
-            [0, 1].map(|operand| graph.chain(expr, operand, graph.integer((operand < step.operands().count()).into())))
+            (0..step.operands().count()).map(move |operand| graph.chain(expr, operand, Expr::ONE))
         });
         let partials = Tape::new(graph, &of_steps.chain(roots.iter().copied()).collect::<Vec<_>>());
         Self { graph, symbols: symbols.to_vec(), tape, partials }
@@ -53,15 +53,15 @@ impl<'g> Jacobian<'g> {
     fn rows(&self, point: &Values, partials: &[f64]) -> Vec<Vec<f64>> {
         let (steps, roots) = (self.tape.steps(), self.tape.roots());
         // The side that a `min` or `max` does not take is cut off, as is a `sign`'s operand.
-        let links = |(step, partials): (&Node<usize>, &[f64])| {
+        let (mut partials, mut links, mut starts) = (partials.iter().copied(), Vec::new(), vec![0]);
+        for step in steps {
             let switches = matches!(
                 step,
                 Node::Call(Function::Sign, _) | Node::Call2(BinaryFunction::Min | BinaryFunction::Max, ..)
             );
-            let mut operands = step.operands().copied();
-            [0, 1].map(|i| Some((operands.next()?, partials[i])).filter(|link| !switches || link.1 != 0.0))
-        };
-        let links: Vec<_> = steps.iter().zip(partials.chunks(2)).map(links).collect();
+            links.extend(step.operands().copied().zip(&mut partials).filter(|link| !switches || link.1 != 0.0));
+            starts.push(links.len());
+        }
         let mut rows = vec![vec![0.0; self.symbols.len()]; roots.len()];
         for (j, &symbol) in self.symbols.iter().enumerate() {
             let Some(seed) = steps.iter().position(|step| matches!(step, Node::Symbol(s) if *s == symbol)) else {
@@ -73,12 +73,12 @@ impl<'g> Jacobian<'g> {
             derivatives[seed] = Some(1.0);
             for step in seed + 1..steps.len() {
                 let shares =
-                    links[step].iter().flatten().filter_map(|&(from, partial)| Some(derivatives[from]? * partial));
+                    links[starts[step]..starts[step + 1]].iter().filter_map(|&(from, partial)| Some(derivatives[from]? * partial));
                 derivatives[step] = shares.reduce(|a: f64, b| a + b);
             }
             rows.iter_mut().zip(roots).for_each(|(row, &root)| row[j] = derivatives[root].unwrap_or(0.0));
         }
-        for ((row, &root), value) in rows.iter_mut().zip(roots).zip(&partials[2 * steps.len()..]) {
+        for ((row, &root), value) in rows.iter_mut().zip(roots).zip(partials) {
             if !value.is_finite() || row.iter().any(|entry| !entry.is_finite()) {
                 self.take_limits(self.tape.exprs()[root], row, point);
             }

@@ -38,6 +38,7 @@ mod simplify;
 mod spelling;
 mod symbol;
 mod tape;
+mod unspecified;
 mod zero;
 
 pub use evaluate::{Undefined, Values};
@@ -59,3 +60,4 @@ pub use simplify::*;
 pub use spelling::Spelling;
 pub use symbol::{Bindings, Sign, Symbol, SymbolInfo};
 pub use tape::Tape;
+pub use unspecified::{Application, Law, Partial};

@@ -1,6 +1,6 @@
 //! The operations that an expression is made of.
 
-use crate::{BinaryFunction, Function, Number, Symbol};
+use crate::{Application, BinaryFunction, Function, Number, Symbol};
 
 /// One operation on operands of type `T`: expressions in a graph, or their values during a pass.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +27,8 @@ pub enum Node<T> {
     Call(Function, T),
     /// f(a, b).
     Call2(BinaryFunction, T, T),
+    /// U(a, …) for a function without a formula, or a derivative of one.
+    Apply(Box<Application<T>>),
 }
 
 impl<T> Node<T> {
@@ -44,13 +46,17 @@ impl<T> Node<T> {
             Self::Pow(a, b) => Node::Pow(operand(a), operand(b)),
             Self::Call(function, a) => Node::Call(*function, operand(a)),
             Self::Call2(function, a, b) => Node::Call2(*function, operand(a), operand(b)),
+            Self::Apply(applied) => Node::Apply(Box::new(Application {
+                partial: applied.partial.clone(),
+                operands: applied.operands.iter().map(operand).collect(),
+            })),
         }
     }
 
     /// The operands, in order.
     pub fn operands(&self) -> impl DoubleEndedIterator<Item = &T> {
         let pair = match self {
-            Self::Number(_) | Self::Pi | Self::Symbol(_) => [None, None],
+            Self::Number(_) | Self::Pi | Self::Symbol(_) | Self::Apply(_) => [None, None],
             Self::Neg(a) | Self::Call(_, a) => [Some(a), None],
             Self::Add(a, b)
             | Self::Sub(a, b)
@@ -59,6 +65,7 @@ impl<T> Node<T> {
             | Self::Pow(a, b)
             | Self::Call2(_, a, b) => [Some(a), Some(b)],
         };
-        pair.into_iter().flatten()
+        let more = if let Self::Apply(applied) = self { &applied.operands[..] } else { &[] };
+        pair.into_iter().flatten().chain(more)
     }
 }

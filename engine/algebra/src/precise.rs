@@ -84,6 +84,7 @@ impl Precise {
             Node::Call2(BinaryFunction::Max, a, b) => a.max(b).clone(),
             Node::Call2(BinaryFunction::Atan2, y, x) if y.is_zero() && x.is_zero() => Self::zero(),
             Node::Call2(BinaryFunction::Atan2, y, x) => Self::finite(CONTEXT.atan2(y.0.repr(), x.0.repr(), None))?,
+            Node::Apply(applied) => applied.value()?,
         };
         (value.size().abs() <= MOST_SIZE).then_some(value)
     }

@@ -38,12 +38,15 @@ pub struct SymbolInfo {
     pub rank: i8,
     /// A value near which expressions are likely to be defined.
     pub typical: Option<f64>,
+    /// If it names an unspecified function, what that was first applied to. A partial derivative leaves these unsaid.
+    pub arguments: Vec<crate::Expr>,
 }
 
 impl SymbolInfo {
     /// A symbol that changes along a motion.
     pub fn variable(name: &str) -> Self {
-        Self { name: name.into(), primes: 0, latex: None, constant: false, sign: None, rank: 0, typical: None }
+        let (primes, latex, constant, sign, rank, typical, arguments) = Default::default();
+        Self { name: name.into(), primes, latex, constant, sign, rank, typical, arguments }
     }
 
     /// A symbol that keeps its value.

@@ -123,6 +123,8 @@ impl<'a> Lowering<'a> {
                 }
                 Node::Call(function, a) => builder.push(Op::Call(function, a)),
                 Node::Call2(function, a, b) => builder.push(Op::Call2(function, a, b)),
+                // Its first operand is a symbol without a value, for which callers refuse the model.
+                Node::Apply(_) => builder.push(Op::Constant(f64::NAN)),
             };
             if let Some(name) = self.names.get(&expr) {
                 builder.name(id, name);

@@ -98,6 +98,12 @@ impl<'m> Dimensions<'m> {
                 {
                     (plus(none(), power.to_f64().value(), a), None)
                 }
+                // The first operand is the function's name, which has the dimension of its values.
+                Node::Apply(ref applied) => {
+                    let own = node.operands().next().map_or_else(none, |&own| own.clone());
+                    let per = |all, index: usize| plus(all, -1.0, applied.arguments()[index]);
+                    (applied.partial.differentiations().fold(own, per), None)
+                }
                 Node::Pow(a, _) | Node::Call(_, a) => (none(), Some(a.clone())),
             };
             pure.iter().filter(|_| learning).for_each(|pure| self.learn(pure));

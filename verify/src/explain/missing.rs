@@ -22,6 +22,7 @@ fn size(formula: &Formula) -> usize {
     match formula {
         Formula::Number(_) | Formula::Pi | Formula::Symbol(_) => 1,
         Formula::Negative(a) => size(a),
+        Formula::Apply(_, arguments) => 1 + arguments.iter().map(size).sum::<usize>(),
         Formula::Call(_, a) => 1 + size(a),
         Formula::Sum(parts) => parts.iter().map(|part| 1 + size(part)).sum(),
         Formula::Product(parts) => parts.iter().map(size).sum(),

@@ -42,6 +42,7 @@ impl Estimate {
                 Node::Div(a, b) => a.size.max(b.size * value.abs()) / b.value.abs(),
                 Node::Pow(a, b) if b.value == 2.0 => 2.0 * a.size * a.value.abs(),
                 Node::Pow(a, b) => Self::spread(a, value, |x| x.powf(b.value)),
+                Node::Apply(_) => node.operands().map(|operand| operand.size).fold(1.0, f64::max),
                 Node::Call(function, a) => Self::spread(a, value, |x| function.apply(x)),
                 Node::Call2(function, a, b) => Self::spread(a, value, |x| function.apply(x, b.value))
                     .max(Self::spread(b, value, |x| function.apply(a.value, x))),

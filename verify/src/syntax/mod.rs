@@ -193,6 +193,7 @@ impl<'m> Syntax<'m> {
             Formula::Power(a, b) => Form::Power(self.adopt(a)?, self.adopt(b)?),
             Formula::Call(function, a) => Form::Call(*function, self.adopt(a)?),
             Formula::Call2(function, a, b) => Form::Call2(*function, self.adopt(a)?, self.adopt(b)?),
+            Formula::Apply(..) => return None,
         };
         self.make(form)
     }

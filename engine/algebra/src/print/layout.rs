@@ -1,5 +1,6 @@
 //! From a formula's tree to its printed form: brackets, signs, and the places where a line may break.
 
+use super::applied::script;
 use super::names::find_outer;
 use super::numbers::Digits;
 use super::{Notation, Piece, Printer};
@@ -11,7 +12,7 @@ const OTHER_FUNCTIONS: [&str; 12] =
 
 /// How tightly printed text holds together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
-enum Binding {
+pub(super) enum Binding {
     #[default]
     Sum,
     Slash,
@@ -22,7 +23,7 @@ enum Binding {
 
 /// What the brackets around printed text have to cover.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Height {
+pub(super) enum Height {
     #[default]
     Line,
     SmallFraction,
@@ -41,11 +42,11 @@ pub(super) struct Printed {
 }
 
 impl Printed {
-    fn new(text: impl Into<String>, binding: Binding) -> Self {
+    pub fn new(text: impl Into<String>, binding: Binding) -> Self {
         Self { text: text.into(), binding, ..Self::default() }
     }
 
-    fn then(mut self, between: &str, next: Self) -> Self {
+    pub fn then(mut self, between: &str, next: Self) -> Self {
         self.text.push_str(between);
         self.breaks.extend(next.breaks.iter().map(|(offset, depth)| (offset + self.text.len(), *depth)));
         self.text.push_str(&next.text);
@@ -56,7 +57,11 @@ impl Printed {
         Self { binding, ..self }
     }
 
-    fn between(mut self, open: &str, close: &str) -> Self {
+    pub fn tall(self, height: Height) -> Self {
+        Self { height, ..self }
+    }
+
+    pub fn between(mut self, open: &str, close: &str) -> Self {
         self.breaks.iter_mut().for_each(|(_, depth)| *depth += 1);
         Self::new(open, Binding::Atom).then("", self).then(close, Self::default())
     }
@@ -70,7 +75,7 @@ impl Printed {
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout<'p> {
-    printer: &'p Printer<'p>,
+    pub printer: &'p Printer<'p>,
     notation: Notation,
     room: f64,
     decimals: bool,
@@ -87,11 +92,11 @@ impl<'p> Layout<'p> {
         self.print(formula, true)
     }
 
-    fn is_latex(self) -> bool {
+    pub fn is_latex(self) -> bool {
         self.notation == Notation::Latex
     }
 
-    fn is_code(self) -> bool {
+    pub fn is_code(self) -> bool {
         matches!(self.notation, Notation::Text | Notation::Sympy)
     }
 
@@ -111,6 +116,7 @@ impl<'p> Layout<'p> {
             Formula::Quotient(above, below) => self.quotient(above, below),
             Formula::Power(base, exponent) => self.power(base, exponent, open_ended),
             Formula::Call(function, argument) => self.call(*function, argument, None, open_ended),
+            Formula::Apply(partial, arguments) => self.applied(partial, arguments),
             Formula::Call2(function, a, b) => {
                 let name = match (self.notation, function) {
                     (Notation::Latex, BinaryFunction::Atan2) => r"\mathrm{atan2}".into(),
@@ -124,7 +130,7 @@ impl<'p> Layout<'p> {
     }
 
     /// In LaTeX, square brackets and parentheses may `alternate` from the inside out.
-    fn bracket(self, inside: Printed, alternate: bool) -> Printed {
+    pub fn bracket(self, inside: Printed, alternate: bool) -> Printed {
         let size = match inside.height {
             _ if !self.is_latex() => None,
             Height::Fraction => Some("bigg"),
@@ -273,7 +279,7 @@ impl<'p> Layout<'p> {
             Notation::Latex if needs_sign => r" \cdot ",
             Notation::Latex if is_operator => " ",
             Notation::Latex => {
-                let after_call = matches!(before.map(base_of), Some(Formula::Call(..) | Formula::Call2(..)));
+                let after_call = matches!(before.map(base_of), Some(Formula::Call(..) | Formula::Call2(..) | Formula::Apply(..)));
                 let is_apart =
                     printed.starts_with(r"\mathrm") || printed.starts_with(r"\mathbf") || is_word(&symbol(factor));
                 if after_call || is_apart || previous.contains(r"\mathrm") { r" \, " } else { " " }
@@ -335,9 +341,7 @@ impl<'p> Layout<'p> {
         let script = match self.notation {
             Notation::Latex if raised.text.len() == 1 => format!("^{}", raised.text),
             Notation::Latex => format!("^{{{}}}", raised.text),
-            Notation::Unicode if is_whole => {
-                raised.text.bytes().filter_map(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(usize::from(digit - b'0'))).collect()
-            }
+            Notation::Unicode if is_whole => script(&raised.text, "⁰¹²³⁴⁵⁶⁷⁸⁹"),
             Notation::Sympy => format!("**{}", self.at_least(Binding::Power, raised).text),
             _ => format!("^{}", self.at_least(Binding::Atom, raised).text),
         };

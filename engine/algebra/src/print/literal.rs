@@ -27,6 +27,9 @@ impl Graph {
             Node::Pow(a, b) => Formula::Power(part(a), part(b)),
             Node::Call(function, a) => Formula::Call(function, part(a)),
             Node::Call2(function, a, b) => Formula::Call2(function, part(a), part(b)),
+            Node::Apply(applied) => {
+                Formula::Apply(applied.partial.clone(), applied.arguments().iter().map(|&a| self.literal(a)).collect())
+            }
         }
     }
 
@@ -92,7 +95,7 @@ impl Graph {
                 info if info.primes == 0 => (2, info.rank, symbol.index()),
                 info => (4u8.saturating_add(info.primes), 0, symbol.index()),
             },
-            Formula::Call(..) | Formula::Call2(..) => (4, 0, 0),
+            Formula::Call(..) | Formula::Call2(..) | Formula::Apply(..) => (4, 0, 0),
             _ => (3, 0, 0),
         }
     }

@@ -58,7 +58,7 @@ impl Converter {
         let nests = match *node {
             Node::Pow(_, exponent) => !matches!(ring.graph.as_integer(exponent), Some(0..=12)),
             Node::Div(_, divisor) => self.form(divisor).value.numerator.is_empty(),
-            _ => matches!(node, Node::Call(..) | Node::Call2(..)),
+            _ => matches!(node, Node::Call(..) | Node::Call2(..) | Node::Apply(_)),
         };
         let nesting = node.operands().map(|&operand| self.form(operand).nesting).max().unwrap_or(0) + u8::from(nests);
         if nesting > MOST_NESTING {
@@ -83,6 +83,10 @@ impl Converter {
             Node::Pow(a, b) => ring.raise(a, b)?,
             Node::Call(function, a) => ring.call(function, a)?,
             Node::Call2(function, a, b) => ring.call2(function, a, b)?,
+            Node::Apply(applied) => {
+                let arguments = applied.arguments().iter().map(|&argument| argument.clone()).collect();
+                ring.atom(Atom::Apply(applied.partial, arguments)).into()
+            }
         };
         Ok(Form { value: Rc::new(value), nesting })
     }

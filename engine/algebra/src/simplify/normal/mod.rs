@@ -23,7 +23,7 @@ pub(super) use relation::Relation;
 
 use super::budget::{Budget, WorkCounter};
 use super::collections::{Id, Table};
-use crate::{BinaryFunction, Function, Graph, Rational, Symbol};
+use crate::{BinaryFunction, Function, Graph, Partial, Rational, Symbol};
 
 /// What a monomial is a product of.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +39,7 @@ pub(super) enum Atom {
     Power(Fraction, Fraction),
     Call(Function, Fraction),
     Call2(BinaryFunction, Fraction, Fraction),
+    Apply(Partial, Vec<Fraction>),
 }
 
 /// The tables that give polynomials their meaning, and the arithmetic on them.

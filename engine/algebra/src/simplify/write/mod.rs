@@ -176,6 +176,9 @@ impl<'g> FormulaWriter<'g> {
             Atom::Power(base, exponent) => Formula::Power(boxed(self, base)?, boxed(self, exponent)?),
             Atom::Call(function, a) => Formula::Call(*function, boxed(self, a)?),
             Atom::Call2(function, a, b) => Formula::Call2(*function, boxed(self, a)?, boxed(self, b)?),
+            Atom::Apply(partial, arguments) => {
+                Formula::Apply(partial.clone(), arguments.iter().map(|a| self.formula(a)).collect::<Outcome<_>>()?)
+            }
         };
         self.factor(Rational::ONE, formula, None)
     }

@@ -50,15 +50,17 @@ impl Appearance {
         while let Some(formula) = pending.pop() {
             length += 1;
             match formula {
-                Formula::Number(_) | Formula::Pi => {}
                 Formula::Symbol(symbol) => {
                     let info = graph.info(*symbol);
                     symbols.push((if info.constant { CONSTANT } else { POSITION + info.primes }, info.rank, *symbol));
                     length += 1;
                 }
-                Formula::Negative(a) | Formula::Call(_, a) => pending.push(a),
-                Formula::Sum(parts) | Formula::Product(parts) => pending.extend(parts),
-                Formula::Quotient(a, b) | Formula::Power(a, b) | Formula::Call2(_, a, b) => pending.extend([&**a, b]),
+                Formula::Apply(partial, arguments) => {
+                    symbols.push((CONSTANT, 0, partial.function));
+                    length += partial.differentiations().count();
+                    pending.extend(arguments);
+                }
+                _ => pending.extend(formula.parts()),
             }
         }
         // a − b is as short as a + b.
