@@ -236,7 +236,9 @@ pub(super) fn edit(formula: &mut Formula, change: &mut impl FnMut(&mut Formula))
     match formula {
         Formula::Number(_) | Formula::Pi | Formula::Symbol(_) => {}
         Formula::Negative(a) | Formula::Call(_, a) => edit(a, change),
-        Formula::Sum(parts) | Formula::Product(parts) | Formula::Apply(_, parts) => parts.iter_mut().for_each(|part| edit(part, change)),
+        Formula::Sum(parts) | Formula::Product(parts) | Formula::Apply(_, parts) => {
+            parts.iter_mut().for_each(|part| edit(part, change))
+        }
         Formula::Quotient(a, b) | Formula::Power(a, b) | Formula::Call2(_, a, b) => {
             edit(a, change);
             edit(b, change);

@@ -82,6 +82,9 @@ impl<'m> Typesetter<'m> {
     pub(crate) fn with_numbers(model: &'m Equations, format: Format, folded: &[(Symbol, Expr)]) -> Self {
         let constants = model.constants.iter().map(|constant| (constant.symbol, constant.value));
         let numbers: Vec<_> = constants.chain(folded.iter().copied()).collect();
+        if !numbers.is_empty() {
+            model.graph().prefer_fractions(false);
+        }
         let printer = Printer::new(model.graph(), format.notation());
         let names = Names::new(model, if numbers.is_empty() { printer } else { printer.with_decimals() });
         let writer = Writer::new(model, names, &numbers);

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use dashu_base::Signed;
+use dashu_base::{Signed, UnsignedAbs};
 use rustc_hash::FxHashMap;
 
 use crate::{Node, Number, Rational, Symbol, SymbolInfo};
@@ -25,6 +25,7 @@ struct Arena {
     nodes: Vec<Node<Expr>>,
     handles: FxHashMap<Node<Expr>, Expr>,
     symbols: Vec<SymbolInfo>,
+    prefers_fractions: bool,
 }
 
 /// Symbols and the expressions built from them. It only grows, so building needs no more than a shared reference.
@@ -92,6 +93,17 @@ impl Graph {
     /// Whether any symbol's name is `wanted`.
     pub fn has_name(&self, wanted: impl Fn(&str) -> bool) -> bool {
         self.0.borrow().symbols.iter().any(|info| wanted(&info.name))
+    }
+
+    /// Says whether the numbers are exact by nature, so that 3/40 is written so and not as 0.075.
+    pub fn prefer_fractions(&self, fractions: bool) {
+        self.0.borrow_mut().prefers_fractions = fractions;
+    }
+
+    /// Whether `value` is written as a fraction, though it may be a decimal that ends.
+    pub(crate) fn is_fraction(&self, value: &Rational) -> bool {
+        let is_short = value.numerator().unsigned_abs().max(value.denominator().clone()) < 1000u16.into();
+        self.0.borrow().prefers_fractions && is_short && *value.denominator() != 100u8.into()
     }
 
     /// `symbol` as an expression.

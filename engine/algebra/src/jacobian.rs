@@ -72,8 +72,9 @@ impl<'g> Jacobian<'g> {
             let mut derivatives = vec![None; steps.len()];
             derivatives[seed] = Some(1.0);
             for step in seed + 1..steps.len() {
-                let shares =
-                    links[starts[step]..starts[step + 1]].iter().filter_map(|&(from, partial)| Some(derivatives[from]? * partial));
+                let shares = links[starts[step]..starts[step + 1]]
+                    .iter()
+                    .filter_map(|&(from, partial)| Some(derivatives[from]? * partial));
                 derivatives[step] = shares.reduce(|a: f64, b| a + b);
             }
             rows.iter_mut().zip(roots).for_each(|(row, &root)| row[j] = derivatives[root].unwrap_or(0.0));

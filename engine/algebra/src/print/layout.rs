@@ -113,7 +113,7 @@ impl<'p> Layout<'p> {
             Formula::Negative(_) => self.sum(std::slice::from_ref(formula)),
             Formula::Sum(terms) => self.sum(terms),
             Formula::Product(factors) => self.product(factors, open_ended),
-            Formula::Quotient(above, below) => self.quotient(above, below),
+            Formula::Quotient(above, below) => self.quotient(above, below, open_ended),
             Formula::Power(base, exponent) => self.power(base, exponent, open_ended),
             Formula::Call(function, argument) => self.call(*function, argument, None, open_ended),
             Formula::Apply(partial, arguments) => self.applied(partial, arguments),
@@ -170,7 +170,7 @@ impl<'p> Layout<'p> {
     }
 
     fn number(self, value: &Rational) -> Printed {
-        let number = Digits::of(value, self.decimals && !self.raised);
+        let number = Digits::of(self.printer.graph, value, self.decimals && !self.raised);
         let top = self.decimal(&number);
         let Some(bottom) = &number.divisor else { return top };
         let glyph = ["1/2½", "1/3⅓", "2/3⅔", "1/4¼", "3/4¾"]
@@ -213,7 +213,7 @@ impl<'p> Layout<'p> {
             [Formula::Number(one), rest @ ..] if one.is_one() => self.product(rest, open_ended),
             [Formula::Number(value), rest @ ..] if self.is_code() && !rest.iter().all(is_numeric) => {
                 // Code reads best with the divisor last: `m*v^2/2`.
-                let number = Digits::of(value, self.decimals);
+                let number = Digits::of(self.printer.graph, value, self.decimals);
                 let top = Some(self.decimal(&number)).filter(|top| top.text != "1");
                 let product = self.factors(top, rest, open_ended);
                 match number.divisor {
@@ -279,7 +279,8 @@ impl<'p> Layout<'p> {
             Notation::Latex if needs_sign => r" \cdot ",
             Notation::Latex if is_operator => " ",
             Notation::Latex => {
-                let after_call = matches!(before.map(base_of), Some(Formula::Call(..) | Formula::Call2(..) | Formula::Apply(..)));
+                let after_call =
+                    matches!(before.map(base_of), Some(Formula::Call(..) | Formula::Call2(..) | Formula::Apply(..)));
                 let is_apart =
                     printed.starts_with(r"\mathrm") || printed.starts_with(r"\mathbf") || is_word(&symbol(factor));
                 if after_call || is_apart || previous.contains(r"\mathrm") { r" \, " } else { " " }
@@ -287,9 +288,12 @@ impl<'p> Layout<'p> {
         }
     }
 
-    fn quotient(self, above: &Formula, below: &Formula) -> Printed {
+    fn quotient(self, above: &Formula, below: &Formula, open_ended: bool) -> Printed {
+        if let Some(joined) = with_cotangent(above, below).filter(|_| !self.is_code()) {
+            return self.print(&joined, open_ended);
+        }
         if let Some((above, below)) = self.without_inner_fraction(above, below) {
-            return self.quotient(&above, &below);
+            return self.quotient(&above, &below, open_ended);
         }
         let stacks = self.is_latex() && !self.raised;
         let (top, bottom) = (self.print(above, stacks), self.print(below, stacks));
@@ -314,13 +318,9 @@ impl<'p> Layout<'p> {
 
     /// (½ a)/b as a/(2 b).
     fn without_inner_fraction(self, above: &Formula, below: &Formula) -> Option<(Formula, Formula)> {
-        let factors = |formula: &Formula| match formula {
-            Formula::Product(factors) => factors.clone(),
-            other => vec![other.clone()],
-        };
-        let (mut top, mut bottom) = (factors(above), factors(below));
+        let (mut top, mut bottom) = (factors_of(above), factors_of(below));
         let Some(Formula::Number(value)) = top.first_mut() else { return None };
-        let mut divisor: Rational = Digits::of(value, self.decimals).divisor?.parse().ok()?;
+        let mut divisor: Rational = Digits::of(self.printer.graph, value, self.decimals).divisor?.parse().ok()?;
         *value *= &divisor;
         if let Some(Formula::Number(other)) = bottom.first() {
             divisor *= other;
@@ -336,6 +336,15 @@ impl<'p> Layout<'p> {
     }
 
     fn power(self, base: &Formula, exponent: &Formula, open_ended: bool) -> Printed {
+        let is_cotangent = !self.is_code()
+            && matches!((base, exponent), (Formula::Call(Function::Tan, _), Formula::Negative(n)) if matches!(&**n, Formula::Number(n) if n.is_int()));
+        if let (true, Formula::Call(_, angle), Formula::Negative(power)) = (is_cotangent, base, exponent) {
+            let power = self.whole(power).text;
+            let script =
+                if self.is_latex() { format!("^{{{power}}}") } else { script(&power, "⁰¹²³⁴⁵⁶⁷⁸⁹") };
+            let bare = open_ended && self.needs_no_brackets(angle);
+            return self.named_call("cot", Some(&*script).filter(|_| power != "1"), self.whole(angle), bare);
+        }
         let raised = Self { raised: true, ..self }.print(exponent, false);
         let is_whole = raised.text.bytes().all(|byte| byte.is_ascii_digit());
         let script = match self.notation {
@@ -382,16 +391,21 @@ impl<'p> Layout<'p> {
             }
             Function::Abs if self.is_latex() => inside.between(r"\lvert ", r" \rvert"),
             _ => {
-                let name = self.function_name(function.name()) + script.unwrap_or("");
-                if open_ended && is_circular(function) && self.needs_no_brackets(argument) {
-                    let gap = if inside.text.starts_with('\\') { "" } else { " " };
-                    return Printed::new(name, Binding::Product).then(gap, inside);
-                }
-                let binding = if script.is_some() { Binding::Power } else { Binding::Atom };
-                // An argument counts as two brackets deep, as it is the worst place for a break.
-                Printed::new(name, binding).then("", self.bracket(inside.between("", ""), false))
+                let bare = open_ended && is_circular(function) && self.needs_no_brackets(argument);
+                self.named_call(function.name(), script, inside, bare)
             }
         }
+    }
+
+    fn named_call(self, name: &str, script: Option<&str>, inside: Printed, bare: bool) -> Printed {
+        let name = self.function_name(name) + script.unwrap_or("");
+        if bare {
+            let gap = if inside.text.starts_with('\\') { "" } else { " " };
+            return Printed::new(name, Binding::Product).then(gap, inside);
+        }
+        let binding = if script.is_some() { Binding::Power } else { Binding::Atom };
+        // An argument counts as two brackets deep, as it is the worst place for a break.
+        Printed::new(name, binding).then("", self.bracket(inside.between("", ""), false))
     }
 
     /// As in `sin θ` and `sin 2θ`.
@@ -432,6 +446,32 @@ fn flatten<'f>(terms: &'f [Formula], signed: &mut Vec<(bool, &'f Formula)>) {
             _ => signed.push((negative, term)),
         }
     }
+}
+
+fn factors_of(formula: &Formula) -> Vec<Formula> {
+    if let Formula::Product(factors) = formula { factors.clone() } else { vec![formula.clone()] }
+}
+
+/// The quotient with cosⁿ α / sinⁿ α as the power −n of tan α, which is printed as cotⁿ α and never evaluated.
+fn with_cotangent(above: &Formula, below: &Formula) -> Option<Formula> {
+    let (mut top, mut bottom) = (factors_of(above), factors_of(below));
+    let (cosine, sine, cotangent) = top.iter().enumerate().find_map(|(cosine, factor)| {
+        let Formula::Call(Function::Cos, angle) = base_of(factor) else { return None };
+        let call = |function| Box::new(Formula::Call(function, angle.clone()));
+        let (power, wanted) = match factor {
+            Formula::Power(_, n) if matches!(&**n, Formula::Number(n) if n.is_int()) => {
+                (n.clone(), Formula::Power(call(Function::Sin), n.clone()))
+            }
+            Formula::Power(..) => return None,
+            _ => (Box::new(Formula::Number(Rational::ONE)), *call(Function::Sin)),
+        };
+        let sine = bottom.iter().position(|factor| *factor == wanted)?;
+        Some((cosine, sine, Formula::Power(call(Function::Tan), Box::new(Formula::Negative(power)))))
+    })?;
+    top[cosine] = cotangent;
+    bottom.remove(sine);
+    let top = Formula::Product(top);
+    Some(if bottom.is_empty() { top } else { Formula::Quotient(Box::new(top), Box::new(Formula::Product(bottom))) })
 }
 
 fn base_of(formula: &Formula) -> &Formula {

@@ -1,6 +1,6 @@
 //! An expression as a formula, with nothing multiplied out or cancelled.
 
-use crate::{Expr, Formula, Graph, Node, Rational, Tape};
+use crate::{Expr, Formula, Function, Graph, Node, Rational, Tape};
 
 const MOST_NODES: usize = 2000;
 const MOST_DEPTH: usize = 200;
@@ -85,7 +85,7 @@ impl Graph {
         }
     }
 
-    /// Constants, then positions, then functions and brackets, then rates and accelerations.
+    /// Constants, positions, brackets and functions, rates and accelerations, and last sines and cosines.
     fn order_in_product(&self, factor: &Formula) -> (u8, i8, usize) {
         match factor {
             Formula::Number(_) | Formula::Pi => (0, 0, 0),
@@ -95,6 +95,7 @@ impl Graph {
                 info if info.primes == 0 => (2, info.rank, symbol.index()),
                 info => (4u8.saturating_add(info.primes), 0, symbol.index()),
             },
+            Formula::Call(Function::Sin | Function::Cos | Function::Tan, _) => (u8::MAX, 0, 0),
             Formula::Call(..) | Formula::Call2(..) | Formula::Apply(..) => (4, 0, 0),
             _ => (3, 0, 0),
         }

@@ -3,7 +3,7 @@
 use dashu_base::UnsignedAbs;
 use dashu_int::UBig;
 
-use crate::Rational;
+use crate::{Graph, Rational};
 
 /// A number as digits · 10^exponent / divisor. Nothing is rounded.
 pub(super) struct Digits {
@@ -15,7 +15,7 @@ pub(super) struct Digits {
 
 impl Digits {
     /// A simple fraction stays one unless `decimals` are preferred; tenths and hundredths were typed as decimals.
-    pub fn of(value: &Rational, decimals: bool) -> Self {
+    pub fn of(graph: &Graph, value: &Rational, decimals: bool) -> Self {
         let (top, bottom) = (value.numerator().unsigned_abs(), value.denominator());
         let (mut rest, mut places) = (bottom.clone(), 0);
         for prime in [2u8, 5] {
@@ -23,7 +23,8 @@ impl Digits {
         }
         let below = |number: &UBig, limit: u16| *number < UBig::from(limit);
         let is_simple = if rest.is_one() {
-            !decimals && below(&top, 16) && below(bottom, 17) && *bottom != UBig::from(10u8)
+            let is_common = below(&top, 16) && below(bottom, 17) && *bottom != UBig::from(10u8);
+            !decimals && (is_common || graph.is_fraction(value))
         } else {
             below(&top, 1000) && below(bottom, 1000) || !below(&rest, 1000)
         };

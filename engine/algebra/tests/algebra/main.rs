@@ -5,4 +5,5 @@ mod kinks;
 mod limits;
 mod simplifying;
 mod support;
+mod unspecified;
 mod zeros;

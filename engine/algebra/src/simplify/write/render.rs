@@ -82,33 +82,35 @@ pub fn product(graph: &Graph, item: &Item) -> Formula {
     placed.sort_by(|a, b| a.0.cmp(&b.0));
     let (mut factors, mut number) = (placed.into_iter().map(|entry| entry.1).collect(), item.term.number.clone().abs());
     join_harmonics(&mut factors, &mut number);
-    join_roots(&mut factors);
+    join_roots(graph, &mut factors);
     // (J/R) θ'' shows the coefficient, and J θ''/R hides it.
     let above = factors.iter().filter(|factor| factor.1 > 0).count();
     let acceleration = factors.pop_if(|(last, exponent)| {
         let is_last = matches!(last, Formula::Symbol(_)) && Appearance::of(graph, last).level >= ACCELERATION;
         is_last && *exponent == 1 && above > 1 && item.divides()
     });
-    let magnitude = match (quotient(number, factors), acceleration) {
+    let magnitude = match (quotient(graph, number, factors), acceleration) {
         (coefficient, Some((acceleration, _))) => Formula::Product(vec![coefficient, acceleration]),
         (whole, None) => whole,
     };
     if item.term.is_negative() { Formula::Negative(Box::new(magnitude)) } else { magnitude }
 }
 
-fn quotient(number: Rational, factors: Vec<Raised>) -> Formula {
+fn quotient(graph: &Graph, number: Rational, factors: Vec<Raised>) -> Formula {
     let angle = matches!(factors[..], [(Formula::Pi, 1)]) && !number.is_int();
     let (above, below): (Vec<_>, Vec<_>) = factors.into_iter().filter(|x| x.1 != 0).partition(|x| x.1 > 0);
     if below.is_empty() && !angle {
         return multiplied(number, above);
     }
     // A measured value such as 9.81 is not taken apart.
-    let decimal = *number.denominator() > 16u8.into() && !angle;
+    let decimal = *number.denominator() > 16u8.into() && !angle && !graph.is_fraction(&number);
     let bottom = if decimal { Rational::ONE } else { number.denominator().clone().into() };
     Formula::Quotient(Box::new(multiplied(number * &bottom, above)), Box::new(multiplied(bottom, below)))
 }
 
-fn multiplied(number: Rational, factors: Vec<Raised>) -> Formula {
+fn multiplied(number: Rational, mut factors: Vec<Raised>) -> Formula {
+    // Sines and cosines end a product, where they need no brackets: r' cos φ.
+    factors.sort_by_key(|factor| matches!(factor.0, Formula::Call(Function::Sin | Function::Cos | Function::Tan, _)));
     let number = (!number.is_one() || factors.is_empty()).then_some(Formula::Number(number));
     let mut factors: Vec<_> = number.into_iter().chain(factors.into_iter().map(power)).collect();
     if factors.len() == 1 { factors.remove(0) } else { Formula::Product(factors) }
@@ -145,7 +147,7 @@ fn join_harmonics(factors: &mut Vec<Raised>, number: &mut Rational) {
 }
 
 /// √g / √l is √(g / l). Roots of sums stay apart, since their product reads worse.
-fn join_roots(factors: &mut Vec<Raised>) {
+fn join_roots(graph: &Graph, factors: &mut Vec<Raised>) {
     let radicand = |(base, exponent): &Raised| match base {
         Formula::Call(Function::Sqrt, radicand) if exponent.abs() == 1 => Some((Formula::clone(radicand), *exponent)),
         _ => None,
@@ -166,6 +168,6 @@ fn join_roots(factors: &mut Vec<Raised>) {
     let index = factors.iter().rposition(|factor| radicand(factor).is_some()).unwrap_or(0);
     let later = factors.split_off(index + 1);
     factors.retain(|factor| radicand(factor).is_none());
-    factors.push((Formula::Call(Function::Sqrt, Box::new(quotient(number, inside))), side));
+    factors.push((Formula::Call(Function::Sqrt, Box::new(quotient(graph, number, inside))), side));
     factors.extend(later);
 }

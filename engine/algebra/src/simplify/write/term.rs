@@ -26,7 +26,7 @@ pub enum Shape {
     Harmonic,
 }
 
-/// A factor's position in a product: m l x sin θ θ'.
+/// A factor's position in a product: m l x sin θ θ'. In print, the harmonics then move to the end.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FactorOrder {
     tier: Level,
@@ -208,9 +208,12 @@ pub fn divided(terms: &[Term], divisor: &Term) -> Vec<Term> {
 pub fn common_number(terms: &[Term]) -> Rational {
     let size = content(terms.iter().map(|term| &term.number));
     let matching = terms.iter().filter(|term| term.number.clone().abs() == size).count();
+    let are_small = terms.iter().all(|term| (&term.number / &size).abs() <= 16.into());
     let plain = size.is_int()
         || matching == terms.len()
-        || matching > 0 && u8::try_from(size.denominator()).is_ok_and(|parts| matches!(parts, 2 | 3 | 4 | 6 | 12));
+        || matching > 0
+            && u8::try_from(size.denominator())
+                .is_ok_and(|parts| matches!(parts, 2 | 3 | 4 | 6 | 12) || are_small && !matches!(parts, 10 | 100..));
     let size = if plain { size } else { Rational::ONE };
     let negatives = terms.iter().filter(|term| term.is_negative()).count();
     if 2 * negatives > terms.len() && terms[0].is_negative() { -size } else { size }

@@ -224,7 +224,7 @@ impl Elaborator<'_> {
         let symbol = *symbols.entry(size).or_insert_with(|| {
             let mut info = SymbolInfo::constant(&typical.to_string());
             let sign = if typical < 0.0 { Sign::Negative } else { Sign::Positive };
-            (info.rank, info.sign, info.typical) = (-2, Some(sign), Some(typical));
+            (info.rank, info.sign, info.typical) = (super::style::RANK_OF_A_NUMBER, Some(sign), Some(typical));
             let symbol = graph.declare(info);
             constants.push(Constant { symbol, value: size });
             symbol

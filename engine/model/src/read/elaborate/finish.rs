@@ -1,8 +1,8 @@
 //! Works through every declaration, and gathers the results into a [`Reading`].
 
-use qddot_algebra::{Expr, Graph, Symbol, Values};
+use qddot_algebra::{Expr, Symbol, Values};
 
-use super::{Answer, Attempt, Dependence, Elaborator, Query, Reading, Scope};
+use super::{Answer, Attempt, Dependence, Elaborator, Query, Reading, Scope, style};
 use crate::mechanics::*;
 use crate::{Diagnostic, Frame, Space};
 
@@ -71,7 +71,8 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
     };
     model.inputs = this.inputs(&model)?;
     this.refuse_idle_laws(&model)?;
-    rank_parameters(&model, space.graph());
+    style::rank_parameters(&model, space.graph());
+    space.graph().prefer_fractions(model.constants.is_empty() && !style::has_decimals(draft));
     let (name, description) = (draft.name.clone(), draft.description.clone());
     Ok(Reading { name, description, notes, mechanics: model, space, scope })
 }
@@ -210,21 +211,4 @@ fn put_parents_first<'a>(bodies: &mut Vec<Body>, sites: impl Iterator<Item = &'a
     }
     *bodies = ordered;
     sites.for_each(|site| site.body = site.body.and_then(|body| indices[body]));
-}
-
-/// A physicist writes masses and inertias first in a product, and g last.
-fn rank_parameters(model: &Mechanics, graph: &Graph) {
-    let is_parameter =
-        |symbol: &Symbol| model.parameters.binary_search_by_key(symbol, |parameter| parameter.symbol).is_ok();
-    let rank = |exprs: &[Expr], rank: i8| {
-        graph
-            .symbols_in(exprs)
-            .into_iter()
-            .filter(is_parameter)
-            .for_each(|symbol| graph.describe(symbol, |info| info.rank = rank));
-    };
-    let is_symbol = |expr: &Expr| matches!(graph.node(*expr), qddot_algebra::Node::Symbol(_));
-    let inertias = model.bodies.iter().flat_map(|body| body.inertia.into_iter().flatten().chain([body.mass]));
-    rank(&inertias.filter(is_symbol).collect::<Vec<_>>(), -1);
-    rank(&model.gravity, 1);
 }

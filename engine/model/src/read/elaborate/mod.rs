@@ -15,6 +15,7 @@ mod names;
 mod roles;
 mod rotations;
 mod shapes;
+mod style;
 mod symbols;
 mod varying_mass;
 

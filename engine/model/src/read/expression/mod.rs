@@ -79,19 +79,30 @@ impl Syntax {
 
     /// Every name in the tree that is not a function's or a body's.
     pub fn names(&self) -> Vec<&str> {
-        let (mut names, mut pending) = (Vec::new(), vec![self]);
-        while let Some(syntax) = pending.pop() {
+        self.nodes()
+            .filter_map(|node| if let Kind::Name(name, _) = node { Some(name.as_str()) } else { None })
+            .collect()
+    }
+
+    /// Whether it holds a decimal other than a whole number of quarters.
+    pub fn has_decimal(&self) -> bool {
+        self.nodes().any(|node| matches!(node, Kind::Number(value) if !(value * Rational::from(4)).is_int()))
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &Kind> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let syntax = pending.pop()?;
             match &syntax.kind {
-                Kind::Number(_) | Kind::Member(..) | Kind::Measured(_) => {}
-                Kind::Name(name, _) => names.push(name.as_str()),
+                Kind::Number(_) | Kind::Member(..) | Kind::Measured(_) | Kind::Name(..) => {}
                 Kind::Call(_, parts) | Kind::And(parts) | Kind::Or(parts) => pending.extend(parts),
                 Kind::Not(inner) => pending.push(inner),
                 Kind::Compare(first, rest) => pending.extend(rest.iter().map(|part| &part.1).chain([&**first])),
                 Kind::Sum(parts) | Kind::Product(parts) => pending.extend(parts.iter().map(|part| &part.1)),
                 Kind::Power(base, exponent) => pending.extend([&**base, &**exponent]),
             }
-        }
-        names
+            Some(&syntax.kind)
+        })
     }
 }
 
