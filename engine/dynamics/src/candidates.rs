@@ -49,6 +49,9 @@ pub(super) enum Route {
 impl Dynamics<'_> {
     /// The candidates that may be the cheapest, the likeliest first. None has been [confirmed](Self::confirms) yet.
     pub fn formulations(&self, effort: Effort) -> Vec<Formulation> {
+        if !self.model.joints.is_empty() {
+            return Vec::new();
+        }
         let mut formulations = self.formulations_of(&self.multibody, effort);
         let small = self.model.coordinates.len() <= LARGEST_FOR_THE_LITERAL;
         if effort == Effort::Thorough && small && self.multibody.roles().contains(&Role::Dependent) {
@@ -60,7 +63,7 @@ impl Dynamics<'_> {
 
     /// The Euler–Lagrange equations, solved as they stand.
     pub fn literal(&self) -> Formulation {
-        let mut formulation = self.solved_from(LITERAL, self.model.terms());
+        let mut formulation = self.solved_from(LITERAL, self.solver.velocities.terms(&self.model.terms()));
         self.tidy(&mut formulation.solution);
         formulation
     }

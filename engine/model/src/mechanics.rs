@@ -23,7 +23,10 @@ pub struct Mechanics {
     pub coordinates: Vec<Coordinate>,
     /// The inputs, each followed by those of its time derivatives that the equations or outputs need.
     pub inputs: Vec<Input>,
-    /// Kane's generalized speeds; empty if the state holds the rates.
+    /// The free and ball joints, in the order of their coordinates.
+    pub joints: Vec<crate::Joint>,
+    /// Kane's generalized speeds; empty if the state holds the rates. With `joints` they are the velocities, which
+    /// only the norms' constraints reduce, and most are a rate itself.
     pub speeds: Vec<Speed>,
     /// The first-order states.
     pub states: Vec<State>,

@@ -1,6 +1,6 @@
 //! Kane's generalized speeds: the rates that they and the constraints determine.
 
-use qddot_algebra::{Expr, Symbol, Values};
+use qddot_algebra::{Expr, Symbol, Tape, Values};
 
 use crate::equations::zeroed;
 use crate::manifold::{independent_rows, matrix};
@@ -35,7 +35,7 @@ impl Equations {
 
     /// Refuses speeds that are too few, too many, or not independent.
     pub(crate) fn check_speeds(&self) -> Result<(), Diagnostic> {
-        let Some(last) = self.speeds.last() else { return Ok(()) };
+        let Some(last) = self.speeds.last().filter(|_| self.joints.is_empty()) else { return Ok(()) };
         let (given, wanted) = (self.speeds.len(), self.degrees_of_freedom());
         let constraints = self.coordinates.len() - wanted;
         if given != wanted {
@@ -69,6 +69,10 @@ impl Equations {
     /// Sets the rates from the speeds and the constraints. Where these do not determine them, they get no value.
     pub(crate) fn rates_from_speeds(&self, values: &mut Values) {
         let (graph, rates) = (self.graph(), self.rates());
+        if !self.joints.is_empty() {
+            let mapped = Tape::new(graph, &self.velocities().rates).values(values);
+            return values.assign(&rates, &mapped.iter().map(|rate| rate + 0.0).collect::<Vec<_>>());
+        }
         values.assign(&rates, &vec![0.0; rates.len()]);
         let solved = || {
             let mut system = matrix(graph, &self.rate_coefficients(), values).ok()?;
@@ -89,11 +93,13 @@ impl Equations {
     /// Makes the initial speeds and rates agree. Settings win over the file, and in each, speeds over rates.
     pub(crate) fn start_speeds(&self, values: &mut Values, numbers: &[(Symbol, f64)]) -> Result<(), Diagnostic> {
         let graph = self.graph();
+        self.manifold().normalise(values, numbers)?;
         let is_set =
             |&(i, rate): &(usize, Symbol)| self.set_rates.contains(&i) || numbers.iter().any(|given| given.0 == rate);
         let set_rates: Vec<_> = self.rates().into_iter().enumerate().filter(is_set).map(|(_, rate)| rate).collect();
+        let named = self.named_speeds();
         let set_speeds: Vec<_> =
-            numbers.iter().filter(|given| self.speeds.iter().any(|speed| speed.symbol == given.0)).collect();
+            numbers.iter().filter(|given| named.iter().any(|speed| speed.symbol == given.0)).collect();
         let wanted = values.of(&set_rates);
         let give = |values: &mut Values, only_set: bool| {
             self.speeds_from_rates(values);

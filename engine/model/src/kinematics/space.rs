@@ -99,6 +99,11 @@ impl Space {
         Frame(frames.len() - 1)
     }
 
+    /// The frame of which one turn made `frame`; `None` for the world.
+    pub fn turned_from(&self, frame: Frame) -> Option<Frame> {
+        self.frames.borrow()[frame.0].link.as_ref().map(|link| link.0)
+    }
+
     /// The angular velocity of `frame` relative to the world, in its own axes.
     pub fn angular_velocity(&self, frame: Frame) -> [Expr; 3] {
         self.frames.borrow()[frame.0].angular_velocity

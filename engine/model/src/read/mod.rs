@@ -33,6 +33,7 @@ fn draft(source: &Source, files: &dyn Resolver, settings: &[&str]) -> Result<Dra
     if draft.name.is_empty() {
         draft.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
     }
+    elaborate::declare_joints(&mut draft)?;
     settings.iter().try_for_each(|setting| settings::apply(&mut draft, setting))?;
     Ok(draft)
 }

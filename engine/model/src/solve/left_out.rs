@@ -35,20 +35,21 @@ impl Selection {
         if model.constraints.iter().all(|constraint| !constraint.redundant) {
             return Vec::new();
         }
-        let (graph, width, state) = (model.graph(), model.coordinates.len(), reference_state(model, 0));
+        let (graph, width, state) = (model.graph(), model.velocity_count(), reference_state(model, 0));
         if !self.can_gain_rank(model, &state) {
             return Vec::new();
         }
-        let entries: Vec<_> = model.constraints.iter().flat_map(|constraint| constraint.row.clone()).collect();
+        let (velocities, by_velocities) = (model.velocities(), model.velocity_rows());
+        let entries = by_velocities.concat();
         let (_, units) = equilibration(graph, &at_state(graph, &entries, &state), width);
         let scaled = |row: &[Expr]| row.iter().zip(&units).map(|(&k, &unit)| graph.expr(k / unit)).collect::<Vec<_>>();
         let usual_square = |row: &[Expr]| square(graph, &at_state(graph, row, &state));
 
         let positions = model.positions();
-        let remainder = |constraint: &Constraint| {
-            let row = scaled(&constraint.row);
+        let remainder = |(constraint, row): (&Constraint, &Vec<Expr>)| {
+            let row = scaled(row);
             let slopes: Vec<_> = row.iter().map(|&k| graph.gradient(k, &positions)).collect();
-            let bend: Vec<_> = slopes.iter().flat_map(|slopes| scaled(slopes)).collect();
+            let bend: Vec<_> = slopes.iter().flat_map(|slopes| scaled(&velocities.project(slopes))).collect();
             // A row that vanishes here still shows the rounding of the coordinates, and that of its own terms.
             let shifts = slopes.iter().flat_map(|slopes| slopes.iter().zip(&positions));
             let shifts: Vec<_> = shifts.map(|(&slope, &q)| graph.expr(slope * q)).collect();
@@ -57,7 +58,7 @@ impl Selection {
             let error = constraint.on_positions.unwrap_or(Expr::ZERO);
             Remainder { row, error, size, bend: graph.expr(square(graph, &bend) + usual_square(&bend)) }
         };
-        let all: Vec<_> = model.constraints.iter().map(remainder).collect();
+        let all: Vec<_> = model.constraints.iter().zip(&by_velocities).map(remainder).collect();
         let chosen = self.rows(model).into_iter().zip(&self.factors).map(|(row, factors)| {
             let sum = |term: &dyn Fn(Expr, &Remainder) -> Expr| {
                 graph.sum(factors.iter().zip(&all).map(|(&factor, of)| term(factor, of)))
@@ -75,6 +76,7 @@ impl Selection {
         let reach = graph.expr(graph.integer(MARGIN) * sweep_out(graph, &mut rows, &self.vacant));
         let is_always_chosen = |k: usize| self.factors.iter().any(|factors| factors[k] == Expr::ONE);
         let left = rows[self.vacant.len()..].iter().enumerate().filter(|&(k, _)| !is_always_chosen(k));
+        let left = left.filter(|&(k, _)| !model.is_norm(&model.constraints[k]));
         left.map(|(k, left)| {
             let allowed = graph.dot(&[graph.fraction(1, ROUNDING), reach], &[left.size, left.bend]);
             let follows = graph.expr(1 - step(graph, graph.expr(square(graph, &left.row) - allowed)));
@@ -95,7 +97,7 @@ impl Selection {
         let mut basis = OrthonormalBasis::default();
         let is_new = |row: &&Vec<Expr>| graph.evaluate(row, state).map_or(true, |row| basis.add(row, 0.0, 1e-11));
         Tape::new(graph, &rows.clone().flatten().copied().collect::<Vec<_>>()).exprs().iter().any(is_piecewise)
-            || rows.filter(is_new).count() > self.vacant.len()
+            || rows.filter(is_new).count() > self.vacant.len() + model.joints.len()
     }
 }
 

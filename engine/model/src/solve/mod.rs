@@ -12,7 +12,7 @@ pub use reference::at_usual_angles;
 pub use selection::Selection;
 
 use crate::equations::zeroed;
-use crate::{AccelerationConstraint, Equations, Terms};
+use crate::{AccelerationConstraint, Equations, Terms, Velocities};
 
 /// How a model moves, in time, parameters, inputs and [`Mechanics::state_symbols`](crate::Mechanics::state_symbols).
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub struct Solution {
     pub rates: Vec<Expr>,
     /// q''.
     pub accelerations: Vec<Expr>,
-    /// λ, in the order of [`Mechanics::multipliers`](crate::Mechanics::multipliers).
+    /// λ, in the order of [`Mechanics::multipliers`](crate::Mechanics::multipliers). A joint's norm gets 0.
     pub multipliers: Vec<Expr>,
     /// d/dt of the state vector.
     pub derivative: Vec<Expr>,
@@ -32,16 +32,24 @@ pub struct Solution {
 impl Solution {
     /// `exprs` with the rates, accelerations and multipliers replaced by their solutions.
     pub fn apply(&self, model: &Equations, exprs: &[Expr]) -> Vec<Expr> {
+        if !model.joints.is_empty() && !model.speeds.is_empty() {
+            let velocities = model.velocities();
+            let solved = velocities.derivatives.iter().copied().zip(self.derivative[self.rates.len()..].iter().copied());
+            let solved = solved.chain(model.multipliers().into_iter().zip(self.multipliers.iter().copied()));
+            return model.graph().substitute(&velocities.written_in(exprs), &solved.collect::<Vec<_>>());
+        }
         let symbols = [model.rates(), model.accelerations(), model.multipliers()].concat();
         let solved = self.rates.iter().chain(&self.accelerations).chain(&self.multipliers).copied();
-        model.graph().substitute(exprs, &symbols.into_iter().zip(solved).collect::<Vec<_>>())
+        let exprs = if model.joints.is_empty() { exprs.to_vec() } else { model.velocities().in_rates(exprs) };
+        model.graph().substitute(&exprs, &symbols.into_iter().zip(solved).collect::<Vec<_>>())
     }
 }
 
 impl Equations {
     /// Solves M q'' = f + Kᵀλ with the constraints that are not redundant and the drives, for the default parameters.
     pub fn solve(&self, terms: &Terms) -> Solution {
-        Solver::new(self).solve(terms)
+        let solver = Solver::new(self);
+        solver.solve(&solver.velocities.terms(terms))
     }
 }
 
@@ -53,21 +61,25 @@ pub struct Solver<'a> {
     pub free: Vec<Symbol>,
     /// The constraints to impose.
     pub selection: Selection,
+    /// Those whose rates it solves for.
+    pub velocities: Velocities<'a>,
 }
 
 impl<'a> Solver<'a> {
     /// For the default parameters and the constraints that are not redundant.
     pub fn new(model: &'a Equations) -> Self {
-        Self { model, free: Vec::new(), selection: Selection::fixed(model, |_| true) }
+        Self { model, free: Vec::new(), selection: Selection::fixed(model, |_| true), velocities: model.velocities() }
     }
 
-    /// Solves M q'' = f + Kᵀλ with the constraints and drives.
+    /// Solves M v' = f + Kᵀλ with the constraints and drives. `terms` are by the velocities.
     pub fn solve(&self, terms: &Terms) -> Solution {
         let (model, graph, conditions) = (self.model, self.model.graph(), self.conditions());
-        let mut accelerations = vec![Expr::ZERO; model.coordinates.len()];
-        model.drives.iter().for_each(|drive| accelerations[drive.coordinate] = drive.acceleration);
-        let undriven: Vec<_> =
-            (0..accelerations.len()).filter(|&i| model.drives.iter().all(|drive| drive.coordinate != i)).collect();
+        let (mut accelerations, labels) = (vec![Expr::ZERO; model.velocity_count()], self.velocities.labels());
+        let driven: Vec<_> = model.drives.iter().filter_map(|d| self.velocities.of_coordinate(d.coordinate)).collect();
+        for (drive, &i) in model.drives.iter().zip(&driven) {
+            accelerations[i] = self.velocities.written_in(&[drive.acceleration])[0];
+        }
+        let undriven: Vec<_> = (0..accelerations.len()).filter(|i| !driven.contains(i)).collect();
 
         let restrict = |row: &[Expr]| undriven.iter().map(|&i| row[i]).collect::<Vec<_>>();
         let less_driven = |total: Expr, row: &[Expr]| graph.expr(total - graph.dot(row, &accelerations));
@@ -76,14 +88,13 @@ impl<'a> Solver<'a> {
             target: less_driven(c.target, &c.row),
             ..*c
         };
-        let unknowns =
-            undriven.iter().map(|&i| model.coordinates[i].symbol).chain(conditions.iter().map(|c| c.multiplier));
+        let of_multipliers = conditions.iter().map(|condition| graph.name(condition.multiplier));
         let reduced = Reduced {
             mass: undriven.iter().map(|&i| restrict(&terms.mass_matrix[i])).collect(),
             forcing: undriven.iter().map(|&i| less_driven(terms.forcing[i], &terms.mass_matrix[i])).collect(),
             conditions: conditions.iter().map(reduce).collect(),
             vacant: self.selection.vacant.clone(),
-            names: unknowns.map(|symbol| graph.name(symbol)).collect(),
+            names: undriven.iter().map(|&i| labels[i].clone()).chain(of_multipliers).collect(),
             is_definite: false,
             free: &self.free,
         };
@@ -93,9 +104,8 @@ impl<'a> Solver<'a> {
         let of_conditions: Vec<_> = solved[undriven.len()..].iter().map(|&opposite| graph.expr(-opposite)).collect();
         let of_constraints =
             (0..model.constraints.len()).map(|k| self.selection.of_constraint(graph, k, &of_conditions));
-        let of_drives = model.drives.iter().map(|drive| {
-            let (i, column) =
-                (drive.coordinate, conditions.iter().map(|c| c.row[drive.coordinate]).collect::<Vec<_>>());
+        let of_drives = driven.iter().map(|&i| {
+            let column: Vec<_> = conditions.iter().map(|c| c.row[i]).collect();
             let unbalanced = graph.expr(graph.dot(&terms.mass_matrix[i], &accelerations) - terms.forcing[i]);
             graph.expr(unbalanced - graph.dot(&column, &of_conditions))
         });
@@ -111,8 +121,8 @@ impl<'a> Solver<'a> {
     /// What the selected constraints ask of the accelerations.
     fn conditions(&self) -> Vec<AccelerationConstraint> {
         let (model, graph) = (self.model, self.model.graph());
-        let drifts = graph.substitute(&model.space.time_derivatives(&self.on_rates()), &zeroed(&model.accelerations()));
-        let kept = model.constraints.iter().filter(|constraint| !constraint.redundant);
+        let drifts = self.velocities.unaccelerated(&self.velocities.time_derivatives(&self.on_rates()));
+        let kept = model.constraints.iter().filter(|constraint| !constraint.redundant && !model.is_norm(constraint));
         (kept.zip(self.selection.rows(model)).zip(drifts))
             .map(|((constraint, row), drift)| AccelerationConstraint {
                 multiplier: constraint.multiplier,
@@ -128,6 +138,9 @@ impl<'a> Solver<'a> {
         if model.speeds.is_empty() {
             return (model.rates().into_iter().map(|rate| graph.symbol(rate)).collect(), Vec::new());
         }
+        if !model.joints.is_empty() {
+            return (self.velocities.rates.clone(), Vec::new());
+        }
         let (mut rows, mut equations) = (model.rate_coefficients(), model.rate_equations());
         rows.splice(..self.selection.vacant.len(), self.selection.rows(model));
         equations.splice(..self.selection.vacant.len(), self.on_rates());
@@ -136,9 +149,12 @@ impl<'a> Solver<'a> {
         solve_square(graph, rows, at_rest.into_iter().map(|rest| graph.expr(-rest)).collect(), &names)
     }
 
-    /// The whole solution, from q'' and λ in the coordinates and their rates.
+    /// The whole solution, from v' and λ in the coordinates and the velocities.
     pub fn complete(&self, accelerations: Vec<Expr>, multipliers: Vec<Expr>, mut pivots: Vec<Pivot>) -> Solution {
         let (model, graph) = (self.model, self.model.graph());
+        if !model.joints.is_empty() {
+            return self.complete_joints(accelerations, multipliers, pivots);
+        }
         let (rates, rate_pivots) = self.rates();
         let state_rates = model.states.iter().map(|state| state.derivative);
         if model.speeds.is_empty() {
@@ -147,11 +163,7 @@ impl<'a> Solver<'a> {
         }
         let rate_map: Vec<(Symbol, Expr)> = model.rates().into_iter().zip(rates.iter().copied()).collect();
         let in_speeds = |exprs: &[Expr]| graph.substitute(exprs, &rate_map);
-        let divisors = in_speeds(&pivots.iter().flat_map(|pivot| [pivot.value, pivot.scale]).collect::<Vec<_>>());
-        pivots
-            .iter_mut()
-            .zip(divisors.chunks(2))
-            .for_each(|(pivot, new)| (pivot.value, pivot.scale) = (new[0], new[1]));
+        change_pivots(&mut pivots, in_speeds);
         pivots.splice(0..0, rate_pivots);
         let (accelerations, multipliers) = (in_speeds(&accelerations), in_speeds(&multipliers));
         let mut solution = Solution { derivative: rates.clone(), rates, accelerations, multipliers, pivots };
@@ -162,4 +174,26 @@ impl<'a> Solver<'a> {
         solution.derivative.extend(rest);
         solution
     }
+
+    fn complete_joints(&self, solved: Vec<Expr>, multipliers: Vec<Expr>, mut pivots: Vec<Pivot>) -> Solution {
+        let (model, graph, velocities) = (self.model, self.model.graph(), &self.velocities);
+        let symbols: Vec<_> = model.accelerations().into_iter().map(|symbol| graph.symbol(symbol)).collect();
+        let known: Vec<_> = velocities.derivatives.iter().copied().zip(solved.iter().copied()).collect();
+        let accelerations = graph.substitute(&velocities.written_in(&symbols), &known);
+        let (rates, state_rates) = (self.rates().0, model.states.iter().map(|state| state.derivative));
+        if !model.speeds.is_empty() {
+            let state_rates = velocities.written_in(&state_rates.collect::<Vec<_>>());
+            let derivative = [&rates[..], &solved, &state_rates].concat();
+            return Solution { rates, accelerations, multipliers, derivative, pivots };
+        }
+        change_pivots(&mut pivots, |exprs| velocities.in_rates(exprs));
+        let (accelerations, multipliers) = (velocities.in_rates(&accelerations), velocities.in_rates(&multipliers));
+        let derivative = rates.iter().chain(&accelerations).copied().chain(state_rates).collect();
+        Solution { rates, accelerations, multipliers, derivative, pivots }
+    }
+}
+
+fn change_pivots(pivots: &mut [Pivot], change: impl FnOnce(&[Expr]) -> Vec<Expr>) {
+    let changed = change(&pivots.iter().flat_map(|pivot| [pivot.value, pivot.scale]).collect::<Vec<_>>());
+    pivots.iter_mut().zip(changed.chunks(2)).for_each(|(pivot, new)| (pivot.value, pivot.scale) = (new[0], new[1]));
 }

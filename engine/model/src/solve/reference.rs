@@ -16,6 +16,11 @@ pub(super) fn reference_state(model: &Equations, seed: u64) -> Values {
     for position in model.positions() {
         values[position] += (0.03 + 0.05 * random.f64()) * if size > 1e-100 { size } else { 1.0 };
     }
+    // A row that is by the velocities keeps its rank only on the unit sphere.
+    for joint in &model.joints {
+        let symbols = &model.positions()[joint.attitude_range()];
+        values.assign(symbols, nalgebra::DVector::from(values.of(symbols)).normalize().as_slice());
+    }
     values
 }
 

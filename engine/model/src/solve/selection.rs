@@ -17,7 +17,8 @@ const PREFERENCE: i64 = 100;
 /// A row of unit size depends on the others if they leave less of its square than one part in this.
 const DEPENDENT: i64 = 10_000_000_000_000;
 
-/// A slot for each constraint that the model keeps, with the constraint that is imposed there.
+/// A slot for each constraint that the model keeps, with the constraint that is imposed there. The joints' norms
+/// take none, since all velocities keep them.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// For each slot, a factor for every constraint: 1 for the one that is chosen, and 0 for the others.
@@ -42,7 +43,8 @@ impl Selection {
     pub fn pivoted(model: &Equations, free: &[Symbol], eligible: fn(&Constraint) -> bool) -> Option<Self> {
         let (graph, kept, mut spare) =
             (model.graph(), constraint_indices(model, eligible, false), constraint_indices(model, eligible, true));
-        let row = |&k: &usize| model.constraints[k].row.clone();
+        let all = model.velocity_rows();
+        let row = |&k: &usize| all[k].clone();
         let kept_rows: Vec<_> = kept.iter().map(row).collect();
         spare.retain(|index| row(index).iter().any(|&entry| entry != Expr::ZERO));
         let is_tunable = kept_rows.iter().flatten().any(|&entry| graph.mentions(entry, free));
@@ -61,13 +63,13 @@ impl Selection {
         let order = [&kept[..], &spare].concat();
         let live: Vec<_> = order.iter().flat_map(row).collect();
         let reference = at_state(graph, &live, &state);
-        let (of_rows, of_columns) = equilibration(graph, &reference, model.coordinates.len());
+        let (of_rows, of_columns) = equilibration(graph, &reference, model.velocity_count());
         let sizes = of_rows.iter().flat_map(|&row| of_columns.iter().map(move |&column| graph.expr(row * column)));
         let scales: Vec<_> = sizes.map(|size| graph.expr(1 / size)).collect();
         let candidates = |entries: &[Expr]| {
             let scaled: Vec<_> =
                 entries.iter().zip(&scales).map(|(&entry, &scale)| graph.expr(entry * scale)).collect();
-            let rows = scaled.chunks(model.coordinates.len()).zip(&order);
+            let rows = scaled.chunks(model.velocity_count()).zip(&order);
             rows.map(|(row, &k)| Candidate { row: row.into(), factors: unit(model, k) }).collect()
         };
         let (first_rival, vacant) = match can_lose_rank {
@@ -107,14 +109,14 @@ impl Selection {
         let weights = lightness(model);
         let weighted = |row: &Vec<Expr>| row.iter().zip(&weights).map(|(&k, &weight)| graph.expr(k * weight)).collect();
         let mut rows: Vec<Vec<_>> = self.rows(model).iter().map(weighted).collect();
-        for (slot, constraint) in model.constraints.iter().filter(|constraint| !constraint.redundant).enumerate() {
+        for (slot, kept) in constraint_indices(model, |_| true, false).into_iter().enumerate() {
             let (own, factors) = (rows[slot].clone(), self.factors[slot].clone());
             for (row, later) in rows.iter_mut().zip(&mut self.factors).skip(slot + 1) {
                 let share = orthogonalise(graph, row, &own, self.vacant[slot]);
                 later.iter_mut().zip(&factors).for_each(|(a, &b)| *a = graph.expr(*a - share * b));
             }
             let clearance = graph.expr(self.independence[slot].sqrt() + self.vacant[slot]);
-            self.pivots.push(Pivot::new(clearance, graph.integer(100), graph.name(constraint.multiplier)));
+            self.pivots.push(Pivot::new(clearance, graph.integer(100), graph.name(model.constraints[kept].multiplier)));
         }
         self
     }
@@ -124,10 +126,15 @@ impl Selection {
         self.factors.iter().map(|factors| graph.dot(factors, per_constraint)).collect()
     }
 
-    /// For each slot, the row of K of the constraint chosen there.
+    /// For each slot, the row of K of the constraint chosen there, by the velocities.
     pub fn rows(&self, model: &Equations) -> Vec<Vec<Expr>> {
-        let column = |i: usize| model.constraints.iter().map(|constraint| constraint.row[i]).collect::<Vec<_>>();
-        let columns: Vec<_> = (0..model.coordinates.len()).map(|i| self.pick(model.graph(), &column(i))).collect();
+        self.pick_rows(model.graph(), &model.velocity_rows())
+    }
+
+    /// As [`Selection::pick`], for a row of each constraint.
+    pub fn pick_rows(&self, graph: &Graph, rows: &[Vec<Expr>]) -> Vec<Vec<Expr>> {
+        let column = |i: usize| rows.iter().map(|row| row[i]).collect::<Vec<_>>();
+        let columns: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(|i| self.pick(graph, &column(i))).collect();
         (0..self.factors.len()).map(|slot| columns.iter().map(|column| column[slot]).collect()).collect()
     }
 
@@ -165,7 +172,7 @@ pub(super) fn orthogonalise(graph: &Graph, row: &mut [Expr], other: &[Expr], vac
 /// For each coordinate, its inertia to the power −1/4: the solver's stiffening leaves it the root of each ratio of
 /// inertias, and a weight is squared. One without inertia counts as the lightest.
 fn lightness(model: &Equations) -> Vec<Expr> {
-    let (graph, mass) = (model.graph(), model.terms().mass_matrix);
+    let (graph, mass) = (model.graph(), model.velocities().terms(&model.terms()).mass_matrix);
     let diagonal: Vec<_> = mass.iter().enumerate().map(|(i, row)| row[i]).collect();
     let weight = |inertia| {
         let size = graph.call(Function::Abs, inertia);
@@ -178,7 +185,7 @@ fn lightness(model: &Equations) -> Vec<Expr> {
 
 fn constraint_indices(model: &Equations, eligible: fn(&Constraint) -> bool, redundant: bool) -> Vec<usize> {
     let constraints = model.constraints.iter().enumerate();
-    constraints.filter(|(_, c)| c.redundant == redundant && eligible(c)).map(|(index, _)| index).collect()
+    constraints.filter(|(_, c)| c.redundant == redundant && eligible(c) && !model.is_norm(c)).map(|(index, _)| index).collect()
 }
 
 fn unit(model: &Equations, index: usize) -> Vec<Expr> {
@@ -203,7 +210,7 @@ pub(super) fn equilibration(graph: &Graph, entries: &[Expr], width: usize) -> (V
 fn is_constant_combination(model: &Equations, rows: &[Vec<Expr>], row: Vec<Expr>, state: &Values) -> bool {
     let (graph, mut rows) = (model.graph(), [rows, &[row]].concat());
     for other in (1..=3).map(|seed| reference_state(model, seed)) {
-        rows.iter_mut().for_each(|row| row.extend(at_state(graph, &row[..model.coordinates.len()], &other)));
+        rows.iter_mut().for_each(|row| row.extend(at_state(graph, &row[..model.velocity_count()], &other)));
     }
     let mut basis = OrthonormalBasis::default();
     let is_new = rows.iter().map(|row| graph.evaluate(row, state).map_or(true, |row| basis.add(row, 0.0, 1e-11)));
@@ -221,7 +228,7 @@ fn parameters_can_lower_rank(model: &Equations, rows: &[Vec<Expr>], free: &[Symb
     }
     let mut random = Rng::with_seed(0);
     let poses = [state, &reference_state(model, 1)].map(|pose| {
-        let projection = DMatrix::from_fn(model.coordinates.len(), rows.len(), |_, _| random.f64() - 0.5);
+        let projection = DMatrix::from_fn(model.velocity_count(), rows.len(), |_, _| random.f64() - 0.5);
         (Tape::new(graph, &at_state(graph, &entries, pose)), projection)
     });
     let has_common_root = |parameter: Symbol| {

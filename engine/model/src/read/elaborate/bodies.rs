@@ -56,7 +56,8 @@ impl Elaborator<'_> {
 
     pub(super) fn body_axes(&self, body: usize) -> Attempt<Answer> {
         let parent = self.frame(self.parent(body)?)?;
-        let turns = self.turns(&self.draft.bodies[body].rotation)?;
+        let mut turns = self.turns(&self.draft.bodies[body].rotation)?;
+        turns.extend(self.joint_of(body).map(|joint| self.joint_turn(joint)));
         if self.space.frame_count() + turns.len() > limits::TURNS {
             return Err(self.draft.bodies[body]
                 .name
@@ -111,8 +112,19 @@ impl Elaborator<'_> {
     pub(super) fn body_origin(&self, body: usize) -> Attempt<Answer> {
         let (space, parent) = (self.space, self.parent(body)?);
         let (frame, base) = (self.frame(parent)?, self.origin_site(parent)?.motion);
-        let offset = self.geometry(&self.draft.bodies[body].origin, parent, "`origin`")?;
-        let velocity = space.add(&space.carried_into(&base.velocity, frame), &space.vector_derivative(&offset));
+        let mut offset = self.geometry(&self.draft.bodies[body].origin, parent, "`origin`")?;
+        let mut velocity = space.add(&space.carried_into(&base.velocity, frame), &space.vector_derivative(&offset));
+        if let Some(joint) = self.joint_of(body) {
+            let own = self.frame(Some(body))?;
+            let before = space.turned_from(own).unwrap_or(Frame::WORLD);
+            let shift = Vector::new(before, self.joint_shift(joint));
+            // Written with the speeds' own formulas, every velocity beyond the joint is short in the speeds.
+            let sliding = match self.linear_speeds(joint) {
+                Some(speeds) => space.add(&Vector::new(own, speeds), &space.cross(&space.spin(before), &shift)),
+                None => space.vector_derivative(&shift),
+            };
+            (offset, velocity) = (space.add(&offset, &shift), space.add(&velocity, &sliding));
+        }
         let position = self.shifted(&base.position, &offset);
         Ok(Answer::Placed(offset, Motion { position, velocity }))
     }

@@ -46,6 +46,7 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
         set_rates: draft.set_rates.clone(),
         set_speeds: draft.set_speeds.clone(),
         inputs: Vec::new(),
+        joints: Vec::new(),
         special_geometry: false,
         start_time,
         parameters,
@@ -69,6 +70,7 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
         extra_potential,
         extra_lagrangian,
     };
+    this.add_joints(&mut model)?;
     model.inputs = this.inputs(&model)?;
     this.refuse_idle_laws(&model)?;
     style::rank_parameters(&model, space.graph());

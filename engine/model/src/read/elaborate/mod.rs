@@ -10,6 +10,7 @@ mod evaluate;
 mod finish;
 mod functions;
 mod inputs;
+mod joints;
 mod loads;
 mod names;
 mod roles;
@@ -26,6 +27,7 @@ use qddot_algebra::{Expr, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use conditions::Predicate;
+pub use joints::declare_joints;
 pub use names::RESERVED;
 use names::{Binding, Declared};
 use roles::Dependence;
@@ -138,8 +140,7 @@ struct Elaborator<'a> {
 }
 
 pub fn elaborate(draft: Draft, source: &Source) -> Result<Reading, Diagnostic> {
-    let unread = (draft.joints.iter().map(|joint| &joint.name))
-        .chain(draft.stops.iter().map(|stop| &stop.name))
+    let unread = (draft.stops.iter().map(|stop| &stop.name))
         .chain(draft.frictions.iter().map(|friction| &friction.name))
         .chain(draft.events.iter().map(|event| &event.name));
     if let Some(name) = unread.into_iter().next() {

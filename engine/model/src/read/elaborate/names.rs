@@ -41,6 +41,7 @@ pub struct Declared {
     pub states: [Vec<Symbol>; 2],
     pub multipliers: Vec<Symbol>,
     pub outputs: Vec<Symbol>,
+    pub joints: Vec<[Symbol; 4]>,
 }
 
 #[derive(Default)]
@@ -168,6 +169,7 @@ impl Declared {
             states: with_derivatives(space, declare(&draft.states, SymbolInfo::variable)),
             multipliers: multiplier_names.iter().map(|name| graph.declare(SymbolInfo::variable(&name.text))).collect(),
             outputs: declare(&draft.outputs, SymbolInfo::variable),
+            joints: super::joints::joint_symbols(draft, graph),
         })
     }
 }

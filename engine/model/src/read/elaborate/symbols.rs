@@ -62,6 +62,9 @@ impl Elaborator<'_> {
     }
 
     pub(super) fn speed_definition(&self, speed: usize) -> Attempt<Expr> {
+        if let Some(definition) = self.joint_speed(speed) {
+            return Ok(definition);
+        }
         let draft = &self.draft.speeds[speed];
         let definition = self.formula(draft, Dependence::Velocities, "a speed")?;
         self.coefficients_of_rates(definition, &format!("speed `{}`", draft.name.text), &draft.name.place)?;
