@@ -100,24 +100,30 @@ impl<'a> FormulasBuilder<'a> {
             .dividing_by(&self.formulation.solution.pivots)
     }
 
-    /// Each constraint on positions, and then, if the state holds the rates, each on rates.
+    /// Each joint's norm, each other constraint on positions, and then each on rates, unless the speeds keep it.
     fn constraints(&self) -> Option<Formulas> {
         let (model, width) = (self.model, self.model.state_symbols().len());
-        let graph = model.graph();
+        let (graph, [of_positions, of_rates]) = (model.graph(), self.dynamics.selections());
         let (mut labels, mut errors, mut gradients) = (Vec::new(), Vec::new(), Vec::new());
-        for (order, selection) in
-            self.dynamics.selections().iter().enumerate().take(if model.speeds.is_empty() { 2 } else { 1 })
-        {
-            let error = |c: &Constraint| [c.on_positions, Some(c.on_rates)][order];
-            labels.extend(
-                model.constraints.iter().filter(|c| !c.redundant && error(c).is_some()).map(|c| c.name.clone()),
-            );
-            let all: Vec<_> = model.constraints.iter().map(|c| error(c).unwrap_or(Expr::ZERO)).collect();
-            errors.extend(selection.pick(graph, &all));
-            for row in selection.rows(model) {
-                let entry =
-                    |column: usize| row.get(column.wrapping_sub(order * row.len())).copied().unwrap_or(Expr::ZERO);
-                gradients.extend((0..width).map(entry));
+        let mut add = |constraint: &Constraint, error: Expr, row: &[Expr], first: usize| {
+            labels.push(constraint.name.clone());
+            errors.push(error);
+            gradients.extend((0..width).map(|i| row.get(i.wrapping_sub(first)).copied().unwrap_or(Expr::ZERO)));
+        };
+        let (norms, kept): (Vec<_>, Vec<_>) =
+            model.constraints.iter().filter(|c| !c.redundant).partition(|c| model.is_norm(c));
+        norms.into_iter().for_each(|norm| add(norm, graph.expr(norm.left - norm.right), &norm.row, 0));
+        let (all, rows): (Vec<_>, Vec<_>) =
+            model.constraints.iter().map(|c| (c.on_positions.unwrap_or(Expr::ZERO), c.row.clone())).unzip();
+        let chosen = of_positions.pick(graph, &all).into_iter().zip(of_positions.pick_rows(graph, &rows));
+        for (constraint, (error, row)) in kept.iter().filter(|c| c.on_positions.is_some()).zip(chosen) {
+            add(constraint, error, &row, 0);
+        }
+        if model.speeds.is_empty() || !model.joints.is_empty() {
+            let all = model.velocities().written_in(&model.constraints.iter().map(|c| c.on_rates).collect::<Vec<_>>());
+            let chosen = of_rates.pick(graph, &all).into_iter().zip(of_rates.rows(model));
+            for (constraint, (error, row)) in kept.iter().zip(chosen) {
+                add(constraint, error, &row, model.coordinates.len());
             }
         }
         let summary = "How far the state is from each constraint, and the direction in which that grows.";

@@ -54,7 +54,8 @@ impl Manifold<'_> {
             self.model.coordinates.iter().map(|q| (!q.fixed_value, !q.fixed_rate)).unzip();
         self.mend(&positions, values, "coordinates")?;
         let of_joints = !self.model.joints.is_empty() && !self.model.speeds.is_empty();
-        let is_replaced = |&i: &usize| !of_joints || self.model.joints.iter().any(|joint| joint.replaced().contains(&i));
+        let is_replaced =
+            |&i: &usize| !of_joints || self.model.joints.iter().any(|joint| joint.replaced().contains(&i));
         let has_speeds = self.model.speeds.iter().any(|speed| speed.initial.is_some());
         if has_speeds && !self.model.set_rates.iter().any(is_replaced) {
             self.model.rates_from_speeds(values);

@@ -34,7 +34,8 @@ impl Solution {
     pub fn apply(&self, model: &Equations, exprs: &[Expr]) -> Vec<Expr> {
         if !model.joints.is_empty() && !model.speeds.is_empty() {
             let velocities = model.velocities();
-            let solved = velocities.derivatives.iter().copied().zip(self.derivative[self.rates.len()..].iter().copied());
+            let solved =
+                velocities.derivatives.iter().copied().zip(self.derivative[self.rates.len()..].iter().copied());
             let solved = solved.chain(model.multipliers().into_iter().zip(self.multipliers.iter().copied()));
             return model.graph().substitute(&velocities.written_in(exprs), &solved.collect::<Vec<_>>());
         }

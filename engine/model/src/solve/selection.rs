@@ -185,7 +185,10 @@ fn lightness(model: &Equations) -> Vec<Expr> {
 
 fn constraint_indices(model: &Equations, eligible: fn(&Constraint) -> bool, redundant: bool) -> Vec<usize> {
     let constraints = model.constraints.iter().enumerate();
-    constraints.filter(|(_, c)| c.redundant == redundant && eligible(c) && !model.is_norm(c)).map(|(index, _)| index).collect()
+    constraints
+        .filter(|(_, c)| c.redundant == redundant && eligible(c) && !model.is_norm(c))
+        .map(|(index, _)| index)
+        .collect()
 }
 
 fn unit(model: &Equations, index: usize) -> Vec<Expr> {

@@ -196,7 +196,8 @@ impl<'a> Elaborator<'a> {
         let (graph, velocities) = (self.space.graph(), self.velocities());
         for (drive, (name, _)) in model.drives.iter().zip(&self.draft.drives) {
             if velocities.of_coordinate(drive.coordinate).is_none() {
-                let error = name.place.error(format!("`{}` moves by its joint's speeds, so it takes no drive", name.text));
+                let error =
+                    name.place.error(format!("`{}` moves by its joint's speeds, so it takes no drive", name.text));
                 return Err(error.help("prescribe the speeds under [constraints]"));
             }
         }

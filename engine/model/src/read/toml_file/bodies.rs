@@ -28,13 +28,13 @@ pub fn body(entry: &Entry, draft: &mut Draft) -> Result<BodyDraft, Diagnostic> {
         });
     }
     if let Some(entry) = fields.get("joint") {
-        draft.joints.push(joint(entry, &body.name, draft.coordinates.len())?);
+        draft.joints.push(joint(entry, &body.name)?);
     }
     Ok(body)
 }
 
 /// `"free"`, or `{ type = "free", name = "J" }`. Without a name it has its body's.
-fn joint(entry: &Entry, body: &Name, coordinates_before: usize) -> Result<JointDraft, Diagnostic> {
+fn joint(entry: &Entry, body: &Name) -> Result<JointDraft, Diagnostic> {
     let (kind, name) = if entry.value.is_table() {
         let fields = entry.fields(&["type", "name"])?;
         let kind = fields.read("type", Entry::name)?.ok_or_else(|| entry.missing("type", "type = \"free\""))?;
@@ -53,7 +53,7 @@ fn joint(entry: &Entry, body: &Name, coordinates_before: usize) -> Result<JointD
         }
     };
     let name = name.unwrap_or_else(|| Name { text: body.text.clone(), place: entry.place.clone() });
-    Ok(JointDraft { name, body: body.clone(), kind, coordinates_before })
+    Ok(JointDraft { name, body: body.clone(), kind, coordinates_before: 0 })
 }
 
 fn inertia(entry: &Entry) -> Result<InertiaDraft, Diagnostic> {
