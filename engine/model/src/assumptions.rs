@@ -2,7 +2,7 @@
 
 use qddot_algebra::{Bindings, Expr, Function, Node, Symbol, Tape};
 
-use crate::{Diagnostic, Equations, Parameter};
+use crate::{Diagnostic, Equations, Event, Parameter};
 
 impl Equations {
     /// Stops assuming a sign for each parameter under an `abs`, a root or the like, where it could change a formula.
@@ -16,6 +16,9 @@ impl Equations {
             .chain(self.states.iter().map(|state| state.derivative))
             .chain(self.inputs.iter().map(|input| input.law))
             .chain(self.outputs.iter().map(|output| output.value))
+            .chain(self.matrices.iter().flat_map(|matrix| matrix.rows.concat()))
+            .chain(self.stops.iter().flat_map(|stop| [stop.gap, stop.restitution]))
+            .chain(self.events.iter().flat_map(Event::expressions))
             .chain(self.parameters.iter().filter_map(|parameter| parameter.value.filter(|_| parameter.tied)))
             .collect();
         let minds_signs = |&expr: &Expr| match graph.node(expr) {

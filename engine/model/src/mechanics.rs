@@ -5,7 +5,7 @@
 
 use qddot_algebra::{Expr, Graph, Symbol};
 
-use crate::{Frame, Place, Shapes, Space, Turn, Vector};
+use crate::{Event, Frame, Friction, Place, Shapes, Space, Stop, Turn, Vector};
 
 /// What a model says. Its expressions are handles into the graph of whichever equations share it.
 #[derive(Clone, Debug)]
@@ -32,10 +32,18 @@ pub struct Mechanics {
     pub states: Vec<State>,
     /// The constraints, in the file's order, redundant ones too.
     pub constraints: Vec<Constraint>,
+    /// The one-sided constraints. Only those that are closed are also among `constraints`.
+    pub stops: Vec<Stop>,
+    /// The dry frictions.
+    pub frictions: Vec<Friction>,
+    /// The events.
+    pub events: Vec<Event>,
     /// The coordinates whose acceleration is commanded.
     pub drives: Vec<Drive>,
-    /// The outputs.
+    /// The scalar outputs, and the components of those that are vectors.
     pub outputs: Vec<Output>,
+    /// The outputs that are matrices.
+    pub matrices: Vec<MatrixOutput>,
     /// The bodies, each after its parent.
     pub bodies: Vec<Body>,
     /// The named points.
@@ -162,7 +170,7 @@ pub struct Coordinate {
     pub fixed_rate: bool,
     /// Q: the virtual work of the loads, `direct_force`, and each body's [`Body::mass_flux`].
     pub force: Expr,
-    /// The entry in `[generalized_forces]`, and a URDF joint's input.
+    /// The entry in `[generalized_forces]`, a URDF joint's input, and what slides under `[friction]`.
     pub direct_force: Expr,
 }
 
@@ -252,6 +260,16 @@ pub struct Output {
     pub symbol: Symbol,
     /// What it equals.
     pub value: Expr,
+}
+
+/// A named matrix to report.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MatrixOutput {
+    /// Its name.
+    pub name: String,
+    /// Its entries, as rows. They hold no acceleration and no multiplier.
+    pub rows: Vec<Vec<Expr>>,
 }
 
 /// Where a point is and how the material there moves, relative to the world.

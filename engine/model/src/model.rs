@@ -4,10 +4,8 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use qddot_algebra::Expr;
-
 use crate::manifold::mark_redundant_constraints;
-use crate::{Constraint, Diagnostic, Equations, Resolver, Source, read};
+use crate::{Constraint, Diagnostic, Equations, Mode, Resolver, Source, read};
 
 /// A mechanism, checked and ready for deriving. It never changes, is cheap to clone, and can be shared among threads.
 #[derive(Clone, Debug)]
@@ -21,8 +19,19 @@ pub struct Model {
     pub files: Vec<PathBuf>,
     /// Remarks for the user that do not stop the work.
     pub notes: Vec<Diagnostic>,
-    /// Only ever copied. A graph is not `Sync`, so the copying takes a lock.
-    original: Arc<Mutex<Equations>>,
+    /// The equations as they were read: a friction acts only if it is written as a force.
+    written: Original,
+    smooth: Original,
+}
+
+/// Equations that are only ever copied. A graph is not `Sync`, so the copying takes a lock.
+#[derive(Clone, Debug)]
+struct Original(Arc<Mutex<Equations>>);
+
+impl Original {
+    fn new(equations: Equations) -> Self {
+        Self(Arc::new(Mutex::new(equations)))
+    }
 }
 
 impl Model {
@@ -85,34 +94,72 @@ impl Model {
         let mut notes = std::mem::take(&mut reading.notes);
         let equations = checked(Equations::new(reading), &mut notes)?;
         let (name, description) = (equations.name.clone(), equations.description.clone());
-        Ok(Self { name, description, files: Vec::new(), notes, original: Arc::new(Mutex::new(equations)) })
+        let is_smooth = equations.stops.is_empty() && equations.frictions.is_empty();
+        let smooth = (!is_smooth).then(|| Original::new(equations.clone().sliding(&Mode::default(), true)));
+        let written = Original::new(equations);
+        let smooth = smooth.unwrap_or_else(|| written.clone());
+        Ok(Self { name, description, files: Vec::new(), notes, written, smooth })
     }
 
-    /// Its equations, with every constraint active.
-    pub fn equations(&self) -> Equations {
-        let mut equations = self.original.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    fn copy(&self, original: &Original) -> Equations {
+        let mut equations = original.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
         (equations.name, equations.description) = (self.name.clone(), self.description.clone());
         equations.files.clone_from(&self.files);
         equations
     }
 
-    /// Its equations with only the constraints that are `active`. The others' multipliers are 0.
+    /// Its equations, with every stop open and every friction sliding.
+    pub fn equations(&self) -> Equations {
+        self.copy(&self.smooth)
+    }
+
+    /// The same with only the constraints that are `active`. The others' multipliers are 0.
     ///
     /// It is an error if its speeds or quaternions need a constraint that is left out.
     pub fn equations_with(&self, active: impl Fn(&Constraint) -> bool) -> Result<Equations, Diagnostic> {
-        let all = self.equations();
-        let (constraints, open): (Vec<_>, Vec<_>) = all.constraints.iter().cloned().partition(active);
-        let zeros: Vec<_> = open.iter().map(|constraint| (constraint.multiplier, Expr::ZERO)).collect();
-        let outputs =
-            all.graph().substitute(&all.outputs.iter().map(|output| output.value).collect::<Vec<_>>(), &zeros);
-        let some = all.amended(|mechanics| {
-            mechanics.constraints =
-                constraints.into_iter().map(|kept| Constraint { redundant: false, ..kept }).collect();
-            mechanics.special_geometry = false;
-            mechanics.outputs.iter_mut().zip(outputs).for_each(|(output, value)| output.value = value);
-        });
-        checked(some, &mut Vec::new())
+        let written = self.copy(&self.written);
+        let norms: Vec<_> = written.constraints.iter().filter(|c| written.is_norm(c)).map(|c| c.multiplier).collect();
+        let some = written.keeping(|constraint| norms.contains(&constraint.multiplier) || active(constraint));
+        Ok(checked_again(some)?.sliding(&Mode::default(), true))
     }
+
+    /// Its equations in `mode`. The closed stops, and then the slips of what sticks, follow its constraints. If these
+    /// leave the model's own speeds too many, the state holds the rates.
+    ///
+    /// It is an error if those constraints contradict each other.
+    pub fn equations_in(&self, mode: &Mode) -> Result<Equations, Diagnostic> {
+        Ok(self.constrained_by(mode)?.sliding(mode, true))
+    }
+
+    /// The same as a text states them: the force of a sliding friction still holds its multipliers. They are for
+    /// printing and comparing, and no solver takes them.
+    pub fn equations_as_stated(&self, mode: &Mode) -> Result<Equations, Diagnostic> {
+        Ok(self.constrained_by(mode)?.sliding(mode, false))
+    }
+
+    /// Its equations with no stop closed, and no friction in any force or law. The outputs and the events' conditions
+    /// hold the multipliers of the stops and frictions, for the caller to find.
+    pub fn equations_without_contacts(&self) -> Equations {
+        self.copy(&self.written).without_contacts()
+    }
+
+    fn constrained_by(&self, mode: &Mode) -> Result<Equations, Diagnostic> {
+        let written = self.copy(&self.written);
+        if *mode == Mode::default() {
+            return Ok(written);
+        }
+        let equations = written.constrained_by(mode);
+        checked_again(equations.clone()).or_else(|_| checked_again(equations.in_rates()))
+    }
+}
+
+/// As [`checked`], for equations whose constraints have changed since.
+fn checked_again(equations: Equations) -> Result<Equations, Diagnostic> {
+    let unmarked = equations.amended(|mechanics| {
+        mechanics.constraints.iter_mut().for_each(|constraint| constraint.redundant = false);
+        mechanics.special_geometry = false;
+    });
+    checked(unmarked, &mut Vec::new())
 }
 
 /// `equations` with their redundant constraints marked, if the constraints suit the rest of the model.

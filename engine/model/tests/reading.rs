@@ -1,5 +1,6 @@
 //! What the model reader makes of good files, and what it says of bad ones.
 
+mod language;
 mod support;
 
 use qddot_model::{Model, Source};
@@ -85,7 +86,6 @@ fn each_mistake_is_named_with_its_place_and_a_way_out() {
         ("points.p = { on = 'rod', at = 'world.x' }", &["contact = true"]),
         ("bodies.b.parent = 'rod'\nloads.l = { on = 'b', torque = 'world.z' }", &["against = \"rod\""]),
         ("generalized_forces.thet = 1", &["did you mean `theta`"]),
-        ("constraints.floor = 'theta > 0'", &["`floor` is an inequality"]),
         ("constraints.cruise = \"theta'^2 = 1\"", &["`cruise` is not linear"]),
         ("constraints.switch = \"abs(theta') = 1\"", &["`switch` is not linear"]),
         ("constraints.never = 'm = l'", &["`never` holds no coordinate"]),

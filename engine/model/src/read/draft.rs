@@ -220,6 +220,8 @@ pub struct EventDraft {
     pub when: Text,
     /// The points or velocities that a plastic impact brings to rest before `set`.
     pub strikes: Vec<Syntax>,
+    /// The constraints that take no impulse in that impact.
+    pub released: Vec<Name>,
     /// Each part of the state with its new value.
     pub set: Vec<(Syntax, Syntax)>,
 }

@@ -6,6 +6,8 @@ use super::expression::Kind;
 use super::urdf;
 use crate::{Diagnostic, Resolver};
 
+pub type Loader<'a> = dyn Resolver + 'a;
+
 /// The keys at the top of a model file that are read here.
 pub const KEYS: &[&str] = &["urdf"];
 

@@ -21,6 +21,15 @@ pub enum Predicate {
     Any(Vec<Predicate>),
 }
 
+impl Predicate {
+    pub(crate) fn for_each_margin(&mut self, visit: &mut impl FnMut(&mut Expr)) {
+        match self {
+            Self::Negative { margin, .. } => visit(margin),
+            Self::All(parts) | Self::Any(parts) => parts.iter_mut().for_each(|part| part.for_each_margin(visit)),
+        }
+    }
+}
+
 impl Elaborator<'_> {
     /// The condition that `syntax` states or, if `negated`, its opposite.
     pub(super) fn predicate(&self, syntax: &Syntax, negated: bool) -> Attempt<Predicate> {

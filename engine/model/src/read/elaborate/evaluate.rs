@@ -5,7 +5,7 @@ use qddot_algebra::{Expr, Sign, Spelling, SymbolInfo, Tape, Undefined, Values};
 use super::{Answer, Attempt, Binding, Elaborator, Query, RESERVED, Value};
 use crate::read::expression::{Kind, Relation, Syntax};
 use crate::read::limits;
-use crate::{Constant, Diagnostic, Place, Vector};
+use crate::{Constant, Diagnostic, Frame, Place, Vector};
 
 impl Elaborator<'_> {
     /// The value of a whole expression.
@@ -14,6 +14,7 @@ impl Elaborator<'_> {
             Binding::Definition(i) => Some(Query::Definition(i)),
             Binding::Output(i) => Some(Query::Output(i)),
             Binding::Point(i) => Some(Query::Point(i)),
+            Binding::Multiplier(i) if i < self.draft.constraints.len() => Some(Query::Constraint(i)),
             _ => None,
         }))?;
         self.evaluate(syntax)
@@ -150,9 +151,9 @@ impl Elaborator<'_> {
             (Some(Binding::Coordinate(i)), _) => symbol(declared.coordinates[0][i]),
             (Some(Binding::Input(i)), _) => symbol(declared.inputs[0][i]),
             (Some(Binding::State(i)), _) => symbol(declared.states[0][i]),
-            (Some(Binding::Multiplier(i)), _) => symbol(declared.multipliers[i]),
+            (Some(Binding::Multiplier(i)), _) => self.multiplier(i)?,
             (Some(Binding::Speed(i)), _) => query(Query::Speed(i))?,
-            (Some(Binding::Output(i)), _) => query(Query::Output(i))?,
+            (Some(Binding::Output(i)), _) => self.value_answer(Query::Output(i))?,
             (Some(Binding::Definition(i)), _) => self.value_answer(Query::Definition(i))?,
             (Some(Binding::Body(_) | Binding::Point(_)), _) | (None, "world") => {
                 let error = place.error(format!("`{name}` is a body or a point, not a value"));
@@ -168,9 +169,24 @@ impl Elaborator<'_> {
             (None, "energy") => {
                 Value::Scalar(graph.expr(self.scalar_answer(Query::Kinetic)? + self.scalar_answer(Query::Potential)?))
             }
+            (None, _)
+                if let Some((whole, axis)) = self.as_component(name)
+                    && let Value::Vector(vector) = self.named(whole, 0, place)? =>
+            {
+                Value::Scalar(self.space.components(&vector, Frame::WORLD)[axis])
+            }
             (None, _) => return Err(self.unknown(name, place).into()),
         };
         (0..primes).try_fold(value, |value, _| self.time_derivative(&value))
+    }
+
+    fn multiplier(&self, index: usize) -> Attempt<Value> {
+        let multipliers = &self.declared.multipliers;
+        match (index + self.draft.frictions.len()).checked_sub(multipliers.len()) {
+            Some(friction) => Ok(self.constraints_of(Query::Slip(friction))?.1),
+            None if index < self.draft.constraints.len() => Ok(self.constraints_of(Query::Constraint(index))?.1),
+            None => Ok(Value::Scalar(self.space.graph().symbol(multipliers[index]))),
+        }
     }
 
     pub(super) fn value_answer(&self, query: Query) -> Attempt<Value> {

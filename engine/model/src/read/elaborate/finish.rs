@@ -1,6 +1,6 @@
 //! Works through every declaration, and gathers the results into a [`Reading`].
 
-use qddot_algebra::{Expr, Symbol, Values};
+use qddot_algebra::{Expr, Values};
 
 use super::{Answer, Attempt, Dependence, Elaborator, Query, Reading, Scope, style};
 use crate::mechanics::*;
@@ -24,11 +24,11 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
     let mut points = this.each(&draft.points, |i| this.point(i))?;
     let mut loads = this.resolve(|| this.loads())?;
     let coordinates = this.coordinates(&bodies, &loads, &mut notes)?;
-    let constraints = this.each(&draft.constraints, |i| this.constraint(i))?;
+    let constraints = this.each(&draft.constraints, |i| Ok(this.constraints_of(Query::Constraint(i))?.0))?.concat();
+    let stops = this.each(&draft.stops, |i| this.stop(i))?;
+    let frictions = this.each(&draft.frictions, |i| this.friction(i, &stops))?;
     let drives = this.each(&draft.drives, |i| this.drive(i))?;
-    let outputs = this.each(&draft.outputs, |i| {
-        Ok(Output { symbol: declared.outputs[i], value: this.scalar_answer(Query::Output(i))? })
-    })?;
+    let outputs = this.each(&draft.outputs, |i| this.outputs_of(i))?.concat();
     let [kinetic, potential, lagrangian] =
         [Query::Kinetic, Query::Potential, Query::Lagrangian].map(|query| this.energy(query));
     let ((kinetic, extra_kinetic), (potential, extra_potential), (lagrangian, extra_lagrangian)) =
@@ -55,8 +55,12 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
         speeds,
         states,
         constraints,
+        stops,
+        frictions,
+        events: Vec::new(),
         drives,
         outputs,
+        matrices: Vec::new(),
         bodies,
         points,
         loads,
@@ -71,8 +75,10 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
         extra_lagrangian,
     };
     this.add_joints(&mut model)?;
+    model.events = (0..draft.events.len()).map(|i| this.event(i, &model.constraints)).collect::<Result<_, _>>()?;
     model.inputs = this.inputs(&model)?;
     this.refuse_idle_laws(&model)?;
+    model.frictions.extend(this.written_frictions(&model));
     style::rank_parameters(&model, space.graph());
     space.graph().prefer_fractions(model.constants.is_empty() && !style::has_decimals(draft));
     let (name, description) = (draft.name.clone(), draft.description.clone());

@@ -9,7 +9,7 @@ use crate::{Body, Diagnostic, Frame, Place, Site, Vector};
 type Builtin = fn(&Elaborator, &[Syntax]) -> Attempt<Value>;
 
 /// Each function of mechanics, with its number of arguments. The functions of scalars are the algebra's.
-const BUILTINS: [(&str, usize, Builtin); 15] = [
+const BUILTINS: [(&str, usize, Builtin); 16] = [
     ("dt", 1, |this, a| this.time_derivative(&this.evaluate(&a[0])?)),
     ("diff", 2, |this, a| this.partial_derivative(&a[0], &a[1])),
     ("dot", 2, |this, a| Ok(Value::Scalar(this.space.dot(&this.vector(&a[0])?, &this.vector(&a[1])?)))),
@@ -21,6 +21,7 @@ const BUILTINS: [(&str, usize, Builtin); 15] = [
     ("acc", 1, |this, a| this.material_acceleration(&this.site(&a[0])?).map(Value::Vector)),
     ("angvel", 1, |this, a| this.angular_velocity(&a[0]).map(Value::Vector)),
     ("angacc", 1, |this, a| this.time_derivative(&Value::Vector(this.angular_velocity(&a[0])?))),
+    ("mass", 1, |this, a| this.mass_of(&a[0]).map(Value::Scalar)),
     ("kinetic", 1, |this, a| this.energy_of(&a[0], |body| body.kinetic)),
     ("potential", 1, |this, a| this.energy_of(&a[0], |body| body.potential)),
     ("joint_force", 1, |this, a| Ok(Value::Vector(this.joint_load(&a[0])?.0))),
@@ -62,6 +63,10 @@ impl Elaborator<'_> {
 
     fn angular_velocity(&self, body: &Syntax) -> Attempt<Vector> {
         Ok(self.space.spin(self.frame(self.body_argument(body)?)?))
+    }
+
+    fn mass_of(&self, body: &Syntax) -> Attempt<Expr> {
+        self.body_argument(body)?.map_or(Ok(Expr::ZERO), |body| self.scalar_answer(Query::Mass(body)))
     }
 
     fn energy_of(&self, body: &Syntax, energy: fn(Body) -> Expr) -> Attempt<Value> {

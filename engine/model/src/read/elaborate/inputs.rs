@@ -3,7 +3,7 @@
 use qddot_algebra::Expr;
 
 use super::{Elaborator, Query};
-use crate::{Diagnostic, EulerLagrange, Input, Mechanics, Space};
+use crate::{Diagnostic, EulerLagrange, Event, Input, Mechanics, Space};
 
 impl Elaborator<'_> {
     /// Each input, followed by the derivatives of it that anything in the model needs.
@@ -66,6 +66,8 @@ impl Mechanics {
     fn expressions_to_evaluate(&self, space: &Space, has_inputs: impl Fn(&[Expr]) -> bool) -> Vec<Expr> {
         let mut exprs = vec![self.kinetic, self.potential, self.lagrangian, self.dissipation];
         let mut linear: Vec<_> = self.constraints.iter().map(|constraint| constraint.on_rates).collect();
+        linear.extend(self.stops.iter().map(|stop| stop.constraint.on_rates));
+        linear.extend(self.frictions.iter().flat_map(|friction| &friction.slips).map(|slip| slip.on_rates));
         linear.extend(self.speeds.iter().map(|speed| speed.definition));
         if has_inputs(&[self.lagrangian]) {
             exprs.extend(EulerLagrange::new(self, space).residuals);
@@ -78,6 +80,10 @@ impl Mechanics {
         exprs.extend(self.states.iter().map(|state| state.derivative));
         exprs.extend(self.drives.iter().map(|drive| drive.acceleration));
         exprs.extend(self.outputs.iter().map(|output| output.value));
+        exprs.extend(self.matrices.iter().flat_map(|matrix| matrix.rows.concat()));
+        exprs.extend(self.stops.iter().flat_map(|stop| [stop.gap, stop.restitution]));
+        exprs.extend(self.frictions.iter().flat_map(|friction| [friction.force, friction.breakaway]));
+        exprs.extend(self.events.iter().flat_map(Event::expressions));
         exprs
     }
 }

@@ -6,16 +6,20 @@
 mod bodies;
 mod conditions;
 mod constraints;
+mod contacts;
 mod evaluate;
+mod events;
 mod finish;
 mod functions;
 mod inputs;
 mod joints;
 mod loads;
 mod names;
+mod outputs;
 mod roles;
 mod rotations;
 mod shapes;
+mod signs;
 mod style;
 mod symbols;
 mod varying_mass;
@@ -35,7 +39,9 @@ pub use shapes::*;
 
 use super::draft::{Draft, Name};
 use super::expression::{self, Syntax, Text};
-use crate::{Body, Constant, Diagnostic, Frame, Load, Mechanics, Motion, Site, Source, Space, Turn, Vector};
+use crate::{
+    Body, Constant, Constraint, Diagnostic, Frame, Load, Mechanics, Motion, Site, Source, Space, Stop, Turn, Vector,
+};
 
 #[derive(Clone, Debug)]
 enum Value {
@@ -56,9 +62,13 @@ enum Query {
     Axes(usize),
     Origin(usize),
     Center(usize),
+    Mass(usize),
     Body(usize),
     Point(usize),
     Load(usize),
+    Constraint(usize),
+    Stop(usize),
+    Slip(usize),
     Gravity,
     Kinetic,
     Potential,
@@ -76,6 +86,9 @@ enum Answer {
     Body(Box<Body>),
     Point(Site),
     Load(Box<Load>),
+    /// Those of the components, and the force that they exert.
+    Constraints(Vec<Constraint>, Value),
+    Stop(Box<Stop>),
     /// The whole energy, and its part that is no body's.
     Energy(Expr, Expr),
 }
@@ -100,6 +113,8 @@ pub struct Scope {
     declared: Arc<Declared>,
     answers: RefCell<FxHashMap<Query, Answer>>,
     constants: RefCell<(Vec<Constant>, FxHashMap<Expr, Symbol>)>,
+    /// The symbols for the components of a vector output or multiplier, by its own symbol and the axis.
+    components: RefCell<FxHashMap<(Symbol, usize), Symbol>>,
 }
 
 /// All that a file gives.
@@ -140,12 +155,6 @@ struct Elaborator<'a> {
 }
 
 pub fn elaborate(draft: Draft, source: &Source) -> Result<Reading, Diagnostic> {
-    let unread = (draft.stops.iter().map(|stop| &stop.name))
-        .chain(draft.frictions.iter().map(|friction| &friction.name))
-        .chain(draft.events.iter().map(|event| &event.name));
-    if let Some(name) = unread.into_iter().next() {
-        return Err(name.place.error(format!("`{}` is not supported yet", name.text)));
-    }
     if draft.coordinates.is_empty() {
         let error = source.place(0..0).error(format!("{} has no coordinates, so nothing moves", source.name()));
         return Err(
@@ -154,7 +163,8 @@ pub fn elaborate(draft: Draft, source: &Source) -> Result<Reading, Diagnostic> {
     }
     let space = Space::new();
     let (declared, draft) = (Arc::new(Declared::new(&draft, &space)?), Arc::new(draft));
-    finish::model(Scope { draft, declared, answers: RefCell::default(), constants: RefCell::default() }, space)
+    let (answers, constants, components) = Default::default();
+    finish::model(Scope { draft, declared, answers, constants, components }, space)
 }
 
 impl<'a> Elaborator<'a> {
@@ -219,15 +229,22 @@ impl<'a> Elaborator<'a> {
             Query::Parameter(i) => Ok(self.parameter_value(i)?.map_or(Answer::Nothing, scalar)),
             Query::Definition(i) => self.value(&self.draft.definitions[i].1).map(Answer::Value),
             Query::Speed(i) => self.speed_definition(i).map(scalar),
-            Query::Output(i) => self.formula(&self.draft.outputs[i], Dependence::Anything, "an output").map(scalar),
+            Query::Output(i) => self.output_value(i).map(Answer::Value),
             Query::StateRate(i) => self.state_rate(i).map(scalar),
             Query::Law(i, order) => self.law(i, order).map(scalar),
             Query::Axes(i) => self.body_axes(i),
             Query::Origin(i) => self.body_origin(i),
             Query::Center(i) => self.body_center(i),
+            Query::Mass(i) => {
+                let mass = self.draft.bodies[i].mass.as_ref();
+                mass.map_or(Ok(Expr::ZERO), |mass| self.mass_property(mass, "`mass`")).map(scalar)
+            }
             Query::Body(i) => Ok(Answer::Body(Box::new(self.build_body(i)?))),
             Query::Point(i) => self.point_site(i).map(Answer::Point),
             Query::Load(i) => Ok(Answer::Load(Box::new(self.build_load(i)?))),
+            Query::Constraint(i) => self.build_constraint(i),
+            Query::Stop(i) => Ok(Answer::Stop(Box::new(self.build_stop(i)?))),
+            Query::Slip(i) => self.build_slip(i),
             Query::Gravity => Ok(Answer::Value(Value::Vector(self.gravity_vector()?))),
             Query::Kinetic | Query::Potential | Query::Lagrangian => self.sum_energy(query),
         }
@@ -255,9 +272,14 @@ impl<'a> Elaborator<'a> {
             Query::Output(i) => draft.outputs[i].name.clone(),
             Query::StateRate(i) => draft.states[i].name.clone(),
             Query::Law(i, _) => draft.inputs[i].name.clone(),
-            Query::Axes(i) | Query::Origin(i) | Query::Center(i) | Query::Body(i) => draft.bodies[i].name.clone(),
+            Query::Axes(i) | Query::Origin(i) | Query::Center(i) | Query::Mass(i) | Query::Body(i) => {
+                draft.bodies[i].name.clone()
+            }
             Query::Point(i) => draft.points[i].name.clone(),
             Query::Load(i) => draft.loads[i].name.clone(),
+            Query::Constraint(i) => draft.constraints[i].0.clone(),
+            Query::Stop(i) => draft.stops[i].name.clone(),
+            Query::Slip(i) => draft.frictions[i].name.clone(),
             Query::Gravity => keyword("gravity", draft.gravity.as_ref().map(|gravity| gravity.place())),
             Query::Kinetic => energy("kinetic", &draft.kinetic),
             Query::Potential => energy("potential", &draft.potential),

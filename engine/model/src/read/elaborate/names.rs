@@ -31,6 +31,8 @@ pub struct Declared {
     pub bindings: FxHashMap<String, Binding>,
     /// The same names in the order of declaration, for suggestions that do not depend on hashing.
     pub names: Vec<Name>,
+    /// The name that has each spelling.
+    pub spellings: FxHashMap<Spelling, String>,
     pub time: Symbol,
     pub parameters: Vec<Symbol>,
     /// q, q' and q''.
@@ -39,7 +41,9 @@ pub struct Declared {
     pub inputs: [Vec<Symbol>; 3],
     pub speeds: [Vec<Symbol>; 2],
     pub states: [Vec<Symbol>; 2],
+    /// Those of the constraints, the drives, the stops and then the frictions.
     pub multipliers: Vec<Symbol>,
+    stops: std::ops::Range<usize>,
     pub outputs: Vec<Symbol>,
     pub joints: Vec<[Symbol; 4]>,
 }
@@ -72,6 +76,10 @@ fn check_identifier(name: &Name) -> Result<(), Diagnostic> {
 }
 
 impl SymbolTable {
+    fn is_taken(&self, name: &str) -> bool {
+        self.bindings.contains_key(name) || self.spellings.contains_key(&Spelling::of(name))
+    }
+
     fn add(&mut self, name: &Name, binding: Binding) -> Result<(), Diagnostic> {
         check_identifier(name)?;
         let text = &name.text;
@@ -109,7 +117,10 @@ fn check_sizes(draft: &Draft, multipliers: &[Name]) -> Result<(), Diagnostic> {
         .chain(draft.definitions.iter().map(|definition| &definition.0))
         .chain(draft.bodies.iter().map(|body| &body.name))
         .chain(draft.points.iter().map(|point| &point.name))
-        .chain(draft.loads.iter().map(|load| &load.name));
+        .chain(draft.loads.iter().map(|load| &load.name))
+        .chain(draft.stops.iter().filter(|stop| !stop.is_limit).map(|stop| &stop.name))
+        .chain(draft.frictions.iter().map(|friction| &friction.name))
+        .chain(draft.events.iter().map(|event| &event.name));
     let excess = [
         ("coordinates", limits::COORDINATES, draft.coordinates.get(limits::COORDINATES).map(|symbol| &symbol.name)),
         ("constraints", limits::COORDINATES, multipliers.get(limits::COORDINATES)),
@@ -125,10 +136,18 @@ fn check_sizes(draft: &Draft, multipliers: &[Name]) -> Result<(), Diagnostic> {
 }
 
 impl Declared {
+    pub fn stop_multipliers(&self) -> &[Symbol] {
+        &self.multipliers[self.stops.clone()]
+    }
+
+    pub fn friction_multipliers(&self) -> &[Symbol] {
+        &self.multipliers[self.stops.end..]
+    }
+
     pub fn new(draft: &Draft, space: &Space) -> Result<Self, Diagnostic> {
         let constrained = draft.constraints.iter().map(|c| &c.0).chain(draft.drives.iter().map(|drive| &drive.0));
-        let multiplier_names: Vec<_> =
-            constrained.map(|name| Name { text: format!("lambda_{}", name.text), place: name.place.clone() }).collect();
+        let lambda = |name: &Name| Name { text: format!("lambda_{}", name.text), place: name.place.clone() };
+        let mut multiplier_names: Vec<_> = constrained.map(lambda).collect();
         check_sizes(draft, &multiplier_names)?;
 
         fn names(symbols: &[SymbolDraft]) -> impl Iterator<Item = &Name> {
@@ -146,6 +165,23 @@ impl Declared {
         table.add_all(draft.bodies.iter().map(|body| &body.name), Binding::Body)?;
         table.add_all(draft.points.iter().map(|point| &point.name), Binding::Point)?;
 
+        // What a robot file brings gives way to the model's own names, and a friction may be named as its contact is.
+        let stops = multiplier_names.len()..multiplier_names.len() + draft.stops.len();
+        multiplier_names.extend(draft.stops.iter().map(|stop| lambda(&stop.name)));
+        multiplier_names.extend(draft.frictions.iter().map(|friction| lambda(&friction.name)));
+        let endings = draft.stops.iter().map(|stop| stop.is_limit.then_some("_limit"));
+        let mut later: Vec<_> =
+            (stops.start..).zip(endings.chain(draft.frictions.iter().map(|_| Some("_friction")))).collect();
+        later.sort_by_key(|(_, ending)| ending.is_some());
+        for (index, ending) in later {
+            let name = &mut multiplier_names[index];
+            while let Some(ending) = ending.filter(|_| table.is_taken(&name.text)) {
+                name.text += ending;
+            }
+            table.add(name, Binding::Multiplier(index))?;
+        }
+        draft.events.iter().try_for_each(|event| check_identifier(&event.name))?;
+
         let graph = space.graph();
         let declare = |symbols: &[SymbolDraft], info: fn(&str) -> SymbolInfo| -> Vec<Symbol> {
             let declare_one = |symbol: &SymbolDraft| {
@@ -161,6 +197,8 @@ impl Declared {
         Ok(Self {
             bindings: table.bindings,
             names: table.names,
+            spellings: table.spellings,
+            stops,
             time,
             parameters,
             coordinates: with_derivatives(space, declare(&draft.coordinates, SymbolInfo::variable)),

@@ -17,7 +17,9 @@ pub enum Dependence {
     Velocities,
     /// Also first-order states.
     State,
-    /// Also accelerations and multipliers.
+    /// Also multipliers.
+    Multipliers,
+    /// Also accelerations.
     Anything,
 }
 
@@ -27,6 +29,15 @@ impl Elaborator<'_> {
         let info = self.space.graph().info(symbol);
         match self.binding(&info.name) {
             Some(Binding::Input(input)) => Some((input, info.primes)),
+            _ => None,
+        }
+    }
+
+    /// The index of the multiplier that `symbol` is, or is a component of.
+    pub(super) fn as_multiplier(&self, symbol: Symbol) -> Option<usize> {
+        let info = self.space.graph().info(symbol);
+        match self.binding(&info.name).or_else(|| self.binding(self.as_component(&info.name)?.0)) {
+            Some(Binding::Multiplier(index)) if info.primes == 0 => Some(index),
             _ => None,
         }
     }
@@ -42,7 +53,7 @@ impl Elaborator<'_> {
             (Some(Binding::Coordinate(_)), 1) | (Some(Binding::Input(_)), 1 | 2) => (Dependence::Velocities, "rate"),
             (Some(Binding::State(_)), 0) => (Dependence::State, "first-order state"),
             (Some(Binding::Coordinate(_)), 2) => (Dependence::Anything, "acceleration"),
-            (Some(Binding::Multiplier(_)), 0) => (Dependence::Anything, "multiplier"),
+            _ if self.as_multiplier(symbol).is_some() => (Dependence::Multipliers, "multiplier"),
             _ => return None,
         })
     }
@@ -67,7 +78,8 @@ impl Elaborator<'_> {
             (Dependence::Constants, _) => {
                 "only numbers and parameters belong here; a quantity that varies goes under [definitions]"
             }
-            (_, Dependence::Anything) => "only outputs may hold accelerations and multipliers",
+            (_, Dependence::Anything) => "only outputs may hold accelerations",
+            (_, Dependence::Multipliers) => "only outputs, and the forces under [friction], may hold multipliers",
             (_, Dependence::State) => "first-order states serve in loads, masses, energies and laws",
             _ => "geometry depends on coordinates, inputs and time, and velocities are derived from it",
         };

@@ -33,6 +33,8 @@ pub(super) fn has_decimals(draft: &Draft) -> bool {
         [&draft.kinetic, &draft.potential, &draft.dissipation, &draft.lagrangian].into_iter().flatten().collect();
     formulas.extend([&draft.definitions, &draft.forces, &draft.drives].into_iter().flatten().map(|named| &named.1));
     formulas.extend(draft.constraints.iter().flat_map(|(_, left, right)| [left, right]));
+    formulas.extend(draft.stops.iter().flat_map(|stop| [&stop.left, &stop.right]));
+    formulas.extend(draft.frictions.iter().flat_map(|friction| [&friction.slip, &friction.force]));
     formulas.extend(draft.loads.iter().map(|load| &load.vector));
     let mut vectors: Vec<_> = draft.points.iter().map(|point| &point.at).chain([&draft.gravity]).collect();
     for body in &draft.bodies {

@@ -51,17 +51,22 @@ pub fn friction(entry: &Entry) -> Result<FrictionDraft, Diagnostic> {
 }
 
 pub fn event(entry: &Entry) -> Result<EventDraft, Diagnostic> {
-    let fields = entry.fields(&["when", "strike", "set"])?;
+    let fields = entry.fields(&["when", "strike", "release", "set"])?;
     let when = fields.read("when", Entry::text)?.ok_or_else(|| entry.missing("when", "when = \"y < 0\""))?;
     let assignment = |entry: &Entry| {
         let target = Text { content: entry.key.text.clone(), place: entry.key.place.clone() };
         Ok((parse(&target)?, entry.expression()?))
     };
-    let strikes = fields.get("strike").map(|entry| entry.elements().unwrap_or_else(|| vec![entry.clone()]));
+    let list = |key| fields.get(key).map_or_else(Vec::new, |one| one.elements().unwrap_or_else(|| vec![one.clone()]));
+    if let (Some(release), None) = (fields.get("release"), fields.get("strike")) {
+        let error = release.key.place.error(format!("event `{}` strikes nothing", entry.key.text));
+        return Err(error.help("`release` names the constraints that take no impulse in its `strike`"));
+    }
     Ok(EventDraft {
         name: entry.key.clone(),
         when,
-        strikes: strikes.unwrap_or_default().iter().map(Entry::expression).collect::<Result<_, _>>()?,
+        strikes: list("strike").iter().map(Entry::expression).collect::<Result<_, _>>()?,
+        released: list("release").iter().map(Entry::name).collect::<Result<_, _>>()?,
         set: fields.read_each("set", assignment)?,
     })
 }

@@ -14,7 +14,7 @@ use toml::de::DeTable;
 use super::draft::Draft;
 use super::entry::{Entry, Fields, entries};
 use super::robot;
-use crate::{Diagnostic, Resolver, Source};
+use crate::{Diagnostic, Source};
 
 const FORMAT: i64 = 1;
 
@@ -40,7 +40,7 @@ const KEYS: &[&str] = &[
     "outputs",
 ];
 
-pub fn read(source: &Source, files: &dyn Resolver) -> Result<Draft, Diagnostic> {
+pub fn read(source: &Source, files: &robot::Loader) -> Result<Draft, Diagnostic> {
     let table = DeTable::parse(source.text()).map_err(|error| syntax_error(source, &error))?;
     let top = entries(source, table.get_ref());
     // First, since a later format's keys would otherwise be reported as slips.
@@ -51,11 +51,11 @@ pub fn read(source: &Source, files: &dyn Resolver) -> Result<Draft, Diagnostic> 
     draft.description = opening_comment(source.text());
     draft.name = file.read("name", Entry::text)?.map(|text| text.content).unwrap_or_default();
     draft.gravity = file.read("gravity", Entry::vector)?.or(draft.gravity);
-    draft.parameters.extend(symbols(&file, "parameters", &["value", "latex"])?);
+    redeclare(&mut draft.parameters, symbols(&file, "parameters", &["value", "latex"])?);
     redeclare(&mut draft.coordinates, symbols(&file, "coordinates", &["value", "rate", "fixed", "latex"])?);
     redeclare(&mut draft.inputs, symbols(&file, "inputs", &["value", "latex"])?);
     draft.speeds.extend(file.read_each("speeds", speed)?);
-    draft.states.extend(file.read_each("states", state)?);
+    redeclare(&mut draft.states, file.read_each("states", state)?);
     draft.outputs.extend(file.read_each("outputs", output)?);
 
     let named = |entry: &Entry| Ok((entry.key.clone(), entry.expression()?));

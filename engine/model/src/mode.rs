@@ -1,0 +1,194 @@
+//! The equations of a model while some of its stops are closed and some of its frictions stick.
+
+use qddot_algebra::{Expr, Function, Graph, Symbol, SymbolInfo, solve_square};
+
+use crate::{Constraint, Equations, Friction, Mechanics, Solver};
+
+/// Newton's steps for a friction whose size and multipliers depend on each other smoothly.
+const NEWTON_STEPS: usize = 6;
+
+/// Which stops are closed and which frictions stick. In the default, all are open and all slide.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Mode {
+    /// Indices in [`Mechanics::stops`].
+    pub closed: Vec<usize>,
+    /// Indices in [`Mechanics::frictions`].
+    pub stuck: Vec<usize>,
+}
+
+fn rewrite<'a>(graph: &Graph, exprs: impl IntoIterator<Item = &'a mut Expr>, replacements: &[(Expr, Expr)]) {
+    let slots: Vec<_> = exprs.into_iter().collect();
+    let find = |expr| replacements.iter().find(|replacement| replacement.0 == expr).map(|replacement| replacement.1);
+    let new = graph.rewrite(&slots.iter().map(|slot| **slot).collect::<Vec<_>>(), find);
+    slots.into_iter().zip(new).for_each(|(slot, new)| *slot = new);
+}
+
+impl Mechanics {
+    /// Replaces nodes in what is only reported or watched: the outputs, and the events' conditions.
+    fn rewrite_reports(&mut self, graph: &Graph, replacements: &[(Expr, Expr)]) {
+        let entries = self.matrices.iter_mut().flat_map(|matrix| matrix.rows.iter_mut().flatten());
+        rewrite(graph, self.outputs.iter_mut().map(|output| &mut output.value).chain(entries), replacements);
+        for event in &mut self.events {
+            event.when.for_each_margin(&mut |margin| rewrite(graph, [margin], replacements));
+        }
+    }
+
+    /// Takes a friction that is written with `sign` out of the forces, and reports it by its multiplier.
+    fn take_out(&mut self, graph: &Graph, friction: usize) {
+        let Some(written) = self.frictions[friction].written.clone() else { return };
+        let zeros: Vec<_> = written.signs.iter().map(|&sign| (sign, Expr::ZERO)).collect();
+        let forces = self.coordinates.iter_mut().flat_map(|q| [&mut q.force, &mut q.direct_force]);
+        let laws = self.inputs.iter_mut().flat_map(|input| [&mut input.law, &mut input.own_law]);
+        rewrite(graph, forces.chain(laws), &zeros);
+        for load in &mut self.loads {
+            let mut scalars = load.vector.scalars();
+            rewrite(graph, &mut scalars, &zeros);
+            load.vector = load.vector.map(|_| scalars);
+        }
+        let of_inputs = written.inputs.iter().map(|&(input, gain)| {
+            let input = graph.symbol(self.inputs[input].symbol);
+            (input, graph.expr(input + gain))
+        });
+        let shares: Vec<_> = written.signs.iter().map(|&sign| (sign, written.share)).chain(of_inputs).collect();
+        self.rewrite_reports(graph, &shares);
+    }
+
+    /// Lets a friction slide with a force of this `size`.
+    fn slide(&mut self, graph: &Graph, friction: &Friction, size: Expr) {
+        let mut multipliers = Vec::new();
+        for (slip, direction) in friction.slips.iter().zip(friction.direction(graph)) {
+            let force = graph.expr(-(size * direction));
+            multipliers.push((graph.symbol(slip.multiplier), force));
+            for (coordinate, &entry) in self.coordinates.iter_mut().zip(&slip.row) {
+                if friction.written.is_none() && entry != Expr::ZERO {
+                    coordinate.force = graph.expr(coordinate.force + force * entry);
+                    coordinate.direct_force = graph.expr(coordinate.direct_force + force * entry);
+                }
+            }
+        }
+        self.rewrite_reports(graph, &multipliers);
+    }
+}
+
+impl Equations {
+    fn amended_in(self, change: impl FnOnce(&mut Mechanics, &Graph)) -> Self {
+        let mut mechanics = Mechanics::clone(&self);
+        change(&mut mechanics, self.graph());
+        self.amended(|old| *old = mechanics)
+    }
+
+    /// From the equations as they were read: those with only the constraints that are `active`.
+    pub(crate) fn keeping(self, active: impl Fn(&Constraint) -> bool) -> Self {
+        self.amended_in(|mechanics, graph| {
+            let kept: Vec<_> = mechanics.constraints.iter().map(&active).collect();
+            let (constraints, dropped): (Vec<_>, Vec<_>) = mechanics.constraints.drain(..).partition(&active);
+            let zeros: Vec<_> = dropped.iter().map(|dropped| (graph.symbol(dropped.multiplier), Expr::ZERO)).collect();
+            mechanics.constraints = constraints;
+            mechanics.rewrite_reports(graph, &zeros);
+            let sizes = mechanics.frictions.iter_mut().flat_map(|f| [&mut f.force, &mut f.breakaway]);
+            rewrite(graph, sizes, &zeros);
+            for event in &mut mechanics.events {
+                event.released.retain(|&index| kept[index]);
+                event.released.iter_mut().for_each(|index| *index = kept[..*index].iter().filter(|&&is| is).count());
+            }
+        })
+    }
+
+    /// From the equations as they were read: those with no friction in them.
+    pub(crate) fn without_contacts(self) -> Self {
+        self.amended_in(|mechanics, graph| (0..mechanics.frictions.len()).for_each(|i| mechanics.take_out(graph, i)))
+    }
+
+    /// From the equations as they were read: those with the constraints of `mode`, and no other friction applied yet.
+    pub(crate) fn constrained_by(self, mode: &Mode) -> Self {
+        self.amended_in(|mechanics, graph| {
+            let closed = mechanics.stops.iter().enumerate().filter(|stop| mode.closed.contains(&stop.0));
+            mechanics.constraints.extend(closed.map(|stop| stop.1.constraint.clone()));
+            for friction in (0..mechanics.frictions.len()).filter(|friction| mode.stuck.contains(friction)) {
+                mechanics.take_out(graph, friction);
+                mechanics.constraints.extend(mechanics.frictions[friction].slips.clone());
+            }
+        })
+    }
+
+    /// The same with the other frictions sliding, and the multipliers of the other stops 0. If `solved`, the multipliers
+    /// in the frictions' sizes are written out.
+    pub(crate) fn sliding(self, mode: &Mode, solved: bool) -> Self {
+        let graph = self.graph();
+        let open = self.stops.iter().enumerate().filter(|stop| !mode.closed.contains(&stop.0));
+        let open: Vec<_> = open.map(|stop| (graph.symbol(stop.1.constraint.multiplier), Expr::ZERO)).collect();
+        let sliding = self.frictions.iter().enumerate().filter(|friction| !mode.stuck.contains(&friction.0));
+        let sliding: Vec<_> = sliding.map(|friction| friction.1.clone()).collect();
+        let mut sizes: Vec<_> = sliding.iter().map(|friction| friction.force).collect();
+        rewrite(graph, &mut sizes, &open);
+
+        // A size that holds a multiplier stands as an unknown until the equations have been solved with it.
+        let (multipliers, mut unknowns, mut laws) = (self.multipliers(), Vec::new(), Vec::new());
+        for (size, friction) in sizes.iter_mut().zip(&sliding) {
+            if solved && graph.mentions(*size, &multipliers) {
+                let unknown = graph.declare(SymbolInfo::variable(&format!("size of {}", friction.name)));
+                unknowns.push(unknown);
+                laws.push(std::mem::replace(size, graph.symbol(unknown)));
+            }
+        }
+        let equations = self.amended_in(|mechanics, graph| {
+            sliding.iter().zip(sizes).for_each(|(friction, size)| mechanics.slide(graph, friction, size));
+            mechanics.rewrite_reports(graph, &open);
+        });
+        if unknowns.is_empty() {
+            return equations;
+        }
+        let sizes = fixed_point(equations.graph(), &unknowns, &equations.with_multipliers_solved(&laws));
+        equations.amended_in(|mechanics, graph| {
+            let sizes: Vec<_> = unknowns.iter().map(|&unknown| graph.symbol(unknown)).zip(sizes).collect();
+            rewrite(graph, mechanics.coordinates.iter_mut().flat_map(|q| [&mut q.force, &mut q.direct_force]), &sizes);
+            mechanics.rewrite_reports(graph, &sizes);
+        })
+    }
+
+    /// `exprs` in the coordinates and their rates, with no multiplier.
+    fn with_multipliers_solved(&self, exprs: &[Expr]) -> Vec<Expr> {
+        let mut solver = Solver::new(self);
+        solver.free = self.parameters.iter().map(|parameter| parameter.symbol).collect();
+        let multipliers =
+            self.multipliers().into_iter().zip(solver.solve(&self.velocities().terms(&self.terms())).multipliers);
+        let solved = self.graph().substitute(exprs, &multipliers.collect::<Vec<_>>());
+        let speeds: Vec<_> = self.speeds.iter().map(|speed| (speed.symbol, speed.definition)).collect();
+        self.graph().substitute(&solved, &speeds)
+    }
+}
+
+/// The values of `unknowns` at which they equal `laws`, without a branch. Where none is found they are undefined.
+fn fixed_point(graph: &Graph, unknowns: &[Symbol], laws: &[Expr]) -> Vec<Expr> {
+    let at = |exprs: &[Expr], point: &[Expr]| {
+        graph.substitute(exprs, &unknowns.iter().copied().zip(point.iter().copied()).collect::<Vec<_>>())
+    };
+    let mut point = vec![Expr::ZERO; unknowns.len()];
+    if unknowns.iter().all(|&unknown| graph.all_vanish(&graph.derivatives(laws, unknown))) {
+        return at(laws, &point);
+    }
+    let residuals: Vec<_> = unknowns.iter().zip(laws).map(|(&unknown, &law)| graph.expr(law - unknown)).collect();
+    let slopes = graph.jacobian(&residuals, unknowns);
+    let is_linear = !slopes.iter().flatten().any(|&slope| graph.mentions(slope, unknowns));
+    let is_curved = graph.jacobian(&slopes.concat(), unknowns).concat().iter().any(|&bend| bend != Expr::ZERO);
+    let steps = match (is_linear, is_curved) {
+        (true, _) => 1,
+        // A step is exact within one piece, as of `abs`, and may land in another.
+        (_, false) => unknowns.len(),
+        (_, true) => NEWTON_STEPS,
+    };
+    let names: Vec<_> = unknowns.iter().map(|&unknown| graph.name(unknown)).collect();
+    for _ in 0..steps {
+        let rows = slopes.iter().map(|row| at(row, &point)).collect();
+        let (step, _) = solve_square(graph, rows, at(&residuals, &point), &names);
+        point.iter_mut().zip(step).for_each(|(value, step)| *value = graph.expr(*value - step));
+    }
+    if is_linear {
+        return point;
+    }
+    let size = |exprs: &[Expr]| graph.sum(exprs.iter().map(|&expr| graph.call(Function::Abs, expr)));
+    let slack = graph.expr(size(&point) / 100_000 - size(&at(&residuals, &point)));
+    // log(1) where there is slack, and log(0) where there is none. Its derivative is 0.
+    let is_found = graph.call(Function::Sign, graph.expr(1 + graph.call(Function::Sign, slack)));
+    point.into_iter().map(|value| graph.expr(value + graph.call(Function::Log, is_found))).collect()
+}
