@@ -33,8 +33,8 @@ fn statements(text: &str) -> Vec<String> {
 #[test]
 fn the_double_pendulum_reads_as_in_a_textbook() {
     let expected = [
-        "(I1 + m1 c1² + m2 l1²) θ1'' + m2 l1 c2 cos(θ1 − θ2) θ2'' + m2 l1 c2 sin(θ1 − θ2) θ2'² + (m1 c1 + m2 l1) g sin θ1 = τ",
-        "m2 l1 c2 cos(θ1 − θ2) θ1'' + (I2 + m2 c2²) θ2'' − m2 l1 c2 sin(θ1 − θ2) θ1'² + m2 c2 g sin θ2 = 0",
+        "(I1 + m1 c1² + m2 l1²) θ1'' + m2 l1 c2 θ2'' cos(θ1 − θ2) + m2 l1 c2 θ2'² sin(θ1 − θ2) + (m1 c1 + m2 l1) g sin θ1 = τ",
+        "m2 l1 c2 θ1'' cos(θ1 − θ2) + (I2 + m2 c2²) θ2'' − m2 l1 c2 θ1'² sin(θ1 − θ2) + m2 g c2 sin θ2 = 0",
     ];
     assert_eq!(statements(&derive("models/double_pendulum.toml")), expected);
 }
@@ -67,7 +67,7 @@ fn documents_are_as_they_were_reviewed() {
 fn short_names_keep_clear_of_the_models() {
     // The model has parameters c1 and c2.
     let text = derive("models/double_pendulum.toml --short");
-    assert!(text.contains("C12 = cos(θ1 − θ2)") && text.contains("m2 l1 c2 C12 θ2''"), "{text}");
+    assert!(text.contains("C12 = cos(θ1 − θ2)") && text.contains("m2 l1 c2 θ2'' C12"), "{text}");
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn a_commanded_acceleration_is_moved_over_before_solving() {
 #[test]
 fn a_solution_is_closed_only_if_that_is_short() {
     let solved = |name| statements(&derive(&format!("models/{name}.toml --form solved")));
-    assert_eq!(solved("cart_pole")[0], "x'' = (m sin(θ) (l θ'² − g cos θ) + F)/(M + m sin² θ)");
+    assert_eq!(solved("cart_pole")[0], "x'' = (m (l θ'² − g cos θ) sin θ + F)/(M + m sin² θ)");
     assert!(solved("two_link_speeds").contains(&"u1' = (M22 f1 − M12 f2)/Δ".into()));
     assert!(solved("chain_3").contains(&"q1'' = (f1 C11 + f2 C12 + f3 C13)/Δ".into()));
     let four_bar = solved("four_bar");
@@ -175,7 +175,7 @@ fn a_solution_is_closed_only_if_that_is_short() {
 #[test]
 fn the_lagrangian_keeps_its_energies_apart() {
     let text = derive("models/cart_pole.toml --steps");
-    assert!(text.contains("L = T − V = ½ (M + m) x'² + m l cos(θ) x' θ' + ½ m l² θ'² − m l g cos θ"), "{text}");
+    assert!(text.contains("L = T − V = ½ (M + m) x'² + m l x' θ' cos θ + ½ m l² θ'² − m g l cos θ"), "{text}");
 }
 
 #[test]
@@ -213,7 +213,7 @@ fn a_second_letter_is_a_subscript_in_latex() {
     let toml = "parameters = ['ms', 'mu']\ncoordinates = ['x']\nenergy.kinetic = \"(ms + mu)*x'^2/2\"";
     let model = Model::parse("car", toml, &[]).unwrap();
     let latex = Document::derivation(&model, Format::Latex, &Derivation::default()).unwrap().to_string();
-    assert!(latex.contains(r"(m_{s} + \mu)"), "{latex}");
+    assert!(latex.contains(r"(\mu + m_{s})"), "{latex}");
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn the_edit_is_the_one_that_a_tutor_would_make() {
         ("pendulum", "θ'' + g l sin θ = 0", "`l` should be `1/l`"),
         ("pendulum", "V ≈ m g l θ²", "`m*g*l*theta^2` lacks a factor `1/2`"),
         ("spring_pendulum", "m r'' = m r θ'² + m g cos θ - k r", "the term `k*l0` is missing"),
-        ("top", "T = (I1 + m l²)(θ'² + φ'² sin²θ)/2", "the term `1/2*I3*(cos(theta)*phi' + psi')^2` is missing"),
+        ("top", "T = (I1 + m l²)(θ'² + φ'² sin²θ)/2", "the term `1/2*I3*(phi'*cos(theta) + psi')^2` is missing"),
         ("furuta", "m2 l1 c2 (cos β β'' - sin β β'²) + (J2 + m2 c2² - J3) sin 2β α' β' + b α' = τ", "the term"),
         ("cart_pole", "x'' = (F + m l θ'² sin θ - m g sin θ cos θ)/M", "`M` should be `M + m*sin(theta)^2`"),
         ("double_pendulum_points", "V = (m1 + m2) g l1 (1 - cos θ1)", "the term `-m2*l2*g*cos(theta2)` is missing"),
