@@ -114,7 +114,7 @@ impl Compiled {
         }
         let graph = model.graph();
         let inputs = model.inputs.iter().map(|input| input.symbol).collect();
-        let arguments = [vec![model.time], model.state_symbols(), inputs, model.accelerations()];
+        let arguments = [vec![model.time], model.state_symbols(), inputs, model.velocities().derivatives];
         let mut lowering = Lowering::new(graph, &arguments.concat(), model.bindings(fold)?);
         lowering.label(model.outputs.iter().map(|output| (output.value, graph.name(output.symbol))));
         let names = |index: usize| arguments[index].iter().map(|&symbol| graph.name(symbol)).collect();

@@ -133,7 +133,7 @@ impl<'a> FormulasBuilder<'a> {
 
     fn extra(&mut self, extra: Extra) -> Result<Formulas, Diagnostic> {
         let (model, dynamics, solution) = (self.model, self.dynamics, &self.formulation.solution);
-        let coordinates = self.names(model.positions());
+        let (coordinates, floats) = (model.velocities().labels(), !model.joints.is_empty());
         if matches!(extra, Extra::Coriolis | Extra::Jacobians | Extra::Regressor)
             && coordinates.len() > MOST_FOR_MATRICES
         {
@@ -158,20 +158,34 @@ impl<'a> FormulasBuilder<'a> {
                     .giving(Port::vector("outputs", self.names(symbols)), values)
                     .dividing_by(if solves { &solution.pivots } else { &[] })
             }
-            Extra::Multipliers => formulas("λ of each constraint and drive, in `M q'' = f + Kᵀλ`.")
-                .giving(Port::vector("multipliers", self.names(model.multipliers())), solution.multipliers.clone())
-                .dividing_by(&self.formulation.solution.pivots),
-            Extra::MassMatrix => formulas("The mass matrix M.").giving(square, dynamics.mass_matrix().concat()),
-            Extra::Coriolis => formulas(if self.is_manipulator() {
+            Extra::Multipliers => {
+                let symbols = model.reported_multipliers();
+                formulas("λ of each constraint and drive, in `M q'' = f + Kᵀλ`.")
+                    .giving(
+                        Port::vector("multipliers", self.names(symbols.clone())),
+                        symbols.into_iter().map(|symbol| model.graph().symbol(symbol)),
+                    )
+                    .dividing_by(&solution.pivots)
+            }
+            Extra::MassMatrix => {
+                formulas(if floats { "The mass matrix M, by the velocities." } else { "The mass matrix M." })
+                    .giving(square, dynamics.mass_matrix().concat())
+            }
+            Extra::Coriolis => formulas(if floats && self.is_manipulator() {
+                "C in `M v' + C v + G = Q`, by the velocities, such that `M' − 2C` is skew."
+            } else if self.is_manipulator() {
                 "C in `M q'' + C q' + G = Q`, from the Christoffel symbols."
             } else {
                 "C, from the Christoffel symbols. Prescribed motion or the `lagrangian` adds terms to this model's \
                  `M q'' + C q' + G`, which `inverse_dynamics` includes."
             })
             .giving(square, dynamics.coriolis().concat()),
-            Extra::Gravity => formulas("G = ∂V/∂q.").giving(vector("gravity"), dynamics.gravity()),
+            Extra::Gravity => {
+                formulas(if floats { "G, the gradient of V by the velocities." } else { "G = ∂V/∂q." })
+                    .giving(vector("gravity"), dynamics.gravity())
+            }
             Extra::InverseDynamics => {
-                let summary = if model.multipliers().is_empty() {
+                let summary = if model.reported_multipliers().is_empty() {
                     "The generalized forces that give these accelerations, in place of the inputs that only apply forces."
                 } else {
                     "The generalized forces that give these accelerations with every constraint and drive cut: they \
@@ -217,9 +231,14 @@ impl<'a> FormulasBuilder<'a> {
     fn jacobians(&self) -> Formulas {
         let (model, jacobians) = (self.model, self.dynamics.jacobians(self.formulation));
         let (state, outputs) =
-            (self.names(model.state_symbols()), self.names(model.outputs.iter().map(|output| output.symbol)));
+            (self.names(model.tangent().symbols), self.names(model.outputs.iter().map(|output| output.symbol)));
         let (states, inputs) = (state.len(), model.inputs.len());
-        let summary = "The derivatives of the state's rate of change (a, b) and of the outputs (c, d), by the state and the inputs.";
+        let summary = if model.joints.is_empty() {
+            "The derivatives of the state's rate of change (a, b) and of the outputs (c, d), by the state and the inputs."
+        } else {
+            "The derivatives of the rate of the state's error (a, b) and of the outputs (c, d), by that error and the \
+             inputs. A quaternion's error is a rotation vector r in the child's axes, with `q = q₀ ⊗ exp(r/2)`."
+        };
         Formulas::new("jacobians", summary)
             .giving(Port::matrix("a", state.clone(), states), jacobians.a.concat())
             .giving(Port::matrix("b", state, inputs), jacobians.b.concat())
@@ -235,7 +254,7 @@ impl<'a> FormulasBuilder<'a> {
         let formulas =
             Formulas::new("regressor", "The matrix whose product with the base parameters is the inverse dynamics.")
                 .giving(
-                    Port::matrix("regressor", self.names(self.model.positions()), labels.len()),
+                    Port::matrix("regressor", self.model.velocities().labels(), labels.len()),
                     regressor.matrix.concat(),
                 )
                 .giving(Port::vector("base_parameters", labels), regressor.parameters);
@@ -244,8 +263,12 @@ impl<'a> FormulasBuilder<'a> {
 
     fn momenta(&self) -> Result<(Vec<Expr>, Vec<Expr>), Diagnostic> {
         let (model, graph) = (self.model, self.model.graph());
-        let obstacles =
-            [(model.constraints.len(), "constraints"), (model.drives.len(), "drives"), (model.speeds.len(), "speeds")];
+        let obstacles = [
+            (model.joints.len(), "a free or ball joint"),
+            (model.constraints.len(), "constraints"),
+            (model.drives.len(), "drives"),
+            (model.speeds.len(), "speeds"),
+        ];
         if let Some((_, obstacle)) = obstacles.into_iter().find(|obstacle| obstacle.0 > 0) {
             let error = Diagnostic::new(format!("`momenta` cannot be generated for a model with {obstacle}"));
             return Err(

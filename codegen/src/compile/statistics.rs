@@ -104,7 +104,7 @@ impl fmt::Display for Statistics {
 }
 
 fn f32_error(model: &Equations, compiled: &Compiled) -> Option<F32Error> {
-    let terms = (!model.constraints.is_empty()).then(|| model.terms());
+    let terms = (model.constraints.len() > model.joints.len()).then(|| model.velocities().terms(&model.terms()));
     let error_at = |sample: &Values| {
         let exact = accelerations::<f64>(model, compiled, sample, 1.0)?;
         let rounded = accelerations::<Single>(model, compiled, sample, f32::TOLERANCE / f64::TOLERANCE);

@@ -2,7 +2,7 @@
 
 use qddot_codegen::{Counts, Extra, Generator, Model};
 
-use crate::models::{ARM, SKEWED, chain, named, robot};
+use crate::models::{ARM, SKEWED, chain, floating_chain, named, robot};
 
 /// Those of each function, `prepare` last.
 fn all_counts(model: &Model, with: &[Extra], fold: bool) -> Vec<Counts> {
@@ -46,6 +46,21 @@ fn constrained_models() {
         (named("quadrotor"), 71, 0),
         (named("four_bar"), 87, 3),
         (named("falling_disk"), 27, 2),
+    ]);
+}
+
+#[test]
+fn floating_models() {
+    let rotors = format!(
+        "[energy]\nkinetic = \"0.01*({})\"",
+        (1..=12).map(|i| format!("q{i}'^2")).collect::<Vec<_>>().join(" + ")
+    );
+    let held = "[constraints]\nfoot = 'vel(b3.center) = 0'";
+    hold(&[
+        (floating_chain(0, "[loads.lift]\non = 'b0.origin'\nforce = 'g*m*b0.z'"), 83, 0),
+        (floating_chain(12, ""), 2462, 12),
+        (floating_chain(12, &rotors), 3043, 12),
+        (floating_chain(3, held), 2141, 3),
     ]);
 }
 

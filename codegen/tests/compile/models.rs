@@ -15,7 +15,7 @@ pub fn prepare(compiled: &Compiled, model: &Equations, values: &Values) -> Prepa
 
 pub fn call(prepared: &Prepared, name: &str, model: &Equations, values: &Values) -> Result<Vec<Vec<f64>>, Diagnostic> {
     let inputs = model.inputs.iter().map(|input| input.symbol).collect();
-    let arguments = [model.state_symbols(), inputs, model.accelerations()].map(|symbols| values.of(&symbols));
+    let arguments = [model.state_symbols(), inputs, model.velocities().derivatives].map(|symbols| values.of(&symbols));
     let count = if matches!(name, "inverse_dynamics" | "regressor") { 3 } else { 2 };
     prepared.call(name, values[model.time], &arguments.each_ref().map(Vec::as_slice)[..count])
 }
@@ -52,6 +52,27 @@ pub fn chain(links: usize, more: &str) -> Model {
         "gravity = '-g*world.y'\n[parameters]\ng = 9.81\n{}[coordinates]\n{}[inputs]\n{}[generalized_forces]\n{}{}{more}",
         each(&|i| format!("m{i} = 1.{i}\nl{i} = 0.4{i}\nc{i} = 0.2{i}\nI{i} = 0.03{i}\n")),
         each(&|i| format!("q{i} = 0.1\n")),
+        each(&|i| format!("tau{i} = 0\n")),
+        each(&|i| format!("q{i} = 'tau{i}'\n")),
+        each(&body),
+    ))
+}
+
+/// Links in space on a free base, whose hinges turn about y and z by turns, and whatever `more` adds.
+pub fn floating_chain(links: usize, more: &str) -> Model {
+    let each = |line: &dyn Fn(usize) -> String| (1..=links).map(line).collect::<String>();
+    let body = |i: usize| {
+        format!(
+            "[bodies.b{i}]\nparent = 'b{}'\norigin = ['l', 0, 0]\nrotation = 'R{}(q{i})'\nmass = 'm'\n\
+             center = ['l/2', 0, 0]\ninertia = [0.01, 0.03, 0.035]\n",
+            i - 1,
+            ["z", "y"][i % 2]
+        )
+    };
+    parsed(&format!(
+        "gravity = '-g*world.z'\n[parameters]\ng = 9.81\nm = 1.2\nl = 0.4\n[coordinates]\n{}[inputs]\n{}\
+         [generalized_forces]\n{}[bodies.b0]\njoint = 'free'\nmass = 3\ninertia = [0.1, 0.2, 0.25]\n{}{more}",
+        each(&|i| format!("q{i} = 0.{i}\n")),
         each(&|i| format!("tau{i} = 0\n")),
         each(&|i| format!("q{i} = 'tau{i}'\n")),
         each(&body),

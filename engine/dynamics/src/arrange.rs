@@ -6,7 +6,7 @@
 
 use std::array::from_fn;
 
-use qddot_algebra::{Expr, Graph};
+use qddot_algebra::{Expr, Graph, SymmetricMatrix};
 use rustc_hash::FxHashMap;
 
 use super::inertia::Inertia;
@@ -16,7 +16,7 @@ use super::twist::reduce_twists;
 
 /// `links` with the same motion and dynamics, and less arithmetic between their frames.
 pub(super) fn arranged(graph: &Graph, mut links: Vec<Link>) -> Vec<Link> {
-    links.iter_mut().for_each(|link| link.own_inertia = link.mass.spatial(graph)[link.freedom()][link.freedom()]);
+    find_own_inertias(graph, &mut links);
     reduce_twists(graph, &mut links);
     let (mut children, mut sizes) = (vec![Vec::new(); links.len()], vec![1; links.len()]);
     for (index, link) in links.iter().enumerate().rev() {
@@ -32,9 +32,26 @@ pub(super) fn arranged(graph: &Graph, mut links: Vec<Link>) -> Vec<Link> {
     tree.regroup();
     tree.drop_hidden_zeros();
     for (link, children) in tree.links.iter_mut().zip(&tree.children) {
-        link.symmetric = !link.slides && children.is_empty() && link.mass.is_symmetric_about(link.axis);
+        link.symmetric = link.is_hinge() && children.is_empty() && link.mass.is_symmetric_about(link.axis);
     }
     tree.links
+}
+
+/// Each freedom of a free or ball joint gets what the joint's later ones leave it of the body's inertia.
+fn find_own_inertias(graph: &Graph, links: &mut [Link]) {
+    let mut shared = None;
+    for link in links.iter_mut().rev() {
+        let freedom = link.freedom();
+        let mut inertia = shared.take().unwrap_or_else(|| {
+            let rows = link.mass.spatial(graph);
+            SymmetricMatrix::from_fn(6, |i, j| rows[i][j])
+        });
+        link.own_inertia = inertia.get(freedom, freedom);
+        if link.continues_joint() {
+            inertia.eliminate(graph, freedom);
+            shared = Some(inertia);
+        }
+    }
 }
 
 struct Arrangement<'a> {
@@ -55,6 +72,9 @@ impl Arrangement<'_> {
         let graph = self.graph;
         for index in 0..self.links.len() {
             let link = &self.links[index];
+            if link.compound.is_some() {
+                continue;
+            }
             if let Some(&last) = link.turns.last().filter(|last| last.axis == link.axis && link.slides) {
                 self.spin(index, graph.expr(-last.angle));
             }
@@ -73,8 +93,8 @@ impl Arrangement<'_> {
         let link = Some(&self.links[index]).filter(|link| !link.slides)?;
         let mut votes = vec![(Expr::ZERO, 0)];
         for &child in &self.children[index] {
-            let Link { turns, axis, slides, .. } = &self.links[child];
-            let absorbs_it = *axis == link.axis && !slides && turns.iter().all(|turn| turn.axis == link.axis);
+            let (Link { turns, axis, .. }, is_hinge) = (&self.links[child], self.links[child].is_hinge());
+            let absorbs_it = *axis == link.axis && is_hinge && turns.iter().all(|turn| turn.axis == link.axis);
             let wanted = turns.first().filter(|turn| turn.axis == link.axis).map_or(Expr::ZERO, |turn| turn.angle);
             match votes.iter_mut().find(|vote| vote.0 == wanted) {
                 _ if absorbs_it => {}
@@ -100,9 +120,9 @@ impl Arrangement<'_> {
 
     /// Puts each origin level with its main child's or, where the children can follow, with its parent's.
     fn move_origins(&mut self) {
-        let mut free = vec![true; self.links.len()];
+        let mut free: Vec<_> = self.links.iter().map(|link| link.compound.is_none()).collect();
         for index in (0..self.links.len()).rev() {
-            let Some(child) = self.main_child(index) else { continue };
+            let Some(child) = self.main_child(index).filter(|_| free[index]) else { continue };
             let (link, below) = (&self.links[index], &self.links[child]);
             if !(free[child] && below.is_parallel_to(link)) {
                 free[index] = false;
@@ -128,17 +148,18 @@ impl Arrangement<'_> {
         }
     }
 
-    /// Gives each parent what its child's joint does not move: a rod along the axis of a turning joint, and the
-    /// second moments on a sliding one.
+    /// Gives each parent what its child's joint does not move: a rod along the axis of a turning joint, the
+    /// second moments on a sliding one, and a particle at the centre of a ball joint.
     fn regroup(&mut self) {
         let graph = self.graph;
         let mut carried = vec![Expr::ZERO; self.links.len()];
         for index in (0..self.links.len()).rev() {
             let link = &self.links[index];
             let (Inertia { total, first, second }, axis) = (link.mass, link.axis);
-            let given = match link.slides {
-                true => Inertia { second, ..Inertia::NONE },
-                false => {
+            let given = match link.compound {
+                Some(compound) => Inertia { total: if compound.is_free { Expr::ZERO } else { total }, ..Inertia::NONE },
+                None if link.slides => Inertia { second, ..Inertia::NONE },
+                None => {
                     let rod = from_fn(|row| along(axis, if row == axis { second[axis][axis] } else { Expr::ZERO }));
                     Inertia { total, first: along(axis, first[axis]), second: rod }
                 }

@@ -49,9 +49,6 @@ pub(super) enum Route {
 impl Dynamics<'_> {
     /// The candidates that may be the cheapest, the likeliest first. None has been [confirmed](Self::confirms) yet.
     pub fn formulations(&self, effort: Effort) -> Vec<Formulation> {
-        if !self.model.joints.is_empty() {
-            return Vec::new();
-        }
         let mut formulations = self.formulations_of(&self.multibody, effort);
         let small = self.model.coordinates.len() <= LARGEST_FOR_THE_LITERAL;
         if effort == Effort::Thorough && small && self.multibody.roles().contains(&Role::Dependent) {
@@ -63,7 +60,7 @@ impl Dynamics<'_> {
 
     /// The Euler–Lagrange equations, solved as they stand.
     pub fn literal(&self) -> Formulation {
-        let mut formulation = self.solved_from(LITERAL, self.solver.velocities.terms(&self.model.terms()));
+        let mut formulation = self.solved_from(LITERAL, self.velocities().terms(&self.model.terms()));
         self.tidy(&mut formulation.solution);
         formulation
     }
@@ -74,12 +71,12 @@ impl Dynamics<'_> {
         if let Route::Terms(terms) = &formulation.route {
             return self.confirms_terms(terms);
         }
-        let (conditions, accelerations) = (model.acceleration_constraints(), self.exprs(&model.accelerations()));
-        let unbalanced =
-            self.residuals.iter().zip(model.reactions()).map(|(&residual, held)| graph.expr(residual - held));
+        let (conditions, accelerations) = (model.velocity_constraints(), self.accelerations());
+        let held = |i: usize| graph.sum(conditions.iter().map(|c| graph.expr(c.multiplier * c.row[i])));
+        let unbalanced = self.residuals.iter().enumerate().map(|(i, &residual)| graph.expr(residual - held(i)));
         let unmet =
             conditions.iter().map(|condition| graph.expr(graph.dot(&condition.row, &accelerations) - condition.target));
-        graph.all_vanish(&formulation.solution.apply(model, &unbalanced.chain(unmet).collect::<Vec<_>>()))
+        self.velocities().all_vanish(&formulation.solution.apply(model, &unbalanced.chain(unmet).collect::<Vec<_>>()))
     }
 
     /// `exprs` with the same values, and with sines and cosines of as few angles as the addition formulas allow.
@@ -93,9 +90,9 @@ impl Dynamics<'_> {
 
     fn formulations_of(&self, multibody: &Multibody, effort: Effort) -> Vec<Formulation> {
         let model = self.model;
-        let is_free = model.constraints.iter().all(|constraint| constraint.redundant) && model.drives.is_empty();
+        let is_free = model.constraints.iter().all(|c| c.redundant || model.is_norm(c)) && model.drives.is_empty();
         let mut formulations = if is_free { self.unconstrained(multibody, effort) } else { Vec::new() };
-        if !formulations.is_empty() && (model.speeds.is_empty() || effort == Effort::Quick) {
+        if !formulations.is_empty() && (!self.has_own_speeds() || effort == Effort::Quick) {
             return formulations;
         }
         let (name, terms) = self.terms_of(multibody, Effort::Quick, true);

@@ -9,7 +9,7 @@ use super::candidates::Route;
 use super::cost::CostEstimator;
 use crate::Formulation;
 
-/// With x' = F(x, u) and y = H(x, u): the four matrices, as rows.
+/// With x' = F(x, u) and y = H(x, u): the four matrices, as rows, on the state's [tangent space](qddot_model::Tangent).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Jacobians {
@@ -32,19 +32,29 @@ impl Dynamics<'_> {
     /// The Jacobians of a confirmed formulation.
     pub fn jacobians(&self, formulation: &Formulation) -> Jacobians {
         let (model, graph, solution) = (self.model, self.graph, &formulation.solution);
-        let state = model.state_symbols();
-        let by: Vec<_> = state.iter().copied().chain(model.inputs.iter().map(|input| input.symbol)).collect();
+        let (state, tangent) = (model.state_symbols(), model.tangent());
+        let inputs = model.inputs.iter().map(|input| input.symbol);
+        let by: Vec<_> = state.iter().copied().chain(inputs.clone()).collect();
+        let directions: Vec<_> =
+            tangent.directions.iter().cloned().chain(inputs.map(|input| vec![(input, Expr::ONE)])).collect();
         let outputs: Vec<_> = model.outputs.iter().map(|output| output.value).collect();
-        let implicit = (matches!(formulation.route, Route::Unconstrained) && model.speeds.is_empty())
-            .then(|| self.implicit(solution, &outputs, &by));
-        let direct = (implicit.is_none() || model.coordinates.len() <= LARGEST_FOR_DIRECT)
-            .then(|| graph.jacobian(&[solution.derivative.clone(), solution.apply(model, &outputs)].concat(), &by));
+        let implicit = (matches!(formulation.route, Route::Unconstrained) && !self.has_own_speeds())
+            .then(|| self.implicit(solution, &outputs, &directions));
+        let direct = (implicit.is_none() || model.velocity_count() <= LARGEST_FOR_DIRECT).then(|| {
+            let roots = [solution.derivative.clone(), solution.apply(model, &outputs)].concat();
+            if model.joints.is_empty() {
+                return graph.jacobian(&roots, &by);
+            }
+            let rows = tangent.jacobian(&roots).into_iter().zip(graph.jacobian(&roots, &by[state.len()..]));
+            rows.map(|(by_state, by_inputs)| [by_state, by_inputs].concat()).collect()
+        });
         let mut estimator = CostEstimator::new(graph);
         let rows =
             direct.into_iter().chain(implicit).min_by_key(|rows| estimator.cost(&rows.concat())).unwrap_or_default();
         let (of_state, of_outputs) = rows.split_at(state.len());
-        let by_state = |rows: &[Vec<Expr>]| rows.iter().map(|row| row[..state.len()].to_vec()).collect();
-        let by_inputs = |rows: &[Vec<Expr>]| rows.iter().map(|row| row[state.len()..].to_vec()).collect();
+        let (of_state, width) = (&tangent.error_rates(of_state), tangent.symbols.len());
+        let by_state = |rows: &[Vec<Expr>]| rows.iter().map(|row| row[..width].to_vec()).collect();
+        let by_inputs = |rows: &[Vec<Expr>]| rows.iter().map(|row| row[width..].to_vec()).collect();
         let (a, b, c, d) = (by_state(of_state), by_inputs(of_state), by_state(of_outputs), by_inputs(of_outputs));
         Jacobians { a, b, c, d, kinks: self.kinks(solution, &by) }
     }
@@ -52,7 +62,7 @@ impl Dynamics<'_> {
     /// These come from the model's own equations, since a solver's `sign` only chooses among ways to one value.
     fn kinks(&self, solution: &Solution, by: &[Symbol]) -> Vec<Pivot> {
         let (model, graph, by) = (self.model, self.graph, [by, &self.model.rates()].concat());
-        let equations = (model.accelerations().into_iter().zip(self.residuals.iter().copied()))
+        let equations = (self.velocities().derivatives.iter().copied().zip(self.residuals.iter().copied()))
             .chain(
                 model.drives.iter().map(|drive| (model.coordinates[drive.coordinate].acceleration, drive.acceleration)),
             )
@@ -69,23 +79,25 @@ impl Dynamics<'_> {
     }
 
     /// The inverse dynamics r vanish along the motion, so M ∂q''/∂x = −∂r/∂x, and M is factored once for all x.
-    fn implicit(&self, solution: &Solution, outputs: &[Expr], by: &[Symbol]) -> Vec<Vec<Expr>> {
-        let (model, graph, accelerations) = (self.model, self.graph, self.model.accelerations());
+    fn implicit(&self, solution: &Solution, outputs: &[Expr], directions: &[Vec<(Symbol, Expr)>]) -> Vec<Vec<Expr>> {
+        let (model, graph, accelerations) = (self.model, self.graph, &self.velocities().derivatives);
         let rows = self.mass_matrix();
         let mass = SymmetricMatrix::from_fn(rows.len(), |row, column| rows[row][column]);
         let factors = mass.factor(graph, (0..accelerations.len()).collect());
-        let residuals = self.in_known_symbols(&self.confirmed().inverse_dynamics(&self.exprs(&accelerations)));
+        let residuals = self.in_known_symbols(&self.confirmed().inverse_dynamics(&self.accelerations()));
         let state_rates = model.states.iter().map(|state| state.derivative).collect();
-        let wanted = [self.exprs(&model.rates()), self.exprs(&accelerations), state_rates, outputs.to_vec()].concat();
+        let wanted = [self.exprs(&model.rates()), self.accelerations(), state_rates, outputs.to_vec()].concat();
+        let wanted = self.velocities().written_in(&wanted);
         let mut entries = Vec::new();
-        for &symbol in by {
-            let mut derivatives: Vec<_> =
-                graph.derivatives(&residuals, symbol).into_iter().map(|derivative| graph.expr(-derivative)).collect();
+        let along = |roots: &[Expr], changes: &FxHashMap<Symbol, Expr>| {
+            graph.total_derivatives(roots, |symbol| changes.get(&symbol).copied().unwrap_or(Expr::ZERO))
+        };
+        for direction in directions {
+            let mut changes = direction.iter().copied().collect();
+            let mut derivatives: Vec<_> = along(&residuals, &changes).into_iter().map(|x| graph.expr(-x)).collect();
             factors.solve(graph, &mut derivatives);
-            let changes: FxHashMap<_, _> =
-                accelerations.iter().copied().zip(derivatives).chain([(symbol, Expr::ONE)]).collect();
-            entries
-                .extend(graph.total_derivatives(&wanted, |symbol| changes.get(&symbol).copied().unwrap_or(Expr::ZERO)));
+            changes.extend(accelerations.iter().copied().zip(derivatives));
+            entries.extend(along(&wanted, &changes));
         }
         let entries = solution.apply(model, &entries);
         (0..wanted.len()).map(|row| entries[row..].iter().step_by(wanted.len()).copied().collect()).collect()

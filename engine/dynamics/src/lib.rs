@@ -12,6 +12,7 @@ mod candidates;
 mod collected;
 mod controls;
 mod cost;
+mod forces;
 mod inertia;
 mod jacobians;
 mod motion;
@@ -32,7 +33,7 @@ mod twist;
 mod unconstrained;
 
 use qddot_algebra::{Expr, Graph, Pivot, Symbol};
-use qddot_model::{Constraint, Equations, Selection, Solution, Solver};
+use qddot_model::{Constraint, Equations, Selection, Solution, Solver, Velocities};
 use rustc_hash::FxHashSet;
 
 pub use candidates::{Effort, Formulation};
@@ -64,7 +65,7 @@ pub struct Dynamics<'a> {
     model: &'a Equations,
     graph: &'a Graph,
     multibody: Multibody<'a>,
-    /// The definition: M q'' − f, by Euler–Lagrange.
+    /// The definition: M v' − f, by Euler–Lagrange and the velocities.
     residuals: Vec<Expr>,
     solver: Solver<'a>,
     /// Whether the solver chooses among the constraints as the pose or the parameters change.
@@ -87,6 +88,7 @@ impl<'a> Dynamics<'a> {
     pub fn new(model: &'a Equations, free: &[Symbol]) -> Self {
         let multibody = Multibody::of_tree(model).unwrap_or_else(|| Multibody::of_lagrangian(model));
         let (residuals, mut solver) = (model.euler_lagrange().residuals, Solver::new(model));
+        let residuals = solver.velocities.written_in(&solver.velocities.project(&residuals));
         solver.free = model.with_tied(free);
         let (graph, left_out) = (model.graph(), Vec::new());
         let mut dynamics = Self { model, graph, multibody, residuals, solver, is_pivoted: false, left_out };
@@ -107,6 +109,20 @@ impl<'a> Dynamics<'a> {
         })
     }
 
+    fn velocities(&self) -> &Velocities<'a> {
+        &self.solver.velocities
+    }
+
+    /// v'.
+    fn accelerations(&self) -> Vec<Expr> {
+        self.exprs(&self.velocities().derivatives)
+    }
+
+    /// Whether the model chose speeds of its own, which its constraints reduce.
+    fn has_own_speeds(&self) -> bool {
+        !self.model.speeds.is_empty() && self.model.joints.is_empty()
+    }
+
     fn exprs(&self, symbols: &[Symbol]) -> Vec<Expr> {
         symbols.iter().map(|&symbol| self.graph.symbol(symbol)).collect()
     }
@@ -116,7 +132,7 @@ impl<'a> Dynamics<'a> {
     }
 
     fn agree(&self, a: &[Expr], b: &[Expr]) -> bool {
-        self.graph.all_vanish(&a.iter().zip(b).map(|(&a, &b)| self.graph.expr(a - b)).collect::<Vec<_>>())
+        self.velocities().all_vanish(&a.iter().zip(b).map(|(&a, &b)| self.graph.expr(a - b)).collect::<Vec<_>>())
     }
 
     /// `exprs` without the derivatives of inputs that cancel from the equations, and so are no inputs of the model.
@@ -127,7 +143,9 @@ impl<'a> Dynamics<'a> {
         }
         let mut known: FxHashSet<_> = model.inputs.iter().map(|input| input.symbol).collect();
         known.extend([model.state_symbols(), model.rates(), model.accelerations(), vec![model.time]].concat());
-        known.extend(model.multipliers());
+        known.extend(
+            [model.multipliers(), self.velocities().symbols.clone(), self.velocities().derivatives.clone()].concat(),
+        );
         let mut strays = self.graph.symbols_in(exprs);
         strays.retain(|symbol| !known.contains(symbol) && !self.graph.info(*symbol).constant);
         if strays.is_empty() { exprs.to_vec() } else { self.with_zeroed(exprs, &strays) }

@@ -5,8 +5,10 @@
 use std::array::from_fn;
 
 use qddot_algebra::{Expr, Graph};
+use qddot_model::{apply, cross, transpose};
 
 use super::inertia::Inertia;
+use super::multibody::Joint;
 use super::spatial::{SpatialVector, Triple, across, plus, plus_scaled};
 use super::tree::Link;
 
@@ -41,9 +43,12 @@ impl LinkMotion {
         self
     }
 
-    /// From the motion at a link's joint to the link's, with the joint not accelerating.
-    pub fn across_joint(mut self, graph: &Graph, link: &Link, rate: Expr) -> Self {
-        let (z, (x, y)) = (link.axis, across(link.axis));
+    /// From the motion at a link's joint to the link's, with the joint not accelerating. `joints` start with its own.
+    pub fn across_joint(mut self, graph: &Graph, link: &Link, joints: &[Joint]) -> Self {
+        if let Some(compound) = link.compound {
+            return compound.step.map_or(self, |step| self.across_compound(graph, step, &joints[..compound.size()]));
+        }
+        let (rate, z, (x, y)) = (joints[0].rate, link.axis, across(link.axis));
         let axis_acceleration = self.field.map(|row| row[z]);
         if link.slides {
             let (w, twice) = (self.angular_velocity, graph.expr(rate + rate));
@@ -62,6 +67,20 @@ impl LinkMotion {
         (self.angular_velocity, self.acceleration) = (w, turn.down(graph, self.acceleration));
         (0..3).for_each(|axis| self.fill_field(graph, axis));
         (0..3).for_each(|row| self.field[row][z] = column[row]);
+        self
+    }
+
+    /// The same for all the freedoms of a free or ball joint, whose speeds are in the child's axes.
+    fn across_compound(mut self, graph: &Graph, (shift, matrix): (Triple, [Triple; 3]), joints: &[Joint]) -> Self {
+        let (linear, angular) = joints.split_at(joints.len() - 3);
+        let [velocity, spin] = [linear, angular].map(|part| from_fn(|i| part.get(i).map_or(Expr::ZERO, |j| j.rate)));
+        let shifted = plus(graph, self.acceleration, self.field.map(|row| graph.dot(&row, &shift)));
+        let [carried, alpha, a] = [self.angular_velocity, self.angular_acceleration, shifted]
+            .map(|vector| apply(graph, &transpose(matrix), vector));
+        self.angular_velocity = plus(graph, carried, spin);
+        self.angular_acceleration = plus(graph, alpha, cross(graph, carried, spin));
+        self.acceleration = plus(graph, a, cross(graph, plus(graph, self.angular_velocity, carried), velocity));
+        (0..3).for_each(|axis| self.fill_field(graph, axis));
         self
     }
 

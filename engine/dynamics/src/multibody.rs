@@ -1,14 +1,17 @@
 //! A model's dynamics as a tree of links, and beside it whatever no link accounts for: loads, damping and the terms
 //! of `[energy]`. Those enter as generalized forces and masses, so they leave the recursions over the tree as they are.
+//!
+//! Forces, masses and accelerations go by the model's velocities. Here a coordinate is one of those, and q'' its rate.
 
 use qddot_algebra::{Expr, Graph, Symbol, SymmetricMatrix};
 use qddot_model::Equations;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::arrange::arranged;
+use super::forces::generalized_forces;
 use super::inertia::Inertia;
 use super::spatial::Triple;
-use super::tree::{Link, links};
+use super::tree::{Compound, Link, links};
 
 /// A link's own inertia is trusted to keep M positive definite only if it is at least this share of its scale.
 const LEAST_SHARE_OF_INERTIA: f64 = 1e-3;
@@ -48,7 +51,7 @@ impl Role {
 pub(super) struct Multibody<'a> {
     pub model: &'a Equations,
     pub graph: &'a Graph,
-    /// The index of each coordinate among the model's.
+    /// The index of each coordinate among the model's velocities.
     pub coordinates: Vec<usize>,
     pub gravity: Triple,
     pub links: Vec<Link>,
@@ -96,28 +99,41 @@ impl<'a> Multibody<'a> {
         }
     }
 
-    fn new(model: &'a Equations, links: Vec<Link>, lagrangian: Expr) -> Self {
-        let (graph, positions, rates) = (model.graph(), model.positions(), model.rates());
-        let held: FxHashSet<_> = rates.iter().collect();
+    /// `lagrangian` is the part that no link accounts for.
+    pub fn new(model: &'a Equations, links: Vec<Link>, lagrangian: Expr) -> Self {
+        let (graph, positions, velocities) = (model.graph(), model.positions(), model.velocities());
+        let (indices, held) = (indices_of(&positions), indices_of(&velocities.symbols));
         let coasting = |roots: &[Expr]| {
-            graph.total_derivatives(roots, |s| if held.contains(&s) { Expr::ZERO } else { model.space.rate_of(s) })
+            let rate = |symbol| if held.contains_key(&symbol) { Expr::ZERO } else { model.space.rate_of(symbol) };
+            velocities.written_in(&graph.total_derivatives(roots, rate))
         };
         let joint_rates = coasting(&links.iter().map(|link| link.position).collect::<Vec<_>>());
-        let indices = indices_of(&positions);
-        let joints = (links.iter().zip(&joint_rates).zip(coasting(&joint_rates)))
-            .map(|((link, &rate), bias)| Joint { rate, row: sparse_gradient(graph, link.position, &indices), bias })
-            .collect();
+        let joint = |((link, &rate), bias): ((&Link, &Expr), Expr)| match link.compound {
+            Some(Compound { speed, .. }) => Joint { rate: speed, row: sparse_gradient(graph, speed, &held), bias },
+            None if model.joints.is_empty() => {
+                Joint { rate, row: sparse_gradient(graph, link.position, &indices), bias }
+            }
+            None => Joint { rate, row: sparse_gradient(graph, rate, &held), bias },
+        };
+        let joints = links.iter().zip(&joint_rates).zip(coasting(&joint_rates)).map(joint).collect();
 
-        let momenta = graph.gradient(lagrangian, &rates);
+        let lagrangian = velocities.written_in(&[lagrangian])[0];
+        let momenta = graph.gradient(lagrangian, &velocities.symbols);
+        let mut turning = vec![Expr::ZERO; momenta.len()];
+        for (row, column, entry) in velocities.brackets() {
+            turning[column] = graph.expr(turning[column] + entry * momenta[row]);
+        }
         let differences = |a: Vec<Expr>, b: Vec<Expr>| a.into_iter().zip(b).map(|(a, b)| graph.expr(a - b)).collect();
-        let forces = model.coordinates.iter().map(|coordinate| coordinate.force).collect();
+        let extra_mass = symmetric_jacobian(graph, &momenta, &velocities.symbols);
+        let bias = differences(coasting(&momenta), velocities.project(&graph.gradient(lagrangian, &positions)));
+        let damping = graph.gradient(velocities.written_in(&[model.dissipation])[0], &velocities.symbols);
         Self {
             links,
             joints,
-            extra_mass: symmetric_jacobian(graph, &momenta, &rates),
-            extra_bias: differences(coasting(&momenta), graph.gradient(lagrangian, &positions)),
-            applied: differences(forces, graph.gradient(model.dissipation, &rates)),
-            ..Self::empty(model, rates.len())
+            extra_mass,
+            extra_bias: differences(bias, graph.without_hidden_zeros(&turning)),
+            applied: differences(generalized_forces(model, &velocities), damping),
+            ..Self::empty(model, momenta.len())
         }
     }
 
@@ -168,14 +184,24 @@ impl<'a> Multibody<'a> {
         scales
     }
 
-    /// Whether M is well clear of singular at every pose: each coordinate has a joint whose own link resists it.
+    /// Whether M is well clear of singular at every pose: each coordinate has a joint whose own link or rotor resists it.
     pub fn is_definite(&self) -> bool {
-        let free = self.links.iter().zip(self.roles()).filter(|pair| matches!(pair.1, Role::Free(..)));
-        let sizes: Vec<_> = free.flat_map(|(link, _)| [link.own_inertia, link.scale]).collect();
+        let graph = self.graph;
+        if !self.extra_mass.lower().all(|(row, column, entry)| row == column && graph.is_constant(entry)) {
+            return false;
+        }
+        let joints = self.links.iter().zip(&self.joints).zip(self.roles());
+        let owned = joints.filter_map(|((link, joint), role)| match role {
+            Role::Geared(_) if graph.as_number(joint.row[0].1).is_none() => None,
+            _ => Some((link, role.unknown()?)),
+        });
+        let sizes: Vec<_> =
+            owned.flat_map(|(link, i)| [link.own_inertia, link.scale, self.extra_mass.get(i, i)]).collect();
         let defaults = self.model.constant_values(|_, value| value.unwrap_or(1.0)).ok();
-        let sizes = defaults.and_then(|values| self.graph.evaluate(&sizes, &values).ok()).unwrap_or_default();
-        let resisting = sizes.chunks(2).filter(|pair| pair[0] > LEAST_SHARE_OF_INERTIA * pair[1].abs());
-        resisting.count() == self.coordinates.len() && self.extra_mass.lower().next().is_none()
+        let sizes = defaults.and_then(|values| graph.evaluate(&sizes, &values).ok()).unwrap_or_default();
+        let resists =
+            |&&[own, scale, rotor]: &&[f64; 3]| rotor >= 0.0 && own + rotor > LEAST_SHARE_OF_INERTIA * scale.abs();
+        sizes.as_chunks().0.iter().filter(resists).count() == self.coordinates.len()
     }
 
     /// The mechanisms that no inertia couples, such as the legs of a fixed trunk.

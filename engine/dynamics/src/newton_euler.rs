@@ -20,13 +20,13 @@ impl Multibody<'_> {
         forces.into_iter().zip(self.forces()).map(|(needed, given)| graph.expr(needed - given)).collect()
     }
 
-    /// How each link moves, given q''.
+    /// How each link moves, given v'.
     pub fn motions(&self, accelerations: &[Expr]) -> Vec<LinkMotion> {
         let (graph, mut motions) = (self.graph, Vec::<LinkMotion>::new());
-        for (link, joint) in self.links.iter().zip(&self.joints) {
+        for (index, (link, joint)) in self.links.iter().zip(&self.joints).enumerate() {
             let parent =
                 link.parent.map_or_else(|| LinkMotion::of_world(graph, self.gravity), |parent| motions[parent]);
-            let mut motion = parent.at_joint(graph, link).across_joint(graph, link, joint.rate);
+            let mut motion = parent.at_joint(graph, link).across_joint(graph, link, &self.joints[index..]);
             let driven = joint.row.iter().map(|&(coordinate, gear)| graph.expr(gear * accelerations[coordinate]));
             let own = graph.expr(graph.sum(driven) + joint.bias);
             motion.set_along(graph, link.freedom(), graph.expr(motion.along(link.freedom()) + own));
@@ -47,7 +47,7 @@ impl Multibody<'_> {
                 forces[coordinate] = graph.expr(forces[coordinate] + gear * wrench[link.freedom()]);
             }
             if let Some(parent) = link.parent {
-                let steps = link.placement().into_iter().chain([link.joint()]).rev();
+                let steps = link.placement().into_iter().chain(link.joint()).rev();
                 wrenches[parent] = plus(graph, wrenches[parent], steps.fold(wrench, |w, step| step.force_up(graph, w)));
             }
         }

@@ -24,19 +24,19 @@ type Block = (Vec<usize>, Vec<usize>, Vec<Vec<Expr>>);
 impl Partition {
     /// Whether every constraint that the model keeps can be solved at every pose, so that none can lose rank.
     pub fn solves_all(dynamics: &Dynamics) -> bool {
-        let conditions = dynamics.model.acceleration_constraints();
+        let conditions = dynamics.model.velocity_constraints();
         dynamics.model.coordinates.len() <= MOST_COORDINATES
             && Self::new(dynamics, &conditions).rows.len() == conditions.len()
     }
 
     pub fn new(dynamics: &Dynamics, conditions: &[AccelerationConstraint]) -> Self {
-        let (graph, symbols) = (dynamics.graph, dynamics.model.accelerations());
-        let mut partition = Self { rows: Vec::new(), columns: Vec::new(), accelerations: dynamics.exprs(&symbols) };
+        let (graph, symbols) = (dynamics.graph, &dynamics.velocities().derivatives);
+        let mut partition = Self { rows: Vec::new(), columns: Vec::new(), accelerations: dynamics.accelerations() };
         loop {
             let error = |c: &AccelerationConstraint| graph.expr(graph.dot(&c.row, &partition.accelerations) - c.target);
             let errors: Vec<_> = conditions.iter().map(error).collect();
             let matrix: Vec<_> =
-                errors.iter().map(|&error| graph.without_hidden_zeros(&graph.gradient(error, &symbols))).collect();
+                errors.iter().map(|&error| graph.without_hidden_zeros(&graph.gradient(error, symbols))).collect();
             let Some((rows, columns, inverse)) = single(dynamics, &matrix, true)
                 .or_else(|| pair(graph, &matrix))
                 .or_else(|| single(dynamics, &matrix, false))

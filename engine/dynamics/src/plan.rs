@@ -35,7 +35,7 @@ impl Multibody<'_> {
             let choice = &mut plan[index];
             choice.articulated &= roles[index].unknown().is_some();
             choice.absolute = (choice.absolute || choice.articulated) && matches!(roles[index], Role::Free(..));
-            choice.defers_acceleration &= !link.slides;
+            choice.defers_acceleration &= link.is_hinge();
             open[index] =
                 !choice.articulated && !choice.defers_acceleration && link.parent.is_none_or(|parent| open[parent]);
             if !open[index] || link.parent.is_none() {

@@ -125,7 +125,7 @@ impl<'a> Recursion<'a> {
             if self.plan[index].defers_acceleration {
                 record.deferred = Some(std::mem::replace(&mut motion.acceleration, [Expr::ZERO; 3]));
             }
-            motion = motion.across_joint(graph, link, joints[index].rate);
+            motion = motion.across_joint(graph, link, &joints[index..]);
             let carried = motion.along(link.freedom());
             record.cancelled = matches!(self.roles[index], Role::Free(..)).then_some(carried);
             let known = if record.cancelled.is_some() { Expr::ZERO } else { graph.expr(carried + joints[index].bias) };
@@ -158,7 +158,7 @@ impl<'a> Recursion<'a> {
             if choice.coupling == Coupling::OutwardToLink {
                 self.couple_with_axes(&axes[index][1], &mut subtree);
             }
-            subtree.carry(graph, link.joint());
+            link.joint().into_iter().rev().for_each(|step| subtree.carry(graph, step));
             if choice.coupling == Coupling::OutwardToJoint {
                 self.couple_with_axes(&axes[index][0], &mut subtree);
             }
@@ -194,7 +194,7 @@ impl<'a> Recursion<'a> {
             for (unknown, gear) in self.coefficients(parent) {
                 accumulate(graph, &mut columns, unknown, along(freedom, gear));
             }
-            for (stage, steps) in [link.placement(), vec![link.joint()]].into_iter().enumerate() {
+            for (stage, steps) in [link.placement(), link.joint()].into_iter().enumerate() {
                 for column in columns.values_mut() {
                     *column = steps.iter().fold(*column, |column, step| step.motion_down(graph, column));
                 }
@@ -313,7 +313,7 @@ impl<'a> Recursion<'a> {
             for (entry, deferred) in motion[3..].iter_mut().zip(record.deferred.into_iter().flatten()) {
                 *entry = graph.expr(*entry + deferred);
             }
-            motion = link.joint().motion_down(graph, motion);
+            motion = link.joint().into_iter().fold(motion, |motion, step| step.motion_down(graph, motion));
             for (elimination, gains) in record.eliminations.iter().rev() {
                 elimination.substitute(graph, &mut values);
                 values[elimination.unknown] = graph.expr(values[elimination.unknown] - graph.dot(gains, &motion));

@@ -63,9 +63,9 @@ impl Dynamics<'_> {
         effort: Effort,
     ) -> Option<Formulation> {
         let model = self.model;
-        let (name, solution) = match (model.speeds.is_empty(), model.drives.is_empty()) {
+        let (name, solution) = match (!self.has_own_speeds(), model.drives.is_empty()) {
             _ if model.coordinates.len() > MOST_COORDINATES || self.is_pivoted => return None,
-            (true, _) if !model.acceleration_constraints().is_empty() => {
+            (true, _) if !model.velocity_constraints().is_empty() => {
                 ("reduced by the constraints", self.partitioned(multibody, terms, effort))
             }
             (false, true) => ("Kane", self.kane(terms, general, effort)?),
@@ -117,7 +117,7 @@ impl Dynamics<'_> {
     fn partitioned(&self, multibody: &Multibody, terms: &Terms, effort: Effort) -> Solution {
         let (model, graph, conditions) = (self.model, self.graph, self.cleaned_conditions());
         let partition = Partition::new(self, &conditions);
-        let symbols = model.accelerations();
+        let (symbols, labels) = (&self.velocities().derivatives, self.velocities().labels());
         let free: Vec<_> = (0..symbols.len()).filter(|column| !partition.columns.contains(column)).collect();
         let substitution =
             Substitution::new(self, &partition.accelerations, &free.iter().map(|&i| symbols[i]).collect::<Vec<_>>());
@@ -129,7 +129,7 @@ impl Dynamics<'_> {
         let groups = self.simplified(multibody, &[mass, rows, targets, forcing], effort);
 
         let size = free.len();
-        let unknowns = free.iter().map(|&i| model.coordinates[i].symbol).chain(open.iter().map(|c| c.multiplier));
+        let unknowns = free.iter().map(|&i| labels[i].clone()).chain(open.iter().map(|c| graph.name(c.multiplier)));
         let condition = |(k, old): (usize, &&AccelerationConstraint)| AccelerationConstraint {
             row: groups[1][k * size..][..size].to_vec(),
             target: groups[2][k],
@@ -139,7 +139,7 @@ impl Dynamics<'_> {
             mass: (0..size).map(|i| (0..size).map(|j| triangular(&groups[0], i, j)).collect()).collect(),
             forcing: groups[3].clone(),
             conditions: open.iter().enumerate().map(condition).collect(),
-            names: unknowns.map(|symbol| graph.name(symbol)).collect(),
+            names: unknowns.collect(),
             is_definite: multibody.is_definite(),
             vacant: vec![Expr::ZERO; open.len()],
             free: &self.solver.free,
@@ -165,7 +165,7 @@ impl Dynamics<'_> {
     }
 
     fn cleaned_conditions(&self) -> Vec<AccelerationConstraint> {
-        let mut conditions = self.model.acceleration_constraints();
+        let mut conditions = self.model.velocity_constraints();
         for condition in &mut conditions {
             condition.row = self.without_cancelling_coordinates(&[&condition.row[..], &[condition.target]].concat());
             condition.target = condition.row.pop().unwrap_or(Expr::ZERO);

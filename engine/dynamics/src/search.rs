@@ -49,7 +49,7 @@ impl<'a> Search<'a> {
         let links = &multibody.links;
         let (mut depths, mut parallel) = (Vec::<usize>::new(), vec![false; links.len()]);
         for (index, link) in links.iter().enumerate() {
-            depths.push(link.parent.map_or(0, |parent| depths[parent] + 1));
+            depths.push(link.parent.map_or(0, |parent| depths[parent] + usize::from(!link.continues_joint())));
             if let Some(parent) = link.parent.filter(|&parent| link.is_parallel_to(&links[parent])) {
                 (parallel[index], parallel[parent]) = (true, true);
             }
@@ -69,6 +69,11 @@ impl<'a> Search<'a> {
         self.multibody.feasible(self.roles, self.depths.iter().zip(&self.parallel).map(choice).collect())
     }
 
+    /// Whether a free or ball joint bears other links.
+    fn floats(&self) -> bool {
+        self.multibody.links.iter().any(|link| link.compound.is_some())
+    }
+
     /// The most joints in a row.
     fn depth(&self) -> usize {
         self.depths.iter().max().map_or(0, |deepest| deepest + 1)
@@ -81,7 +86,9 @@ impl<'a> Search<'a> {
 
     /// The plans that eliminate nothing on their way.
     pub fn composite_plans(&self) -> Vec<Vec<Choice>> {
-        [3, 2].map(|outward_to| self.preset(usize::MAX, outward_to, false)).into()
+        // The six axes of a free base cost more to carry outward than the forces do to carry inward.
+        let depths = if self.floats() { [0, 1] } else { [3, 2] };
+        depths.map(|outward_to| self.preset(usize::MAX, outward_to, false)).into()
     }
 
     /// The known algorithms and their hybrids, the likeliest to win first.
@@ -90,6 +97,13 @@ impl<'a> Search<'a> {
         let articulated = [self.preset(0, 0, planar), self.preset(2, 1, planar)];
         let composite = self.composite_plans();
         match depth {
+            _ if self.floats() => vec![
+                self.preset(1, 0, false),
+                self.preset(2, 0, false),
+                self.preset(0, 0, false),
+                composite[0].clone(),
+                self.preset(1, 0, true),
+            ],
             _ if depth > DEEPEST_FOR_A_MASS_MATRIX => articulated.into(),
             _ if depth > if planar { 4 } else { 7 } => [&articulated[..], &composite[..1]].concat(),
             _ => [&composite[..], &articulated[..1]].concat(),

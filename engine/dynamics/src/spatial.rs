@@ -1,4 +1,4 @@
-//! SpatialVector-vectors and 6×6 inertias, carried between frames one elementary step at a time.
+//! Six-vectors and 6×6 inertias, carried between frames one elementary step at a time.
 //!
 //! Entries 0 to 2 are angular and 3 to 5 linear. Nothing here knows that an inertia is rigid or a motion planar:
 //! the graph drops products with zero and shares equal entries, which leaves just the work that each case needs.
@@ -6,6 +6,7 @@
 use std::array::from_fn;
 
 use qddot_algebra::{Expr, Graph};
+use qddot_model::{apply, transpose};
 
 pub(super) type Triple = [Expr; 3];
 pub(super) type SpatialVector = [Expr; 6];
@@ -82,14 +83,20 @@ impl Plane<'_> {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Transform {
     Turn(Rotation),
-    Shift { axis: usize, distance: Expr },
+    /// By the matrix whose columns are the new axes in the old.
+    Attitude([Triple; 3]),
+    Shift {
+        axis: usize,
+        distance: Expr,
+    },
 }
 
 impl Transform {
     /// A force and its moment, from the new frame to the old.
     pub fn force_up(self, graph: &Graph, mut force: SpatialVector) -> SpatialVector {
         match self {
-            Self::Turn(rotation) => both_halves(force, &rotation.plane(graph)),
+            Self::Turn(rotation) => both_halves(force, |half| rotation.up(graph, half)),
+            Self::Attitude(matrix) => both_halves(force, |half| apply(graph, &matrix, half)),
             Self::Shift { axis, distance } => {
                 for (angular, linear, arm) in levers(graph, axis, distance) {
                     force[angular] = graph.expr(force[angular] + arm * force[linear]);
@@ -102,7 +109,8 @@ impl Transform {
     /// An acceleration from rest, from the old frame to the new.
     pub fn motion_down(self, graph: &Graph, mut motion: SpatialVector) -> SpatialVector {
         match self {
-            Self::Turn(rotation) => both_halves(motion, &rotation.inverse(graph).plane(graph)),
+            Self::Turn(rotation) => both_halves(motion, |half| rotation.down(graph, half)),
+            Self::Attitude(matrix) => both_halves(motion, |half| apply(graph, &transpose(matrix), half)),
             Self::Shift { axis, distance } => {
                 for (angular, linear, arm) in levers(graph, axis, distance) {
                     motion[linear] = graph.expr(motion[linear] + arm * motion[angular]);
@@ -117,13 +125,12 @@ impl Transform {
         match self {
             Self::Turn(rotation) => {
                 let plane = rotation.plane(graph);
-                for (top, left) in [(0, 0), (0, 3), (3, 3)] {
-                    let block = plane.turned_tensor(from_fn(|i| from_fn(|j| inertia[top + i][left + j])));
-                    for (i, j) in (0..9).map(|entry| (entry / 3, entry % 3)) {
-                        (inertia[top + i][left + j], inertia[left + j][top + i]) = (block[i][j], block[i][j]);
-                    }
-                }
+                each_block(inertia, |block| plane.turned_tensor(block));
             }
+            Self::Attitude(matrix) => each_block(inertia, |block| {
+                let half = transpose(block.map(|row| apply(graph, &matrix, row)));
+                matrix.map(|row| apply(graph, &half, row))
+            }),
             Self::Shift { axis, distance } => {
                 for (angular, linear, arm) in levers(graph, axis, distance) {
                     add_row_and_column(graph, inertia, angular, linear, arm);
@@ -133,9 +140,19 @@ impl Transform {
     }
 }
 
-fn both_halves([a, b, c, d, e, f]: SpatialVector, plane: &Plane) -> SpatialVector {
-    let ([a, b, c], [d, e, f]) = (plane.turned([a, b, c]), plane.turned([d, e, f]));
+fn both_halves([a, b, c, d, e, f]: SpatialVector, turned: impl Fn(Triple) -> Triple) -> SpatialVector {
+    let ([a, b, c], [d, e, f]) = (turned([a, b, c]), turned([d, e, f]));
     [a, b, c, d, e, f]
+}
+
+/// Turns each 3×3 block of a symmetric inertia.
+fn each_block(inertia: &mut [SpatialVector; 6], turned: impl Fn([Triple; 3]) -> [Triple; 3]) {
+    for (top, left) in [(0, 0), (0, 3), (3, 3)] {
+        let block = turned(from_fn(|i| from_fn(|j| inertia[top + i][left + j])));
+        for (i, j) in (0..9).map(|entry| (entry / 3, entry % 3)) {
+            (inertia[top + i][left + j], inertia[left + j][top + i]) = (block[i][j], block[i][j]);
+        }
+    }
 }
 
 /// The moments that a shift gives to forces: (the moment's entry, the force's entry, the arm).

@@ -11,14 +11,14 @@ use super::recursion::Recursion;
 use super::search::Search;
 
 impl Dynamics<'_> {
-    /// M, as rows, in the cheapest form that a search finds.
+    /// M by the velocities, as rows, in the cheapest form that a search finds.
     pub fn mass_matrix(&self) -> Vec<Vec<Expr>> {
         let terms = self.terms_of(&self.multibody, Effort::Thorough, false).1;
-        if self.confirms_terms(&terms) { terms } else { self.model.terms() }.mass_matrix
+        if self.confirms_terms(&terms) { terms } else { self.velocities().terms(&self.model.terms()) }.mass_matrix
     }
 
     pub(super) fn confirms_terms(&self, terms: &Terms) -> bool {
-        let (graph, accelerations) = (self.graph, self.exprs(&self.model.accelerations()));
+        let (graph, accelerations) = (self.graph, self.accelerations());
         let rows = terms.mass_matrix.iter().zip(&terms.forcing);
         let residuals: Vec<_> = rows.map(|(row, &force)| graph.expr(graph.dot(row, &accelerations) - force)).collect();
         self.agree(&residuals, &self.residuals)
@@ -26,7 +26,7 @@ impl Dynamics<'_> {
 
     /// The algorithm's name, and M and f, chosen for the cost of both or of M alone.
     pub(super) fn terms_of(&self, multibody: &Multibody, effort: Effort, with_forcing: bool) -> (&'static str, Terms) {
-        let count = self.model.coordinates.len();
+        let count = self.model.velocity_count();
         let (mut mass_matrix, mut forcing) = (vec![vec![Expr::ZERO; count]; count], vec![Expr::ZERO; count]);
         for part in multibody.parts() {
             let roles = vec![Role::Dependent; part.links.len()];

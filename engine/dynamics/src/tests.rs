@@ -48,7 +48,7 @@ impl Generator {
         }
     }
 
-    fn body(&mut self, index: usize) -> String {
+    fn body(&mut self, index: usize, joint: &str) -> String {
         let parent = if self.random.u8(..3) > 0 { index } else { self.random.usize(..=index) };
         let parent = parent.checked_sub(1).map_or("world".into(), |parent| format!("b{parent}"));
         let mut origin = [self.sparse(), self.sparse(), self.sparse()];
@@ -58,7 +58,8 @@ impl Generator {
             turns.push(self.turn(&angle));
         }
         match self.random.u8(..6) {
-            0 if index > 0 => {}
+            _ if !joint.is_empty() => {}
+            0 if self.coordinates > 0 => {}
             1 => origin[self.random.usize(..3)] = self.variable(),
             _ => {
                 let angle = self.variable();
@@ -69,6 +70,7 @@ impl Generator {
         let axes = if self.random.u8(..4) == 0 { format!("b{index}") } else { parent.clone() };
         let [x, y, z] = origin;
         let rotation = if turns.is_empty() { String::new() } else { format!("rotation = '{}'", turns.join("*")) };
+        let rotation = if joint.is_empty() { rotation } else { format!("{rotation}\njoint = '{joint}'") };
         let center = [self.sparse(), self.sparse(), self.sparse()];
         let (mass, [xx, yy, zz]) = (self.constant(), [0; 3].map(|_| self.constant()));
         format!(
@@ -78,12 +80,22 @@ impl Generator {
     }
 }
 
+/// Seeds from this one on give trees with free, ball and planar joints.
+const WITH_JOINTS: u64 = 100;
+
 fn random_tree(seed: u64) -> Equations {
+    let has_joints = seed >= WITH_JOINTS;
     let mut generator = Generator { random: Rng::with_seed(seed), coordinates: 0, constants: 0 };
-    let count = generator.random.usize(1..7);
-    let bodies: String = (0..count).map(|index| generator.body(index)).collect();
+    let count = generator.random.usize(if has_joints { 2..5 } else { 1..7 });
+    let joint = |index: usize| match has_joints && index != seed as usize % count {
+        true => ["free", "ball", "planar", "free", ""][(seed as usize / 2 + 3 * index) % 5],
+        false => "",
+    };
+    let bodies: String = (0..count).map(|index| generator.body(index, joint(index))).collect();
     let rotor = if seed.is_multiple_of(3) {
         format!("kinetic = \"p0*q{}'^2\"", generator.coordinates - 1)
+    } else if has_joints && seed % 3 == 1 {
+        "kinetic = 'p0*dot(angvel(b0), b0.x)^2 + p1*dot(vel(b0.origin), b0.y + world.z)^2'".into()
     } else {
         String::new()
     };
@@ -101,16 +113,16 @@ fn random_tree(seed: u64) -> Equations {
 
 #[test]
 fn every_formulation_of_a_random_tree_agrees_with_euler_lagrange() {
-    for seed in 0..24 {
+    for seed in (0..24).chain(WITH_JOINTS..WITH_JOINTS + 18) {
         let model = random_tree(seed);
         let dynamics = Dynamics::new(&model, &[]);
         assert!(!dynamics.multibody.links.is_empty(), "seed {seed} left the tree");
-        let effort = if seed < 6 { Effort::Thorough } else { Effort::Quick };
+        let effort = if seed % WITH_JOINTS < 6 { Effort::Thorough } else { Effort::Quick };
         for formulation in dynamics.formulations(effort) {
             assert!(dynamics.confirms(&formulation), "seed {seed}: {}", formulation.name);
         }
         assert!(dynamics.confirms_terms(&dynamics.terms_of(&dynamics.multibody, effort, true).1), "seed {seed}");
-        let forces = dynamics.multibody.inverse_dynamics(&dynamics.exprs(&model.accelerations()));
+        let forces = dynamics.multibody.inverse_dynamics(&dynamics.accelerations());
         assert!(dynamics.agree(&forces, &dynamics.residuals), "seed {seed}");
     }
 }
@@ -118,7 +130,7 @@ fn every_formulation_of_a_random_tree_agrees_with_euler_lagrange() {
 #[test]
 fn every_plan_for_a_random_tree_agrees_with_euler_lagrange() {
     let mut random = Rng::with_seed(0);
-    for seed in 40..70 {
+    for seed in (40..70).chain(WITH_JOINTS + 20..WITH_JOINTS + 36) {
         let model = random_tree(seed);
         let dynamics = Dynamics::new(&model, &[]);
         let (multibody, roles) = (&dynamics.multibody, dynamics.multibody.roles());

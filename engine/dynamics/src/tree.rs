@@ -2,11 +2,14 @@
 //!
 //! Every turn and offset that varies becomes a joint, whose position may be any function of the coordinates and time.
 //! Bodies that are fixed to each other become one link, and quarter turns only rename axes.
+//!
+//! A free or ball joint becomes a link for each of its speeds, all in the child's frame. The first makes the joint's
+//! whole step, the others add only their own freedom, and the last has the mass.
 
 use std::array::from_fn;
 
 use qddot_algebra::{BinaryFunction, Expr, Graph};
-use qddot_model::{Equations, Frame, Turn, Vector};
+use qddot_model::{Equations, Frame, Joint, Turn, Vector};
 
 use super::inertia::Inertia;
 use super::spatial::{Rotation, Transform, Triple, across, along, plus};
@@ -24,6 +27,8 @@ pub(super) struct Link {
     pub axis: usize,
     /// The joint's angle or distance.
     pub position: Expr,
+    /// Its part in a free or ball joint, if it has one. It then has no position.
+    pub compound: Option<Compound>,
     /// Whether nothing depends on the joint's angle, as for a balanced wheel.
     pub symmetric: bool,
     pub mass: Inertia,
@@ -33,17 +38,47 @@ pub(super) struct Link {
     pub own_inertia: Expr,
 }
 
+/// One freedom of a free or ball joint.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Compound {
+    /// The rate along the link's axis: one of the joint's speeds, or its opposite.
+    pub speed: Expr,
+    /// Whether the joint's linear speeds are among its links. They come first.
+    pub is_free: bool,
+    /// For the first link, the joint's shift, and then the matrix whose columns are the child's axes.
+    pub step: Option<(Triple, [Triple; 3])>,
+}
+
+impl Compound {
+    /// How many links the joint has.
+    pub fn size(&self) -> usize {
+        if self.is_free { 6 } else { 3 }
+    }
+}
+
 impl Link {
+    /// Whether it is a hinge of its own, whose frame may turn about its axis.
+    pub fn is_hinge(&self) -> bool {
+        !self.slides && self.compound.is_none()
+    }
+
+    /// Whether it only adds a freedom to the joint of its parent.
+    pub fn continues_joint(&self) -> bool {
+        self.compound.is_some_and(|compound| compound.step.is_none())
+    }
+
     /// The entry of a six-vector that the joint moves.
     pub fn freedom(&self) -> usize {
         self.axis + if self.slides { 3 } else { 0 }
     }
 
-    /// The joint's own step.
-    pub fn joint(&self) -> Transform {
-        match self.slides {
-            true => Transform::Shift { axis: self.axis, distance: self.position },
-            false => Transform::Turn(self.rotation()),
+    /// The joint's own steps.
+    pub fn joint(&self) -> Vec<Transform> {
+        match self.compound.map(|compound| compound.step) {
+            Some(Some((shift, matrix))) => shifts(shift, 2).chain([Transform::Attitude(matrix)]).collect(),
+            Some(None) => Vec::new(),
+            None if self.slides => vec![Transform::Shift { axis: self.axis, distance: self.position }],
+            None => vec![Transform::Turn(self.rotation())],
         }
     }
 
@@ -55,16 +90,20 @@ impl Link {
     /// The steps from the parent's frame to the joint. The shift along the joint's axis is last, since it keeps
     /// the zeros that the joint leaves in an inertia.
     pub fn placement(&self) -> Vec<Transform> {
-        let (x, y) = across(self.axis);
-        let shifts = [x, y, self.axis].into_iter().filter(|&axis| self.offset[axis] != Expr::ZERO);
-        let shifts = shifts.map(|axis| Transform::Shift { axis, distance: self.offset[axis] });
-        shifts.chain(self.turns.iter().copied().map(Transform::Turn)).collect()
+        shifts(self.offset, self.axis).chain(self.turns.iter().copied().map(Transform::Turn)).collect()
     }
 
     /// Whether this link and `parent` turn about parallel axes.
     pub fn is_parallel_to(&self, parent: &Self) -> bool {
-        !self.slides && !parent.slides && self.axis == parent.axis && self.turns.is_empty()
+        self.is_hinge() && parent.is_hinge() && self.axis == parent.axis && self.turns.is_empty()
     }
+}
+
+/// The steps that make `offset`, with the one along `last` at the end.
+fn shifts(offset: Triple, last: usize) -> impl Iterator<Item = Transform> {
+    let (x, y) = across(last);
+    let axes = [x, y, last].into_iter().filter(move |&axis| offset[axis] != Expr::ZERO);
+    axes.map(move |axis| Transform::Shift { axis, distance: offset[axis] })
 }
 
 /// Where a body's frame is in a link's.
@@ -135,20 +174,35 @@ pub(super) fn merged(graph: &Graph, turns: impl IntoIterator<Item = Rotation>) -
     merged
 }
 
-/// The links of `model`, whose bodies have `masses`, each after its parent; `None` if a quaternion turns a body.
+/// The links of `model`, whose bodies have `masses`, each after its parent; `None` if a quaternion that is not
+/// a joint's turns a body.
 pub(super) fn links(model: &Equations, masses: &[Inertia]) -> Option<Vec<Link>> {
     let mut tree = Tree { graph: model.graph(), links: Vec::new() };
     let mut poses: Vec<Pose> = Vec::new();
     for (body, &mass) in model.bodies.iter().zip(masses) {
         let mut pose = body.parent.map_or(Pose::WORLD, |parent| poses[parent].clone());
         let parent_frame = body.parent.map_or(Frame::WORLD, |parent| model.bodies[parent].frame);
-        let (own, others): (Vec<_>, Vec<_>) = body.offset.parts().iter().partition(|part| part.0 == body.frame);
+        let joint = model.joints.iter().find(|joint| body.turns.last() == Some(&Turn::Quaternion(joint.quaternion)));
+        let before = model.space.turned_from(body.frame).filter(|_| !body.turns.is_empty()).unwrap_or(parent_frame);
+        let shift = joint.map_or([Expr::ZERO; 3], |joint| free_shift(model, joint));
+        let offset = match shift == [Expr::ZERO; 3] {
+            true => body.offset.clone(),
+            false => model.space.sub(&body.offset, &Vector::new(before, shift)),
+        };
+        let (own, others): (Vec<_>, Vec<&(Frame, Triple)>) =
+            offset.parts().iter().partition(|part| part.0 == body.frame);
+        let (mut late, others): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|part| part.0 == before && before != parent_frame);
         for &(frame, components) in others {
             tree.shift(&mut pose, model.space.components(&Vector::new(frame, components), parent_frame));
         }
-        for turn in &body.turns {
-            let &Turn::About { axis, angle } = turn else { return None };
-            tree.turn_about(&mut pose, axis, angle);
+        for (index, turn) in body.turns.iter().enumerate() {
+            let is_last = index + 1 == body.turns.len();
+            late.pop_if(|_| is_last).into_iter().for_each(|part| tree.shift(&mut pose, part.1));
+            match *turn {
+                Turn::About { axis, angle } => tree.turn_about(&mut pose, axis, angle),
+                Turn::Quaternion(_) => tree.add_compound(&mut pose, joint.filter(|_| is_last)?, shift),
+            }
         }
         own.iter().for_each(|part| tree.shift(&mut pose, part.1));
         if let Some(link) = pose.link {
@@ -159,6 +213,12 @@ pub(super) fn links(model: &Equations, masses: &[Inertia]) -> Option<Vec<Link>> 
     Some(tree.links)
 }
 
+/// The position of a joint whose linear speeds are in the child's axes. Any other slides as ordinary joints do.
+fn free_shift(model: &Equations, joint: &Joint) -> Triple {
+    let first = joint.position.filter(|_| joint.linear.is_some());
+    first.map_or([Expr::ZERO; 3], |first| from_fn(|i| model.graph().symbol(model.coordinates[first + i].symbol)))
+}
+
 struct Tree<'a> {
     graph: &'a Graph,
     links: Vec<Link>,
@@ -167,10 +227,39 @@ struct Tree<'a> {
 impl Tree<'_> {
     fn add_joint(&mut self, pose: &mut Pose, slides: bool, axis: usize, position: Expr) {
         let (axis, position) = pose.renamed(self.graph, axis, position);
+        self.add_link(pose, slides, axis, position, None);
+    }
+
+    fn add_compound(&mut self, pose: &mut Pose, joint: &Joint, shift: Triple) {
+        let (graph, [w, vector @ ..]) = (self.graph, joint.quaternion);
+        let [x, y, z] = pose.renamed_vector(graph, vector);
+        let mut step = Some((pose.renamed_vector(graph, shift), Turn::Quaternion([w, x, y, z]).matrix(graph)));
+        for (slides, speeds) in joint.linear.iter().map(|speeds| (true, speeds)).chain([(false, &joint.angular)]) {
+            let speeds = pose.renamed_vector(graph, speeds.each_ref().map(|speed| graph.symbol(speed.symbol)));
+            for (axis, speed) in speeds.into_iter().enumerate() {
+                let compound = Compound { speed, is_free: joint.linear.is_some(), step: step.take() };
+                self.add_link(pose, slides, axis, Expr::ZERO, Some(compound));
+            }
+        }
+    }
+
+    fn add_link(&mut self, pose: &mut Pose, slides: bool, axis: usize, position: Expr, compound: Option<Compound>) {
         let on_joint = Pose { link: Some(self.links.len()), axes: pose.axes, ..Pose::WORLD };
         let Pose { link: parent, offset, turns, .. } = std::mem::replace(pose, on_joint);
         let (symmetric, mass, scale, own_inertia) = (false, Inertia::NONE, Expr::ZERO, Expr::ZERO);
-        self.links.push(Link { parent, offset, turns, slides, axis, position, symmetric, mass, scale, own_inertia });
+        self.links.push(Link {
+            parent,
+            offset,
+            turns,
+            slides,
+            axis,
+            position,
+            compound,
+            symmetric,
+            mass,
+            scale,
+            own_inertia,
+        });
     }
 
     fn shift(&mut self, pose: &mut Pose, vector: Triple) {

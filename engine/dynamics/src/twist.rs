@@ -12,7 +12,7 @@ const LINKS_FOR_EACH_SAVED_TURN: usize = 8;
 /// Rewrites the turns between each link and its parent so that only one is about neither's axis.
 pub(super) fn reduce_twists(graph: &Graph, links: &mut [Link]) {
     let spare_turns = |link: &Link| {
-        let from = links[link.parent?].axis;
+        let from = links[link.parent.filter(|_| link.compound.is_none())?].axis;
         let start = usize::from(link.turns.first()?.axis == from);
         let end = link.turns.len() - usize::from(link.turns.last()?.axis == link.axis);
         Some((from, end.saturating_sub(start + 1))).filter(|spare| spare.1 > 0)

@@ -35,12 +35,13 @@ impl Dynamics<'_> {
     }
 
     fn joined(&self, parts: &[Multibody], part_solutions: &[&PartSolution]) -> Formulation {
-        let (mut accelerations, mut pivots) = (vec![Expr::ZERO; self.model.coordinates.len()], Vec::new());
+        let (mut accelerations, mut pivots) = (vec![Expr::ZERO; self.model.velocity_count()], Vec::new());
+        let labels = self.velocities().labels();
         for (part, part_solution) in parts.iter().zip(part_solutions) {
             let (values, divisors) = part_solution.results.split_at(part.coordinates.len());
             for (index, (&i, scale)) in part.coordinates.iter().zip(part.scales()).enumerate().rev() {
                 accelerations[i] = values[index];
-                pivots.push(Pivot::new(divisors[index], scale, self.graph.name(self.model.coordinates[i].symbol)));
+                pivots.push(Pivot::new(divisors[index], scale, &labels[i]));
             }
         }
         let mut names: Vec<_> = part_solutions.iter().map(|part_solution| part_solution.name).collect();
@@ -71,10 +72,11 @@ pub(super) fn part_solutions(
         }
     }
     let (small, composite, best) = (search.is_small(), search.composite_plans().swap_remove(0), search.finish());
+    let at_the_root = part.links.iter().skip(1).take_while(|link| link.continues_joint()).count();
     let name = match best.plan.iter().filter(|choice| choice.articulated).count() {
         _ if part.links.is_empty() => LITERAL,
         0 => COMPOSITE,
-        count if count + 1 >= best.plan.len() => "articulated body",
+        count if count + 1 + at_the_root >= best.plan.len() => "articulated body",
         _ => "articulated and composite body",
     };
     let mut part_solutions = vec![PartSolution { name, cost: best.cost, results: best.results }];

@@ -56,20 +56,27 @@ impl Samples {
             .constant_values(|_, typical| typical.filter(|&x| x != 0.0).unwrap_or(1.0) * (1.0 + random.f64() / 8.0))
             .ok()?;
         let (mut states, mut rows) = (Vec::new(), Vec::new());
+        let (velocities, height) = (model.velocities(), model.velocity_count());
         for attempt in 0..200 * STATES {
             let mut draw = |symbol| match attempt < STATES {
                 true if positions.contains(&symbol) => graph.expr(graph.fraction(random.i64(-1..=2), 2) * Expr::PI),
                 true => graph.integer(random.i64(-2..=2)),
                 false => graph.fraction(random.i64(-24..=24), 17),
             };
-            let state: Vec<_> = variables.clone().map(|symbol| (symbol, draw(symbol))).collect();
+            let mut state: Vec<_> = variables.clone().map(|symbol| (symbol, draw(symbol))).collect();
+            for symbols in model.joints.iter().map(|joint| &positions[joint.attitude_range()]) {
+                let drawn = symbols.iter().zip([1..=3, -2..=2, -2..=2, -2..=2]);
+                let drawn: Vec<_> = drawn.map(|(&symbol, range)| (symbol, graph.integer(random.i64(range)))).collect();
+                let unit = velocities.on_unit_spheres(&symbols.iter().map(|&q| graph.symbol(q)).collect::<Vec<_>>());
+                state.retain(|known| !symbols.contains(&known.0));
+                state.extend(symbols.iter().copied().zip(graph.substitute(&unit, &drawn)));
+            }
             model.compute(&mut values, state.iter().copied()).ok()?;
             if let Some(row) = well_defined(&tape, &values) {
                 states.push(state);
                 rows.push(row);
             }
-            if states.len() == 2 * STATES + columns.len() / positions.len() {
-                let height = positions.len();
+            if states.len() == 2 * STATES + columns.len() / height {
                 let column = |j: usize| {
                     rows.iter()
                         .flat_map(|row: &Vec<f64>| row[j * height..][..height].to_vec())

@@ -19,7 +19,7 @@ use super::multibody::Multibody;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Regressor {
-    /// Y, with a row for each coordinate.
+    /// Y, with a row for each velocity.
     pub matrix: Vec<Vec<Expr>>,
     /// π, in the model's own parameters and constants.
     pub parameters: Vec<Expr>,
@@ -44,24 +44,24 @@ impl Dynamics<'_> {
         let multibody = self.unactuated(multibody);
         let mut columns = self.inertial_columns(multibody.clone());
         let beside_links = Multibody { links: Vec::new(), joints: Vec::new(), ..multibody };
-        let others = separate::columns(model, &beside_links.inverse_dynamics(&self.exprs(&model.accelerations())));
+        let others = separate::columns(model, &beside_links.inverse_dynamics(&self.accelerations()));
         if columns.is_empty() && others.iter().all(|column| graph.symbols_in(&[column.parameter]).is_empty()) {
             let error = Diagnostic::new("this model has no regressor: its dynamics are not linear in any parameter");
             return Err(error.help("a regressor needs bodies with mass, or a parameter that multiplies a term"));
         }
         columns.extend(others);
         let entries: Vec<_> = columns.iter().flat_map(|column| column.entries.clone()).collect();
-        let entries = graph.without_hidden_zeros(&self.in_known_symbols(&entries));
+        let entries = self.velocities().without_hidden_zeros(&self.in_known_symbols(&entries));
         columns
             .iter_mut()
-            .zip(entries.chunks(model.coordinates.len()))
+            .zip(entries.chunks(model.velocity_count()))
             .for_each(|(column, new)| column.entries = new.into());
 
         let columns = base::independent(model, columns)?;
         let formulas: Vec<_> = columns.iter().map(|column| column.parameter).collect();
         let parameters = graph.substitute(&formulas, &standard);
         let row = |row: usize| columns.iter().map(|column| column.entries[row]).collect();
-        Ok(Regressor { matrix: (0..model.coordinates.len()).map(row).collect(), parameters })
+        Ok(Regressor { matrix: (0..model.velocity_count()).map(row).collect(), parameters })
     }
 
     /// A symbol for each of a body's ten parameters, so that those that a URDF leaves zero can be identified too.
@@ -94,7 +94,7 @@ impl Dynamics<'_> {
             };
             (link.mass, link.symmetric) = (Inertia::from_entries(link.mass.entries().map(stand_in)), false);
         }
-        let forces = multibody.link_forces(&multibody.motions(&self.exprs(&self.model.accelerations())));
+        let forces = multibody.link_forces(&multibody.motions(&self.accelerations()));
         unknowns
             .into_iter()
             .map(|(symbol, parameter)| Column { parameter, entries: graph.derivatives(&forces, symbol) })

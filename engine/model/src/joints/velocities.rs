@@ -192,6 +192,27 @@ impl<'a> Velocities<'a> {
         self.columns.iter().map(along).collect()
     }
 
+    /// The entries of the matrix that takes w to the Lie bracket [v, w], as (row, column, entry). It is what sets the
+    /// equations by the velocities apart from Lagrange's: d/dt ∂L/∂v − Pᵀ ∂L/∂q − Bᵀ ∂L/∂v = Pᵀ Q.
+    pub fn brackets(&self) -> Vec<(usize, usize, Expr)> {
+        let (graph, mut entries) = (self.graph(), Vec::new());
+        let mut crossing = |row: usize, column: usize, by: usize| {
+            for (i, j, k) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+                let speed = graph.symbol(self.symbols[by + k]);
+                entries.extend([(row + i, column + j, graph.expr(-speed)), (row + j, column + i, speed)]);
+            }
+        };
+        for (earlier, joint) in self.joints.iter().enumerate() {
+            let angular = joint.attitude - earlier;
+            crossing(angular, angular, angular);
+            if joint.linear.is_some() {
+                crossing(angular - 3, angular - 3, angular);
+                crossing(angular - 3, angular, angular - 3);
+            }
+        }
+        entries
+    }
+
     /// The coefficients of v in `expr`, which is linear in the rates.
     fn coefficients(&self, expr: Expr) -> Vec<Expr> {
         let graph = self.graph();
