@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 import numpy as np
+import pinocchio as pin
 
 import workloads
 from native import SOURCES, Driver, build, folder
@@ -24,14 +25,20 @@ FLAGS = [
 ]
 
 
-def unit() -> Path:
-    return build("g++", (SOURCES / "pinocchio.cpp").read_text(), FLAGS)
+def unit(floating: bool = False) -> Path:
+    return build("g++", (SOURCES / "pinocchio.cpp").read_text(), [*FLAGS, *(["-DFLOATING"] if floating else [])])
+
+
+def write_model(home: Path, workload: Workload, world_frame: bool, base: pin.Inertia | None = None) -> None:
+    """`base` is the inertia of a free base."""
+    numbers = [world_frame, *workload.gravity(workload.parameters)]
+    numbers += [] if base is None else [base.mass, *base.lever, *np.ravel(base.inertia)]
+    for b in workload.bodies(workload.parameters):
+        numbers += [b.parent, b.prismatic, b.mass, *np.ravel(b.rotation), *b.offset, *b.centre, *np.ravel(b.inertia)]
+    (home / "model.txt").write_text(" ".join(f"{x:.17g}" for x in numbers))
 
 
 def driver(workload: Workload, world_frame: bool) -> Driver:
     home = folder(workload.name, "pinocchio-world" if world_frame else "pinocchio-local")
-    numbers = [world_frame, *workload.gravity(workload.parameters)]
-    for b in workload.bodies(workload.parameters):
-        numbers += [b.parent, b.prismatic, b.mass, *np.ravel(b.rotation), *b.offset, *b.centre, *np.ravel(b.inertia)]
-    (home / "model.txt").write_text(" ".join(f"{x:.17g}" for x in numbers))
+    write_model(home, workload, world_frame)
     return Driver(home, unit(), workloads.joint_states(workload)).checked(workloads.joint_reference(workload))

@@ -71,22 +71,29 @@ def lanes() -> int:
     return 8 if '"avx512f"' in features else 4 if '"avx"' in features else 2
 
 
-def compile_module(workload: Workload, batch: bool = False, profile: str = "release") -> tuple[Path, Usage]:
+def compile_module(
+    workload: Workload, batch: bool = False, profile: str = "release", dof: int | None = None
+) -> tuple[Path, Usage]:
     """A static library, built as Cargo's profile would build it, and what building it took."""
     home = folder(workload.name, f"qddot-{'batch' if batch else 'scalar'}-{profile}")
     subprocess.run([*_generate(workload), "-o", home / "generated.rs"], capture_output=True, check=True)
     scalar = "qddot_runtime::F64Lanes" if batch else "f64"
-    entry = (SOURCES / "entry.rs").read_text() + f"\ntype Real = {scalar};\nconst DOF: usize = {workload.dof};\n"
+    entry = (SOURCES / "entry.rs").read_text() + f"\ntype Real = {scalar};\nconst DOF: usize = {dof or workload.dof};\n"
     (home / "entry.rs").write_text(entry)
     flags = ["--edition=2024", "--crate-type=staticlib", NATIVE, "-Copt-level=3" if profile == "release" else "-g"]
     command: list[str | Path] = ["rustc", *flags, *runtime(profile), home / "entry.rs", "-o", home / "entry.a"]
     return home / "entry.a", usage(command, patience=0)
 
 
+def joint_order(workload: Workload, skipped: int = 0) -> list[int]:
+    """The workload's index of each of qddot's coordinates, after the first `skipped`."""
+    names = [re.sub(r"\W", "_", name) for name in workload.joints]
+    return [names.index(name) for name in _json([QDDOT, "eval", model_file(workload)])["coordinates"][skipped:]]
+
+
 def driver(workload: Workload, batch: bool) -> Driver:
     library, _ = compile_module(workload, batch)
-    names = [re.sub(r"\W", "_", name) for name in workload.joints]
-    order = [names.index(name) for name in _json([QDDOT, "eval", model_file(workload)])["coordinates"]]
+    order = joint_order(workload)
     linked = Driver(library.parent, library, workloads.states(workload)[:, :, order], lanes=lanes() if batch else 1)
     library.unlink()  # each holds a copy of the standard library
     return linked.checked(workloads.reference(workload)[:, order])

@@ -15,6 +15,7 @@ import by_casadi
 import by_pinocchio
 import by_qddot
 import by_sympy
+import floating
 import workloads
 from native import Driver, best_times
 from workloads import Planar, load
@@ -96,6 +97,22 @@ def calls(options: Options) -> None:
     table("Nanoseconds for one state, in f64", [*header, "CasADi / qddot", "Pinocchio / qddot", "CasADi / lanes"], rows)
 
 
+def free_bases(options: Options) -> None:
+    robots = [floating.Floating(name) for name in floating.NAMES]
+    drivers = [
+        driver
+        for robot in robots
+        for driver in (floating.qddot_driver(robot), *(floating.pinocchio_driver(robot, x) for x in (False, True)))
+    ]
+    times, rows = best_times(drivers, options.rounds), []
+    for i, (name, robot) in enumerate(zip(floating.NAMES, robots)):
+        ours, peer, cost = times[3 * i], min(times[3 * i + 1 : 3 * i + 3]), by_qddot.generation(robot)
+        figures = map(figure, [ours, peer, peer / ours, 1e3 * cost.cpu_seconds, cost.megabytes])
+        rows.append([name, robot.free.nv, by_qddot.operations(robot), f"{drivers[3 * i].error:.1e}", *figures])
+    header = ["model", "velocities", "operations", "worst difference", "qddot, ns", "Pinocchio, ns"]
+    table("Robots on a free base", [*header, "Pinocchio / qddot", "generate, CPU ms", "MB"], rows)
+
+
 def generation(options: Options) -> None:
     rows = []
     for name in options.models:
@@ -138,7 +155,8 @@ def bicycle(options: Options) -> None:
 
 
 PARTS = {
-    part.__name__: part for part in (operations, others, calls, generation, growth, compilation, derivation, bicycle)
+    part.__name__: part
+    for part in (operations, others, calls, free_bases, generation, growth, compilation, derivation, bicycle)
 }
 
 

@@ -42,6 +42,7 @@ def build(compiler: str, source: str, flags: Sequence[str] = ("-c",)) -> Path:
 class Usage:
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def usage(command: Sequence[str | Path], patience: float = 1.0) -> Usage:
@@ -53,8 +54,8 @@ def usage(command: Sequence[str | Path], patience: float = 1.0) -> Usage:
         result = subprocess.run([launcher, *command], capture_output=True, text=True, check=False)
         if result.returncode:
             raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{result.stderr}")
-        seconds, kilobytes = map(float, result.stdout.split())
-        runs.append(Usage(seconds, kilobytes / 1024))
+        seconds, kilobytes, cpu_seconds = map(float, result.stdout.split())
+        runs.append(Usage(seconds, kilobytes / 1024, cpu_seconds))
     return min(runs, key=lambda run: run.seconds)
 
 
@@ -71,14 +72,14 @@ class Driver:
     def nanoseconds(self) -> float:
         return float(subprocess.check_output(["./driver", str(self.dof), str(self.lanes)], cwd=self.home))
 
-    def checked(self, expected: Array) -> Driver:
-        """Itself, if it gives the expected accelerations at every state."""
+    def checked(self, expected: Array, tolerance: float = TOLERANCE) -> Driver:
+        """Itself, if it gives the expected accelerations at every state. It keeps the worst relative `error`."""
         self.nanoseconds()
         rows = np.fromfile(self.home / "results.bin").reshape(-1, self.dof, self.lanes)
         found = rows.transpose(0, 2, 1).reshape(-1, self.dof)
-        error = np.max(abs(found - expected).max(axis=1) / abs(expected).max(axis=1))
-        if not error < TOLERANCE:
-            raise RuntimeError(f"{self.home} differs from Pinocchio's Python module by {error:.1e}")
+        self.error = float(np.max(abs(found - expected).max(axis=1) / abs(expected).max(axis=1)))
+        if not self.error < tolerance:
+            raise RuntimeError(f"{self.home} differs from Pinocchio's Python module by {self.error:.1e}")
         return self
 
 

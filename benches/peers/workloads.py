@@ -102,13 +102,14 @@ class Planar:
 
 
 class Robot:
-    """A fixed-base URDF robot with numeric parameters. Damping and mimic tags are ignored."""
+    """A fixed-base URDF robot with numeric parameters. It is ideal: no damping, friction, limits or mimic tags."""
 
     absolute = False
     parameters: Sequence[float] = ()
 
     def __init__(self, name: str) -> None:
-        self._model = pin.buildModelFromUrdf(str(ROBOTS / URDFS[name]))
+        self.file = ROBOTS / URDFS[name]
+        self._model = pin.buildModelFromUrdf(str(self.file))
         self.name = name
         self.dof: int = self._model.nv
         self.joints: list[str] = list(self._model.names)[1:]
@@ -144,7 +145,11 @@ class Robot:
         return self._model
 
     def toml(self) -> str:
-        return f"urdf = {{ file = '{ROBOTS / URDFS[self.name]}', damping = false, mimic = false }}"
+        return self.table()
+
+    def table(self, *more: str) -> str:
+        ideal = (f"{key} = false" for key in ("damping", "friction", "limits", "mimic"))
+        return f"urdf = {{ file = '{self.file}', {', '.join([*ideal, *more])} }}"
 
 
 Workload = Planar | Robot

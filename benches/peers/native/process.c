@@ -1,4 +1,4 @@
-// Runs a command with its output discarded, and prints its seconds and peak kilobytes.
+// Runs a command with its output discarded, and prints its seconds, its peak kilobytes and its CPU seconds.
 // A child inherits its parent's peak, so Python cannot measure a small process by itself.
 #include <stdio.h>
 #include <sys/resource.h>
@@ -18,6 +18,8 @@ int main(int argc, char** argv) {
   }
   if (wait4(-1, &status, 0, &usage) < 0) return 2;
   clock_gettime(CLOCK_MONOTONIC, &end);
-  printf("%.6f %ld\n", end.tv_sec - start.tv_sec + 1e-9 * (end.tv_nsec - start.tv_nsec), usage.ru_maxrss);
+  const struct timeval user = usage.ru_utime, system = usage.ru_stime;
+  printf("%.6f %ld %.6f\n", end.tv_sec - start.tv_sec + 1e-9 * (end.tv_nsec - start.tv_nsec), usage.ru_maxrss,
+         user.tv_sec + system.tv_sec + 1e-6 * (user.tv_usec + system.tv_usec));
   return status != 0;
 }
