@@ -50,16 +50,24 @@ impl Term {
 }
 
 /// C = ½ (M' + A − Aᵀ) with A = ∂(M q')/∂q, which is Σₖ Γᵢⱼₖ q'ₖ. M changes through q alone here.
+///
+/// By a joint's speeds, with the bracket B w = [v, w], Koszul's formula adds ½ (M B w − Bᵀ M w − [w, ·]ᵀ M v) to C w.
 fn coriolis_matrix(model: &Equations, mass_matrix: &[Vec<Expr>]) -> Vec<Vec<Expr>> {
-    let (graph, positions) = (model.graph(), model.positions());
-    let rates = exprs(graph, &model.rates());
-    let rate_of = |symbol| positions.iter().position(|&position| position == symbol).map_or(Expr::ZERO, |k| rates[k]);
-    let change = graph.total_derivatives(&mass_matrix.concat(), rate_of);
-    let across = graph.jacobian(&mass_matrix.iter().map(|row| graph.dot(row, &rates)).collect::<Vec<_>>(), &positions);
-    let entry = |i: usize, j: usize| {
-        graph.expr(graph.fraction(1, 2) * (change[i * rates.len() + j] + (across[i][j] - across[j][i])))
-    };
-    (0..rates.len()).map(|i| (0..rates.len()).map(|j| entry(i, j)).collect()).collect()
+    let (graph, positions, velocities) = (model.graph(), model.positions(), model.velocities());
+    let (speeds, size) = (exprs(graph, &velocities.symbols), mass_matrix.len());
+    let rate_of = |symbol| positions.iter().position(|&q| q == symbol).map_or(Expr::ZERO, |k| velocities.rates[k]);
+    let mut twice: Vec<_> = graph.total_derivatives(&mass_matrix.concat(), rate_of);
+    let momenta: Vec<_> = mass_matrix.iter().map(|row| graph.dot(row, &speeds)).collect();
+    let across: Vec<_> = graph.jacobian(&momenta, &positions).iter().map(|row| velocities.project(row)).collect();
+    let mut add = |i: usize, j: usize, term: Expr| twice[i * size + j] = graph.expr(twice[i * size + j] + term);
+    (0..size).for_each(|i| (0..size).for_each(|j| add(i, j, graph.expr(across[i][j] - across[j][i]))));
+    for (row, column, entry) in velocities.brackets() {
+        for (i, factor) in graph.gradient(entry, &velocities.symbols).into_iter().enumerate() {
+            add(i, column, graph.expr(mass_matrix[i][row] * entry));
+            add(column, i, graph.expr(-(mass_matrix[i][row] * entry + factor * momenta[row])));
+        }
+    }
+    twice.chunks(size).map(|row| row.iter().map(|&entry| graph.expr(graph.fraction(1, 2) * entry)).collect()).collect()
 }
 
 impl DerivationBuilder<'_> {
@@ -146,13 +154,7 @@ impl DerivationBuilder<'_> {
         let mass_matrix = self.show("The mass matrix:", MASS_ENTRIES, &mass_matrix);
         let forcing = self.show("The forcing:", EntryNaming::called(FORCING_STEMS), &column(&forcing));
         let reactions = self.reaction_term(dynamics);
-        let unknowns = match dynamics.route {
-            Route::Kane(_) => {
-                let speeds = self.model.speeds.iter().map(|speed| speed.symbol).collect();
-                self.columns(&["u", "w", "v"], vec![speeds, dynamics.unknowns.clone()]).pop()
-            }
-            _ => self.coordinate_columns().pop(),
-        };
+        let unknowns = self.state_columns(dynamics).pop();
         let left = unknowns.map(|unknowns| Term::Product(mass_matrix, unknowns));
         self.matrix_equation(Vec::from_iter(left), [Term::Column(forcing)].into_iter().chain(reactions).collect());
     }
@@ -160,6 +162,8 @@ impl DerivationBuilder<'_> {
     pub(super) fn manipulator_form(&mut self, dynamics: &EquationsOfMotion) {
         let (model, graph) = (self.model, self.graph);
         let (mass_matrix, forcing, mut groups) = self.mass_and_forcing(dynamics);
+        let velocities = model.velocities();
+        let by_velocities = |forces: &[Expr]| velocities.written_in(&velocities.project(forces));
         let gravity = match &dynamics.route {
             Route::Recursion(recursion) => {
                 let at_rest = recursion.pass(MotionPart::NotAtAll);
@@ -167,10 +171,10 @@ impl DerivationBuilder<'_> {
                 let others = graph.gradient(model.extra_potential, &model.positions());
                 pairwise(&recursion.generalized(&at_rest), &others, |a, b| graph.expr(a + b))
             }
-            _ => model.potential_gradient(&model.space),
+            _ => by_velocities(&model.potential_gradient(&model.space)),
         };
-        let (coriolis, rates) = (coriolis_matrix(model, &mass_matrix), exprs(graph, &model.rates()));
-        let damping = graph.gradient(model.dissipation, &model.rates());
+        let (coriolis, rates) = (coriolis_matrix(model, &mass_matrix), exprs(graph, &velocities.symbols));
+        let damping = graph.gradient(velocities.written_in(&[model.dissipation])[0], &velocities.symbols);
         let other = |k: usize| {
             graph.expr(
                 dynamics.applied[k] - graph.sum([forcing[k], graph.dot(&coriolis[k], &rates), gravity[k], damping[k]]),
@@ -198,14 +202,14 @@ impl DerivationBuilder<'_> {
                 others,
             ),
         ] {
-            if !graph.all_vanish(&entries) {
+            if !velocities.all_vanish(&entries) {
                 apart.push(Term::Column(self.show(words, EntryNaming::called(&stems), &column(&entries))));
             }
         }
         let applied =
             self.show("The generalized forces:", EntryNaming::called(&["Q", "F", "tau"]), &column(&dynamics.applied));
         let reactions = self.reaction_term(dynamics);
-        let products = [mass_matrix, coriolis].into_iter().zip(self.coordinate_columns().into_iter().rev());
+        let products = [mass_matrix, coriolis].into_iter().zip(self.state_columns(dynamics).into_iter().rev());
         let left = products.map(|(matrix, column)| Term::Product(matrix, column)).chain(apart).collect();
         self.matrix_equation(left, [Term::Column(applied)].into_iter().chain(reactions).collect());
     }
@@ -230,9 +234,13 @@ impl DerivationBuilder<'_> {
         Some(Term::TransposedProduct(self.constraint_matrix.clone()?, multipliers))
     }
 
-    /// q, q' and q''.
-    fn coordinate_columns(&mut self) -> Vec<Column> {
+    /// q, q' and q''; or the speeds and their rates.
+    fn state_columns(&mut self, dynamics: &EquationsOfMotion) -> Vec<Column> {
         let model = self.model;
+        if matches!(dynamics.route, Route::Kane(_)) {
+            let speeds = model.speeds.iter().map(|speed| speed.symbol).collect();
+            return self.columns(&["u", "w", "v"], vec![speeds, dynamics.unknowns.clone()]);
+        }
         self.columns(&["q", "x", "xi", "X"], vec![model.positions(), model.rates(), model.accelerations()])
     }
 

@@ -1,16 +1,19 @@
 //! Kane's equations, F + F* = 0, one for each generalized speed and with no coordinate rate in them.
 //!
 //! They are worked from the bodies' velocities and not from L, so a free body's come out as Newton's and Euler's.
+//!
+//! A model's own speeds keep to its constraints. Those of free and ball joints keep only the quaternions' norms, so
+//! any other constraint has a multiplier.
 
 use qddot_algebra::{Expr, Symbol};
-use qddot_model::{Body, Equations, Frame, Turn, Vector};
+use qddot_model::{Body, Equations, Frame, Turn, Vector, Velocities};
 
 use super::linear::by_cramer;
 use super::vectors::{
-    Axes, BodyMotion, NamedMotion, NamedVector, WorkTerm, has_inertia, substituted, working_velocity,
+    Axes, BodyMotion, NamedMotion, NamedVector, WorkTerm, has_inertia, in_motion, substituted, working_velocity,
 };
 use super::{DerivationBuilder, EquationsOfMotion, Route, exprs, lagrange_operator, numbered, pairwise};
-use crate::block::{Math, Role, Statement, is_zero, phrase};
+use crate::block::{Math, Phrase, Role, Statement, is_zero, phrase};
 use crate::names::{Kind, Label};
 
 /// The generalized forces for each speed, by where they come from.
@@ -20,6 +23,13 @@ struct Forces {
     /// The part of F that has a potential or a dissipation function.
     passive: Vec<Expr>,
     applied: Vec<Expr>,
+}
+
+/// What puts a formula in terms of the speeds.
+pub(super) struct Motion<'m> {
+    pub velocities: Box<Velocities<'m>>,
+    /// q' and q''.
+    pub rates: Vec<(Symbol, Expr)>,
 }
 
 fn speeds(model: &Equations) -> Vec<Symbol> {
@@ -60,7 +70,7 @@ fn forces(
     let (graph, space, speeds) = (model.graph(), &model.space, speeds(model));
     // Σ load · ∂velocity/∂u, and the same for forces that are given for each coordinate.
     let project = |pairs: Vec<(Vector, Vector)>, on_coordinates: Vec<Expr>| -> Vec<Expr> {
-        let on_coordinates = graph.substitute(&on_coordinates, motion);
+        let on_coordinates = in_motion(model, &on_coordinates, motion);
         let along = |(&speed, rates): (&Symbol, &Vec<Expr>)| {
             let partial = |velocity: &Vector| velocity.map(|scalars| graph.derivatives(scalars, speed));
             let work = graph.sum(pairs.iter().map(|(load, velocity)| space.dot(load, &partial(velocity))));
@@ -110,17 +120,24 @@ impl<'m> DerivationBuilder<'m> {
         let movements = self.movements(&motion);
         let forces = forces(model, &movements, &motion, &partial_rates);
         let along = |coordinate: usize| partial_rates.iter().map(|rates| rates[coordinate]).collect();
+        let reactions = match model.joints.is_empty() {
+            true => model.drives.iter().map(|drive| (drive.multiplier, along(drive.coordinate))).collect(),
+            false => model.velocity_constraints().into_iter().map(|held| (held.multiplier, held.row)).collect(),
+        };
         let dynamics = EquationsOfMotion {
             unknowns: model.speeds.iter().map(|speed| speed.derivative).collect(),
             inertial: pairwise(&forces.inertia, &forces.passive, |a, b| graph.expr(-(a + b))),
             applied: forces.applied.clone(),
-            reactions: model.drives.iter().map(|drive| (drive.multiplier, along(drive.coordinate))).collect(),
-            route: Route::Kane(motion.clone()),
+            reactions,
+            route: Route::Kane(Motion { velocities: Box::new(model.velocities()), rates: motion.clone() }),
         };
         self.probe(&dynamics.inertial);
         self.page.heading("Kinematic equations");
         self.page.prose("The coordinates' rates follow from the speeds:");
-        self.page.equations("kinematics", &exprs(graph, &model.rates()), &rates);
+        let (named, mapped): (Vec<_>, Vec<_>) =
+            exprs(graph, &model.rates()).into_iter().zip(rates).filter(|(rate, mapped)| rate != mapped).unzip();
+        self.page.equations("kinematics", &named, &mapped);
+        self.reacting_constraints(&dynamics);
         self.drives(&dynamics);
         if self.options.steps {
             self.kane_steps(&movements, &motion, &forces, &dynamics);
@@ -133,21 +150,52 @@ impl<'m> DerivationBuilder<'m> {
         if self.options.steps {
             self.page.heading("Generalized speeds");
             self.page.prose("By definition,");
-            let values =
-                self.page.writer.write_all(&model.speeds.iter().map(|speed| speed.definition).collect::<Vec<_>>());
+            let (named, definitions): (Vec<_>, Vec<_>) =
+                model.named_speeds().into_iter().map(|speed| (speed.symbol, speed.definition)).unzip();
+            let values = self.page.writer.write_all(&definitions);
             let statement = |(speed, value)| Statement::new(Role::Remark, speed, [Math::Formula(value)]);
-            self.page.state(speeds(model).into_iter().zip(values).map(statement).collect());
+            self.page.state(named.into_iter().zip(values).map(statement).collect());
         }
-        if !model.constraints.is_empty() {
+        if !model.joints.is_empty() {
+            self.page.heading("Quaternions");
+            self.state_constraints(&model.constraints.iter().filter(|c| model.is_norm(c)).collect::<Vec<_>>());
+            self.page.prose("The speeds keep each norm as it is, so it takes no multiplier.");
+        } else if !model.constraints.is_empty() {
             self.page.heading("Constraints");
             self.state_constraints(&model.constraints.iter().collect::<Vec<_>>());
             self.page.prose("The speeds allow only motions that keep to the constraints, so no multiplier appears.");
         }
     }
 
+    /// States the constraints that a joint's speeds do not keep.
+    fn reacting_constraints(&mut self, dynamics: &EquationsOfMotion) {
+        let model = self.model;
+        let mut held: Vec<_> = model.constraints.iter().filter(|c| !model.is_norm(c)).cloned().collect();
+        if model.joints.is_empty() || held.is_empty() {
+            return;
+        }
+        for constraint in &mut held {
+            let sides = dynamics.in_state(self.graph, &[constraint.left, constraint.right]);
+            (constraint.left, constraint.right) = (sides[0], sides[1]);
+        }
+        self.page.heading("Constraints");
+        self.state_constraints(&held.iter().collect::<Vec<_>>());
+        self.page.prose(
+            "Along a speed, a constraint's reaction is its multiplier times that speed's coefficient in the \
+             constraint. A constraint on positions is first differentiated by time.",
+        );
+        for constraint in held.iter().filter(|constraint| constraint.redundant) {
+            let template = "As {} follows from the others, {} is taken to be zero.";
+            self.page.say(phrase!(template, Phrase::name(&constraint.name), constraint.multiplier));
+        }
+    }
+
     /// q' in terms of q and u.
     fn rates_in_speeds(&mut self) -> Vec<Expr> {
         let (model, graph) = (self.model, self.graph);
+        if !model.joints.is_empty() {
+            return model.rate_map();
+        }
         let of_speeds = model.speeds.iter().map(|speed| graph.expr(speed.definition - speed.symbol));
         let of_constraints = model.constraints.iter().filter(|constraint| !constraint.redundant);
         let residuals: Vec<_> = of_speeds.chain(of_constraints.map(|constraint| constraint.on_rates)).collect();

@@ -94,15 +94,14 @@ struct EquationsOfMotion<'m> {
 enum Route<'m> {
     Lagrange,
     Recursion(Recursion<'m>),
-    /// With q' and q'' in terms of the speeds.
-    Kane(Vec<(Symbol, Expr)>),
+    Kane(kane::Motion<'m>),
 }
 
 impl EquationsOfMotion<'_> {
     /// `roots` in the variables of the equations.
     fn in_state(&self, graph: &Graph, roots: &[Expr]) -> Vec<Expr> {
         match &self.route {
-            Route::Kane(motion) => graph.substitute(roots, motion),
+            Route::Kane(kane::Motion { velocities, rates }) => graph.substitute(&velocities.written_in(roots), rates),
             _ => roots.to_vec(),
         }
     }
@@ -129,7 +128,8 @@ impl DerivationBuilder<'_> {
         if self.options.short {
             self.shorten();
         }
-        let uses_speeds = !self.model.speeds.is_empty() && self.options.form != Form::Manipulator;
+        let by_rates = self.options.form == Form::Manipulator && self.model.joints.is_empty();
+        let uses_speeds = !self.model.speeds.is_empty() && !by_rates;
         let dynamics = if uses_speeds { self.kane() } else { self.lagrange() };
         if self.page.blocks.len() > index_of_short_names {
             self.page.heading("Equations of motion");

@@ -48,10 +48,8 @@ impl DerivationBuilder<'_> {
             let reactions = dynamics.reactions.iter().map(|(multiplier, row)| graph.expr(*multiplier * row[index]));
             graph.expr(dynamics.inertial[index] - graph.sum(reactions.chain([dynamics.applied[index]])))
         });
-        let constraints = model
-            .constraints
-            .iter()
-            .filter(|constraint| !constraint.redundant && !matches!(dynamics.route, Route::Kane(_)));
+        let reacts = |multiplier| dynamics.reactions.iter().any(|reaction| reaction.0 == multiplier);
+        let constraints = model.constraints.iter().filter(|constraint| reacts(constraint.multiplier));
         let of_constraints = constraints.map(|constraint| model.space.time_derivative(constraint.on_rates));
         let of_drives = model
             .drives

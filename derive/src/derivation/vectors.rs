@@ -50,7 +50,15 @@ pub(super) struct WorkTerm {
 
 /// `vector` with each symbol in `motion` replaced.
 pub(super) fn substituted(model: &Equations, vector: &Vector, motion: &[(Symbol, Expr)]) -> Vector {
-    vector.map(|scalars| model.graph().substitute(scalars, motion))
+    vector.map(|scalars| in_motion(model, scalars, motion))
+}
+
+/// `exprs` with each symbol in `motion` replaced. Where a joint's speed stands by its definition, it gets its name.
+pub(super) fn in_motion(model: &Equations, exprs: &[Expr], motion: &[(Symbol, Expr)]) -> Vec<Expr> {
+    match motion.is_empty() || model.joints.is_empty() {
+        true => model.graph().substitute(exprs, motion),
+        false => model.velocities().written_in(exprs),
+    }
 }
 
 /// From the world's origin to a body's, with each step in the axes that the model gives it in.
@@ -80,6 +88,9 @@ pub(super) fn working_velocity(model: &Equations, load: &Load) -> Vector {
         let spin = space.spin(frame_of(model, site.body));
         if load.is_torque {
             return spin;
+        }
+        if !model.joints.is_empty() {
+            return site.motion.velocity.clone();
         }
         space.add(&space.vector_derivative(&origin_of(model, site.body)), &space.cross(&spin, &site.at))
     };
@@ -113,7 +124,10 @@ impl DerivationBuilder<'_> {
             let mut tidy = |vector: &Vector| self.shortest(&substituted(model, vector, motion), Some(index));
             let center = space.add(&origin_of(model, Some(index)), &Vector::new(body.frame, body.center));
             let position = if body.mass == Expr::ZERO { Vector::default() } else { tidy(&center) };
-            let velocity = tidy(&space.vector_derivative(&position));
+            let velocity = tidy(&match model.joints.is_empty() || body.mass == Expr::ZERO {
+                true => space.vector_derivative(&position),
+                false => body.center_motion.velocity.clone(),
+            });
             let spin = tidy(&space.spin(body.frame));
             let acceleration = tidy(&space.vector_derivative(&velocity));
             BodyMotion { position, acceleration, spin_rate: tidy(&space.vector_derivative(&spin)), velocity, spin }
