@@ -17,6 +17,8 @@ struct File {
     name: String,
     text: String,
     first_line: usize,
+    /// For text that was expanded from other files: where the part from each offset on was written.
+    origins: Vec<(usize, Place)>,
 }
 
 impl Source {
@@ -30,20 +32,18 @@ impl Source {
 
     /// Part of a file that is too long to keep, from the line with this number on.
     pub fn excerpt(name: impl Into<String>, text: impl Into<String>, first_line: usize) -> Self {
-        Self(Arc::new(File { name: name.into(), text: text.into(), first_line }))
+        Self(Arc::new(File { name: name.into(), text: text.into(), first_line, origins: Vec::new() }))
+    }
+
+    /// Text that was made from other files, whose places are those that `origins` gives for rising offsets.
+    pub(crate) fn expanded(name: &str, text: String, origins: Vec<(usize, Place)>) -> Self {
+        Self(Arc::new(File { name: name.into(), text, first_line: 1, origins }))
     }
 
     /// Reads a file in UTF-8 or, if it starts with a byte order mark, UTF-16.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let (name, mut bytes) = (path.display().to_string(), Vec::new());
-        std::fs::File::open(path)
-            .and_then(|file| file.take(Self::MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")).with_kind(ErrorKind::Io))?;
-        if bytes.len() > Self::MOST_BYTES {
-            let message = format!("{name} is larger than the limit of {} MiB", Self::MOST_BYTES >> 20);
-            return Err(Diagnostic::new(message).with_kind(ErrorKind::Limit));
-        }
-        Ok(Self::new(name, encoding_rs::UTF_8.decode(&bytes).0))
+        let bytes = read_bytes(path, Self::MOST_BYTES)?;
+        Ok(Self::new(path.display().to_string(), encoding_rs::UTF_8.decode(&bytes).0))
     }
 
     /// What messages call the file.
@@ -58,16 +58,50 @@ impl Source {
 
     /// The stretch of the text at these byte offsets.
     pub fn place(&self, span: Range<usize>) -> Place {
+        let origins = &self.0.origins;
+        if let Some((_, place)) = origins[..origins.partition_point(|origin| origin.0 <= span.start)].last() {
+            return place.clone();
+        }
         let text = self.text();
         let start = text.floor_char_boundary(span.start);
         Place { source: self.clone(), span: start..text.ceil_char_boundary(span.end.clamp(start, text.len())) }
     }
 }
 
+/// The file at `path`, unless it has more than `limit` bytes.
+pub(crate) fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>, Diagnostic> {
+    let (name, mut bytes) = (path.display(), Vec::new());
+    std::fs::File::open(path)
+        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")).with_kind(ErrorKind::Io))?;
+    if bytes.len() > limit {
+        let message = format!("{name} is larger than the limit of {} MiB", limit >> 20);
+        return Err(Diagnostic::new(message).with_kind(ErrorKind::Limit));
+    }
+    Ok(bytes)
+}
+
 /// Gives the other files that a model names, such as the robot that it extends. A closure serves as one.
 pub trait Resolver {
-    /// The file called `name`, as the model writes it.
+    /// The file called `name`: a path from the model's folder, or an absolute one.
     fn resolve(&self, name: &str) -> Result<Source, Diagnostic>;
+
+    /// The same for a file that need not be text, such as a mesh.
+    fn bytes(&self, name: &str) -> Result<Vec<u8>, Diagnostic> {
+        self.resolve(name).map(|source| source.text().into())
+    }
+
+    /// The absolute path of the ROS package that `$(find package)` means in the file called `beside`.
+    ///
+    /// Where there is none, [`resolve`](Self::resolve) is asked for `package://PACKAGE/PATH`.
+    fn package(&self, _package: &str, _beside: &str) -> Option<String> {
+        None
+    }
+
+    /// The value of an environment variable, for xacro's `$(env …)` and `$(optenv …)`.
+    fn variable(&self, _name: &str) -> Option<String> {
+        None
+    }
 }
 
 impl<F: Fn(&str) -> Result<Source, Diagnostic>> Resolver for F {

@@ -5,7 +5,7 @@
 
 use qddot_algebra::{Expr, Graph, Symbol};
 
-use crate::{Event, Frame, Friction, Place, Shapes, Space, Stop, Turn, Vector};
+use crate::{Event, Frame, Friction, Place, Rating, Shapes, Space, Stop, Turn, Vector};
 
 /// What a model says. Its expressions are handles into the graph of whichever equations share it.
 #[derive(Clone, Debug)]
@@ -52,6 +52,8 @@ pub struct Mechanics {
     pub loads: Vec<Load>,
     /// What a robot file says of its bodies' shapes.
     pub shapes: Shapes,
+    /// The ranges that a robot file gives its joints and inputs, whether or not they act.
+    pub ratings: Vec<Rating>,
     /// The acceleration of gravity, in the world's axes.
     pub gravity: [Expr; 3],
     /// T: the bodies' and `[energy]`'s.

@@ -1,9 +1,9 @@
 //! A mechanism that has been read and checked.
 
-use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::disk::Disk;
 use crate::manifold::mark_redundant_constraints;
 use crate::{Constraint, Diagnostic, Equations, Mode, Resolver, Source, read};
 
@@ -35,9 +35,10 @@ impl Original {
 }
 
 impl Model {
-    /// Reads a model file: URDF if its name ends in `.urdf`, and otherwise TOML.
+    /// Reads a model file in TOML, or a robot in URDF, xacro or MJCF.
     ///
-    /// Each of `settings` is `NAME=VALUE`, and replaces that value of the file's.
+    /// Each of `settings` is `NAME=VALUE`, and replaces that value of the file's. Two kinds change how a robot is
+    /// read: `robot.floating=true` frees its root, and `xacro.NAME=VALUE` gives a xacro file an argument.
     pub fn load(path: impl AsRef<Path>, settings: &[&str]) -> Result<Self, Diagnostic> {
         let path = path.as_ref();
         let mut model = Self::beside(path, &Source::read(path)?, settings)?;
@@ -66,12 +67,9 @@ impl Model {
 
     /// Reads `source`, with the files that it names taken from the folder of `path`.
     fn beside(path: &Path, source: &Source, settings: &[&str]) -> Result<Self, Diagnostic> {
-        let opened = RefCell::new(Vec::new());
-        let disk = |name: &str| Source::read(opened.borrow_mut().push_mut(path.parent().unwrap_or(path).join(name)));
+        let disk = Disk::beside(path);
         let model = Self::read(source, &disk, settings)?;
-        let mut files = opened.into_inner();
-        files.dedup();
-        Ok(Self { files, ..model })
+        Ok(Self { files: disk.into_opened(), ..model })
     }
 
     /// Reads a model from memory and opens no file. `files` gives any other that the model names.

@@ -2,7 +2,7 @@
 
 use super::elaborate::ShapesDraft;
 use super::expression::{Syntax, Text};
-use crate::{Diagnostic, Place, Source};
+use crate::{Diagnostic, Place, Rating};
 
 #[derive(Clone, Debug)]
 pub struct Name {
@@ -37,6 +37,7 @@ pub struct Draft {
     pub events: Vec<EventDraft>,
     pub joints: Vec<JointDraft>,
     pub shapes: ShapesDraft,
+    pub ratings: Vec<Rating>,
     pub kinetic: Vec<Syntax>,
     pub potential: Vec<Syntax>,
     pub dissipation: Vec<Syntax>,
@@ -63,16 +64,6 @@ pub struct Slip {
 }
 
 impl Slip {
-    /// `source` with those of `slips` mended that are in it. They are in the order of their offsets.
-    pub fn mend(source: &Source, slips: &[Self]) -> Source {
-        let (mut text, mut copied) = (String::new(), 0);
-        for slip in slips.iter().filter(|slip| slip.place.source.name() == source.name()) {
-            text.extend([source.text().get(copied..slip.replaces.start).unwrap_or_default(), &slip.insertion]);
-            copied = slip.replaces.end;
-        }
-        Source::new(source.name(), text + source.text().get(copied..).unwrap_or_default())
-    }
-
     pub fn refusal(&self) -> Diagnostic {
         self.place.error(&self.message).help(format!("did you mean `{}`? {}", self.insertion, self.way_out))
     }
@@ -138,6 +129,12 @@ pub struct BodyDraft {
     pub mass: Option<Syntax>,
     pub center: Option<VectorDraft>,
     pub inertia: Option<InertiaDraft>,
+}
+
+impl BodyDraft {
+    pub fn new(name: Name) -> Self {
+        Self { name, parent: None, origin: None, rotation: None, mass: None, center: None, inertia: None }
+    }
 }
 
 #[derive(Clone, Debug)]

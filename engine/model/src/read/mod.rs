@@ -1,5 +1,6 @@
 //! From a file to its mechanics: a reader fills a draft, settings amend it, and elaboration gives it meaning.
 
+mod builder;
 mod compare;
 mod draft;
 mod elaborate;
@@ -7,10 +8,13 @@ mod entry;
 mod expression;
 mod latex;
 mod limits;
+mod mjcf;
 mod robot;
 mod settings;
 mod toml_file;
 mod urdf;
+mod xacro;
+mod xml;
 
 use std::path::Path;
 
@@ -23,12 +27,18 @@ use crate::{Diagnostic, Resolver, Source};
 /// Each warning costs a pass over its file, and the first few make the point.
 const MOST_WARNINGS: usize = 20;
 
-/// The reader for each kind of file. A new one is added here, and has only to fill a [`Draft`].
-fn draft(source: &Source, files: &dyn Resolver, settings: &[&str]) -> Result<Draft, Diagnostic> {
-    let path = Path::new(source.name());
-    let mut draft = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("urdf" | "xacro") => urdf::read(source, &urdf::Options::default())?,
-        _ => toml_file::read(source, files)?,
+/// The draft of a model file or a robot file, with the slips in `mended` put right.
+fn draft(source: &Source, files: &dyn Resolver, settings: &[&str], mended: &[Slip]) -> Result<Draft, Diagnostic> {
+    let (path, mut loader) =
+        (Path::new(source.name()), robot::Loader { files, floating: false, arguments: Vec::new(), mended });
+    let settings = settings::take_robots(settings, &mut loader)?;
+    let is_robot = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("urdf" | "xacro" | "xml" | "mjcf") => true,
+        _ => xml::outermost(source).is_some(),
+    };
+    let mut draft = match is_robot {
+        true => loader.load(source, &path.file_name().unwrap_or_default().to_string_lossy(), Default::default())?,
+        false => toml_file::read(source, &loader)?,
     };
     if draft.name.is_empty() {
         draft.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
@@ -40,12 +50,11 @@ fn draft(source: &Source, files: &dyn Resolver, settings: &[&str]) -> Result<Dra
 
 /// Reads `source`. A slip in it is an error if mending it changes the dynamics, and otherwise a warning.
 pub(crate) fn read(source: &Source, files: &dyn Resolver, settings: &[&str]) -> Result<Reading, Diagnostic> {
-    let mut written = draft(source, files, settings)?;
+    let mut written = draft(source, files, settings, &[])?;
     let slips = std::mem::take(&mut written.slips);
     let mut reading = elaborate::elaborate(written, source)?;
     let is_harmless = |slips: &[Slip]| {
-        let mended_files = |name: &str| files.resolve(name).map(|file| Slip::mend(&file, slips));
-        let meant = draft(&Slip::mend(source, slips), &mended_files, settings);
+        let meant = draft(source, files, settings, slips);
         let meant = meant.and_then(|meant| elaborate::elaborate(meant, source));
         meant.is_ok_and(|meant| compare::have_same_dynamics(&reading, &meant))
     };

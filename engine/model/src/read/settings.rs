@@ -2,7 +2,27 @@
 
 use super::draft::{Draft, SymbolDraft};
 use super::expression::{Kind, Text, parse};
+use super::robot::Loader;
 use crate::{Diagnostic, Source};
+
+/// Gives `loader` the settings that change how a robot is read, and returns the others.
+pub fn take_robots<'a>(settings: &[&'a str], loader: &mut Loader) -> Result<Vec<&'a str>, Diagnostic> {
+    let mut others = Vec::new();
+    for &setting in settings {
+        if let Some(argument) = setting.strip_prefix("xacro.") {
+            let malformed =
+                || Diagnostic::new(format!("the argument `{argument}` has no value")).help("write NAME=VALUE");
+            let (name, value) = argument.split_once('=').ok_or_else(malformed)?;
+            // ROS writes `NAME:=VALUE`.
+            loader.arguments.push((name.trim_end_matches(':').trim().into(), value.into()));
+        } else if let Some(Ok(floating)) = setting.strip_prefix("robot.floating=").map(str::parse) {
+            loader.floating = floating;
+        } else {
+            others.push(setting);
+        }
+    }
+    Ok(others)
+}
 
 pub fn apply(draft: &mut Draft, setting: &str) -> Result<(), Diagnostic> {
     let source = Source::new("the option `set`", setting);

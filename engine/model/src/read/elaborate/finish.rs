@@ -65,6 +65,7 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
         points,
         loads,
         shapes,
+        ratings: draft.ratings.clone(),
         gravity,
         kinetic,
         potential,

@@ -4,10 +4,9 @@ use qddot_algebra::{Rational, parse_decimal};
 use roxmltree::{Document, Node};
 
 use crate::read::expression::Syntax;
-use crate::read::limits;
 use crate::{Diagnostic, Place, Source};
 
-const EXPAND: &str = "expand it first: `xacro robot.urdf.xacro > robot.urdf`";
+const EXPAND: &str = "xacro is expanded in a file whose name ends in `.xacro`, or whose `<robot>` has `xmlns:xacro`";
 
 /// Without these there is no robot, so to ignore one is only to ignore it where it is misplaced.
 const STRUCTURE: [&str; 9] = ["link", "joint", "parent", "child", "origin", "axis", "inertial", "mass", "inertia"];
@@ -17,75 +16,6 @@ pub struct Element<'a> {
     source: &'a Source,
     ignored: &'a [String],
     node: Node<'a, 'a>,
-}
-
-/// `text` is the [`lenient`] form of `source`.
-pub fn parse<'a>(source: &Source, text: &'a str) -> Result<Document<'a>, Diagnostic> {
-    Document::parse(text).map_err(|error| {
-        let position = error.pos();
-        let line = source.text().lines().nth(position.row as usize - 1).unwrap_or_default();
-        if let Some(error) = bad_encoding(source).filter(|_| line.contains(['\0', '\u{fffd}'])) {
-            return error;
-        }
-        let line_start: usize = text.split_inclusive('\n').take(position.row as usize - 1).map(str::len).sum();
-        let column: usize = text[line_start..].chars().take(position.col as usize - 1).map(char::len_utf8).sum();
-        source
-            .place(line_start + column..line_start + column + 1)
-            .error(format!("this is not valid XML: {error}"))
-            .help("a URDF file is XML with one `<robot>` element, and every element closed")
-    })
-}
-
-/// The error for the first byte that is not text in UTF-8, if there is one.
-pub fn bad_encoding(source: &Source) -> Option<Diagnostic> {
-    let start = source.text().trim_end_matches(is_padding).find(['\0', '\u{fffd}'])?;
-    Some(source.place(start..start + 1).error("these bytes are not text in UTF-8").help("save the file as UTF-8"))
-}
-
-/// What may follow the last tag: C programs leave a NUL there, and DOS an end-of-file mark.
-fn is_padding(c: char) -> bool {
-    c.is_whitespace() || c == '\0' || c == '\u{1a}'
-}
-
-/// The text with what ROS lets pass and strict XML does not made harmless, and every byte still in its place.
-///
-/// Comments and declarations become blanks, and a prefix, which is often undeclared, becomes part of its name.
-/// The XML parser recurses once for each open element, so depth is bounded here, before it runs.
-pub fn lenient(source: &Source) -> Result<String, Diagnostic> {
-    let (text, mut depth, mut position) = (source.text().trim_end_matches(is_padding), 0usize, 0);
-    let mut bytes = text.as_bytes().to_vec();
-    while let Some(start) = text[position..].find('<').map(|found| position + found) {
-        let rest = &text[start..];
-        let ignored = [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>"), ("<!DOCTYPE", ">")];
-        if let Some((open, close)) = ignored.into_iter().find(|(open, _)| rest.starts_with(open)) {
-            let Some(length) = rest[open.len()..].find(close) else { break };
-            position = start + open.len() + length + close.len();
-            bytes[start..position].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-            continue;
-        }
-        let mut quote = None;
-        let closes_tag = |byte: &mut u8| {
-            match (quote, *byte) {
-                (Some(open), byte) if byte == open => quote = None,
-                (None, b'"' | b'\'') => quote = Some(*byte),
-                (None, b':') => *byte = b'.',
-                _ => {}
-            }
-            *byte == b'>' && quote.is_none()
-        };
-        let Some(end) = bytes[start..].iter_mut().position(closes_tag) else { break };
-        if rest.starts_with("</") {
-            depth = depth.saturating_sub(1);
-        } else if !rest[..end].ends_with('/') {
-            depth += 1;
-        }
-        if depth > limits::NESTING {
-            let error = source.place(start..start + 1).past_limit("elements nest deeper", limits::NESTING, "");
-            return Err(error.help("look for an element that is never closed"));
-        }
-        position = start + end;
-    }
-    Ok(String::from_utf8_lossy(&bytes).into())
 }
 
 impl<'a> Element<'a> {
@@ -222,8 +152,12 @@ impl<'a> Element<'a> {
         self.numbers(key).map(|([value], place)| Syntax::number(value, &place))
     }
 
-    pub fn number_or(self, key: &str, default: i32) -> Result<Syntax, Diagnostic> {
-        if self.has_attribute(key) { self.number(key) } else { Ok(Syntax::number(default, &self.place())) }
+    pub fn reals<const N: usize>(self, key: &str) -> Result<([f64; N], Place), Diagnostic> {
+        self.numbers(key).map(|(numbers, place)| (numbers.map(|number| number.to_f64().value()), place))
+    }
+
+    pub fn real_or(self, key: &str, default: f64) -> Result<f64, Diagnostic> {
+        if self.has_attribute(key) { self.reals(key).map(|([value], _)| value) } else { Ok(default) }
     }
 
     /// Three numbers from the attribute `key` of the child `tag`, if both are there.

@@ -4,8 +4,10 @@ use qddot_algebra::Rational;
 
 use super::element::Element;
 use super::tree::Tree;
-use super::{Reader, call, half_square, measured, member, symbol, vector};
 use crate::Diagnostic;
+use crate::read::builder::formula::{call, half_square, measured, member, vector};
+use crate::read::builder::{Builder, way_out};
+use crate::read::draft::Draft;
 use crate::read::expression::Syntax;
 
 const SPRING: &str = "drake:linear_spring_damper";
@@ -33,7 +35,7 @@ const UNREAD: [&str; 7] = ["visual", "collision", "material", "contact", "sensor
 pub fn refuse_unsupported(parent: Element, path: &str) -> Result<(), Diagnostic> {
     let refuse = |place: crate::Place, name: &str, advice: &str| {
         let error = place.error(format!("`{name}` would change the dynamics, and is not supported here"));
-        Err(error.help(format!("{advice}. {}", super::way_out(name))))
+        Err(error.help(format!("{advice}. {}", way_out("urdf", name))))
     };
     let is_set = |value: &str| value.trim().parse() != Ok(0.0);
     for element in parent.elements().filter(|element| !UNREAD.contains(&element.tag())) {
@@ -67,46 +69,40 @@ pub fn refuse_unsupported(parent: Element, path: &str) -> Result<(), Diagnostic>
     Ok(())
 }
 
-impl Reader<'_> {
-    /// A rotor of inertia I behind a gear ratio n adds I n² to its joint's inertia. The input stays the joint's torque.
-    pub(super) fn add_rotor(&mut self, transmission: Element, tree: &Tree) -> Result<(), Diagnostic> {
-        for actuator in transmission.children("actuator") {
-            let Some(inertia) = actuator.child("drake:rotor_inertia") else { continue };
-            let joint = tree.joint(transmission.required_child("joint")?, "name")?;
-            // Drake gives no motor to a joint that is allowed no effort.
-            let effort = joint.element.child("limit").and_then(|limit| limit.numbers("effort").ok());
-            if !joint.moves() || effort.is_some_and(|([effort], _)| effort == Rational::ZERO) {
-                continue;
-            }
-            let mut rate = symbol(&joint.name.text, 1, &inertia.place());
-            if let Some(ratio) = actuator.child("drake:gear_ratio") {
-                rate = measured(ratio.number("value")?) * rate;
-            }
-            self.draft.kinetic.push(half_square(measured(inertia.number("value")?), rate));
+pub fn add_rotor(builder: &mut Builder, transmission: Element, tree: &Tree) -> Result<(), Diagnostic> {
+    for actuator in transmission.children("actuator") {
+        let Some(inertia) = actuator.child("drake:rotor_inertia") else { continue };
+        let joint = tree.joint(transmission.required_child("joint")?, "name")?;
+        // Drake gives no motor to a joint that is allowed no effort.
+        let effort = joint.element.child("limit").and_then(|limit| limit.numbers("effort").ok());
+        let has_motor = joint.moves() && effort.is_none_or(|([effort], _)| effort != Rational::ZERO);
+        if let Some(passive) = builder.passive(&joint.name).filter(|_| has_motor) {
+            let value = |element: Element| element.reals("value").map(|([value], _)| value);
+            passive.rotors.push((value(inertia)?, actuator.child("drake:gear_ratio").map_or(Ok(1.0), value)?));
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    /// Each spring and damper between a point of one link and a point of another.
-    pub(super) fn add_springs(&mut self, robot: Element, tree: &Tree) -> Result<(), Diagnostic> {
-        for spring in robot.children(SPRING) {
-            let place = &spring.place();
-            let part = |name: &str| spring.required_child(&format!("{SPRING}_{name}"));
-            let end = |body: &str, point: &str| -> Result<_, Diagnostic> {
-                let (link, (at, _)) = (tree.link(part(body)?)?, part(point)?.numbers("value")?);
-                let at = vector(&link, at.map(|value| measured(Syntax::number(value, place))));
-                Ok((call("pos", vec![member(&link, "origin")]) + at, link))
-            };
-            let ((from, a), (to, b)) = (end("body_A", "p_AP")?, end("body_B", "p_BQ")?);
-            let value = |name: &str| part(name)?.number("value").map(measured);
-            let (stiffness, damping, span) = (value("stiffness")?, value("damping")?, to.clone() - from.clone());
-            let length = call("norm", vec![span.clone()]);
-            let (stretch, rate) = (length.clone() - value("free_length")?, call("dt", vec![length]));
-            self.draft.potential.push(half_square(stiffness.clone(), stretch.clone()));
-            self.draft.dissipation.push(half_square(damping.clone(), rate.clone()));
-            let pull = (stiffness * stretch + damping * rate) * call("unit", vec![span]);
-            self.draft.forces_of_energies.extend([(a, from, pull.clone()), (b, to, -pull)]);
-        }
-        Ok(())
+/// Each spring and damper between a point of one link and a point of another.
+pub fn add_springs(draft: &mut Draft, robot: Element, tree: &Tree) -> Result<(), Diagnostic> {
+    for spring in robot.children(SPRING) {
+        let place = &spring.place();
+        let part = |name: &str| spring.required_child(&format!("{SPRING}_{name}"));
+        let end = |body: &str, point: &str| -> Result<_, Diagnostic> {
+            let (link, (at, _)) = (tree.link(part(body)?)?, part(point)?.numbers("value")?);
+            let at = vector(&link, at.map(|value| measured(Syntax::number(value, place))));
+            Ok((call("pos", vec![member(&link, "origin")]) + at, link))
+        };
+        let ((from, a), (to, b)) = (end("body_A", "p_AP")?, end("body_B", "p_BQ")?);
+        let value = |name: &str| part(name)?.number("value").map(measured);
+        let (stiffness, damping, span) = (value("stiffness")?, value("damping")?, to.clone() - from.clone());
+        let length = call("norm", vec![span.clone()]);
+        let (stretch, rate) = (length.clone() - value("free_length")?, call("dt", vec![length]));
+        draft.potential.push(half_square(stiffness.clone(), stretch.clone()));
+        draft.dissipation.push(half_square(damping.clone(), rate.clone()));
+        let pull = (stiffness * stretch + damping * rate) * call("unit", vec![span]);
+        draft.forces_of_energies.extend([(a, from, pull.clone()), (b, to, -pull)]);
     }
+    Ok(())
 }

@@ -6,8 +6,9 @@
 use rustc_hash::FxHashMap;
 
 use super::element::Element;
+use crate::read::builder::way_out;
 use crate::read::draft::Slip;
-use crate::{Place, closest};
+use crate::{Diagnostic, Place, closest};
 
 /// An element that bears on the dynamics, with its attributes. The first is the one that bare text would be.
 type Part = (&'static str, &'static [&'static str]);
@@ -64,6 +65,21 @@ pub fn find(robot: Element) -> Vec<Slip> {
     slips
 }
 
+/// Warnings of a range or a friction that is not read, since it is misspelt or misplaced.
+pub fn in_limits_and_friction(robot: Element) -> impl Iterator<Item = Diagnostic> {
+    const PARTS: [Part; 2] = [("dynamics", &["friction"]), ("limit", &["lower", "upper"])];
+    const MOST: usize = 5;
+    let moving = robot.children("joint").filter(|joint| joint.value("type") != Some("fixed"));
+    let warning = |(joint, part): (Element, Part)| {
+        let (meant, fault) = meant(joint, Some(joint), &strays(joint), part);
+        let is_set = meant.split('"').skip(1).step_by(2).any(|value| value.trim().parse().is_ok_and(|x: f64| x != 0.0));
+        let (name, place) = fault.filter(|_| is_set)?;
+        let warning = place.error(format!("`{name}` in {} is misspelt or misplaced, and is not read", joint.owner()));
+        Some(warning.help(format!("did you mean `{meant}`?")).into_warning())
+    };
+    moving.flat_map(|joint| PARTS.map(|part| (joint, part))).filter_map(warning).take(MOST)
+}
+
 /// The elements inside `owner` among which a misplaced one may be.
 fn strays(owner: Element) -> Vec<Element> {
     let own = owner.elements().filter(|child| !FOREIGN.contains(&child.tag()));
@@ -76,7 +92,7 @@ type Fault<'a> = (&'a str, Place);
 fn slip(owner: Element, (name, place): Fault, insertion: String) -> Slip {
     let message = format!("`{name}` in {} is misspelt or misplaced, and would not be read", owner.owner());
     let (replaces, insertion) = owner.opening_with(insertion);
-    Slip { place, message, insertion, replaces, way_out: super::way_out(name) }
+    Slip { place, message, insertion, replaces, way_out: way_out("urdf", name) }
 }
 
 /// The element `tag` of `owner` as it was likely meant, and the first fault in how it is written.

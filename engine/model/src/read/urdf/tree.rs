@@ -4,9 +4,9 @@ use qddot_algebra::Spelling;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::element::Element;
-use crate::read::draft::Name;
+use crate::read::builder::names::identifier;
+use crate::read::draft::{self, LinearVelocity, Name};
 use crate::read::elaborate::RESERVED;
-use crate::read::expression::{is_name_part, is_name_start, normalize};
 use crate::read::limits;
 use crate::{Diagnostic, Place};
 
@@ -21,6 +21,8 @@ pub enum JointKind {
     Fixed,
     Revolute,
     Prismatic,
+    /// Free, ball or planar.
+    Compound(draft::JointKind),
 }
 
 #[derive(Clone)]
@@ -43,14 +45,11 @@ impl Joint<'_> {
 
 pub struct Tree<'a> {
     pub root: Link<'a>,
+    /// Whether the root is to be freed by a joint that the file does not have.
+    pub floats: bool,
     pub joints: Vec<Joint<'a>>,
     /// The name in expressions of each link, by its name in the file.
     links: FxHashMap<&'a str, Name>,
-}
-
-fn identifier(written: &str) -> String {
-    let name: String = normalize(written).chars().map(|c| if is_name_part(c) { c } else { '_' }).collect();
-    if name.starts_with(is_name_start) { name } else { format!("_{name}") }
 }
 
 fn joint_name(written: &str) -> String {
@@ -79,13 +78,13 @@ fn joint_names(joints: &[Named]) -> Vec<String> {
 }
 
 /// Each link's own name if that is free, and otherwise with `_link` added until it is.
-fn link_names(links: &[Named], joints: &[String], root: usize) -> Vec<String> {
+fn link_names(links: &[Named], joints: &[String], fixed_root: Option<usize>) -> Vec<String> {
     let of_joints = joints.iter().flat_map(|name| [format!("tau_{name}"), name.clone()]);
     let mut taken: FxHashSet<_> = of_joints.chain(RESERVED.map(String::from)).collect();
     let mut names: Vec<_> = links.iter().map(|link| identifier(link.0)).collect();
-    let is_world = names[root] == "world";
+    let world = fixed_root.filter(|&root| names[root] == "world");
     let clashing: Vec<_> =
-        (0..names.len()).filter(|&i| !(taken.insert(names[i].clone()) || is_world && i == root)).collect();
+        (0..names.len()).filter(|&i| !(taken.insert(names[i].clone()) || world == Some(i))).collect();
     for i in clashing {
         while names[i].len() <= limits::NAME_CHARACTERS && !taken.insert(names[i].clone()) {
             names[i] += "_link";
@@ -112,19 +111,24 @@ fn kind(element: Element, name: &str) -> Result<JointKind, Diagnostic> {
         ("fixed", _) => Ok(JointKind::Fixed),
         ("revolute" | "continuous", _) => Ok(JointKind::Revolute),
         ("prismatic", _) => Ok(JointKind::Prismatic),
-        (kind @ ("floating" | "planar" | "spherical"), place) => Err(place
-            .error(format!("joint `{name}` is {kind}, which is not supported"))
-            .help("replace it with a chain of prismatic and continuous joints through links without mass")),
+        ("floating", _) => Ok(JointKind::Compound(draft::JointKind::Free(LinearVelocity::InChild))),
+        ("planar", _) => Ok(JointKind::Compound(draft::JointKind::Planar)),
+        // Bullet's word, and Drake's.
+        ("spherical" | "ball", _) => Ok(JointKind::Compound(draft::JointKind::Ball)),
         (kind, place) => {
             let error = place.error(format!("joint `{name}` has the unknown type `{kind}`"));
-            let kinds = ["fixed", "revolute", "continuous", "prismatic"];
-            Err(error.suggest(kind, kinds, "it is `revolute`, `continuous`, `prismatic` or `fixed`"))
+            let kinds = ["fixed", "revolute", "continuous", "prismatic", "floating", "planar"];
+            Err(error.suggest(
+                kind,
+                kinds,
+                "it is `revolute`, `continuous`, `prismatic`, `floating`, `planar` or `fixed`",
+            ))
         }
     }
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(robot: Element<'a>) -> Result<Self, Diagnostic> {
+    pub fn new(robot: Element<'a>, floating: bool) -> Result<Self, Diagnostic> {
         let (mut links, joints) = (named(robot, "link")?, named(robot, "joint")?);
         // Drake has a link called `world` that a file need not declare.
         let on_world =
@@ -155,14 +159,16 @@ impl<'a> Tree<'a> {
         let root = only_root(robot, &links, &attachments)?;
 
         let joint_names = joint_names(&joints);
-        let link_names = link_names(&links, &joint_names, root);
+        let is_free = matches!(branches[root][..], [(joint, ..)] if joints[joint].2.value("type") == Some("floating"));
+        let floats = floating && !is_free;
+        let link_names = link_names(&links, &joint_names, (!floats).then_some(root));
         let link = |index: usize| {
             let (_, place, element) = links[index].clone();
             Link { name: Name { text: link_names[index].clone(), place }, element }
         };
         let by_name = indices.iter().map(|(&name, &index)| (name, link(index).name)).collect();
         let (mut tree, mut reached) =
-            (Self { root: link(root), joints: Vec::new(), links: by_name }, vec![false; links.len()]);
+            (Self { root: link(root), floats, joints: Vec::new(), links: by_name }, vec![false; links.len()]);
         reached[root] = true;
         let mut pending: Vec<_> = branches[root].iter().rev().collect();
         while let Some(&(index, parent, child)) = pending.pop() {
