@@ -6,7 +6,8 @@ use std::ops::ControlFlow;
 pub use qddot_report::SweepPlot;
 use qddot_report::Trajectory;
 pub use qddot_simulate::{
-    Axis, Balance, Ending, Fault, Method, Observer, Options, Quantity, Recording, Summary, SweepRow, SweepSummary,
+    Axis, Balance, Ending, Event, EventKind, Fault, Method, Observer, Options, Quantity, Recording, Summary, SweepRow,
+    SweepSummary,
 };
 
 use crate::mechanism::Mechanism;
@@ -16,7 +17,7 @@ use crate::{Diagnostic, Error};
 impl Mechanism {
     /// The mechanism compiled for any number of runs, or for a sweep.
     pub fn simulation(&self, options: &Options) -> Result<Simulation, Error> {
-        let compiled = qddot_simulate::Simulation::new(&self.model().equations(), options)?;
+        let compiled = qddot_simulate::Simulation::new(self.model(), options)?;
         Ok(Simulation { mechanism: self.clone(), compiled })
     }
 
@@ -45,13 +46,26 @@ impl Simulation {
         self.compiled.columns()
     }
 
-    /// The model's initial state, moved onto the constraints as any recorded inputs have them.
-    pub fn start(&self) -> Result<State, Error> {
-        let start = self.compiled.start()?;
-        Ok(self.mechanism.state().moved_to(start.state, &start.moved))
+    /// How many of the [`columns`](Self::columns) after `t` are the state: coordinates, rates, speeds and states.
+    pub fn state_columns(&self) -> usize {
+        let model = self.mechanism.model().equations();
+        2 * model.coordinates.len() + model.named_speeds().len() + model.states.len()
     }
 
-    /// Runs from `state`, and hands `observer` the rows. A `Vec` keeps them all. A run that fails says so in its summary.
+    /// The model's initial state, moved onto the constraints as any recorded inputs have them, and within the stops.
+    pub fn start(&self) -> Result<State, Error> {
+        self.start_with_notes().map(|(state, _)| state)
+    }
+
+    /// The same, with remarks for the user on all that had to move.
+    pub fn start_with_notes(&self) -> Result<(State, Vec<Diagnostic>), Error> {
+        let start = self.compiled.start()?;
+        let state = self.mechanism.state().moved_to(start.state, &start.moved);
+        let notes = state.note().cloned().into_iter().chain(start.notes).collect();
+        Ok((state, notes))
+    }
+
+    /// Runs from `state`, and hands `observer` the rows and the events. A `Vec` keeps all rows. A run that fails says so in its summary.
     ///
     /// It refuses a state that breaks a constraint, or whose time is not the model's.
     pub fn run(&self, state: &State, observer: &mut dyn Observer<[f64]>) -> Result<Summary, Error> {

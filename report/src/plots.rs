@@ -1,6 +1,7 @@
 //! Chooses the panels for a run: time series grouped by kind and size, the energy, and phase portraits.
 
 use qddot_model::Equations;
+use qddot_simulate::shown_multipliers;
 
 use super::chart::{chart, sheet};
 use super::scene::Scene;
@@ -26,10 +27,10 @@ pub(super) fn panels(model: &Equations, trajectory: &Trajectory) -> Vec<String> 
     let kinds = [
         ("Coordinates", n),
         ("Rates", n),
-        ("Speeds", model.speeds.len()),
+        ("Speeds", model.named_speeds().len()),
         ("States", model.states.len()),
         ("Inputs", model.inputs.len()),
-        ("Multipliers", model.multipliers().len()),
+        ("Multipliers", shown_multipliers(model).len()),
         ("Outputs", model.outputs.len()),
     ];
     let (mut panels, mut first) = (Vec::new(), 1);

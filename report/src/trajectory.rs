@@ -3,28 +3,46 @@
 use std::ops::ControlFlow;
 
 use qddot_algebra::Values;
-use qddot_simulate::{Ending, Observer, Simulation, Summary};
+use qddot_simulate::{Ending, Event, Observer, Simulation, Summary};
 
 /// The numbers that a picture is drawn from are no more than this many.
 const MOST_VALUES: f64 = 400_000.0;
 const FEWEST_ROWS: f64 = 1000.0;
 
+/// More events than this could not be told apart.
+const MOST_EVENTS: f64 = 2000.0;
+
 /// A run, sampled finely enough to draw.
 pub struct Trajectory {
     pub(crate) columns: Vec<String>,
     pub(crate) rows: Vec<Vec<f64>>,
+    /// In order, and no closer together than a picture shows.
+    pub(crate) events: Vec<Event>,
     pub(crate) summary: Summary,
 }
 
-struct Sampler<F>(Vec<Vec<f64>>, F);
+struct Sampler<F> {
+    rows: Vec<Vec<f64>>,
+    events: Vec<Event>,
+    /// The least time between two events that are kept, unless they are at one instant.
+    spacing: f64,
+    progress: F,
+}
 
 impl<F: FnMut(f64) -> ControlFlow<()>> Observer<[f64]> for Sampler<F> {
     fn row(&mut self, row: &[f64]) -> ControlFlow<()> {
-        self.0.row(row)
+        self.rows.row(row)
+    }
+
+    fn event(&mut self, event: &Event) -> ControlFlow<()> {
+        if self.events.last().is_none_or(|last| event.time == last.time || event.time - last.time >= self.spacing) {
+            self.events.push(event.clone());
+        }
+        ControlFlow::Continue(())
     }
 
     fn progress(&mut self, share: f64) -> ControlFlow<()> {
-        self.1(share)
+        (self.progress)(share)
     }
 }
 
@@ -37,18 +55,31 @@ impl Trajectory {
         summary: &Summary,
         progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Option<Self> {
-        let (columns, mut sampler) = (simulation.columns().to_vec(), Sampler(Vec::new(), progress));
+        let (columns, duration) = (simulation.columns().to_vec(), summary.time - simulation.start_time());
+        let mut sampler = Sampler { rows: Vec::new(), events: Vec::new(), spacing: duration / MOST_EVENTS, progress };
         let count = (6.0 * summary.steps as f64).min(MOST_VALUES / columns.len() as f64).max(FEWEST_ROWS);
-        let every = (summary.time - simulation.start_time()) / count;
+        let every = duration / count;
         let ending = simulation.run_every(state, if every > 0.0 { every } else { 1.0 }, &mut sampler).ok()?.ending;
-        (ending != Ending::Interrupted && !sampler.0.is_empty()).then(|| Self {
+        (ending != Ending::Interrupted && !sampler.rows.is_empty()).then(|| Self {
             columns,
-            rows: sampler.0,
+            rows: sampler.rows,
+            events: sampler.events,
             summary: summary.clone(),
         })
     }
 
+    /// A column's values at the rows, and on both sides of each event, so that a jump is drawn sharp.
     pub(crate) fn column(&self, index: usize) -> Vec<f64> {
-        self.rows.iter().map(|row| row[index]).collect()
+        let (mut events, mut values) = (self.events.iter().peekable(), Vec::new());
+        for row in &self.rows {
+            while let Some(event) = events.next_if(|event| event.time <= row[0]) {
+                // What was solved together has the same two rows.
+                if events.peek().is_none_or(|next| next.before != event.before) {
+                    values.extend([event.before[index], event.after[index]]);
+                }
+            }
+            values.push(row[index]);
+        }
+        values
     }
 }

@@ -5,7 +5,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use qddot_model::{Equations, Model, Projector};
+use qddot_model::{Model, Projector};
 use qddot_program::{Interpreter, Lowering, ScalarInterpreter, hoist};
 use qddot_simulate::{Method, Options, Simulation};
 
@@ -19,13 +19,13 @@ fn time(calls: u32, mut job: impl FnMut()) -> f64 {
     (0..300).map(round).fold(f64::INFINITY, f64::min)
 }
 
-fn load(name: &str) -> Equations {
-    Model::load(format!("{}/../models/{name}.toml", env!("CARGO_MANIFEST_DIR")), &[]).unwrap().equations()
+fn load(name: &str) -> Model {
+    Model::load(format!("{}/../models/{name}.toml", env!("CARGO_MANIFEST_DIR")), &[]).unwrap()
 }
 
 fn main() {
     for name in ["double_pendulum", "puma560", "bicycle"] {
-        let model = load(name);
+        let model = load(name).equations();
         let (values, state) = (model.initial_values().unwrap(), model.state_symbols());
         let lowering = Lowering::new(model.graph(), &state, model.bindings(false).unwrap());
         let mut programs =
@@ -45,7 +45,7 @@ fn main() {
     (options.method, options.dt, options.until, options.every) =
         (Method::Rk4, Some(1e-3.into()), Some(1.0.into()), Some(1.0.into()));
     let simulation = Simulation::new(&model, &options).unwrap();
-    let state = simulation.start().unwrap().state;
+    let (model, state) = (model.equations(), simulation.start().unwrap().state);
     let step = time(1, || drop(simulation.run(&state, &mut Vec::new()))) / 1000.0;
     let loops: Vec<_> = model.constraints.iter().filter_map(|constraint| constraint.on_positions).collect();
     let projector = Projector::new(model.graph(), &loops, model.positions());

@@ -1,4 +1,4 @@
-//! Conditions that end a run, such as `h < 0 or abs(theta) > pi`, watched along each step.
+//! Conditions that end a run or fire an event, such as `h < 0 or abs(theta) > pi`, watched along each step.
 
 use qddot_algebra::Expr;
 use qddot_model::{Diagnostic, Equations, Predicate};
@@ -7,6 +7,12 @@ use qddot_program::Lanes;
 /// Comparisons of expressions in a model's names, joined by `and`, `or` and `not`.
 #[derive(Clone, Debug)]
 pub(crate) struct StopCondition(Predicate);
+
+impl From<Predicate> for StopCondition {
+    fn from(predicate: Predicate) -> Self {
+        Self(predicate)
+    }
+}
 
 impl StopCondition {
     /// Reads `text`. `not` binds tighter than `and`, and `and` than `or`.

@@ -43,12 +43,28 @@ pub(super) enum Stall {
     Chattering,
     /// The motion on both sides of the switch with this index leads back to it.
     Sticking(usize),
-    /// A momentum, a prescribed position or a constraint jumps at a switch.
+    /// The position with this index among the tests for jumps does so.
+    Leap(usize),
+    /// No rates keep the momenta and the constraints across a switch.
     Impulse,
     /// A mass that varies has run out.
     NegativeMass,
-    /// The potential jumps at a switch.
+    /// The energy jumps at a switch, and no impulse across it can make up for that.
     Wall,
+    /// No forces obey the laws of contact.
+    NoForces,
+    /// No impulses do.
+    NoImpulses,
+    /// The state has jumped beyond the stop with this index.
+    Beyond(usize),
+    /// The contacts keep changing, and no time passes.
+    Restless,
+    /// The event with this index fires ever faster.
+    Endless(usize),
+    /// What the event with this index assigns has no value.
+    Unassignable(usize),
+    /// The shape with this index has met its plane.
+    Collision(usize),
     /// The energy does not balance.
     Imbalance,
     /// The stages of the symplectic method do not converge.
@@ -57,7 +73,7 @@ pub(super) enum Stall {
     Broken,
     /// A constraint that was left out as redundant is broken.
     NotRedundant,
-    /// The stop condition has no value.
+    /// The stop condition has no value, or an event's has none.
     Unwatchable,
 }
 
@@ -175,6 +191,11 @@ impl StepControl {
     /// Rejects the last attempt whatever its error, for an adaptive one of `size`.
     pub fn shorten(&mut self, size: f64) {
         (self.size, self.just_rejected, self.refining) = (size, true, self.grid.is_some());
+    }
+
+    /// Takes note that an event has left so much of a step. Dense output is poor at the very start of a long one.
+    pub fn follow_event(&mut self, kept: f64, finest: f64) {
+        self.size = self.size.min((self.size / 3.0).max(20.0 * kept).max(1e3 * finest));
     }
 
     /// Counts a step that ends at `time`.

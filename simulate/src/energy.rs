@@ -42,12 +42,29 @@ pub struct Balance {
     /// What the dissipation function took.
     #[serde(rename = "dissipation")]
     pub dissipated: f64,
-    /// The most by which these three failed to add up at the steps that were checked. It is zero for the exact motion.
+    /// What dry friction took.
+    pub friction: f64,
+    /// What impacts took.
+    pub impacts: f64,
+    /// What the assignments of events added.
+    pub assigned: f64,
+    /// The most by which these failed to add up at the steps that were checked. It is zero for the exact motion.
     #[serde(rename = "energy_error")]
     pub error: f64,
     /// Whether that error is more than a hundredth of the most energy that was in motion.
     #[serde(skip)]
     pub is_poor: bool,
+}
+
+/// The parts of the balance that only contacts and events have.
+#[derive(Default)]
+pub(crate) struct Tally {
+    /// The part of the ledger's dissipation that is friction's.
+    pub friction: f64,
+    /// These two are among the ledger's jumps.
+    pub impacts: f64,
+    pub assigned: f64,
+    pub events: u64,
 }
 
 #[derive(Clone)]
@@ -171,6 +188,7 @@ impl EnergyAccount<f64> {
     /// Counts a jump of Jacobi's integral, from one instant's energies to another's, as work.
     pub fn credit(&mut self, before: &Energies<f64>, after: &Energies<f64>) {
         self.jumps += after[0] - before[0];
+        self.peak = self.peak.max(before[1].abs());
     }
 
     /// The error at the last step that was entered.
@@ -183,17 +201,19 @@ impl EnergyAccount<f64> {
         self.calm >= if is_last { 1.0 } else { CALM_CHECKS } || self.worst <= self.noise
     }
 
-    pub fn balance(&self) -> Balance {
+    pub fn balance(&self, &Tally { friction, impacts, assigned, .. }: &Tally) -> Balance {
         let [jacobi, _, work, dissipated, energy] = self.last;
         let change = energy - self.first_energy;
         // Prescribed motion also pays for the difference between the energy and Jacobi's integral.
         let is_more_than_rounding = |amount: f64| amount.abs() > 1e-12 * (energy.abs() + change.abs() + self.peak);
-        let beyond =
-            [change - (jacobi - self.first_jacobi), self.jumps].into_iter().filter(|&x| is_more_than_rounding(x));
+        let beyond = change - (jacobi - self.first_jacobi) + self.jumps + impacts - assigned;
         Balance {
             change,
-            supplied: work + beyond.sum::<f64>(),
-            dissipated,
+            supplied: if is_more_than_rounding(beyond) { work + beyond } else { work },
+            dissipated: dissipated - friction,
+            friction,
+            impacts,
+            assigned,
             error: self.worst,
             is_poor: self.worst > 0.01 * self.peak + self.noise,
         }

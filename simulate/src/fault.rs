@@ -5,7 +5,7 @@ use qddot_algebra::{Expr, Values};
 use crate::control::Stall;
 use crate::energy::Imbalance;
 use crate::format::brief;
-use crate::formulas::Formulas;
+use crate::formulas::{Formulas, Jump};
 use crate::stepper::Stepper;
 use crate::summary::Fault;
 use crate::system::System;
@@ -15,6 +15,12 @@ const SINGULAR: f64 = 1e-13;
 
 /// Steps collapse before a pivot reaches zero. One this small is taken as their cause.
 const NEARLY_SINGULAR: f64 = 1e-6;
+
+/// The same for the contacts' forces.
+const NEARLY_JAMMED: f64 = 1e-4;
+
+const NO_FORCES: &str = "no forces obey the laws of contact and friction, as in Painlevé's paradox; \
+    rigid bodies have no motion from here, so lower the friction or give the contact a stiffness";
 
 /// The most values that a message lists.
 const MOST_LISTED: usize = 8;
@@ -103,7 +109,12 @@ impl System {
                 format!("the energy does not balance: it is off by {error}, with at most {peak} in motion; {advice}");
             return formulas.fault(&cause, point);
         }
+        let (model, forces) = (&formulas.model, stepper.ode.contacts.as_ref().map(|contacts| &contacts.forces));
+        let is_jammed = forces.is_some_and(|forces| forces.has_failed || forces.solver.regularity() < NEARLY_JAMMED);
         let cause = match stall {
+            Stall::Collapsed | Stall::Crawling(_) if is_jammed && !formulas.reactions.loads.is_empty() => {
+                NO_FORCES.into()
+            }
             Stall::Collapsed | Stall::Imbalance => formulas.collapse(stepper),
             Stall::Crawling(steps) => format!(
                 "the steps have shrunk to {:.1e}, so the run would take {steps:.0e} more: {}; \
@@ -112,19 +123,40 @@ impl System {
                 formulas.singular(stepper).unwrap_or_else(|| formulas.runaway(stepper)),
             ),
             Stall::Chattering => "the motion chatters on a force that turns at once, as when dry friction sticks; \
-                make the turn more gentle, as in `v/sqrt(dot(v, v) + 0.001^2)` for `v/norm(v)`"
+                give such friction under `[friction]`, which can stick"
                 .into(),
             Stall::Sticking(switch) => format!(
-                "the motion sticks on the jump of `{}`, as when dry friction holds; \
-                 smooth the jump, as in `tanh(v/0.001)` for `sign(v)`",
+                "the motion sticks on the jump of `{}`; give friction under `[friction]` and a wall as a one-sided \
+                 constraint, or smooth the jump, as in `tanh(x/0.001)` for `sign(x)`",
                 formulas.switches.list[switch].name
             ),
-            Stall::Impulse => "a momentum or a prescribed motion jumps, which takes an impulse; \
+            Stall::Leap(test) => {
+                let name = if let Jump::Position(name) = &self.jump_tests().1[test] { name } else { "a position" };
+                format!("{name} jumps, and no impulse moves a mechanism at once; let it take some time, as with `tanh`")
+            }
+            Stall::Impulse => "a momentum or a prescribed rate jumps, and no impulse accounts for it; \
                 round off the jump or the kink, as with `tanh`"
                 .into(),
-            Stall::Wall => "the energy does not balance, because the potential jumps; \
+            Stall::Wall => "the energy jumps with a rate or a mass, and no impulse accounts for it; \
                 give the step a width, as in `tanh(x/0.001)` for `sign(x)`"
                 .into(),
+            Stall::NoForces => NO_FORCES.into(),
+            Stall::NoImpulses => "no impulses obey the laws of impact and friction; \
+                the mechanism is jammed, or something drives it into a stop"
+                .into(),
+            Stall::Beyond(stop) => {
+                format!("the state is beyond the one-sided constraint `{}`", formulas.reactions.elements[stop].name)
+            }
+            Stall::Restless => "the contacts keep changing and no time passes, so their laws lead nowhere".into(),
+            Stall::Endless(event) => format!(
+                "the event `{}` fires ever faster, without end; to let bounces come to rest, use a one-sided constraint",
+                model.events[event].name
+            ),
+            Stall::Unassignable(event) => format!("what the event `{}` assigns has no value", model.events[event].name),
+            Stall::Collision(shape) => format!(
+                "{} meets {}, and shapes do not collide here; to go on, load the robot with `ignore = [\"contact\"]`",
+                model.shapes.strikes[shape].shape, model.shapes.strikes[shape].plane
+            ),
             Stall::NegativeMass => {
                 "a mass runs out and turns negative; end the run there, or bound the mass with `max`".into()
             }
@@ -132,7 +164,10 @@ impl System {
                 "a constraint that was left out as redundant no longer follows from the others; start the run there"
                     .into()
             }
-            Stall::Unwatchable => "the stop condition has no value in the next step".into(),
+            Stall::Unwatchable => match model.events.is_empty() {
+                true => "the stop condition has no value in the next step".into(),
+                false => "the stop condition, or an event's, has no value in the next step".into(),
+            },
             Stall::Diverging => "the symplectic step does not converge; give the option `dt` a smaller value".into(),
             Stall::Broken => {
                 "no pose nearby meets the constraints: the mechanism locks, or the step is too long".into()

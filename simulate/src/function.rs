@@ -55,14 +55,14 @@ impl Function {
         Bounds::new(&self.program, &self.prepared)
     }
 
-    /// The first output that differs between two `points` by far more than an error of `radius` in each value explains.
-    pub fn first_jump(&self, points: [&[f64]; 2], radius: impl Fn(usize) -> f64) -> Option<usize> {
+    /// The outputs that differ between two `points` by far more than an error of `radius` in each value explains.
+    pub fn jumps(&self, points: [&[f64]; 2], radius: impl Fn(usize) -> f64) -> Vec<usize> {
         let [old, new] = points.map(|point| self.evaluator().call(point).to_vec());
         if old == new {
-            return None;
+            return Vec::new();
         }
         let [a, b] = points.map(|point| self.bounds().uncertainties(point, &radius));
-        (0..old.len()).find(|&i| (new[i] - old[i]).abs() > 100.0 * (a[i] + b[i]))
+        (0..old.len()).filter(|&i| (new[i] - old[i]).abs() > 100.0 * (a[i] + b[i])).collect()
     }
 
     pub fn block_evaluator(&self) -> BlockEvaluator {

@@ -1,7 +1,7 @@
 //! Motion over time: a model and [`Options`] go in, and rows of numbers come out as they are reached.
 //!
 //! ```text
-//! Equations ─ Formulas ─ System ─┬─ Run ─ Stepper ─┬─ explicit | radau | symplectic ─ Ode
+//! Equations ─ Formulas ─ System ─┬─ Run ─ Stepper ─┬─ explicit | radau | symplectic ─ Ode ─ Contacts ─ Impulses
 //!                                │                 └─ Monitor (switches, features, stop), Scale, EnergyAccount
 //!                                └─ Sweep ─ Batch of lanes, with a Run for each
 //! ```
@@ -10,15 +10,19 @@ mod axis;
 mod batch;
 mod bounds;
 mod condition;
+mod contact;
 mod control;
 mod dense;
 mod energy;
+mod event;
 mod explicit;
 mod fault;
 mod format;
 mod formulas;
 mod function;
 mod grid;
+mod impulse;
+mod jump;
 mod log;
 mod monitor;
 mod ode;
@@ -40,10 +44,13 @@ mod system;
 
 pub use axis::Axis;
 pub use energy::Balance;
+pub use event::{Event, EventKind};
 pub use format::{round_step, rounded};
+pub use formulas::shown_multipliers;
 pub use options::{Method, Options};
 pub use quantity::Quantity;
 pub use recording::Recording;
-pub use simulation::{Simulation, Start};
+pub use simulation::Simulation;
+pub use start::Start;
 pub use summary::{Ending, Fault, Observer, Summary};
 pub use sweep::{SweepRow, SweepSummary};

@@ -7,6 +7,7 @@
 //! The model's own `Projector` serves a start, which may be far off. It is too slow to call at each step, as
 //! `benches/interpreters.rs` shows, and it does not follow the rank from one step to the next.
 
+use crate::contact::Contacts;
 use crate::control::Stall;
 use crate::qr::PivotedQr;
 use crate::system::System;
@@ -30,7 +31,9 @@ pub(super) struct Ode<'s> {
     derivative: Evaluator<'s>,
     pivots: Evaluator<'s>,
     row: Evaluator<'s>,
+    jacobian: Option<Evaluator<'s>>,
     projection: Option<Projection<'s>>,
+    pub contacts: Option<Contacts<'s>>,
     /// The first finite point without a finite derivative since this was cleared.
     pub undefined: Option<Vec<f64>>,
 }
@@ -40,7 +43,8 @@ impl<'s> Ode<'s> {
         let projection =
             system.constraints.as_ref().map(|constraints| Projection::new(system, constraints.function.evaluator()));
         let [derivative, pivots, row] = [&system.derivative, &system.pivots, &system.row].map(|f| f.evaluator());
-        Self { system, derivative, pivots, row, projection, undefined: None }
+        let contacts = system.contacts.as_ref().map(|functions| Contacts::new(system, functions));
+        Self { system, derivative, pivots, row, jacobian: None, projection, contacts, undefined: None }
     }
 
     /// Forgets the last run.
@@ -48,6 +52,9 @@ impl<'s> Ode<'s> {
         self.undefined = None;
         if let Some(projection) = &mut self.projection {
             projection.restart(point);
+        }
+        if let Some(contacts) = &mut self.contacts {
+            contacts.restart();
         }
     }
 
@@ -58,9 +65,13 @@ impl<'s> Ode<'s> {
 
     /// d/dt of the integrated values.
     pub fn derivative(&mut self, point: &[f64], derivative: &mut [f64]) {
+        let whole = self.contacts.as_mut().map_or(point, |contacts| contacts.forces.complete(point));
         match self.projection.as_mut().filter(|projection| projection.near) {
-            Some(projection) => derivative.copy_from_slice(&projection.solve(point)[..derivative.len()]),
-            None => self.derivative.call_into(point, derivative),
+            Some(projection) => derivative.copy_from_slice(&projection.solve(whole)[..derivative.len()]),
+            None => self.derivative.call_into(whole, derivative),
+        }
+        if let Some(contacts) = &self.contacts {
+            contacts.forces.hold_still(derivative);
         }
         if !derivative.iter().sum::<f64>().is_finite()
             && self.undefined.is_none()
@@ -70,7 +81,32 @@ impl<'s> Ode<'s> {
         }
     }
 
-    /// The value of each column.
+    /// The slopes of `derivative`, which is that at `point`, by the integrated values. `scale` gives each one's size.
+    pub fn jacobian(&mut self, point: &[f64], derivative: &[f64], scale: impl Fn(usize) -> f64) -> Vec<f64> {
+        let Some(contacts) = self.contacts.as_mut().filter(|contacts| !contacts.forces.are_constant) else {
+            return self.jacobian.get_or_insert_with(|| self.system.jacobian().evaluator()).call(point).to_vec();
+        };
+        // The forces have no formula. A slip's direction turns with a change as small as the slip.
+        let (count, finest) = (derivative.len(), 0.01 * contacts.forces.slowest_slip(point));
+        let (mut jacobian, mut moved, mut changed) = (vec![0.0; count * count], point.to_vec(), derivative.to_vec());
+        for column in 0..self.system.state_count {
+            let value = point[1 + column];
+            moved[1 + column] += (1e-7 * scale(1 + column)).min(finest).max(1e-13 * value.abs());
+            self.derivative(&moved, &mut changed);
+            let change = std::mem::replace(&mut moved[1 + column], value) - value;
+            (0..count).for_each(|row| jacobian[row * count + column] = (changed[row] - derivative[row]) / change);
+        }
+        jacobian
+    }
+
+    /// Writes the contacts' forces into `point`.
+    pub fn complete(&mut self, point: &mut [f64]) {
+        if let Some(contacts) = &mut self.contacts {
+            contacts.forces.write(point);
+        }
+    }
+
+    /// The value of each column, at a point that is complete.
     pub fn row(&mut self, point: &[f64]) -> &[f64] {
         match self.projection.as_mut().filter(|projection| projection.near) {
             Some(projection) => &projection.solve(point)[self.system.integrated..],
@@ -85,8 +121,17 @@ impl<'s> Ode<'s> {
         shares.enumerate().filter(|pivot| !pivot.1.is_nan()).min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    /// Moves `point` onto the constraints, and returns the largest error that is left in any.
+    /// Moves `point` onto the constraints and the contacts that hold, and returns the largest error in a constraint.
     pub fn project(&mut self, point: &mut [f64]) -> Result<f64, Stall> {
+        let error = self.project_constraints(point)?;
+        if let Some(contacts) = &mut self.contacts {
+            contacts.project(point);
+        }
+        Ok(error)
+    }
+
+    /// The same, for the constraints alone.
+    pub fn project_constraints(&mut self, point: &mut [f64]) -> Result<f64, Stall> {
         self.projection.as_mut().map_or(Ok(0.0), |projection| projection.project(point))
     }
 

@@ -10,7 +10,6 @@ use nalgebra::{Complex, DMatrix, DVector, Matrix3, Vector3};
 use crate::dense::Dense;
 use crate::explicit::Step;
 use crate::scale::Scale;
-use qddot_program::Evaluator;
 
 const SQRT_6: f64 = 2.449_489_742_783_178;
 const TIMES: [f64; 3] = [(4.0 - SQRT_6) / 10.0, (4.0 + SQRT_6) / 10.0, 1.0];
@@ -46,8 +45,7 @@ static RADAU: LazyLock<Tableau> = LazyLock::new(|| {
     Tableau { inverse, modes }
 });
 
-pub(crate) struct Radau<'s> {
-    jacobian_function: Evaluator<'s>,
+pub(crate) struct Radau {
     /// At the start of the last attempt.
     jacobian: DMatrix<f64>,
     /// What each stage adds to the start, as columns.
@@ -55,11 +53,18 @@ pub(crate) struct Radau<'s> {
     tolerance: f64,
 }
 
-impl<'s> Radau<'s> {
-    pub fn new(jacobian_function: Evaluator<'s>, count: usize, tolerance: f64) -> Self {
+impl Radau {
+    pub fn new(count: usize, tolerance: f64) -> Self {
         // The error estimate is of order 3, and the result of order 5.
         let tolerance = 0.1 * (0.1 * tolerance).max(1e-14).powf(2.0 / 3.0);
-        Self { jacobian_function, jacobian: DMatrix::zeros(count, count), stages: DMatrix::zeros(count, 3), tolerance }
+        Self { jacobian: DMatrix::zeros(count, count), stages: DMatrix::zeros(count, 3), tolerance }
+    }
+
+    /// Takes the Jacobian at the start of the next attempt, by rows.
+    pub fn load(&mut self, jacobian: &[f64]) {
+        // A root's derivative at zero is infinite; Newton's method needs only a fair guess.
+        let (n, entries) = (self.stages.nrows(), jacobian.iter().map(|&x| if x.is_finite() { x } else { 0.0 }));
+        self.jacobian = DMatrix::from_row_iterator(n, n, entries);
     }
 
     /// Fills in the end of `step`, whose time is already set. Returns its error beside the tolerance, or NaN if Newton's
@@ -72,9 +77,6 @@ impl<'s> Radau<'s> {
         mut derivative: impl FnMut(&[f64], &mut [f64]),
     ) -> f64 {
         let (n, size, Tableau { inverse, modes }) = (step.derivative_from.len(), step.size(), &*RADAU);
-        // A root's derivative at zero is infinite; Newton's method needs only a fair guess.
-        let entries = self.jacobian_function.call(&step.from).iter().map(|&x| if x.is_finite() { x } else { 0.0 });
-        self.jacobian = DMatrix::from_row_iterator(n, n, entries);
         let real = (DMatrix::from_diagonal_element(n, n, modes[0].0.re / size) - &self.jacobian).lu();
         let complex = (DMatrix::from_diagonal_element(n, n, modes[1].0 / size) - self.jacobian.map(Complex::from)).lu();
         let (Step { from, to, derivative_from, derivative_to }, mut point) = (&mut *step, Vec::new());

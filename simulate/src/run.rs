@@ -35,6 +35,7 @@ impl<'s> Run<'s> {
         self.row.clear();
         let defined = self.stepper.restart(&fail(start)?);
         fail(system.check_start(&mut self.stepper, defined))?;
+        self.attempt(Stepper::start_contacts)?;
         self.write(system.start_time)?;
         match self.attempt(Stepper::find_stop)? {
             Some(_) => ControlFlow::Break(Ending::Stopped),
@@ -51,8 +52,12 @@ impl<'s> Run<'s> {
 
     /// Takes one step, and hands the rows that `clock` asks for within it to `observer`. Breaks at the run's end, whose
     /// row is written but not handed on.
-    pub fn step(&mut self, rows: Option<(&mut TimeGrid, &mut dyn Observer<[f64]>)>) -> ControlFlow<Ending> {
+    pub fn step(&mut self, mut rows: Option<(&mut TimeGrid, &mut dyn Observer<[f64]>)>) -> ControlFlow<Ending> {
         let system = self.stepper.system;
+        let events = std::mem::take(&mut self.stepper.events);
+        if let Some((_, observer)) = &mut rows {
+            events.iter().try_for_each(|event| observer.event(event)).map_break(|()| Ending::Interrupted)?;
+        }
         self.attempt(Stepper::advance)?;
         let stop = self.attempt(Stepper::find_stop)?;
         let end = stop.unwrap_or(self.stepper.step.to[0]);
@@ -93,6 +98,7 @@ impl<'s> Run<'s> {
         self.point[0] = time;
         let error = fail(stepper.ode.project(&mut self.point).map_err(|stall| system.explain(stall, stepper)))?;
         stepper.constraint_error = stepper.constraint_error.max(error);
+        stepper.ode.complete(&mut self.point);
         let row = stepper.ode.row(&self.point);
         if let Some(column) = row.iter().position(|value| !value.is_finite()) {
             return fail(Err(match stepper.imbalance {
@@ -121,10 +127,12 @@ impl<'s> Run<'s> {
             if self.row.is_empty() {
                 Balance::default()
             } else {
-                imbalance.map_or_else(|| self.stepper.ledger.balance(), |imbalance| imbalance.balance)
+                imbalance
+                    .map_or_else(|| self.stepper.ledger.balance(&self.stepper.tally), |imbalance| imbalance.balance)
             },
         );
-        Summary { ending, time, last_row, balance, constraint_error, steps, implicit_steps }
+        let events = if self.row.is_empty() { 0 } else { self.stepper.tally.events };
+        Summary { ending, time, last_row, balance, constraint_error, steps, implicit_steps, events }
     }
 }
 
@@ -151,6 +159,7 @@ impl System {
                 flow = observer.progress(share).map_break(|()| Ending::Interrupted);
             }
         };
+        let _ = run.stepper.events.iter().try_for_each(|event| observer.event(event));
         let has_last_row = matches!(ending, Ending::Finished | Ending::Stopped);
         let is_broken_off =
             has_last_row && (run.release_rows(observer).is_break() || observer.row(&run.row).is_break());

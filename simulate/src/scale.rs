@@ -122,22 +122,24 @@ impl<V: Lanes> Scale<V> {
 }
 
 impl Scale<f64> {
-    /// Bounds the rounding errors of the `derivative` at the start of an attempt, if they may matter. Steps have `size`.
+    /// Bounds the rounding errors of the `derivative` at the start of an attempt, if they may matter. Steps have `size`,
+    /// and the value at an index of a point has the error `given`.
     pub fn measure_rounding(
         &mut self,
         derivative: &mut Bounds<Interval<f64>>,
         [point, to]: [&[f64]; 2],
         size: f64,
         tolerance: f64,
+        given: impl Fn(usize) -> f64,
     ) {
         self.rounding.fill(0.0);
         if self.disparity(to) == 0.0 {
             return;
         }
         // The error of an acceleration reaches the rate within a step, and so the coordinate's derivative.
-        let direct = derivative.uncertainties(point, |_| 0.0);
+        let direct = derivative.uncertainties(point, &given);
         let reached =
-            |index: usize| direct.get(index.wrapping_sub(1)).map_or(0.0, |error| AMPLIFICATION * error * size);
+            |index: usize| direct.get(index.wrapping_sub(1)).map_or(given(index), |error| AMPLIFICATION * error * size);
         self.rounding =
             derivative.uncertainties(point, reached).iter().map(|error| AMPLIFICATION * error / tolerance).collect();
     }
@@ -147,6 +149,12 @@ impl Scale<f64> {
         self.rounding
             .get(index.wrapping_sub(1))
             .map_or(0.0, |rounding| rounding * tolerance * self.duration / AMPLIFICATION)
+    }
+
+    /// The size of the value at an index of `point`, which is never far below the largest. It is 0 outside the state.
+    pub fn sizes<'a>(&'a self, point: &'a [f64]) -> impl Fn(usize) -> f64 + 'a {
+        let (own, least) = (self.allowed_error(point, 1.0), HIGHEST_RAISE * self.largest(point));
+        move |index| if (1..=self.states).contains(&index) { own(index).max(least) } else { 0.0 }
     }
 
     /// The error that `tolerance` allows in the value at an index of `point`.

@@ -1,9 +1,10 @@
 //! The crate's entry: a model and its options, compiled once for any number of runs.
 
 use qddot_algebra::Values;
-use qddot_model::{Diagnostic, Equations, ErrorKind, Moved};
+use qddot_model::{Diagnostic, ErrorKind, Model};
 
 use crate::options::{Options, Settings};
+use crate::start::Start;
 use crate::summary::{Observer, Summary};
 use crate::sweep::{Sweep, SweepRow, SweepSummary};
 use crate::system::System;
@@ -18,7 +19,7 @@ use crate::system::System;
 ///     coordinates = { h = 5 }
 ///     energy = { kinetic = "h'^2/2", potential = "10*h" }
 /// "#;
-/// let model = Model::parse("fall", text, &[])?.equations();
+/// let model = Model::parse("fall", text, &[])?;
 /// let mut options = Options::default();
 /// (options.every, options.stop_when) = (Some(0.3.into()), vec!["h < 0".into()]);
 /// let simulation = Simulation::new(&model, &options)?;
@@ -35,20 +36,10 @@ pub struct Simulation {
     options: Options,
 }
 
-/// A model's initial state, on its constraints.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Start {
-    /// The value of each parameter, of `t` and of the state.
-    pub state: Values,
-    /// What had to move.
-    pub moved: Vec<Moved>,
-}
-
 impl Simulation {
     /// Compiles `model`, or refuses options that cannot be met.
-    pub fn new(model: &Equations, options: &Options) -> Result<Self, Diagnostic> {
-        let model = model.clone();
+    pub fn new(model: &Model, options: &Options) -> Result<Self, Diagnostic> {
+        let model = model.equations_without_contacts();
         let settings = Settings::new(&model, options)?;
         Ok(Self { system: System::new(model, settings)?, options: options.clone() })
     }
@@ -68,13 +59,10 @@ impl Simulation {
         &self.system.columns
     }
 
-    /// The model's initial state, moved the least distance onto the constraints.
+    /// The model's initial state, moved the least distance onto the constraints and within the stops.
     pub fn start(&self) -> Result<Start, Diagnostic> {
-        let (state, moved, _) = self
-            .single()?
-            .assemble(&[])
-            .map_err(|fault| Diagnostic::new(fault.cause).with_kind(ErrorKind::NoSolution))?;
-        Ok(Start { state, moved })
+        let start = self.single()?.assemble(&[]).map(|(start, _)| start);
+        start.map_err(|fault| Diagnostic::new(fault.cause).with_kind(ErrorKind::NoSolution))
     }
 
     /// Runs from `state`, and hands `observer` the rows, which have no influence on the steps. A run that fails says so

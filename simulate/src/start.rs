@@ -1,19 +1,32 @@
 //! The point at which a run starts: the model's initial values, with a sweep's in their place, on the constraints.
 
-use qddot_algebra::{Symbol, Values};
-use qddot_model::{Diagnostic, ErrorKind, Moved};
+use qddot_algebra::{Expr, Symbol, Values};
+use qddot_model::{Diagnostic, ErrorKind, Moved, Stop};
 
+use crate::format::rounded;
 use crate::formulas::Formulas;
 use crate::function::{Function, Optimisation};
 use crate::summary::Fault;
 use crate::system::System;
 use qddot_program::Evaluator;
 
+/// A model's initial state, on its constraints.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Start {
+    /// The value of each parameter, of `t` and of the state.
+    pub state: Values,
+    /// What had to move onto the constraints.
+    pub moved: Vec<Moved>,
+    /// One for each stop that the state was beyond, and is now at.
+    pub notes: Vec<Diagnostic>,
+}
+
 impl System {
-    /// The model's initial state, moved the least distance onto the constraints, with what moved and the point there.
+    /// The model's initial state, moved the least distance onto the constraints, and the point there.
     ///
     /// `swept` has a value for each axis. Assembly keeps those, as it does whatever is `fixed`.
-    pub fn assemble(&self, swept: &[f64]) -> Result<(Values, Vec<Moved>, Vec<f64>), Fault> {
+    pub fn assemble(&self, swept: &[f64]) -> Result<(Start, Vec<f64>), Fault> {
         let Formulas { model, with_speeds, point: symbols, swept_indices, .. } = self.formulas();
         let fault = |cause: String| Fault { time: self.start_time, cause };
         let mut point = self.blank_point(&swept_indices, swept);
@@ -22,8 +35,25 @@ impl System {
         let given: Vec<_> = self.settings.swept.iter().copied().zip(swept.iter().copied()).chain(held).collect();
         let mut values = model.initial_values_with(&given).map_err(|error| fault(error.message().into()))?;
         let moved = model.manifold().assemble(&mut values).map_err(|error| fault(error.to_string()))?;
+        let assembled = values.clone();
+        let stops = model.move_within_stops(&mut values).map_err(|error| fault(error.to_string()))?;
+        let note = |&stop: &usize| {
+            let Stop { constraint, is_limit, .. } = &model.stops[stop];
+            let moving = model.coordinates.iter().zip(&constraint.row).filter(|pair| *pair.1 != Expr::ZERO);
+            let changes = moving.map(|(q, _)| (model.graph().name(q.symbol), assembled[q.symbol], values[q.symbol]));
+            let changes: Vec<_> = (changes
+                .filter(|(_, from, to)| (from - to).abs() > 1e-11 * to.abs().max(from.abs())))
+            .map(|(name, from, to)| format!("{name} from {} to {}", rounded(from, 6), rounded(to, 6)))
+            .collect();
+            let aim = match is_limit {
+                true => "to start within the joint's range, at its nearest stop".into(),
+                false => format!("to satisfy the constraint `{}`", constraint.name),
+            };
+            (!changes.is_empty()).then(|| Diagnostic::new(format!("{aim}, moved {}", changes.join(", "))).into_note())
+        };
+        let notes = stops.iter().filter_map(note).collect();
         point[..=self.state_count].copy_from_slice(&values.of(&symbols[..=self.state_count]));
-        Ok((values, moved, point))
+        Ok((Start { state: values, moved, notes }, point))
     }
 
     /// The point for `state`, which must meet the constraints, at the time and with the parameters that were compiled.
@@ -57,7 +87,7 @@ impl System {
     }
 }
 
-/// The initial state as a function of a point that holds the swept values, where there is nothing to assemble.
+/// The initial state and its gaps, as a function of a point that holds the swept values, where there is nothing to assemble.
 pub(crate) struct Initial {
     function: Function,
     indices: Vec<Option<usize>>,
@@ -75,7 +105,11 @@ impl Initial {
         let roots =
             given.map(|(given, symbol)| if swept.contains(&symbol) { model.graph().symbol(symbol) } else { given });
         let index = |(symbol, held): (&Symbol, &Option<usize>)| held.or(point.iter().position(|own| own == symbol));
-        let function = formulas.compile(&[], &roots.collect::<Vec<_>>(), Optimisation::Quick);
+        let roots: Vec<_> = roots.collect();
+        let initial: Vec<_> = model.state_symbols().into_iter().zip(roots.iter().copied()).collect();
+        let gaps = formulas.closed(&formulas.reactions.elements.iter().map(|element| element.gap).collect::<Vec<_>>());
+        let roots = [roots, model.graph().substitute(&gaps, &initial)].concat();
+        let function = formulas.compile(&[], &roots, Optimisation::Quick);
         Some(Self { function, indices: swept.iter().zip(&formulas.swept_indices).map(index).collect() })
     }
 }
@@ -96,8 +130,8 @@ impl<'s> InitialStates<'s> {
         let system = self.system;
         if let Some((function, indices)) = &mut self.quick {
             let mut point = system.blank_point(indices, swept);
-            let state = function.call(&point);
-            if state.iter().all(|value| value.is_finite()) {
+            let (state, gaps) = function.call(&point).split_at(system.state_count);
+            if state.iter().all(|value| value.is_finite()) && gaps.iter().all(|&gap| gap >= 0.0) {
                 point[1..=state.len()].copy_from_slice(state);
                 return Ok(point);
             }

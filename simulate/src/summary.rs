@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use serde::{Serialize, Serializer};
 
 use crate::energy::Balance;
+use crate::event::Event;
 use crate::format::{brief, rounded};
 
 /// The reason that a run failed.
@@ -23,6 +24,11 @@ pub struct Fault {
 pub trait Observer<Row: ?Sized> {
     /// The next row.
     fn row(&mut self, row: &Row) -> ControlFlow<()>;
+
+    /// Something that happened in a single run, after the rows before it.
+    fn event(&mut self, _event: &Event) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
 
     /// Called often, with the share of the work that is done.
     fn progress(&mut self, _share: f64) -> ControlFlow<()> {
@@ -68,6 +74,8 @@ pub struct Summary {
     pub steps: u64,
     /// Those of them that the implicit method took.
     pub implicit_steps: u64,
+    /// How many [`Event`]s there were.
+    pub events: u64,
     /// Where the energy went.
     #[serde(flatten)]
     pub balance: Balance,
@@ -115,17 +123,29 @@ impl fmt::Display for Summary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { balance, steps, implicit_steps, .. } = self;
         let implicit = if *implicit_steps > 0 { format!(" ({implicit_steps} implicit)") } else { String::new() };
-        let shown = |amount: f64| Some(rounded(amount, 6)).filter(|_| amount.abs() > 2.0 * balance.error);
-        let energy = match (rounded(balance.change, 6), shown(balance.supplied), shown(balance.dissipated)) {
-            (change, ..) if balance.is_poor => format!("change {change}, but it balances poorly: only"),
-            (_, None, None) if balance.supplied == 0.0 && balance.dissipated == 0.0 => "is conserved".into(),
-            (_, None, None) => "balances".into(),
-            (change, Some(work), None) => format!("change {change} = work {work}"),
-            (change, None, Some(lost)) => format!("change {change} = - dissipation {lost}"),
-            (change, Some(work), Some(lost)) => format!("change {change} = work {work} - dissipation {lost}"),
+        let events = match self.events {
+            0 => String::new(),
+            1 => " and 1 event".into(),
+            count => format!(" and {count} events"),
+        };
+        let Balance { change, supplied, dissipated, friction, impacts, assigned, error, is_poor } = *balance;
+        let terms = [
+            ("+ work", supplied),
+            ("- dissipation", dissipated),
+            ("- friction", friction),
+            ("- impacts", impacts),
+            ("+ events", assigned),
+        ];
+        let shown = terms.iter().filter(|term| term.1.abs() > 2.0 * error);
+        let sum = shown.map(|(name, amount)| format!("{name} {}", rounded(*amount, 6))).collect::<Vec<_>>().join(" ");
+        let energy = match rounded(change, 6) {
+            change if is_poor => format!("change {change}, but it balances poorly: only"),
+            _ if terms.iter().all(|term| term.1 == 0.0) => "is conserved".into(),
+            _ if sum.is_empty() => "balances".into(),
+            change => format!("change {change} = {}", sum.trim_start_matches("+ ")),
         };
         let (verb, time, errors) =
             (self.ending.name(), rounded(self.time, 10), errors(balance.error, self.constraint_error));
-        write!(formatter, "{verb} at t = {time} after {steps} steps{implicit}; energy {energy} {errors}")
+        write!(formatter, "{verb} at t = {time} after {steps} steps{implicit}{events}; energy {energy} {errors}")
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock};
 use qddot_algebra::Expr;
 use qddot_model::{Diagnostic, Equations};
 
-use crate::formulas::{Constraints, Formulas, Jump};
+use crate::formulas::{Constraints, ContactFunctions, Formulas, Inertia, Jump};
 use crate::function::{Function, Optimisation};
 use crate::grid::TimeGrid;
 use crate::monitor::EventFunctions;
@@ -38,6 +38,13 @@ pub(crate) struct System {
     pub constraints: Option<Constraints>,
     pub energies: Function,
     pub watched: EventFunctions,
+    pub contacts: Option<ContactFunctions>,
+    /// Where a point holds what friction has taken.
+    pub friction_index: Option<usize>,
+    response: OnceLock<Function>,
+    inertia: OnceLock<Inertia>,
+    invariants: OnceLock<Function>,
+    assignments: OnceLock<Vec<Function>>,
     jacobian: OnceLock<Function>,
     jump_tests: OnceLock<(Function, Vec<Jump>)>,
     kkt: OnceLock<[Function; 2]>,
@@ -72,6 +79,12 @@ impl System {
             constraints: formulas.constraints(),
             energies: formulas.compile(&[], &formulas.energies, Optimisation::Quick),
             watched: formulas.watched(&settings)?,
+            contacts: formulas.contacts(settings.stop.as_ref()),
+            friction_index: formulas.friction_index,
+            response: OnceLock::new(),
+            inertia: OnceLock::new(),
+            invariants: OnceLock::new(),
+            assignments: OnceLock::new(),
             jump_tests: OnceLock::new(),
             jacobian: OnceLock::new(),
             kkt: OnceLock::new(),
@@ -97,6 +110,22 @@ impl System {
 
     pub fn jump_tests(&self) -> &(Function, Vec<Jump>) {
         self.jump_tests.get_or_init(|| self.formulas().jump_tests())
+    }
+
+    pub fn response(&self) -> &Function {
+        self.response.get_or_init(|| self.formulas().response())
+    }
+
+    pub fn inertia(&self) -> &Inertia {
+        self.inertia.get_or_init(|| self.formulas().inertia())
+    }
+
+    pub fn invariants(&self) -> &Function {
+        self.invariants.get_or_init(|| self.formulas().invariants())
+    }
+
+    pub fn assignments(&self) -> &[Function] {
+        self.assignments.get_or_init(|| self.formulas().assignments())
     }
 
     pub fn kkt(&self) -> &[Function; 2] {

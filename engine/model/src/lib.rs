@@ -5,6 +5,7 @@
 
 mod assumptions;
 mod canonical;
+mod contact;
 mod diagnostic;
 mod disk;
 mod equations;
@@ -26,6 +27,9 @@ mod undefined;
 mod values;
 
 pub use canonical::{CyclicCoordinate, Legendre, Reduction};
+pub use contact::{
+    ContactSolver, Direction, Element, ElementKind, Freedom, Instant, Problem, Reactions, Row, Status, polar,
+};
 pub use diagnostic::{Diagnostic, ErrorKind, Place, Resolver, Source, closest};
 pub use equations::{AccelerationConstraint, Equations, Terms};
 pub use euler_lagrange::EulerLagrange;

@@ -45,12 +45,12 @@ impl Feature {
     }
 }
 
-/// The features of `roots`, each with its argument. Waves count only if they are in nothing but the `clock`.
+/// The features of `roots`, each with its argument. Waves count only if all that varies in them `is_wave`.
 pub(crate) fn find_features(
     graph: &Graph,
     roots: &[Expr],
     rates: &[Symbol],
-    clock: Option<Symbol>,
+    is_wave: impl Fn(Symbol) -> bool,
 ) -> Vec<(Feature, Expr)> {
     let (tape, mut features) = (Tape::new(graph, roots), Vec::new());
     let (exprs, varying) = (tape.exprs(), varying(graph, &tape));
@@ -60,7 +60,7 @@ pub(crate) fn find_features(
         )
     };
     let in_rates = mentions(&|symbol| rates.contains(&symbol));
-    let in_state = mentions(&|symbol| Some(symbol) != clock && !graph.info(symbol).constant);
+    let in_state = mentions(&|symbol| !is_wave(symbol) && !graph.info(symbol).constant);
     // A root is bounded. Its zero needs no more care where it is a switch already, or a speed that comes to rest.
     let is_mild_root = |a: usize| {
         in_rates[a] || matches!(tape.steps()[a], Node::Call(Function::Abs, _) | Node::Call2(BinaryFunction::Max, ..))

@@ -19,7 +19,8 @@ use crate::function::Function;
 use crate::scale::{Scale, larger, smaller};
 pub(crate) use features::{Feature, find_features};
 use qddot_program::Evaluator;
-use search::{Margin, first_negative};
+use search::Margin;
+pub(crate) use search::{first_negative, first_negative_sample};
 pub(crate) use switches::Switches;
 
 /// The state counts as known to this tolerance at worst, so that a loose one hides no feature.
@@ -66,7 +67,7 @@ pub(crate) struct StepFilter<'s, V> {
 
 /// A box around the value at `index` of a point during `step`. `inner` is the derivative at a stage inside it.
 #[inline(always)]
-fn enclose<V: Lanes>(step: &Step<V>, inner: &[V], index: usize) -> Interval<V> {
+pub(crate) fn enclose<V: Lanes>(step: &Step<V>, inner: &[V], index: usize) -> Interval<V> {
     let (from, to) = (&step.from[index], &step.to[index]);
     let mut reach = V::splat(0.0);
     if let Some(inner) = inner.get(index.wrapping_sub(1)) {
@@ -117,14 +118,14 @@ impl<'s, V: Lanes> StepFilter<'s, V> {
 }
 
 /// A function of the point, along the dense output.
-struct Probe<'s> {
-    values: Evaluator<'s>,
+pub(crate) struct Probe<'s> {
+    pub values: Evaluator<'s>,
     bounds: Bounds<'s, Taylor>,
     point: Vec<f64>,
 }
 
 impl<'s> Probe<'s> {
-    fn new(function: &'s Function, point_size: usize) -> Self {
+    pub fn new(function: &'s Function, point_size: usize) -> Self {
         Self { values: function.evaluator(), bounds: function.bounds(), point: vec![0.0; point_size] }
     }
 
@@ -135,7 +136,7 @@ impl<'s> Probe<'s> {
 }
 
 /// A probe whose outputs `combine` makes into one margin, given the range of each by its index.
-struct Combined<'a, 's, F>(&'a mut Probe<'s>, &'a Dense, F);
+pub(crate) struct Combined<'a, 's, F>(pub &'a mut Probe<'s>, pub &'a Dense, pub F);
 
 impl<F: Fn(&dyn Fn(usize) -> Interval<f64>) -> f64> Margin for Combined<'_, '_, F> {
     fn at(&mut self, time: f64) -> f64 {
@@ -191,8 +192,9 @@ impl<'s> Monitor<'s> {
         self.histories.fill(History::default());
     }
 
-    /// Puts each switch of `point` on the side that its guard is on.
-    pub fn choose_sides(&mut self, point: &mut [f64]) {
+    /// Puts each switch of `point` on the side that its guard is on. Says whether any was not.
+    pub fn choose_sides(&mut self, point: &mut [f64]) -> bool {
+        let mut has_flipped = false;
         // A guard may hold other switches, and each round settles one more level of them.
         for _ in self.watched.sides.clone() {
             let (guards, mut settled) = (self.guards.values.call(point), true);
@@ -205,7 +207,9 @@ impl<'s> Monitor<'s> {
             if settled {
                 break;
             }
+            has_flipped = true;
         }
+        has_flipped
     }
 
     /// A step from `time` is not made shorter than this for the sake of a switch or a feature.

@@ -8,8 +8,12 @@ const FINEST_SHARE: f64 = 1e-12;
 const MOST_STRETCHES: u32 = 20_000;
 const SAMPLES: f64 = 64.0;
 
+/// Sampling halves a stretch no more often than this, and samples no more stretches of a step.
+const DEEPEST: u32 = 14;
+const MOST_SAMPLED: u32 = 200;
+
 /// A function of time within one step.
-pub(super) trait Margin {
+pub(crate) trait Margin {
     fn at(&mut self, time: f64) -> f64;
 
     /// A lower bound for the times from `early` to `late`.
@@ -17,7 +21,7 @@ pub(super) trait Margin {
 }
 
 /// The first time after `start`, and up to `end`, at which `margin` is negative.
-pub(super) fn first_negative(start: f64, end: f64, margin: &mut impl Margin) -> Option<f64> {
+pub(crate) fn first_negative(start: f64, end: f64, margin: &mut impl Margin) -> Option<f64> {
     let finest = (FINEST_SHARE * (end - start)).max(4.0 * f64::EPSILON * start.abs().max(end.abs()));
     // A step may start or end on a crossing, where rounding would keep the bound below zero.
     let edge = finest.max(1e-9 * (end - start));
@@ -46,6 +50,34 @@ pub(super) fn first_negative(start: f64, end: f64, margin: &mut impl Margin) -> 
         }
     }
     found
+}
+
+/// The same for smooth `margins` that have no formula to bound, such as the forces that a solver finds.
+///
+/// A stretch is halved until its five samples show each margin to be monotonic, or to bend too little to reach zero.
+pub(crate) fn first_negative_sample(start: f64, end: f64, mut margins: impl FnMut(f64) -> Vec<f64>) -> Option<f64> {
+    let mut sample = |time: f64| (time, margins(time));
+    let least = |values: &[f64]| values.iter().copied().fold(f64::INFINITY, f64::min);
+    let [a, b, c, d, e] = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| sample(end - (1.0 - share) * (end - start)));
+    let (mut pending, mut sampled) = (vec![([c.clone(), d, e], 0), ([a, b, c], 0)], 0);
+    while let Some(([a, c, e], depth)) = pending.pop() {
+        let (b, d) = (sample(0.5 * (a.0 + c.0)), sample(0.5 * (c.0 + e.0)));
+        let samples = [a, b, c, d, e];
+        let is_resolved = |index: usize| {
+            let values = samples.each_ref().map(|sample| sample.1[index]);
+            let rises = [0, 1, 2, 3].map(|i| values[i + 1] - values[i]);
+            let bend = [0, 1, 2].map(|i| (rises[i + 1] - rises[i]).abs()).into_iter().fold(0.0, f64::max);
+            least(&values) >= bend || least(&rises.map(f64::abs)) > 2.0 * bend
+        };
+        sampled += 1;
+        if depth < DEEPEST && sampled < MOST_SAMPLED && !(0..samples[0].1.len()).all(is_resolved) {
+            let [a, b, c, d, e] = samples;
+            pending.extend([([c.clone(), d, e], depth + 1), ([a, b, c], depth + 1)]);
+        } else if let Some([early, late]) = samples.windows(2).find(|pair| least(&pair[1].1) < 0.0) {
+            return Some(crossing(early.0, (late.0, least(&late.1)), |time| least(&sample(time).1)));
+        }
+    }
+    None
 }
 
 /// Narrows a change of sign down to rounding, by the Illinois method, and returns its negative side.

@@ -1,10 +1,9 @@
-//! What happens between two steps: crossing a switch, the next recorded piece, projection, and the energy balance.
+//! What happens between two steps: the next recorded piece, projection, and the energy balance.
 
 use super::{Stepper, energies};
 use crate::control::Stall;
 use crate::energy::{CHECK_EVERY, GRACE, Imbalance, allowed_share};
 use crate::explicit::Step;
-use crate::formulas::Jump;
 
 /// The energy balance is checked at each of this many first steps.
 const FIRST_STEPS: u64 = 64;
@@ -13,49 +12,17 @@ impl Stepper<'_> {
     /// Makes the end of the last step the start of the next.
     pub fn move_on(&mut self) -> Result<(), Stall> {
         self.step.swap_ends();
-        if self.is_cut {
-            self.cross()?;
+        let (steps, is_cut) = (self.control.steps, self.is_cut());
+        if is_cut {
+            self.ode.complete(&mut self.step.from);
         }
-        let steps = self.control.steps;
-        self.prepare_step(self.is_cut || steps < FIRST_STEPS || steps.is_multiple_of(CHECK_EVERY))
-    }
-
-    /// Takes `step.from` over the switch that it has reached.
-    fn cross(&mut self) -> Result<(), Stall> {
-        let Self { system, step, scale, .. } = self;
-        let (before, start, point) = (step.from.clone(), step.to[0], &mut step.from);
-        let revisited = self.monitor.flip(point, start, &self.dense, scale);
-        self.ode.derivative(point, &mut step.derivative_from);
-        self.ledger.credit(&energies(&mut self.energies, &before), &energies(&mut self.energies, point));
-        let radius = scale.allowed_error(&before, system.settings.tolerance.min(1e-9));
-        let radius = |index| if index == 0 { 1e-13 * system.duration() } else { radius(index) };
-        if let Some(switch) = revisited {
-            let jumps = system.derivative.first_jump([&before, point], radius).is_some();
-            // On a mere kink the motion may come to rest, as under sign(v) √|v|. Side 0 lets it, within the hysteresis.
-            point[system.watched.sides.start + switch] = 0.0;
-            self.ode.derivative(point, &mut step.derivative_from);
-            if jumps || !step.derivative_from.iter().all(|value| value.is_finite()) {
-                return Err(Stall::Sticking(switch));
+        if self.meets_switch {
+            self.cross()?;
+            if self.ode.contacts.is_none() {
+                self.ode.derivative(&self.step.from, &mut self.step.derivative_from);
             }
         }
-        let (tests, jumps) = system.jump_tests();
-        let jump = tests.first_jump([&before, point], radius).map(|test| jumps[test]);
-        if jump == Some(Jump::NegativeMass) {
-            return Err(Stall::NegativeMass);
-        }
-        // A run that starts on a switch has only now found out which side it starts on.
-        if point[0] - system.start_time <= 1e-9 * system.duration() {
-            return Ok(());
-        }
-        let is_flipped = |&side: &usize| before[side] != point[side];
-        if jump == Some(Jump::Impulse) {
-            Err(Stall::Impulse)
-        } else if system.walls.iter().any(is_flipped) && system.energies.first_jump([&before, point], radius) == Some(0)
-        {
-            Err(Stall::Wall)
-        } else {
-            Ok(())
-        }
+        self.prepare_step(is_cut || steps < FIRST_STEPS || steps.is_multiple_of(CHECK_EVERY))
     }
 
     /// Whether [`Self::prepare_step`] has work to do at `time`, beside the energy balance.
@@ -66,20 +33,40 @@ impl Stepper<'_> {
 
     /// Readies `step.from`, which a step has just reached, to start the next.
     pub fn prepare_step(&mut self, checks_energy: bool) -> Result<(), Stall> {
-        if self.step.from[0] >= self.control.limit {
+        let is_at_sample = self.step.from[0] >= self.control.limit;
+        if is_at_sample {
+            self.ode.complete(&mut self.step.from);
             let before = self.system.recording_does_work.then(|| energies(&mut self.energies, &self.step.from));
             self.load_recording();
             if let Some(before) = before {
                 self.ledger.credit(&before, &energies(&mut self.energies, &self.step.from));
             }
-        } else if self.system.constraints.is_none() {
+        } else if self.system.constraints.is_none() && self.ode.contacts.is_none() {
             return if checks_energy { self.check_energy(false) } else { Ok(()) };
+        }
+        if self.ode.contacts.is_some() {
+            self.scale.record(&self.step.from);
+            self.measure_contacts();
+            if is_at_sample || self.is_cut() {
+                self.settle(self.meets_switch || is_at_sample)?;
+            }
         }
         let error = self.ode.project(&mut self.step.from)?;
         self.check_constraints(error)?;
         self.ode.begin_step();
-        self.ode.derivative(&self.step.from, &mut self.step.derivative_from);
+        if self.ode.contacts.as_mut().is_some_and(|contacts| contacts.follow(&self.step.from)) {
+            self.settle(false)?;
+        }
+        self.begin_step();
         if checks_energy { self.check_energy(false) } else { Ok(()) }
+    }
+
+    /// Works out the derivative and the forces at `step.from`.
+    pub(super) fn begin_step(&mut self) {
+        self.ode.derivative(&self.step.from, &mut self.step.derivative_from);
+        if let Some(contacts) = &mut self.ode.contacts {
+            contacts.forces.begin_step(&mut self.step.from);
+        }
     }
 
     /// Takes note of the `error` that projection has left. Only a constraint that was left out can have much.
@@ -93,6 +80,7 @@ impl Stepper<'_> {
     pub fn check_energy(&mut self, is_last: bool) -> Result<(), Stall> {
         let Self { system, step: Step { from: point, .. }, scale, ledger, control, .. } = self;
         scale.record(point);
+        self.tally.friction = system.friction_index.map_or(0.0, |index| point[index]);
         let tolerance = system.settings.tolerance;
         let share = system.grid.is_none().then(|| allowed_share(tolerance, control.steps));
         let excess = ledger.record(energies(&mut self.energies, point), share, system.takes_work) + ledger.noise;
@@ -103,7 +91,8 @@ impl Stepper<'_> {
                 1e-100 + 10.0 * system.energies.bounds().uncertainties(point, radius)[..4].iter().sum::<f64>();
         }
         if excess > ledger.noise {
-            let (error, peak, balance, steps) = (ledger.error(), ledger.peak, ledger.balance(), control.steps);
+            let (error, peak, balance, steps) =
+                (ledger.error(), ledger.peak, ledger.balance(&self.tally), control.steps);
             self.imbalance.get_or_insert_with(|| Imbalance { point: point.clone(), error, peak, balance, steps });
         } else if ledger.has_recovered(is_last) {
             self.imbalance = None;

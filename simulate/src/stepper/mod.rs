@@ -1,13 +1,16 @@
 //! One run, a step at a time: the choice of method, the cut at a switch, and the stop.
 
 mod between;
+mod instant;
 
 use crate::bounds::{Bounds, Interval};
+use crate::contact::Contacts;
 use crate::control::{Stall, StepControl};
 use crate::dense::Dense;
-use crate::energy::{Energies, EnergyAccount, Imbalance};
+use crate::energy::{Energies, EnergyAccount, Imbalance, Tally};
+use crate::event::Event;
 use crate::explicit::{DOP853, Explicit, RK4, Step};
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, first_negative_sample};
 use crate::ode::Ode;
 use crate::options::Method;
 use crate::radau::Radau;
@@ -27,7 +30,7 @@ pub(super) struct Stepper<'s> {
     explicit: Explicit<f64>,
     /// Its interpolant is the cubic through both ends, which serves the symplectic method too.
     rk4: Explicit<f64>,
-    implicit: Option<Radau<'s>>,
+    implicit: Option<Radau>,
     symplectic: Option<Symplectic<'s>>,
     monitor: Monitor<'s>,
     energies: Evaluator<'s>,
@@ -35,8 +38,14 @@ pub(super) struct Stepper<'s> {
     /// Empty until a time inside the last step is wanted.
     dense: Dense,
     last: StepKind,
-    /// Whether the last step ends on a switch.
-    is_cut: bool,
+    /// Whether the last step ends on a switch, and whether on a change of contact or an event.
+    meets_switch: bool,
+    meets_contact: bool,
+    /// When the contacts were last settled, and how often on end that was at once.
+    last_change: (f64, u32),
+    /// What has happened and is not yet handed on.
+    pub events: Vec<Event>,
+    pub tally: Tally,
     pub implicit_steps: u64,
     /// Over the ends of all steps.
     pub constraint_error: f64,
@@ -71,7 +80,11 @@ impl<'s> Stepper<'s> {
             dense: Dense::default(),
             step,
             last: StepKind::Fixed,
-            is_cut: false,
+            meets_switch: false,
+            meets_contact: false,
+            last_change: (0.0, 0),
+            events: Vec::new(),
+            tally: Tally::default(),
             implicit_steps: 0,
             constraint_error: 0.0,
         }
@@ -83,14 +96,34 @@ impl<'s> Stepper<'s> {
         self.scale.values_mut().for_each(|value| *value = 0.0);
         self.step.from.copy_from_slice(point);
         self.monitor.restart();
-        self.imbalance = None;
+        (self.imbalance, self.tally, self.last_change) = (None, Tally::default(), (point[0], 0));
+        (self.meets_switch, self.meets_contact) = (false, false);
+        self.events.clear();
         self.load_recording();
         self.ode.restart(&self.step.from);
-        self.ode.derivative(&self.step.from, &mut self.step.derivative_from);
+        self.ledger = EnergyAccount::new(energies(&mut self.energies, &self.step.from));
+        self.stand()
+    }
+
+    /// Finds what is closed and what sticks at the start, once the equations are known to have a value there.
+    pub fn start_contacts(&mut self) -> Result<(), Stall> {
+        if self.ode.contacts.is_some() {
+            self.settle(true)?;
+            self.stand();
+        }
+        Ok(())
+    }
+
+    /// Makes the last step one of no length at `step.from`. Says whether the equations have a value there.
+    fn stand(&mut self) -> bool {
+        self.begin_step();
         self.step.to.copy_from_slice(&self.step.from);
         self.step.derivative_to.copy_from_slice(&self.step.derivative_from);
-        self.ledger = EnergyAccount::new(energies(&mut self.energies, &self.step.from));
         self.step.nan_unless_finite() == 0.0
+    }
+
+    fn is_cut(&self) -> bool {
+        self.meets_switch || self.meets_contact
     }
 
     /// Loads the recorded inputs that start at `step.from`, and chooses the sides that go with them.
@@ -109,6 +142,7 @@ impl<'s> Stepper<'s> {
             && !(self.control.stiff
                 || self.control.refining
                 || self.symplectic.is_some()
+                || self.ode.contacts.is_some()
                 || self.ode.is_near_rank_loss())
     }
 
@@ -121,9 +155,9 @@ impl<'s> Stepper<'s> {
             control.check(time, system, |size| is_at_jump(ode, step, scale, size, system))?;
             self.step.to[0] = self.control.target(time, system);
             self.dense.clear();
-            self.is_cut = false;
+            (self.meets_switch, self.meets_contact) = (false, false);
             let accepted = if self.control.is_fixed() { self.attempt_fixed()? } else { self.attempt_adaptive() };
-            if accepted && self.examine() {
+            if accepted && self.examine() && self.examine_contacts() {
                 self.control.accept(self.step.to[0]);
                 self.implicit_steps += u64::from(self.last == StepKind::Implicit);
                 return Ok(());
@@ -135,6 +169,13 @@ impl<'s> Stepper<'s> {
         let Self { ode, step, rk4, .. } = self;
         self.last = StepKind::Fixed;
         let mut outcome = Ok(());
+        // A contact that bears is a constraint, which the symplectic method cannot keep.
+        if let Some(Contacts { forces, .. }) = ode.contacts.as_mut().filter(|contacts| !contacts.forces.are_constant)
+            && (self.symplectic.is_some() || forces.is_stiff(&step.from, step.size()))
+        {
+            self.control.shorten(step.size());
+            return Ok(false);
+        }
         if let Some(symplectic) = &mut self.symplectic {
             outcome = symplectic.attempt(step);
             if outcome.is_err() {
@@ -147,7 +188,7 @@ impl<'s> Stepper<'s> {
         }
         match outcome.and(if step.nan_unless_finite() == 0.0 { Ok(true) } else { Err(Stall::Collapsed) }) {
             // It may have run past a switch or into a feature.
-            Err(_) if self.system.watched.is_rough() => {
+            Err(_) if self.system.watched.is_rough() || self.system.contacts.is_some() => {
                 self.control.shorten(step.size());
                 Ok(false)
             }
@@ -158,16 +199,17 @@ impl<'s> Stepper<'s> {
     fn attempt_adaptive(&mut self) -> bool {
         let Self { system, ode, control, step, scale, ledger, .. } = self;
         scale.record(&step.from);
-        // Newton's method could prepare_step on either branch where two of them cross.
+        // Newton's method could settle on either branch where two of them cross.
         self.last = if control.stiff && !ode.is_near_rank_loss() { StepKind::Implicit } else { StepKind::Explicit };
-        let derivative = |point: &[f64], derivative: &mut [f64]| ode.derivative(point, derivative);
         let accepted = if self.last == StepKind::Implicit {
-            let new = || Radau::new(system.jacobian().evaluator(), system.integrated, system.settings.tolerance);
-            let implicit = self.implicit.get_or_insert_with(new);
-            let error = implicit.attempt(step, scale, ledger.peak, derivative);
+            let implicit =
+                self.implicit.get_or_insert_with(|| Radau::new(system.integrated, system.settings.tolerance));
+            implicit.load(&ode.jacobian(&step.from, &step.derivative_from, scale.sizes(&step.from)));
+            let error =
+                implicit.attempt(step, scale, ledger.peak, |point, derivative| ode.derivative(point, derivative));
             control.judge_implicit(step.size(), error, || implicit.spectral_radius(), system)
         } else {
-            self.explicit.attempt(step, derivative);
+            self.explicit.attempt(step, |point, derivative| ode.derivative(point, derivative));
             let estimate = self.explicit.estimate(step, scale, &ledger.peak);
             control.judge(step.from[0], step.size(), estimate, system)
         };
@@ -188,6 +230,7 @@ impl<'s> Stepper<'s> {
             [&self.step.from, &self.step.to],
             self.control.size,
             self.system.settings.tolerance,
+            |index| self.ode.contacts.as_ref().map_or(0.0, |contacts| contacts.forces.rounding(index)),
         );
     }
 
@@ -242,8 +285,33 @@ impl<'s> Stepper<'s> {
         if let Some(time) = crossing {
             dense.at(time, &mut step.to);
             self.ode.derivative(&step.to, &mut step.derivative_to);
-            self.is_cut = true;
+            self.meets_switch = true;
         }
+        true
+    }
+
+    /// Whether the last attempt still stands, now cut where a contact changes or an event fires.
+    #[inline]
+    fn examine_contacts(&mut self) -> bool {
+        let Some(contacts) = &mut self.ode.contacts else { return true };
+        let inner = Self::inner(self.last, &self.explicit, &self.step).filter(|_| !self.meets_switch);
+        let is_clear = inner.map_or([false; 2], |inner| contacts.is_clear(&self.step, inner));
+        if is_clear == [true; 2] {
+            return true;
+        }
+        self.fill_dense();
+        let Self { ode, step, dense, control, .. } = self;
+        let found = ode.contacts.as_mut().and_then(|all| all.first_crossing(step.from[0], step.to[0], dense, is_clear));
+        let Some(time) = found else { return true };
+        if self.last == StepKind::Fixed {
+            control.shorten(step.size());
+            return false;
+        }
+        // The equations are as smooth beyond the crossing as before it, so the whole step's error speaks for the part.
+        control.follow_event(time - step.from[0], self.monitor.finest_step(time));
+        self.meets_switch &= time >= step.to[0];
+        self.meets_contact = true;
+        dense.at(time, &mut step.to);
         true
     }
 
@@ -272,15 +340,26 @@ impl<'s> Stepper<'s> {
     /// The first time in the last step at which the stop condition holds. Before any step, that step has no length.
     pub fn find_stop(&mut self) -> Result<Option<f64>, Stall> {
         let inner =
-            Self::inner(self.last, &self.explicit, &self.step).filter(|_| !self.is_cut && self.step.size() > 0.0);
+            Self::inner(self.last, &self.explicit, &self.step).filter(|_| !self.is_cut() && self.step.size() > 0.0);
         let is_clear = |inner| self.monitor.screen.may_stop(&self.step, inner) == 0.0;
-        if self.system.watched.stop.is_none() || inner.is_some_and(is_clear) {
+        let reads_forces = self.system.contacts.as_ref().is_some_and(|contacts| contacts.stop_reads_forces);
+        if self.system.watched.stop.is_none() || (!reads_forces && inner.is_some_and(is_clear)) {
             return Ok(None);
         }
         let mut stop = Some(self.step.from[0]).filter(|_| self.monitor.stop_margin(&self.step.from) < 0.0);
         if stop.is_none() && self.step.size() > 0.0 {
             self.fill_dense();
-            stop = self.monitor.first_stop(&self.step, &self.dense);
+            let Self { monitor, ode, step, dense, .. } = self;
+            stop = if reads_forces {
+                let mut point = step.from.clone();
+                first_negative_sample(step.from[0], step.to[0], |time| {
+                    dense.at(time, &mut point);
+                    ode.complete(&mut point);
+                    vec![monitor.stop_margin(&point)]
+                })
+            } else {
+                monitor.first_stop(step, dense)
+            };
         }
         if stop.is_none() && self.monitor.stop_margin(&self.step.to).is_nan() {
             Err(Stall::Unwatchable)

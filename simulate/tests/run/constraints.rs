@@ -134,7 +134,7 @@ fn a_change_point_linkage_keeps_its_branch_at_any_tolerance() {
 fn assembly_says_what_moved_and_keeps_what_is_fixed() {
     let model = gallery("four_bar", &[]);
     let start = Simulation::new(&model, &until(1.0, Method::Adaptive)).unwrap().start().unwrap();
-    let moved: Vec<_> = start.moved.iter().map(|moved| model.graph().name(moved.symbol)).collect();
+    let moved: Vec<_> = start.moved.iter().map(|moved| model.equations().graph().name(moved.symbol)).collect();
     assert_eq!(moved, ["q2", "q3", "q2'", "q3'"]);
 }
 
@@ -142,6 +142,7 @@ fn assembly_says_what_moved_and_keeps_what_is_fixed() {
 fn a_run_starts_from_any_state_that_meets_the_constraints() {
     let model = gallery("cartesian_pendulum", &[]);
     let simulation = Simulation::new(&model, &until(1.0, Method::Adaptive)).unwrap();
+    let model = model.equations();
     let (mut state, x) = (simulation.start().unwrap().state, &model.coordinates[0]);
     let ends_at = |state: &_| simulation.run(state, &mut Vec::new()).map(|summary| summary.last_row[1]);
     let own = ends_at(&state).unwrap();

@@ -48,21 +48,12 @@ fn a_jump_of_an_input_does_work_and_one_that_takes_an_impulse_fails() {
         // From rest at x = 1, a force of 3 takes 3 from the potential at once.
         let stepped = parse(&text, &["F=2 + sign(t - 1)"]);
         let mut held = until(2.0, method);
-        let column = vec![(stepped.inputs[0].symbol, vec![1.0, 3.0, 3.0])];
-        held.recording = Some(Recording::new(&stepped, vec![0.0, 1.0, 2.0], column, true).unwrap().into());
+        let column = vec![(stepped.equations().inputs[0].symbol, vec![1.0, 3.0, 3.0])];
+        held.recording = Some(Recording::new(&stepped.equations(), vec![0.0, 1.0, 2.0], column, true).unwrap().into());
         for options in [until(2.0, method), held] {
             let Run { summary, .. } = Run::new(&stepped, options, 1.0);
             assert!(summary.ending == Ending::Finished && summary.balance.error < 1e-7, "{summary:?}");
             assert!((summary.balance.supplied + 2.0).abs() < 1e-7, "{summary:?}");
-        }
-        let wall = parse(&SPRING.replace("k*x^2/2", "0.001*sign(x - 2)"), &["x'=1"]);
-        for (model, words) in [
-            (wall, "potential jumps"),
-            (parse(base, &["w=max(0, t - 1)"]), "impulse"),
-            (parse(base, &["w=sign(t - 1)"]), "impulse"),
-        ] {
-            let run = Run::new(&model, until(2.0, method), 1.0);
-            assert!(run.cause().contains(words) && (run.summary.time - 1.0).abs() < 1e-9, "{:?}", run.summary);
         }
         for law in ["w=max(0, t - 1)^2", "w=abs(t)"] {
             assert_eq!(
@@ -115,12 +106,18 @@ fn recorded_derivatives_that_disagree_a_little_still_balance() {
     let text = "coordinates = ['x']\ninputs.w = 0\nenergy = { kinetic = \"(x' + w')^2/2\", potential = 'x^2/2' }";
     let (model, times): (_, Vec<_>) = (parse(text, &[]), (0..=60).map(|i| f64::from(i) / 10.0).collect());
     let tracks: [fn(f64) -> f64; 3] = [f64::sin, f64::cos, |t| 0.1 - 1.2 * t.sin()];
-    let columns =
-        model.inputs.iter().zip(tracks).map(|(input, track)| (input.symbol, times.iter().map(|&t| track(t)).collect()));
+    let columns = model
+        .equations()
+        .inputs
+        .clone()
+        .into_iter()
+        .zip(tracks)
+        .map(|(input, track)| (input.symbol, times.iter().map(|&t| track(t)).collect()));
     let columns: Vec<_> = columns.collect();
     for hold in [false, true] {
         let mut options = until(6.0, Method::Adaptive);
-        options.recording = Some(Recording::new(&model, times.clone(), columns.clone(), hold).unwrap().into());
+        options.recording =
+            Some(Recording::new(&model.equations(), times.clone(), columns.clone(), hold).unwrap().into());
         let Run { summary, .. } = Run::new(&model, options, 6.0);
         assert!(summary.ending == Ending::Finished && summary.balance.error < 1e-8, "{summary:?}");
     }
@@ -143,7 +140,8 @@ fn mass_may_leave_at_once_but_not_run_out_and_inertia_may_not_jump() {
     }
     let drained = run("origin = ['q', 0], mass = '20 - 3*t'");
     assert!(!drained.cause().is_empty() && (drained.summary.time - 20.0 / 3.0).abs() < 1e-6, "{:?}", drained.summary);
-    assert!(run("rotation = 'Rz(q)', mass = 1, inertia = '2 + sign(t - 1)'").cause().contains("impulse"));
+    let skater = run("rotation = 'Rz(q)', mass = 1, inertia = '2 + sign(t - 1)'");
+    assert!(skater.error("q", |t| t.min(1.0 + (t - 1.0) / 3.0)) < 1e-9);
 }
 
 #[test]

@@ -2,9 +2,7 @@
 
 use qddot_simulate::Ending;
 
-use crate::{Method, Run, SPRING, parse, stopping, until};
-
-const METHODS: [Method; 4] = [Method::Adaptive, Method::Radau, Method::Rk4(1e-3), Method::Symplectic(1e-3)];
+use crate::{METHODS, Method, Run, SPRING, parse, stopping, until};
 
 #[test]
 fn a_blow_up_is_reported_at_its_time() {
@@ -61,27 +59,14 @@ fn a_linkage_that_is_driven_into_its_limit_fails_there() {
 }
 
 #[test]
-fn dry_friction_slides_exactly_and_is_refused_once_it_sticks() {
-    let model = parse(SPRING, &["F=-0.15*sign(x')"]);
-    // Each half swing loses 0.3 of its amplitude, and the third ends within reach of friction.
-    let half_swing = std::f64::consts::PI;
-    assert!((Run::new(&model, until(2.0 * half_swing, Method::Adaptive), 9.0).last("x") - 0.4).abs() < 1e-7);
-    let run = Run::new(&model, until(20.0, Method::Adaptive), 1.0);
-    assert!(run.cause().contains("tanh") && (run.summary.time - 3.0 * half_swing).abs() < 0.01, "{:?}", run.summary);
-
-    let smoothed = Run::new(&parse(SPRING, &["F=-0.15*tanh(x'/1e-6)"]), until(20.0, Method::Adaptive), 1.0);
-    assert!(smoothed.summary.ending == Ending::Finished && (smoothed.last("x") + 0.1).abs() < 1e-4);
-}
-
-#[test]
 fn a_run_that_would_never_end_is_refused_early() {
     let run = Run::new(&parse(SPRING, &["k=1e20"]), until(10.0, Method::Adaptive), 1.0);
     assert!(run.cause().contains("max_steps") && run.summary.steps <= 50_000, "{:?}", run.summary);
 }
 
 #[test]
-fn sticking_fails_at_once_in_every_method_however_it_is_written() {
-    for force in ["F=-sign(x')", "F=-x'/abs(x')", "F=-x'/sqrt(x'^2)", "F=-2*atan2(x', 0)/pi"] {
+fn sticking_on_what_is_not_known_for_friction_fails_at_once_in_every_method() {
+    for force in ["F=-x'/abs(x')", "F=-x'/sqrt(x'^2)", "F=-2*atan2(x', 0)/pi"] {
         for method in METHODS {
             // Each half swing loses 0.2, so the fifth ends at −0.05, within reach of friction.
             let run = Run::new(&parse(SPRING, &["k=10", "x=1.05", "x'=-1e-9", force]), until(10.0, method), 1.0);
@@ -103,15 +88,13 @@ fn endless_ever_quicker_switching_fails() {
 }
 
 #[test]
-fn friction_that_holds_from_the_start_or_in_a_plane_is_named() {
+fn friction_in_a_plane_that_is_written_as_a_force_is_named() {
     let plane = r#"
         coordinates = { x = { value = 0, rate = 1 }, y = { value = 0, rate = 2 } }
         energy = { kinetic = "(x'^2 + y'^2)/2", dissipation = "0.5*sqrt(x'^2 + y'^2)" }
     "#;
-    for model in [parse(SPRING, &["x=0", "F=0.4*t - 0.5*sign(x')"]), parse(plane, &[])] {
-        let run = Run::new(&model, until(10.0, Method::Adaptive), 1.0);
-        assert!(run.cause().contains("friction") && run.summary.steps < 3000, "{:?}", run.summary);
-    }
+    let run = Run::new(&parse(plane, &[]), until(10.0, Method::Adaptive), 1.0);
+    assert!(run.cause().contains("[friction]") && run.summary.steps < 3000, "{:?}", run.summary);
 }
 
 #[test]

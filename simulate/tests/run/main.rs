@@ -2,13 +2,20 @@
 
 mod constraints;
 mod energy;
+mod events;
 mod faults;
 mod features;
+mod friction;
+mod impacts;
+mod jumps;
 mod methods;
+mod stepping;
 mod sweeps;
 
-use qddot_model::{Equations, Model};
-use qddot_simulate::{Ending, Options, Simulation, Summary};
+use std::ops::ControlFlow;
+
+use qddot_model::Model;
+use qddot_simulate::{Ending, Event, EventKind, Observer, Options, Simulation, Summary};
 
 /// x'' = −k x + F.
 const SPRING: &str = r#"
@@ -19,12 +26,12 @@ const SPRING: &str = r#"
     generalized_forces = { x = "F" }
 "#;
 
-fn parse(text: &str, settings: &[&str]) -> Equations {
-    Model::parse("test.toml", text, settings).unwrap().equations()
+fn parse(text: &str, settings: &[&str]) -> Model {
+    Model::parse("test.toml", text, settings).unwrap()
 }
 
-fn gallery(name: &str, settings: &[&str]) -> Equations {
-    Model::load(format!("{}/../models/{name}.toml", env!("CARGO_MANIFEST_DIR")), settings).unwrap().equations()
+fn gallery(name: &str, settings: &[&str]) -> Model {
+    Model::load(format!("{}/../models/{name}.toml", env!("CARGO_MANIFEST_DIR")), settings).unwrap()
 }
 
 /// A method, with its step if it has one.
@@ -36,6 +43,8 @@ enum Method {
     Rk4(f64),
     Symplectic(f64),
 }
+
+const METHODS: [Method; 4] = [Method::Adaptive, Method::Radau, Method::Rk4(1e-3), Method::Symplectic(1e-3)];
 
 fn until(time: f64, method: Method) -> Options {
     let mut options = Options::default();
@@ -58,14 +67,57 @@ fn stopping(condition: &str, mut options: Options) -> Options {
 struct Run {
     columns: Vec<String>,
     rows: Vec<Vec<f64>>,
+    events: Vec<Event>,
     summary: Summary,
 }
 
+#[derive(Default)]
+struct Record(Vec<Vec<f64>>, Vec<Event>);
+
+impl Observer<[f64]> for Record {
+    fn row(&mut self, row: &[f64]) -> ControlFlow<()> {
+        self.0.row(row)
+    }
+
+    fn event(&mut self, event: &Event) -> ControlFlow<()> {
+        self.1.push(event.clone());
+        ControlFlow::Continue(())
+    }
+}
+
 impl Run {
-    fn new(model: &Equations, options: Options, every: f64) -> Self {
-        let (simulation, mut rows) = (Simulation::new(model, &options).unwrap(), Vec::new());
-        let summary = simulation.run_every(&simulation.start().unwrap().state, every, &mut rows).unwrap();
-        Self { columns: simulation.columns().to_vec(), rows, summary }
+    fn new(model: &Model, options: Options, every: f64) -> Self {
+        let (simulation, mut record) = (Simulation::new(model, &options).unwrap(), Record::default());
+        let summary = simulation.run_every(&simulation.start().unwrap().state, every, &mut record).unwrap();
+        Self { columns: simulation.columns().to_vec(), rows: record.0, events: record.1, summary }
+    }
+
+    /// A run that must finish, with its energy balanced.
+    fn sound(model: &Model, time: f64, method: Method) -> Self {
+        let run = Self::new(model, until(time, method), time / 50.0);
+        let Summary { ending, balance, .. } = &run.summary;
+        let sum = balance.supplied + balance.assigned - balance.dissipated - balance.friction - balance.impacts;
+        let is_balanced = balance.error.max((balance.change - sum).abs()) < 1e-5 * (1.0 + balance.change.abs());
+        assert!(*ending == Ending::Finished && is_balanced, "{method:?}: {:?}", run.summary);
+        run
+    }
+
+    fn times_of(&self, kind: EventKind) -> Vec<f64> {
+        self.events.iter().filter(|event| event.kind == kind).map(|event| event.time).collect()
+    }
+
+    /// The value of a column just after the event with this index.
+    fn after(&self, event: usize, name: &str) -> f64 {
+        self.events[event].after[self.columns.iter().position(|column| column == name).unwrap()]
+    }
+
+    /// Checks the last row.
+    #[track_caller]
+    fn ends_with(&self, expected: &[(&str, f64)], tolerance: f64) {
+        for &(name, value) in expected {
+            let found = self.last(name);
+            assert!((found - value).abs() <= tolerance, "{name} is {found}, not {value}: {:?}", self.summary);
+        }
     }
 
     fn column(&self, name: &str) -> Vec<f64> {

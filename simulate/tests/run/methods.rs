@@ -1,6 +1,6 @@
 //! Each integrator, the stop condition, recorded inputs and the energy balance.
 
-use qddot_model::{Equations, Model};
+use qddot_model::Model;
 use qddot_simulate::{Ending, Recording, Simulation};
 
 use crate::{Method, Run, SPRING, gallery, gap, parse, stopping, until};
@@ -98,7 +98,7 @@ fn the_symplectic_method_names_what_it_cannot_do() {
 }
 
 /// y' = −r (y − cos t) − sin t has the solution cos t, whatever the rate r.
-fn relaxing(rate: &str) -> Equations {
+fn relaxing(rate: &str) -> Model {
     parse(&format!("{SPRING}states.y = {{ value = 1, derivative = \"-({rate})*(y - cos(t)) - sin(t)\" }}"), &[])
 }
 
@@ -118,13 +118,14 @@ fn energy_balances_in_every_gallery_model() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../models")).unwrap();
     let paths = folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|e| e == "toml"));
     let models =
-        paths.map(|path| Model::load(path, &[]).unwrap().equations()).filter(|model| model.initial_values().is_ok());
+        paths.map(|path| Model::load(path, &[]).unwrap()).filter(|model| model.equations().initial_values().is_ok());
     let judged = models.inspect(|model| {
         let Run { summary, .. } = Run::new(model, until(0.5, Method::Adaptive), 0.1);
         let (balance, size) = (summary.balance, 1.0 + summary.last_row.last().unwrap().abs());
         assert_eq!(summary.ending, Ending::Finished, "{}", model.name);
         assert!(balance.error < 1e-6 * size, "{}: {balance:?}", model.name);
-        assert!((balance.change - balance.supplied + balance.dissipated).abs() < 1e-6 * size, "{}", model.name);
+        let lost = balance.dissipated + balance.friction + balance.impacts;
+        assert!((balance.change - balance.supplied - balance.assigned + lost).abs() < 1e-6 * size, "{}", model.name);
     });
     assert!(judged.count() > 20);
 }
@@ -161,10 +162,13 @@ fn a_stop_is_located_to_the_tolerance() {
     }
 }
 
-fn replay(model: &Equations, times: Vec<f64>, values: Vec<f64>, hold: bool, method: Method) -> Run {
+fn replay(model: &Model, times: Vec<f64>, values: Vec<f64>, hold: bool, method: Method) -> Run {
     let mut options = until(*times.last().unwrap(), method);
-    options.recording =
-        Some(Recording::new(model, times, vec![(model.inputs[0].symbol, values)], hold).unwrap().into());
+    options.recording = Some(
+        Recording::new(&model.equations(), times, vec![(model.equations().inputs[0].symbol, values)], hold)
+            .unwrap()
+            .into(),
+    );
     Run::new(model, options, 0.25)
 }
 

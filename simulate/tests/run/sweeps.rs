@@ -1,11 +1,11 @@
 //! A sweep gives what single runs give, in the same bits on any number of threads.
 
-use qddot_model::Equations;
+use qddot_model::Model;
 use qddot_simulate::{Axis, Ending, Options, Simulation, SweepRow};
 
 use crate::{Method, Run, SPRING, gallery, gap, parse, stopping, until};
 
-pub fn sweep(model: &Equations, mut options: Options, axes: &[(&str, f64, f64, u64)], threads: usize) -> Vec<SweepRow> {
+pub fn sweep(model: &Model, mut options: Options, axes: &[(&str, f64, f64, u64)], threads: usize) -> Vec<SweepRow> {
     options.sweep = axes.iter().map(|&(name, from, to, count)| Axis { name: name.into(), from, to, count }).collect();
     let mut rows = Vec::new();
     assert!(!Simulation::new(model, &options).unwrap().sweep(threads, &mut rows).interrupted);

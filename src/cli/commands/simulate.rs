@@ -1,6 +1,7 @@
 //! `qddot simulate`: streams a run's rows, says how it went, and draws it.
 
 mod arguments;
+mod events;
 mod sweep;
 mod table;
 
@@ -12,6 +13,7 @@ use crate::failure::Failure;
 use crate::output;
 pub use arguments::Arguments;
 use arguments::partial_name;
+use events::{EventTable, Tables};
 use table::{INTERRUPTED, Progress, Table};
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
@@ -20,15 +22,16 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     }
     let mechanism = arguments.model.load()?;
     let simulation = mechanism.simulation(&arguments.options(&mechanism)?)?;
-    let start = simulation.start()?;
-    start.note().into_iter().for_each(output::tell);
+    let (start, notes) = simulation.start_with_notes()?;
+    notes.iter().for_each(output::tell);
 
-    let mut table = Table::open(&arguments, simulation.columns())?;
-    let mut summary = simulation.run(&start, &mut table)?;
+    let events = arguments.events.as_deref().map(|path| EventTable::open(path, &simulation)).transpose()?;
+    let mut tables = Tables { rows: Table::open(&arguments, simulation.columns())?, events };
+    let mut summary = simulation.run(&start, &mut tables)?;
     if let Ending::Failed(fault) = &mut summary.ending {
         fault.cause = output::with_flags(&fault.cause);
     }
-    table.close(matches!(summary.ending, Ending::Finished | Ending::Stopped), &summary)?;
+    tables.close(matches!(summary.ending, Ending::Finished | Ending::Stopped), &summary)?;
     if !summary.last_row.is_empty() {
         output::note(summary.to_string());
     }

@@ -63,6 +63,9 @@ pub struct Arguments {
     /// Hold each recorded value until the next, instead of interpolating
     #[arg(long, requires = "inputs")]
     pub hold: bool,
+    /// List each impact, change of contact, jump and event, with the states on both sides
+    #[arg(long, value_name = "FILE.csv", conflicts_with = "sweep")]
+    pub events: Option<PathBuf>,
     /// Draw time series and phase portraits, or a sweep's curve or map
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
@@ -113,7 +116,7 @@ impl Arguments {
     fn check_files(&self) -> Result<(), Failure> {
         self.inputs.iter().try_for_each(|input| protect(input, None))?;
         let mut targets = Vec::new();
-        for path in [&self.model.output, &self.plot, &self.report].into_iter().flatten() {
+        for path in [&self.model.output, &self.events, &self.plot, &self.report].into_iter().flatten() {
             // A run that fails writes to the second name.
             for path in [path.clone(), partial_name(path)] {
                 let stand_in = output::stand_in(&path).map_err(|error| output::write_failure(Some(&path), &error))?;

@@ -21,7 +21,7 @@ impl Observer<SweepRow> for Rows {
     fn row(&mut self, row: &SweepRow) -> ControlFlow<()> {
         self.plot.iter_mut().for_each(|plot| plot.push(row));
         let failure = row.summary.ending.fault().map(|fault| format!("failed: {}", output::with_flags(&fault.cause)));
-        self.table.push(row.numbers().take(self.width), Some(failure.as_deref().unwrap_or(row.summary.ending.name())))
+        self.table.push(row.numbers().take(self.width), &[failure.as_deref().unwrap_or(row.summary.ending.name())])
     }
 
     fn progress(&mut self, share: f64) -> ControlFlow<()> {
@@ -30,7 +30,8 @@ impl Observer<SweepRow> for Rows {
 }
 
 pub fn run(mut arguments: Arguments) -> Result<(), Failure> {
-    let settings: Vec<_> = arguments.model.set.iter().map(String::as_str).collect();
+    let settings = arguments.model.settings();
+    let settings: Vec<_> = settings.iter().map(String::as_str).collect();
     let unswept = Mechanism::load(&arguments.model.model, &settings)?;
     let axes = arguments.sweep.iter().map(|text| unswept.axis(text)).collect::<Result<Vec<_>, _>>()?;
     arguments.model.set.extend(axes.iter().map(Axis::setting));

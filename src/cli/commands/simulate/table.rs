@@ -97,29 +97,43 @@ pub struct Table {
 impl Table {
     pub fn open(arguments: &Arguments, columns: &[String]) -> Result<Self, Failure> {
         catch_interrupts();
-        let (path, json) = (arguments.model.output.clone(), arguments.json);
+        let mut table = Self::new(arguments.model.output.clone(), columns, arguments.json)?;
+        table.outlasts_reader = arguments.wants_pictures() || arguments.events.is_some();
+        if !arguments.wants_rows() {
+            table.sink = Sink::Stream(Box::new(io::sink()));
+        }
+        Ok(table)
+    }
+
+    /// Without a `path`, it is on standard output.
+    pub fn new(path: Option<PathBuf>, columns: &[String], json: bool) -> Result<Self, Failure> {
         let open = |path: &Path| match output::stand_in(path)? {
             Some((file, target)) => Ok(Sink::StandIn(file, target)),
             None => Ok(Sink::Stream(Box::new(File::create(path)?))),
         };
         let sink = match &path {
             Some(path) => open(path).map_err(|error| output::write_failure(Some(path), &error))?,
-            None if arguments.wants_rows() => Sink::Stream(Box::new(io::stdout())),
-            None => Sink::Stream(Box::new(io::sink())),
+            None => Sink::Stream(Box::new(io::stdout())),
         };
         let header = match json {
             true => format!("{{\"columns\":{},\"rows\":[", output::json(&columns).trim_end()),
             false => columns.iter().map(|name| csv_field(name)).collect::<Vec<_>>().join(",") + "\n",
         };
-        let (outlasts_reader, progress) = (arguments.wants_pictures(), Progress::default());
+        let (outlasts_reader, progress) = (false, Progress::default());
         Ok(Self { sink, path, buffer: header.into(), json, rows: 0, outlasts_reader, error: None, progress })
     }
 
-    /// Adds a row of `numbers`, of which NaN is an empty cell, and perhaps a last cell of text.
-    pub fn push(&mut self, numbers: impl IntoIterator<Item = f64>, text: Option<&str>) -> ControlFlow<()> {
+    /// Adds a row of `numbers`, of which NaN is an empty cell, and then of `texts`.
+    pub fn push(&mut self, numbers: impl IntoIterator<Item = f64>, texts: &[&str]) -> ControlFlow<()> {
         if self.json {
             self.buffer.extend(if self.rows == 0 { "\n[" } else { ",\n[" }.bytes());
         }
+        self.push_numbers(numbers);
+        self.push_texts(texts);
+        self.end_row()
+    }
+
+    pub fn push_numbers(&mut self, numbers: impl IntoIterator<Item = f64>) {
         let mut digits = zmij::Buffer::new();
         for number in numbers {
             let missing = if self.json { "null" } else { "" };
@@ -127,11 +141,17 @@ impl Table {
             self.buffer.extend_from_slice(cell.strip_suffix(".0").unwrap_or(cell).as_bytes());
             self.buffer.push(b',');
         }
-        match text {
-            Some(text) if self.json => self.buffer.extend(output::json(&text).trim_end().bytes()),
-            Some(text) => self.buffer.extend(csv_field(text).bytes()),
-            None => drop(self.buffer.pop()),
+    }
+
+    pub fn push_texts(&mut self, texts: &[&str]) {
+        for text in texts {
+            let cell = if self.json { output::json(text).trim_end().into() } else { csv_field(text) };
+            self.buffer.extend(cell.bytes().chain(*b","));
         }
+    }
+
+    pub fn end_row(&mut self) -> ControlFlow<()> {
+        self.buffer.pop();
         self.buffer.push(if self.json { b']' } else { b'\n' });
         self.rows += 1;
         if self.buffer.len() >= BUFFER_BYTES { self.flush() } else { ControlFlow::Continue(()) }
@@ -188,7 +208,7 @@ impl Table {
 
 impl Observer<[f64]> for Table {
     fn row(&mut self, row: &[f64]) -> ControlFlow<()> {
-        self.push(row.iter().copied(), None)
+        self.push(row.iter().copied(), &[])
     }
 
     fn progress(&mut self, share: f64) -> ControlFlow<()> {

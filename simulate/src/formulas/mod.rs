@@ -1,16 +1,22 @@
 //! From a model to the expressions that a simulation compiles, with every input replaced by its law.
 //!
 //! All are functions of a *point*: the time, the state, the integrals of power, then the values that are held during a
-//! step: the sides of the switches, swept values and the recording's piece.
+//! step: the sides of the switches, the contacts' forces, swept values and the recording's piece.
 
-use qddot_algebra::{BinaryFunction, Expr, Function as Call, Node, Symbol, SymbolInfo, Tape, Values};
+mod contacts;
+mod impulses;
+
+use qddot_algebra::{Expr, Symbol, SymbolInfo, Values};
 use qddot_dynamics::cheapest_solution;
-use qddot_model::{Constraint, Diagnostic, Equations, Input, Solution, Terms, Turn};
+use qddot_model::{Constraint, Diagnostic, ElementKind, Equations, Input, Reactions, Solution, Terms, Turn};
 
 use crate::function::{Function, Optimisation};
 use crate::monitor::{EventFunctions, Switches, find_features};
 use crate::options::{Method, Settings};
 use crate::power::{along_rates, energies, mismatch_power, supplied_power};
+pub(crate) use contacts::{ContactFunctions, Trigger};
+pub(crate) use impulses::{Inertia, Jump};
+use impulses::{imposed, negative_masses};
 
 #[derive(Clone)]
 pub(super) struct Formulas {
@@ -18,7 +24,14 @@ pub(super) struct Formulas {
     pub model: Equations,
     /// The same with the speeds, if those are not integrated.
     pub with_speeds: Option<Equations>,
+    /// Then the rates in the speeds, if an event may need them.
+    rate_map: Vec<Expr>,
     pub solution: Solution,
+    /// The forces that `model` holds for its stops and frictions.
+    pub reactions: Reactions,
+    /// Where a point holds the first of them, and the integral of what friction takes.
+    first_force: usize,
+    pub friction_index: Option<usize>,
     pub parameters: Values,
     /// The symbols of a point.
     pub point: Vec<Symbol>,
@@ -37,10 +50,12 @@ pub(super) struct Formulas {
 impl Formulas {
     pub fn new(model: Equations, settings: &Settings) -> Result<Self, Diagnostic> {
         let parameters = model.initial_values()?;
-        let (mut model, held, swept_indices) = hold_values(model, settings);
-        let (column_names, columns) = columns(&model);
-        let mut with_speeds = None;
+        let (model, held, swept_indices, replaced) = hold_values(model, settings);
+        let (mut model, reactions) = Reactions::new(model, |input| replaced.contains(&input));
+        let (column_names, columns) = columns(&model, &reactions);
+        let (mut with_speeds, mut rate_map) = (None, Vec::new());
         if !model.speeds.is_empty() && !keeps_speeds(&model, settings.method) {
+            rate_map = if model.events.is_empty() { rate_map } else { model.rate_map() };
             with_speeds = Some(model.clone());
             model = model.in_rates();
         }
@@ -48,10 +63,16 @@ impl Formulas {
         let swept: Vec<_> = settings.swept.iter().copied().filter(is_parameter).collect();
         let (graph, solution) = (model.graph(), cheapest_solution(&model, &swept));
         let mut point = [vec![model.time], model.state_symbols()].concat();
-        let (mut open_powers, mut integrals) = (Vec::new(), [Expr::ZERO; 2]);
+        let (mut open_powers, mut integrals) = (Vec::new(), [Expr::ZERO; 3]);
         let mismatch = if settings.recording.is_some() { mismatch_power(&model) } else { Expr::ZERO };
-        let powers =
-            model.with_laws(&[graph.expr(supplied_power(&model) + mismatch), along_rates(&model, model.dissipation)]);
+        let rubbing: Vec<_> = reactions.rows.iter().map(|_| graph.declare(SymbolInfo::constant("rubbing"))).collect();
+        let frictions = reactions.elements.iter().filter(|element| element.kind == ElementKind::Friction);
+        let heat = |row: usize| graph.expr(-(rubbing[row] * reactions.rows[row].velocity));
+        let powers = model.with_laws(&[
+            graph.expr(supplied_power(&model, &reactions) + mismatch),
+            along_rates(&model, model.dissipation),
+            graph.sum(frictions.flat_map(|element| element.rows.clone()).map(heat)),
+        ]);
         for (power, integral) in powers.into_iter().zip(&mut integrals).filter(|pair| pair.0 != Expr::ZERO) {
             let symbol = graph.declare(SymbolInfo::variable("work"));
             *integral = graph.symbol(symbol);
@@ -59,8 +80,12 @@ impl Formulas {
             open_powers.push(power);
         }
         let derivative = close(&model, &solution, &[solution.derivative.clone(), open_powers.clone()].concat());
+        let friction_index = (integrals[2] != Expr::ZERO).then_some(derivative.len());
+        let integrals = [integrals[0], graph.expr(integrals[1] + integrals[2])];
         let energies = close(&model, &solution, &energies(&model, integrals));
-        let own = close(&model, &solution, &[stated(&model), imposed(&model), negative_masses(&model)].concat());
+        let imposed = imposed(&model).into_iter().map(|pair| pair.1).collect();
+        let own = [stated(&model), of_contacts(&model, &reactions), imposed, negative_masses(&model)];
+        let own = close(&model, &solution, &own.concat());
         let derived = [&derivative[..], &energies].concat();
         // Only the solution for constraints has switches of its own.
         let switches = match model.constraints.is_empty() {
@@ -69,13 +94,19 @@ impl Formulas {
         };
         let (derivative, energies) = (switches.hold(graph, &derivative), switches.hold(graph, &energies));
         point.extend(switches.list.iter().map(|switch| switch.side));
+        let first_force = point.len();
+        point.extend(reactions.forces().into_iter().chain(rubbing));
         let swept_indices = swept_indices.into_iter().map(|index| Some(point.len() + index?)).collect();
         point.extend(held);
         let open_row = columns;
         Ok(Self {
             model,
             with_speeds,
+            rate_map,
             solution,
+            reactions,
+            first_force,
+            friction_index,
             parameters,
             point,
             swept_indices,
@@ -93,7 +124,12 @@ impl Formulas {
         close(&self.model, &self.solution, roots)
     }
 
-    /// The same, with the switches held.
+    /// The same for expressions that a user wrote, which may hold the contacts' multipliers.
+    fn reported(&self, roots: &[Expr]) -> Vec<Expr> {
+        self.closed(&self.reactions.reported(self.model.graph(), roots))
+    }
+
+    /// `roots` as functions of a point, with the switches held.
     fn held(&self, roots: &[Expr]) -> Vec<Expr> {
         self.switches.hold(self.model.graph(), &self.closed(roots))
     }
@@ -129,35 +165,6 @@ impl Formulas {
         self.model.graph().mentions(self.energies[0], &self.point[self.point.len() - count..])
     }
 
-    /// Where a point holds the side of each `sign` that the Lagrangian takes of the coordinates or their rates.
-    pub fn walls(&self) -> Vec<usize> {
-        let (model, graph, motion) =
-            (&self.model, self.model.graph(), [self.model.positions(), self.model.rates()].concat());
-        let tape = Tape::new(graph, &[model.lagrangian][..self.switches.list.len().min(1)]);
-        let signed = tape
-            .steps()
-            .iter()
-            .filter_map(|step| if let Node::Call(Call::Sign, a) = *step { Some(tape.exprs()[a]) } else { None });
-        let guards = self.closed(&signed.filter(|&guard| graph.mentions(guard, &motion)).collect::<Vec<_>>());
-        let index =
-            |guard: Expr| self.switches.list.iter().position(|switch| switch.guard == graph.split_sign(guard).1);
-        guards.into_iter().filter_map(index).map(|index| 1 + self.derivative.len() + index).collect()
-    }
-
-    /// What to compare on the two sides of a switch. The first output that jumps says what has happened.
-    pub fn jump_tests(&self) -> (Function, Vec<Jump>) {
-        let (model, graph) = (&self.model, self.model.graph());
-        let groups = [
-            (Jump::NegativeMass, negative_masses(model)),
-            (Jump::Impulse, imposed(model)),
-            (Jump::MassLeaves, model.bodies.iter().map(|body| body.mass).collect()),
-            (Jump::Impulse, graph.gradient(model.lagrangian, &model.rates())),
-        ];
-        let (jumps, roots): (_, Vec<_>) =
-            groups.into_iter().flat_map(|(jump, roots)| roots.into_iter().map(move |root| (jump, root))).unzip();
-        (self.compile(&[], &self.held(&roots), Optimisation::Quick), jumps)
-    }
-
     /// ∂derivative/∂(integrated values), by rows.
     pub fn jacobian(&self) -> Function {
         let rows = self.model.graph().jacobian(&self.derivative, &self.point[1..=self.derivative.len()]);
@@ -167,15 +174,17 @@ impl Formulas {
     /// The guards, the features and the stop condition.
     pub fn watched(&self, settings: &Settings) -> Result<EventFunctions, Diagnostic> {
         let (model, graph) = (&self.model, self.model.graph());
-        let margins = self.closed(&settings.stop.as_ref().map(|condition| condition.margins()).unwrap_or_default());
+        let margins = self.reported(&settings.stop.as_ref().map(|condition| condition.margins()).unwrap_or_default());
         let is_known = |symbol: &Symbol| self.point.contains(symbol) || graph.info(*symbol).constant;
         if let Some(unknown) = graph.symbols_in(&margins).into_iter().find(|symbol| !is_known(symbol)) {
             let error = Diagnostic::new(format!("`{}` has no value during a run", graph.name(unknown)));
             return Err(error.help("put the expression under `[outputs]`, and name that in the condition"));
         }
         // Features are sought in what the model says. The solved equations add only the pivots of the mass matrix.
-        let clock = settings.dt.map(|_| model.time);
-        let found = find_features(graph, &model.with_laws(&stated(model)), &model.rates(), clock);
+        // While contacts hold, the state does not follow the forces, so no error bounds how far a step carries a wave.
+        let is_wave = |symbol| !self.reactions.rows.is_empty() || (settings.dt.is_some() && symbol == model.time);
+        let roots = model.with_laws(&[stated(model), of_contacts(model, &self.reactions)].concat());
+        let found = find_features(graph, &roots, &model.rates(), is_wave);
         let (features, arguments): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let guards: Vec<_> = self.switches.list.iter().map(|switch| switch.guard).collect();
         Ok(EventFunctions {
@@ -204,7 +213,7 @@ impl Formulas {
             roots.extend((0..coordinates.len()).map(|i| if i == drive.coordinate { Expr::ONE } else { Expr::ZERO }));
         }
         roots.extend(constraints.iter().map(|constraint| constraint.on_positions.unwrap_or(constraint.on_rates)));
-        let function = self.compile(&[], &self.closed(&roots), Optimisation::Quick);
+        let function = self.compile(&[], &self.held(&roots), Optimisation::Quick);
         Some(Constraints { function, on_positions: on_positions.iter().map(Option::is_some).collect() })
     }
 
@@ -249,15 +258,6 @@ impl Formulas {
     }
 }
 
-/// What a jump at a switch means.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Jump {
-    NegativeMass,
-    Impulse,
-    /// It takes its own momentum with it, so the rates stay as they are.
-    MassLeaves,
-}
-
 /// The constraints, compiled.
 pub(super) struct Constraints {
     pub function: Function,
@@ -282,21 +282,11 @@ fn stated(model: &Equations) -> Vec<Expr> {
         .collect()
 }
 
-/// For each mass that varies, −1 while it is negative, and otherwise 0.
-fn negative_masses(model: &Equations) -> Vec<Expr> {
-    let graph = model.graph();
-    let varies = |mass: &Expr| graph.symbols_in(&[*mass]).into_iter().any(|symbol| !graph.info(symbol).constant);
-    let is_negative = |mass| graph.call(Call::Sign, graph.call2(BinaryFunction::Min, mass, Expr::ZERO));
-    model.bodies.iter().map(|body| body.mass).filter(varies).map(is_negative).collect()
-}
-
-/// The constraints, and the inputs whose derivatives the Lagrangian holds.
-fn imposed(model: &Equations) -> Vec<Expr> {
-    let graph = model.graph();
-    let moves =
-        |pair: &&[Input]| graph.info(pair[1].symbol).primes > 0 && graph.mentions(model.lagrangian, &[pair[1].symbol]);
-    let prescribed = model.inputs.windows(2).filter(moves).map(|pair| graph.symbol(pair[0].symbol));
-    model.constraints.iter().flat_map(|c| c.on_positions.into_iter().chain([c.on_rates])).chain(prescribed).collect()
+/// What the model says of its contacts, with 1 for each load. A kink in a load is not a switch.
+fn of_contacts(model: &Equations, reactions: &Reactions) -> Vec<Expr> {
+    let unloaded: Vec<_> = reactions.loads.iter().map(|&load| (load, Expr::ONE)).collect();
+    let limits = model.graph().substitute(&reactions.limits[..2 * reactions.elements.len()], &unloaded);
+    [contacts::gauges(reactions), limits].concat()
 }
 
 /// A loop's speeds fail where it loses rank, and its rates do not. The symplectic method needs the rates' momenta.
@@ -308,8 +298,8 @@ fn keeps_speeds(model: &Equations, method: Method) -> bool {
 }
 
 /// Gives the recorded and the swept inputs their laws. Returns the symbols that are held during a step, the
-/// recording's last, and each swept value's index among them.
-fn hold_values(mut model: Equations, settings: &Settings) -> (Equations, Vec<Symbol>, Vec<Option<usize>>) {
+/// recording's last; each swept value's index among them; and the inputs whose laws were replaced.
+fn hold_values(mut model: Equations, settings: &Settings) -> (Equations, Vec<Symbol>, Vec<Option<usize>>, Vec<Symbol>) {
     let graph = model.graph();
     let (mut held, mut indices, mut laws) = (Vec::new(), Vec::new(), Vec::new());
     for &symbol in &settings.swept {
@@ -330,7 +320,7 @@ fn hold_values(mut model: Equations, settings: &Settings) -> (Equations, Vec<Sym
     if !laws.is_empty() {
         model = replace_laws(model, &laws);
     }
-    (model, held, indices)
+    (model, held, indices, laws.into_iter().map(|law| law.0).collect())
 }
 
 /// Gives some inputs new `laws`, which the laws that mention them and those of their derivatives then follow.
@@ -356,16 +346,23 @@ fn replace_laws(model: Equations, laws: &[(Symbol, Expr)]) -> Equations {
     model.following(written)
 }
 
+/// The multipliers that a row has: those of the constraints, the drives, and the stops that are no joint's limit.
+pub fn shown_multipliers(model: &Equations) -> Vec<Symbol> {
+    let of_stops = model.stops.iter().filter(|stop| !stop.is_limit).map(|stop| stop.constraint.multiplier);
+    model.reported_multipliers().into_iter().chain(of_stops).collect()
+}
+
 /// The name and the value of each column.
-fn columns(model: &Equations) -> (Vec<String>, Vec<Expr>) {
+fn columns(model: &Equations, reactions: &Reactions) -> (Vec<String>, Vec<Expr>) {
     let graph = model.graph();
     let plain = |symbol: Symbol| (graph.name(symbol), graph.symbol(symbol));
+    let reported = |symbol: Symbol| (graph.name(symbol), reactions.reported(graph, &[graph.symbol(symbol)])[0]);
     let motion = [vec![model.time], model.positions(), model.rates()].concat().into_iter().map(plain);
     motion
-        .chain(model.speeds.iter().map(|speed| (graph.name(speed.symbol), speed.definition)))
+        .chain(model.named_speeds().iter().map(|speed| (graph.name(speed.symbol), speed.definition)))
         .chain(model.states.iter().map(|state| plain(state.symbol)))
-        .chain(model.inputs.iter().map(|input| plain(input.symbol)))
-        .chain(model.multipliers().into_iter().map(plain))
+        .chain(model.inputs.iter().map(|input| reported(input.symbol)))
+        .chain(shown_multipliers(model).into_iter().map(reported))
         .chain(model.outputs.iter().map(|output| (graph.name(output.symbol), output.value)))
         .chain([("energy".into(), graph.expr(model.kinetic + model.potential))])
         .unzip()
