@@ -7,7 +7,7 @@ mod state;
 
 pub use mechanism::Mechanism;
 pub use qddot_codegen as codegen;
-pub use qddot_derive::{Derivation, Derived, Document, Form, Format};
+pub use qddot_derive::{Derivation, Derived, Document, Figure, Form, Format};
 pub use qddot_model::{Diagnostic, ErrorKind, Place, Resolver, Source};
 pub use qddot_verify as verify;
 pub use state::State;

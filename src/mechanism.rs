@@ -41,7 +41,7 @@ impl Mechanism {
 
     /// The equations of motion, ready to be written in any format.
     pub fn derive(&self, options: &Derivation) -> Result<Derived, Error> {
-        Derived::new(&self.0, options)
+        Ok(Derived::new(&self.0, options)?.illustrated(qddot_report::figure))
     }
 
     /// The accelerations, multipliers, outputs and energies at `state`.

@@ -5,13 +5,14 @@ use std::marker::PhantomData;
 
 use qddot_model::{Diagnostic, Equations, Model};
 
-use crate::{Derivation, Format, Typesetter};
+use crate::{Derivation, Figure, Format, Typesetter};
 
 /// A model's equations of motion, ready to be written in any format.
 #[derive(Clone, Debug)]
 pub struct Derived {
     equations: Equations,
     options: Derivation,
+    draw: fn(&Equations) -> Option<Figure>,
 }
 
 impl Derived {
@@ -20,13 +21,29 @@ impl Derived {
         let equations = model.equations();
         equations.bindings(options.fold)?;
         equations.manifold().check_solvable(options.fold)?;
-        Ok(Self { equations, options: *options })
+        Ok(Self { equations, options: *options, draw: |_| None })
+    }
+
+    /// The same, where a whole LaTeX document, or a worked solution in Markdown, opens with what `draw` gives.
+    #[must_use]
+    pub fn illustrated(self, draw: fn(&Equations) -> Option<Figure>) -> Self {
+        Self { draw, ..self }
+    }
+
+    /// The drawing of the mechanism, if there is one.
+    pub fn figure(&self) -> Option<Figure> {
+        (self.draw)(&self.equations.clone())
     }
 
     /// Simplifies to fit the page of `format`. It fails only for the solved form of equations that are singular at
     /// every state.
     pub fn render(&self, format: Format) -> Result<Document<'static>, Diagnostic> {
-        Ok(Document(Typesetter::derivation(&self.equations.clone(), format, &self.options)?.to_string(), PhantomData))
+        let equations = self.equations.clone();
+        let mut document = Typesetter::derivation(&equations, format, &self.options)?;
+        if format == Format::Standalone || format == Format::Markdown && self.options.steps {
+            document.figure = self.figure();
+        }
+        Ok(Document(document.to_string(), PhantomData))
     }
 }
 

@@ -70,6 +70,7 @@ pub struct Typesetter<'m> {
     /// What JSON gives under `formulas`.
     pub(crate) results: Vec<(String, Math)>,
     pub(crate) is_numbered: bool,
+    pub(crate) figure: Option<crate::Figure>,
 }
 
 impl<'m> Typesetter<'m> {
@@ -88,7 +89,7 @@ impl<'m> Typesetter<'m> {
         let printer = Printer::new(model.graph(), format.notation());
         let names = Names::new(model, if numbers.is_empty() { printer } else { printer.with_decimals() });
         let writer = Writer::new(model, names, &numbers);
-        Self { model, format, writer, blocks: Vec::new(), results: Vec::new(), is_numbered: false }
+        Self { model, format, writer, blocks: Vec::new(), results: Vec::new(), is_numbered: false, figure: None }
     }
 
     /// The same document, with or without a number beside each statement. Formats for programs have none.

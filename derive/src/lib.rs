@@ -18,6 +18,7 @@ mod block;
 mod derivation;
 mod derived;
 mod document;
+mod figure;
 mod matrix;
 mod names;
 mod render;
@@ -26,8 +27,9 @@ mod short;
 mod tests;
 mod writer;
 
-pub use derivation::{Derivation, Form};
+pub use derivation::{Derivation, Form, as_title};
 pub use derived::{Derived, Document};
 pub use document::{Format, Typesetter};
+pub use figure::Figure;
 pub use qddot_model::{Diagnostic, ErrorKind, Model, Place, Resolver, Source};
 pub use render::{Inline, Part};

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod chart;
+mod figure;
 mod map;
 mod plots;
 mod report;
@@ -13,6 +14,7 @@ mod trajectory;
 pub use analysis::{
     check_text, equilibrium_document, evaluation_text, linear_formulas_document, linearization_text, number,
 };
+pub use figure::figure;
 pub use map::SweepPlot;
 pub use plots::plot;
 pub use report::report;

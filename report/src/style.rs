@@ -1,5 +1,7 @@
 //! Colours, text and ranges, as all pictures use them.
 
+use qddot_algebra::{Notation, Spelling, SymbolInfo};
+
 /// The first six are Okabe and Ito's, which readers with any common colour blindness can tell apart.
 pub const COLOURS: [&str; 8] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6f5aa8", "#8c6d31"];
 
@@ -22,6 +24,32 @@ pub fn escape(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// `text` as the content of an SVG text, with each name in it set as mathematics is: `theta1'` as θ₁′.
+pub fn typeset(text: &str) -> String {
+    let is_part = |c: char| c.is_alphabetic() || c.is_ascii_digit() || c == '_';
+    let chars: Vec<_> = text.chars().collect();
+    let pieces = chars.chunk_by(|&a, &b| is_part(a) == is_part(b)).map(String::from_iter);
+    let set = |piece: String| if piece.starts_with(char::is_alphabetic) { name(&piece) } else { escape(&piece) };
+    pieces.map(set).collect::<String>().replace("''", "″").replace('\'', "′")
+}
+
+/// A letter in italics over its subscript. A word stays as it is.
+fn name(name: &str) -> String {
+    let Spelling { stem, subscript, .. } = Spelling::of(name);
+    let in_greek = |word: &str| Notation::Unicode.name(&SymbolInfo::constant(word));
+    let letter = Spelling::letter(&stem).map_or(stem, String::from);
+    if letter.chars().count() > 1 {
+        return name.into();
+    }
+    let lowered = subscript.chars().map(|c| "₀₁₂₃₄₅₆₇₈₉".chars().nth(c.to_digit(10)? as usize)).collect::<Option<String>>();
+    let below = lowered.unwrap_or_else(|| {
+        // The second shift brings what follows back to the line.
+        let words = in_greek(&subscript).replace('_', ",");
+        format!("<tspan dy=\"3\" font-size=\"75%\">{words}</tspan><tspan dy=\"-3\">\u{200b}</tspan>")
+    });
+    format!("<tspan font-style=\"italic\">{letter}</tspan>{below}")
 }
 
 /// The least and the greatest of the finite `values`.

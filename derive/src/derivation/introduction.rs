@@ -154,7 +154,7 @@ impl DerivationBuilder<'_> {
 }
 
 /// "Double pendulum" for `double_pendulum`. A name that is more than lower-case words and numbers stays as it is.
-fn as_title(name: &str) -> String {
+pub fn as_title(name: &str) -> String {
     let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_lowercase()) || word.parse::<u32>().is_ok();
     match name.split_at_checked(1) {
         Some((first, rest)) if name.split('_').all(is_plain) => first.to_uppercase() + &rest.replace('_', " "),

@@ -15,6 +15,8 @@ mod recursion_steps;
 mod solved;
 mod vectors;
 
+pub use introduction::as_title;
+
 use qddot_algebra::{Expr, Graph, Symbol};
 use qddot_model::{Diagnostic, Equations, ErrorKind};
 

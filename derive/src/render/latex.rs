@@ -129,7 +129,12 @@ pub(super) fn fragment(document: &Typesetter) -> Vec<String> {
 }
 
 pub(super) fn standalone(document: &Typesetter) -> Vec<String> {
-    [vec![PREAMBLE.into()], fragment(document), vec![r"\end{document}".into()]].concat()
+    let (mut preamble, mut body) = (PREAMBLE.to_owned(), fragment(document));
+    if let Some(figure) = &document.figure {
+        preamble = preamble.replace("{amsmath}", "{amsmath}\n\\usepackage{tikz}");
+        body.insert(1, format!("\\begin{{center}}\n{}\n\\end{{center}}", figure.tikz));
+    }
+    [vec![preamble], body, vec![r"\end{document}".into()]].concat()
 }
 
 pub(super) fn markdown(document: &Typesetter) -> Vec<String> {
@@ -146,7 +151,12 @@ pub(super) fn markdown(document: &Typesetter) -> Vec<String> {
         count += usize::from(is_last);
         if document.is_numbered && is_last { format!(r" \tag{{{count}}}") } else { String::new() }
     };
-    document.parts_with(mark).into_iter().map(paragraph).collect()
+    let mut paragraphs: Vec<_> = document.parts_with(mark).into_iter().map(paragraph).collect();
+    if let Some([shown, held]) = document.figure.as_ref().map(crate::Figure::in_markdown) {
+        paragraphs.insert(1, shown);
+        paragraphs.push(held);
+    }
+    paragraphs
 }
 
 fn escape_markdown(words: &str) -> String {

@@ -13,7 +13,7 @@ use qddot_algebra::{Symbol, Values};
 use qddot_model::Equations;
 
 use crate::trajectory::Trajectory;
-use motion::Poses;
+pub use motion::{Poses, view};
 pub use shape::{Kind, Scene, Shape};
 pub use track::{Point, Track};
 
@@ -22,6 +22,11 @@ const MOST_POSES: usize = 24_000;
 const MOST_FRAMES: usize = 4000;
 
 impl Scene {
+    /// The shapes alone.
+    pub fn of(motion: &Poses) -> Self {
+        shapes::draw(motion)
+    }
+
     pub fn new(model: &Equations, trajectory: &Trajectory) -> Self {
         let rows = &trajectory.rows;
         let stride = rows.len().div_ceil((MOST_POSES / model.bodies.len().max(1)).clamp(2, MOST_FRAMES));

@@ -42,6 +42,8 @@ pub struct Poses {
     /// The world's origin, and its named points.
     pub fixed_points: Vec<Track>,
     pub planar: bool,
+    /// From the world's axes to the viewer's.
+    pub view: Matrix3<f64>,
 }
 
 /// Evaluates vectors in every frame.
@@ -140,7 +142,7 @@ impl Sampler<'_> {
 }
 
 /// The rows are the viewer's axes in the world's. Gravity points down, unless it is across the plane of motion.
-fn view(gravity: Point, normal: Option<usize>) -> Matrix3<f64> {
+pub fn view(gravity: Point, normal: Option<usize>) -> Matrix3<f64> {
     let in_plane: Vec<_> = (0..3).filter(|&axis| Some(axis) != normal).collect();
     let upright = in_plane.iter().copied().max_by(|&a, &b| gravity[a].abs().total_cmp(&gravity[b].abs())).unwrap_or(2);
     let up = Point::ith(upright, if gravity[upright] > 0.0 { -1.0 } else { 1.0 });
@@ -158,6 +160,6 @@ impl Poses {
             bodies.extend(sampler.implied_position().map(|position| Moving::particle("position".into(), position)));
         }
         let fixed_points = [vec![Track::fixed(Point::zeros(), frames.len())], sampler.points_on(None).0].concat();
-        Self { bodies, fixed_points, planar: normal.is_some() }
+        Self { bodies, fixed_points, planar: normal.is_some(), view: sampler.view }
     }
 }

@@ -1,12 +1,13 @@
 //! `qddot derive`: the equations of motion, typeset.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use qddot::{Derivation, Diagnostic, Form, Format};
+use qddot::{Derivation, Derived, Diagnostic, Form, Format};
 
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
+use crate::output;
 
 /// Print the equations of motion, or a worked solution, as text, LaTeX, Markdown, SymPy or JSON
 #[derive(clap::Args)]
@@ -29,6 +30,9 @@ pub struct Arguments {
     /// Show parameters by their values
     #[arg(long)]
     fold: bool,
+    /// Draw the mechanism to this file: SVG, or TikZ if its name ends in .tex
+    #[arg(long, value_name = "FILE")]
+    figure: Option<PathBuf>,
 }
 
 // For every command that prints formulas. A doc comment would become that command's help.
@@ -124,5 +128,22 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         FormName::Manipulator => Form::Manipulator,
         FormName::Solved => Form::Solved,
     };
-    arguments.model.write(&arguments.model.load()?.derive(&options)?.render(format)?.to_string())
+    let derived = arguments.model.load()?.derive(&options)?;
+    let document = derived.render(format)?;
+    if let Some(path) = &arguments.figure {
+        write_figure(&derived, path)?;
+    }
+    arguments.model.write(&document.to_string())
+}
+
+fn write_figure(derived: &Derived, path: &Path) -> Result<(), Failure> {
+    let figure = derived.figure().ok_or_else(|| {
+        Diagnostic::new("this model cannot be drawn")
+            .help("a drawing needs from 1 to 24 bodies under [bodies], or the energies of one particle or a row of carts")
+    })?;
+    match path.extension().and_then(|extension| extension.to_str()).map(str::to_ascii_lowercase).as_deref() {
+        Some("svg") | None => output::write_file(path, &figure.svg),
+        Some("tex" | "tikz") => output::write_file(path, &(figure.tikz + "\n")),
+        Some(other) => Err(Diagnostic::new(format!("a figure cannot be a .{other} file")).help("use .svg or .tex").into()),
+    }
 }
