@@ -23,17 +23,13 @@ pub fn outline(shape: &Shape, frame: usize) -> Vec<Point> {
     }
 }
 
-/// To the right, upward and toward the eye, which looks at anything that is not `planar` from above and aside.
-pub fn projected(point: &Point, planar: bool) -> Point {
-    let (turn, tilt): (f64, f64) = if planar { (0.0, 0.0) } else { (-0.6, 0.35) };
-    let depth = point.z * turn.cos() - point.x * turn.sin();
-    let right = point.x * turn.cos() + point.z * turn.sin();
-    Point::new(right, point.y * tilt.cos() - depth * tilt.sin(), point.y * tilt.sin() + depth * tilt.cos())
-}
-
 pub fn panel(scene: &Scene) -> String {
     let last = scene.times.len() - 1;
-    let flat = |point: &Point| [projected(point, scene.planar).x, -projected(point, scene.planar).y];
+    let (turn, tilt): (f64, f64) = if scene.planar { (0.0, 0.0) } else { (-0.6, 0.35) };
+    let flat = |point: &Point| {
+        let depth = point.z * turn.cos() - point.x * turn.sin();
+        [point.x * turn.cos() + point.z * turn.sin(), depth * tilt.sin() - point.y * tilt.cos()]
+    };
     let outlines: Vec<_> = scene.shapes.iter().map(|shape| (shape, outline(shape, last))).collect();
     let traced = scene.traces.iter().flat_map(|trace| &trace.0);
     let all: Vec<_> = outlines.iter().flat_map(|outline| &outline.1).chain(traced).map(flat).collect();

@@ -1,12 +1,12 @@
 //! Drawings for models without bodies whose energies are exactly those of a particle, or of carts between springs.
 
 use nalgebra::Matrix3;
-use qddot_algebra::{Expr, Spelling, Symbol};
-use qddot_model::{Equations, Frame, Triple, Vector, ZERO};
+use qddot_algebra::{Expr, Graph, Spelling, Symbol};
+use qddot_model::{Equations, Frame, Triple, Vector, ZERO, axis};
 
 use super::legs::{self, Goal};
 use super::sketch::{Pen, Sketch};
-use super::{marks, pose};
+use super::{marks, pose, walls};
 use crate::scene::{Point, view};
 
 const MOST_CARTS: usize = 8;
@@ -32,71 +32,78 @@ pub fn chain(model: &Equations) -> Option<Sketch> {
     let absent = graph.vanish(&stiffnesses);
     (are_constant && absent.contains(&false) && model.constraints.is_empty() && graph.all_vanish(&[misfit])).then_some(())?;
 
-    let mut sketch = Sketch::new(Matrix3::identity(), true, 4.0_f64.max(1.3 * n as f64));
-    let at = |x: f64, y: f64| Point::new(x, y, 0.0);
-    for i in 0..=n {
+    let carts: Vec<_> = (0..n).map(|i| [masses[i][i], place(i + 1)]).collect();
+    let springs: Vec<_> = stiffnesses.iter().zip(absent).map(|(&stiffness, absent)| (!absent).then_some(stiffness)).collect();
+    Some(Sketch::clearest(Matrix3::identity(), true, 4.0, |sketch| row(sketch, &carts, &springs)))
+}
+
+/// Each of `carts` is a mass and its coordinate, and stands between two of `springs`.
+fn row(sketch: &mut Sketch, carts: &[[Expr; 2]], springs: &[Option<Expr>]) {
+    let (n, at) = (carts.len(), |x: f64, y: f64| Point::new(x, y, 0.0));
+    for (i, spring) in springs.iter().enumerate() {
         let (left, right) = (2.0 * i as f64 + 0.35, 2.0 * i as f64 + 1.65);
-        if !absent[i] {
+        if let Some(stiffness) = *spring {
             sketch.spring(at(left, 0.0), at(right, 0.0));
-            sketch.label_toward(at(left + 0.65, 0.1), Point::y(), &[stiffnesses[i]]);
+            sketch.label_toward(at(left + 0.65, 0.1), Point::y(), &[stiffness]);
             let walls = [(i == 0, left), (i == n, right)];
             walls.iter().filter(|wall| wall.0).for_each(|&(_, x)| sketch.stroke(&[at(x, -0.25), at(x, 0.5)], Pen::Bar));
         }
-        if i < n {
+        if let Some(&[mass, coordinate]) = carts.get(i) {
             let outline = [(0.0, -0.25), (0.7, -0.25), (0.7, 0.25), (0.0, 0.25), (0.0, -0.25)];
             sketch.stroke(&outline.map(|(x, y)| at(right + x, y)), Pen::Body);
-            sketch.label_toward(at(right + 0.35, 0.25), Point::y(), &[masses[i][i]]);
+            sketch.label_toward(at(right + 0.35, 0.25), Point::y(), &[mass]);
             sketch.stroke(&[at(right + 0.35, -0.35), at(right + 0.35, -0.55)], Pen::Thin);
             sketch.stroke(&[at(right + 0.35, -0.45), at(right + 0.9, -0.45)], Pen::Arrow);
-            sketch.label_toward(at(right + 0.62, -0.45), -Point::y(), &[place(i + 1)]);
+            sketch.label_toward(at(right + 0.62, -0.45), -Point::y(), &[coordinate]);
         }
     }
     sketch.stroke(&[at(0.35, -0.25), at(2.0 * n as f64 + 1.65, -0.25)], Pen::Guide);
-    Some(sketch)
 }
 
-/// One mass whose Cartesian, polar, cylindrical or spherical coordinates are the model's.
+/// One mass whose Cartesian, polar, cylindrical or spherical coordinates are the model's, or a pendulum.
 pub fn particle(model: &Equations) -> Option<Sketch> {
     let (graph, q) = (model.graph(), model.positions());
+    let parameters = model.parameters.iter().map(|parameter| parameter.symbol).filter(|_| q.len() <= 3).take(12);
+    let g = parameters.clone().find(|&symbol| graph.name(symbol) == "g");
     let inertia = graph.jacobian(&graph.gradient(model.lagrangian, &model.rates()), &model.rates());
-    let (mass, potential) = (inertia[0][0], graph.sub(model.potential, model.extra_lagrangian));
-    let fits = |position: &Triple| {
-        let slopes = graph.jacobian(position, &q);
+    let potential = graph.sub(model.potential, model.extra_lagrangian);
+    let fit = |(position, up): (Triple, usize)| {
+        let slopes = graph.jacobian(&position, &q);
         let metric = |i: usize, j: usize| graph.sum(slopes.iter().map(|row| graph.mul(row[i], row[j])));
-        let misfit = |k: usize| graph.expr(inertia[k / q.len()][k % q.len()] - mass * metric(k / q.len(), k % q.len()));
-        graph.is_constant(mass) && graph.all_vanish(&(0..q.len().pow(2)).map(misfit).collect::<Vec<_>>())
+        let mass = graph.div(inertia[0][0], metric(0, 0));
+        let pairs = (0..q.len()).flat_map(|i| (0..=i).map(move |j| (i, j)));
+        let mut misfits: Vec<_> = pairs.map(|(i, j)| graph.expr(inertia[i][j] - mass * metric(i, j))).collect();
+        misfits.push(model.space.time_derivative(mass));
+        // Where there is a g, it must pull as gravity does.
+        let weight = g.map(|g| graph.expr(graph.derivative(potential, g) - mass * position[up]));
+        misfits.extend(weight.into_iter().flat_map(|misfit| graph.gradient(misfit, &q)));
+        graph.all_vanish(&misfits).then_some((position, up, mass))
     };
-    let charts: Vec<_> = charts(model).into_iter().filter(fits).collect();
-    // Gravity is a uniform pull in which a parameter g stands.
-    let g = model.parameters.iter().map(|parameter| parameter.symbol).find(|&symbol| graph.name(symbol) == "g");
-    let with_gravity = |position: &Triple| {
-        let (g, up) = (g?, q.len() - 1);
-        let misfit = graph.expr(graph.derivative(potential, g) - mass * position[up]);
-        let gravity = qddot_model::axis(up).map(|part| graph.expr(-(part * g)));
-        graph.all_vanish(&graph.gradient(misfit, &q)).then_some((*position, gravity))
-    };
-    let (position, gravity) = match g {
-        Some(_) => charts.iter().find_map(with_gravity)?,
-        None => (*charts.first()?, ZERO),
-    };
+    let symbols: Vec<_> = q.iter().map(|&symbol| graph.symbol(symbol)).collect();
+    let is_cartesian = q.iter().zip(["x", "y", "z"]).all(|(&symbol, name)| graph.name(symbol) == name);
+    let on_rods = parameters.filter(|_| g.is_some()).map(|length| [&[graph.symbol(length)], &symbols[..]].concat());
+    let height = (q.len() == 1 && g.is_some()).then_some(([Expr::ZERO, symbols[0], Expr::ZERO], 1));
+    let own = charts(graph, &symbols, is_cartesian).into_iter().chain(height);
+    let (position, up, mass) = own.chain(on_rods.flat_map(|polar| charts(graph, &polar, false))).find_map(fit)?;
+
+    let gravity = g.map_or(ZERO, |g| axis(up).map(|part| graph.expr(-(part * g))));
     let legs = legs::along(model, 0, Goal::Origin, ZERO, &Vector::new(Frame::WORLD, position));
     let values = pose::frames(model, &legs)?.swap_remove(0);
-    let normal = (q.len() == 2).then_some(2);
-    let mut sketch = Sketch::new(view(Point::zeros(), normal), normal.is_some(), pose::extent(model, &legs, &values));
-    marks::draw(&mut sketch, model, &legs, &values, gravity);
-    let center = legs::point(graph, position, &values);
-    sketch.dot(center, 0.036, Pen::Mass);
-    sketch.label_toward(center, center, &[mass]);
-    Some(sketch)
+    let (center, normal) = (legs::point(graph, position, &values), (up == 1).then_some(2));
+    Some(Sketch::clearest(view(Point::zeros(), normal), up == 1, pose::extent(model, &legs, &values), |sketch| {
+        marks::draw(sketch, model, &legs, &values, gravity);
+        sketch.dot(center, 0.036, Pen::Mass);
+        if up == 1 {
+            walls::draw_at(sketch, model, position, center, 0.0, &values);
+        }
+        sketch.label_toward(center, center, &[mass]);
+    }))
 }
 
-/// The positions that two or three coordinates might mean.
-fn charts(model: &Equations) -> Vec<Triple> {
-    let graph = model.graph();
-    let q: Vec<_> = model.positions().into_iter().map(|symbol| graph.symbol(symbol)).collect();
-    let is_cartesian = model.positions().iter().zip(["x", "y", "z"]).all(|(&symbol, name)| graph.name(symbol) == name);
+/// The positions that two or three coordinates might mean, each with the index of its last axis.
+fn charts(graph: &Graph, q: &[Expr], is_cartesian: bool) -> Vec<(Triple, usize)> {
     let polar = |r: Expr, angle: Expr| (graph.expr(r * angle.cos()), graph.expr(r * angle.sin()));
-    match q[..] {
+    let positions = match *q {
         [x, y] if is_cartesian => vec![[x, y, Expr::ZERO]],
         [x, y, z] if is_cartesian => vec![[x, y, z]],
         [r, angle] => {
@@ -104,10 +111,11 @@ fn charts(model: &Equations) -> Vec<Triple> {
             [[x, y], [y, graph.neg(x)], [y, x]].map(|[x, y]| [x, y, Expr::ZERO]).into()
         }
         [r, a, b] => {
-            let ((x, y), (height, arm)) = (polar(r, a), polar(r, a));
-            let around = polar(arm, b);
-            vec![[x, y, b], [around.0, around.1, height], [around.0, around.1, graph.neg(height)]]
+            let (along, across) = polar(r, a);
+            let (x, y) = polar(across, b);
+            vec![[along, across, b], [x, y, along], [x, y, graph.neg(along)]]
         }
         _ => Vec::new(),
-    }
+    };
+    positions.into_iter().map(|position| (position, q.len() - 1)).collect()
 }

@@ -4,7 +4,7 @@ use qddot_algebra::{Expr, Symbol, Values};
 use qddot_model::{Equations, Triple};
 
 use super::legs::{Goal, Leg, angles_in, number, point};
-use super::sketch::{Pen, Sketch};
+use super::sketch::{Pen, Sketch, is_named};
 use crate::scene::Point;
 
 const ARC_POINTS: usize = 16;
@@ -26,7 +26,12 @@ pub fn draw(sketch: &mut Sketch, model: &Equations, legs: &[Leg], values: &Value
     let turning = angles_in(graph, &directions);
     for symbol in graph.symbols_in(&turning) {
         let of_time = turning.iter().copied().find(|&angle| symbol == model.time && graph.mentions(angle, &[symbol]));
-        legs.iter().any(|leg| marker.angle(leg, symbol, of_time.unwrap_or(graph.symbol(symbol))));
+        let angle = of_time.unwrap_or(graph.symbol(symbol));
+        // A leg shows an angle better than a body's axis does, and an axis better than its shadow.
+        [(false, true), (true, false), (true, true)].into_iter().any(|(on_axis, by_shadow)| {
+            let mut candidates = legs.iter().filter(|leg| (leg.goal == Goal::Axis) == on_axis);
+            candidates.any(|leg| marker.angle(leg, symbol, angle, by_shadow))
+        });
     }
     model.positions().into_iter().for_each(|coordinate| marker.guide(coordinate));
     if let Some(down) = point(graph, gravity, values).try_normalize(0.0) {
@@ -70,7 +75,7 @@ impl Marker<'_> {
         match stiffness {
             Some(stiffness) => {
                 self.sketch.spring(from, to);
-                self.sketch.label_beside(from.lerp(&to, 0.3), to - from, &[stiffness]);
+                self.sketch.label_beside(from.lerp(&to, 0.3), to - from, true, &[stiffness]);
             }
             None if !graph.is_constant(leg.length) => self.sketch.stroke(&[from, to], Pen::Arrow),
             None => self.sketch.stroke(&[from, to], if turns { Pen::Line } else { Pen::Reference }),
@@ -78,42 +83,50 @@ impl Marker<'_> {
         if turns && leg.from.iter().all(|&part| graph.is_constant(part)) {
             self.sketch.pivot(from);
         }
-        // A leg that others lie along is named where it stands alone.
+        // Beside l, the l/2 to a mass centre goes without saying. Any other part is named, and l on a line of its own.
         let inside = self.legs.iter().filter(|other| other.from == leg.from && other.direction == leg.direction);
-        let shares = inside.map(|other| number(graph, other.length, self.values) / length);
-        let covered = shares.filter(|share| (0.0..0.999).contains(share)).fold(0.0, f64::max);
-        let along = if stiffness.is_some() { 0.65 } else { (1.0 + covered) / 2.0 };
+        let share = |other: &Leg| number(graph, other.length, self.values) / length;
+        let is_share_of = |part: &Leg, whole: &Leg| graph.symbols_in(&[part.length]) == graph.symbols_in(&[whole.length]);
+        let whole = inside.clone().find(|other| share(other) > 1.001);
+        if whole.is_some_and(|whole| is_share_of(leg, whole)) || !is_named(graph, leg.length) {
+            return;
+        }
+        let is_covered = { inside }.any(|other| (0.01..0.999).contains(&share(other)) && !is_share_of(other, leg));
+        let along = if stiffness.is_some() { 0.65 } else { 0.55 };
         let size = if length < 0.0 { graph.neg(leg.length) } else { leg.length };
-        if covered > 0.0 && stiffness.is_none() {
+        if is_covered && stiffness.is_none() {
             self.sketch.dimension(from, to, size);
         } else {
-            self.sketch.label_beside(from.lerp(&to, along), to - from, &[size]);
+            self.sketch.label_beside(from.lerp(&to, along), to - from, whole.is_none(), &[size]);
         }
     }
 
     /// Marks `angle` on `leg`, if that is how far the leg turns as `symbol` goes from zero to its value.
-    fn angle(&mut self, leg: &Leg, symbol: Symbol, angle: Expr) -> bool {
+    fn angle(&mut self, leg: &Leg, symbol: Symbol, angle: Expr, by_shadow: bool) -> bool {
         let (graph, swept) = (self.model.graph(), self.sweep(leg.direction, symbol, [0.0, 1.0], ARC_POINTS));
         let normal = (swept[1] - swept[0]).cross(&(swept[2] - swept[1]));
         let Some(axis) = normal.try_normalize(1e-9) else { return false };
         let flat: Vec<_> = swept.iter().map(|way| (way - axis * axis.dot(way)).normalize()).collect();
         let turned: f64 = flat.windows(2).map(|pair| pair[0].angle(&pair[1])).sum();
-        if (turned - number(graph, angle, self.values).abs()).abs() > 1e-6 || turned.is_nan() {
+        let is_shadow = (flat[ARC_POINTS] - swept[ARC_POINTS]).norm() > 1e-6;
+        if (turned - number(graph, angle, self.values).abs()).abs() > 1e-6 || turned.is_nan() || is_shadow && !by_shadow {
             return false;
         }
         let (vertex, size) = (self.at(leg.from), self.sketch.size);
         let length = number(graph, leg.length, self.values);
         let nested = self.vertices.iter().filter(|other| (*other - vertex).norm() < 0.05 * size).count();
-        let usual = if length == 0.0 { 0.25 * size } else { (0.45 * length.abs()).clamp(0.12 * size, 0.3 * size) };
+        let most = size / (self.model.coordinates.len() + 1).max(3) as f64;
+        let usual = if length == 0.0 { most } else { (0.5 * length.abs()).clamp(0.5 * most, most) };
         let radius = usual.copysign(length) * (1.0 + 0.3 * nested as f64);
         let arc: Vec<_> = flat.iter().map(|way| vertex + way * radius).collect();
         self.sketch.stroke(&[vertex, vertex + flat[0] * radius * 1.7], Pen::Reference);
-        if leg.goal == Goal::Axis || (flat[ARC_POINTS] - swept[ARC_POINTS]).norm() > 1e-6 {
+        if leg.goal == Goal::Axis || is_shadow {
             let shadow = (swept[ARC_POINTS].dot(&flat[ARC_POINTS]) * length).abs().max(1.3 * radius.abs());
             self.sketch.stroke(&[vertex, vertex + flat[ARC_POINTS] * shadow.copysign(radius)], Pen::Reference);
         }
         self.sketch.stroke(&arc, if graph.is_constant(angle) { Pen::Thin } else { Pen::Arrow });
         self.sketch.label_toward(arc[ARC_POINTS / 2], arc[ARC_POINTS / 2] - vertex, &[angle]);
+        self.sketch.faces(axis);
         self.vertices.push(vertex);
         true
     }
@@ -130,11 +143,16 @@ impl Marker<'_> {
             if chain[0].goal != Goal::Origin || is_free || moved.is_empty() {
                 continue;
             }
-            let reach = if moved.len() == 1 && chain.len() == 1 { [1.0, 1.45] } else { [-0.6, 1.35] };
-            if moved.len() > 1 || chain.len() == 1 || !graph.is_constant(graph.derivative(moved[0].length, coordinate)) {
-                let path = self.sweep(chain[chain.len() - 1].end(graph), coordinate, reach, 40);
-                self.sketch.stroke(&path, Pen::Guide);
-            }
+            let winds = chain.iter().any(|leg| leg.direction.iter().any(|&part| graph.mentions(part, &[coordinate])));
+            let reach = match (chain.len(), moved.len()) {
+                _ if winds && moved[0].direction.iter().all(|&part| graph.is_constant(part)) => [-1.5, 4.5],
+                _ if winds => continue,
+                (1, _) => [1.0, 1.45],
+                (_, 1) if graph.is_constant(graph.derivative(moved[0].length, coordinate)) => continue,
+                _ => [-0.6, 1.35],
+            };
+            let path = self.sweep(chain[chain.len() - 1].end(graph), coordinate, reach, 40);
+            self.sketch.stroke(&path, Pen::Guide);
         }
     }
 }

@@ -10,6 +10,7 @@ mod marks;
 mod pose;
 mod print;
 mod sketch;
+mod walls;
 
 use qddot_derive::Figure;
 use qddot_model::Equations;
@@ -36,8 +37,9 @@ fn of_bodies(model: &Equations) -> Option<Sketch> {
     let frames = pose::frames(model, &legs)?;
     let poses = Poses::new(model, &frames);
     let scene = Scene::of(&poses);
-    let mut sketch = Sketch::new(poses.view, poses.planar, pose::extent(model, &legs, &frames[0]).max(scene.size));
-    marks::draw(&mut sketch, model, &legs, &frames[0], model.gravity);
-    bodies::draw(&mut sketch, model, &legs, &scene, &frames[0]);
-    Some(sketch)
+    let size = Some(pose::extent(model, &legs, &frames[0])).filter(|&extent| extent > 0.0);
+    Some(Sketch::clearest(poses.view, poses.planar, size.unwrap_or(scene.size), |sketch| {
+        marks::draw(sketch, model, &legs, &frames[0], model.gravity);
+        bodies::draw(sketch, model, &legs, &scene, &frames[0]);
+    }))
 }

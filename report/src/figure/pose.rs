@@ -1,8 +1,8 @@
 //! Numbers at which a mechanism is easy to read: no leg is lost, no angle is flat, and no mass hides another.
 
 use fastrand::Rng;
-use qddot_algebra::{Expr, Symbol, Tape, Values};
-use qddot_model::Equations;
+use qddot_algebra::{Expr, Node, Symbol, Tape, Values};
+use qddot_model::{Body, Equations};
 
 use super::legs::{Goal, Leg, angles_in, number, point};
 
@@ -63,24 +63,29 @@ impl Chooser<'_> {
                 0.02 * f64::from(count)
             }
             _ if model.bodies.iter().any(|body| body.mass == graph.symbol(symbol)) => 1.0,
-            _ => between(0.3, 1.3),
+            _ => between(-1.5, 0.5).exp(),
         };
         let mut values = model.constant_values(parameter).ok()?;
-        let fixed = self.legs.iter().filter(|leg| graph.is_constant(leg.length));
-        let longest = fixed.map(|leg| number(graph, leg.length, &values).abs()).fold(0.0, f64::max);
+        let parts = self.legs.iter().flat_map(|leg| match graph.node(leg.length) {
+            Node::Add(a, b) | Node::Sub(a, b) if !graph.is_constant(leg.length) => [a, b],
+            _ => [leg.length; 2],
+        });
+        let fixed = parts.filter(|&length| graph.is_constant(length));
+        let longest = fixed.map(|length| number(graph, length, &values).abs()).fold(0.0, f64::max);
         let scale = if longest > 0.0 { longest } else { 1.0 };
         let frequency = self.frequency.map(|rate| number(graph, rate, &values).abs()).filter(|rate| rate.is_normal());
         values[model.time] = between(0.5, 0.9) / frequency.unwrap_or(1.0);
         let others = model.inputs.iter().map(|input| input.symbol).chain(model.states.iter().map(|state| state.symbol));
         others.for_each(|symbol| values[symbol] = 0.4 * scale);
+        model.speeds.iter().for_each(|speed| values[speed.symbol] = 0.0);
         for (index, q) in model.coordinates.iter().enumerate() {
             let initial = number(graph, q.initial, &values);
             values[q.rate] = 0.0;
             values[q.symbol] = match self.angles.contains(&q.symbol) {
                 // A linkage closes only near where it starts.
-                _ if initial != 0.0 && !model.constraints.is_empty() && attempt % 2 == 0 => initial * between(0.8, 1.2),
+                _ if initial != 0.0 && !model.constraints.is_empty() && attempt % 4 != 3 => initial * between(0.8, 1.2),
                 true => between(0.4, 0.7) + 0.45 * (index % 2) as f64,
-                false => scale * between(0.4, 1.2),
+                false => scale * between(0.3, 0.9),
             };
         }
         self.assembled(values)
@@ -102,8 +107,17 @@ impl Chooser<'_> {
         let (graph, size) = (self.model.graph(), extent(self.model, self.legs, values).max(1e-300));
         let enough = |share: f64, wanted: f64| (share.abs().clamp(1e-3, wanted) / wanted).ln();
         let legs = self.legs.iter().filter(|leg| leg.goal != Goal::Axis);
-        let lengths = legs.map(|leg| number(graph, leg.length, values) / size);
-        let of_legs: f64 = lengths.map(|share| enough(share, 0.3) - f64::from(share < 0.0) * 0.5).sum();
+        let is_upright = |leg: &Leg| leg.direction.into_iter().chain([leg.length]).all(|part| graph.is_constant(part));
+        let of_leg = |leg: &Leg| {
+            let share = number(graph, leg.length, values) / size;
+            // R − a and a free x are meant to be positive.
+            let is_backward = share < 0.0 && (graph.is_constant(leg.length) || self.model.constraints.is_empty() && graph.symbols_in(&[leg.length]).len() == 1);
+            enough(share, if is_upright(leg) { 0.15 } else { 0.35 }) - f64::from(is_backward)
+        };
+        let gyration = |body: &Body| (number(graph, body.inertia[2][2], values) / number(graph, body.mass, values)).sqrt();
+        let bulks = self.model.bodies.iter().map(gyration).filter(|radius| radius.is_normal());
+        let sunk = self.model.stops.iter().filter(|stop| !stop.is_limit && number(graph, stop.gap, values) < 0.0);
+        let of_legs = legs.map(of_leg).chain(bulks.map(|radius| enough(size / radius, 4.0))).sum::<f64>() - 5.0 * sunk.count() as f64;
         let of_angles: f64 = self.angles.iter().map(|&angle| enough(values[angle], 0.4) + enough(2.0 / values[angle], 1.0)).sum();
         let masses = self.model.bodies.iter().filter(|body| body.mass != Expr::ZERO);
         let in_world = |vector| self.model.space.components(vector, qddot_model::Frame::WORLD);

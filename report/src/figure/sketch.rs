@@ -2,18 +2,16 @@
 
 use std::f64::consts::TAU;
 
-use nalgebra::{Matrix3, Vector2};
+use nalgebra::{Matrix3, Rotation3, Vector2};
 use qddot_algebra::{Budget, Expr, Formula, Graph, Node, Notation, Simplifier};
 
 use crate::scene::Point;
-use crate::still::projected;
 
 /// A place on the page, with y upward.
 pub type Spot = Vector2<f64>;
 
-/// A mechanism's size on the page, and the most that the whole drawing takes, in ems.
-const USUAL_SIZE: f64 = 13.0;
-const MOST_ROOM: [f64; 2] = [30.0, 18.0];
+/// The most that the lines take, in ems.
+const MOST_ROOM: [f64; 2] = [32.0, 21.0];
 const WIDEST_LABEL: f64 = 7.0;
 
 /// How a line is drawn. Later pens draw over earlier ones.
@@ -45,7 +43,10 @@ struct Wanted {
 pub struct Sketch {
     /// From the world's axes to the viewer's.
     pub view: Matrix3<f64>,
-    planar: bool,
+    /// From the world's axes to those of the page.
+    projection: Matrix3<f64>,
+    /// How much foreshortening has cost so far.
+    blur: f64,
     pub size: f64,
     strokes: Vec<(Pen, Vec<Spot>)>,
     labels: Vec<Wanted>,
@@ -68,6 +69,11 @@ pub struct Page {
     pub labels: Vec<Label>,
 }
 
+/// Whether `expr` is more than a number, which would say nothing that the drawing does not.
+pub fn is_named(graph: &Graph, expr: Expr) -> bool {
+    graph.symbols_in(&[expr]).iter().any(|&symbol| graph.name(symbol).parse::<f64>().is_err())
+}
+
 fn across(way: Spot) -> Spot {
     Spot::new(-way.y, way.x).try_normalize(0.0).unwrap_or_default()
 }
@@ -78,21 +84,39 @@ fn corners<'a>(spots: impl IntoIterator<Item = &'a Spot>) -> [Spot; 2] {
 }
 
 impl Sketch {
-    pub fn new(view: Matrix3<f64>, planar: bool, size: f64) -> Self {
-        let (strokes, labels, gravity, pivots) = Default::default();
-        Self { view, planar, size, strokes, labels, gravity, pivots }
+    /// What `draw` gives: face on if it is `planar`, and otherwise from above, on the side that hides least.
+    pub fn clearest(view: Matrix3<f64>, planar: bool, size: f64, draw: impl Fn(&mut Self)) -> Self {
+        let from = |turn: f64, tilt: f64| {
+            let eye = Rotation3::new(Point::x() * tilt) * Rotation3::new(Point::y() * turn);
+            let (blur, strokes, labels, gravity, pivots) = Default::default();
+            let mut sketch = Self { view, projection: eye * view, blur, size, strokes, labels, gravity, pivots };
+            draw(&mut sketch);
+            sketch
+        };
+        let sides = (0..12).filter(|_| !planar).map(|side| from(-0.6 + TAU * f64::from(side) / 12.0, 0.45));
+        sides.reduce(|best, other| if other.blur < best.blur - 0.05 { other } else { best }).unwrap_or_else(|| from(0.0, 0.0))
+    }
+
+    /// Counts the cost of seeing a flat thing with this unit `normal` edge on.
+    pub fn faces(&mut self, normal: Point) {
+        self.blur -= self.depth(normal).abs().clamp(0.02, 0.7).ln();
     }
 
     fn spot(&self, point: Point) -> Spot {
-        projected(&(self.view * point), self.planar).xy()
+        (self.projection * point).xy()
     }
 
     /// How far `way` leads toward the eye.
     pub fn depth(&self, way: Point) -> f64 {
-        projected(&(self.view * way), self.planar).z
+        (self.projection * way).z
     }
 
     pub fn stroke(&mut self, points: &[Point], pen: Pen) {
+        if let [from, to] = points
+            && let Some(way) = (to - from).try_normalize(0.0)
+        {
+            self.blur -= self.spot(way).norm().clamp(0.02, 0.8).ln();
+        }
         let spots = points.iter().map(|&point| self.spot(point)).filter(|spot| spot.norm().is_finite());
         self.strokes.push((pen, spots.collect()));
     }
@@ -110,6 +134,15 @@ impl Sketch {
         }
     }
 
+    /// A hatched line through `at`, with its free side toward `outward`.
+    pub fn wall(&mut self, at: Point, outward: Point) {
+        let (at, outward) = (self.spot(at), self.spot(outward));
+        let step = across(outward) * 0.04 * self.size;
+        self.strokes.push((Pen::Line, vec![at - step * 14.0, at + step * 14.0]));
+        let hatches = (-14..14).map(|i| at + step * f64::from(i));
+        self.strokes.extend(hatches.map(|from| (Pen::Thin, vec![from, from + step - outward * step.norm()])));
+    }
+
     pub fn spring(&mut self, from: Point, to: Point) {
         let (from, to) = (self.spot(from), self.spot(to));
         let side = across(to - from) * 0.025 * self.size;
@@ -121,7 +154,7 @@ impl Sketch {
     /// A length, on a line of its own beside the two points.
     pub fn dimension(&mut self, from: Point, to: Point, length: Expr) {
         let (from, to) = (self.spot(from), self.spot(to));
-        let side = across(to - from) * 0.075 * self.size;
+        let side = across(to - from) * 0.09 * self.size;
         self.strokes.push((Pen::Dimension, vec![from + side, to + side]));
         self.labels.push(Wanted { at: from.lerp(&to, 0.5) + side, toward: vec![side], exprs: vec![length] });
     }
@@ -131,10 +164,10 @@ impl Sketch {
         self.labels.push(Wanted { at: self.spot(at), toward, exprs: exprs.to_vec() });
     }
 
-    /// On either side of the line that runs `along`.
-    pub fn label_beside(&mut self, at: Point, along: Point, exprs: &[Expr]) {
+    /// Beside the line that runs `along`: on `either` side, or else across from its dimension line.
+    pub fn label_beside(&mut self, at: Point, along: Point, either: bool, exprs: &[Expr]) {
         let side = across(self.spot(along));
-        self.labels.push(Wanted { at: self.spot(at), toward: vec![-side, side], exprs: exprs.to_vec() });
+        self.labels.push(Wanted { at: self.spot(at), toward: [-side, side][..=usize::from(either)].into(), exprs: exprs.to_vec() });
     }
 
     /// An arrow beside the drawing, named if gravity has one component.
@@ -147,23 +180,26 @@ impl Sketch {
     pub fn laid_out(mut self, graph: &Graph) -> Option<Page> {
         let [low, high] = corners(self.strokes.iter().flat_map(|stroke| &stroke.1));
         let fit = |axis: usize| MOST_ROOM[axis] / (high - low)[axis];
-        let zoom = Some((USUAL_SIZE / self.size).min(fit(0)).min(fit(1))).filter(|zoom| zoom.is_normal())?;
+        // More labels need more room between the lines.
+        let usual = (9.0 + self.labels.len() as f64) / (high - low).max();
+        let zoom = Some(usual.min(fit(0)).min(fit(1))).filter(|zoom| zoom.is_normal())?;
         let spots = self.strokes.iter_mut().flat_map(|stroke| &mut stroke.1);
         spots.chain(self.labels.iter_mut().map(|label| &mut label.at)).for_each(|spot| *spot *= zoom);
         self.strokes.retain(|stroke| stroke.1.len() > 1);
         let mut page = Page { size: Spot::zeros(), strokes: self.strokes, labels: Vec::new() };
         self.pivots.iter().for_each(|pivot| page.support(pivot * zoom));
         let mut simplifier = Simplifier::new(graph, Budget::quick());
-        // A length in the file's own numbers says nothing that the drawing does not.
-        let is_named = |expr| graph.symbols_in(&[expr]).iter().any(|&symbol| graph.name(symbol).parse::<f64>().is_err());
         let mut place = |page: &mut Page, wanted: &Wanted| {
             let short = |&expr: &Expr| match graph.node(expr) {
-                _ if !is_named(expr) => None,
+                _ if !is_named(graph, expr) => None,
                 Node::Symbol(symbol) => Some(Formula::Symbol(symbol)),
                 _ => simplifier.tidy(expr).ok().filter(|tidy| Notation::Latex.width(&tidy.latex(graph)) <= WIDEST_LABEL),
             };
             page.place(graph, wanted, &wanted.exprs.iter().filter_map(short).collect::<Vec<_>>());
         };
+        // Where not all fit, what varies is named first, and what may stand anywhere last.
+        let is_constant = |wanted: &Wanted| wanted.exprs.iter().all(|&expr| graph.is_constant(expr));
+        self.labels.sort_by_key(|wanted| (is_constant(wanted), wanted.toward.is_empty()));
         self.labels.iter().for_each(|wanted| place(&mut page, wanted));
         if let Some((down, exprs)) = self.gravity {
             let high = page.corners()[1];
@@ -189,7 +225,7 @@ impl Page {
     fn clutter(&self, at: Spot, half: Spot) -> f64 {
         let mut covered = 0.0;
         for (pen, spots) in &self.strokes {
-            let weight = if matches!(pen, Pen::Reference | Pen::Guide | Pen::Body) { 1.5 } else { 3.0 };
+            let weight = if matches!(pen, Pen::Reference | Pen::Guide | Pen::Body) { 2.5 } else { 4.0 };
             let reach = half + Spot::repeat(if *pen == Pen::Bar { 0.25 } else { 0.08 });
             for pair in spots.windows(2) {
                 let length = (pair[1] - pair[0]).norm();
@@ -198,8 +234,9 @@ impl Page {
                 covered += along.filter(|spot| (spot - at).abs() < reach).count() as f64 * weight * length / count;
             }
         }
-        let overlap = |label: &Label| (label.half + half - (label.at - at).abs()).sup(&Spot::zeros()).product();
-        covered + 20.0 * self.labels.iter().map(overlap).sum::<f64>()
+        // Two labels side by side would read as a product.
+        let crowds = |label: &&Label| (label.at - at).abs() < label.half + half + Spot::new(0.5, 0.0);
+        covered + self.labels.iter().filter(crowds).count() as f64
     }
 
     /// A hatched piece of ground at a pivot, above it or below, whichever is free.
@@ -217,15 +254,16 @@ impl Page {
             formulas.iter().map(|formula| print(formula, graph)).collect::<Vec<_>>().join(", ")
         };
         let (latex, text) = (joined(Formula::latex), joined(Formula::unicode));
-        let half = Spot::new(0.5 * Notation::Latex.width(&latex) + 0.05, if latex.contains(r"\frac") { 1.0 } else { 0.5 });
+        let half = Spot::new(0.5 * Notation::Latex.width(&latex) + 0.15, if latex.contains(r"\frac") { 1.0 } else { 0.5 });
         let candidate = |index: u8| {
             let (angle, gap) = (TAU * f64::from(index % 24) / 24.0, 0.2 + 0.3 * f64::from(index / 24));
             let way = Spot::new(angle.cos(), angle.sin());
             let at = wanted.at + way * gap + way.component_mul(&half) / way.amax().sqrt();
             let astray = wanted.toward.iter().map(|toward| toward.angle(&way)).reduce(f64::min).unwrap_or(0.0);
-            (self.clutter(at, half) + 0.8 * astray + 0.7 * gap, at)
+            (self.clutter(at, half) + 1.5 * astray + 0.7 * gap, at)
         };
-        let best = (0..120).map(candidate).min_by(|a, b| a.0.total_cmp(&b.0));
+        let is_free = |at: Spot| !self.labels.iter().any(|label| (label.at - at).abs() < label.half + half);
+        let best = (0..120).map(candidate).filter(|place| is_free(place.1)).min_by(|a, b| a.0.total_cmp(&b.0));
         self.labels.extend(best.filter(|_| !formulas.is_empty()).map(|(_, at)| Label { at, half, latex, text }));
     }
 }
