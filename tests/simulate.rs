@@ -230,7 +230,7 @@ fn pictures_are_labelled_and_keep_a_models_text_as_text() {
     let svg = roxmltree::Document::parse(&svg).unwrap();
     let labels: Vec<_> =
         svg.descendants().filter(|node| node.has_tag_name("text")).filter_map(|node| node.text()).collect();
-    for label in ["</title></script><script>alert(1)</script>", "t", "x", "x'", "Energy", "Phase portrait"] {
+    for label in ["</title></script><script>alert(1)</script>", "t", "x", "x′", "Energy", "Phase portrait"] {
         assert!(labels.contains(&label), "{label}");
     }
     assert!(

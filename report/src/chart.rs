@@ -4,10 +4,12 @@ use std::fmt::Write;
 
 use qddot_simulate::{round_step, rounded};
 
-use super::style::{bounds, colour, escape};
+use super::style::{bounds, colour, escape, typeset};
 
 pub const PANEL: [f64; 2] = [480.0, 270.0];
 const HEADING: f64 = 44.0;
+/// The width of a digit, with some to spare.
+const DIGIT: f64 = 7.2;
 
 const STYLE: &str = ".plot text{font:12px system-ui,sans-serif;fill:#52606d}.plot .h{font-size:17px;font-weight:600;\
     fill:#1f2933}.plot .t{font-size:13px;font-weight:600;fill:#1f2933}.plot .m{text-anchor:middle}\
@@ -36,7 +38,7 @@ pub fn sheet(heading: &str, panels: &[String]) -> String {
 }
 
 pub fn text(class: &str, [x, y]: [f64; 2], content: &str) -> String {
-    format!("<text class=\"{class}\" x=\"{x:.0}\" y=\"{y:.0}\">{}</text>", escape(content))
+    format!("<text class=\"{class}\" x=\"{x:.0}\" y=\"{y:.0}\">{}</text>", typeset(content, false))
 }
 
 /// Maps a range of values to one of pixels.
@@ -73,11 +75,20 @@ impl Scale {
     }
 }
 
+fn widest(ticks: &[(f64, String)]) -> f64 {
+    DIGIT * ticks.iter().map(|tick| tick.1.chars().count()).max().unwrap_or(0) as f64
+}
+
+/// The room that the numbers and the name of the upright axis take.
+pub fn margin(up: &Scale) -> f64 {
+    (widest(&up.ticks(28.0)) + 32.0).max(70.0)
+}
+
 /// A grid with its numbers, and the name of each axis that has one.
 pub fn axes(across: &Scale, up: &Scale, names: [&str; 2]) -> String {
     let ((left, right), (bottom, top)) = (across.pixels, up.pixels);
     let (mut grid, mut labels) = (String::new(), String::new());
-    for (x, label) in across.ticks(52.0) {
+    for (x, label) in across.ticks(52.0_f64.max(widest(&across.ticks(52.0)) + 16.0)) {
         let _ = write!(grid, "M{x:.1} {top}V{bottom}");
         labels += &text("m", [x, bottom + 16.0], &label);
     }
@@ -87,7 +98,7 @@ pub fn axes(across: &Scale, up: &Scale, names: [&str; 2]) -> String {
     }
     labels += &text("m", [(left + right) / 2.0, bottom + 33.0], names[0]);
     if !names[1].is_empty() {
-        let label = text("m", [-(top + bottom) / 2.0, left - 48.0], names[1]);
+        let label = text("m", [-(top + bottom) / 2.0, left - margin(up) + 20.0], names[1]);
         let _ = write!(labels, "<g transform=\"rotate(-90)\">{label}</g>");
     }
     format!("<path class=\"g\" d=\"{grid}\"/><path class=\"a\" d=\"M{left} {top}V{bottom}H{right}\"/>{labels}")
@@ -102,10 +113,10 @@ pub fn chart(
 ) -> String {
     let is_monotonic = across.is_sorted();
     let (right, bottom) = (PANEL[0] - 18.0, PANEL[1] - 44.0);
-    let x = Scale::new(bounds(across.iter().copied()), if is_monotonic { 0.0 } else { 0.04 }, (70.0, right));
     let mut panel = text("t", [70.0, 18.0], title);
     let (mut legend, top) = if curves.len() > 1 { legend(curves, first_colour, title) } else { (String::new(), 28.0) };
     let y = Scale::new(bounds(curves.iter().flat_map(|curve| curve.1.iter().copied())), 0.05, (bottom, top));
+    let x = Scale::new(bounds(across.iter().copied()), if is_monotonic { 0.0 } else { 0.04 }, (margin(&y), right));
     panel += &axes(&x, &y, [name, if let [(only, _)] = curves { only } else { "" }]);
     for (index, (_, values)) in curves.iter().enumerate() {
         let points: Vec<_> = across.iter().zip(values).map(|(&a, &b)| [x.at(a), y.at(b)]).collect();

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use qddot_derive::as_title;
 use qddot_model::Diagnostic;
 use qddot_simulate::{Axis, Ending, Simulation, SweepRow, rounded};
 
-use super::chart::{Scale, axes, chart, image, sheet, text};
+use super::chart::{Scale, axes, chart, image, margin, sheet, text};
 use super::style::bounds;
 
 const SIDE: f64 = 512.0;
@@ -69,7 +70,7 @@ impl SweepPlot {
 
     /// The SVG image of a whole sweep of the model with this `name`.
     pub fn svg(self, name: &str) -> String {
-        let quantity = self.column.1;
+        let (name, quantity) = (as_title(name), self.column.1);
         let heading =
             self.stop.map_or(format!("{name}: final {quantity}"), |stop| format!("{name}: time until {stop}"));
         let [across, up] = &self.axes[..] else {
@@ -142,7 +143,8 @@ fn map(heading: &str, swept: [&Axis; 2], quantity: &str, values: &[f64]) -> Stri
             body += &text("", [x + 22.0, y + 12.0], label);
         }
     }
-    image(heading, [x + 130.0, top + SIDE + 48.0], &body)
+    let shift = (margin(&up) - left).max(0.0);
+    image(heading, [shift + x + 130.0, top + SIDE + 48.0], &format!("<g transform=\"translate({shift})\">{body}</g>"))
 }
 
 /// Ticks for a logarithmic scale.

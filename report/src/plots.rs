@@ -18,7 +18,7 @@ const LEAST_SHARE: f64 = 0.08;
 pub fn plot(model: &Equations, trajectory: &Trajectory) -> String {
     let picture = Some(Scene::new(model, trajectory)).filter(|scene| !scene.traces.is_empty());
     let panels: Vec<_> = picture.iter().map(still::panel).chain(panels(model, trajectory)).collect();
-    sheet(&model.name, &panels)
+    sheet(&qddot_derive::as_title(&model.name), &panels)
 }
 
 pub(super) fn panels(model: &Equations, trajectory: &Trajectory) -> Vec<String> {

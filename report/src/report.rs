@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
-use qddot_derive::{Derivation, Format, Inline, Part, Typesetter};
+use qddot_algebra::Notation;
+use qddot_derive::{Derivation, Format, Inline, Part, Typesetter, as_title};
 use qddot_model::Equations;
 use qddot_simulate::rounded;
 use serde::Serialize;
@@ -29,14 +30,16 @@ pub fn report(model: &Equations, trajectory: &Trajectory) -> String {
     let failure = trajectory.summary.ending.fault().map(|fault| format!("the run failed {fault}"));
     let remarks: Vec<_> = [trajectory.summary.to_string()].into_iter().chain(failure).collect();
     let scene = Scene::new(model, trajectory);
-    let (name, description) = (escape(&model.name), escape(model.description.split("\n\n").next().unwrap_or("")));
+    let (name, description) =
+        (escape(&as_title(&model.name)), escape(model.description.split("\n\n").next().unwrap_or("")));
     let entry = |(index, name): (usize, &String)| {
         format!("<li><i style=\"background:{}\"></i>{}</li>", colour(index), escape(name))
     };
     let legend: String = scene.legend.iter().enumerate().map(entry).collect();
     let remarks: String = remarks.iter().map(|remark| format!("<p class=\"remark\">{}</p>", escape(remark))).collect();
     let plots = sheet("", &plots::panels(model, trajectory));
-    let (derivation, parameters) = (derivation(model), parameters(model));
+    let figure = crate::figure(model).map(|figure| figure.svg).unwrap_or_default();
+    let (derivation, parameters) = (figure + &derivation(model), parameters(model));
     // No `<` may stand in a script element's text, whatever a label holds.
     let (data, script) = (scene_data(&scene).to_string().replace('<', "\\u003c"), SCRIPT.concat());
     let hint = if scene.planar { "Scroll with Ctrl to zoom." } else { "Drag to turn, scroll with Ctrl to zoom." };
@@ -175,8 +178,14 @@ fn parameters(model: &Equations) -> String {
     }
     let (values, mut table) = (model.initial_values().unwrap_or_default(), String::from("<table>"));
     for parameter in &model.parameters {
-        let (name, value) = (escape(&model.graph().name(parameter.symbol)), rounded(values[parameter.symbol], 10));
-        let _ = writeln!(table, "<tr><th>{name}</th><td>{value}</td><td>{}</td></tr>", escape(&parameter.comment));
+        let (name, value) =
+            (Notation::Unicode.name(&model.graph().info(parameter.symbol)), rounded(values[parameter.symbol], 10));
+        let _ = writeln!(
+            table,
+            "<tr><th>{}</th><td>{value}</td><td>{}</td></tr>",
+            escape(&name),
+            escape(&parameter.comment)
+        );
     }
     table + "</table>"
 }

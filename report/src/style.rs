@@ -27,29 +27,31 @@ pub fn escape(text: &str) -> String {
 }
 
 /// `text` as the content of an SVG text, with each name in it set as mathematics is: `theta1'` as θ₁′.
-pub fn typeset(text: &str) -> String {
+pub fn typeset(text: &str, italic: bool) -> String {
     let is_part = |c: char| c.is_alphabetic() || c.is_ascii_digit() || c == '_';
     let chars: Vec<_> = text.chars().collect();
     let pieces = chars.chunk_by(|&a, &b| is_part(a) == is_part(b)).map(String::from_iter);
-    let set = |piece: String| if piece.starts_with(char::is_alphabetic) { name(&piece) } else { escape(&piece) };
+    let set =
+        |piece: String| if piece.starts_with(char::is_alphabetic) { name(&piece, italic) } else { escape(&piece) };
     pieces.map(set).collect::<String>().replace("''", "″").replace('\'', "′")
 }
 
-/// A letter in italics over its subscript. A word stays as it is.
-fn name(name: &str) -> String {
+/// A letter over its subscript. A word stays as it is.
+fn name(name: &str, italic: bool) -> String {
     let Spelling { stem, subscript, .. } = Spelling::of(name);
     let in_greek = |word: &str| Notation::Unicode.name(&SymbolInfo::constant(word));
     let letter = Spelling::letter(&stem).map_or(stem, String::from);
     if letter.chars().count() > 1 {
         return name.into();
     }
-    let lowered = subscript.chars().map(|c| "₀₁₂₃₄₅₆₇₈₉".chars().nth(c.to_digit(10)? as usize)).collect::<Option<String>>();
+    let lowered =
+        subscript.chars().map(|c| "₀₁₂₃₄₅₆₇₈₉".chars().nth(c.to_digit(10)? as usize)).collect::<Option<String>>();
     let below = lowered.unwrap_or_else(|| {
         // The second shift brings what follows back to the line.
         let words = in_greek(&subscript).replace('_', ",");
         format!("<tspan dy=\"3\" font-size=\"75%\">{words}</tspan><tspan dy=\"-3\">\u{200b}</tspan>")
     });
-    format!("<tspan font-style=\"italic\">{letter}</tspan>{below}")
+    if italic { format!("<tspan font-style=\"italic\">{letter}</tspan>{below}") } else { letter + &below }
 }
 
 /// The least and the greatest of the finite `values`.

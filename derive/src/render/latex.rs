@@ -131,8 +131,9 @@ pub(super) fn fragment(document: &Typesetter) -> Vec<String> {
 pub(super) fn standalone(document: &Typesetter) -> Vec<String> {
     let (mut preamble, mut body) = (PREAMBLE.to_owned(), fragment(document));
     if let Some(figure) = &document.figure {
-        preamble = preamble.replace("{amsmath}", "{amsmath}\n\\usepackage{tikz}");
-        body.insert(1, format!("\\begin{{center}}\n{}\n\\end{{center}}", figure.tikz));
+        // The smallest installations of LaTeX have no TikZ, and there the figure is left out.
+        preamble = preamble.replace("{amsmath}", "{amsmath}\n\\IfFileExists{tikz.sty}{\\usepackage{tikz}}{}");
+        body.insert(1, format!("\\ifdefined\\tikz\n\\begin{{center}}\n{}\n\\end{{center}}\n\\fi", figure.tikz));
     }
     [vec![preamble], body, vec![r"\end{document}".into()]].concat()
 }

@@ -16,18 +16,27 @@ pub fn draw(sketch: &mut Sketch, model: &Equations, legs: &[Leg], scene: &Scene,
     let has_bulk = |body: &Body| body.inertia != [[Expr::ZERO; 3]; 3];
     // A particle that a constraint keeps at one distance from a point hangs on a rod.
     let may_hang = !model.constraints.is_empty() && !model.bodies.iter().any(has_bulk);
-    let origins: Vec<_> = legs.iter().filter(|leg| leg.goal != Goal::Origin).map(|leg| point(graph, leg.from, values)).collect();
+    let origins: Vec<_> =
+        legs.iter().filter(|leg| leg.goal != Goal::Origin).map(|leg| point(graph, leg.from, values)).collect();
     let mut radii = vec![0.0; model.bodies.len()];
     for shape in &scene.shapes {
         let named = |colour: usize| model.bodies.iter().position(|body| body.name == scene.legend[colour]);
         let at = |track: usize| to_world * shape.tracks[track].first();
         let corners = || outline(shape, 0).iter().map(|corner| to_world * corner).collect::<Vec<_>>();
         match (shape.kind, shape.colour.and_then(named)) {
-            (Kind::Pivot, _) if may_hang || origins.iter().any(|origin| (origin - at(0)).norm() < 1e-6 * sketch.size) => {
+            (Kind::Pivot, _)
+                if may_hang || origins.iter().any(|origin| (origin - at(0)).norm() < 1e-6 * sketch.size) =>
+            {
                 sketch.pivot(at(0));
             }
-            (Kind::Ball, Some(body)) if !scene.planar && has_bulk(&model.bodies[body]) && shape.radius < 0.05 && model.bodies[body].mass == Expr::ZERO => {
-                let axes = model.space.rotation(model.bodies[body].frame, Frame::WORLD).map(|axis| point(graph, axis, values));
+            (Kind::Ball, Some(body))
+                if !scene.planar
+                    && has_bulk(&model.bodies[body])
+                    && shape.radius < 0.05
+                    && model.bodies[body].mass == Expr::ZERO =>
+            {
+                let axes =
+                    model.space.rotation(model.bodies[body].frame, Frame::WORLD).map(|axis| point(graph, axis, values));
                 block(sketch, at(0), [0, 1, 2].map(|i| axes[i] * [0.15, 0.12, 0.06][i] * sketch.size));
             }
             (Kind::Pin, _) => sketch.dot(at(0), 0.012, Pen::Joint),
@@ -43,13 +52,16 @@ pub fn draw(sketch: &mut Sketch, model: &Equations, legs: &[Leg], scene: &Scene,
                 sketch.dot(at(0), 0.014, Pen::Mass);
             }
             (Kind::Disc | Kind::Wheel, Some(body)) if scene.planar => {
-                let known = radius(model, legs, &model.bodies[body], values).or((shape.kind == Kind::Wheel).then(|| at(1).norm()));
+                let known = radius(model, legs, &model.bodies[body], values)
+                    .or((shape.kind == Kind::Wheel).then(|| at(1).norm()));
                 radii[body] = known.unwrap_or(0.0);
                 let radius = known.map(|known| known / at(1).norm());
                 // Of any other rigid body only the size is known.
-                let reach = |angle: f64| radius.unwrap_or(1.0 + 0.14 * (2.0 * angle).cos() + 0.07 * (3.0 * angle).sin());
+                let reach =
+                    |angle: f64| radius.unwrap_or(1.0 + 0.14 * (2.0 * angle).cos() + 0.07 * (3.0 * angle).sin());
                 let rim = (0..=48).map(|step| TAU * f64::from(step) / 48.0);
-                let rim: Vec<_> = rim.map(|angle| at(0) + (at(1) * angle.cos() + at(2) * angle.sin()) * reach(angle)).collect();
+                let rim: Vec<_> =
+                    rim.map(|angle| at(0) + (at(1) * angle.cos() + at(2) * angle.sin()) * reach(angle)).collect();
                 sketch.stroke(&rim, Pen::Body);
                 sketch.dot(at(0), 0.012, Pen::Mass);
             }
@@ -94,7 +106,8 @@ fn block(sketch: &mut Sketch, center: Point, sides: [Point; 3]) {
 fn radius(model: &Equations, legs: &[Leg], body: &Body, values: &Values) -> Option<f64> {
     let graph = model.graph();
     let rolled = |angle: Expr| {
-        let is_straight = |leg: &&Leg| leg.goal == Goal::Origin && leg.direction.iter().all(|&part| graph.is_constant(part));
+        let is_straight =
+            |leg: &&Leg| leg.goal == Goal::Origin && leg.direction.iter().all(|&part| graph.is_constant(part));
         let mut distances = legs.iter().filter(is_straight);
         distances.find_map(|leg| {
             let [turn, way] = [angle, leg.length].map(|expr| model.space.time_derivative(expr));

@@ -30,10 +30,12 @@ pub fn chain(model: &Equations) -> Option<Sketch> {
     let misfit = graph.expr(model.lagrangian - graph.sum(moving) + graph.sum(stored));
     let are_constant = stiffnesses.iter().chain(masses.iter().flatten()).all(|&entry| graph.is_constant(entry));
     let absent = graph.vanish(&stiffnesses);
-    (are_constant && absent.contains(&false) && model.constraints.is_empty() && graph.all_vanish(&[misfit])).then_some(())?;
+    (are_constant && absent.contains(&false) && model.constraints.is_empty() && graph.all_vanish(&[misfit]))
+        .then_some(())?;
 
     let carts: Vec<_> = (0..n).map(|i| [masses[i][i], place(i + 1)]).collect();
-    let springs: Vec<_> = stiffnesses.iter().zip(absent).map(|(&stiffness, absent)| (!absent).then_some(stiffness)).collect();
+    let springs: Vec<_> =
+        stiffnesses.iter().zip(absent).map(|(&stiffness, absent)| (!absent).then_some(stiffness)).collect();
     Some(Sketch::clearest(Matrix3::identity(), true, 4.0, |sketch| row(sketch, &carts, &springs)))
 }
 

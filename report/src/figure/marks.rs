@@ -86,7 +86,8 @@ impl Marker<'_> {
         // Beside l, the l/2 to a mass centre goes without saying. Any other part is named, and l on a line of its own.
         let inside = self.legs.iter().filter(|other| other.from == leg.from && other.direction == leg.direction);
         let share = |other: &Leg| number(graph, other.length, self.values) / length;
-        let is_share_of = |part: &Leg, whole: &Leg| graph.symbols_in(&[part.length]) == graph.symbols_in(&[whole.length]);
+        let is_share_of =
+            |part: &Leg, whole: &Leg| graph.symbols_in(&[part.length]) == graph.symbols_in(&[whole.length]);
         let whole = inside.clone().find(|other| share(other) > 1.001);
         if whole.is_some_and(|whole| is_share_of(leg, whole)) || !is_named(graph, leg.length) {
             return;
@@ -109,7 +110,8 @@ impl Marker<'_> {
         let flat: Vec<_> = swept.iter().map(|way| (way - axis * axis.dot(way)).normalize()).collect();
         let turned: f64 = flat.windows(2).map(|pair| pair[0].angle(&pair[1])).sum();
         let is_shadow = (flat[ARC_POINTS] - swept[ARC_POINTS]).norm() > 1e-6;
-        if (turned - number(graph, angle, self.values).abs()).abs() > 1e-6 || turned.is_nan() || is_shadow && !by_shadow {
+        if (turned - number(graph, angle, self.values).abs()).abs() > 1e-6 || turned.is_nan() || is_shadow && !by_shadow
+        {
             return false;
         }
         let (vertex, size) = (self.at(leg.from), self.sketch.size);

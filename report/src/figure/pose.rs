@@ -111,14 +111,19 @@ impl Chooser<'_> {
         let of_leg = |leg: &Leg| {
             let share = number(graph, leg.length, values) / size;
             // R − a and a free x are meant to be positive.
-            let is_backward = share < 0.0 && (graph.is_constant(leg.length) || self.model.constraints.is_empty() && graph.symbols_in(&[leg.length]).len() == 1);
+            let is_backward = share < 0.0
+                && (graph.is_constant(leg.length)
+                    || self.model.constraints.is_empty() && graph.symbols_in(&[leg.length]).len() == 1);
             enough(share, if is_upright(leg) { 0.15 } else { 0.35 }) - f64::from(is_backward)
         };
-        let gyration = |body: &Body| (number(graph, body.inertia[2][2], values) / number(graph, body.mass, values)).sqrt();
+        let gyration =
+            |body: &Body| (number(graph, body.inertia[2][2], values) / number(graph, body.mass, values)).sqrt();
         let bulks = self.model.bodies.iter().map(gyration).filter(|radius| radius.is_normal());
         let sunk = self.model.stops.iter().filter(|stop| !stop.is_limit && number(graph, stop.gap, values) < 0.0);
-        let of_legs = legs.map(of_leg).chain(bulks.map(|radius| enough(size / radius, 4.0))).sum::<f64>() - 5.0 * sunk.count() as f64;
-        let of_angles: f64 = self.angles.iter().map(|&angle| enough(values[angle], 0.4) + enough(2.0 / values[angle], 1.0)).sum();
+        let of_legs = legs.map(of_leg).chain(bulks.map(|radius| enough(size / radius, 4.0))).sum::<f64>()
+            - 5.0 * sunk.count() as f64;
+        let of_angles: f64 =
+            self.angles.iter().map(|&angle| enough(values[angle], 0.4) + enough(2.0 / values[angle], 1.0)).sum();
         let masses = self.model.bodies.iter().filter(|body| body.mass != Expr::ZERO);
         let in_world = |vector| self.model.space.components(vector, qddot_model::Frame::WORLD);
         let centers: Vec<_> = masses.map(|body| point(graph, in_world(&body.center_motion.position), values)).collect();

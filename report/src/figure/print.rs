@@ -25,7 +25,8 @@ fn look(pen: Pen) -> (f64, u8, Option<u8>, bool) {
 fn lines(page: &Page) -> Vec<(Pen, Vec<Spot>)> {
     let hidden = |tip: Spot| {
         let rims = page.strokes.iter().filter(|stroke| matches!(stroke.0, Pen::Mass | Pen::Joint)).map(|rim| &rim.1);
-        let circles = rims.map(|rim| (rim[0].lerp(&rim[rim.len() / 2], 0.5), (rim[0] - rim[rim.len() / 2]).norm() / 2.0));
+        let circles =
+            rims.map(|rim| (rim[0].lerp(&rim[rim.len() / 2], 0.5), (rim[0] - rim[rim.len() / 2]).norm() / 2.0));
         circles.filter(|(center, _)| (center - tip).norm() < 0.05).map(|circle| circle.1).fold(0.0, f64::max)
     };
     let head = |tip: Spot, before: Spot| {
@@ -58,7 +59,8 @@ pub fn tikz(page: &Page) -> String {
         let (width, line, fill, dashed) = look(pen);
         let fill = fill.map_or(String::new(), |grey| format!(", fill=white!{grey}!black"));
         let rows: Vec<_> = spots.chunks(6).map(|row| row.iter().map(at).collect::<Vec<_>>().join(" -- ")).collect();
-        let path = circle(&spots).map_or(rows.join("\n  -- "), |(center, radius)| format!("{} circle ({radius:.2})", at(&center)));
+        let path = circle(&spots)
+            .map_or(rows.join("\n  -- "), |(center, radius)| format!("{} circle ({radius:.2})", at(&center)));
         let dashed = if dashed { ", dashed" } else { "" };
         let _ = writeln!(tikz, r"\draw[line width={width}em, draw=white!{line}!black{fill}{dashed}] {path};");
     }
@@ -70,7 +72,8 @@ pub fn tikz(page: &Page) -> String {
 
 pub fn svg(page: &Page, title: &str) -> String {
     let pixel = |spot: &Spot| [spot.x, page.size.y - spot.y].map(|ems| (10.0 * PIXELS_PER_EM * ems).round() / 10.0);
-    let (width, height, title) = ((PIXELS_PER_EM * page.size.x).ceil(), (PIXELS_PER_EM * page.size.y).ceil(), escape(title));
+    let (width, height, title) =
+        ((PIXELS_PER_EM * page.size.x).ceil(), (PIXELS_PER_EM * page.size.y).ceil(), escape(title));
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
          role=\"img\" font-family=\"Latin Modern Roman, STIX Two Text, Times New Roman, serif\" \
@@ -93,7 +96,7 @@ pub fn svg(page: &Page, title: &str) -> String {
     }
     for label in &page.labels {
         let [x, y] = pixel(&(label.at - Spot::y() * 0.27));
-        let _ = writeln!(svg, "<text x=\"{x}\" y=\"{y}\">{}</text>", typeset(&label.text));
+        let _ = writeln!(svg, "<text x=\"{x}\" y=\"{y}\">{}</text>", typeset(&label.text, true));
     }
     svg + "</svg>\n"
 }

@@ -94,7 +94,9 @@ impl Sketch {
             sketch
         };
         let sides = (0..12).filter(|_| !planar).map(|side| from(-0.6 + TAU * f64::from(side) / 12.0, 0.45));
-        sides.reduce(|best, other| if other.blur < best.blur - 0.05 { other } else { best }).unwrap_or_else(|| from(0.0, 0.0))
+        sides
+            .reduce(|best, other| if other.blur < best.blur - 0.05 { other } else { best })
+            .unwrap_or_else(|| from(0.0, 0.0))
     }
 
     /// Counts the cost of seeing a flat thing with this unit `normal` edge on.
@@ -167,7 +169,11 @@ impl Sketch {
     /// Beside the line that runs `along`: on `either` side, or else across from its dimension line.
     pub fn label_beside(&mut self, at: Point, along: Point, either: bool, exprs: &[Expr]) {
         let side = across(self.spot(along));
-        self.labels.push(Wanted { at: self.spot(at), toward: [-side, side][..=usize::from(either)].into(), exprs: exprs.to_vec() });
+        self.labels.push(Wanted {
+            at: self.spot(at),
+            toward: [-side, side][..=usize::from(either)].into(),
+            exprs: exprs.to_vec(),
+        });
     }
 
     /// An arrow beside the drawing, named if gravity has one component.
@@ -193,7 +199,9 @@ impl Sketch {
             let short = |&expr: &Expr| match graph.node(expr) {
                 _ if !is_named(graph, expr) => None,
                 Node::Symbol(symbol) => Some(Formula::Symbol(symbol)),
-                _ => simplifier.tidy(expr).ok().filter(|tidy| Notation::Latex.width(&tidy.latex(graph)) <= WIDEST_LABEL),
+                _ => {
+                    simplifier.tidy(expr).ok().filter(|tidy| Notation::Latex.width(&tidy.latex(graph)) <= WIDEST_LABEL)
+                }
             };
             page.place(graph, wanted, &wanted.exprs.iter().filter_map(short).collect::<Vec<_>>());
         };
@@ -209,7 +217,9 @@ impl Sketch {
         }
         let [low, high] = page.corners();
         let spots = page.strokes.iter_mut().flat_map(|stroke| &mut stroke.1);
-        spots.chain(page.labels.iter_mut().map(|label| &mut label.at)).for_each(|spot| *spot += Spot::repeat(0.5) - low);
+        spots
+            .chain(page.labels.iter_mut().map(|label| &mut label.at))
+            .for_each(|spot| *spot += Spot::repeat(0.5) - low);
         page.strokes.sort_by_key(|stroke| stroke.0);
         Some(Page { size: high - low + Spot::repeat(1.0), ..page })
     }
@@ -217,7 +227,8 @@ impl Sketch {
 
 impl Page {
     fn corners(&self) -> [Spot; 2] {
-        let of_labels: Vec<_> = self.labels.iter().flat_map(|label| [label.at - label.half, label.at + label.half]).collect();
+        let of_labels: Vec<_> =
+            self.labels.iter().flat_map(|label| [label.at - label.half, label.at + label.half]).collect();
         corners(self.strokes.iter().flat_map(|stroke| &stroke.1).chain(&of_labels))
     }
 
@@ -254,7 +265,8 @@ impl Page {
             formulas.iter().map(|formula| print(formula, graph)).collect::<Vec<_>>().join(", ")
         };
         let (latex, text) = (joined(Formula::latex), joined(Formula::unicode));
-        let half = Spot::new(0.5 * Notation::Latex.width(&latex) + 0.15, if latex.contains(r"\frac") { 1.0 } else { 0.5 });
+        let half =
+            Spot::new(0.5 * Notation::Latex.width(&latex) + 0.15, if latex.contains(r"\frac") { 1.0 } else { 0.5 });
         let candidate = |index: u8| {
             let (angle, gap) = (TAU * f64::from(index % 24) / 24.0, 0.2 + 0.3 * f64::from(index / 24));
             let way = Spot::new(angle.cos(), angle.sin());

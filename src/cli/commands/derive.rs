@@ -138,12 +138,15 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
 
 fn write_figure(derived: &Derived, path: &Path) -> Result<(), Failure> {
     let figure = derived.figure().ok_or_else(|| {
-        Diagnostic::new("this model cannot be drawn")
-            .help("a drawing needs from 1 to 24 bodies under [bodies], or the energies of one particle or a row of carts")
+        Diagnostic::new("this model cannot be drawn").help(
+            "a drawing needs from 1 to 24 bodies under [bodies], or the energies of one particle or a row of carts",
+        )
     })?;
     match path.extension().and_then(|extension| extension.to_str()).map(str::to_ascii_lowercase).as_deref() {
         Some("svg") | None => output::write_file(path, &figure.svg),
         Some("tex" | "tikz") => output::write_file(path, &(figure.tikz + "\n")),
-        Some(other) => Err(Diagnostic::new(format!("a figure cannot be a .{other} file")).help("use .svg or .tex").into()),
+        Some(other) => {
+            Err(Diagnostic::new(format!("a figure cannot be a .{other} file")).help("use .svg or .tex").into())
+        }
     }
 }
