@@ -45,7 +45,7 @@ impl Equations {
                 Some(value) if fold || parameter.tied || pinned.contains(&parameter.symbol) => {
                     bindings.definitions.push((parameter.symbol, value));
                 }
-                None if fold => return Err(self.no_value(parameter)),
+                None if fold || self.is_function(parameter.symbol) => return Err(self.no_value(parameter)),
                 _ => bindings.parameters.push(parameter.symbol),
             }
         }

@@ -3,9 +3,9 @@
 //! Definitions and speeds have been replaced by what they stand for, so every expression here is in time, parameters,
 //! coordinates, rates, inputs and first-order states. Only outputs hold accelerations and multipliers as well.
 
-use qddot_algebra::{Expr, Graph, Symbol};
+use qddot_algebra::{Expr, Graph, Law, Symbol};
 
-use crate::{Event, Frame, Friction, Place, Rating, Shapes, Space, Stop, Turn, Vector};
+use crate::{Event, Frame, Friction, Kept, Place, Rating, Shapes, Space, Stop, Turn, Vector};
 
 /// What a model says. Its expressions are handles into the graph of whichever equations share it.
 #[derive(Clone, Debug)]
@@ -15,7 +15,8 @@ pub struct Mechanics {
     pub time: Symbol,
     /// The initial value of `t`.
     pub start_time: Expr,
-    /// The named constants, in the file's order.
+    /// The named constants, in the file's order. Then the functions that stand unspecified, which have no value, and
+    /// whose symbols have `arguments`.
     pub parameters: Vec<Parameter>,
     /// The numbers of a URDF file. They stay symbols until the last step, so that exact arithmetic never swells.
     pub constants: Vec<Constant>,
@@ -44,6 +45,12 @@ pub struct Mechanics {
     pub outputs: Vec<Output>,
     /// The outputs that are matrices.
     pub matrices: Vec<MatrixOutput>,
+    /// The name and the value of each definition that is a scalar.
+    pub definitions: Vec<(String, Expr)>,
+    /// The definitions that documents keep by their names, but for the constants.
+    pub kept: Vec<Kept>,
+    /// The laws of the functions that have one.
+    pub function_laws: Vec<Law>,
     /// The bodies, each after its parent.
     pub bodies: Vec<Body>,
     /// The named points.

@@ -29,8 +29,13 @@ pub struct Model {
 struct Original(Arc<Mutex<Equations>>);
 
 impl Original {
-    fn new(equations: Equations) -> Self {
-        Self(Arc::new(Mutex::new(equations)))
+    /// The equations as they were read, and those of the smooth motion.
+    fn both(written: Equations) -> (Self, Self) {
+        let new = |equations| Self(Arc::new(Mutex::new(equations)));
+        let is_smooth = written.stops.is_empty() && written.frictions.is_empty();
+        let smooth = (!is_smooth).then(|| new(written.clone().sliding(&Mode::default(), true)));
+        let written = new(written);
+        (written.clone(), smooth.unwrap_or(written))
     }
 }
 
@@ -92,11 +97,51 @@ impl Model {
         let mut notes = std::mem::take(&mut reading.notes);
         let equations = checked(Equations::new(reading), &mut notes)?;
         let (name, description) = (equations.name.clone(), equations.description.clone());
-        let is_smooth = equations.stops.is_empty() && equations.frictions.is_empty();
-        let smooth = (!is_smooth).then(|| Original::new(equations.clone().sliding(&Mode::default(), true)));
-        let written = Original::new(equations);
-        let smooth = smooth.unwrap_or_else(|| written.clone());
+        let (written, smooth) = Original::both(equations);
         Ok(Self { name, description, files: Vec::new(), notes, written, smooth })
+    }
+
+    fn with(&self, written: Equations) -> Self {
+        let (written, smooth) = Original::both(written);
+        Self { written, smooth, ..self.clone() }
+    }
+
+    /// The model as documents print it: its functions stay unspecified whether or not they have laws, and each kept
+    /// definition that is constant is a tied parameter. Its symbols are the same, and its expressions are its own.
+    ///
+    /// A law that the model cannot be read without, as one that makes a constraint linear, stays written out.
+    pub fn by_name(&self) -> Self {
+        let written = self.copy(&self.written);
+        let redundant = |equations: &Equations| equations.constraints.iter().map(|c| c.redundant).collect::<Vec<_>>();
+        let named = written.scope.by_name().and_then(|reading| checked(Equations::new(reading), &mut Vec::new()).ok());
+        let is_alike =
+            |named: &Equations| redundant(named) == redundant(&written) && named.inputs.len() == written.inputs.len();
+        named.filter(is_alike).map_or_else(|| self.clone(), |named| self.with(named))
+    }
+
+    /// The model with four more matrices for the body or point `name`, all in the world's axes: `NAME_position` (3 × 1),
+    /// `NAME_axes` (3 × 3), and with the linear rows first, `NAME_jacobian` (6 × the velocities) and `NAME_bias` (6 × 1).
+    /// Messages call the name `origin`.
+    pub fn with_frame(&self, origin: &str, name: &str) -> Result<Self, Diagnostic> {
+        let written = self.copy(&self.written);
+        let matrices = written.scope.frame(&written.space, origin, name)?;
+        let is_taken = |name: &str| {
+            written.scope.place_of(name).is_some() || written.matrices.iter().any(|matrix| matrix.name == name)
+        };
+        if let Some(matrix) = matrices.iter().find(|matrix| is_taken(&matrix.name)) {
+            let error = Diagnostic::new(format!("the frame `{name}` needs the name `{}`, which is taken", matrix.name));
+            return Err(error.help("ask for a frame once, and rename what the model calls so"));
+        }
+        let (graph, entries) = (written.graph(), matrices.iter().flat_map(|matrix| matrix.rows.concat()));
+        let known = [written.rates(), written.inputs.iter().map(|input| input.symbol).collect()].concat();
+        let is_missing = |symbol: &_| graph.info(*symbol).primes > 0 && !known.contains(symbol);
+        if let Some(missing) = graph.symbols_in(&entries.collect::<Vec<_>>()).into_iter().find(is_missing) {
+            let message = format!("the frame `{name}` needs `{}`, which is not an input", graph.name(missing));
+            return Err(
+                Diagnostic::new(message).help("put the frame's `bias(acc(...))` under [outputs], which makes it one")
+            );
+        }
+        Ok(self.with(written.amended(|mechanics| mechanics.matrices.extend(matrices))))
     }
 
     fn copy(&self, original: &Original) -> Equations {

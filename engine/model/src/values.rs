@@ -41,8 +41,19 @@ impl Equations {
         if replacements.is_empty() { exprs.to_vec() } else { self.graph().substitute(exprs, &replacements) }
     }
 
+    /// Whether `symbol` is the name of a function. A number given to it picks a stand-in, which serves only for tests at
+    /// random points.
+    pub fn is_function(&self, symbol: Symbol) -> bool {
+        !self.graph().info(symbol).arguments.is_empty()
+    }
+
     pub(crate) fn no_value(&self, parameter: &Parameter) -> Diagnostic {
         let name = self.graph().name(parameter.symbol);
+        if self.is_function(parameter.symbol) {
+            let error = parameter.place.error(format!("function `{name}` has no law, and numbers need one"));
+            return error
+                .help(format!("give it one under [functions], as in `{name} = {{ of = \"s\", law = \"-k/s\" }}`"));
+        }
         let error = parameter.place.error(format!("parameter `{name}` has no value"));
         error.help(format!("give it one in the file, or with the setting `{name}=VALUE`"))
     }

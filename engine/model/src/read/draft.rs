@@ -24,6 +24,9 @@ pub struct Draft {
     pub speeds: Vec<SymbolDraft>,
     pub states: Vec<SymbolDraft>,
     pub definitions: Vec<(Name, Syntax)>,
+    /// Those of the definitions that documents keep by their names.
+    pub kept: Vec<SymbolDraft>,
+    pub functions: Vec<FunctionDraft>,
     pub outputs: Vec<SymbolDraft>,
     pub bodies: Vec<BodyDraft>,
     pub points: Vec<PointDraft>,
@@ -92,6 +95,16 @@ impl SymbolDraft {
         let (fixed_value, fixed_rate, comment) = Default::default();
         Self { name, value: None, rate: None, formula: None, fixed_value, fixed_rate, latex: None, comment }
     }
+}
+
+#[derive(Clone, Debug)]
+pub struct FunctionDraft {
+    pub name: Name,
+    /// Empty if it does not name them; its first use then says how many it has.
+    pub arguments: Vec<Name>,
+    pub law: Option<Syntax>,
+    pub latex: Option<String>,
+    pub comment: String,
 }
 
 #[derive(Clone, Debug)]

@@ -33,6 +33,11 @@ impl<'a> Fields<'a> {
         self.0.iter().find(|entry| entry.key.text == key)
     }
 
+    /// The elements of the array at `key`, or the one value there.
+    pub fn list(&self, key: &str) -> Vec<Entry<'a>> {
+        self.get(key).map_or_else(Vec::new, |entry| entry.elements().unwrap_or_else(|| vec![entry.clone()]))
+    }
+
     /// What `reader` makes of the entry at `key`, if there is one.
     pub fn read<T>(
         &self,

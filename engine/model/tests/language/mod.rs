@@ -1,6 +1,8 @@
 //! The parts of the language that have a file of tests each.
 
 mod contacts;
+mod matrices;
+mod named;
 
 use qddot_model::{Equations, ForwardDynamics, Model};
 

@@ -2,6 +2,7 @@
 
 use qddot_algebra::{Expr, Sign, Spelling, SymbolInfo, Tape, Undefined, Values};
 
+use super::functions::misplaced_matrix;
 use super::{Answer, Attempt, Binding, Elaborator, Query, RESERVED, Value};
 use crate::read::expression::{Kind, Relation, Syntax};
 use crate::read::limits;
@@ -27,6 +28,9 @@ impl Elaborator<'_> {
             Kind::Name(name, primes) => self.named(name, *primes, place)?,
             Kind::Member(body, member) => Value::Vector(self.axis(body, member, place)?),
             Kind::Call(function, arguments) => self.call(function, arguments, place)?,
+            Kind::Derivative(function, by, arguments) => {
+                Value::Scalar(self.applied_derivative(function, by, arguments, place)?)
+            }
             Kind::Sum(terms) => self.sum(terms)?,
             Kind::Product(factors) => self.product(factors)?,
             Kind::Power(base, exponent) => Value::Scalar(graph.pow(self.scalar(base)?, self.scalar(exponent)?)),
@@ -153,7 +157,19 @@ impl Elaborator<'_> {
             (Some(Binding::State(i)), _) => symbol(declared.states[0][i]),
             (Some(Binding::Multiplier(i)), _) => self.multiplier(i)?,
             (Some(Binding::Speed(i)), _) => query(Query::Speed(i))?,
-            (Some(Binding::Output(i)), _) => self.value_answer(Query::Output(i))?,
+            (Some(Binding::Output(i)), _) => match self.answer(Query::Output(i))? {
+                Answer::Value(value) => value,
+                _ => return Err(misplaced_matrix(name, place).into()),
+            },
+            (Some(Binding::Argument(_)), _) if primes > 0 => {
+                let error = place.error(format!("`{name}` is the function's argument, so it has no rate"));
+                return Err(error.help("make the rate a second argument").into());
+            }
+            (Some(Binding::Argument(argument)), _) => symbol(argument),
+            (Some(Binding::Function(_)), _) => {
+                let error = place.error(format!("`{name}` is a function, not a value"));
+                return Err(error.help(format!("give it its argument, as in `{name}(x)` or `{name}'(x)`")).into());
+            }
             (Some(Binding::Definition(i)), _) => self.value_answer(Query::Definition(i))?,
             (Some(Binding::Body(_) | Binding::Point(_)), _) | (None, "world") => {
                 let error = place.error(format!("`{name}` is a body or a point, not a value"));

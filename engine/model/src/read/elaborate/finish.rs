@@ -28,7 +28,6 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
     let stops = this.each(&draft.stops, |i| this.stop(i))?;
     let frictions = this.each(&draft.frictions, |i| this.friction(i, &stops))?;
     let drives = this.each(&draft.drives, |i| this.drive(i))?;
-    let outputs = this.each(&draft.outputs, |i| this.outputs_of(i))?.concat();
     let [kinetic, potential, lagrangian] =
         [Query::Kinetic, Query::Potential, Query::Lagrangian].map(|query| this.energy(query));
     let ((kinetic, extra_kinetic), (potential, extra_potential), (lagrangian, extra_lagrangian)) =
@@ -40,7 +39,6 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
     let sites = points.iter_mut().map(|point| &mut point.site);
     put_parents_first(&mut bodies, sites.chain(loads.iter_mut().flat_map(|load| [&mut load.on, &mut load.against])));
     let shapes = this.shapes(&bodies)?;
-    let constants = scope.constants.borrow().0.clone();
     let mut model = Mechanics {
         time: declared.time,
         set_rates: draft.set_rates.clone(),
@@ -50,7 +48,7 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
         special_geometry: false,
         start_time,
         parameters,
-        constants,
+        constants: Vec::new(),
         coordinates,
         speeds,
         states,
@@ -59,7 +57,10 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
         frictions,
         events: Vec::new(),
         drives,
-        outputs,
+        outputs: Vec::new(),
+        definitions: Vec::new(),
+        kept: Vec::new(),
+        function_laws: Vec::new(),
         matrices: Vec::new(),
         bodies,
         points,
@@ -76,8 +77,14 @@ pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
         extra_lagrangian,
     };
     this.add_joints(&mut model)?;
+    this.add_outputs(&mut model)?;
     model.events = (0..draft.events.len()).map(|i| this.event(i, &model.constraints)).collect::<Result<_, _>>()?;
     model.inputs = this.inputs(&model)?;
+    let (laws, unspecified) = this.functions()?;
+    model.function_laws = laws;
+    model.parameters.extend(unspecified);
+    this.add_definitions(&mut model)?;
+    model.constants = scope.constants.borrow().0.clone();
     this.refuse_idle_laws(&model)?;
     model.frictions.extend(this.written_frictions(&model));
     style::rank_parameters(&model, space.graph());

@@ -2,16 +2,18 @@
 
 use qddot_algebra::{BinaryFunction, Expr, Function, Node};
 
+use super::matrices::OF_MATRICES;
 use super::{Answer, Attempt, Binding, Elaborator, Query, Value};
 use crate::read::expression::{Kind, Syntax};
 use crate::{Body, Diagnostic, Frame, Place, Site, Vector};
 
 type Builtin = fn(&Elaborator, &[Syntax]) -> Attempt<Value>;
 
+type Total = fn(&Elaborator, &Place) -> Attempt<Vector>;
+
 /// Each function of mechanics, with its number of arguments. The functions of scalars are the algebra's.
 const BUILTINS: [(&str, usize, Builtin); 16] = [
     ("dt", 1, |this, a| this.time_derivative(&this.evaluate(&a[0])?)),
-    ("diff", 2, |this, a| this.partial_derivative(&a[0], &a[1])),
     ("dot", 2, |this, a| Ok(Value::Scalar(this.space.dot(&this.vector(&a[0])?, &this.vector(&a[1])?)))),
     ("cross", 2, |this, a| Ok(Value::Vector(this.space.cross(&this.vector(&a[0])?, &this.vector(&a[1])?)))),
     ("norm", 1, |this, a| Ok(Value::Scalar(this.space.norm(&this.vector(&a[0])?)))),
@@ -21,12 +23,27 @@ const BUILTINS: [(&str, usize, Builtin); 16] = [
     ("acc", 1, |this, a| this.material_acceleration(&this.site(&a[0])?).map(Value::Vector)),
     ("angvel", 1, |this, a| this.angular_velocity(&a[0]).map(Value::Vector)),
     ("angacc", 1, |this, a| this.time_derivative(&Value::Vector(this.angular_velocity(&a[0])?))),
+    ("bias", 1, |this, a| this.bias(&a[0])),
     ("mass", 1, |this, a| this.mass_of(&a[0]).map(Value::Scalar)),
     ("kinetic", 1, |this, a| this.energy_of(&a[0], |body| body.kinetic)),
     ("potential", 1, |this, a| this.energy_of(&a[0], |body| body.potential)),
     ("joint_force", 1, |this, a| Ok(Value::Vector(this.joint_load(&a[0])?.0))),
     ("joint_torque", 1, |this, a| Ok(Value::Vector(this.joint_load(&a[0])?.1))),
 ];
+
+/// The functions of the whole mechanism, which take no argument.
+const TOTALS: [(&str, Total); 3] = [
+    ("com", |this, place| this.center_of_mass(place)),
+    ("momentum", |this, place| this.momentum(place)),
+    ("angular_momentum", |this, place| this.angular_momentum(place)),
+];
+
+/// Whether `name` is a function that a model's own cannot replace.
+pub(super) fn is_established(name: &str) -> bool {
+    let of_scalars = lookup(&Function::NAMED, name).is_some() || lookup(&BinaryFunction::NAMED, name).is_some();
+    let of_mechanics = BUILTINS.iter().any(|builtin| builtin.0 == name) && !["bias", "mass"].contains(&name);
+    of_scalars || of_mechanics || ["diff", "Rx", "Ry", "Rz", "Raxis", "quaternion"].contains(&name)
+}
 
 fn lookup<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
     table.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
@@ -38,10 +55,22 @@ pub(super) fn wrong_count(function: &str, wanted: usize, given: usize, place: &P
     error.help("commas separate arguments; a decimal takes a point")
 }
 
+pub(super) fn misplaced_matrix(name: &str, place: &Place) -> Diagnostic {
+    let error = place.error(format!("`{name}` is a matrix, which can only be the whole of an output"));
+    error.help("compute with vectors, such as `vel(P)` and `B.x`")
+}
+
 impl Elaborator<'_> {
     pub(super) fn call(&self, name: &str, arguments: &[Syntax], place: &Place) -> Attempt<Value> {
         let graph = self.space.graph();
         match arguments {
+            _ if let Some(Binding::Function(function)) = self.binding(name) => {
+                self.applied(function, &[], arguments, place).map(Value::Scalar)
+            }
+            [] if let Some(total) = lookup(&TOTALS, name) => total(self, place).map(Value::Vector),
+            [operand, variables @ ..] if name == "diff" && !variables.is_empty() => {
+                variables.iter().try_fold(self.evaluate(operand)?, |value, by| self.partial_derivative(value, by))
+            }
             [a] if let Some(f) = lookup(&Function::NAMED, name) => Ok(Value::Scalar(graph.call(f, self.scalar(a)?))),
             [a, b] if let Some(f) = lookup(&BinaryFunction::NAMED, name) => {
                 Ok(Value::Scalar(graph.call2(f, self.scalar(a)?, self.scalar(b)?)))
@@ -75,9 +104,13 @@ impl Elaborator<'_> {
 
     fn bad_call(&self, name: &str, given: usize, place: &Place) -> Diagnostic {
         let of_scalars = Function::NAMED.map(|f| (f.0, 1)).into_iter().chain(BinaryFunction::NAMED.map(|f| (f.0, 2)));
-        let counts: Vec<_> = of_scalars.chain(BUILTINS.map(|f| (f.0, f.1))).collect();
-        let (unknown, known) = (place.error(format!("unknown function `{name}`")), counts.iter().map(|f| f.0));
+        let of_mechanics = BUILTINS.map(|f| (f.0, f.1)).into_iter().chain(TOTALS.map(|f| (f.0, 0)));
+        let counts: Vec<_> = of_scalars.chain(of_mechanics).chain([("diff", 2)]).collect();
+        let own = self.draft.functions.iter().map(|function| function.name.text.as_str());
+        let known = counts.iter().map(|f| f.0).chain(OF_MATRICES).chain(own);
+        let unknown = place.error(format!("unknown function `{name}`"));
         match name {
+            _ if OF_MATRICES.contains(&name) => misplaced_matrix(name, place),
             _ if let Some(wanted) = lookup(&counts, name) => wrong_count(name, wanted, given, place),
             _ if self.binding(name).is_some() => {
                 unknown.help(format!("a product needs its sign, `{name}*(...)`, and a symbol takes no `(t)`"))
@@ -88,11 +121,14 @@ impl Elaborator<'_> {
             "ln" => unknown.help("the natural logarithm is `log`"),
             "pow" => unknown.help("write a power as `a^b`"),
             _ if let Some(rest) = name.strip_prefix("arc") => unknown.suggest(&format!("a{rest}"), known, "see `asin`"),
-            _ => unknown.suggest(name, known, "the functions are listed in the model file's reference"),
+            _ if name.chars().count() == 1 => {
+                unknown.help(format!("if it is your own, add `functions = [\"{name}\"]`"))
+            }
+            _ => unknown.suggest(name, known, "declare your own under `functions`; the reference lists the others"),
         }
     }
 
-    fn partial_derivative(&self, operand: &Syntax, variable: &Syntax) -> Attempt<Value> {
+    fn partial_derivative(&self, operand: Value, variable: &Syntax) -> Attempt<Value> {
         let graph = self.space.graph();
         let Node::Symbol(symbol) = graph.node(self.scalar(variable)?) else {
             let error = variable.place.error("`diff` differentiates by one symbol");
@@ -104,7 +140,7 @@ impl Elaborator<'_> {
             let exprs = if by_parameter { self.untie_except(exprs, Some(symbol))? } else { exprs.to_vec() };
             Ok(graph.derivatives(&exprs, symbol))
         };
-        Ok(match self.evaluate(operand)? {
+        Ok(match operand {
             Value::Scalar(expr) => Value::Scalar(differentiate(&[expr])?[0]),
             Value::Vector(vector) => {
                 let components = differentiate(&self.space.components(&vector, Frame::WORLD))?;

@@ -7,6 +7,7 @@ mod bodies;
 mod conditions;
 mod constraints;
 mod contacts;
+mod definitions;
 mod evaluate;
 mod events;
 mod finish;
@@ -14,6 +15,7 @@ mod functions;
 mod inputs;
 mod joints;
 mod loads;
+mod matrices;
 mod names;
 mod outputs;
 mod roles;
@@ -22,12 +24,13 @@ mod shapes;
 mod signs;
 mod style;
 mod symbols;
+mod unspecified;
 mod varying_mass;
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use qddot_algebra::{Expr, Symbol};
+use qddot_algebra::{Expr, Law, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use conditions::Predicate;
@@ -40,7 +43,8 @@ pub use shapes::*;
 use super::draft::{Draft, Name};
 use super::expression::{self, Syntax, Text};
 use crate::{
-    Body, Constant, Constraint, Diagnostic, Frame, Load, Mechanics, Motion, Site, Source, Space, Stop, Turn, Vector,
+    Body, Constant, Constraint, Diagnostic, Frame, Load, MatrixOutput, Mechanics, Motion, Site, Source, Space, Stop,
+    Turn, Vector,
 };
 
 #[derive(Clone, Debug)]
@@ -54,6 +58,9 @@ enum Value {
 enum Query {
     Parameter(usize),
     Definition(usize),
+    /// The formula of a definition that is kept.
+    Kept(usize),
+    FunctionLaw(usize),
     Speed(usize),
     Output(usize),
     StateRate(usize),
@@ -77,9 +84,11 @@ enum Query {
 
 #[derive(Clone, Debug)]
 enum Answer {
-    /// A parameter without a value.
+    /// A parameter without a value, or a function without a law.
     Nothing,
     Value(Value),
+    Matrix(Vec<Vec<Expr>>),
+    Law(Law),
     Axes(Frame, Vec<Turn>),
     /// The offset from the parent's origin, or for a mass centre from the body's; and the motion.
     Placed(Vector, Motion),
@@ -111,6 +120,8 @@ type Attempt<T> = Result<T, Unanswered>;
 pub struct Scope {
     draft: Arc<Draft>,
     declared: Arc<Declared>,
+    /// Whether functions, and the constants among the kept definitions, stand by their names.
+    by_name: bool,
     answers: RefCell<FxHashMap<Query, Answer>>,
     constants: RefCell<(Vec<Constant>, FxHashMap<Expr, Symbol>)>,
     /// The symbols for the components of a vector output or multiplier, by its own symbol and the axis.
@@ -140,6 +151,23 @@ impl Scope {
         elaborator.resolve(|| elaborator.predicate(&syntax, false))
     }
 
+    /// The pose, Jacobian and bias of the body or point that `name` is. Messages call that text `origin`.
+    pub fn frame(&self, space: &Space, origin: &str, name: &str) -> Result<Vec<MatrixOutput>, Diagnostic> {
+        let (elaborator, place) = (Elaborator::new(self, space), Text::new(origin, name).place);
+        // A robot file's `base-link` is `base_link` here.
+        let name = expression::normalize(name).replace(|c| !expression::is_name_part(c), "_");
+        let of_link = format!("{name}_link");
+        let is_place = |name: &str| matches!(elaborator.binding(name), Some(Binding::Body(_) | Binding::Point(_)));
+        let is_renamed = elaborator.binding(&name).is_some() && !is_place(&name) && is_place(&of_link);
+        elaborator.resolve(|| elaborator.frame_matrices(if is_renamed { &of_link } else { &name }, &place))
+    }
+
+    /// The same file read again with its functions and kept constants left by name, if that differs and can be done.
+    pub fn by_name(&self) -> Option<Reading> {
+        let differs = !self.draft.kept.is_empty() || self.draft.functions.iter().any(|function| function.law.is_some());
+        (differs && !self.by_name).then(|| elaborated(self.draft.clone(), true).ok()).flatten()
+    }
+
     /// Where `name` is declared.
     pub fn place_of(&self, name: &str) -> Option<&crate::Place> {
         self.declared.names.iter().find(|declared| declared.text == name).map(|declared| &declared.place)
@@ -152,6 +180,8 @@ struct Elaborator<'a> {
     space: &'a Space,
     draft: &'a Draft,
     declared: &'a Declared,
+    /// The function whose law is being read.
+    within: Option<usize>,
 }
 
 pub fn elaborate(draft: Draft, source: &Source) -> Result<Reading, Diagnostic> {
@@ -161,15 +191,18 @@ pub fn elaborate(draft: Draft, source: &Source) -> Result<Reading, Diagnostic> {
             error.help("declare them under [coordinates], as in `theta = 0`; in URDF, a moving joint gives one")
         );
     }
+    elaborated(Arc::new(draft), false)
+}
+
+fn elaborated(draft: Arc<Draft>, by_name: bool) -> Result<Reading, Diagnostic> {
     let space = Space::new();
-    let (declared, draft) = (Arc::new(Declared::new(&draft, &space)?), Arc::new(draft));
-    let (answers, constants, components) = Default::default();
-    finish::model(Scope { draft, declared, answers, constants, components }, space)
+    let (declared, (answers, constants, components)) = (Arc::new(Declared::new(&draft, &space)?), Default::default());
+    finish::model(Scope { draft, declared, by_name, answers, constants, components }, space)
 }
 
 impl<'a> Elaborator<'a> {
     fn new(scope: &'a Scope, space: &'a Space) -> Self {
-        Self { scope, space, draft: &scope.draft, declared: &scope.declared }
+        Self { scope, space, draft: &scope.draft, declared: &scope.declared, within: None }
     }
 
     fn answer(&self, query: Query) -> Attempt<Answer> {
@@ -227,9 +260,11 @@ impl<'a> Elaborator<'a> {
         let scalar = |expr| Answer::Value(Value::Scalar(expr));
         match query {
             Query::Parameter(i) => Ok(self.parameter_value(i)?.map_or(Answer::Nothing, scalar)),
-            Query::Definition(i) => self.value(&self.draft.definitions[i].1).map(Answer::Value),
+            Query::Definition(i) => self.definition(i).map(Answer::Value),
+            Query::Kept(i) => self.kept_value(i).map(scalar),
+            Query::FunctionLaw(i) => self.build_function_law(i),
             Query::Speed(i) => self.speed_definition(i).map(scalar),
-            Query::Output(i) => self.output_value(i).map(Answer::Value),
+            Query::Output(i) => self.build_output(i),
             Query::StateRate(i) => self.state_rate(i).map(scalar),
             Query::Law(i, order) => self.law(i, order).map(scalar),
             Query::Axes(i) => self.body_axes(i),
@@ -268,6 +303,8 @@ impl<'a> Elaborator<'a> {
         match query {
             Query::Parameter(i) => draft.parameters[i].name.clone(),
             Query::Definition(i) => draft.definitions[i].0.clone(),
+            Query::Kept(i) => draft.kept[i].name.clone(),
+            Query::FunctionLaw(i) => draft.functions[i].name.clone(),
             Query::Speed(i) => draft.speeds[i].name.clone(),
             Query::Output(i) => draft.outputs[i].name.clone(),
             Query::StateRate(i) => draft.states[i].name.clone(),
@@ -288,13 +325,18 @@ impl<'a> Elaborator<'a> {
     }
 
     fn cycle<'i>(&self, queries: impl Iterator<Item = &'i Query>) -> Diagnostic {
-        let names: Vec<_> = queries.map(|&query| self.name_of(query)).collect();
+        let names: Vec<_> =
+            queries.filter(|query| !matches!(query, Query::Kept(_))).map(|&query| self.name_of(query)).collect();
         let path: Vec<_> = names.iter().map(|name| name.text.as_str()).collect();
         let error = names[0].place.error(format!("`{}` depends on itself: {}", path[0], path.join(" → ")));
         error.help("write one of these without the next")
     }
 
     fn binding(&self, name: &str) -> Option<Binding> {
-        self.declared.bindings.get(name).copied()
+        let argument = self.within.and_then(|function| {
+            let index = self.draft.functions[function].arguments.iter().position(|argument| argument.text == name)?;
+            Some(Binding::Argument(self.declared.arguments[function][index]))
+        });
+        argument.or_else(|| self.declared.bindings.get(name).copied())
     }
 }

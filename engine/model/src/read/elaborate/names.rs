@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Spelling, Symbol, SymbolInfo};
 use rustc_hash::FxHashMap;
 
-use crate::read::draft::{Draft, Name, SymbolDraft};
+use crate::read::draft::{Draft, FunctionDraft, Name, SymbolDraft};
 use crate::read::expression::{is_name_part, is_name_start};
 use crate::read::limits;
 use crate::{Diagnostic, Space};
@@ -22,6 +22,9 @@ pub enum Binding {
     Multiplier(usize),
     Output(usize),
     Definition(usize),
+    Function(usize),
+    /// In a function's law, one of its arguments.
+    Argument(Symbol),
     Body(usize),
     Point(usize),
 }
@@ -35,6 +38,11 @@ pub struct Declared {
     pub spellings: FxHashMap<Spelling, String>,
     pub time: Symbol,
     pub parameters: Vec<Symbol>,
+    pub functions: Vec<Symbol>,
+    /// The arguments of each function.
+    pub arguments: Vec<Vec<Symbol>>,
+    /// The definitions that are kept.
+    pub kept: Vec<Symbol>,
     /// q, q' and q''.
     pub coordinates: [Vec<Symbol>; 3],
     /// w, w' and w''.
@@ -115,6 +123,7 @@ fn check_sizes(draft: &Draft, multipliers: &[Name]) -> Result<(), Diagnostic> {
     let symbols = [&draft.parameters, &draft.coordinates, &draft.inputs, &draft.speeds, &draft.states, &draft.outputs];
     let mut all = (symbols.into_iter().flatten().map(|symbol| &symbol.name))
         .chain(draft.definitions.iter().map(|definition| &definition.0))
+        .chain(draft.functions.iter().map(|function| &function.name))
         .chain(draft.bodies.iter().map(|body| &body.name))
         .chain(draft.points.iter().map(|point| &point.name))
         .chain(draft.loads.iter().map(|load| &load.name))
@@ -162,6 +171,8 @@ impl Declared {
         table.add_all(multiplier_names.iter(), Binding::Multiplier)?;
         table.add_all(names(&draft.outputs), Binding::Output)?;
         table.add_all(draft.definitions.iter().map(|definition| &definition.0), Binding::Definition)?;
+        table.add_all(draft.functions.iter().map(|function| &function.name), Binding::Function)?;
+        draft.functions.iter().flat_map(|function| &function.arguments).try_for_each(check_identifier)?;
         table.add_all(draft.bodies.iter().map(|body| &body.name), Binding::Body)?;
         table.add_all(draft.points.iter().map(|point| &point.name), Binding::Point)?;
 
@@ -192,6 +203,14 @@ impl Declared {
             symbols.iter().map(declare_one).collect()
         };
         let parameters = declare(&draft.parameters, SymbolInfo::constant);
+        let function = |function: &FunctionDraft| {
+            let mut info = SymbolInfo::constant(&function.name.text);
+            info.latex.clone_from(&function.latex);
+            graph.declare(info)
+        };
+        let functions = draft.functions.iter().map(function).collect();
+        let kept = declare(&draft.kept, SymbolInfo::variable);
+        let argument = |name: &Name| graph.declare(SymbolInfo::variable(&name.text));
         let time = graph.declare(SymbolInfo::variable("t"));
         space.set_rate(time, Expr::ONE);
         Ok(Self {
@@ -201,12 +220,19 @@ impl Declared {
             stops,
             time,
             parameters,
+            functions,
+            kept,
             coordinates: with_derivatives(space, declare(&draft.coordinates, SymbolInfo::variable)),
             speeds: with_derivatives(space, declare(&draft.speeds, SymbolInfo::variable)),
             inputs: with_derivatives(space, declare(&draft.inputs, SymbolInfo::variable)),
             states: with_derivatives(space, declare(&draft.states, SymbolInfo::variable)),
             multipliers: multiplier_names.iter().map(|name| graph.declare(SymbolInfo::variable(&name.text))).collect(),
             outputs: declare(&draft.outputs, SymbolInfo::variable),
+            arguments: draft
+                .functions
+                .iter()
+                .map(|function| function.arguments.iter().map(argument).collect())
+                .collect(),
             joints: super::joints::joint_symbols(draft, graph),
         })
     }

@@ -2,8 +2,8 @@
 
 use qddot_algebra::{Spelling, Symbol, SymbolInfo};
 
-use super::{Attempt, Binding, Dependence, Elaborator, Query, Value};
-use crate::{Diagnostic, Frame, Output};
+use super::{Answer, Attempt, Binding, Dependence, Elaborator, Query, Value};
+use crate::{Diagnostic, Frame, MatrixOutput, Mechanics, Output};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -33,28 +33,35 @@ impl Elaborator<'_> {
         }))
     }
 
-    pub(super) fn output_value(&self, index: usize) -> Attempt<Value> {
+    pub(super) fn build_output(&self, index: usize) -> Attempt<Answer> {
         let syntax = self.draft.outputs[index].formula.as_ref().expect("an output has a formula");
+        if let Some(rows) = self.matrix(syntax)? {
+            return Ok(Answer::Matrix(rows));
+        }
         let value = self.value(syntax)?;
         let scalars = match &value {
             Value::Scalar(expr) => vec![*expr],
             Value::Vector(vector) => vector.scalars(),
         };
         self.check(&scalars, Dependence::Anything, "an output", &syntax.place)?;
-        Ok(value)
+        Ok(Answer::Value(value))
     }
 
-    /// The output, or its three components.
-    pub(super) fn outputs_of(&self, index: usize) -> Attempt<Vec<Output>> {
-        let symbol = self.declared.outputs[index];
-        match self.value_answer(Query::Output(index))? {
-            Value::Scalar(value) => Ok(vec![Output { symbol, value }]),
-            Value::Vector(vector) => {
-                let components = self.space.components(&vector, Frame::WORLD).into_iter().enumerate();
-                components
-                    .map(|(axis, value)| Ok(Output { symbol: self.component_symbol(symbol, axis)?, value }))
-                    .collect()
+    pub(super) fn add_outputs(&self, model: &mut Mechanics) -> Result<(), Diagnostic> {
+        for (index, &symbol) in self.declared.outputs.iter().enumerate() {
+            match self.resolve(|| self.answer(Query::Output(index)))? {
+                Answer::Value(Value::Scalar(value)) => model.outputs.push(Output { symbol, value }),
+                Answer::Value(Value::Vector(vector)) => {
+                    for (axis, value) in self.space.components(&vector, Frame::WORLD).into_iter().enumerate() {
+                        model.outputs.push(Output { symbol: self.component_symbol(symbol, axis)?, value });
+                    }
+                }
+                Answer::Matrix(rows) => {
+                    model.matrices.push(MatrixOutput { name: self.space.graph().name(symbol), rows })
+                }
+                _ => unreachable!("an output gives a value or a matrix"),
             }
         }
+        Ok(())
     }
 }

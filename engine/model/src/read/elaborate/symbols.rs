@@ -16,10 +16,11 @@ impl Elaborator<'_> {
         };
         let value = self.untie_except(&[self.checked_scalar(syntax, Dependence::Constants, "a parameter")?], None)?[0];
         let mut others = Values::default();
-        for other in graph.symbols_in(&[value]) {
+        let number = self.with_function_laws(value)?;
+        for other in graph.symbols_in(&[number]) {
             others[other] = graph.info(other).typical.unwrap_or(f64::NAN);
         }
-        let typical = self.number_for(value, &others, &syntax.place)?;
+        let typical = self.number_for(number, &others, &syntax.place)?;
         let sign = typical
             .filter(|&value| value != 0.0)
             .map(|value| if value < 0.0 { Sign::Negative } else { Sign::Positive });
@@ -38,6 +39,20 @@ impl Elaborator<'_> {
     /// `exprs` with every tied parameter but `kept` written out.
     pub(super) fn untie_except(&self, exprs: &[Expr], kept: Option<Symbol>) -> Attempt<Vec<Expr>> {
         let graph = self.space.graph();
+        let mut exprs = exprs.to_vec();
+        // By name, a kept constant is tied too, and may hold others.
+        while self.scope.by_name {
+            let used = graph.symbols_in(&exprs).into_iter();
+            let indices = used.filter_map(|symbol| Some((symbol, self.declared.kept.binary_search(&symbol).ok()?)));
+            let values = indices
+                .filter(|found| Some(found.0) != kept)
+                .map(|(symbol, i)| Ok((symbol, self.scalar_answer(Query::Kept(i))?)));
+            match &values.collect::<Attempt<Vec<_>>>()?[..] {
+                [] => break,
+                values => exprs = graph.substitute(&exprs, values),
+            }
+        }
+        let exprs = &exprs;
         let indexed = |symbol| Some((symbol, self.declared.parameters.binary_search(&symbol).ok()?));
         let parameters: Vec<_> =
             graph.symbols_in(exprs).into_iter().filter(|&symbol| Some(symbol) != kept).filter_map(indexed).collect();

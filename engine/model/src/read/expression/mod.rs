@@ -45,6 +45,8 @@ pub enum Kind {
     /// `body.member`.
     Member(String, String),
     Call(String, Vec<Syntax>),
+    /// A function's derivative at some arguments: by each one whose index is listed, or by its only one for a prime.
+    Derivative(String, Vec<Option<usize>>, Vec<Syntax>),
     /// Terms, each with whether it is subtracted.
     Sum(Vec<(bool, Syntax)>),
     /// Factors, each with whether it divides.
@@ -95,7 +97,9 @@ impl Syntax {
             let syntax = pending.pop()?;
             match &syntax.kind {
                 Kind::Number(_) | Kind::Member(..) | Kind::Measured(_) | Kind::Name(..) => {}
-                Kind::Call(_, parts) | Kind::And(parts) | Kind::Or(parts) => pending.extend(parts),
+                Kind::Call(_, parts) | Kind::Derivative(_, _, parts) | Kind::And(parts) | Kind::Or(parts) => {
+                    pending.extend(parts)
+                }
                 Kind::Not(inner) => pending.push(inner),
                 Kind::Compare(first, rest) => pending.extend(rest.iter().map(|part| &part.1).chain([&**first])),
                 Kind::Sum(parts) | Kind::Product(parts) => pending.extend(parts.iter().map(|part| &part.1)),

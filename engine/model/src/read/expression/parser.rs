@@ -209,14 +209,48 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Those of a call whose `(` has just been read.
+    fn arguments(&mut self) -> Result<Vec<Syntax>, Diagnostic> {
+        let (opening, mut arguments) = (self.next - 1, Vec::new());
+        while if arguments.is_empty() { self.peek() != Token::Mark(')') } else { self.eat(',') } {
+            arguments.push(self.disjunction()?);
+        }
+        self.close(opening)?;
+        Ok(arguments)
+    }
+
+    /// `f(x)`, or `diff(f, 1, 2)(x, y)`.
+    fn call(&mut self, first: usize, name: String) -> Parsed {
+        let arguments = self.arguments()?;
+        let index = |argument: &Syntax| match &argument.kind {
+            Kind::Number(count) if count.is_int() => usize::try_from(count.numerator()).ok()?.checked_sub(1).map(Some),
+            _ => None,
+        };
+        if let [Syntax { kind: Kind::Name(function, 0), .. }, by @ ..] = &arguments[..]
+            && let Some(by) = by.iter().map(index).collect::<Option<Vec<_>>>().filter(|by| !by.is_empty())
+            && name == "diff"
+            && self.eat('(')
+        {
+            return self.derivative(first, function.clone(), by);
+        }
+        Ok(self.since(first, Kind::Call(name, arguments)))
+    }
+
+    fn derivative(&mut self, first: usize, function: String, by: Vec<Option<usize>>) -> Parsed {
+        if by.len() > limits::ORDER {
+            return Err(self.place(first, self.next - 1).past_limit(
+                "this derivative's order is higher",
+                limits::ORDER,
+                "",
+            ));
+        }
+        let arguments = self.arguments()?;
+        Ok(self.since(first, Kind::Derivative(function, by, arguments)))
+    }
+
     fn after_name(&mut self, first: usize, name: String) -> Parsed {
         if self.eat('(') {
-            let mut arguments = vec![self.disjunction()?];
-            while self.eat(',') {
-                arguments.push(self.disjunction()?);
-            }
-            self.close(first + 1)?;
-            return Ok(self.since(first, Kind::Call(name, arguments)));
+            return self.call(first, name);
         }
         if self.peek() == Token::Mark('.') && self.lexemes[self.next + 1].token == Token::Name {
             self.next += 2;
@@ -225,11 +259,12 @@ impl<'a> Parser<'a> {
         let mut primes = 0;
         while self.eat('\'') {
             primes += 1;
-            if primes > 2 {
-                return Err(self.place(first, self.next - 1).error("too many primes").help("a name takes at most two"));
-            }
         }
-        Ok(self.since(first, Kind::Name(name, primes)))
+        match primes {
+            1.. if self.eat('(') => self.derivative(first, name, vec![None; primes]),
+            0..=2 => Ok(self.since(first, Kind::Name(name, primes as u8))),
+            _ => Err(self.place(first, self.next - 1).error("too many primes").help("a name takes at most two")),
+        }
     }
 
     fn close(&mut self, opening: usize) -> Result<(), Diagnostic> {

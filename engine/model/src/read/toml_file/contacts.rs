@@ -57,7 +57,6 @@ pub fn event(entry: &Entry) -> Result<EventDraft, Diagnostic> {
         let target = Text { content: entry.key.text.clone(), place: entry.key.place.clone() };
         Ok((parse(&target)?, entry.expression()?))
     };
-    let list = |key| fields.get(key).map_or_else(Vec::new, |one| one.elements().unwrap_or_else(|| vec![one.clone()]));
     if let (Some(release), None) = (fields.get("release"), fields.get("strike")) {
         let error = release.key.place.error(format!("event `{}` strikes nothing", entry.key.text));
         return Err(error.help("`release` names the constraints that take no impulse in its `strike`"));
@@ -65,8 +64,8 @@ pub fn event(entry: &Entry) -> Result<EventDraft, Diagnostic> {
     Ok(EventDraft {
         name: entry.key.clone(),
         when,
-        strikes: list("strike").iter().map(Entry::expression).collect::<Result<_, _>>()?,
-        released: list("release").iter().map(Entry::name).collect::<Result<_, _>>()?,
+        strikes: fields.list("strike").iter().map(Entry::expression).collect::<Result<_, _>>()?,
+        released: fields.list("release").iter().map(Entry::name).collect::<Result<_, _>>()?,
         set: fields.read_each("set", assignment)?,
     })
 }

@@ -7,7 +7,7 @@ mod syntax;
 
 use bodies::{body, load, point};
 use contacts::{constraint, event, friction};
-use symbols::{output, redeclare, speed, state, symbols};
+use symbols::{definition, functions, output, redeclare, speed, state, symbols};
 use syntax::syntax_error;
 use toml::de::DeTable;
 
@@ -26,6 +26,7 @@ const KEYS: &[&str] = &[
     "coordinates",
     "inputs",
     "definitions",
+    "functions",
     "speeds",
     "bodies",
     "points",
@@ -59,7 +60,8 @@ pub fn read(source: &Source, files: &robot::Loader) -> Result<Draft, Diagnostic>
     draft.outputs.extend(file.read_each("outputs", output)?);
 
     let named = |entry: &Entry| Ok((entry.key.clone(), entry.expression()?));
-    draft.definitions.extend(file.read_each("definitions", named)?);
+    file.read_each("definitions", |entry| definition(entry, &mut draft))?;
+    draft.functions = functions(&file)?;
     draft.forces.extend(file.read_each("generalized_forces", named)?);
     draft.drives.extend(file.read_each("drives", named)?);
     file.read_each("constraints", |entry| constraint(entry, &mut draft))?;

@@ -1,7 +1,7 @@
-//! The tables that declare symbols: parameters, coordinates, inputs, speeds, states and outputs.
+//! The tables that declare symbols: parameters, coordinates, inputs, speeds, states, outputs, definitions and functions.
 
 use crate::Diagnostic;
-use crate::read::draft::SymbolDraft;
+use crate::read::draft::{Draft, FunctionDraft, Name, SymbolDraft};
 use crate::read::entry::{Entry, Fields};
 
 pub fn symbols(file: &Fields, key: &str, known: &[&str]) -> Result<Vec<SymbolDraft>, Diagnostic> {
@@ -73,4 +73,53 @@ pub fn output(entry: &Entry) -> Result<SymbolDraft, Diagnostic> {
     let mut output = symbol(entry, &["value", "latex"])?;
     output.formula = Some(output.value.take().ok_or_else(|| entry.missing("value", "value = \"...\""))?);
     Ok(output)
+}
+
+pub fn definition(entry: &Entry, draft: &mut Draft) -> Result<(), Diagnostic> {
+    if !entry.value.is_table() {
+        draft.definitions.push((entry.key.clone(), entry.expression()?));
+        return Ok(());
+    }
+    let known = ["value", "keep", "latex"];
+    let symbol = symbol(entry, &known)?;
+    let value = symbol.value.clone().ok_or_else(|| entry.missing("value", "value = \"...\""))?;
+    draft.definitions.push((entry.key.clone(), value));
+    if entry.fields(&known)?.read("keep", Entry::boolean)? == Some(true) {
+        draft.kept.push(symbol);
+    }
+    Ok(())
+}
+
+pub fn functions(file: &Fields) -> Result<Vec<FunctionDraft>, Diagnostic> {
+    let unspecified =
+        |name: Name| FunctionDraft { name, arguments: Vec::new(), law: None, latex: None, comment: String::new() };
+    match file.get("functions").and_then(Entry::elements) {
+        Some(names) => names.iter().map(|entry| entry.name().map(unspecified)).collect(),
+        None => file.read_each("functions", function),
+    }
+}
+
+fn function(entry: &Entry) -> Result<FunctionDraft, Diagnostic> {
+    if !entry.value.is_table() {
+        return Err(entry.expected("a table, such as `{ of = \"s\", law = \"-k/s\" }`"));
+    }
+    let fields = entry.fields(&["of", "law", "latex"])?;
+    let arguments = fields.list("of").iter().map(Entry::name).collect::<Result<Vec<_>, _>>()?;
+    let law = fields.read("law", Entry::expression)?;
+    if law.is_some() && arguments.is_empty() {
+        return Err(entry.missing("of", "of = \"s\""));
+    }
+    for (index, argument) in arguments.iter().enumerate() {
+        if argument.text.contains(',') {
+            return Err(argument.place.error("this is more than one name").help("list them, as in `[\"x\", \"y\"]`"));
+        }
+        if arguments[..index].iter().any(|earlier| earlier.text == argument.text) {
+            return Err(argument
+                .place
+                .error(format!("two arguments are called `{}`", argument.text))
+                .help("rename one"));
+        }
+    }
+    let latex = fields.read("latex", crate::read::latex::read)?;
+    Ok(FunctionDraft { name: entry.key.clone(), arguments, law, latex, comment: entry.comment() })
 }
