@@ -56,7 +56,7 @@ def first_reading(qddot: str, robot: Path) -> tuple[Any, list[str]]:
 
 def velocity_names(model: Any, coordinates: list[str]) -> list[str]:
     names = []
-    for kind, address in zip(model.jnt_type, model.jnt_qposadr, strict=True):
+    for kind, address in zip(map(mujoco.mjtJoint, model.jnt_type), model.jnt_qposadr, strict=True):
         first = coordinates[address]
         stem = first.rpartition("_")[0]
         if kind == mujoco.mjtJoint.mjJNT_FREE:
@@ -107,7 +107,7 @@ def accelerations(model: Any, data: Any) -> tuple[Vector, Vector]:
     return free - yielding @ np.linalg.pinv(rows @ yielding, rcond=1e-11) @ error, mass
 
 
-def compare(qddot: str, robot: Path, states: int) -> tuple[str, str]:
+def compare(qddot: str, robot: Path, states: int, record: bool) -> tuple[str, str]:
     try:
         model = mujoco.MjModel.from_xml_path(str(robot))
     except ValueError as error:
@@ -122,12 +122,15 @@ def compare(qddot: str, robot: Path, states: int) -> tuple[str, str]:
     initial, ignored = first_reading(qddot, robot)
     coordinates, values = initial["coordinates"], initial["values"]
     velocities = velocity_names(model, coordinates)
-    kept = [i for i in range(model.nu) if model.actuator_trntype[i] != mujoco.mjtTrn.mjTRN_BODY]
+    kept = [i for i in range(model.nu) if model.actuator_trntype[i] != int(mujoco.mjtTrn.mjTRN_BODY)]
+    kept = [i for i in kept if not model.opt.disableactuator >> model.actuator_group[i] & 1]
     stateful = [model.actuator_actadr[i] for i in kept if model.actuator_actadr[i] >= 0]
     inputs = [name for name in values if name.startswith("u_")]
     activations = [name for name in values if name.startswith("act_") and not name.endswith("'")]
     if not inputs and model.opt.disableflags & mujoco.mjtDisableBit.mjDSBL_ACTUATION:
         kept, stateful = [], []
+    if (len(inputs), len(activations)) != (len(kept), len(stateful)):
+        return "DIFFERENT", "in its inputs"
     worst = float(np.abs([values[name] for name in coordinates] - model.qpos0).max(initial=0))
 
     random = np.random.default_rng(0)
@@ -142,8 +145,10 @@ def compare(qddot: str, robot: Path, states: int) -> tuple[str, str]:
         expected, mass = accelerations(model, data)
         names = [*coordinates, *velocities, *inputs, *activations]
         state = [*data.qpos, *data.qvel, *data.ctrl[kept], *data.act[stateful]]
-        settings = [f"--set={name}={value:.17g}" for name, value in zip(names, state, strict=True)]
-        values = evaluate(qddot, robot, ignored, settings)["values"]
+        settings = [f"{name}={value:.17g}" for name, value in zip(names, state, strict=True)]
+        if record:
+            robot.with_suffix(".txt").write_text("".join(f"{line}\n" for line in [*settings, *expected]))
+        values = evaluate(qddot, robot, ignored, [f"--set={setting}" for setting in settings])["values"]
         error = np.array([values[f"{name}'"] for name in velocities]) - expected
         worst = max(worst, float(np.sqrt(error @ mass @ error / max(expected @ mass @ expected, 1e-12))))
         for name, rate in zip(activations, data.act_dot[stateful], strict=True):
@@ -157,12 +162,13 @@ def main() -> None:
     parser.add_argument("qddot")
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--states", type=int, default=3)
+    parser.add_argument("--record", action="store_true", help="save a state and MuJoCo's result beside each file")
     arguments = parser.parse_args()
     counts: Counter[str] = Counter()
     for path in arguments.paths:
         for robot in sorted(path.rglob("*.xml")) if path.is_dir() else [path]:
             try:
-                verdict, detail = compare(arguments.qddot, robot, arguments.states)
+                verdict, detail = compare(arguments.qddot, robot, arguments.states, arguments.record)
             except RefusalError as refusal:
                 by_name = "would change the dynamics" in str(refusal)
                 verdict, detail = "refused by name" if by_name else "FAILED", str(refusal).partition("\n")[0]

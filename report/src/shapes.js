@@ -71,6 +71,14 @@ function cylinder(pen, view, centre, half, u, v, colour) {
   solid(pen, view, centre, [...sides, top, bottom], colour, false);
 }
 
+// The fill of something round, which is lit from the upper left.
+function shine(pen, [x, y], short, long, colour) {
+  const fill = pen.createRadialGradient(x - short / 3, y - short / 3, short / 8, x, y, long);
+  fill.addColorStop(0, tint(colour, 0.5));
+  fill.addColorStop(1, colour);
+  return fill;
+}
+
 function across(axis, radius) {
   const u = unit(cross(axis, Math.abs(axis[0]) < 0.7 ? [1, 0, 0] : [0, 1, 0]));
   return [scaled(u, radius), scaled(cross(axis, u), radius)];
@@ -94,10 +102,7 @@ const DRAW = {
   ball(pen, view, [centre], colour, radius) {
     const [x, y] = view.project(centre);
     const size = Math.max(radius, 4);
-    const fill = pen.createRadialGradient(x - size / 3, y - size / 3, size / 8, x, y, size);
-    fill.addColorStop(0, tint(colour, 0.5));
-    fill.addColorStop(1, colour);
-    circle(pen, [x, y], size, fill, tint(colour, -0.35));
+    circle(pen, [x, y], size, shine(pen, [x, y], size, size, colour), tint(colour, -0.35));
   },
   mark(pen, view, [centre], colour, radius) {
     const [x, y] = view.project(centre);
@@ -149,6 +154,19 @@ const DRAW = {
         add(add(add(centre, halves[axis], side), halves[(axis + 1) % 3], a), halves[(axis + 2) % 3], b));
     solid(pen, view, centre, [0, 1, 2].flatMap((axis) => [face(axis, 1), face(axis, -1)]), colour, true);
   },
+  cylinder(pen, view, [centre, u, v, half], colour) {
+    cylinder(pen, view, centre, half, u, v, colour);
+  },
+  // Seen from anywhere it is an ellipse, whose axes follow from the sum of its half axes' squares.
+  ellipsoid(pen, view, [centre, ...halves], colour) {
+    const [x, y] = view.project(centre);
+    const seen = halves.map((half) => scaled(view.turn(half), view.zoom));
+    const [xx, yy, xy] = [[0, 0], [1, 1], [0, 1]].map(([i, j]) => seen.reduce((sum, v) => sum + v[i] * v[j], 0));
+    const [long, short] = [1, -1].map((side) => Math.max((xx + yy + side * Math.hypot(xx - yy, 2 * xy)) / 2, 1) ** 0.5);
+    pen.beginPath();
+    pen.ellipse(x, y, long, short, -Math.atan2(2 * xy, xx - yy) / 2, 0, 2 * Math.PI);
+    finish(pen, shine(pen, [x, y], short, long, colour), tint(colour, -0.35));
+  },
   label(pen, view, [place], colour, radius, shape) {
     Object.assign(pen, { fillStyle: INK, font: "15px system-ui, sans-serif", textAlign: "center" });
     pen.fillText(shape.text, ...view.project(place).slice(0, 2));
@@ -159,6 +177,9 @@ const DRAW = {
 function outline(kind, [first, ...rest]) {
   if (kind === "disc" || kind === "wheel") return ring(first, ...rest, 24);
   const corners = [[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]];
-  if (kind === "block") return corners.map(([a, b]) => add(add(first, rest[0], a), rest[1], b));
+  const ends = () => [-1, 1].map((side) => add(first, rest[2], side));
+  if (kind === "block") return ends().flatMap((end) => corners.map(([a, b]) => add(add(end, rest[0], a), rest[1], b)));
+  if (kind === "cylinder") return ends().flatMap((end) => ring(end, rest[0], rest[1], 16));
+  if (kind === "ellipsoid") return rest.flatMap((half, i) => ring(first, half, rest[(i + 1) % 3], 16));
   return kind === "pin" || !rest.length ? [first, first] : [first, ...rest];
 }

@@ -1,12 +1,13 @@
 //! What to draw of a mechanism, frame by frame.
 //!
-//! A model gives its bodies no shapes, so they are guessed from what it does give: origins, mass centres, points,
+//! A robot's file may give primitive shapes. Other bodies' are guessed from origins, mass centres, points,
 //! moments of inertia, and which distances stay the same as it moves.
 
 mod gauges;
 mod motion;
 mod shape;
 mod shapes;
+mod solids;
 mod track;
 
 use qddot_algebra::{Symbol, Values};
@@ -29,7 +30,9 @@ impl Scene {
 
     pub fn new(model: &Equations, trajectory: &Trajectory) -> Self {
         let rows = &trajectory.rows;
-        let stride = rows.len().div_ceil((MOST_POSES / model.bodies.len().max(1)).clamp(2, MOST_FRAMES));
+        let stride = rows
+            .len()
+            .div_ceil((MOST_POSES / (model.bodies.len() + model.shapes.solids.len()).max(1)).clamp(2, MOST_FRAMES));
         let chosen = (0..rows.len() - 1).step_by(stride).chain([rows.len() - 1]);
         let inputs = model.inputs.iter().map(|input| input.symbol);
         let symbols: Vec<Symbol> = [model.time].into_iter().chain(model.positions()).chain(inputs).collect();

@@ -4,6 +4,7 @@ use nalgebra::Matrix3;
 use qddot_algebra::{Expr, Symbol, Tape, Values};
 use qddot_model::{Body, Equations, Frame, Turn, Vector};
 
+use super::solids::MovingSolid;
 use super::track::{Point, Track};
 
 /// A body in motion.
@@ -22,14 +23,15 @@ pub struct Moving {
     pub points: Vec<Track>,
     /// Those that are not, such as where a wheel meets the ground.
     pub contacts: Vec<Track>,
+    pub solids: Vec<MovingSolid>,
 }
 
 impl Moving {
     pub fn particle(name: String, position: Track) -> Self {
         let axes = [Point::x(), Point::y(), Point::z()].map(|axis| Track::fixed(axis, position.0.len()));
         let (origin, center, moments) = (position.clone(), position, Point::zeros());
-        let (points, contacts) = (Vec::new(), Vec::new());
-        Self { name, parent: None, origin, center, axes, hinge: None, mass: 1.0, moments, points, contacts }
+        let (points, contacts, solids) = Default::default();
+        Self { name, parent: None, origin, center, axes, hinge: None, mass: 1.0, moments, points, contacts, solids }
     }
 
     pub fn turns(&self) -> bool {
@@ -41,6 +43,7 @@ pub struct Poses {
     pub bodies: Vec<Moving>,
     /// The world's origin, and its named points.
     pub fixed_points: Vec<Track>,
+    pub fixed_solids: Vec<MovingSolid>,
     pub planar: bool,
     /// From the world's axes to the viewer's.
     pub view: Matrix3<f64>,
@@ -100,15 +103,23 @@ impl Sampler<'_> {
         (fixed, contacts)
     }
 
+    fn solids_on(&self, body: Option<usize>, origin: &Track, axes: &[Track; 3]) -> Vec<MovingSolid> {
+        let own = self.model.shapes.solids.iter().filter(|solid| solid.0 == body);
+        own.map(|(_, solid)| MovingSolid::new(solid, origin, axes)).collect()
+    }
+
     fn moving(&self, (index, body): (usize, &Body)) -> Moving {
         let (points, contacts) = self.points_on(Some(index));
         let rotation = self.model.space.rotation(Frame::WORLD, body.frame);
+        let origin = self.track(&body.origin_motion.position);
+        let axes = [0, 1, 2].map(|axis| self.components(rotation.map(|row| row[axis])));
         Moving {
+            solids: self.solids_on(Some(index), &origin, &axes),
             name: body.name.clone(),
             parent: body.parent,
-            origin: self.track(&body.origin_motion.position),
+            origin,
             center: self.track(&body.center_motion.position),
-            axes: [0, 1, 2].map(|axis| self.components(rotation.map(|row| row[axis]))),
+            axes,
             hinge: <[_; 1]>::try_from(self.hinges(body)).ok().and_then(|[hinge]| hinge),
             mass: self.number(body.mass),
             moments: Point::from_fn(|axis, _| self.number(body.inertia[axis][axis])),
@@ -153,13 +164,16 @@ pub fn view(gravity: Point, normal: Option<usize>) -> Matrix3<f64> {
 impl Poses {
     pub fn new(model: &Equations, frames: &[Values]) -> Self {
         let mut sampler = Sampler { model, frames, view: Matrix3::identity() };
-        let normal = sampler.normal();
+        // Solids hide one another in a flat view.
+        let normal = sampler.normal().filter(|_| model.shapes.solids.is_empty());
         sampler.view = view(sampler.components(model.gravity).first(), normal);
         let mut bodies: Vec<_> = model.bodies.iter().enumerate().map(|body| sampler.moving(body)).collect();
         if bodies.is_empty() {
             bodies.extend(sampler.implied_position().map(|position| Moving::particle("position".into(), position)));
         }
         let fixed_points = [vec![Track::fixed(Point::zeros(), frames.len())], sampler.points_on(None).0].concat();
-        Self { bodies, fixed_points, planar: normal.is_some(), view: sampler.view }
+        let axes = [0, 1, 2].map(|axis| Track::fixed(sampler.view.column(axis).into(), frames.len()));
+        let fixed_solids = sampler.solids_on(None, &fixed_points[0], &axes);
+        Self { bodies, fixed_points, fixed_solids, planar: normal.is_some(), view: sampler.view }
     }
 }

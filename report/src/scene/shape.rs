@@ -28,6 +28,10 @@ pub enum Kind {
     Wheel,
     /// The centre and three half sides.
     Block,
+    /// The centre, two radii and half the axis.
+    Cylinder,
+    /// The centre and three half axes.
+    Ellipsoid,
     /// Where the shape's text goes.
     Label,
 }

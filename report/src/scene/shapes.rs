@@ -1,7 +1,10 @@
 //! Guesses shapes for bodies from their motion and their inertia.
 
+use qddot_model::Primitive;
+
 use super::motion::{Moving, Poses};
 use super::shape::{Kind, Scene, Shape};
+use super::solids::MovingSolid;
 use super::track::{Point, Track};
 
 /// Half the width of a link, as a share of the mechanism's size.
@@ -32,6 +35,7 @@ pub fn draw(motion: &Poses) -> Scene {
     };
     (0..bodies.len()).for_each(|body| builder.attach(body));
     (0..bodies.len()).for_each(|body| builder.body(body));
+    builder.surroundings();
     let ShapeBuilder { mut scene, tips, hubs, .. } = builder;
     if scene.traces.is_empty() {
         let longest = tips.iter().map(Track::path_length).fold(TINY * scene.size, f64::max);
@@ -64,7 +68,13 @@ fn size(motion: &Poses) -> f64 {
         let far_end = &(&body.center * 2.0) - &body.origin;
         let own = [&body.origin, &far_end].into_iter().chain(&body.points).chain(&body.contacts);
         points.extend(own.map(Track::first));
-        if body.parent.is_none() && body.origin.keeps_length() {
+        points.extend(
+            body.solids.iter().filter(|solid| solid.primitive != Primitive::Plane).flat_map(MovingSolid::extremes),
+        );
+        if body.parent.is_none()
+            && body.origin.keeps_length()
+            && motion.bodies.iter().all(|body| body.solids.is_empty())
+        {
             points.push(Point::zeros());
         }
     }
@@ -83,6 +93,25 @@ impl ShapeBuilder<'_> {
         vector.longest() < TINY * self.scene.size
     }
 
+    /// Whether its shape is to be guessed. A robot whose links all have shapes needs nothing between them.
+    fn is_guessed(&self, body: &Moving) -> bool {
+        let is_bare = |body: &Moving| body.mass > 0.0 && body.solids.is_empty();
+        let bodies = &self.motion.bodies;
+        body.solids.is_empty() && (bodies.iter().any(is_bare) || bodies.iter().all(|body| body.solids.is_empty()))
+    }
+
+    /// The floor, and those of the world's shapes that would not crowd the mechanism out of the picture.
+    fn surroundings(&mut self) {
+        let (Poses { bodies, fixed_solids, .. }, size) = (self.motion, self.scene.size);
+        let solids = fixed_solids.iter().chain(bodies.iter().flat_map(|body| &body.solids));
+        self.scene.ground = solids.filter_map(MovingSolid::floor).reduce(f64::max).or(self.scene.ground);
+        let Some(center) = bodies.first().map(|body| &body.center).filter(|center| center.travel() < 3.0 * size) else {
+            return;
+        };
+        let is_near = |solid: &&MovingSolid| solid.extremes().all(|point| (point - center.first()).norm() < 2.0 * size);
+        self.scene.shapes.extend(fixed_solids.iter().filter(is_near).filter_map(|solid| solid.shape(None, size)));
+    }
+
     /// Whether `point` is fixed in the body at `index`.
     fn carries(&self, index: usize, point: &Track) -> bool {
         let body = &self.motion.bodies[index];
@@ -96,13 +125,16 @@ impl ShapeBuilder<'_> {
         let turning = (0..index).rev().filter(|&other| moves && body.parent.is_none() && bodies[other].turns());
         let carrier = body.parent.into_iter().chain(turning).find(|&other| self.carries(other, &hub));
         let rail = hub.straight_ends().filter(|_| moves && body.parent.is_none() && body.contacts.is_empty());
-        if let Some([from, to]) = rail.filter(|_| body.mass > 0.0) {
+        if let Some([from, to]) = rail.filter(|_| body.mass > 0.0 && self.is_guessed(body)) {
             let beyond = 0.15 * self.scene.size * (to - from).normalize();
             let [from, to] = [from - beyond, to + beyond].map(|end| Track::fixed(end, hub.0.len()));
             self.add(Kind::Rail, &[&from, &to], None, 0.0);
         }
         if let Some(carrier) = carrier {
             return self.ends[carrier].push(hub);
+        }
+        if !self.is_guessed(body) {
+            return;
         }
         if !moves {
             return self.add(Kind::Pivot, &[&hub], None, 2.0 * LINK);
@@ -130,6 +162,12 @@ impl ShapeBuilder<'_> {
 
     fn body(&mut self, index: usize) {
         let (body, hub) = (&self.motion.bodies[index], self.hubs[index].clone());
+        if !self.is_guessed(body) {
+            let (colour, size) = (Some(self.scene.legend.len()), self.scene.size);
+            self.scene.shapes.extend(body.solids.iter().filter_map(|solid| solid.shape(colour, size)));
+            self.scene.legend.extend(body.solids.first().map(|_| body.name.clone()));
+            return self.tips.extend(body.solids.last().map(|solid| solid.center.clone()));
+        }
         let ends: Vec<_> = self.ends[index].iter().filter(|&end| !self.is_tiny(&(end - &hub))).cloned().collect();
         if body.mass == 0.0 && body.moments == Point::zeros() {
             // The frames that only serve to place a wheel are not things.

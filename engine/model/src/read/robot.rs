@@ -33,7 +33,7 @@ impl Loader<'_> {
         let is_mjcf = match xml::outermost(source) {
             Some((tag, place)) if tag == "sdf" => {
                 return Err(place.error(format!("{} is in SDFormat, Gazebo's own format", source.name())).help(
-                    "convert it to MJCF with `sdf2mjcf model.sdf model.xml` from Gazebo's `gz-mujoco`, \
+                    "convert it to MJCF with `sdf2mjcf model.sdf model.xml`, from the package `sdformat-mjcf`, \
                      or use the URDF that it was made from",
                 ));
             }

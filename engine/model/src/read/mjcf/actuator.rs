@@ -1,263 +1,219 @@
-//! Actuators: each has an input, from which come a scalar force and, through its transmission, its effect.
+//! Actuators: each has an input, from which comes a scalar force.
 
-use std::collections::BTreeMap;
-
-use nalgebra::DMatrix;
-
-use super::bodies::compensation;
 use super::classes::Element;
 use super::general::General;
-use super::reference::mass_matrix;
-use super::tendon::{self, Path, Tendon};
-use super::tree::{Joint, Kind, Tree};
+use super::tendon::{self, Tendon};
+use super::transmission::{Forces, clamped};
+use super::tree::{Kind, Tree};
+use super::tuning::Tuning;
 use super::vocabulary::{ACTUATORS, lists, refuse};
 use super::wrench::Wrench;
-use crate::read::builder::Builder;
 use crate::read::builder::formula::{call, constant, named, sum, symbol, tidy};
 use crate::read::builder::names::Names;
-use crate::read::draft::{JointKind, LoadDraft, LoadKind, Name, SymbolDraft};
+use crate::read::builder::{Builder, Options};
+use crate::read::draft::{JointKind, Name, SymbolDraft};
 use crate::read::expression::Syntax;
 use crate::read::limits;
-use crate::{Diagnostic, Place, Rated};
+use crate::read::xml::Attribute;
+use crate::{Diagnostic, Rated};
 
-/// What an actuator acts on.
+/// What an actuator acts on. Joints and sites are given by their indices.
 #[derive(Clone, Copy)]
 enum Target<'t, 'a> {
-    /// By its index.
+    /// A hinge or a slider.
     Joint(usize),
+    /// A free or a ball joint.
+    Compound(usize),
     Tendon(&'t Tendon<'a>),
     Site(usize),
 }
 
-struct Actuators<'b, 'o, 't, 'a> {
-    builder: &'b mut Builder<'o>,
+struct Actuator<'t, 'a> {
     tree: &'t Tree<'a>,
-    names: &'b mut Names,
-    /// The forces on each hinge or slider, which may have a range for their sum.
-    on_joints: Vec<Vec<Syntax>>,
-    /// The same for each tendon that has any.
-    on_tendons: BTreeMap<&'t str, (&'t Tendon<'a>, Vec<Syntax>)>,
-    mass_matrix: Option<(DMatrix<f64>, Vec<std::ops::Range<usize>>)>,
+    element: Element<'a>,
+    general: General,
+    /// The attribute that names its target.
+    reference: &'a Attribute,
+    target: Target<'t, 'a>,
+    gear: [f64; 6],
 }
 
 pub fn add<'a>(
     builder: &mut Builder,
     tree: &Tree<'a>,
     tendons: &[Tendon<'a>],
+    tuning: &mut Tuning,
     names: &mut Names,
 ) -> Result<(), Diagnostic> {
-    let on_joints = vec![Vec::new(); tree.joints.len()];
-    let mut all = Actuators { builder, tree, names, on_joints, on_tendons: BTreeMap::new(), mass_matrix: None };
+    let (mut actuators, mut forces) = (Vec::new(), Forces::new(tree));
     for (index, node) in tree.section("actuator").filter(|node| lists(ACTUATORS, &node.tag)).enumerate() {
         if index == limits::NAMES {
             return Err(node.place.past_limit("the robot has more actuators", limits::NAMES, ""));
         }
-        all.add(&tree.classes.element(node, "general", None)?, tendons)?;
+        actuators.extend(Actuator::read(builder, tree, tendons, tree.classes.element(node, "general", None)?)?);
     }
-    all.apply()
+    // Every rotor is in place before any damper is tuned to the masses.
+    actuators.iter().try_for_each(|actuator| actuator.add_rotor(builder))?;
+    for mut actuator in actuators.into_iter().filter(|_| tree.compiler.enables("actuation")) {
+        if !tree.compiler.disabled_groups.contains(&actuator.element.number("group", 0.0)?) {
+            actuator.tune(builder, tuning)?;
+            actuator.add(builder, &mut forces, names)?;
+        }
+    }
+    forces.apply(builder)
 }
 
-fn clamped(value: Syntax, range: Option<[f64; 2]>) -> Syntax {
-    let Some([lower, upper]) = range.map(|range| range.map(|end| constant(end, &value.place))) else { return value };
-    call("min", vec![call("max", vec![value, lower]), upper])
+/// Whether the actuator has something that is not supported, and that the model goes on without.
+fn is_ignored(options: &Options, element: &Element, general: &General) -> Result<bool, Diagnostic> {
+    let types = [("dyntype", general.dynamics), ("gaintype", general.gain_type), ("biastype", general.bias_type)];
+    let is_known = |name| lists("none fixed affine integrator filter filterexact", name);
+    let mut faults: Vec<_> = types.into_iter().filter(|found| !is_known(found.1)).collect();
+    faults.extend(["cranksite", "refsite"].into_iter().filter(|key| element.get(key).is_some()).map(|key| (key, key)));
+    faults.extend(element.get("body").map(|_| ("body", "adhesion")));
+    faults.iter().try_for_each(|(key, name)| refuse(options, name, element.place(key)))?;
+    if element.number("delay", 0.0)? != 0.0 {
+        refuse(options, "delay", element.place("delay"))?;
+    }
+    Ok(!faults.is_empty())
 }
 
-impl<'t, 'a> Actuators<'_, '_, 't, 'a> {
-    fn is_locked(&self, joint: &Joint) -> bool {
-        self.builder.lock(&joint.part).is_some()
-    }
-
-    /// Whether the actuator has something that is not supported, and that the model goes on without.
-    fn is_ignored(&self, element: &Element, general: &General) -> Result<bool, Diagnostic> {
-        let types = [("dyntype", general.dynamics), ("gaintype", general.gain_type), ("biastype", general.bias_type)];
-        let is_known = |name| lists("none fixed affine integrator filter filterexact", name);
-        let mut faults: Vec<_> = types.into_iter().filter(|found| !is_known(found.1)).collect();
-        faults.extend(
-            ["cranksite", "refsite"].into_iter().filter(|key| element.get(key).is_some()).map(|key| (key, key)),
-        );
-        faults.extend(element.get("body").map(|_| ("body", "adhesion")));
-        faults.iter().try_for_each(|(key, name)| refuse(self.builder.options, name, element.place(key)))?;
-        if element.number("delay", 0.0)? != 0.0 {
-            refuse(self.builder.options, "delay", element.place("delay"))?;
+impl<'t, 'a> Actuator<'t, 'a> {
+    /// `None` if it is ignored, or if what it acts on is locked.
+    fn read(
+        builder: &Builder,
+        tree: &'t Tree<'a>,
+        tendons: &'t [Tendon<'a>],
+        element: Element<'a>,
+    ) -> Result<Option<Self>, Diagnostic> {
+        let (node, general) = (element.node, General::read(&element)?);
+        if is_ignored(builder.options, &element, &general)? {
+            return Ok(None);
         }
-        Ok(!faults.is_empty())
-    }
-
-    fn add(&mut self, element: &Element<'a>, tendons: &'t [Tendon<'a>]) -> Result<(), Diagnostic> {
-        let (tree, place, mut general) = (self.tree, &element.node.place, General::read(element)?);
-        if self.is_ignored(element, &general)? {
-            return Ok(());
-        }
-        let keys = ["joint", "jointinparent", "tendon", "site"];
         let no_target =
-            || place.error("this actuator acts on nothing").help("give it a `joint`, a `tendon` or a `site`");
-        let reference = keys.iter().find_map(|key| element.node.attribute(key)).ok_or_else(no_target)?;
+            || node.place.error("this actuator acts on nothing").help("give it a `joint`, a `tendon` or a `site`");
+        let keys = ["joint", "jointinparent", "tendon", "site"];
+        let reference = keys.iter().find_map(|key| node.attribute(key)).ok_or_else(no_target)?;
         let target = match reference.name.as_str() {
-            "tendon" => Target::Tendon(tendon::find(tendons, reference)?),
             "site" => Target::Site(tree.find("site", reference)?),
-            _ => Target::Joint(tree.find("joint", reference)?),
+            "tendon" => match tendon::find(tendons, reference)? {
+                tendon if tendon.moves => Target::Tendon(tendon),
+                _ => return Ok(None),
+            },
+            _ => match tree.find("joint", reference)? {
+                joint if builder.lock(&tree.joints[joint].part).is_some() => return Ok(None),
+                joint if matches!(tree.joints[joint].kind, Kind::Compound(_)) => Target::Compound(joint),
+                joint => Target::Joint(joint),
+            },
         };
-        // The joint or tendon, whether it has a length, and its range.
-        let (along, has_length, range) = match target {
-            Target::Joint(joint) if self.is_locked(&tree.joints[joint]) => return Ok(()),
-            Target::Tendon(tendon) if !tendon.moves => return Ok(()),
-            Target::Joint(joint) => {
-                let Joint { part, kind, passive, .. } = &tree.joints[joint];
-                (Some(&part.name), !matches!(kind, Kind::Compound(_)), passive.range)
-            }
-            Target::Tendon(tendon) => (Some(&tendon.name), true, tendon.element.exactly("range")?),
-            Target::Site(_) => (None, false, None),
-        };
-        let gear = element.leading("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?;
-        if let Some(passive) = along.and_then(|name| self.builder.passive(name)) {
-            passive.rotors.push((element.number("armature", 0.0)?, gear[0]));
-            let damping = element.leading("damping", [0.0; 3])?.into_iter().filter(|_| tree.compiler.enables("damper"));
-            passive.damping.iter_mut().zip(damping).for_each(|(sum, term)| *sum += term * gear[0] * gear[0]);
-        }
-        if !tree.compiler.enables("actuation") || tree.compiler.disabled_groups.contains(&element.number("group", 0.0)?)
-        {
-            return Ok(());
-        }
-
-        let stem = element.name().unwrap_or(&reference.value);
-        let input = Name { text: self.names.symbol(&format!("u_{stem}"), "actuator"), place: place.clone() };
-        let share = element.number("inheritrange", 0.0)?;
-        let inherited = range.filter(|_| share > 0.0).map(|[lower, upper]| {
-            [-share, share].map(|side| tidy((lower + upper + side * (upper - lower)) / 2.0, upper - lower))
-        });
-        let integrates = general.dynamics == "integrator";
-        let controls = inherited.filter(|_| !integrates).or(element.range("ctrllimited", "ctrlrange")?);
-        self.builder.rate(&input, Rated::Input, controls);
-        let mut drive = clamped(named(&input), controls.filter(|_| tree.compiler.enables("clampctrl")));
-        if general.dynamics != "none" {
-            let range = inherited.filter(|_| integrates).or(element.range("actlimited", "actrange")?);
-            drive = self.activation(stem, drive, &general, range, place);
-        }
-        if general.bias_type == "affine" && general.bias[2] > 0.0 && general.gain[0] == -general.bias[1] {
-            let mass = self.reflected_mass(target, element.place("dampratio"))? / (gear[0] * gear[0]);
-            general.bias[2] = -tidy(2.0 * general.bias[2] * (general.gain[0] * mass).sqrt(), 0.0);
-        }
-        let gain = if general.gain_type == "affine" { general.gain } else { [general.gain[0], 0.0, 0.0] };
-        let bias = if general.bias_type == "affine" { general.bias } else { [0.0; 3] };
-        let wrench = match target {
-            Target::Site(site) => Some(Wrench::at_site(tree, site, gear)),
-            Target::Joint(joint) if !has_length => Some(Wrench::in_joint(tree, joint, gear, reference.name != "joint")),
-            _ => None,
-        };
-        let (length, rate) = match (&wrench, along) {
-            (Some(wrench), _) => (Syntax::number(0, place), wrench.power()),
-            (None, name) => [0, 1]
-                .map(|primes| constant(gear[0], place) * symbol(name.map_or("", |name| &name.text), primes, place))
-                .into(),
-        };
+        // A ball joint's length is an angle that wraps around.
         let is_ball =
-            matches!(target, Target::Joint(joint) if tree.joints[joint].kind == Kind::Compound(JointKind::Ball));
-        if is_ball && (gain[1] != 0.0 || bias[1] != 0.0) {
-            return refuse(self.builder.options, &element.node.tag, place);
+            matches!(target, Target::Compound(joint) if tree.joints[joint].kind == Kind::Compound(JointKind::Ball));
+        if is_ball && general.coefficients().iter().any(|factors| factors[1] != 0.0) {
+            return refuse(builder.options, &node.tag, &node.place).map(|()| None);
         }
-        let affine = |factors: [f64; 3]| {
-            let terms = factors.into_iter().zip([Syntax::number(1, place), length.clone(), rate.clone()]);
-            sum(terms.filter(|term| term.0 != 0.0).map(|(factor, term)| constant(factor, place) * term), place)
-        };
-        let force = clamped(affine(gain) * drive + affine(bias), element.range("forcelimited", "forcerange")?);
-        match (wrench, target) {
-            (Some(wrench), _) => self.builder.draft.loads.extend(wrench.loads(&input, &force)),
-            (None, Target::Tendon(tendon)) => {
-                let forces = self.on_tendons.entry(&tendon.name.text).or_insert((tendon, Vec::new()));
-                forces.1.push(constant(gear[0], place) * force);
-            }
-            (None, Target::Joint(joint) | Target::Site(joint)) => {
-                self.on_joints[joint].push(constant(gear[0], place) * force)
-            }
+        let gear = element.leading("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?;
+        Ok(Some(Self { tree, element, general, reference, target, gear }))
+    }
+
+    /// The name of its joint or tendon.
+    fn along(&self) -> Option<&Name> {
+        match self.target {
+            Target::Joint(joint) | Target::Compound(joint) => Some(&self.tree.joints[joint].part.name),
+            Target::Tendon(tendon) => Some(&tendon.name),
+            Target::Site(_) => None,
         }
-        self.builder.draft.inputs.push(SymbolDraft::new(input));
+    }
+
+    fn add_rotor(&self, builder: &mut Builder) -> Result<(), Diagnostic> {
+        let Some(passive) = self.along().and_then(|name| builder.passive(name)) else { return Ok(()) };
+        passive.rotors.push((self.element.number("armature", 0.0)?, self.gear[0]));
+        let damping =
+            self.element.leading("damping", [0.0; 3])?.into_iter().filter(|_| self.tree.compiler.enables("damper"));
+        passive.damping.iter_mut().zip(damping).for_each(|(sum, term)| *sum += term * self.gear[0].powi(2));
         Ok(())
     }
 
-    /// The first-order state that stands between the input and the force.
-    fn activation(
-        &mut self,
-        stem: &str,
-        control: Syntax,
-        general: &General,
-        range: Option<[f64; 2]>,
-        place: &Place,
-    ) -> Syntax {
-        let name = Name { text: self.names.symbol(&format!("act_{stem}"), "actuator"), place: place.clone() };
-        let (state, zero) = (named(&name), || Syntax::number(0, place));
-        let mut rate = match general.dynamics {
-            "integrator" => control,
-            _ => (control - state.clone()) / constant(general.time_constant.max(1e-15), place),
+    /// Turns a damping ratio into a damping.
+    fn tune(&mut self, builder: &mut Builder, tuning: &mut Tuning) -> Result<(), Diagnostic> {
+        let (General { gain, bias, bias_type, .. }, place) = (&mut self.general, self.element.place("dampratio"));
+        if *bias_type == "affine" && bias[2] > 0.0 && gain[0] == -bias[1] {
+            let mass = match self.target {
+                Target::Joint(joint) => tuning.mass_in_joint(builder, joint, place)?,
+                Target::Tendon(tendon) => tuning.mass_in_tendon(builder, tendon, place)?,
+                _ => refuse(builder.options, "dampratio", place).map(|()| 0.0)?,
+            };
+            bias[2] = -tidy(2.0 * bias[2] * (gain[0] * mass).sqrt() / self.gear[0].abs().max(1e-15), 0.0);
+        }
+        Ok(())
+    }
+
+    /// The range that `inheritrange` takes from its target's.
+    fn inherited_range(&self) -> Result<Option<[f64; 2]>, Diagnostic> {
+        let (share, range) = match self.target {
+            Target::Joint(joint) => (self.element.number("inheritrange", 0.0)?, self.tree.joints[joint].passive.range),
+            Target::Tendon(tendon) => (self.element.number("inheritrange", 0.0)?, tendon.element.exactly("range")?),
+            _ => return Ok(None),
         };
+        let end =
+            |[lower, upper]: [f64; 2], side: f64| tidy((lower + upper + side * (upper - lower)) / 2.0, upper - lower);
+        Ok(range.filter(|_| share > 0.0).map(|range| [end(range, -share), end(range, share)]))
+    }
+
+    /// What the gain multiplies: the input within its range, or a first-order state that follows from that.
+    fn drive(&self, builder: &mut Builder, names: &mut Names) -> Result<(Name, Syntax), Diagnostic> {
+        let (element, place) = (&self.element, &self.element.node.place);
+        let stem = element.name().unwrap_or(&self.reference.value);
+        let mut name =
+            |prefix| Name { text: names.symbol(&format!("{prefix}_{stem}"), "actuator"), place: place.clone() };
+        let (input, inherited, integrates) =
+            (name("u"), self.inherited_range()?, self.general.dynamics == "integrator");
+        let controls = inherited.filter(|_| !integrates).or(element.range("ctrllimited", "ctrlrange")?);
+        let control = clamped(named(&input), controls.filter(|_| self.tree.compiler.enables("clampctrl")));
+        builder.rate(&input, Rated::Input, controls);
+        builder.draft.inputs.push(SymbolDraft::new(input.clone()));
+        if self.general.dynamics == "none" {
+            return Ok((input, control));
+        }
+        let (name, zero) = (name("act"), || Syntax::number(0, place));
+        let (state, time_constant) = (named(&name), constant(self.general.time_constant.max(1e-15), place));
+        let mut rate = if integrates { control } else { (control - state.clone()) / time_constant };
+        let range = inherited.filter(|_| integrates).or(element.range("actlimited", "actrange")?);
         if let Some([lower, upper]) = range.map(|range| range.map(|end| constant(end, place))) {
             let while_positive = |room| call("max", vec![call("sign", vec![room]), zero()]);
             let [rising, falling] = ["max", "min"].map(|part| call(part, vec![rate.clone(), zero()]));
             rate = rising * while_positive(upper - state.clone()) + falling * while_positive(state.clone() - lower);
         }
-        self.builder.draft.states.push(SymbolDraft { formula: Some(rate), ..SymbolDraft::new(name) });
-        state
+        builder.draft.states.push(SymbolDraft { formula: Some(rate), ..SymbolDraft::new(name) });
+        Ok((input, state))
     }
 
-    /// The mass that a damping ratio is taken with, for a gear of 1.
-    fn reflected_mass(&mut self, target: Target, place: &Place) -> Result<f64, Diagnostic> {
-        let joints = match target {
-            Target::Joint(joint) if !matches!(self.tree.joints[joint].kind, Kind::Compound(_)) => &[(joint, 1.0)][..],
-            Target::Tendon(Tendon { path: Path::Fixed(joints), .. }) => joints,
-            _ => return refuse(self.builder.options, "dampratio", place).map(|()| 0.0),
-        };
-        let (matrix, rows) = match &mut self.mass_matrix {
-            Some(known) => known,
-            unknown => unknown.insert(mass_matrix(self.tree, place)?),
-        };
-        let mass = |&(joint, arm): &(usize, f64)| matrix[(rows[joint].start, rows[joint].start)] / (arm * arm);
-        Ok(joints.iter().filter(|joint| joint.1 != 0.0).map(mass).sum())
-    }
-
-    fn apply(mut self) -> Result<(), Diagnostic> {
-        let tree = self.tree;
-        for (_, (tendon, forces)) in std::mem::take(&mut self.on_tendons) {
-            let place = &tendon.name.place;
-            let force = clamped(sum(forces, place), tendon.element.range("actuatorfrclimited", "actuatorfrcrange")?);
-            match &tendon.path {
-                Path::Fixed(joints) => {
-                    joints
-                        .iter()
-                        .for_each(|&(joint, arm)| self.on_joints[joint].push(constant(arm, place) * force.clone()));
-                }
-                Path::Spatial(sites) => {
-                    for ends in sites.windows(2).filter(|ends| tree.sites[ends[0]].body != tree.sites[ends[1]].body) {
-                        let [from, to] = [ends[0], ends[1]].map(|site| named(&tree.sites[site].name));
-                        let span = call("pos", vec![to.clone()]) - call("pos", vec![from.clone()]);
-                        let (name, vector) = (tendon.name.clone(), force.clone() * call("unit", vec![span]));
-                        self.builder.draft.loads.push(LoadDraft {
-                            name,
-                            kind: LoadKind::Force,
-                            vector,
-                            on: to,
-                            against: Some(from),
-                        });
-                    }
-                }
-                Path::Ignored => {}
-            }
-        }
-        for (joint, forces) in tree.joints.iter().zip(std::mem::take(&mut self.on_joints)) {
-            if self.is_locked(joint) || matches!(joint.kind, Kind::Compound(_)) {
-                continue;
-            }
-            let (name, range) = (&joint.part.name, joint.element.range("actuatorfrclimited", "actuatorfrcrange")?);
-            let force = if range.is_some() && joint.element.is_true("actuatorgravcomp")? {
-                // The motor bears the compensation, which is in the potential already, within its range.
-                let potential = sum(tree.bodies.iter().filter_map(compensation), &name.place);
-                let lift = -call("diff", vec![potential, named(name)]);
-                clamped(sum(forces, &name.place) + lift.clone(), range) - lift
-            } else if forces.is_empty() {
-                continue;
-            } else {
-                clamped(sum(forces, &name.place), range)
+    fn add(&self, builder: &mut Builder, forces: &mut Forces<'t, 'a>, names: &mut Names) -> Result<(), Diagnostic> {
+        let ((input, drive), range) = (self.drive(builder, names)?, self.element.range("forcelimited", "forcerange")?);
+        let (place, [gain, bias]) = (&input.place, self.general.coefficients());
+        let force = |length: Syntax, rate: Syntax| {
+            let affine = |factors: [f64; 3]| {
+                let terms = factors.into_iter().zip([Syntax::number(1, place), length.clone(), rate.clone()]);
+                sum(terms.filter(|term| term.0 != 0.0).map(|(factor, term)| constant(factor, place) * term), place)
             };
-            self.builder.draft.forces.push((name.clone(), force));
-        }
+            clamped(affine(gain) * drive + affine(bias), range)
+        };
+        let geared = |value| constant(self.gear[0], place) * value;
+        let motion = |name: &Name, primes| geared(symbol(&name.text, primes, place));
+        let wrench = match self.target {
+            Target::Joint(joint) => {
+                let name = &self.tree.joints[joint].part.name;
+                forces.on_joint(joint, geared(force(motion(name, 0), motion(name, 1))));
+                return Ok(());
+            }
+            Target::Tendon(tendon) => {
+                forces.on_tendon(tendon, geared(force(motion(&tendon.name, 0), motion(&tendon.name, 1))));
+                return Ok(());
+            }
+            Target::Compound(joint) => Wrench::in_joint(self.tree, joint, self.gear, self.reference.name != "joint"),
+            Target::Site(site) => Wrench::at_site(self.tree, site, self.gear),
+        };
+        let force = force(Syntax::number(0, place), wrench.power());
+        forces.in_space(&input, wrench, force);
         Ok(())
     }
 }

@@ -2,7 +2,6 @@
 
 use nalgebra::{Isometry3, Translation3, Vector3};
 
-use super::reference::mass_matrix;
 use super::tree::{Body, Joint, Kind, Tree};
 use crate::read::builder::formula::{
     Axis, call, constant, decimal, member, named, product, real, roll_pitch_yaw, suffixed, symbol, tidy, vector,
@@ -35,10 +34,9 @@ pub fn compensation(body: &Body) -> Option<Syntax> {
 }
 
 pub fn add(builder: &mut Builder, tree: &Tree) -> Result<(), Diagnostic> {
-    let passives = passives(tree)?;
     for body in &tree.bodies[1..] {
         let (name, mass) = (&body.part.name, body.mass.tidied());
-        let mut draft = place(builder, tree, body, &passives)?;
+        let mut draft = place(builder, tree, body)?;
         let entry = |(_, row, column)| (row, column, constant(mass.inertia[(row, column)], &name.place));
         draft.mass = Some(constant(mass.mass, &name.place));
         draft.inertia = Some(InertiaDraft::Entries(INERTIA_ENTRIES.map(entry).into(), None));
@@ -63,37 +61,6 @@ pub fn add(builder: &mut Builder, tree: &Tree) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// What acts in each joint. A `springdamper` gives the spring's time constant and damping ratio.
-fn passives(tree: &Tree) -> Result<Vec<Passive>, Diagnostic> {
-    let (mut passives, mut inverse) = (Vec::new(), None);
-    for (index, joint) in tree.joints.iter().enumerate() {
-        let range = joint.passive.range.filter(|_| tree.compiler.enables("limit"));
-        let passive = passives.push_mut(Passive { range, ..joint.passive.clone() });
-        let Some([time, ratio]) = joint.element.exactly("springdamper")?.filter(|given| given.iter().all(|&x| x > 0.0))
-        else {
-            continue;
-        };
-        let place = joint.element.place("springdamper");
-        let (inverse, rows) = match &mut inverse {
-            Some(known) => known,
-            unknown => {
-                let (matrix, rows) = mass_matrix(tree, place)?;
-                let singular =
-                    || place.error("some motion of the robot has no mass").help("give `stiffness` and `damping`");
-                unknown.insert((matrix.cholesky().ok_or_else(singular)?.inverse(), rows))
-            }
-        };
-        let inertia = rows[index].len() as f64 / rows[index].clone().map(|row| inverse[(row, row)]).sum::<f64>();
-        if tree.compiler.enables("spring") {
-            passive.stiffness[0] = tidy(inertia / (time * ratio).powi(2), 0.0);
-        }
-        if tree.compiler.enables("damper") {
-            passive.damping[0] = tidy(2.0 * inertia / time, 0.0);
-        }
-    }
-    Ok(passives)
-}
-
 /// A body at `pose` in `parent`: its origin, and the turns that later ones may follow.
 fn at(builder: &mut Builder, parent: &Name, pose: &Isometry3<f64>, place: &Place) -> (Syntax, Vec<Syntax>) {
     let angles = roll_pitch_yaw(&pose.rotation).map(|angle| tidy(angle, 1.0));
@@ -101,7 +68,7 @@ fn at(builder: &mut Builder, parent: &Name, pose: &Isometry3<f64>, place: &Place
 }
 
 /// Declares the joints of `body`, and places it. Each joint but the last moves a massless body of its own.
-fn place(builder: &mut Builder, tree: &Tree, body: &Body, passives: &[Passive]) -> Result<BodyDraft, Diagnostic> {
+fn place(builder: &mut Builder, tree: &Tree, body: &Body) -> Result<BodyDraft, Diagnostic> {
     let (name, mut parent) = (&body.part.name, &tree.bodies[body.parent].part.name);
     let placed = |name: &Name, parent: &Name, (origin, turns): (Syntax, Vec<Syntax>)| BodyDraft {
         parent: Some(parent.clone()),
@@ -112,7 +79,9 @@ fn place(builder: &mut Builder, tree: &Tree, body: &Body, passives: &[Passive]) 
     // The body's pose in `parent`, before the joints that are still to come.
     let mut pose = body.pose;
     for index in body.joints.clone() {
-        let (joint, passive) = (&tree.joints[index], passives[index].clone());
+        let joint = &tree.joints[index];
+        let passive =
+            Passive { range: joint.passive.range.filter(|_| tree.compiler.enables("limit")), ..joint.passive.clone() };
         let anchor = if matches!(joint.kind, Kind::Hinge | Kind::Compound(JointKind::Ball)) {
             joint.anchor
         } else {

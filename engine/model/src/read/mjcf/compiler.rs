@@ -89,8 +89,7 @@ impl<'a> Compiler<'a> {
         if let Some(second) = ORIENTATIONS.iter().filter_map(|key| element.node.attribute(key)).nth(1) {
             return Err(second.place.error("this element has two orientations").help("give one"));
         }
-        // In MuJoCo any other spelling goes before `quat`, even from a default.
-        let spelling = |layer: &&Node| ORIENTATIONS[1..].iter().find(|key| layer.attribute(key).is_some());
+        let spelling = |layer: &&Node| ORIENTATIONS.iter().find(|key| layer.attribute(key).is_some());
         let key = *element.layers.iter().rev().find_map(spelling).unwrap_or(&"quat");
         let place = element.place(key);
         Ok(match key {

@@ -5,7 +5,6 @@ use nalgebra::{Isometry3, Point3, Translation3, Unit, UnitQuaternion, Vector3};
 use super::bodies::{in_axes, position};
 use super::classes::Element;
 use super::compiler::{quaternion, towards};
-use super::reference::motions;
 use super::tendon::{self, Path, Tendon};
 use super::tree::Tree;
 use super::vocabulary::lists;
@@ -112,7 +111,7 @@ fn join(builder: &mut Builder, tree: &Tree, element: &Element, name: &Name) -> R
     }
     let to_base = tree.bodies[base].in_world.rotation.inverse();
     let (mut turns, mut slides) = (Vec::new(), Vec::new());
-    for (spin, velocity) in locked.iter().chain(&loose).flat_map(|joint| motions(tree, joint, &Point3::origin())) {
+    for (spin, velocity) in locked.iter().chain(&loose).flat_map(|joint| tree.motions(joint, &Point3::origin())) {
         if spin == Vector3::zeros() { slides.push(to_base * velocity) } else { turns.push(to_base * spin) }
     }
     let all_along = |axis: &Vector3<f64>| turns.iter().all(|turn| turn.cross(axis).norm() < PARALLEL);

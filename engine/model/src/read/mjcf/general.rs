@@ -70,6 +70,12 @@ impl General {
         Ok(all)
     }
 
+    /// Those of the gain and of the bias, as far as their types use them.
+    pub fn coefficients(&self) -> [[f64; 3]; 2] {
+        let gain = if self.gain_type == "affine" { self.gain } else { [self.gain[0], 0.0, 0.0] };
+        [gain, if self.bias_type == "affine" { self.bias } else { [0.0; 3] }]
+    }
+
     fn set_types(&mut self, dynamics: &'static str, gain: &'static str, bias: &'static str) {
         (self.dynamics, self.gain_type, self.bias_type) = (dynamics, gain, bias);
     }

@@ -14,9 +14,10 @@ mod geom;
 mod hull;
 mod mass;
 mod mesh;
-mod reference;
 mod tendon;
+mod transmission;
 mod tree;
+mod tuning;
 mod vocabulary;
 mod wrench;
 
@@ -24,6 +25,7 @@ use classes::Classes;
 use compiler::Compiler;
 use document::Document;
 use tree::Tree;
+use tuning::Tuning;
 
 use super::builder::formula::constant;
 use super::builder::names::Names;
@@ -46,7 +48,9 @@ pub fn read(source: &Source, path: &str, files: &dyn Resolver, options: &Options
     builder.draft.gravity = Some(VectorDraft::Components(gravity.into(), place.clone()));
     bodies::add(&mut builder, &tree)?;
     let tendons = tendon::add(&mut builder, &tree, &mut names)?;
-    actuator::add(&mut builder, &tree, &tendons, &mut names)?;
+    let mut tuning = Tuning::new(&tree, &tendons);
+    actuator::add(&mut builder, &tree, &tendons, &mut tuning, &mut names)?;
+    tuning.tune_springs(&mut builder)?;
     equality::add(&mut builder, &tree, &tendons, &mut names)?;
     contact::add(&mut builder, &tree, &meshes)?;
     builder.finish()

@@ -1,7 +1,5 @@
 //! Tendons. Each is a definition: its length.
 
-use nalgebra::Point3;
-
 use super::classes::{Element, missing, numbers};
 use super::tree::{Kind, Tree, passive};
 use super::vocabulary::refuse;
@@ -59,9 +57,7 @@ pub fn add<'a>(builder: &mut Builder, tree: &Tree<'a>, names: &mut Names) -> Res
             Path::Spatial(sites) => {
                 let position = |site: usize| call("pos", vec![named(&tree.sites[site].name)]);
                 let span = |ends: &[usize]| call("norm", vec![position(ends[1]) - position(ends[0])]);
-                let at = |site: usize| {
-                    tree.bodies[tree.sites[site].body].in_world * tree.sites[site].pose * Point3::origin()
-                };
+                let at = |site| tree.site_in_world(site);
                 let reference = sites.windows(2).map(|ends| (at(ends[1]) - at(ends[0])).norm()).sum();
                 let movers = |site: usize| tree.joints_above(tree.sites[site].body).filter(|&joint| is_loose(joint));
                 let moves = sites.windows(2).any(|ends| movers(ends[0]).ne(movers(ends[1])));

@@ -144,6 +144,29 @@ impl<'a> Tree<'a> {
         std::iter::successors(Some(body), |&body| (body > 0).then(|| self.bodies[body].parent))
     }
 
+    /// For each of the joint's velocities, in the world's axes: the angular velocity that it gives, and the velocity of
+    /// the material at `point`.
+    pub fn motions(&self, joint: &Joint, point: &Point3<f64>) -> Vec<(Vector3<f64>, Vector3<f64>)> {
+        let pose = &self.bodies[joint.body].in_world;
+        let slide = |axis| (Vector3::zeros(), axis);
+        let turn = |axis: Vector3<f64>, anchor: Vector3<f64>| {
+            (pose * axis, (pose * axis).cross(&(point - pose * Point3::from(anchor))))
+        };
+        let axes = [Vector3::x(), Vector3::y(), Vector3::z()];
+        match joint.kind {
+            Kind::Slide => vec![slide(pose * *joint.axis)],
+            Kind::Hinge => vec![turn(*joint.axis, joint.anchor)],
+            Kind::Compound(JointKind::Free(_)) => {
+                [axes.map(slide), axes.map(|axis| turn(axis, Vector3::zeros()))].concat()
+            }
+            Kind::Compound(_) => axes.map(|axis| turn(axis, joint.anchor)).into(),
+        }
+    }
+
+    pub fn site_in_world(&self, site: usize) -> Point3<f64> {
+        self.bodies[self.sites[site].body].in_world * self.sites[site].pose * Point3::origin()
+    }
+
     /// The elements in each section with the tag `section`.
     pub fn section(&self, section: &'a str) -> impl Iterator<Item = &'a Node> + use<'a> {
         self.root.children(section).flat_map(Node::elements)

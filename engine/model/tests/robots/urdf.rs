@@ -1,9 +1,9 @@
 //! What the URDF reader applies, lets pass and refuses.
 
-mod support;
-
 use qddot_model::{Diagnostic, Model, Source};
-use support::*;
+
+use crate::support::*;
+use crate::{accelerations, coordinates};
 
 fn robot(joint: &str, inertial: &str) -> String {
     format!(
@@ -31,7 +31,7 @@ fn a_urdf_turns_its_inertia_and_normalises_its_axis() {
 fn a_broken_urdf_is_refused_by_line_and_cause() {
     let hinge = r#"type="revolute">"#;
     for (text, words) in [
-        (robot(r#"type="floating">"#, BLOCK), ["joint `arm` is floating", "arm.urdf:4"]),
+        (robot(r#"type="floting">"#, BLOCK), ["did you mean `floating`", "arm.urdf:4"]),
         (robot(r#"type="revolute"><axis xyz="0 0 0"/>"#, BLOCK), ["zero axis", "arm.urdf:4"]),
         (robot(r#"type="revolute"><mimic joint="elbow"/>"#, BLOCK), ["no joint `elbow`", "arm.urdf:4"]),
         (robot(hinge, &BLOCK.replace("-0.5", "-0,5")), ["`xyz` in link `arm`", "arm.urdf:2"]),
@@ -235,4 +235,58 @@ fn what_a_joint_and_its_link_have_swapped_is_refused() {
     assert!(read(&format!(r#"{inertial}<dynamics damping="3"/>"#), "").unwrap_err().contains("`dynamics`"));
     assert!(read("", inertial).unwrap_err().contains("`inertial`"));
     assert_eq!(read(&format!(r#"{inertial}<dynamics damping="0"/>"#), ""), Ok(()));
+}
+
+#[test]
+fn a_floating_joint_is_the_same_as_a_freed_root() {
+    let state = ["base_wx=1", "base_wy=2", "base_vz=3", "base_qx=0.6", "base_qw=0.8"];
+    let jointed = robot("type='floating'>", BLOCK).replace("joint name=\"arm\"", "joint name='base'");
+    let expected = accelerations(&Model::parse("arm.urdf", &jointed, &state).unwrap());
+    // A root that is called `world` is freed too, and one that floats already is left as it is.
+    for text in [robot("type='fixed'>", BLOCK).replace("\"base\"", "'world'"), jointed] {
+        let model = Model::parse("arm.urdf", &text, &[&state[..], &["robot.floating=true"]].concat()).unwrap();
+        assert_eq!(coordinates(&model).len(), 7);
+        accelerations(&model).into_iter().zip(&expected).for_each(|(found, &expected)| assert_close(found, expected));
+    }
+}
+
+#[test]
+fn a_planar_joint_moves_across_its_axis() {
+    for (axis, normal) in [
+        ("1 0 0", "world.x"),
+        ("0 -2 0", "-world.y"),
+        ("0 0 1", "world.z"),
+        ("2 1 2", "(2*world.x + world.y + 2*world.z)/3"),
+    ] {
+        let text = robot(&format!("type='planar'><axis xyz='{axis}'/>"), BLOCK);
+        let model = Model::parse("arm.urdf", &text, &["arm_x=3", "arm_y=4", "arm_theta'=2"]).unwrap();
+        assert_close(value(&model, "norm(pos(arm_link.origin))"), 5.0);
+        assert_close(value(&model, &format!("dot(pos(arm_link.origin), {normal})")), 0.0);
+        assert_close(value(&model, &format!("dot(angvel(arm_link), {normal})")), 2.0);
+        assert_close(value(&model, "dot(arm_link.x, world.x) + dot(arm_link.y, world.y)"), 2.0);
+    }
+}
+
+#[test]
+fn a_mimic_joint_lends_its_friction_to_its_leader() {
+    let follower = "<link name='f'/><joint name='f' type='revolute'><parent link='base'/><child link='f'/>\
+        <mimic joint='arm' multiplier='-2'/><limit lower='0' upper='1'/><dynamics friction='3'/></joint></robot>";
+    let plain = robot(&format!("{HINGE}<dynamics friction='7'/>"), BLOCK);
+    let paired = robot(&format!("{HINGE}<dynamics friction='1'/>"), BLOCK).replace("</robot>", follower);
+    let [plain, paired] = [plain, paired].map(|text| Model::parse("arm.urdf", &text, &["arm'=1"]).unwrap());
+    assert_close(accelerations(&paired)[0], accelerations(&plain)[0]);
+    assert_eq!((paired.equations().frictions.len(), paired.equations().stops.len()), (1, 0));
+}
+
+#[test]
+fn a_range_or_a_friction_that_is_not_read_gets_a_warning() {
+    for (inside, words) in [
+        ("<limit lower='0' upper='0'/>", "empty range"),
+        ("<limits lower='0' upper='1'/>", "`limits` in joint `arm` is misspelt"),
+        ("<dynamics fricton='1'/>", "`fricton` in joint `arm` is misspelt"),
+    ] {
+        let model = Model::parse("arm.urdf", &robot(&format!("{HINGE}{inside}"), BLOCK), &[]).unwrap();
+        assert!(model.notes[0].message().contains(words), "{}", model.notes[0]);
+        assert!(model.equations().stops.is_empty());
+    }
 }
