@@ -1,7 +1,7 @@
 //! A model's declarations as they were written, in TOML or URDF: parsed, with no name looked up yet.
 
 use super::elaborate::ShapesDraft;
-use super::expression::{Syntax, Text};
+use super::expression::Syntax;
 use crate::{Diagnostic, Place, Rating};
 
 #[derive(Clone, Debug)]
@@ -52,6 +52,18 @@ pub struct Draft {
     /// The indices of the coordinates whose rates were set, and of the speeds that were.
     pub set_rates: Vec<usize>,
     pub set_speeds: Vec<usize>,
+}
+
+impl Draft {
+    /// The names that expressions can use, but for the multipliers.
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        let symbols = [&self.parameters, &self.coordinates, &self.inputs, &self.speeds, &self.states, &self.outputs];
+        (symbols.into_iter().flatten().map(|symbol| &symbol.name))
+            .chain(self.definitions.iter().map(|definition| &definition.0))
+            .chain(self.functions.iter().map(|function| &function.name))
+            .chain(self.bodies.iter().map(|body| &body.name))
+            .chain(self.points.iter().map(|point| &point.name))
+    }
 }
 
 /// Something misspelt or misplaced that a reader passed over, and the text that would mend its file.
@@ -226,8 +238,7 @@ pub struct FrictionDraft {
 #[derive(Clone, Debug)]
 pub struct EventDraft {
     pub name: Name,
-    /// Still text, since how `not` is read depends on the model's names.
-    pub when: Text,
+    pub when: Syntax,
     /// The points or velocities that a plastic impact brings to rest before `set`.
     pub strikes: Vec<Syntax>,
     /// The constraints that take no impulse in that impact.

@@ -5,7 +5,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::draft::{Name, VectorDraft};
-use super::expression::{Syntax, Text, normalize, parse};
+use super::expression::{Indices, Syntax, Text, normalize, parse};
 use crate::{Diagnostic, Place, Source};
 
 #[derive(Clone)]
@@ -13,9 +13,12 @@ pub struct Entry<'a> {
     pub key: Name,
     pub value: &'a DeValue<'a>,
     pub place: Place,
+    pub indices: Indices,
+    /// The byte at which the repeat starts that it is in.
+    pub position: Option<usize>,
 }
 
-/// A table whose keys are all known.
+/// A table whose keys are all known. At the top of a file, a key stands again for each part of a repeat that has it.
 pub struct Fields<'a>(Vec<Entry<'a>>);
 
 impl<'a> Fields<'a> {
@@ -31,6 +34,14 @@ impl<'a> Fields<'a> {
 
     pub fn get(&self, key: &str) -> Option<&Entry<'a>> {
         self.0.iter().find(|entry| entry.key.text == key)
+    }
+
+    pub fn into_entries(self) -> Vec<Entry<'a>> {
+        self.0
+    }
+
+    pub fn all(&self, key: &str) -> impl Iterator<Item = &Entry<'a>> {
+        self.0.iter().filter(move |entry| entry.key.text == key)
     }
 
     /// The elements of the array at `key`, or the one value there.
@@ -53,16 +64,31 @@ impl<'a> Fields<'a> {
         key: &str,
         reader: impl FnMut(&Entry<'a>) -> Result<T, Diagnostic>,
     ) -> Result<Vec<T>, Diagnostic> {
-        self.read(key, Entry::entries)?.unwrap_or_default().iter().map(reader).collect()
+        self.members(key, Entry::entries)?.iter().map(reader).collect()
+    }
+
+    /// What `open` finds in the tables at `key`, in the file's order. A repeat's parts stand where the repeat starts.
+    pub fn members(
+        &self,
+        key: &str,
+        open: impl Fn(&Entry<'a>) -> Result<Vec<Entry<'a>>, Diagnostic>,
+    ) -> Result<Vec<Entry<'a>>, Diagnostic> {
+        let mut members = self.all(key).map(open).collect::<Result<Vec<_>, _>>()?.concat();
+        if members.iter().any(|member| member.position.is_some()) {
+            members.sort_by_key(|member| member.position.unwrap_or(member.key.place.span.start));
+        }
+        Ok(members)
     }
 }
 
 /// The entries of `table`, in the file's order.
-pub fn entries<'a>(source: &Source, table: &'a DeTable<'a>) -> Vec<Entry<'a>> {
+pub fn entries<'a>(source: &Source, table: &'a DeTable<'a>, indices: &Indices) -> Vec<Entry<'a>> {
     let entry = |(key, value): (&Spanned<std::borrow::Cow<str>>, &'a Spanned<DeValue<'a>>)| Entry {
         key: Name { text: normalize(key.get_ref()), place: source.place(key.span()) },
         value: value.get_ref(),
         place: source.place(value.span()),
+        indices: indices.clone(),
+        position: None,
     };
     table.iter().map(entry).collect()
 }
@@ -79,21 +105,37 @@ impl<'a> Entry<'a> {
         self.key.place.error(format!("`{}` has no `{key}`", self.key.text)).help(format!("add `{example}`"))
     }
 
+    /// The same entry in another part.
+    pub fn with(&self, indices: &Indices, position: Option<usize>) -> Self {
+        Self { indices: indices.clone(), position, ..self.clone() }
+    }
+
+    /// The entries of a table whose keys are names, with the indices put into those.
     pub fn entries(&self) -> Result<Vec<Self>, Diagnostic> {
+        let mut entries = self.unstamped_entries()?;
+        for Self { key, .. } in &mut entries {
+            key.text = self.indices.name(&key.text, &key.place)?;
+        }
+        Ok(entries)
+    }
+
+    pub fn unstamped_entries(&self) -> Result<Vec<Self>, Diagnostic> {
         let table = self.value.as_table().ok_or_else(|| self.expected("a table"))?;
-        Ok(entries(&self.place.source, table))
+        self.indices.charge(table.keys().map(|key| key.get_ref().len()).sum(), &self.key.place)?;
+        let entries = entries(&self.place.source, table, &self.indices).into_iter();
+        Ok(entries.map(|entry| Self { position: self.position, ..entry }).collect())
     }
 
     pub fn fields(&self, known: &[&str]) -> Result<Fields<'a>, Diagnostic> {
-        Fields::new(self.entries()?, known)
+        Fields::new(self.unstamped_entries()?, known)
     }
 
     /// The elements, if this is an array.
     pub fn elements(&self) -> Option<Vec<Self>> {
         let element = |value: &'a Spanned<DeValue<'a>>| Self {
-            key: self.key.clone(),
             value: value.get_ref(),
             place: self.place.source.place(value.span()),
+            ..self.clone()
         };
         Some(self.value.as_array()?.iter().map(element).collect())
     }
@@ -105,6 +147,7 @@ impl<'a> Entry<'a> {
     pub fn text(&self) -> Result<Text, Diagnostic> {
         let content = self.value.as_str().ok_or_else(|| self.expected("text in quotes"))?;
         let quoted = self.place.text();
+        self.indices.charge(quoted.len(), &self.place)?;
         let quote = if quoted.starts_with("\"\"\"") || quoted.starts_with("'''") { 3 } else { 1 };
         let (start, end) = (self.place.span.start + quote, self.place.span.end - quote);
         let verbatim = quoted[quote..quoted.len() - quote].ends_with(content);
@@ -113,12 +156,19 @@ impl<'a> Entry<'a> {
     }
 
     pub fn name(&self) -> Result<Name, Diagnostic> {
-        self.text().map(|text| Name { text: normalize(text.content.trim()), place: text.place })
+        let Text { content, place } = self.text()?;
+        Ok(Name { text: self.indices.name(&normalize(content.trim()), &place)?, place })
+    }
+
+    /// `part` of its text, as an expression.
+    pub fn parse_part(&self, part: &str) -> Result<Syntax, Diagnostic> {
+        self.indices.stamp(&parse(&Text { content: part.into(), place: self.place.clone() })?)
     }
 
     pub fn expression(&self) -> Result<Syntax, Diagnostic> {
+        self.indices.charge(if self.value.is_str() { 0 } else { self.place.span.len() }, &self.place)?;
         let digits = match self.value {
-            DeValue::String(_) => return parse(&self.text()?),
+            DeValue::String(_) => return self.indices.stamp(&parse(&self.text()?)?),
             DeValue::Float(float) => float.as_str(),
             DeValue::Integer(integer) if integer.radix() == 10 => integer.as_str(),
             DeValue::Integer(_) => {

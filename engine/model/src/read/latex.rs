@@ -11,7 +11,8 @@ const COMMANDS: &str = "mathrm mathit mathbf mathsf mathtt mathcal text textrm b
 
 /// Only what a symbol can need is let through, so that a model cannot make a document read files or fail to compile.
 pub fn read(entry: &Entry) -> Result<String, Diagnostic> {
-    let text = entry.text()?;
+    let mut text = entry.text()?;
+    text.content = entry.indices.latex(&text.content, &text.place);
     let refuse = |message: String, help: &str| Err(text.place.error(message).help(help));
     if text.content.contains(char::is_control) {
         return refuse("this LaTeX holds a control character".into(), "use single quotes, as in `'\\theta'`");

@@ -12,6 +12,12 @@ pub const NAME_CHARACTERS: usize = 200;
 pub const COORDINATES: usize = 500;
 /// Declarations of all kinds.
 pub const NAMES: usize = 5_000;
+/// Parts of all the repeats, and terms of one sum.
+pub const PARTS: usize = 5_000;
+/// Repeats inside one another.
+pub const REPEAT_NESTING: usize = 3;
+/// The text that all repeats and sums come to.
+pub const STAMPED_BYTES: usize = 1_000_000;
 /// Elementary rotations in all bodies.
 pub const TURNS: usize = 20_000;
 /// Nodes in the graph while reading. Repeated differentiation is what reaches it.

@@ -33,9 +33,9 @@ fn a_stop_is_a_constraint_only_while_it_is_closed() {
 #[test]
 fn friction_follows_the_normal_force_however_that_is_written() {
     for contact in ["y >= 0", "0 <= y", "y = 0", "0 = y"] {
-        for slip in ["x'", "vel(block)"] {
+        for slip in [r#""x'""#, "'vel(block)'", r#"["x'", "y'"]"#] {
             let more = format!(
-                "constraints.floor = '{contact}'\nfriction.floor = {{ slip = \"{slip}\", force = 'mu*lambda_floor' }}"
+                "constraints.floor = '{contact}'\nfriction.floor = {{ slip = {slip}, force = 'mu*lambda_floor' }}"
             );
             let model = parse(&format!("{BLOCK}{more}"), &[]);
             assert_eq!(model.equations().frictions[0].slips.len(), 1, "the normal velocity is no slip");

@@ -3,6 +3,7 @@
 mod contacts;
 mod matrices;
 mod named;
+mod repeats;
 
 use qddot_model::{Equations, ForwardDynamics, Model};
 

@@ -218,6 +218,9 @@ impl Elaborator<'_> {
         let spelling = Spelling::of(name);
         let undotted = ["_dot", "dot"].iter().find_map(|ending| name.strip_suffix(ending)).or(name.strip_prefix('d'));
         match (known.clone().find(|other| Spelling::of(other) == spelling), undotted) {
+            _ if place.text().contains('{') => error.help(format!(
+                "where an index runs past an end, declare the name, as in `{name} = 0` under [definitions]"
+            )),
             (Some(other), _) => error.help(format!("did you mean `{other}`?")),
             (_, Some(stem)) if matches!(self.binding(stem), Some(Binding::Coordinate(_))) => {
                 error.help(format!("the rate of `{stem}` is `{stem}'`"))

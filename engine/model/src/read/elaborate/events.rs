@@ -4,15 +4,14 @@ use qddot_algebra::{Expr, Symbol, SymbolInfo};
 
 use super::{Answer, Attempt, Binding, Dependence, Elaborator, Query};
 use crate::read::draft::Name;
-use crate::read::expression::{Kind, Syntax, parse_condition};
+use crate::read::expression::{Kind, Syntax};
 use crate::{Constraint, Diagnostic, Event, Frame};
 
 impl Elaborator<'_> {
     /// `constraints` are all of the model's.
     pub(super) fn event(&self, index: usize, constraints: &[Constraint]) -> Result<Event, Diagnostic> {
         let (graph, draft) = (self.space.graph(), &self.draft.events[index]);
-        let condition = parse_condition(&draft.when, self.binding("not").is_some())?;
-        let when = self.resolve(|| self.predicate(&condition, false))?;
+        let when = self.resolve(|| self.predicate(&draft.when, false))?;
 
         let mut strikes = Vec::new();
         for (number, syntax) in draft.strikes.iter().enumerate() {

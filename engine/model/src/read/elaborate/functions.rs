@@ -154,6 +154,9 @@ impl Elaborator<'_> {
         match self.binding(name) {
             Some(Binding::Body(body)) => Ok(Some(body)),
             None if name == "world" => Ok(None),
+            None if place.text().contains('{') => Err(place.error(format!("there is no body `{name}`")).help(format!(
+                "where an index runs past an end, declare the body; an empty [bodies.{name}] is the world"
+            ))),
             _ => {
                 let bodies = self.draft.bodies.iter().map(|body| body.name.text.as_str()).chain(["world"]);
                 let error = place.error(format!("there is no body `{name}`"));

@@ -96,8 +96,12 @@ impl SymbolTable {
         }
         if self.bindings.insert(text.clone(), binding).is_some() {
             let first = self.names.iter().find(|first| first.text == *text).unwrap_or(name);
-            let help =
-                format!("it is also on line {} of {}; rename one", first.place.line(), first.place.source.name());
+            let (line, file) = (first.place.line(), first.place.source.name());
+            let help = if first.place.span == name.place.span && file == name.place.source.name() {
+                format!("each part of a repeat needs a name of its own, with the index in it, such as `{text}_i`")
+            } else {
+                format!("it is also on line {line} of {file}; rename one")
+            };
             return Err(name.place.error(format!("`{text}` is declared twice")).help(help));
         }
         self.names.push(name.clone());
@@ -120,12 +124,7 @@ impl SymbolTable {
 }
 
 fn check_sizes(draft: &Draft, multipliers: &[Name]) -> Result<(), Diagnostic> {
-    let symbols = [&draft.parameters, &draft.coordinates, &draft.inputs, &draft.speeds, &draft.states, &draft.outputs];
-    let mut all = (symbols.into_iter().flatten().map(|symbol| &symbol.name))
-        .chain(draft.definitions.iter().map(|definition| &definition.0))
-        .chain(draft.functions.iter().map(|function| &function.name))
-        .chain(draft.bodies.iter().map(|body| &body.name))
-        .chain(draft.points.iter().map(|point| &point.name))
+    let mut all = (draft.names())
         .chain(draft.loads.iter().map(|load| &load.name))
         .chain(draft.stops.iter().filter(|stop| !stop.is_limit).map(|stop| &stop.name))
         .chain(draft.frictions.iter().map(|friction| &friction.name))

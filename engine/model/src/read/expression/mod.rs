@@ -1,10 +1,12 @@
 //! The expression language of model files: text in, a [`Syntax`] tree with places out.
 
+mod indices;
 mod parser;
 mod token;
 
 use qddot_algebra::Rational;
 
+pub use indices::{Indices, Repeat};
 pub use parser::{parse, parse_condition};
 pub use token::{is_name_part, is_name_start, normalize};
 

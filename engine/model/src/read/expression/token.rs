@@ -70,6 +70,20 @@ fn number_length(text: &str) -> usize {
     end
 }
 
+/// What follows the `{i + 1}` that `text` starts with, if it does.
+fn after_index(text: &str) -> Option<&str> {
+    let inner = text.strip_prefix('{')?;
+    inner[inner.find(['{', '}'])?..].strip_prefix('}')
+}
+
+fn name_length(text: &str) -> usize {
+    let mut rest = text.trim_start_matches(is_name_part);
+    while let Some(after) = after_index(rest) {
+        rest = after.trim_start_matches(is_name_part);
+    }
+    text.len() - rest.len()
+}
+
 fn advice(c: char) -> &'static str {
     match c {
         '!' | '≠' | '~' => "conditions are written with `<`, `>`, `and`, `or` and `not`",
@@ -95,8 +109,8 @@ pub fn tokenize(text: &Text) -> Result<Vec<Lexeme>, Diagnostic> {
                 length = number_length(rest);
                 Token::Number
             }
-            _ if is_name_start(c) => {
-                length = rest.find(|c| !is_name_part(c)).unwrap_or(rest.len());
+            _ if is_name_start(c) || after_index(rest).is_some_and(|after| after.starts_with(is_name_part)) => {
+                length = name_length(rest);
                 Token::Name
             }
             _ if let Some(&(sign, token)) = SIGNS.iter().find(|sign| rest.starts_with(sign.0)) => {

@@ -1,9 +1,9 @@
 //! The tables of constraints, frictions and events.
 
 use crate::Diagnostic;
-use crate::read::draft::{Draft, EventDraft, FrictionDraft, StopDraft};
+use crate::read::draft::{Draft, EventDraft, FrictionDraft, StopDraft, VectorDraft};
 use crate::read::entry::Entry;
-use crate::read::expression::{Kind, Relation, Syntax, Text, parse};
+use crate::read::expression::{Kind, Relation, Syntax, Text, parse, parse_condition};
 
 /// Adds an equation to the constraints of `draft`, or an inequality to its stops.
 pub fn constraint(entry: &Entry, draft: &mut Draft) -> Result<(), Diagnostic> {
@@ -14,7 +14,7 @@ pub fn constraint(entry: &Entry, draft: &mut Draft) -> Result<(), Diagnostic> {
     } else {
         (entry.text()?, None)
     };
-    let (name, Syntax { kind, place }) = (entry.key.clone(), parse(&holds)?);
+    let (name, Syntax { kind, place }) = (entry.key.clone(), entry.indices.stamp(&parse(&holds)?)?);
     let refuse = |what: &str, help| Err(place.error(format!("constraint `{}` is {what}", entry.key.text)).help(help));
     let (left, (relation, right)) = match kind {
         Kind::Compare(left, mut rest) if rest.len() == 1 => (*left, rest.remove(0)),
@@ -41,21 +41,30 @@ pub fn constraint(entry: &Entry, draft: &mut Draft) -> Result<(), Diagnostic> {
 
 pub fn friction(entry: &Entry) -> Result<FrictionDraft, Diagnostic> {
     let fields = entry.fields(&["slip", "force", "breakaway"])?;
-    let required = |key, example| fields.read(key, Entry::expression)?.ok_or_else(|| entry.missing(key, example));
+    let slip = match fields.read("slip", Entry::vector)?.ok_or_else(|| entry.missing("slip", "slip = \"x'\""))? {
+        VectorDraft::Expression(slip) => slip,
+        VectorDraft::Components(components, place) => {
+            let along = |(part, axis): (Syntax, &str)| {
+                (false, part * Syntax::new(Kind::Member("world".into(), axis.into()), &place))
+            };
+            Syntax::new(Kind::Sum(components.into_iter().zip(["x", "y", "z"]).map(along).collect()), &place)
+        }
+    };
+    let force = fields.read("force", Entry::expression)?;
     Ok(FrictionDraft {
         name: entry.key.clone(),
-        slip: required("slip", "slip = \"x'\"")?,
-        force: required("force", "force = \"mu*lambda_floor\"")?,
+        slip,
+        force: force.ok_or_else(|| entry.missing("force", "force = \"mu*lambda_floor\""))?,
         breakaway: fields.read("breakaway", Entry::expression)?,
     })
 }
 
-pub fn event(entry: &Entry) -> Result<EventDraft, Diagnostic> {
+pub fn event(entry: &Entry, not_is_a_name: bool) -> Result<EventDraft, Diagnostic> {
     let fields = entry.fields(&["when", "strike", "release", "set"])?;
     let when = fields.read("when", Entry::text)?.ok_or_else(|| entry.missing("when", "when = \"y < 0\""))?;
     let assignment = |entry: &Entry| {
         let target = Text { content: entry.key.text.clone(), place: entry.key.place.clone() };
-        Ok((parse(&target)?, entry.expression()?))
+        Ok((entry.indices.stamp(&parse(&target)?)?, entry.expression()?))
     };
     if let (Some(release), None) = (fields.get("release"), fields.get("strike")) {
         let error = release.key.place.error(format!("event `{}` strikes nothing", entry.key.text));
@@ -63,7 +72,7 @@ pub fn event(entry: &Entry) -> Result<EventDraft, Diagnostic> {
     }
     Ok(EventDraft {
         name: entry.key.clone(),
-        when,
+        when: entry.indices.stamp(&parse_condition(&when, not_is_a_name)?)?,
         strikes: fields.list("strike").iter().map(Entry::expression).collect::<Result<_, _>>()?,
         released: fields.list("release").iter().map(Entry::name).collect::<Result<_, _>>()?,
         set: fields.read_each("set", assignment)?,

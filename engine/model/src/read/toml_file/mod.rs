@@ -2,6 +2,7 @@
 
 mod bodies;
 mod contacts;
+mod repeats;
 mod symbols;
 mod syntax;
 
@@ -13,6 +14,7 @@ use toml::de::DeTable;
 
 use super::draft::Draft;
 use super::entry::{Entry, Fields, entries};
+use super::expression::Indices;
 use super::robot;
 use crate::{Diagnostic, Source};
 
@@ -39,14 +41,16 @@ const KEYS: &[&str] = &[
     "drives",
     "states",
     "outputs",
+    "repeat",
 ];
 
 pub fn read(source: &Source, files: &robot::Loader) -> Result<Draft, Diagnostic> {
     let table = DeTable::parse(source.text()).map_err(|error| syntax_error(source, &error))?;
-    let top = entries(source, table.get_ref());
+    let top = entries(source, table.get_ref(), &Indices::default());
     // First, since a later format's keys would otherwise be reported as slips.
     top.iter().filter(|entry| entry.key.text == "format").try_for_each(check_format)?;
-    let file = Fields::new(top, &[KEYS, robot::KEYS].concat())?;
+    let known = [KEYS, robot::KEYS].concat();
+    let (file, indices) = repeats::stamped(Fields::new(top, &known)?, &known)?;
 
     let mut draft = robot::read(&file, files)?;
     draft.description = opening_comment(source.text());
@@ -66,20 +70,21 @@ pub fn read(source: &Source, files: &robot::Loader) -> Result<Draft, Diagnostic>
     draft.drives.extend(file.read_each("drives", named)?);
     file.read_each("constraints", |entry| constraint(entry, &mut draft))?;
     draft.frictions.extend(file.read_each("friction", friction)?);
-    draft.events.extend(file.read_each("events", event)?);
     let bodies = file.read_each("bodies", |entry| body(entry, &mut draft))?;
     robot::add_bodies(&mut draft, bodies)?;
     draft.points.extend(file.read_each("points", point)?);
     draft.loads.extend(file.read_each("loads", load)?);
+    let not_is_a_name = draft.names().any(|name| name.text == "not");
+    draft.events.extend(file.read_each("events", |entry| event(entry, not_is_a_name))?);
 
-    if let Some(energy) =
-        file.read("energy", |entry| entry.fields(&["kinetic", "potential", "dissipation", "lagrangian"]))?
-    {
+    for table in file.all("energy") {
+        let energy = table.fields(&["kinetic", "potential", "dissipation", "lagrangian"])?;
         draft.kinetic.extend(energy.read("kinetic", Entry::expression)?);
         draft.potential.extend(energy.read("potential", Entry::expression)?);
         draft.dissipation.extend(energy.read("dissipation", Entry::expression)?);
         draft.lagrangian.extend(energy.read("lagrangian", Entry::expression)?);
     }
+    repeats::refuse_hidden_names(&draft, &indices)?;
     Ok(draft)
 }
 

@@ -1,14 +1,29 @@
 //! The tables that declare symbols: parameters, coordinates, inputs, speeds, states, outputs, definitions and functions.
 
+use rustc_hash::FxHashSet;
+
 use crate::Diagnostic;
 use crate::read::draft::{Draft, FunctionDraft, Name, SymbolDraft};
 use crate::read::entry::{Entry, Fields};
 
+/// What `declared` makes of each entry in the table at `key`. A list of names may stand for that table.
+fn table_or_list<T>(
+    file: &Fields,
+    key: &str,
+    listed: impl Fn(Name) -> T,
+    declared: impl Fn(&Entry) -> Result<T, Diagnostic>,
+) -> Result<Vec<T>, Diagnostic> {
+    // An element keeps the key of its list.
+    let lists: FxHashSet<_> =
+        file.all(key).filter(|table| table.value.is_array()).map(|list| list.key.place.span.start).collect();
+    let read = |entry: &Entry| {
+        if lists.contains(&entry.key.place.span.start) { entry.name().map(&listed) } else { declared(entry) }
+    };
+    file.members(key, |table| table.elements().map_or_else(|| table.entries(), Ok))?.iter().map(read).collect()
+}
+
 pub fn symbols(file: &Fields, key: &str, known: &[&str]) -> Result<Vec<SymbolDraft>, Diagnostic> {
-    match file.get(key).and_then(Entry::elements) {
-        Some(names) => names.iter().map(|entry| entry.name().map(SymbolDraft::new)).collect(),
-        None => file.read_each(key, |entry| symbol(entry, known)),
-    }
+    table_or_list(file, key, SymbolDraft::new, |entry| symbol(entry, known))
 }
 
 fn symbol(entry: &Entry, known: &[&str]) -> Result<SymbolDraft, Diagnostic> {
@@ -93,10 +108,7 @@ pub fn definition(entry: &Entry, draft: &mut Draft) -> Result<(), Diagnostic> {
 pub fn functions(file: &Fields) -> Result<Vec<FunctionDraft>, Diagnostic> {
     let unspecified =
         |name: Name| FunctionDraft { name, arguments: Vec::new(), law: None, latex: None, comment: String::new() };
-    match file.get("functions").and_then(Entry::elements) {
-        Some(names) => names.iter().map(|entry| entry.name().map(unspecified)).collect(),
-        None => file.read_each("functions", function),
-    }
+    table_or_list(file, "functions", unspecified, function)
 }
 
 fn function(entry: &Entry) -> Result<FunctionDraft, Diagnostic> {
