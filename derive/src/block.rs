@@ -76,6 +76,29 @@ impl Math {
         }
     }
 
+    /// Adds each symbol that it shows to `symbols`.
+    pub fn collect(&self, symbols: &mut impl Extend<Symbol>) {
+        let mut pending = match self {
+            Self::Formula(formula) | Self::Decimal(formula) => vec![formula],
+            Self::Matrix(rows) => rows.iter().flatten().collect(),
+            Self::Partial(of, by) => return symbols.extend([*of, *by]),
+            Self::Transposed(name) => return symbols.extend([*name]),
+            Self::Product(members) | Self::Sum(members) => return members.iter().for_each(|one| one.collect(symbols)),
+            Self::Negative(inner) | Self::Rate(inner) | Self::Determinant(inner) => return inner.collect(symbols),
+            Self::Dot(a, b) | Self::Relation(a, _, b) => {
+                return [a, b].into_iter().for_each(|one| one.collect(symbols));
+            }
+        };
+        while let Some(formula) = pending.pop() {
+            match formula {
+                Formula::Symbol(symbol) => symbols.extend([*symbol]),
+                Formula::Apply(partial, _) => symbols.extend([partial.function]),
+                _ => {}
+            }
+            pending.extend(formula.parts());
+        }
+    }
+
     pub fn column(entries: impl IntoIterator<Item = Formula>) -> Self {
         Self::Matrix(entries.into_iter().map(|entry| vec![entry]).collect())
     }
@@ -102,6 +125,8 @@ pub(super) enum Role {
     Term,
     /// A script has no use for it, and shows it as a comment.
     Remark,
+    /// Says again, in another way, what other statements say. A script shows it as a comment, and JSON leaves it out.
+    Restatement,
     /// A script adds it to the list of this name.
     Equation(&'static str),
 }
@@ -132,6 +157,10 @@ impl Statement {
     /// What stands between its members, with a space on either side.
     pub fn sign(&self, notation: Notation) -> &'static str {
         self.comparison.map_or(" = ", |comparison| comparison.sign(notation))
+    }
+
+    pub fn is_equation(&self) -> bool {
+        matches!(self.role, Role::Equation(_) | Role::Restatement)
     }
 
     pub fn beside(self, beside: bool) -> Self {

@@ -104,6 +104,12 @@ impl<'m> Typesetter<'m> {
         self.format.width() - if self.is_numbered { number } else { 0.0 }
     }
 
+    /// The same document, going on in `model`, whose graph is a later copy of this one's.
+    pub(crate) fn continued<'n>(self, model: &'n Equations) -> Typesetter<'n> {
+        let Self { format, writer, blocks, results, is_numbered, figure, .. } = self;
+        Typesetter { model, format, writer: writer.continued(model), blocks, results, is_numbered, figure }
+    }
+
     /// Adds the title.
     pub fn title(&mut self, words: &str) {
         self.blocks.push(Block::Heading(1, words.into()));
@@ -177,7 +183,6 @@ impl<'m> Typesetter<'m> {
     /// Adds statements, after the terms that were named in writing them. They join the group before if it is of
     /// their kind.
     pub(crate) fn state(&mut self, statements: Vec<Statement>) {
-        let is_equation = |statement: &Statement| matches!(statement.role, Role::Equation(_));
         if !self.writer.pending.is_empty() && matches!(self.blocks.last(), Some(Block::Prose(_))) {
             // The sentence announces `statements`, so the terms go before it.
             let terms = [
@@ -188,7 +193,7 @@ impl<'m> Typesetter<'m> {
         }
         for statement in std::mem::take(&mut self.writer.pending).into_iter().chain(statements) {
             match self.blocks.last_mut() {
-                Some(Block::Statements(group)) if is_equation(&group[0]) == is_equation(&statement) => {
+                Some(Block::Statements(group)) if group[0].is_equation() == statement.is_equation() => {
                     group.push(statement);
                 }
                 _ => self.blocks.push(Block::Statements(vec![statement])),

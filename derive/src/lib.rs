@@ -18,6 +18,7 @@ mod block;
 mod derivation;
 mod derived;
 mod document;
+mod factors;
 mod figure;
 mod matrix;
 mod names;
@@ -25,6 +26,7 @@ mod render;
 mod short;
 #[cfg(test)]
 mod tests;
+mod unused;
 mod writer;
 
 pub use derivation::{Derivation, Form, as_title};

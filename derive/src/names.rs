@@ -54,6 +54,13 @@ pub(super) enum Kind {
     Array,
 }
 
+/// Before or after a jump.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Side {
+    Before,
+    After,
+}
+
 pub(super) struct Names<'m> {
     graph: &'m Graph,
     pub printer: Printer<'m>,
@@ -61,6 +68,8 @@ pub(super) struct Names<'m> {
     taken: FxHashSet<(Spelling, bool)>,
     of_model: FxHashSet<Spelling>,
     aliases: Vec<(Symbol, Label)>,
+    /// What the printer has been told to call otherwise.
+    renamed: Vec<(Symbol, String)>,
 }
 
 impl<'m> Names<'m> {
@@ -72,13 +81,86 @@ impl<'m> Names<'m> {
             let aliases = symbols.iter().filter_map(|&symbol| graph.info(symbol).latex);
             of_model.extend(aliases.map(|latex| Spelling::of(&latex.replace(['\\', '{', '}'], ""))));
         }
-        let built_in = BUILT_IN.into_iter().chain(model.bodies.iter().map(|body| body.name.as_str())).map(Spelling::of);
-        let taken = of_model.iter().cloned().chain(built_in).map(|spelling| (spelling, false)).collect();
-        let mut names = Self { graph, printer, taken, of_model, aliases: Vec::new() };
+        let of_definitions = model.definitions.iter().map(|definition| Spelling::of(&definition.0));
+        let taken = of_model
+            .iter()
+            .cloned()
+            .chain(of_definitions)
+            .chain(BUILT_IN.map(Spelling::of))
+            .map(|spelling| (spelling, false))
+            .collect();
+        let mut names = Self { graph, printer, taken, of_model, aliases: Vec::new(), renamed: Vec::new() };
         if names.printer.notation() == Notation::Latex {
             symbols.into_iter().for_each(|symbol| names.lower_subscript(symbol));
         }
         names
+    }
+
+    /// The same names for `model`, whose graph is a later copy of this one's.
+    pub fn continued<'n>(self, model: &'n Equations, has_decimals: bool) -> Names<'n> {
+        let Self { printer: old, taken, of_model, aliases, renamed, .. } = self;
+        let printer = Printer::new(model.graph(), old.notation());
+        let mut printer = if has_decimals { printer.with_decimals() } else { printer };
+        renamed.iter().for_each(|(symbol, printed)| printer.rename(*symbol, printed.clone()));
+        Names { graph: model.graph(), printer, taken, of_model, aliases, renamed }
+    }
+
+    fn rename(&mut self, symbol: Symbol, printed: String) {
+        self.printer.rename(symbol, printed.clone());
+        self.renamed.push((symbol, printed));
+    }
+
+    /// Gives a symbol that is already in use another name.
+    pub fn respell(&mut self, symbol: Symbol, stem: &str, subscript: &[Label], kind: Kind) {
+        let info = self.graph.info(self.declare(stem, subscript, kind));
+        self.rename(symbol, self.printer.notation().name(&info));
+        self.graph.describe(symbol, |old| *old = info);
+    }
+
+    /// Declares the momentum of `coordinate`, as `info` describes it.
+    pub fn adopt(&mut self, info: SymbolInfo, coordinate: Symbol) -> Symbol {
+        let symbol = self.graph.declare(info);
+        self.take_momentum(symbol, coordinate);
+        symbol
+    }
+
+    /// Reserves the name of `momentum`, which follows the number of its `coordinate` if that goes by one.
+    pub fn take_momentum(&mut self, momentum: Symbol, coordinate: Symbol) {
+        let info = self.graph.info(momentum);
+        match self.aliases.iter().find(|alias| alias.0 == coordinate).map(|alias| alias.1.clone()) {
+            Some(number) => {
+                self.respell(momentum, "p", &[number], if info.constant { Kind::Constant } else { Kind::Scalar })
+            }
+            None => drop(self.taken.insert(self.key(&info, Kind::Scalar))),
+        }
+    }
+
+    /// A symbol for the value of `symbol` on one `side` of a jump: x'⁻ or x'⁺.
+    pub fn on_side(&mut self, symbol: Symbol, side: Side) -> Symbol {
+        let (word, raised, sign) = if side == Side::After { ("plus", '⁺', '+') } else { ("minus", '⁻', '-') };
+        let (old, printed) = (self.graph.info(symbol), self.printer.symbol(symbol));
+        let mut info = SymbolInfo::variable(&format!("{}_{word}", old.name));
+        info.primes = old.primes;
+        while !self.taken.insert((Spelling::of(&info.full_name()), false)) {
+            info.name.push('_');
+        }
+        let marked = self.graph.declare(info);
+        match self.printer.notation() {
+            Notation::Unicode => self.rename(marked, format!("{printed}{raised}")),
+            Notation::Latex if printed.contains('^') => self.rename(marked, format!("{{{printed}}}^{{{sign}}}")),
+            Notation::Latex => self.rename(marked, format!("{printed}^{{{sign}}}")),
+            _ => {}
+        }
+        marked
+    }
+
+    /// Λ_floor, the impulse of λ_floor.
+    pub fn impulse(&mut self, multiplier: Symbol) -> Symbol {
+        let name = self.graph.name(multiplier);
+        let label = [Label::word(name.strip_prefix("lambda_").unwrap_or(&name))];
+        let symbol = self.family(&["Lambda", "P", "J"], &[label.to_vec()], Kind::Constant)[0];
+        self.graph.describe(symbol, |info| info.rank = i8::MAX);
+        symbol
     }
 
     /// Sets `Ixx`, `kp` and `mB` as a letter with a subscript, unless the model has that name as well.
@@ -97,7 +179,7 @@ impl<'m> Names<'m> {
         if is_subscript && is_free && info.latex.is_none() && !matches!(letter, "Q" | "p") {
             info.latex = Some(format!("{letter}_{{{rest}}}"));
             self.taken.insert((spelling, false));
-            self.printer.rename(symbol, Notation::Latex.name(&info));
+            self.rename(symbol, Notation::Latex.name(&info));
         }
     }
 
@@ -119,7 +201,7 @@ impl<'m> Names<'m> {
         let mut info = self.graph.info(self.declare(stem, &[Label::number(index)], Kind::Scalar));
         self.aliases.push((symbol, Label::number(index)));
         for derivative in with_derivatives(model, symbol) {
-            self.printer.rename(derivative, self.printer.notation().name(&info));
+            self.rename(derivative, self.printer.notation().name(&info));
             info = info.derivative();
         }
         self.graph.declare(self.graph.info(symbol))
@@ -220,11 +302,19 @@ fn with_derivatives(model: &Equations, symbol: Symbol) -> Vec<Symbol> {
     std::iter::successors(Some(symbol), next).take(3).collect()
 }
 
+/// Those of the constraints and drives, and of the stops and frictions.
+pub(super) fn all_multipliers(model: &Equations) -> Vec<Symbol> {
+    let stops = model.stops.iter().filter(|stop| !stop.is_limit).map(|stop| &stop.constraint);
+    let others = stops.chain(model.frictions.iter().flat_map(|friction| &friction.slips));
+    model.multipliers().into_iter().chain(others.map(|constraint| constraint.multiplier)).collect()
+}
+
 /// Every symbol that has a name in the model.
 pub(super) fn symbols_of(model: &Equations) -> Vec<Symbol> {
     let mut symbols = vec![model.time];
     symbols.extend(model.parameters.iter().map(|parameter| parameter.symbol));
-    symbols.extend([model.positions(), model.rates(), model.accelerations(), model.multipliers()].concat());
+    symbols.extend([model.positions(), model.rates(), model.accelerations(), all_multipliers(model)].concat());
+    symbols.extend(model.kept.iter().map(|kept| kept.symbol));
     symbols.extend(model.speeds.iter().flat_map(|speed| [speed.symbol, speed.derivative]));
     symbols.extend(model.states.iter().flat_map(|state| [state.symbol, state.rate]));
     symbols.extend(model.inputs.iter().map(|input| input.symbol));

@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Formula, Symbol};
 use qddot_model::Constraint;
 
-use super::{DerivationBuilder, EquationsOfMotion, exprs, numbered, without};
+use super::{DerivationBuilder, EquationsOfMotion, Form, exprs, numbered, without};
 use crate::block::{Math, Phrase, Statement, is_zero, phrase, total};
 use crate::matrix::EntryNaming;
 use crate::names::Kind;
@@ -12,7 +12,8 @@ impl DerivationBuilder<'_> {
     /// Each multiplier that is not 0 by definition, with its row of K. The drives come last.
     pub(super) fn reaction_rows(&self) -> Vec<(Symbol, Vec<Expr>)> {
         let model = self.model;
-        let independent = model.constraints.iter().filter(|constraint| !constraint.redundant);
+        let independent =
+            model.constraints.iter().filter(|constraint| !constraint.redundant).chain(self.stops_in_equations());
         // Differentiating forward keeps the parts of the constraint, so named terms serve for both.
         let row = |constraint: &Constraint| {
             self.pruned(&self.graph.jacobian(&self.pruned(&[constraint.on_rates]), &model.rates())[0])
@@ -21,6 +22,12 @@ impl DerivationBuilder<'_> {
             |index| (0..model.coordinates.len()).map(move |k| if k == index { Expr::ONE } else { Expr::ZERO });
         let drives = model.drives.iter().map(|drive| (drive.multiplier, unit_row(drive.coordinate).collect()));
         independent.map(|constraint| (constraint.multiplier, row(constraint))).chain(drives).collect()
+    }
+
+    /// The stops whose reactions stand in the equations. The solved form has each mode apart.
+    pub(super) fn stops_in_equations(&self) -> Vec<&Constraint> {
+        let stops = self.shown_stops().into_iter().filter(|_| self.options.form != Form::Solved);
+        stops.map(|stop| &stop.constraint).collect()
     }
 
     /// `roots` without the coordinates that cancel in them, such as a wheel's angle in where it touches the ground.
@@ -52,12 +59,15 @@ impl DerivationBuilder<'_> {
     pub(super) fn constraints(&mut self, dynamics: &EquationsOfMotion) -> Vec<Option<Symbol>> {
         let model = self.model;
         let none = vec![None; model.coordinates.len()];
-        if model.constraints.is_empty() {
+        if model.constraints.is_empty() && self.shown_stops().is_empty() {
             self.drives(dynamics);
             return none;
         }
         self.page.heading("Constraints");
-        self.state_constraints(&model.constraints.iter().collect::<Vec<_>>());
+        if !model.constraints.is_empty() {
+            self.state_constraints(&model.constraints.iter().collect::<Vec<_>>());
+        }
+        self.state_stops();
         let redundant = model.constraints.iter().filter(|constraint| constraint.redundant);
         for constraint in redundant {
             let name = Phrase::name(&constraint.name);
@@ -111,7 +121,13 @@ impl DerivationBuilder<'_> {
             false => names.mention("K", &[], Kind::Array),
         };
         let (multipliers, rows): (Vec<_>, Vec<_>) = dynamics.reactions.iter().cloned().unzip();
-        let kinds: Vec<_> = self.model.constraints.iter().map(|constraint| constraint.on_positions.is_some()).collect();
+        let kinds: Vec<_> = self
+            .model
+            .constraints
+            .iter()
+            .chain(self.stops_in_equations())
+            .map(|constraint| constraint.on_positions.is_some())
+            .collect();
         let by = match (kinds.contains(&true), kinds.contains(&false)) {
             (true, false) => "the coordinates",
             (false, true) => "the rates",

@@ -87,18 +87,30 @@ impl DerivationBuilder<'_> {
         };
         let mut left = self.page.writer.write_all(&[&dynamics.inertial[..], &dynamics.applied].concat());
         let applied = left.split_off(symbols.len());
-        let equation = |(index, (left, applied))| {
-            let applied = self.with_drag_last(applied);
-            Statement::new(
-                Role::Equation("equations"),
-                Math::Formula(left),
-                [total([applied, self.reaction(dynamics, index)]).into()],
-            )
-        };
-        let statements = left.into_iter().zip(applied).enumerate().map(equation).collect();
+        let is_lagrange = matches!(dynamics.route, Route::Lagrange);
+        let momenta = if is_lagrange { self.cyclic_momenta() } else { Vec::new() };
+        let (mut statements, mut sides) = (Vec::new(), Vec::new());
+        for (index, (mut left, applied)) in left.into_iter().zip(applied).enumerate() {
+            if !self.potential_terms.is_empty() && !self.page.writer.is_large {
+                left = self.with_effective_slope(dynamics.inertial[index], symbols[index], 1);
+            }
+            let right = total([self.with_drag_last(applied), self.reaction(dynamics, index)]);
+            let (left, right) = match momenta.iter().find(|cyclic| cyclic.0 == index) {
+                Some((_, momentum)) => (Math::from(momentum.clone()).rate(), total([])),
+                None => {
+                    sides.push((symbols[index], [left.clone(), right.clone()]));
+                    (left.into(), right)
+                }
+            };
+            statements.push(Statement::new(Role::Equation("equations"), left, [right.into()]));
+        }
         let template = numbered(symbols.len(), "{}'s equation for {}:", "{}'s equations for {}:");
         self.page.say(phrase!(template, builder, listed(&symbols)));
         self.page.state(statements);
+        if !self.options.steps || !self.potential_terms.is_empty() {
+            self.first_integrals(momenta);
+        }
+        self.cancel_common_factors(&sides, symbols.len() == 1);
     }
 
     /// A sum with the terms that hold a velocity collected after the others.

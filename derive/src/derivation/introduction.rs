@@ -1,9 +1,9 @@
 //! What stands before and after the equations of motion: the symbols, and the equations that go beside them.
 
-use qddot_algebra::{Expr, Symbol};
-use qddot_model::{Body, Equations, Input, Parameter};
+use qddot_algebra::{Expr, Formula, Symbol};
+use qddot_model::{Body, Equations, Input, Kept, Parameter};
 
-use super::{DerivationBuilder, EquationsOfMotion, exprs, numbered};
+use super::{DerivationBuilder, EquationsOfMotion, Form, numbered};
 use crate::block::{Math, Phrase, Role, Statement, phrase, size};
 use crate::names::{Kind, Label};
 
@@ -27,6 +27,7 @@ impl DerivationBuilder<'_> {
             self.list_symbols();
         }
         self.tied_parameters();
+        self.kept_definitions();
     }
 
     fn number_long_names(&mut self) {
@@ -87,13 +88,24 @@ impl DerivationBuilder<'_> {
             );
             sentences = sentences.then(phrase!(template, listed(&inputs)));
         }
+        let (functions, parameters): (Vec<_>, Vec<_>) =
+            model.parameters.iter().partition(|parameter| model.is_function(parameter.symbol));
+        if !functions.is_empty() {
+            let template = numbered(
+                functions.len(),
+                " The function {} is left unspecified.",
+                " The functions {} are left unspecified.",
+            );
+            sentences =
+                sentences.then(phrase!(template, Phrase::list(functions.iter().map(|function| function.symbol))));
+        }
         let describe = |parameter: &Parameter| match parameter.comment.trim() {
             "" => Phrase::from(parameter.symbol),
             comment => phrase!("{} ({})", parameter.symbol, comment),
         };
-        if !model.parameters.is_empty() && !self.options.fold {
-            let template = numbered(model.parameters.len(), " The parameter is {}.", " The parameters are {}.");
-            sentences = sentences.then(phrase!(template, Phrase::list(model.parameters.iter().map(describe))));
+        if !parameters.is_empty() && !self.options.fold {
+            let template = numbered(parameters.len(), " The parameter is {}.", " The parameters are {}.");
+            sentences = sentences.then(phrase!(template, Phrase::list(parameters.into_iter().map(describe))));
         }
         self.page.say(sentences);
     }
@@ -110,7 +122,7 @@ impl DerivationBuilder<'_> {
             "Some parameters are tied to others:",
         ));
         let mut statement = |(symbol, value)| {
-            let value = self.page.writer.write(value);
+            let value = self.page.writer.write_tie(symbol, value);
             let is_short = size(&value) <= 6;
             Statement::new(Role::Remark, symbol, [Math::from(value)]).beside(is_short)
         };
@@ -118,7 +130,24 @@ impl DerivationBuilder<'_> {
         self.page.state(statements);
     }
 
-    pub(super) fn conclude(&mut self, dynamics: &EquationsOfMotion) {
+    fn kept_definitions(&mut self) {
+        let mut kept: Vec<_> = self.model.kept.iter().collect();
+        kept.sort_by_key(|kept| kept.value);
+        let define = |kept: &Kept| Statement::definition(kept.symbol, self.page.writer.write_definition(kept));
+        let statements: Vec<_> = kept.into_iter().map(define).collect();
+        if !statements.is_empty() {
+            self.page.prose("By definition,");
+            self.page.state(statements);
+        }
+    }
+
+    /// What goes beside the equations. `rewrite` puts the model's expressions in the variables of the form.
+    pub(super) fn conclude(
+        &mut self,
+        dynamics: &EquationsOfMotion,
+        has_headings: bool,
+        rewrite: &mut dyn FnMut(&mut Self, &[Expr]) -> Vec<Expr>,
+    ) {
         let (model, graph) = (self.model, self.graph);
         let is_prescribed = |symbol: &Symbol| {
             graph.info(*symbol).primes > 0 && !graph.all_vanish(&graph.derivatives(&dynamics.inertial, *symbol))
@@ -132,23 +161,36 @@ impl DerivationBuilder<'_> {
                     .then(" is a time derivative of a prescribed motion."),
             );
         }
-        let states: Vec<_> = model.states.iter().map(|state| (state.rate, state.derivative)).collect();
-        self.side_equations("First-order states", "state_equations", &states, dynamics);
-        let outputs: Vec<_> = model.outputs.iter().map(|output| (output.symbol, output.value)).collect();
-        self.side_equations("Outputs", "outputs", &outputs, dynamics);
-    }
-
-    fn side_equations(
-        &mut self,
-        heading: &str,
-        list: &'static str,
-        sides: &[(Symbol, Expr)],
-        dynamics: &EquationsOfMotion,
-    ) {
-        if !sides.is_empty() {
-            let (left, right): (Vec<_>, Vec<_>) = sides.iter().copied().unzip();
-            self.page.heading(heading);
-            self.page.equations(list, &exprs(self.graph, &left), &dynamics.in_state(self.graph, &right));
+        let states = model.states.iter().map(|state| (state.rate, state.derivative)).collect();
+        let outputs = model.outputs.iter().map(|output| (output.symbol, output.value)).collect();
+        for (heading, list, sides) in
+            [("First-order states", "state_equations", states), ("Outputs", "outputs", outputs)]
+        {
+            let (left, right): (Vec<_>, Vec<_>) = Vec::into_iter(sides).unzip();
+            if left.is_empty() {
+                continue;
+            }
+            if has_headings {
+                self.page.heading(heading);
+            }
+            let (as_given, right) = (right.clone(), rewrite(self, &right));
+            let mut formulas = self.page.writer.write_given(&right);
+            for (formula, (&given, &value)) in formulas.iter_mut().zip(as_given.iter().zip(&right)) {
+                if self.options.form == Form::Solved && given != value && self.page.writer.are_closed(&[value]) {
+                    *formula = self.page.writer.write_sum(&[value]);
+                }
+            }
+            let statement = |(symbol, value): (Symbol, Formula)| {
+                self.page.record(&graph.name(symbol), value.clone());
+                Statement::new(Role::Equation(list), symbol, [value.into()])
+            };
+            let statements = left.into_iter().zip(formulas).map(statement).collect();
+            self.page.state(statements);
+        }
+        for matrix in model.matrices.iter().filter(|_| has_headings) {
+            let rows: Vec<_> = matrix.rows.iter().map(|row| rewrite(self, row)).collect();
+            self.page.say(phrase!("The output {} is", Phrase::name(&matrix.name)));
+            self.page.matrix(&matrix.name, &rows);
         }
     }
 }

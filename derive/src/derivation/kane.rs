@@ -124,13 +124,17 @@ impl<'m> DerivationBuilder<'m> {
             true => model.drives.iter().map(|drive| (drive.multiplier, along(drive.coordinate))).collect(),
             false => model.velocity_constraints().into_iter().map(|held| (held.multiplier, held.row)).collect(),
         };
-        let dynamics = EquationsOfMotion {
+        let mut dynamics = EquationsOfMotion {
             unknowns: model.speeds.iter().map(|speed| speed.derivative).collect(),
             inertial: pairwise(&forces.inertia, &forces.passive, |a, b| graph.expr(-(a + b))),
             applied: forces.applied.clone(),
             reactions,
             route: Route::Kane(Motion { velocities: Box::new(model.velocities()), rates: motion.clone() }),
         };
+        let stops =
+            self.stops_in_equations().into_iter().map(|stop| (stop.multiplier, dynamics.project(model, &stop.row)));
+        let (stops, first_drive): (Vec<_>, _) = (stops.collect(), dynamics.reactions.len() - model.drives.len());
+        dynamics.reactions.splice(first_drive..first_drive, stops);
         self.probe(&dynamics.inertial);
         self.page.heading("Kinematic equations");
         self.page.prose("The coordinates' rates follow from the speeds:");
@@ -138,6 +142,10 @@ impl<'m> DerivationBuilder<'m> {
             exprs(graph, &model.rates()).into_iter().zip(rates).filter(|(rate, mapped)| rate != mapped).unzip();
         self.page.equations("kinematics", &named, &mapped);
         self.reacting_constraints(&dynamics);
+        if !self.shown_stops().is_empty() {
+            self.page.heading("Stops");
+            self.state_stops();
+        }
         self.drives(&dynamics);
         if self.options.steps {
             self.kane_steps(&movements, &motion, &forces, &dynamics);

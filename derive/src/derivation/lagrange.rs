@@ -4,8 +4,8 @@ use qddot_algebra::{Expr, Formula, Symbol};
 use qddot_model::{EulerLagrange, Turn};
 
 use super::recursion::{MotionPart, Recursion};
-use super::vectors::{NamedMotion, WorkTerm, has_constant_mass, has_inertia};
-use super::{DerivationBuilder, EquationsOfMotion, Route};
+use super::vectors::{Axes, NamedMotion, WorkTerm, has_constant_mass, has_inertia};
+use super::{DerivationBuilder, EquationsOfMotion, Form, Route};
 use crate::block::{Math, Role, Statement, is_zero, multiple, phrase, total};
 use crate::names::Kind;
 
@@ -37,7 +37,8 @@ impl<'m> DerivationBuilder<'m> {
         let has_quaternion =
             model.bodies.iter().flat_map(|body| &body.turns).any(|turn| matches!(turn, Turn::Quaternion(_)));
         let is_rigid = model.bodies.iter().all(|body| has_constant_mass(model, body));
-        if self.page.writer.is_large && !model.bodies.is_empty() && is_rigid && !has_quaternion {
+        let is_recursive = is_rigid && !has_quaternion && self.options.form != Form::Hamiltonian;
+        if self.page.writer.is_large && !model.bodies.is_empty() && is_recursive {
             let recursion = Recursion::new(model);
             dynamics.inertial = recursion.inertial(&recursion.pass(MotionPart::Freely), MotionPart::Freely);
             dynamics.route = Route::Recursion(recursion);
@@ -50,7 +51,8 @@ impl<'m> DerivationBuilder<'m> {
         dynamics
     }
 
-    fn lagrange_steps(&mut self, parts: &EulerLagrange, dynamics: &EquationsOfMotion) {
+    /// The steps from the geometry to L. Returns what they have named, of which the axes only if there are bodies.
+    pub(super) fn steps_to_lagrangian(&mut self) -> (Energies, Option<Axes>, Vec<NamedMotion>) {
         let axes = (!self.model.bodies.is_empty()).then(|| self.frames());
         let movements = self.movements(&[]);
         let bodies = axes.as_ref().map(|axes| self.kinematics(axes, &movements)).unwrap_or_default();
@@ -58,14 +60,38 @@ impl<'m> DerivationBuilder<'m> {
             self.model.bodies.iter().zip(&bodies).map(|(body, named)| (body.kinetic, self.kinetic_from(body, named)));
         let kinetic = kinetic.collect();
         let energies = self.energies(kinetic, self.model.bodies.iter().map(|body| body.potential).collect());
+        (energies, axes, bodies)
+    }
 
+    fn lagrange_steps(&mut self, parts: &EulerLagrange, dynamics: &EquationsOfMotion) {
+        let is_reduced = self.lagrangian_name.is_some();
+        let (energies, axes, bodies) = match self.lagrangian_name {
+            Some(lagrangian) => (Energies { lagrangian, dissipation: self.dissipation() }, None, Vec::new()),
+            None => self.steps_to_lagrangian(),
+        };
         let has_forces = self.forces_heading();
         let actions = axes.filter(|_| has_forces).map(|axes| self.actions(&axes, &bodies, &[])).unwrap_or_default();
         let forces = self.generalized_forces(&actions);
         let reactions = self.constraints(dynamics);
 
+        if self.options.form == Form::Hamiltonian {
+            return;
+        }
+        if !is_reduced {
+            self.conservation_laws();
+        }
+
+        // A cyclic coordinate's momentum has been given, and its first integral needs no more.
+        let integrated =
+            if self.options.form == Form::Equations && !is_reduced { self.cyclic_momenta() } else { Vec::new() };
+        let is_needed = |index: &usize| integrated.iter().all(|cyclic| cyclic.0 != *index);
+        let indices: Vec<_> = (0..self.model.coordinates.len()).filter(is_needed).collect();
+        if indices.is_empty() {
+            return;
+        }
         self.page.heading("Lagrange's equations");
-        for (index, coordinate) in self.model.coordinates.iter().enumerate() {
+        for &index in &indices {
+            let coordinate = &self.model.coordinates[index];
             self.subheading(phrase!("For {}", coordinate.symbol));
             let momentum = Math::Partial(energies.lagrangian, coordinate.rate);
             let mut steps = vec![
@@ -74,27 +100,31 @@ impl<'m> DerivationBuilder<'m> {
                 (Math::Partial(energies.lagrangian, coordinate.symbol), parts.gradient[index]),
             ];
             steps.extend(energies.dissipation.map(|name| (Math::Partial(name, coordinate.rate), parts.damping[index])));
-            let values = self.page.writer.write_all(&steps.iter().map(|step| step.1).collect::<Vec<_>>());
+            let mut values = self.page.writer.write_all(&steps.iter().map(|step| step.1).collect::<Vec<_>>());
+            if is_reduced && !self.page.writer.is_large {
+                values[2] = self.with_effective_slope(parts.gradient[index], coordinate.symbol, -1);
+            }
             self.page.state(
                 steps.into_iter().zip(values).map(|(step, value)| Statement::definition(step.0, value)).collect(),
             );
         }
-        self.state_lagrange(energies, &forces, &reactions);
+        self.state_lagrange(energies, &forces, &reactions, &indices);
     }
 
-    /// Lagrange's equation for each coordinate, in the names that the steps have defined.
+    /// Lagrange's equation for the coordinates at `indices`, in the names that the steps have defined.
     pub(super) fn state_lagrange(
         &mut self,
         energies: Energies,
         forces: &[Option<Symbol>],
         reactions: &[Option<Symbol>],
+        indices: &[usize],
     ) {
         let equation = |index: usize| {
             let drive = self.model.drives.iter().find(|drive| drive.coordinate == index).map(|drive| drive.multiplier);
             let right = forces[index].into_iter().chain(reactions[index].or(drive)).map(Math::from).collect();
             Statement::new(Role::Remark, self.lagrange_side(energies, index), [Math::sum(right)])
         };
-        let statements: Vec<_> = (0..forces.len()).map(equation).collect();
+        let statements: Vec<_> = indices.iter().copied().map(equation).collect();
         self.page.prose(super::numbered(
             statements.len(),
             "These go into Lagrange's equation:",
@@ -142,31 +172,49 @@ impl<'m> DerivationBuilder<'m> {
         let names = &self.page.writer.names;
         let [t, v, l] = [("T", "kinetic"), ("V", "potential"), ("L", "lagrangian")]
             .map(|(letter, word)| names.energy(letter, word));
-        self.page.prose("The kinetic energy is");
-        let whole_kinetic = self.energy(t, "T", kinetic, model.extra_kinetic);
-        self.page.prose("The potential energy is");
-        let whole_potential =
-            self.energy(v, "V", potential.into_iter().map(|value| (value, None)).collect(), model.extra_potential);
-
-        self.page.prose("The Lagrangian is");
-        let mut terms = vec![Math::from(t), Math::from(v).negated()];
+        let potential = potential.into_iter().map(|value| (value, None)).collect();
+        let mut parts = Vec::new();
+        // A model that gives its Lagrangian has no T or V to show.
+        let is_given = model.extra_lagrangian != Expr::ZERO;
+        if !(is_given && model.kinetic == Expr::ZERO) {
+            self.page.prose("The kinetic energy is");
+            parts.push((Math::from(t), self.energy(t, "T", kinetic, model.extra_kinetic)));
+            self.energy_names[0] = Some(t);
+        }
+        if !self.graph.all_vanish(&[model.potential]) {
+            self.page.prose("The potential energy is");
+            let whole = self.energy(v, "V", potential, model.extra_potential);
+            parts.push((Math::from(v).negated(), self.graph.expr(-whole)));
+            self.energy_names[1] = Some(v);
+        }
+        let is_free = self.energy_names[1].is_none() && !is_given;
+        self.page.prose(if is_free { "With no potential energy, the Lagrangian is" } else { "The Lagrangian is" });
+        let (mut terms, mut values): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
         terms.extend(Some(self.write_energy(model.extra_lagrangian)).filter(|extra| !is_zero(extra)).map(Math::from));
-        let whole = self.closed_sum(&[whole_kinetic, self.graph.expr(-whole_potential), model.extra_lagrangian]);
-        let members = [Math::Sum(terms)].into_iter().chain(whole);
-        self.page.state(vec![Statement::new(Role::Definition, l, members)]);
+        values.push(model.extra_lagrangian);
+        let whole = self.closed_sum(&values).filter(|_| values.len() > 1);
+        self.page.state(vec![Statement::new(Role::Definition, l, [Math::sum(terms)].into_iter().chain(whole))]);
+        self.lagrangian_name = Some(l);
+        Energies { lagrangian: l, dissipation: self.dissipation() }
+    }
 
-        let dissipation = (model.dissipation != Expr::ZERO).then(|| {
+    /// Defines D if there is one, unless that has been done.
+    fn dissipation(&mut self) -> Option<Symbol> {
+        if self.model.dissipation == Expr::ZERO {
+            return None;
+        }
+        if self.dissipation_name.is_none() {
             let name = self.page.writer.names.single(&["D", "F", "Phi"], Kind::Scalar);
             self.page.prose("Rayleigh's dissipation function is");
-            let value = self.write_energy(model.dissipation);
+            let value = self.write_energy(self.model.dissipation);
             self.page.state(vec![Statement::definition(name, value)]);
-            name
-        });
-        Energies { lagrangian: l, dissipation }
+            self.dissipation_name = Some(name);
+        }
+        self.dissipation_name
     }
 
     /// A sum of named parts is also written out, unless the parts are in named terms themselves.
-    fn closed_sum(&mut self, terms: &[Expr]) -> Option<Math> {
+    pub(super) fn closed_sum(&mut self, terms: &[Expr]) -> Option<Math> {
         let is_closed = !self.page.writer.is_large && self.page.writer.are_closed(terms);
         is_closed.then(|| total(terms.iter().map(|&term| self.write_energy(term))).into())
     }

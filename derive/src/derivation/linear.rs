@@ -4,11 +4,15 @@ use qddot_algebra::{Cramer, Expr, Graph, Symbol};
 
 use super::without;
 
-/// Finds the `unknowns` that make each of `residuals`, which are linear in them, zero. `None` if the system is too
-/// large, not square, or singular.
+/// Finds the `unknowns` that make each of `residuals`, zero. `None` if the system is too large, not square, not linear,
+/// or singular.
 pub(super) fn by_cramer(graph: &Graph, residuals: &[Expr], unknowns: &[Symbol]) -> Option<Cramer> {
     let right: Vec<_> = without(graph, residuals, unknowns).into_iter().map(|rest| graph.expr(-rest)).collect();
-    let solution = Cramer::solve(graph, &graph.jacobian(residuals, unknowns), &right);
+    let matrix = graph.jacobian(residuals, unknowns);
+    if graph.symbols_in(&matrix.concat()).iter().any(|symbol| unknowns.contains(symbol)) {
+        return None;
+    }
+    let solution = Cramer::solve(graph, &matrix, &right);
     solution.filter(|solution| !graph.all_vanish(&[solution.determinant]))
 }
 

@@ -199,6 +199,6 @@ impl DerivationBuilder<'_> {
         };
         let statements = values.into_iter().enumerate().map(side).collect();
         self.page.state(statements);
-        self.state_lagrange(energies, &applied, &reactions);
+        self.state_lagrange(energies, &applied, &reactions, &(0..applied.len()).collect::<Vec<_>>());
     }
 }

@@ -1,84 +1,178 @@
 //! The equations of motion solved for the accelerations and multipliers.
 //!
-//! In closed form if that is short. Otherwise in the entries of M and f: by Cramer's rule where at most three unknowns
-//! are coupled, by factoring M for more, and failing those by the elimination that the generated code uses.
+//! In closed form, on the constraints, if that is short. Otherwise in the entries of M and f: by Cramer's rule where at
+//! most three unknowns are coupled, by factoring M for more, and failing those by the elimination that the generated
+//! code uses.
 
 use qddot_algebra::{Expr, Formula, Symbol};
-use qddot_model::{Diagnostic, Terms};
+use qddot_model::{Constraint, Diagnostic, Mode, Terms};
 
 use super::elimination::MOST_BY_CRAMER;
 use super::forms::{FORCING_STEMS, MASS_ENTRIES};
 use super::linear::by_cramer;
+use super::modes::constraints_of;
+use super::on_constraints::OnConstraints;
 use super::{DerivationBuilder, EquationsOfMotion, Route, exprs};
-use crate::block::{Role, Statement, size};
+use crate::Format;
+use crate::block::{Role, Statement, phrase, size};
 use crate::matrix::{EntryNaming, column};
 
-/// The most symbols in one unknown's closed form.
+/// The most symbols in one unknown's closed form. A constraint's force is worth more, and a program minds less.
 const MOST_SYMBOLS: usize = 55;
+const MOST_WITH_CONSTRAINTS: usize = 90;
+const MOST_FOR_PROGRAMS: usize = 600;
 
-impl DerivationBuilder<'_> {
+/// Each acceleration and then each multiplier, with its value.
+type Solution = Vec<(Symbol, Expr)>;
+
+impl<'m> DerivationBuilder<'m> {
+    /// The solution in each mode, with the first-order states and the outputs that go with it.
     pub(super) fn solved_form(&mut self, dynamics: &EquationsOfMotion) -> Result<(), Diagnostic> {
+        let (modes, mut is_shown) = (self.modes(), false);
+        for mode in &modes {
+            if let Some((on, solution)) = self.closed_solution(dynamics, mode) {
+                self.state_solved(dynamics, mode, &on, solution, modes.len() == 1)?;
+                is_shown = true;
+            } else if *mode == Mode::default() && !self.options.use_energy {
+                self.solved_in_entries(dynamics, modes.len() == 1)?;
+                is_shown = true;
+            }
+        }
+        match (is_shown, self.mode.is_some() || self.options.use_energy) {
+            (true, _) => Ok(()),
+            (false, false) => self.solved_in_entries(dynamics, true),
+            (false, true) => Err(Diagnostic::new("the equations have no short solution, or none at all")
+                .help("the options `closed` and `use_energy` need one; the other forms show the equations")),
+        }
+    }
+
+    fn solved_in_entries(&mut self, dynamics: &EquationsOfMotion, is_only: bool) -> Result<(), Diagnostic> {
+        let (graph, mode) = (self.graph, Mode::default());
+        let on = self.on_constraints(dynamics, &mode);
+        let on = if self.page.writer.is_large { OnConstraints::default() } else { on };
+        // The accelerations are the unknowns here.
+        let mut state = on.clone();
+        state.replacements.retain(|replacement| graph.info(replacement.0).primes < 2);
+        state.replacements.extend(self.idle_in(&mode));
         let multipliers = dynamics.reactions.iter().map(|reaction| reaction.0);
         let unknowns: Vec<_> = dynamics.unknowns.iter().copied().chain(multipliers).collect();
-        let values = match self.closed_solution(dynamics, &unknowns) {
-            Some(values) => values,
-            None => self.solution_in_entries(dynamics, &unknowns)?,
-        };
-        let mut solution: Vec<_> = unknowns.iter().copied().zip(self.page.writer.write_all(&values)).collect();
+        let mut values = self.solution_in_entries(dynamics, &unknowns, &state)?;
+        values = state.apply(graph, &values);
         let count = dynamics.unknowns.len();
-        let needs_multipliers = values.iter().any(|&value| self.graph.mentions(value, &unknowns[count..]));
-        solution.rotate_left(if needs_multipliers { count } else { 0 });
-        self.page.prose(match (count, dynamics.reactions.len()) {
-            (1, 0) => "Solved for the acceleration:",
-            (_, 0) => "Solved for the accelerations:",
-            _ if needs_multipliers => "Solved for the multipliers, and with them for the accelerations:",
-            _ => "Solved for the accelerations and multipliers:",
+        let accelerations: Vec<_> = unknowns.iter().copied().zip(values.iter().copied()).take(count).collect();
+        let solution = unknowns.into_iter().zip(graph.substitute(&values, &accelerations)).collect();
+        self.state_solved(dynamics, &mode, &OnConstraints { unsolved: Vec::new(), ..state }, solution, is_only)
+    }
+
+    fn state_solved(
+        &mut self,
+        dynamics: &EquationsOfMotion,
+        mode: &Mode,
+        on: &OnConstraints,
+        mut solution: Solution,
+        is_only: bool,
+    ) -> Result<(), Diagnostic> {
+        let (graph, count) = (self.graph, dynamics.unknowns.len());
+        let level = self.options.use_energy.then(|| self.energy_level(on, &solution)).transpose()?;
+        let finish = |builder: &mut Self, roots: Vec<Expr>| {
+            let roots: Vec<_> =
+                roots.into_iter().map(|root| level.as_ref().map_or(root, |level| level.apply(graph, root))).collect();
+            builder.page.writer.given_zeros(&roots, &on.zeros(graph))
+        };
+        let (unknowns, values): (Vec<_>, Vec<_>) = solution.iter().copied().unzip();
+        let needs_multipliers = values.iter().any(|&value| graph.mentions(value, &unknowns[count..]));
+        let values = finish(self, values);
+        let mut written: Vec<_> = unknowns.iter().copied().zip(self.page.writer.write_results(&values)).collect();
+        written.iter().for_each(|(unknown, value)| self.page.record(&graph.name(*unknown), value.clone()));
+        written.rotate_left(if needs_multipliers { count } else { 0 });
+        let what = match (count, unknowns.len() - count) {
+            (1, 0) => "the acceleration:",
+            (_, 0) => "the accelerations:",
+            _ if needs_multipliers => "the multipliers, and with them for the accelerations:",
+            (_, 1) => "the accelerations and the multiplier:",
+            _ => "the accelerations and multipliers:",
+        };
+        self.page.say(match self.while_in(mode) {
+            Some(mode) => phrase!("{}, solved for {}", mode, what),
+            None => phrase!("Solved for {}", what),
         });
-        solution.iter().for_each(|(unknown, value)| self.page.record(&self.graph.name(*unknown), value.clone()));
         let equation =
             |(unknown, value): (Symbol, Formula)| Statement::new(Role::Equation("equations"), unknown, [value.into()]);
-        self.page.state(solution.into_iter().map(equation).collect());
+        self.page.state(written.into_iter().map(equation).collect());
+
+        // A multiplier in named terms is best left by its name.
+        solution.truncate(if needs_multipliers || self.page.writer.is_large { count } else { unknowns.len() });
+        let idle = self.idle_in(mode);
+        self.conclude(dynamics, is_only, &mut |builder, roots| {
+            let roots = on.apply(graph, &dynamics.in_state(graph, &graph.substitute(roots, &idle)));
+            finish(builder, graph.substitute(&roots, &solution))
+        });
         Ok(())
     }
 
-    /// The equations of motion, and what the constraints and drives ask of the accelerations, each as a zero.
-    fn residuals(&self, dynamics: &EquationsOfMotion) -> Vec<Expr> {
+    /// The constraints whose multipliers are unknowns in `mode`.
+    fn constraints_in(&self, dynamics: &EquationsOfMotion, mode: &Mode) -> Vec<&'m Constraint> {
+        let has_reaction = |c: &&Constraint| dynamics.reactions.iter().any(|reaction| reaction.0 == c.multiplier);
+        self.model.constraints.iter().filter(has_reaction).chain(constraints_of(self.model, mode)).collect()
+    }
+
+    fn on_constraints(&self, dynamics: &EquationsOfMotion, mode: &Mode) -> OnConstraints<'m> {
+        let constraints = self.constraints_in(dynamics, mode);
+        match dynamics.route {
+            Route::Kane(_) => OnConstraints { replacements: Vec::new(), unsolved: constraints },
+            _ => OnConstraints::new(self.model, &constraints),
+        }
+    }
+
+    fn closed_solution(&mut self, dynamics: &EquationsOfMotion, mode: &Mode) -> Option<(OnConstraints<'m>, Solution)> {
         let (model, graph) = (self.model, self.graph);
+        if self.page.writer.is_large {
+            return None;
+        }
+        let (mut on, applied) = (self.on_constraints(dynamics, mode), self.applied_in(dynamics, mode));
+        let of_mode = constraints_of(model, mode).into_iter().map(|c| (c.multiplier, dynamics.project(model, &c.row)));
+        let reactions: Vec<_> = dynamics.reactions.iter().cloned().chain(of_mode).collect();
         let of_motion = (0..dynamics.unknowns.len()).map(|index| {
-            let reactions = dynamics.reactions.iter().map(|(multiplier, row)| graph.expr(*multiplier * row[index]));
-            graph.expr(dynamics.inertial[index] - graph.sum(reactions.chain([dynamics.applied[index]])))
+            let reactions = reactions.iter().map(|(multiplier, row)| graph.expr(*multiplier * row[index]));
+            graph.expr(dynamics.inertial[index] - graph.sum(reactions.chain([applied[index]])))
         });
-        let reacts = |multiplier| dynamics.reactions.iter().any(|reaction| reaction.0 == multiplier);
-        let constraints = model.constraints.iter().filter(|constraint| reacts(constraint.multiplier));
-        let of_constraints = constraints.map(|constraint| model.space.time_derivative(constraint.on_rates));
+        let of_constraints = on.unsolved.iter().map(|constraint| model.space.time_derivative(constraint.on_rates));
         let of_drives = model
             .drives
             .iter()
             .map(|drive| graph.expr(model.coordinates[drive.coordinate].acceleration - drive.acceleration));
-        dynamics.in_state(graph, &of_motion.chain(of_constraints).chain(of_drives).collect::<Vec<_>>())
-    }
-
-    fn closed_solution(&mut self, dynamics: &EquationsOfMotion, unknowns: &[Symbol]) -> Option<Vec<Expr>> {
-        if self.page.writer.is_large {
-            return None;
-        }
-        let residuals: Vec<_> =
-            self.residuals(dynamics).into_iter().map(|residual| self.page.writer.simplified(residual)).collect();
-        let solution = by_cramer(self.graph, &residuals, unknowns)?;
+        let residuals = dynamics.in_state(graph, &of_motion.chain(of_constraints).chain(of_drives).collect::<Vec<_>>());
         let writer = &mut self.page.writer;
+        let residuals: Vec<_> =
+            on.apply(graph, &residuals).into_iter().map(|residual| writer.simplified(residual)).collect();
+        let all: Vec<_> =
+            dynamics.unknowns.iter().copied().chain(reactions.iter().map(|reaction| reaction.0)).collect();
+        let unknowns = on.free(&all);
+        let solution = by_cramer(graph, &residuals, &unknowns)?;
+
         // The length to beat: that of listing the entries of M and f, and eliminating in their names.
         let given: usize = residuals.iter().filter_map(|&residual| Some(size(&writer.closed(residual)?))).sum();
-        let in_entries = given + 4 * unknowns.len().pow(2) + 8;
-        let mut length = |expr| Some(size(&writer.closed(expr)?)).filter(|&length| length <= MOST_SYMBOLS);
+        let (most, in_all) = match () {
+            () if self.page.format == Format::Json || self.options.use_energy => (MOST_FOR_PROGRAMS, usize::MAX),
+            () if !reactions.is_empty() => (MOST_WITH_CONSTRAINTS, usize::MAX),
+            () => (MOST_SYMBOLS, given + 4 * unknowns.len().pow(2) + 8),
+        };
+        let mut length = |expr| Some(size(&writer.closed(expr)?)).filter(|&length| length <= most);
         length(solution.determinant)?;
-        let values = solution.quotients(self.graph);
-        (values.iter().map(|&value| length(value)).sum::<Option<usize>>()? <= in_entries).then_some(values)
+        let found: Vec<_> = unknowns.into_iter().zip(solution.quotients(graph)).collect();
+        let values = graph.substitute(&on.apply(graph, &exprs(graph, &all)), &found);
+        let length = values.iter().map(|&value| length(value)).sum::<Option<usize>>()?;
+        if matches!(dynamics.route, Route::Kane(_)) {
+            on.unsolved.clear();
+        }
+        (length <= in_all).then(|| (on, all.into_iter().zip(values).collect()))
     }
 
     fn solution_in_entries(
         &mut self,
         dynamics: &EquationsOfMotion,
         unknowns: &[Symbol],
+        on: &OnConstraints,
     ) -> Result<Vec<Expr>, Diagnostic> {
         let (model, graph) = (self.model, self.graph);
         let is_definite = model.extra_kinetic == Expr::ZERO && model.extra_lagrangian == Expr::ZERO;
@@ -93,6 +187,8 @@ impl DerivationBuilder<'_> {
             return Ok(values.clone());
         }
         let (mass_matrix, forcing) = self.prepare_mass_and_forcing(dynamics);
+        let (mass_matrix, forcing): (Vec<_>, _) =
+            (mass_matrix.iter().map(|row| on.apply(graph, row)).collect(), on.apply(graph, &forcing));
         let named_mass =
             self.page.show_entries("The entries of the mass matrix:", MASS_ENTRIES, &mass_matrix).exprs(graph);
         let named_forcing =

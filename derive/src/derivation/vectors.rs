@@ -38,7 +38,6 @@ pub(super) struct NamedVector {
 #[derive(Default)]
 pub(super) struct NamedMotion {
     pub velocity: Option<NamedVector>,
-    pub acceleration: Option<NamedVector>,
     pub spin: Option<NamedVector>,
 }
 
@@ -100,7 +99,7 @@ pub(super) fn working_velocity(model: &Equations, load: &Load) -> Vector {
 impl DerivationBuilder<'_> {
     /// `vector` simplified, in the axes in which it is shortest: those it has, the world's, `body`'s or its parent's.
     pub(super) fn shortest(&mut self, vector: &Vector, body: Option<usize>) -> Vector {
-        let (space, graph) = (&self.model.space, self.graph);
+        let space = &self.model.space;
         let in_one = |frame| Vector::new(frame, space.components(vector, frame));
         let mut best: Option<(usize, Vector)> = None;
         let bodies = [None, body.and_then(|body| self.model.bodies[body].parent), body];
@@ -111,7 +110,10 @@ impl DerivationBuilder<'_> {
             let Some(closed) = closed.collect::<Option<Vec<_>>>() else { continue };
             let length = closed.iter().filter(|formula| !is_zero(formula)).map(|formula| size(formula) + 1).sum();
             if best.as_ref().is_none_or(|best| length < best.0) {
-                best = Some((length, candidate.map(|_| closed.iter().map(|formula| formula.to_expr(graph)).collect())));
+                best = Some((
+                    length,
+                    candidate.map(|_| closed.iter().map(|formula| self.page.writer.expr_of(formula)).collect()),
+                ));
             }
         }
         best.map_or_else(|| vector.clone(), |best| best.1)
@@ -135,15 +137,15 @@ impl DerivationBuilder<'_> {
         model.bodies.iter().enumerate().map(movement).collect()
     }
 
-    /// Defines the unit vectors of the world and of each body that is turned, with the rotation matrices.
+    /// Defines the unit vectors of the world and of each body that is turned.
     pub(super) fn frames(&mut self) -> Axes {
         let model = self.model;
         self.page.heading("Frames");
         self.list_bodies();
         let names = &mut self.page.writer.names;
-        let is_bare = UNIT_STEMS.iter().all(|stem| names.is_free(stem, &[], Kind::Array));
-        let subscript = if is_bare { Vec::new() } else { vec![Label::word("0")] };
-        let world = UNIT_STEMS.map(|stem| names.declare(stem, &subscript, Kind::Array));
+        let world = UNIT_STEMS.map(|stem| names.mention(stem, &[], Kind::Array));
+        self.world_axes = Some(world);
+        self.offered.extend(world);
         self.page.prose("The unit vectors along the world's axes are");
         let unit = |axis| Math::column((0..3).map(|row| Formula::Number(u8::from(row == axis).into())));
         self.page.state((0..3).map(|axis| Statement::definition(world[axis], unit(axis)).beside(true)).collect());
@@ -158,31 +160,39 @@ impl DerivationBuilder<'_> {
         axes
     }
 
-    /// Shows the rotation matrix of a body from its parent, and returns its entries.
-    pub(super) fn rotation_matrix(&mut self, index: usize) -> Vec<Vec<Formula>> {
+    /// Calls the world's unit vectors e_x, e_y and e_z if one of those that are printed has a name of the model's.
+    pub(super) fn name_world_axes(&mut self, is_printed: impl Fn(Symbol) -> bool) {
+        let (Some(world), names) = (self.world_axes, &mut self.page.writer.names) else { return };
+        if (0..3).any(|axis| is_printed(world[axis]) && !names.is_free(UNIT_STEMS[axis], &[], Kind::Array)) {
+            let subscripts = [0, 1, 2].map(|axis| vec![Label::axes(&[axis])]);
+            let stem = names.stem(&["e", "n", "u"], &subscripts, Kind::Array);
+            (0..3).for_each(|axis| names.respell(world[axis], stem, &subscripts[axis], Kind::Array));
+        }
+    }
+
+    /// Shows the rotation matrix of a body from its parent.
+    pub(super) fn rotation_matrix(&mut self, index: usize) {
         let (model, label) = (self.model, [self.body_labels[index].clone()]);
         let body = &model.bodies[index];
         let rotation = model.space.rotation(frame_of(model, body.parent), body.frame).map(Vec::from);
         let name = self.page.writer.names.declare("R", &label, Kind::Array);
-        self.page.show_matrix(name, EntryNaming { stems: &["R"], prefix: &label, symmetric: false }, &rotation).entries
+        self.page.show_matrix(name, EntryNaming { stems: &["R"], prefix: &label, symmetric: false }, &rotation);
     }
 
     fn turned_frame(&mut self, index: usize, parent_units: [Symbol; 3]) -> [Symbol; 3] {
         let body = &self.model.bodies[index];
         let parent = body.parent.map_or("the world".into(), |parent| Phrase::name(&self.model.bodies[parent].name));
-        self.page.say(phrase!(
-            "The axes of {}, in those of {}, are the columns of its rotation matrix:",
-            Phrase::name(&body.name),
-            parent
-        ));
-        let entries = self.rotation_matrix(index);
+        self.page.say(phrase!("The axes of {}, in those of {}, are", Phrase::name(&body.name), parent));
+        let rotation = self.model.space.rotation(frame_of(self.model, body.parent), body.frame);
+        let entries = self.page.writer.write_all(rotation.as_flattened());
         let mut statements = Vec::new();
-        let units = from_fn(|axis| match combination(entries.iter().map(|row| row[axis].clone()), &parent_units) {
+        let units = from_fn(|axis| match combination(entries.chunks(3).map(|row| row[axis].clone()), &parent_units) {
             Formula::Symbol(same) => same,
             value => {
                 let name =
                     self.page.writer.names.declare(UNIT_STEMS[axis], &self.body_labels[index..=index], Kind::Array);
                 statements.push(Statement::definition(name, value));
+                self.offered.push(name);
                 name
             }
         });
@@ -232,14 +242,18 @@ impl DerivationBuilder<'_> {
             ["r", "v", "a", "omega", "alpha"].map(|stem| self.page.writer.names.mention(stem, &[], Kind::Array));
         let mut words = Phrase::default();
         if movements.iter().any(|movement| !movement.position.parts().is_empty()) {
-            words = phrase!("A body's mass centre has the position {}, velocity {} and acceleration {}. ", r, v, a);
+            words = match self.uses_speeds() {
+                true => phrase!("A body's mass centre has the position {}, velocity {} and acceleration {}. ", r, v, a),
+                false => phrase!("A body's mass centre has the position {} and velocity {}. ", r, v),
+            };
         }
         if movements.iter().any(|movement| !movement.spin.parts().is_empty()) {
-            words = words.then(phrase!(
-                "A body turns with the angular velocity {} and angular acceleration {}. ",
-                omega,
-                alpha
-            ));
+            words = words.then(match self.uses_speeds() {
+                true => {
+                    phrase!("A body turns with the angular velocity {} and angular acceleration {}. ", omega, alpha)
+                }
+                false => phrase!("A body turns with the angular velocity {}. ", omega),
+            });
         }
         self.page.say(words.then("All are relative to the world."));
         movements.iter().enumerate().map(|(index, movement)| self.body_kinematics(axes, index, movement)).collect()
@@ -261,13 +275,17 @@ impl DerivationBuilder<'_> {
             self.position(axes, r, &movement.position);
             if is_there(&movement.velocity) {
                 named.velocity = Some(self.define_vector(axes, v, Some(r), &movement.velocity));
-                named.acceleration = Some(self.define_vector(axes, a, Some(v), &movement.acceleration));
+                if self.uses_speeds() {
+                    self.define_vector(axes, a, Some(v), &movement.acceleration);
+                }
             }
         }
         if turns {
             let [omega, alpha] = ["omega", "alpha"].map(|stem| declare(self, stem));
             named.spin = Some(self.define_vector(axes, omega, None, &movement.spin));
-            self.define_vector(axes, alpha, Some(omega), &movement.spin_rate);
+            if self.uses_speeds() {
+                self.define_vector(axes, alpha, Some(omega), &movement.spin_rate);
+            }
         }
         named
     }

@@ -21,6 +21,7 @@ pub(super) fn object(document: &Typesetter) -> String {
                     list.push(text.into());
                 }
             }
+            (Role::Restatement, _) => {}
             (_, Math::Formula(Formula::Symbol(name))) => {
                 definitions.entry(printer.symbol(*name)).or_insert_with(|| value(printer, last));
             }

@@ -9,10 +9,10 @@ use super::math::{pieces, print};
 use super::rows::Page;
 use super::text::{comment, heading, sentence};
 use crate::Typesetter;
-use crate::block::{Block, Math, Role, Statement, parts};
+use crate::block::{Block, Math, Role, Statement};
 use crate::names::symbols_of;
 
-const OWN_NAMES: [&str; 15] = [
+const OWN_NAMES: [&str; 19] = [
     "values",
     "terms",
     "term",
@@ -23,6 +23,10 @@ const OWN_NAMES: [&str; 15] = [
     "constraints",
     "state_equations",
     "outputs",
+    "integrals",
+    "momenta",
+    "conditions",
+    "impacts",
     "print",
     "zip",
     "isinstance",
@@ -75,8 +79,10 @@ pub(super) fn script(document: &Typesetter) -> Vec<String> {
     script.extend(statements.iter().any(|statement| statement.role == Role::Term).then(|| TERM.into()));
     script.push(format!("\n{EQUATE}\n"));
     script.extend(body.iter().map(paragraph));
+    let has_inequality = statements.iter().any(|statement| statement.comparison.is_some());
+    let sign = if has_inequality { r#"equation.rel_op.replace("==", "=")"# } else { r#""=""# };
     script.push(format!(
-        "if __name__ == \"__main__\":\n    for equation in {}:\n        print(equation.lhs, \"=\", equation.rhs)",
+        "if __name__ == \"__main__\":\n    for equation in {}:\n        print(equation.lhs, {sign}, equation.rhs)",
         lists.join(" + ")
     ));
     script
@@ -88,10 +94,10 @@ fn symbols(document: &Typesetter, statements: &[&Statement]) -> (BTreeSet<Symbol
     used.extend(symbols_of(document.model));
     for statement in statements {
         match (statement.role, &statement.members[..]) {
-            (Role::Remark, _) => {}
-            (Role::Equation(_), members) => members.iter().for_each(|member| collect(member, &mut used)),
+            (Role::Remark | Role::Restatement, _) => {}
+            (Role::Equation(_), [first, .., last]) => [first, last].iter().for_each(|side| side.collect(&mut used)),
             (_, [first, .., last]) => {
-                collect(last, &mut used);
+                last.collect(&mut used);
                 if let Math::Formula(Formula::Symbol(name)) = first {
                     assigned.insert(*name);
                 }
@@ -100,23 +106,6 @@ fn symbols(document: &Typesetter, statements: &[&Statement]) -> (BTreeSet<Symbol
         }
     }
     (&used - &assigned, assigned)
-}
-
-fn collect(math: &Math, symbols: &mut BTreeSet<Symbol>) {
-    let mut pending = match math {
-        Math::Formula(formula) => vec![formula],
-        Math::Matrix(rows) => rows.iter().flatten().collect(),
-        Math::Product(members) | Math::Sum(members) => return members.iter().for_each(|one| collect(one, symbols)),
-        Math::Negative(inner) | Math::Rate(inner) | Math::Determinant(inner) => return collect(inner, symbols),
-        Math::Relation(left, _, right) => return [left, right].into_iter().for_each(|side| collect(side, symbols)),
-        Math::Decimal(_) | Math::Partial(..) | Math::Transposed(_) | Math::Dot(..) => return,
-    };
-    while let Some(formula) = pending.pop() {
-        if let Formula::Symbol(symbol) = formula {
-            symbols.insert(*symbol);
-        }
-        pending.extend(parts(formula));
-    }
 }
 
 fn with_distinct_names<'m, 's>(document: &Typesetter<'m>, symbols: impl Iterator<Item = &'s Symbol>) -> Printer<'m> {
@@ -144,6 +133,7 @@ fn declarations(document: &Typesetter, printer: &Printer, symbols: &BTreeSet<Sym
     let base = |name: &str| ordered.iter().find(|(_, info)| info.name == name && info.primes == 0);
     let declaration = |(symbol, info): &(Symbol, qddot_algebra::SymbolInfo)| {
         let value = match base(&info.name).map(|base| printer.symbol(base.0)) {
+            _ if !info.arguments.is_empty() => format!("sp.Function(\"{}\", real=True)", info.name),
             _ if info.constant || *symbol == time => format!("sp.Symbol(\"{}\", real=True)", info.name),
             Some(base) if info.primes == 1 => format!("{base}.diff(t)"),
             Some(base) if info.primes > 1 => format!("{base}.diff(t, {})", info.primes),
@@ -168,7 +158,7 @@ fn code(page: &Page, statement: &Statement) -> String {
     let (first, last) = (&statement.members[0], &statement.members[statement.members.len() - 1]);
     let name = || variable(page.printer, first);
     match statement.role {
-        Role::Remark => {
+        Role::Remark | Role::Restatement => {
             let members: Vec<_> = statement.members.iter().map(|member| print(page.printer, member)).collect();
             comment(page, &members.join(statement.sign(Notation::Sympy)))
         }
@@ -178,6 +168,13 @@ fn code(page: &Page, statement: &Statement) -> String {
             _ => format!("{} = (\n    {}\n)", name(), wrapped(page, last)),
         },
         Role::Term => call(page, &format!("{} = term(", name()), &format!("\"{}\"", name()), &[last]),
+        Role::Equation(list) if statement.comparison.is_some() => {
+            let [left, right] = [first, last].map(|side| print(page.printer, side));
+            format!(
+                "{list}.append(sp.Rel({left}, {right}, \"{}\", evaluate=False))",
+                statement.sign(Notation::Sympy).trim()
+            )
+        }
         Role::Equation(list) => call(page, "equate(", list, &[first, last]),
     }
 }

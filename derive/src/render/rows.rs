@@ -3,7 +3,7 @@
 use qddot_algebra::{Notation, Piece, Printer};
 
 use super::math::{pieces, prefixed, print};
-use crate::block::{Math, Role, Statement};
+use crate::block::{Math, Statement};
 
 /// One statement, or several short ones side by side.
 pub(super) struct Rows {
@@ -39,9 +39,8 @@ impl Page<'_> {
             statements.iter().map(width).fold(0.0, f64::max)
         };
         let lead_width = widest(0);
-        let is_equation = |statement: &Statement| matches!(statement.role, Role::Equation(_));
         let aligns = lead_width <= self.width / 4.0
-            || !statements.iter().any(is_equation) && lead_width <= self.width / 2.0
+            || !statements.iter().any(Statement::is_equation) && lead_width <= self.width / 2.0
             || self.is_latex() && lead_width + self.measure(" = ") + widest(1) <= self.width;
         if !aligns {
             return statements.iter().map(|statement| self.flush_left(statement)).collect();

@@ -24,6 +24,7 @@ mod read;
 mod shapes;
 mod solve;
 mod speeds;
+mod stated;
 mod undefined;
 mod values;
 

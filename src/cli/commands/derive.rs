@@ -12,15 +12,25 @@ use crate::output;
 /// Print the equations of motion, or a worked solution, as text, LaTeX, Markdown, SymPy or JSON
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  qddot derive double_pendulum.toml --form manipulator\n  \
+    qddot derive top.toml --reduce phi,psi\n  \
     qddot derive double_pendulum.toml --steps --standalone -o solution.tex")]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
     #[command(flatten)]
     format: FormatArguments,
-    /// How the equations are arranged
-    #[arg(long, value_enum, default_value_t)]
-    form: FormName,
+    /// How the equations are arranged [default: equations]
+    #[arg(long, value_enum)]
+    form: Option<FormName>,
+    /// Eliminate these cyclic coordinates by Routh's method, which leaves an effective potential
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    reduce: Vec<String>,
+    /// Solve a system with one freedom without its rate, which the initial energy gives
+    #[arg(long)]
+    use_energy: bool,
+    /// Solve for the mode in which these stops are closed and these frictions stick
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    closed: Option<Vec<String>>,
     /// Show the worked solution that leads to the equations
     #[arg(long)]
     steps: bool,
@@ -69,10 +79,9 @@ enum FormatName {
     Json,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum FormName {
     /// One equation for each coordinate or speed
-    #[default]
     Equations,
     /// M q'' = f
     Matrices,
@@ -80,6 +89,9 @@ enum FormName {
     Manipulator,
     /// q'' = ...
     Solved,
+    /// H(q, p) and the canonical equations
+    #[value(alias = "hamilton")]
+    Hamiltonian,
 }
 
 impl FormatArguments {
@@ -122,13 +134,20 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let mut options = Derivation::default();
     options.number = arguments.format.number;
     (options.steps, options.short, options.fold) = (arguments.steps, arguments.short, arguments.fold);
-    options.form = match arguments.form {
+    options.use_energy = arguments.use_energy;
+    let must_solve = arguments.use_energy || arguments.closed.is_some();
+    options.form = match arguments.form.unwrap_or(if must_solve { FormName::Solved } else { FormName::Equations }) {
         FormName::Equations => Form::Equations,
         FormName::Matrices => Form::Matrices,
         FormName::Manipulator => Form::Manipulator,
         FormName::Solved => Form::Solved,
+        FormName::Hamiltonian => Form::Hamiltonian,
     };
-    let derived = arguments.model.load()?.derive(&options)?;
+    let mut derived = arguments.model.load()?.derive(&options)?.reduce(&arguments.reduce)?;
+    if let Some(mut names) = arguments.closed {
+        names.retain(|name| !name.is_empty());
+        derived = derived.closed(&names)?;
+    }
     let document = derived.render(format)?;
     if let Some(path) = &arguments.figure {
         write_figure(&derived, path)?;

@@ -2,7 +2,7 @@
 
 use qddot_algebra::{Expr, Function, Node, Spelling, Symbol, SymbolInfo, Tape};
 
-use crate::Equations;
+use crate::{Constraint, Coordinate, Equations};
 
 impl Equations {
     /// For each coordinate, `None` if it is cyclic, and otherwise what changes its momentum.
@@ -12,16 +12,23 @@ impl Equations {
             self.coordinates.iter().zip(&parts.damping).map(|(q, &damping)| graph.expr(q.force - damping)).collect();
         let (is_absent, is_unforced) = (graph.vanish(&parts.gradient), graph.vanish(&forces));
         let (has_no_rate, switches) = (graph.vanish(&parts.momenta), self.switching_symbols(&[self.lagrangian]));
-        let rows: Vec<_> = self.constraints.iter().map(|constraint| graph.vanish(&constraint.row)).collect();
-        let cause = |(k, coordinate): (usize, &crate::Coordinate)| match () {
+        let rows: Vec<_> = self.all_constraints().map(|constraint| graph.vanish(&constraint.row)).collect();
+        let cause = |(k, coordinate): (usize, &Coordinate)| match () {
             () if !is_absent[k] || switches.contains(&coordinate.symbol) => Some("the Lagrangian depends on it"),
             () if !is_unforced[k] => Some("a force or damping acts along it"),
-            () if rows.iter().any(|is_zero| !is_zero[k]) => Some("a constraint acts along it"),
+            () if rows.iter().any(|is_zero| !is_zero[k]) => Some("a constraint or a friction acts along it"),
             () if self.drives.iter().any(|drive| drive.coordinate == k) => Some("its acceleration is commanded"),
+            () if !self.events.is_empty() => Some("an event may change its momentum"),
             () if has_no_rate[k] => Some("the Lagrangian does not hold its rate"),
             () => None,
         };
         self.coordinates.iter().enumerate().map(cause).collect()
+    }
+
+    /// The constraints, and those of the stops and frictions.
+    pub(super) fn all_constraints(&self) -> impl Iterator<Item = &Constraint> {
+        let slips = self.frictions.iter().flat_map(|friction| &friction.slips);
+        self.constraints.iter().chain(self.stops.iter().map(|stop| &stop.constraint)).chain(slips)
     }
 
     /// The symbols with which `roots` jump. No derivative shows that they depend on these.
@@ -37,6 +44,7 @@ impl Equations {
     }
 
     /// Jacobi's integral Σ q' ∂L/∂q' − L, if L has no explicit time and no force or constraint does work.
+    /// Impacts and events may still change it.
     pub fn energy_integral(&self) -> Option<Expr> {
         let (graph, parts) = (self.graph(), self.euler_lagrange());
         let rates: Vec<_> = self.rates().into_iter().map(|rate| graph.symbol(rate)).collect();
@@ -47,7 +55,7 @@ impl Equations {
             self.coordinates.iter().zip(&parts.damping).map(|(q, &damping)| graph.expr(q.force - damping)).collect();
         let mut powers = graph.gradient(self.lagrangian, &outside);
         powers.push(graph.dot(&rates, &forces));
-        powers.extend(self.constraints.iter().map(|c| graph.expr(c.on_rates - graph.dot(&c.row, &rates))));
+        powers.extend(self.all_constraints().map(|c| graph.expr(c.on_rates - graph.dot(&c.row, &rates))));
         let is_switched = self.switching_symbols(&[self.lagrangian]).iter().any(|symbol| outside.contains(symbol));
         (self.drives.is_empty() && !is_switched && graph.all_vanish(&powers))
             .then(|| graph.expr(graph.dot(&rates, &parts.momenta) - self.lagrangian))

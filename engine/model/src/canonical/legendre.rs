@@ -1,6 +1,6 @@
 //! Legendre's transform of L in some of the rates, as the sum of squares that a textbook gives.
 
-use qddot_algebra::{Budget, Cramer, Expr, Graph, Simplifier, Symbol, Tape};
+use qddot_algebra::{Budget, Cramer, Expr, Function, Graph, Node, Simplifier, Symbol, Tape};
 
 use crate::equations::zeroed;
 use crate::{Diagnostic, Equations, ErrorKind};
@@ -18,14 +18,14 @@ pub struct Legendre {
 }
 
 /// Simplifies until that first fails, after which the rest would fail too.
-pub(super) struct Tidier<'g>(&'g Graph, Option<Simplifier<'g>>);
+struct Tidier<'g>(&'g Graph, Option<Simplifier<'g>>);
 
 impl<'g> Tidier<'g> {
-    pub fn new(graph: &'g Graph) -> Self {
+    fn new(graph: &'g Graph) -> Self {
         Self(graph, Some(Simplifier::new(graph, Budget::quick().with_work(300_000))))
     }
 
-    pub fn tidy(&mut self, expr: Expr) -> Expr {
+    fn tidy(&mut self, expr: Expr) -> Expr {
         let formula = self.1.as_mut().and_then(|simplifier| simplifier.tidy(expr).ok());
         self.1.take_if(|_| formula.is_none());
         formula.map_or(expr, |formula| formula.to_expr(self.0))
@@ -37,30 +37,93 @@ impl Equations {
     ///
     /// It is an error if the momenta do not determine the rates, or do so in no closed form.
     pub fn legendre(&self, indices: &[usize], momenta: &[Symbol]) -> Result<Legendre, Diagnostic> {
-        let (graph, mut tidier) = (self.graph(), Tidier::new(self.graph()));
+        let graph = self.graph();
         let rates: Vec<_> = indices.iter().map(|&index| self.coordinates[index].rate).collect();
-        let definitions = graph.gradient(self.lagrangian, &rates);
-        let matrix = graph.jacobian(&definitions, &rates);
-        let holds_rates = |entry: &&Expr| graph.mentions(**entry, &rates);
-        let changes = |entry: &Expr| !graph.all_vanish(&graph.gradient(*entry, &rates));
-        if let Some(row) = matrix.iter().position(|row| row.iter().filter(holds_rates).any(changes)) {
-            let name = graph.name(self.coordinates[indices[row]].symbol);
-            let message = format!("the momentum of `{name}` is not linear in the rates, and cannot be solved for them");
-            return Err(Diagnostic::new(message).with_kind(ErrorKind::NoSolution));
-        }
-        let at_rest = |roots: &[Expr]| graph.without_hidden_zeros(&graph.substitute(roots, &zeroed(&rates)));
-        let matrix = matrix.iter().map(|row| at_rest(row).into_iter().map(|entry| tidier.tidy(entry)).collect());
-        let matrix = matrix.collect();
-        let excess = momenta.iter().zip(at_rest(&definitions)).map(|(&p, rest)| graph.expr(p - tidier.tidy(rest)));
-        let excess = excess.collect();
-        let (solved, terms) = complete_squares(graph, &mut tidier, matrix, excess).map_err(|row| {
+        let unsolved = |message: String| Diagnostic::new(message).with_kind(ErrorKind::NoSolution);
+        let transform = match Quadratic::of(graph, self.lagrangian, &rates) {
+            Some(quadratic) => {
+                quadratic.transform(graph, &momenta.iter().map(|&p| graph.symbol(p)).collect::<Vec<_>>())
+            }
+            None => of_root(graph, self.lagrangian, &rates, momenta).ok_or_else(|| {
+                unsolved("the momenta cannot be solved for the rates in closed form".into())
+                    .help("the Lagrangian must be quadratic in those rates, or hold them under one square root")
+            })?,
+        };
+        transform.map_err(|row| {
             let name = graph.name(rates[row]);
-            Diagnostic::new(format!("the Legendre map is singular: the momenta do not determine `{name}`"))
-                .help("give every coordinate some inertia of its own, or use Lagrange's equations")
-                .with_kind(ErrorKind::NoSolution)
-        })?;
-        Ok(Legendre { rates: solved, terms, rest: graph.expr(-at_rest(&[self.lagrangian])[0]) })
+            unsolved(format!("the Legendre map is singular: the momenta do not determine `{name}`"))
+                .help("the Lagrangian's second derivatives by the rates must form a regular matrix")
+        })
     }
+}
+
+/// ½ v·`matrix`·v + `linear`·v + `constant`.
+struct Quadratic {
+    matrix: Vec<Vec<Expr>>,
+    linear: Vec<Expr>,
+    constant: Expr,
+}
+
+impl Quadratic {
+    fn of(graph: &Graph, expr: Expr, rates: &[Symbol]) -> Option<Self> {
+        let slopes = graph.gradient(expr, rates);
+        let matrix = graph.jacobian(&slopes, rates);
+        let at_rest = |roots: &[Expr]| graph.without_hidden_zeros(&graph.substitute(roots, &zeroed(rates)));
+        let matrix: Vec<_> = matrix.iter().map(|row| at_rest(row)).collect();
+        let (linear, constant) = (at_rest(&slopes), at_rest(&[expr])[0]);
+        let rates: Vec<_> = rates.iter().map(|&rate| graph.symbol(rate)).collect();
+        let halves: Vec<_> =
+            matrix.iter().zip(&linear).map(|(row, &b)| graph.expr(graph.dot(row, &rates) / 2 + b)).collect();
+        let is_quadratic = graph.all_vanish(&[graph.expr(expr - (graph.dot(&halves, &rates) + constant))]);
+        is_quadratic.then_some(Self { matrix, linear, constant })
+    }
+
+    /// The error is the index of a rate that `momenta` do not determine.
+    fn transform(self, graph: &Graph, momenta: &[Expr]) -> Result<Legendre, usize> {
+        let mut tidier = Tidier::new(graph);
+        let matrix = self.matrix.into_iter().map(|row| row.into_iter().map(|entry| tidier.tidy(entry)).collect());
+        let matrix = matrix.collect();
+        let excess = momenta.iter().zip(self.linear).map(|(&p, rest)| graph.expr(p - tidier.tidy(rest))).collect();
+        let (rates, terms) = complete_squares(graph, &mut tidier, matrix, excess)?;
+        Ok(Legendre { rates, terms, rest: graph.expr(-self.constant) })
+    }
+}
+
+/// The transform of k √(s + ½ v·A·v) + b·v + c, as a relativistic particle has. `None` for any other `lagrangian`.
+///
+/// With y = p − b and Q = ½ y·A⁻¹·y, it is −sign(k s) √(s (k² − 4 Q)) − c.
+fn of_root(graph: &Graph, lagrangian: Expr, rates: &[Symbol], momenta: &[Symbol]) -> Option<Result<Legendre, usize>> {
+    let radicand = |&expr: &Expr| match graph.node(expr) {
+        Node::Call(Function::Sqrt, radicand) => Some(radicand),
+        Node::Pow(base, exponent) if graph.as_integer(exponent).is_none() => Some(base),
+        _ => None,
+    };
+    let tape = Tape::new(graph, &[lagrangian]);
+    let radicand = tape.exprs().iter().filter_map(radicand).find(|&radicand| graph.mentions(radicand, rates))?;
+    let (inner, root) = (Quadratic::of(graph, radicand, rates)?, graph.sqrt(radicand));
+    // Only the root is curved, so the ratio of second derivatives is its factor.
+    let bend = |expr| graph.derivative(graph.derivative(expr, rates[0]), rates[0]);
+    if graph.all_vanish(&[inner.constant]) {
+        return Some(Err(0));
+    }
+    let mut tidier = Tidier::new(graph);
+    let factor = tidier.tidy(graph.substitute(&[graph.expr(bend(lagrangian) / bend(root))], &zeroed(rates))[0]);
+    let outer = Quadratic::of(graph, graph.expr(lagrangian - factor * root), rates)?;
+    if !graph.all_vanish(&[outer.matrix.concat(), inner.linear.clone()].concat()) {
+        return None;
+    }
+    let excess: Vec<_> = momenta.iter().zip(&outer.linear).map(|(&p, &b)| graph.expr(p - tidier.tidy(b))).collect();
+    let scale = inner.constant;
+    Some(inner.transform(graph, &excess).map(|inner| {
+        let squares = inner.terms.iter().map(|&term| graph.expr(-4 * scale * term));
+        let root = graph.sqrt(graph.sum(squares.chain([graph.expr(scale * factor * factor)])));
+        let sign = graph.call(Function::Sign, graph.expr(factor * scale));
+        Legendre {
+            rates: inner.rates.iter().map(|&rate| graph.expr(2 * sign * scale * rate / root)).collect(),
+            terms: vec![graph.expr(-(sign * root))],
+            rest: tidier.tidy(graph.expr(-outer.constant)),
+        }
+    }))
 }
 
 /// Solves `matrix` x = `right`, and gives ½ x·`right` as a square for each unknown. The error is an unknown that is

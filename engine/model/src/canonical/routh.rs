@@ -2,7 +2,6 @@
 
 use qddot_algebra::{Expr, Symbol, Values};
 
-use super::legendre::Tidier;
 use crate::equations::zeroed;
 use crate::{Diagnostic, Equations, Parameter};
 
@@ -30,6 +29,10 @@ pub struct Reduction {
     /// Each p is a further parameter, whose default is the initial momentum if that has a value. Outputs that depend
     /// on a cyclic coordinate itself are left out. Every expression that existed before is one of their graph too.
     pub equations: Equations,
+    /// The terms of the effective potential that hold the constants.
+    pub centrifugal: Vec<Expr>,
+    /// The rest of the effective potential.
+    pub potential: Expr,
     /// The coordinates that are gone, in the model's order.
     pub cyclic: Vec<CyclicCoordinate>,
 }
@@ -47,7 +50,6 @@ impl Equations {
         let constants: Vec<_> = parameters.iter().map(|parameter| parameter.symbol).collect();
         let transform = self.legendre(&indices, &constants)?;
 
-        let mut tidier = Tidier::new(graph);
         let free = |expr| self.without_idle(expr, coordinates);
         let solved: Vec<_> = transform.rates.iter().map(|&rate| free(rate)).collect();
         let mut motion: Vec<_> = rates.iter().copied().zip(solved.iter().copied()).collect();
@@ -57,13 +59,16 @@ impl Equations {
 
         let others: Vec<_> = self.rates().into_iter().filter(|rate| !rates.contains(rate)).collect();
         let at_rest = |expr| graph.substitute(&[expr], &zeroed(&others))[0];
-        let (squares, rest) = (free(graph.sum(transform.terms)), free(transform.rest));
-        let lagrangian = graph.expr(-(squares + rest));
-        let potential = graph.expr(at_rest(squares) + tidier.tidy(at_rest(rest)));
+        let (squares, rest): (Vec<_>, _) = (transform.terms.into_iter().map(free).collect(), free(transform.rest));
+        let lagrangian = graph.expr(-(graph.sum(squares.iter().copied()) + rest));
+        let centrifugal: Vec<_> = squares.into_iter().map(at_rest).collect();
+        let own = Some(self.potential).filter(|&own| graph.all_vanish(&[graph.expr(own - at_rest(rest))]));
+        let own = own.map_or_else(|| at_rest(rest), free);
+        let potential = graph.sum(centrifugal.iter().copied().chain([own]));
         let linear = graph.gradient(lagrangian, &others).into_iter().zip(&others);
         let gyroscopic = graph.sum(linear.map(|(momentum, &rate)| graph.expr(at_rest(momentum) * rate)));
         let gyroscopic = graph.without_hidden_zeros(&[gyroscopic])[0];
-        let kinetic = tidier.tidy(graph.expr(lagrangian + potential - gyroscopic));
+        let kinetic = graph.expr(lagrangian + potential - gyroscopic);
 
         let mut mechanics = (**self).clone();
         let stays = |k: usize| !indices.contains(&k);
@@ -82,7 +87,14 @@ impl Equations {
         (mechanics.extra_kinetic, mechanics.extra_potential) = (kinetic, potential);
         mechanics.extra_lagrangian = gyroscopic;
         mechanics.lagrangian = graph.expr(kinetic - potential + gyroscopic);
-        for constraint in &mut mechanics.constraints {
+        mechanics
+            .stops
+            .iter_mut()
+            .for_each(|stop| (stop.gap, stop.restitution) = (reduce(stop.gap), reduce(stop.restitution)));
+        mechanics.frictions.iter_mut().for_each(|f| (f.force, f.breakaway) = (reduce(f.force), reduce(f.breakaway)));
+        let stops = mechanics.stops.iter_mut().map(|stop| &mut stop.constraint);
+        let slips = mechanics.frictions.iter_mut().flat_map(|friction| &mut friction.slips);
+        for constraint in mechanics.constraints.iter_mut().chain(stops).chain(slips) {
             constraint.row = (0..constraint.row.len()).filter(|&k| stays(k)).map(|k| free(constraint.row[k])).collect();
             constraint.on_positions = constraint.on_positions.map(reduce);
             for expr in [&mut constraint.left, &mut constraint.right, &mut constraint.on_rates] {
@@ -98,7 +110,7 @@ impl Equations {
         mechanics.outputs.iter_mut().for_each(|output| output.value = reduce(output.value));
         mechanics.set_rates = self.set_rates.iter().copied().filter(|&k| stays(k)).map(renumbered).collect();
         (mechanics.speeds, mechanics.set_speeds) = Default::default();
-        (mechanics.bodies, mechanics.points, mechanics.loads) = Default::default();
+        (mechanics.bodies, mechanics.points, mechanics.loads, mechanics.matrices) = Default::default();
 
         let cyclic = |k: usize| CyclicCoordinate {
             index: indices[k],
@@ -107,7 +119,7 @@ impl Equations {
             rate: solved[k],
         };
         let cyclic = (0..indices.len()).map(cyclic).collect();
-        Ok(Reduction { equations: self.clone().amended(|old| *old = mechanics), cyclic })
+        Ok(Reduction { equations: self.clone().amended(|old| *old = mechanics), centrifugal, potential: own, cyclic })
     }
 
     fn check_reducible(&self, indices: &[usize]) -> Result<(), Diagnostic> {
@@ -115,11 +127,15 @@ impl Equations {
         let name = |k: usize| format!("`{}`", graph.name(self.coordinates[k].symbol));
         let others: Vec<_> = (self.coordinates.iter().map(|coordinate| coordinate.force))
             .chain([self.dissipation])
-            .chain(self.constraints.iter().map(|constraint| constraint.on_rates))
+            .chain(self.all_constraints().map(|constraint| constraint.on_rates))
             .chain(self.drives.iter().map(|drive| drive.acceleration))
             .chain(self.states.iter().map(|state| state.derivative))
             .chain(self.inputs.iter().map(|input| input.law))
             .collect();
+        if !self.joints.is_empty() {
+            let error = Diagnostic::new("a model with a free or ball joint cannot be reduced");
+            return Err(error.help("describe the attitude by three angles"));
+        }
         for &k in indices {
             if let Some(cause) = causes[k] {
                 let cyclic: Vec<_> = (0..causes.len()).filter(|&k| causes[k].is_none()).map(name).collect();
@@ -164,7 +180,7 @@ impl Equations {
         let value = self.with_values(&graph.substitute(&self.with_laws(&[momentum]), &start)).ok();
         let typical = value.as_ref().and_then(|value| Some(graph.evaluate(value, &Values::default()).ok()?[0]));
         let mut info = self.momentum_info(coordinate.symbol);
-        (info.constant, info.typical, info.rank) = (true, typical, -3);
+        (info.constant, info.typical, info.rank) = (true, typical, 2);
         let place = self.scope.place_of(&graph.name(coordinate.symbol)).expect("a coordinate is declared somewhere");
         Parameter {
             symbol: graph.declare(info),

@@ -1,13 +1,17 @@
 //! From expressions to formulas that can be read: in closed form while that is short, and otherwise in named terms,
 //! whose total length is in proportion to the graph.
 
+mod concise;
+mod ties;
+
 use qddot_algebra::{Budget, Expr, Formula, Function, Graph, Node, Rational, Simplifier, Symbol, SymbolInfo, Tape};
-use qddot_model::Equations;
+use qddot_model::{Equations, Kept};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::block::{Role, Statement, edit, is_zero, parts, size};
-use super::names::{Kind, Label, Names};
+use super::names::{Kind, Label, Names, all_multipliers};
 use super::short::ShortNames;
+use ties::Tie;
 
 /// The most symbols in one closed formula: about a page. Fewer if they are decimals, which are long.
 const MOST_SYMBOLS: usize = 1200;
@@ -24,6 +28,7 @@ const TIDIED_TERMS: usize = 500;
 const MOST_DIGITS: usize = 10;
 
 pub(super) struct Writer<'m> {
+    model: &'m Equations,
     graph: &'m Graph,
     pub names: Names<'m>,
     pub short: Option<ShortNames>,
@@ -40,6 +45,10 @@ pub(super) struct Writer<'m> {
     /// Symbols to be shown as numbers, each with its sign times a stand-in for its magnitude.
     stand_ins: Vec<(Symbol, Expr)>,
     magnitudes: FxHashMap<Symbol, Expr>,
+    ties: Vec<Tie>,
+    /// The symbols of momenta, and sums of them that are likely to be factors.
+    momenta: Vec<Symbol>,
+    brackets: Vec<Expr>,
     /// Expressions that have a name.
     known: FxHashMap<Expr, Expr>,
     named: FxHashMap<Formula, Symbol>,
@@ -65,14 +74,22 @@ impl<'m> Writer<'m> {
             _ => value,
         };
         let stand_ins = numbers.iter().map(|&(symbol, value)| (symbol, stand_in(value))).collect();
-        let given: Vec<_> = model.inputs.iter().map(|input| input.symbol).chain(model.multipliers()).collect();
+        let given: Vec<_> = model.inputs.iter().map(|input| input.symbol).chain(all_multipliers(model)).collect();
         let first_numbers: Vec<_> = (0..30).map(|index| vec![Label::number(index)]).collect();
         Self {
+            model,
             graph,
+            ties: if model.parameters.iter().any(|p| numbers.iter().any(|n| n.0 == p.symbol)) {
+                Vec::new()
+            } else {
+                ties::ties(model)
+            },
+            momenta: Vec::new(),
+            brackets: Vec::new(),
             term_stem: names.stem(&["z", "Z", "zeta", "xi"], &first_numbers, Kind::Scalar),
             names,
             short: None,
-            simplifier: Simplifier::new(graph, Budget::default()),
+            simplifier: simplifier(model, Budget::default()),
             tidied: FxHashMap::default(),
             is_large: false,
             failures_left: FAILURES,
@@ -88,10 +105,38 @@ impl<'m> Writer<'m> {
         }
     }
 
+    /// The same writer for `model`, whose graph is a later copy of this one's.
+    pub fn continued<'n>(self, model: &'n Equations) -> Writer<'n> {
+        let budget = if self.is_large { Budget::quick() } else { Budget::default() };
+        Writer {
+            model,
+            graph: model.graph(),
+            names: self.names.continued(model, !self.stand_ins.is_empty()),
+            simplifier: simplifier(model, budget),
+            short: self.short,
+            tidied: self.tidied,
+            is_large: self.is_large,
+            failures_left: self.failures_left,
+            disguises: self.disguises,
+            given: self.given,
+            stand_ins: self.stand_ins,
+            magnitudes: self.magnitudes,
+            ties: self.ties,
+            momenta: self.momenta,
+            brackets: self.brackets,
+            known: self.known,
+            named: self.named,
+            terms: self.terms,
+            term_stem: self.term_stem,
+            term_count: self.term_count,
+            pending: self.pending,
+        }
+    }
+
     /// From now on, spends little on looking for closed forms.
     pub fn expect_large(&mut self) {
         if !std::mem::replace(&mut self.is_large, true) {
-            self.simplifier = Simplifier::new(self.graph, Budget::quick());
+            self.simplifier = simplifier(self.model, Budget::quick());
             self.tidied.clear();
         }
     }
@@ -103,8 +148,10 @@ impl<'m> Writer<'m> {
         self.tidied.clear();
     }
 
+    /// `roots` with kept definitions by their names, and stand-ins for numbers.
     fn with_stand_ins(&self, roots: &[Expr]) -> Vec<Expr> {
-        if self.stand_ins.is_empty() { roots.to_vec() } else { self.graph.substitute(roots, &self.stand_ins) }
+        let roots = self.model.with_names(roots);
+        if self.stand_ins.is_empty() { roots } else { self.graph.substitute(&roots, &self.stand_ins) }
     }
 
     fn with_numbers(&self, expr: Expr) -> Expr {
@@ -134,16 +181,18 @@ impl<'m> Writer<'m> {
 
     fn tidy(&mut self, expr: Expr) -> Option<Formula> {
         if !self.tidied.contains_key(&expr) {
-            let formula = self.tidy_afresh(expr);
+            let formula = self.plain(self.with_numbers(self.with_stand_ins(&[expr])[0]));
+            let formula = formula.map(|formula| self.with_tied_names(formula));
             self.tidied.insert(expr, formula);
         }
         self.tidied[&expr].clone()
     }
 
-    fn tidy_afresh(&mut self, expr: Expr) -> Option<Formula> {
+    /// What the simplifier makes of `expr`, with no name put in.
+    fn plain(&mut self, expr: Expr) -> Option<Formula> {
         let graph = self.graph;
         let disguises: Vec<_> = self.disguises.iter().map(|&(real, shown)| (real, graph.symbol(shown))).collect();
-        let disguised = graph.substitute(&[self.with_numbers(self.with_stand_ins(&[expr])[0])], &disguises)[0];
+        let disguised = graph.substitute(&[expr], &disguises)[0];
         let mut formula = self.simplifier.tidy(disguised).ok()?;
         edit(&mut formula, &mut |part| {
             if let Formula::Symbol(symbol) = part {
@@ -184,7 +233,20 @@ impl<'m> Writer<'m> {
 
     /// `expr` rebuilt from its closed form if it has one, so that what cancels in it is gone.
     pub fn simplified(&mut self, expr: Expr) -> Expr {
-        self.closed(expr).map_or(expr, |formula| formula.to_expr(self.graph))
+        self.closed(expr).map_or(expr, |formula| self.expr_of(&formula))
+    }
+
+    /// `formula` with its kept definitions written out, so that it can be differentiated.
+    pub fn expr_of(&self, formula: &Formula) -> Expr {
+        let expr = formula.to_expr(self.graph);
+        if self.model.kept.is_empty() { expr } else { self.model.without_names(&[expr])[0] }
+    }
+
+    /// What a kept definition stands for, as the model wrote it.
+    pub fn write_definition(&mut self, kept: &Kept) -> Formula {
+        let value = self.graph.substitute(&[self.model.definition_of(kept)], &self.stand_ins)[0];
+        let value = self.with_numbers(value);
+        self.graph.formula(value).unwrap_or_else(|| self.write(value))
     }
 
     pub fn write(&mut self, expr: Expr) -> Formula {
@@ -280,11 +342,19 @@ impl<'m> Writer<'m> {
             };
             let signed = |expr: Expr| if negative { graph.expr(-expr) } else { expr };
             let formula = self.small(signed(value));
+            let own = || self.own_name(expr).filter(|_| !negative);
+            let name = name.or_else(own);
             let name = signed(self.name_term(formula, name));
             self.known.insert(expr, name);
             (name, 1)
         });
         written.into_iter().map(|(expr, _size)| expr).collect()
+    }
+
+    /// A symbol called as the model's definition of `expr` is, if it has one.
+    fn own_name(&self, expr: Expr) -> Option<Symbol> {
+        let (name, _) = self.model.definitions.iter().find(|definition| definition.1 == expr)?;
+        Some(self.graph.declare(SymbolInfo::variable(name)))
     }
 
     /// What stands for `formula` from now on: itself if it is as short as a name, the name that it already has, or else
@@ -369,6 +439,23 @@ impl<'m> Writer<'m> {
         }
         formula
     }
+}
+
+/// A simplifier that knows the square of each kept root, by which γ + γ³ v²/c² is γ³.
+fn simplifier(model: &Equations, budget: Budget) -> Simplifier<'_> {
+    let (graph, mut simplifier) = (model.graph(), Simplifier::new(model.graph(), budget));
+    let is_root = |&expr: &Expr| match graph.node(expr) {
+        Node::Pow(_, exponent) => graph.as_integer(exponent).is_none(),
+        node => matches!(node, Node::Call(Function::Sqrt, _)),
+    };
+    for kept in &model.kept {
+        let value = model.definition_of(kept);
+        if Tape::new(graph, &[value]).exprs().iter().any(is_root) {
+            // Without the assumption formulas are longer, but as true.
+            simplifier.assume_zero(graph.expr(kept.symbol.powi(2) - graph.powi(value, 2))).ok();
+        }
+    }
+    simplifier
 }
 
 /// The simplifier orders and collects terms by how often their symbols are differentiated. A speed reads best as a

@@ -1,0 +1,142 @@
+//! The conditions that go with the equations of a non-smooth model: stops, dry friction, and steps in the potential.
+
+use qddot_algebra::{Expr, Formula, Function, Node, Tape};
+use qddot_model::{Friction, Predicate, Stop};
+
+use super::{DerivationBuilder, EquationsOfMotion, numbered};
+use crate::block::{Comparison, Math, Phrase, Role, Statement, phrase, total};
+use crate::factors::{opposite, summands};
+
+fn inequality(left: impl Into<Math>, comparison: Comparison, right: impl Into<Math>) -> Statement {
+    Statement { comparison: Some(comparison), ..Statement::new(Role::Equation("conditions"), left, [right.into()]) }
+}
+
+impl<'m> DerivationBuilder<'m> {
+    /// The stops whose multipliers stand in the equations. A robot's limits would only lengthen them.
+    pub(super) fn shown_stops(&self) -> Vec<&'m Stop> {
+        self.model.stops.iter().filter(|stop| !stop.is_limit).collect()
+    }
+
+    /// States each one-sided constraint, with the sign of its multiplier and their complementarity.
+    pub(super) fn state_stops(&mut self) {
+        let (graph, zero) = (self.graph, || Formula::Number(0.into()));
+        for stop in self.shown_stops() {
+            let constraint = &stop.constraint;
+            let template = "The constraint {} is one-sided. It pushes and never pulls, and only while it is closed:";
+            self.page.say(phrase!(template, Phrase::name(&constraint.name)));
+            let comparison = if stop.is_upper { Comparison::AtMost } else { Comparison::AtLeast };
+            let error = graph.expr(constraint.left - constraint.right);
+            let sides = self.page.writer.write_given(&[constraint.left, constraint.right, error]);
+            let product = Math::times(constraint.multiplier, sides[2].clone());
+            self.page.state(vec![
+                inequality(sides[0].clone(), comparison, sides[1].clone()),
+                inequality(constraint.multiplier, comparison, zero()).beside(true),
+                Statement::new(Role::Equation("conditions"), product, [zero().into()]).beside(true),
+            ]);
+        }
+    }
+
+    /// What follows the equations of motion: where they stop holding, and what happens then.
+    pub(super) fn conditions(&mut self, dynamics: &EquationsOfMotion) {
+        self.limits();
+        if !self.model.frictions.is_empty() {
+            self.page.heading("Friction");
+        }
+        for friction in &self.model.frictions {
+            self.friction(friction, dynamics);
+        }
+        self.steps_in_the_lagrangian();
+    }
+
+    fn limits(&mut self) {
+        let limits: Vec<_> = self.model.stops.iter().filter(|stop| stop.is_limit).collect();
+        if limits.is_empty() {
+            return;
+        }
+        self.page.heading("Joint limits");
+        self.page.prose(
+            "The equations hold between the limits below. A joint that reaches one is stopped by an impact. It stays \
+             there, with a reaction added to its equation, for as long as that reaction pushes.",
+        );
+        let statement = |stop: &Stop| {
+            let sides = self.page.writer.write_given(&[stop.constraint.left, stop.constraint.right]);
+            let comparison = if stop.is_upper { Comparison::AtMost } else { Comparison::AtLeast };
+            inequality(sides[0].clone(), comparison, sides[1].clone()).beside(stop.is_upper)
+        };
+        let statements = limits.into_iter().map(statement).collect();
+        self.page.state(statements);
+    }
+
+    fn friction(&mut self, friction: &Friction, dynamics: &EquationsOfMotion) {
+        let (graph, name, count) = (self.graph, Phrase::name(&friction.name), friction.slips.len());
+        let slips: Vec<_> = friction.slips.iter().map(|slip| slip.on_rates).collect();
+        let multipliers: Vec<_> = friction.slips.iter().map(|slip| graph.symbol(slip.multiplier)).collect();
+        let template = match friction.is_in_an_input() {
+            true => "While {} slides, the force that an input's law exerts along its slip is",
+            false => "While {} slides, the force along its slip is",
+        };
+        self.page.say(phrase!(template, name));
+        let laws = dynamics.in_state(graph, &friction.sliding_force(graph));
+        self.page.equations("conditions", &multipliers, &laws);
+        self.page.prose(numbered(
+            count,
+            "Once the slip is zero it sticks, and that force is whatever keeps it so, for as long as",
+            "Once the slip is zero it sticks, and those forces are whatever keeps it so, for as long as",
+        ));
+        let size = match multipliers[..] {
+            [only] => graph.call(Function::Abs, only),
+            _ => graph.sqrt(graph.dot(&multipliers, &multipliers)),
+        };
+        let bound = self.page.writer.write_given(&dynamics.in_state(graph, &[size, friction.breakaway]));
+        let slips = self.page.writer.write_given(&dynamics.in_state(graph, &slips));
+        let at_rest = |slip| Statement::new(Role::Equation("conditions"), Math::Formula(slip), [Math::sum(Vec::new())]);
+        let bound = inequality(bound[0].clone(), Comparison::AtMost, bound[1].clone());
+        self.page.state(slips.into_iter().map(at_rest).chain([bound.beside(true)]).collect());
+    }
+
+    /// No derivative shows a step, so the equations say nothing of it.
+    fn steps_in_the_lagrangian(&mut self) {
+        let (model, graph) = (self.model, self.graph);
+        let argument = |&expr: &Expr| match graph.node(expr) {
+            Node::Call(Function::Sign, argument) if graph.mentions(argument, &model.positions()) => Some(argument),
+            _ => None,
+        };
+        let places: Vec<_> = Tape::new(graph, &[model.potential]).exprs().iter().filter_map(argument).collect();
+        if !places.is_empty() {
+            let places = Phrase::list(self.page.writer.write_given(&places).into_iter().map(Math::from));
+            let template = "The equations hold except where the potential may step, at a zero of {}. There an impulse \
+                across the step keeps the energy, and reflects a motion that has too little to climb it.";
+            self.page.say(phrase!(template, places));
+        }
+    }
+
+    /// `predicate` in words and inequalities.
+    pub(super) fn condition(&mut self, predicate: &Predicate) -> Phrase {
+        let (parts, word) = match predicate {
+            Predicate::Negative { margin, or_zero } => return self.comparison(*margin, *or_zero).into(),
+            Predicate::All(parts) => (parts, " and "),
+            Predicate::Any(parts) => (parts, " or "),
+        };
+        let mut part = |part: &Predicate| match part {
+            Predicate::Negative { .. } => self.condition(part),
+            _ => phrase!("({})", self.condition(part)),
+        };
+        parts.iter().map(&mut part).reduce(|all, next| all.then(word).then(next)).unwrap_or_default()
+    }
+
+    /// `margin` < 0, with what varies on the left.
+    fn comparison(&mut self, margin: Expr, or_zero: bool) -> Math {
+        let graph = self.graph;
+        let terms = summands(&self.page.writer.write_given(&[margin])[0]);
+        let (constant, varying): (Vec<_>, Vec<_>) =
+            terms.into_iter().partition(|term| graph.is_constant(term.to_expr(graph)));
+        let negated = |terms: Vec<Formula>| terms.into_iter().map(opposite).collect::<Vec<_>>();
+        let (left, comparison, right) = match (varying.first(), or_zero) {
+            (Some(Formula::Negative(_)), true) => (negated(varying), Comparison::AtLeast, constant),
+            (Some(Formula::Negative(_)), false) => (negated(varying), Comparison::Greater, constant),
+            (_, true) => (varying, Comparison::AtMost, negated(constant)),
+            (_, false) => (varying, Comparison::Less, negated(constant)),
+        };
+        Math::Relation(Box::new(total(left).into()), comparison, Box::new(total(right).into()))
+    }
+}
