@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use qddot_algebra::{Expr, Symbol};
+use qddot_algebra::Symbol;
 use qddot_dynamics::Dynamics;
-use qddot_model::{Diagnostic, Equations, Model, StateError};
-use qddot_program::{Interpreter, Lowering, Program, hoist};
+use qddot_model::{Diagnostic, Equations, Model};
+use qddot_program::{Counts, Lowering, Program, hoist};
 
 use super::choose::choose;
+use super::definition::{Argument, Context, Definition, usual_arguments};
 use super::extra::find;
-use super::formulas::{Formulas, FormulasBuilder};
-use super::{Extra, Port, Routine};
+use super::library::Library;
+use super::routine::interned;
+use super::{Extra, Options, Port, Prepared, Routine};
 
 /// The functions of generated code, to be called in this process and in `f64`, without a compiler.
 ///
@@ -32,11 +34,11 @@ pub struct Compiled {
     pub(crate) parameters: Vec<Parameter>,
     /// The work on parameters alone.
     pub(crate) prepare: Program,
+    /// The public routines, and then the helpers that only those call.
     pub(crate) routines: Arc<[Routine]>,
+    public: usize,
     pub(crate) formulation: String,
     pub(crate) candidates: Vec<(String, usize)>,
-    /// The regressor's, if it was asked for.
-    pub(crate) base_parameters: Vec<Expr>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,40 +48,10 @@ pub(crate) struct Parameter {
     pub default: Option<f64>,
 }
 
-/// [`Compiled`] functions with values for their parameters.
-#[derive(Clone, Debug)]
-pub struct Prepared {
-    routines: Arc<[Routine]>,
-    interpreters: Vec<Interpreter>,
-    prepared: Vec<f64>,
-}
-
-impl Prepared {
-    /// Calls the routine `name` at the time `t`, with the state, the inputs and, if it takes them, the accelerations.
-    ///
-    /// It gives the entries of each of [`Routine::results`], or an error where generated code would not be valid.
-    pub fn call(&self, name: &str, t: f64, arguments: &[&[f64]]) -> Result<Vec<Vec<f64>>, Diagnostic> {
-        let index = find("function", name, self.routines.iter().map(|routine| routine.name))?;
-        let (routine, interpreter) = (&self.routines[index], &self.interpreters[index]);
-        let wanted = &routine.arguments[1..];
-        if !arguments.iter().map(|argument| argument.len()).eq(wanted.iter().map(Port::len)) {
-            let sizes: Vec<_> = wanted.iter().map(|port| format!("`{}` of length {}", port.name, port.len())).collect();
-            return Err(Diagnostic::new(format!("`{name}` takes {}", sizes.join(", "))));
-        }
-        let (inputs, mut outputs) =
-            ([&[t][..], &arguments.concat()].concat(), vec![0.0; routine.program.outputs().len()]);
-        if !inputs.iter().all(|input| input.is_finite()) {
-            return Err(StateError::new(format!("an argument of `{name}` is not finite")).into());
-        }
-        interpreter.run(&mut interpreter.workspace(&self.prepared), &inputs, &mut outputs);
-        Ok(routine.checked(&outputs, 1.0)?)
-    }
-}
-
 impl Compiled {
     /// Compiles `accelerations` and the functions `with` it. With `fold`, parameters become their values.
     pub fn new(model: &Model, with: &[Extra], fold: bool) -> Result<Self, Diagnostic> {
-        Self::from_equations(&model.equations(), with, fold)
+        Self::from_equations(&model.equations(), &Options { with: with.into(), fold, ..Options::default() })
     }
 
     /// The names of the parameters that can be given: those that are neither tied nor folded in.
@@ -87,10 +59,27 @@ impl Compiled {
         self.parameters.iter().map(|parameter| parameter.name.as_str())
     }
 
-    /// `accelerations`; `constraints`, if there are any; those that were asked for; and `combined`, which gives at once
-    /// the results of `accelerations` and of those asked for that take no q''.
+    /// `accelerations`; `constraints`, if there are any; those that were asked for and are formulas of the state;
+    /// `combined`, which gives at once the results of `accelerations` and of those that take no q''; and then the rest.
     pub fn routines(&self) -> &[Routine] {
-        &self.routines
+        &self.routines[..self.public]
+    }
+
+    /// The operations of one call of `routine`, with all that it calls.
+    pub(crate) fn counts(&self, routine: &Routine) -> Counts {
+        let Some(procedure) = &routine.procedure else { return routine.program.counts() };
+        let mut sum = Counts::default();
+        for call in &procedure.calls {
+            let called = self.routines.iter().find(|called| called.name == call.function).expect("it is defined");
+            let (each, runs) = (called.program.counts(), procedure.runs(call));
+            sum.add += runs * each.add;
+            sum.mul += runs * each.mul;
+            sum.div += runs * each.div;
+            sum.sqrt += runs * each.sqrt;
+            sum.sincos += runs * each.sincos;
+            sum.other += runs * each.other;
+        }
+        sum
     }
 
     /// Does the work on parameters alone. Those that are not `given` have their defaults.
@@ -102,62 +91,128 @@ impl Compiled {
         let missing = |name| Diagnostic::new(format!("parameter `{name}` has no value"));
         let values = values.into_iter().zip(self.parameters()).map(|(value, name)| value.ok_or_else(|| missing(name)));
         let prepared = self.prepare.evaluate(&values.collect::<Result<Vec<_>, _>>()?, &[]);
-        let interpreters = self.routines.iter().map(|routine| Interpreter::new(&routine.program)).collect();
-        Ok(Prepared { routines: self.routines.clone(), interpreters, prepared })
+        Ok(Prepared::new(self.routines.clone(), self.public, prepared))
     }
 
     /// Without `fold` the parameters may change sign, which `model` then no longer assumes.
-    pub(crate) fn from_equations(model: &Equations, with: &[Extra], fold: bool) -> Result<Self, Diagnostic> {
-        model.manifold().check_solvable(fold)?;
-        if !fold {
+    pub(crate) fn from_equations(model: &Equations, options: &Options) -> Result<Self, Diagnostic> {
+        model.manifold().check_solvable(options.fold)?;
+        if !options.fold {
             model.forget_signs();
         }
-        let graph = model.graph();
-        let inputs = model.inputs.iter().map(|input| input.symbol).collect();
-        let arguments = [vec![model.time], model.state_symbols(), inputs, model.velocities().derivatives];
-        let mut lowering = Lowering::new(graph, &arguments.concat(), model.bindings(fold)?);
-        lowering.label(model.outputs.iter().map(|output| (output.value, graph.name(output.symbol))));
-        let names = |index: usize| arguments[index].iter().map(|&symbol| graph.name(symbol)).collect();
-        let ports = [
-            Port::scalar("t"),
-            Port::vector("state", names(1)),
-            Port::vector("inputs", names(2)),
-            Port::vector("accelerations", names(3)),
-        ];
+        let (graph, bindings) = (model.graph(), model.bindings(options.fold)?);
+        let lowering_for = |arguments: &[Argument]| {
+            let symbols: Vec<_> = arguments.iter().flat_map(|argument| argument.symbols.clone()).collect();
+            let mut lowering = Lowering::new(graph, &symbols, bindings.clone());
+            lowering.label(model.outputs.iter().map(|output| (output.value, graph.name(output.symbol))));
+            lowering
+        };
+        let dynamics = Dynamics::new(model, &bindings.parameters);
+        let (winner, candidates) = choose(&dynamics, &lowering_for(&usual_arguments(model)));
+        let context = Context { model, dynamics: &dynamics, formulation: &winner.formulation };
+        let Library { routines: public, helpers, .. } =
+            define(context, options, &model.with_tied(&bindings.parameters))?;
 
-        let dynamics = Dynamics::new(model, lowering.parameters());
-        let (winner, candidates) = choose(&dynamics, &lowering);
-        let mut builder = FormulasBuilder::new(model, &dynamics, &winner.formulation);
-        let all = builder.all(with)?;
-        let mut derivative = Some((winner.program, winner.guards));
+        let (mut derivative, count) = (Some((winner.program, winner.guards)), public.len());
         let (mut programs, mut routines) = (Vec::new(), Vec::new());
-        for Formulas { name, summary, results, values, pivots, takes_accelerations } in all {
+        for (index, definition) in public.into_iter().chain(helpers).enumerate() {
+            let arguments = context.arguments(&definition);
+            refuse_strays(model, &definition, &arguments)?;
             let (program, guards) = derivative.take().unwrap_or_else(|| {
-                // A constraint that is smooth only by a limit passes that need on to the accelerations.
-                let (plain, guards) = match name {
-                    "constraints" => {
-                        lowering.with_limits_as_for(&winner.formulation.solution.derivative).guarded(&values, &[])
-                    }
-                    _ => lowering.guarded(&values, &pivots),
-                };
+                let (mut lowering, mut definition) = (lowering_for(&arguments), definition.clone());
+                if definition.name == "constraints" || index >= count {
+                    // A constraint that is smooth only by a limit passes that need on to the accelerations.
+                    lowering = lowering.with_limits_as_for(&winner.formulation.solution.derivative);
+                }
+                if definition.procedure.is_none() && !definition.is_lean {
+                    definition = definition.rewritten(|exprs| dynamics.with_fewer_angles(exprs));
+                }
+                let (plain, guards) = lowering.guarded(&definition.values, &definition.pivots);
                 (plain.optimised(), guards)
             });
-            programs.push(labelled(program, &results));
-            let arguments = ports[..3 + usize::from(takes_accelerations)].to_vec();
-            routines.push(Routine { name, summary, arguments, results, program: Program::default(), guards });
+            let Definition { name, summary, results, procedure, structure, .. } = definition;
+            programs.push(if procedure.is_some() { program } else { labelled(program, &results) });
+            let (arguments, program) =
+                (arguments.into_iter().map(|argument| argument.port).collect(), Program::default());
+            routines.push(Routine { name, summary, arguments, results, program, guards, procedure, structure });
         }
         let prepare = hoist(&mut programs);
         routines.iter_mut().zip(programs).for_each(|(routine, program)| routine.program = program);
         let parameter = |&symbol| Parameter { symbol, name: graph.name(symbol), default: graph.info(symbol).typical };
         Ok(Self {
-            parameters: lowering.parameters().iter().map(parameter).collect(),
+            parameters: bindings.parameters.iter().map(parameter).collect(),
             prepare,
             routines: routines.into(),
-            base_parameters: builder.base_parameters,
+            public: count,
             formulation: winner.formulation.name,
             candidates,
         })
     }
+}
+
+/// In the order of [`Compiled::routines`].
+fn define<'a>(context: Context<'a>, options: &Options, free: &[Symbol]) -> Result<Library<'a>, Diagnostic> {
+    let model = context.model;
+    let about_contact = [Extra::Gaps, Extra::Impacts].into_iter().find(|&extra| options.needs(extra));
+    if let Some(extra) = about_contact.filter(|_| model.stops.is_empty() && model.events.is_empty()) {
+        let error =
+            Diagnostic::new(format!("`{}` cannot be generated: the model has no stop and no event", extra.name()));
+        return Err(error.help("a stop is a constraint with `>=` or `<=`, or a limit of a robot's joint"));
+    }
+    let mut asked = Vec::new();
+    for &extra in Extra::ALL.iter().filter(|&&extra| options.needs(extra)) {
+        asked.extend(context.extra(extra)?);
+    }
+    asked.extend(options.needs(Extra::Gaps).then(|| context.gaps()).into_iter().flatten());
+    asked.extend(options.needs(Extra::Outputs).then(|| context.matrices()).flatten());
+    for (index, name) in options.frames.iter().enumerate() {
+        asked.extend((!options.frames[..index].contains(name)).then(|| context.frame(name)).transpose()?);
+    }
+    let is_wanted = |part: &&Definition| part.name != "jacobians" || options.with.contains(&Extra::Jacobians);
+    let combined = combined(context.accelerations(), asked.iter().filter(is_wanted));
+    let routines = [context.accelerations()].into_iter().chain(context.constraints()).chain(asked).chain(combined);
+
+    let mut library = Library { context, routines: routines.collect(), helpers: Vec::new() };
+    library.add_projection();
+    if options.needs(Extra::Jacobians) && !model.joints.is_empty() {
+        library.routines.extend(context.tangent_maps());
+    }
+    for extra in [Extra::Step, Extra::StepJacobians].into_iter().filter(|&extra| options.needs(extra)) {
+        library.add_step(options.method, extra == Extra::StepJacobians);
+    }
+    if options.needs(Extra::Impacts) {
+        library.add_impacts(free)?;
+    }
+    library.drop_uncalled_helpers();
+    Ok(library)
+}
+
+fn combined<'a>(accelerations: Definition, parts: impl Iterator<Item = &'a Definition>) -> Option<Definition> {
+    let summary = "The results of the other functions of the state at once, with the work that they share done once.";
+    let (alone, mut combined) =
+        (accelerations.results.len(), Definition { name: "combined", summary, ..accelerations });
+    for part in parts.filter(|part| part.arguments.is_empty()) {
+        let own = |port: &Port| match part.name.strip_prefix("frame_") {
+            Some(frame) => Port { name: interned(&format!("{frame}_{}", port.name)), ..port.clone() },
+            None => port.clone(),
+        };
+        combined.results.extend(part.results.iter().map(own));
+        combined.values.extend(&part.values);
+    }
+    (combined.results.len() > alone).then_some(combined)
+}
+
+/// Fails if `definition` needs a derivative of an input that the equations do not, and so that no function is given.
+fn refuse_strays(model: &Equations, definition: &Definition, arguments: &[Argument]) -> Result<(), Diagnostic> {
+    let graph = model.graph();
+    let is_given = |symbol: &Symbol| arguments.iter().any(|argument| argument.symbols.contains(symbol));
+    let read = graph.symbols_in(&definition.expressions());
+    let Some(stray) = read.into_iter().find(|symbol| !is_given(symbol) && !graph.info(*symbol).constant) else {
+        return Ok(());
+    };
+    let (name, stray) = (definition.name, graph.name(stray));
+    let error = Diagnostic::new(format!("`{name}` needs `{stray}`, which is not among the model's inputs"));
+    Err(error.help(format!("add an output that holds `{stray}`, which makes it one")))
 }
 
 /// `program` with the entries of its vectors and scalars named, where they have no name yet.

@@ -10,7 +10,7 @@ use qddot_model::Diagnostic;
 pub enum Extra {
     /// The kinetic and potential energies.
     Energy,
-    /// The model's outputs.
+    /// The model's outputs, and in a function `matrices` those that are matrices.
     Outputs,
     /// λ of the constraints and drives.
     Multipliers,
@@ -28,6 +28,14 @@ pub enum Extra {
     Regressor,
     /// The momenta and their rates, for a symplectic integrator. It brings M with it.
     Momenta,
+    /// The state after a time `dt` with the inputs held, on its constraints.
+    Step,
+    /// That state with its derivatives by the state and the inputs. It brings the step and the Jacobians with it.
+    StepJacobians,
+    /// How far each stop is from closing, and in a function `conditions` each event from firing.
+    Gaps,
+    /// The state after an impact at each stop, `impact_NAME`, and after each event, `event_NAME`.
+    Impacts,
 }
 
 impl Extra {
@@ -43,9 +51,13 @@ impl Extra {
         Self::Jacobians,
         Self::Regressor,
         Self::Momenta,
+        Self::Step,
+        Self::StepJacobians,
+        Self::Gaps,
+        Self::Impacts,
     ];
 
-    /// The function's name.
+    /// Its name, which for most is that of the function.
     pub fn name(self) -> &'static str {
         match self {
             Self::Energy => "energy",
@@ -58,6 +70,10 @@ impl Extra {
             Self::Jacobians => "jacobians",
             Self::Regressor => "regressor",
             Self::Momenta => "momenta",
+            Self::Step => "step",
+            Self::StepJacobians => "step_jacobians",
+            Self::Gaps => "gaps",
+            Self::Impacts => "impacts",
         }
     }
 }

@@ -1,107 +1,35 @@
 //! What each generated function computes, as expressions.
 
-use qddot_algebra::{Expr, Pivot, Symbol};
-use qddot_dynamics::{Dynamics, Formulation};
-use qddot_model::{Constraint, Diagnostic, Equations};
+use qddot_algebra::{Expr, Symbol};
+use qddot_model::{Constraint, Diagnostic};
 
-use super::{Extra, Port};
+use super::base_parameters::column_names;
+use super::definition::{Argument, Context, Definition};
+use super::routine::{Role, interned};
+use super::{Extra, Port, Shape};
 
 /// C, the Jacobians and the regressor grow with the square or the cube of the number of coordinates.
 const MOST_FOR_MATRICES: usize = 64;
 
-/// A routine before it is lowered.
-#[derive(Clone, Default)]
-pub(super) struct Formulas {
-    pub name: &'static str,
-    pub summary: &'static str,
-    pub results: Vec<Port>,
-    /// The entries of the results, end to end.
-    pub values: Vec<Expr>,
-    /// The divisors to test, if it solves the equations of motion.
-    pub pivots: Vec<Pivot>,
-    pub takes_accelerations: bool,
-}
-
-impl Formulas {
-    fn new(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, ..Self::default() }
-    }
-
-    fn giving(mut self, port: Port, values: impl IntoIterator<Item = Expr>) -> Self {
-        self.results.push(port);
-        self.values.extend(values);
-        self
-    }
-
-    fn dividing_by(self, pivots: &[Pivot]) -> Self {
-        Self { pivots: pivots.into(), ..self }
-    }
-
-    /// The same values, with as few angles as can be shared among all of them.
-    fn with_fewer_angles(mut self, dynamics: &Dynamics) -> Self {
-        let tested = self.pivots.iter_mut().flat_map(|pivot| [&mut pivot.value, &mut pivot.scale]);
-        let mut entries: Vec<_> = self.values.iter_mut().chain(tested).collect();
-        let exprs = dynamics.with_fewer_angles(&entries.iter().map(|expr| **expr).collect::<Vec<_>>());
-        entries.iter_mut().zip(exprs).for_each(|(entry, expr)| **entry = expr);
-        self
-    }
-}
-
-/// Derives the formulas of each routine of one model.
-pub(super) struct FormulasBuilder<'a> {
-    model: &'a Equations,
-    dynamics: &'a Dynamics<'a>,
-    formulation: &'a Formulation,
-    /// Known once the regressor is written.
-    pub base_parameters: Vec<Expr>,
-}
-
-impl<'a> FormulasBuilder<'a> {
-    pub fn new(model: &'a Equations, dynamics: &'a Dynamics<'a>, formulation: &'a Formulation) -> Self {
-        Self { model, dynamics, formulation, base_parameters: Vec::new() }
-    }
-
-    /// In the order of [`Compiled::routines`](super::Compiled::routines).
-    pub fn all(&mut self, with: &[Extra]) -> Result<Vec<Formulas>, Diagnostic> {
-        let wanted =
-            |extra: &Extra| with.contains(extra) || *extra == Extra::MassMatrix && with.contains(&Extra::Momenta);
-        let extras: Vec<_> =
-            Extra::ALL.iter().copied().filter(wanted).map(|extra| self.extra(extra)).collect::<Result<_, _>>()?;
-        let accelerations = self.accelerations();
-        let summary =
-            "The results of the other functions of the state at once, with the work that they share done once.";
-        let mut combined = Formulas { name: "combined", summary, ..accelerations.clone() };
-        for extra in extras.iter().filter(|extra| !extra.takes_accelerations) {
-            combined.results.extend(extra.results.iter().cloned());
-            combined.values.extend(&extra.values);
-        }
-        let combined = Some(combined).filter(|combined| combined.results.len() > accelerations.results.len());
-        let others = self.constraints().into_iter().chain(extras).chain(combined);
-        Ok([accelerations]
-            .into_iter()
-            .chain(others.map(|formulas| formulas.with_fewer_angles(self.dynamics)))
-            .collect())
-    }
-
-    fn names(&self, symbols: impl IntoIterator<Item = Symbol>) -> Vec<String> {
-        symbols.into_iter().map(|symbol| self.model.graph().name(symbol)).collect()
-    }
-
-    fn accelerations(&self) -> Formulas {
+impl Context<'_> {
+    pub(super) fn accelerations(&self) -> Definition {
         let model = self.model;
         let second = match model.speeds.is_empty() {
             true => model.accelerations(),
             false => model.speeds.iter().map(|speed| speed.derivative).collect(),
         };
-        Formulas::new("accelerations", "The time derivative of the state, from the equations of motion.")
-            .giving(Port::vector("rates", self.names(model.rates())), self.formulation.solution.derivative.clone())
-            .giving(Port::vector("accelerations", self.names(second)), [])
-            .giving(Port::vector("state_rates", self.names(model.states.iter().map(|state| state.rate))), [])
+        let part = |name, symbols: Vec<Symbol>| {
+            Port::vector(name, self.names(symbols)).playing(Role::Derivative).about("The derivative of the state.")
+        };
+        Definition::new("accelerations", "The time derivative of the state, from the equations of motion.")
+            .giving(part("rates", model.rates()), self.formulation.solution.derivative.clone())
+            .giving(part("accelerations", second), [])
+            .giving(part("state_rates", model.states.iter().map(|state| state.rate).collect()), [])
             .dividing_by(&self.formulation.solution.pivots)
     }
 
     /// Each joint's norm, each other constraint on positions, and then each on rates, unless the speeds keep it.
-    fn constraints(&self) -> Option<Formulas> {
+    pub(super) fn constraints(&self) -> Option<Definition> {
         let (model, width) = (self.model, self.model.state_symbols().len());
         let (graph, [of_positions, of_rates]) = (model.graph(), self.dynamics.selections());
         let (mut labels, mut errors, mut gradients) = (Vec::new(), Vec::new(), Vec::new());
@@ -127,11 +55,27 @@ impl<'a> FormulasBuilder<'a> {
             }
         }
         let summary = "How far the state is from each constraint, and the direction in which that grows.";
-        let formulas = Formulas::new("constraints", summary).giving(Port::vector("errors", labels.clone()), errors);
-        (!labels.is_empty()).then(|| formulas.giving(Port::matrix("gradients", labels, width), gradients))
+        let of_errors = Port::vector("errors", labels.clone())
+            .about("How far each constraint is from being met, first in positions and then in rates.");
+        let of_gradients = Port::matrix("gradients", labels, self.names(model.state_symbols()))
+            .about("For each error, its gradient in the entries of the state that are to mend it.");
+        (!errors.is_empty())
+            .then(|| Definition::new("constraints", summary).giving(of_errors, errors).giving(of_gradients, gradients))
     }
 
-    fn extra(&mut self, extra: Extra) -> Result<Formulas, Diagnostic> {
+    /// The outputs that are matrices, if there are any.
+    pub(super) fn matrices(&self) -> Option<Definition> {
+        let mut definition = Definition::new("matrices", "The model's outputs that are matrices.");
+        for matrix in &self.model.matrices {
+            let (name, shape) = (interned(&matrix.name), Shape::Matrix(matrix.rows.len(), matrix.rows[0].len()));
+            let port = Port { shape, ..Port::array(name, 0) }.about(format!("The output `{name}`, as rows."));
+            definition = definition.giving(port, self.solved(&matrix.rows.concat()));
+        }
+        (!definition.results.is_empty()).then_some(Definition { structure: Some("matrices"), ..definition })
+    }
+
+    /// The one function that `extra` is, unless it is several or calls others.
+    pub(super) fn extra(&self, extra: Extra) -> Result<Option<Definition>, Diagnostic> {
         let (model, dynamics, solution) = (self.model, self.dynamics, &self.formulation.solution);
         let (coordinates, floats) = (model.velocities().labels(), !model.joints.is_empty());
         if matches!(extra, Extra::Coriolis | Extra::Jacobians | Extra::Regressor)
@@ -143,33 +87,31 @@ impl<'a> FormulasBuilder<'a> {
             return Err(Diagnostic::new(error).help("its code would run to millions of operations"));
         }
         let vector = |name| Port::vector(name, coordinates.clone());
-        let square = Port::matrix(extra.name(), coordinates.clone(), coordinates.len());
-        let formulas = |summary| Formulas::new(extra.name(), summary);
+        let square = Port::square(extra.name(), coordinates.clone());
+        let formulas = |summary| Definition::new(extra.name(), summary);
         let mut formulas = match extra {
             Extra::Energy => formulas("The kinetic and the potential energy.")
-                .giving(Port::scalar("kinetic"), [model.kinetic])
-                .giving(Port::scalar("potential"), [model.potential]),
+                .giving(Port::scalar("kinetic").about("The kinetic energy T."), [model.kinetic])
+                .giving(Port::scalar("potential").about("The potential energy V."), [model.potential]),
             Extra::Outputs => {
                 let (symbols, values): (Vec<_>, Vec<_>) =
                     model.outputs.iter().map(|output| (output.symbol, output.value)).unzip();
-                let solved = [model.accelerations(), model.multipliers()].concat();
-                let solves = model.graph().symbols_in(&values).iter().any(|symbol| solved.contains(symbol));
                 formulas("The model's outputs.")
-                    .giving(Port::vector("outputs", self.names(symbols)), values)
-                    .dividing_by(if solves { &solution.pivots } else { &[] })
+                    .dividing_by(self.pivots_for(&values))
+                    .giving(Port::named("outputs", self.names(symbols)).about("The model's outputs."), values)
             }
             Extra::Multipliers => {
                 let symbols = model.reported_multipliers();
                 formulas("λ of each constraint and drive, in `M q'' = f + Kᵀλ`.")
                     .giving(
-                        Port::vector("multipliers", self.names(symbols.clone())),
+                        Port::named("multipliers", self.names(symbols.clone())).about("The multipliers λ."),
                         symbols.into_iter().map(|symbol| model.graph().symbol(symbol)),
                     )
                     .dividing_by(&solution.pivots)
             }
             Extra::MassMatrix => {
                 formulas(if floats { "The mass matrix M, by the velocities." } else { "The mass matrix M." })
-                    .giving(square, dynamics.mass_matrix().concat())
+                    .giving(square.about("M, as rows."), dynamics.mass_matrix().concat())
             }
             Extra::Coriolis => formulas(if floats && self.is_manipulator() {
                 "C in `M v' + C v + G = Q`, by the velocities, such that `M' − 2C` is skew."
@@ -179,10 +121,10 @@ impl<'a> FormulasBuilder<'a> {
                 "C, from the Christoffel symbols. Prescribed motion or the `lagrangian` adds terms to this model's \
                  `M q'' + C q' + G`, which `inverse_dynamics` includes."
             })
-            .giving(square, dynamics.coriolis().concat()),
+            .giving(square.about("C, as rows."), dynamics.coriolis().concat()),
             Extra::Gravity => {
                 formulas(if floats { "G, the gradient of V by the velocities." } else { "G = ∂V/∂q." })
-                    .giving(vector("gravity"), dynamics.gravity())
+                    .giving(vector("gravity").about("G = ∂V/∂q."), dynamics.gravity())
             }
             Extra::InverseDynamics => {
                 let summary = if model.reported_multipliers().is_empty() {
@@ -191,27 +133,32 @@ impl<'a> FormulasBuilder<'a> {
                     "The generalized forces that give these accelerations with every constraint and drive cut: they \
                      include the reactions Kᵀλ, so no single entry is a motor's torque."
                 };
-                Formulas {
-                    takes_accelerations: true,
-                    ..formulas(summary).giving(vector("forces"), dynamics.inverse_dynamics())
-                }
+                formulas(summary)
+                    .giving(vector("forces"), dynamics.inverse_dynamics())
+                    .taking(self.given_accelerations())
             }
             Extra::Jacobians => self.jacobians(),
             Extra::Regressor => self.regressor()?,
             Extra::Momenta => {
                 let (momenta, rates) = self.momenta()?;
                 formulas("The momenta ∂L/∂q', and their time derivatives.")
-                    .giving(vector("momenta"), momenta)
-                    .giving(vector("momentum_rates"), rates)
+                    .giving(vector("momenta").about("p = ∂L/∂q'."), momenta)
+                    .giving(vector("momentum_rates").about("p' = ∂L/∂q − ∂D/∂q' + Q."), rates)
             }
+            Extra::Step | Extra::StepJacobians | Extra::Gaps | Extra::Impacts => return Ok(None),
         };
-        if formulas.takes_accelerations {
+        if !formulas.arguments.is_empty() {
             let rates: Vec<_> = model.rates().into_iter().zip(solution.rates.iter().copied()).collect();
             formulas.values = model.graph().substitute(&formulas.values, &rates);
         } else {
             formulas.values = solution.apply(model, &formulas.values);
         }
-        Ok(formulas)
+        Ok(Some(formulas))
+    }
+
+    fn given_accelerations(&self) -> Argument {
+        let symbols = self.model.velocities().derivatives;
+        Argument { port: Port::vector("accelerations", self.names(symbols.clone())), symbols }
     }
 
     /// Whether M q'' + C q' + G is the whole left side of Lagrange's equations.
@@ -228,37 +175,41 @@ impl<'a> FormulasBuilder<'a> {
             && !graph.mentions(model.potential, &rates)
     }
 
-    fn jacobians(&self) -> Formulas {
+    fn jacobians(&self) -> Definition {
         let (model, jacobians) = (self.model, self.dynamics.jacobians(self.formulation));
         let (state, outputs) =
             (self.names(model.tangent().symbols), self.names(model.outputs.iter().map(|output| output.symbol)));
-        let (states, inputs) = (state.len(), model.inputs.len());
+        let inputs = self.names(model.inputs.iter().map(|input| input.symbol));
         let summary = if model.joints.is_empty() {
             "The derivatives of the state's rate of change (a, b) and of the outputs (c, d), by the state and the inputs."
         } else {
             "The derivatives of the rate of the state's error (a, b) and of the outputs (c, d), by that error and the \
              inputs. A quaternion's error is a rotation vector r in the child's axes, with `q = q₀ ⊗ exp(r/2)`."
         };
-        Formulas::new("jacobians", summary)
-            .giving(Port::matrix("a", state.clone(), states), jacobians.a.concat())
-            .giving(Port::matrix("b", state, inputs), jacobians.b.concat())
-            .giving(Port::matrix("c", outputs.clone(), states), jacobians.c.concat())
-            .giving(Port::matrix("d", outputs, inputs), jacobians.d.concat())
+        let a = Port::square("a", state.clone()).about("A = ∂x'/∂x for the state x, as rows.");
+        let b = Port::matrix("b", state.clone(), inputs.clone()).about("B = ∂x'/∂u for the inputs u, as rows.");
+        let c = Port::matrix("c", outputs.clone(), state).about(
+            "C = ∂y/∂x for the outputs y, as rows. An output that has no derivative here can have NaN in its row.",
+        );
+        let d = Port::matrix("d", outputs, inputs).about("D = ∂y/∂u, as rows, likewise.");
+        Definition::new("jacobians", summary)
+            .giving(a, jacobians.a.concat())
+            .giving(b, jacobians.b.concat())
+            .giving(c.playing(Role::Optional), jacobians.c.concat())
+            .giving(d.playing(Role::Optional), jacobians.d.concat())
             .dividing_by(&[self.formulation.solution.pivots.clone(), jacobians.kinks].concat())
     }
 
-    fn regressor(&mut self) -> Result<Formulas, Diagnostic> {
+    fn regressor(&self) -> Result<Definition, Diagnostic> {
         let regressor = self.dynamics.regressor()?;
-        let labels: Vec<_> = (1..=regressor.parameters.len()).map(|number| format!("base{number}")).collect();
-        self.base_parameters = regressor.parameters.clone();
-        let formulas =
-            Formulas::new("regressor", "The matrix whose product with the base parameters is the inverse dynamics.")
-                .giving(
-                    Port::matrix("regressor", self.model.velocities().labels(), labels.len()),
-                    regressor.matrix.concat(),
-                )
-                .giving(Port::vector("base_parameters", labels), regressor.parameters);
-        Ok(Formulas { takes_accelerations: true, ..formulas })
+        let labels = (1..=regressor.parameters.len()).map(|number| format!("base{number}")).collect();
+        let matrix = Port::matrix("regressor", self.model.velocities().labels(), column_names(self.model, &regressor));
+        let parameters = Port::vector("base_parameters", labels)
+            .about("The values that Y's columns multiply, for this model's parameters.");
+        Ok(Definition::new("regressor", "The matrix whose product with the base parameters is the inverse dynamics.")
+            .taking(self.given_accelerations())
+            .giving(matrix.about("Y, as rows."), regressor.matrix.concat())
+            .giving(parameters, regressor.parameters))
     }
 
     fn momenta(&self) -> Result<(Vec<Expr>, Vec<Expr>), Diagnostic> {

@@ -1,13 +1,31 @@
 //! From a model to straight-line programs, which the back ends print and the interpreter runs.
 
+mod base_parameters;
 mod choose;
 mod compiled;
+mod definition;
 mod extra;
 mod formulas;
+mod frames;
+mod gaps;
+mod impacts;
+mod impulse;
+mod library;
+mod options;
+mod prepared;
+mod procedure;
+mod project;
 mod routine;
 mod statistics;
+mod step;
+mod tangent;
 
-pub use compiled::{Compiled, Prepared};
+pub use compiled::Compiled;
 pub use extra::Extra;
+pub use options::Method;
+pub(crate) use options::Options;
+pub use prepared::Prepared;
+pub(crate) use procedure::{Call, Operand, Procedure};
+pub(crate) use routine::Role;
 pub use routine::{Port, Routine, Shape};
 pub use statistics::{F32Error, Statistics};

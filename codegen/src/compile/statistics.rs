@@ -55,7 +55,7 @@ pub struct F32Error {
 
 impl Statistics {
     pub(crate) fn new(model: &Equations, compiled: &Compiled) -> Self {
-        let routines = compiled.routines.iter().map(|routine| (routine.name.to_owned(), routine.program.counts()));
+        let routines = compiled.routines.iter().map(|routine| (routine.name.to_owned(), compiled.counts(routine)));
         Self {
             formulation: compiled.formulation.clone(),
             candidates: compiled.candidates.clone(),
@@ -83,10 +83,11 @@ impl Statistics {
 impl fmt::Display for Statistics {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let headings = ["add", "mul", "div", "sqrt", "total", "sincos", "other"];
-        writeln!(out, "{:<17}{}", "function", headings.map(|heading| format!("{heading:>8}")).concat())?;
+        let width = self.operations.iter().map(|(name, _)| name.chars().count()).fold(17, usize::max);
+        writeln!(out, "{:<width$}{}", "function", headings.map(|heading| format!("{heading:>8}")).concat())?;
         for (name, counts) in &self.operations {
             let cells = [counts.add, counts.mul, counts.div, counts.sqrt, counts.total(), counts.sincos, counts.other];
-            writeln!(out, "{name:<17}{}", cells.map(|cell| format!("{cell:>8}")).concat())?;
+            writeln!(out, "{name:<width$}{}", cells.map(|cell| format!("{cell:>8}")).concat())?;
         }
         writeln!(out, "\nformulation: {}", self.formulation)?;
         let candidates: Vec<_> = self.candidates.iter().map(|(name, count)| format!("{name} {count}")).collect();

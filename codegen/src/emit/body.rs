@@ -1,10 +1,8 @@
 //! Prints the listing of one function in any language. What differs between languages is their [`Syntax`].
 
-use super::interface::{Entry, Interface};
+use super::interface::{Entry, Interface, Kind};
 use super::listing::{Fusion, Leaf, Listing, Statement, Term, leaves};
-
-/// The variables that leaves are read from, in the order in which functions take them.
-const SOURCES: [&str; 7] = ["parameters", "p", "t", "state", "inputs", "accelerations", "carried"];
+use crate::Port;
 
 /// How a language writes each piece of a function's body. Arithmetic and indexing are as in C.
 pub(super) trait Syntax: Sized {
@@ -15,7 +13,7 @@ pub(super) trait Syntax: Sized {
     /// `factor` times the share of its scale below which a pivot counts as zero.
     fn tolerance(&self, factor: f64) -> String;
 
-    /// The entry at `index` of the parameters, the state or the inputs.
+    /// The entry at `index` of the parameters, or of a vector whose entries have names.
     fn entry(&self, source: &str, index: usize, entry: &Entry) -> String;
 
     fn fused(body: &Body<Self>, fusion: Fusion, operands: &[Term; 3]) -> String;
@@ -43,6 +41,7 @@ pub(super) struct Body<'a, S> {
     pub(super) syntax: &'a S,
     pub(super) listing: &'a Listing,
     pub(super) name: &'a str,
+    pub(super) arguments: &'a [Port],
 }
 
 /// One of the functions that a long listing is cut into.
@@ -63,9 +62,31 @@ impl<S: Syntax> Body<'_, S> {
         self.sources(&in_parts.chain(self.listing.leaves()).collect::<Vec<_>>()).contains(&source)
     }
 
+    /// The variables that `leaves` are read from, in the order in which functions take them.
     fn sources(&self, leaves: &[Leaf]) -> Vec<&'static str> {
-        let read: Vec<_> = leaves.iter().filter_map(|&leaf| self.syntax.interface().locate(leaf)).collect();
-        SOURCES.into_iter().filter(|&source| source == "carried" || read.iter().any(|at| at.0 == source)).collect()
+        let read: Vec<_> = leaves.iter().filter_map(|&leaf| self.locate(leaf)).collect();
+        let all = ["parameters", "p"].into_iter().chain(self.arguments.iter().map(|port| port.name));
+        all.filter(|&source| read.iter().any(|at| at.0 == source)).chain(["carried"]).collect()
+    }
+
+    /// The variable that `leaf` is read from, and its index there.
+    fn locate(&self, leaf: Leaf) -> Option<(&'static str, usize)> {
+        match leaf {
+            Leaf::Parameter(index) => Some(("parameters", index)),
+            Leaf::Prepared(index) => Some(("p", index)),
+            Leaf::Carried(index) => Some(("carried", index)),
+            Leaf::Input(mut index) => self.arguments.iter().find_map(|port| {
+                let found = (index < port.len()).then_some((port.name, index));
+                index = index.saturating_sub(port.len());
+                found
+            }),
+            Leaf::Number(_) | Leaf::Tolerance(_) | Leaf::Variable(_) => None,
+        }
+    }
+
+    /// The type of the variable `source`, if it is an argument.
+    pub(super) fn kind_of(&self, source: &str) -> Option<Kind> {
+        self.arguments.iter().find(|port| port.name == source).map(Kind::of)
     }
 
     pub(super) fn parts(&self) -> Vec<Part> {
@@ -127,15 +148,16 @@ impl<S: Syntax> Body<'_, S> {
 
     fn leaf(&self, leaf: Leaf) -> String {
         let (syntax, interface) = (self.syntax, self.syntax.interface());
-        match (leaf, interface.locate(leaf).unwrap_or_default()) {
+        let (source, index) = self.locate(leaf).unwrap_or_default();
+        match (leaf, self.kind_of(source)) {
             (Leaf::Number(value), _) => syntax.number(value),
             (Leaf::Tolerance(factor), _) => syntax.tolerance(factor),
             (Leaf::Variable(id), _) => self.listing.name(id).into(),
-            (_, ("t", _)) => "t".into(),
-            (_, (source @ "parameters", index)) => syntax.entry(source, index, &interface.parameters[index]),
-            (_, (source @ "state", index)) => syntax.entry(source, index, &interface.state[index]),
-            (_, (source @ "inputs", index)) => syntax.entry(source, index, &interface.inputs[index]),
-            (_, (source, index)) => format!("{source}[{index}]"),
+            (Leaf::Parameter(_), _) => syntax.entry(source, index, &interface.parameters[index]),
+            (_, Some(Kind::Scalar)) => source.into(),
+            (_, Some(Kind::Named(name, _))) => syntax.entry(source, index, &interface.entries(name)[index]),
+            (_, Some(Kind::Matrix(_, columns))) => format!("{source}[{}][{}]", index / columns, index % columns),
+            _ => format!("{source}[{index}]"),
         }
     }
 }

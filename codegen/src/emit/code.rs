@@ -7,7 +7,8 @@ use qddot_model::{Diagnostic, Equations};
 
 use super::unit::{MARK, Unit};
 use super::{CFiles, Precision, c, rust};
-use crate::{Compiled, Extra, Statistics};
+use crate::compile::Options;
+use crate::{Compiled, Statistics};
 
 /// A form in which code can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,17 +35,16 @@ impl Code {
 
     pub(super) fn new(
         model: Equations,
-        with: &[Extra],
-        fold: bool,
+        options: &Options,
         precision: Precision,
         single_file: bool,
     ) -> Result<Self, Diagnostic> {
-        let compiled = Compiled::from_equations(&model, with, fold)?;
+        let compiled = Compiled::from_equations(&model, options)?;
         let (values, mut warnings) = match initial_values(&model) {
             Ok(values) => (values, Vec::new()),
             Err(warning) => (values_that_are_known(&model), warning.into_iter().collect()),
         };
-        warnings.extend(pinned_warning(&model).filter(|_| !fold));
+        warnings.extend(pinned_warning(&model).filter(|_| !options.fold));
         if precision == Precision::Single {
             warnings.extend(Statistics::new(&model, &compiled).f32_warning());
         }

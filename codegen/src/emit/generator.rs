@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use qddot_model::{Diagnostic, ErrorKind, Model};
 
 use super::{Code, Precision};
-use crate::Extra;
+use crate::compile::Options;
+use crate::{Extra, Method};
 
 /// Turns models into source code.
 ///
@@ -25,8 +26,7 @@ use crate::Extra;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Generator {
-    with: Vec<Extra>,
-    fold: bool,
+    options: Options,
     precision: Precision,
     single_file: bool,
 }
@@ -39,13 +39,32 @@ impl Generator {
 
     /// Adds functions.
     pub fn with(mut self, extras: impl IntoIterator<Item = Extra>) -> Self {
-        self.with.extend(extras);
+        self.options.with.extend(extras);
         self
     }
 
     /// Whether the parameters' values are folded into the code.
-    pub fn fold(self, fold: bool) -> Self {
-        Self { fold, ..self }
+    pub fn fold(mut self, fold: bool) -> Self {
+        self.options.fold = fold;
+        self
+    }
+
+    /// How [`Extra::Step`] integrates.
+    pub fn method(mut self, method: Method) -> Self {
+        self.options.method = method;
+        self
+    }
+
+    /// Adds a function `frame_NAME` for each of these bodies or points, which gives its pose, Jacobian and bias.
+    pub fn frames(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.options.frames.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Keeps these stops closed, and these frictions stuck. All others are open, and slide.
+    pub fn closed(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.options.closed.extend(names.into_iter().map(Into::into));
+        self
     }
 
     /// The type that C computes in, and that Rust's generic types have by default.
@@ -60,7 +79,7 @@ impl Generator {
 
     /// Derives and optimises the functions of `model`.
     pub fn generate(&self, model: &Model) -> Result<Code, Diagnostic> {
-        Code::new(model.equations(), &self.with, self.fold, self.precision, self.single_file)
+        Code::new(self.options.equations(model)?, &self.options, self.precision, self.single_file)
     }
 
     /// In a build script, writes the module for the model file `NAME.toml` or `NAME.urdf` to `$OUT_DIR/NAME.rs`.

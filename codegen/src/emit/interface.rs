@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use qddot_algebra::{Budget, Simplifier, Symbol};
+use qddot_algebra::Symbol;
+use qddot_program::Counts;
 
-use super::listing::{Leaf, Listing, Requirements};
+use super::listing::{Listing, Requirements};
 use super::names::{Language, Scope, one_line};
 use super::unit::{MARK, Unit};
-use crate::{Routine, Shape};
+use crate::compile::Role;
+use crate::{Port, Routine, Shape};
 
 /// A parameter, or an entry of the state or of another vector.
 pub(super) struct Entry {
@@ -19,21 +21,32 @@ pub(super) struct Entry {
     pub(super) value: Option<f64>,
 }
 
-/// The type of a result.
+/// The type of an argument or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Scalar,
     Vector(usize),
     Matrix(usize, usize),
-    State,
-    Outputs,
-    Multipliers,
+    /// A vector of [`Interface::entries`], with its length.
+    Named(&'static str, usize),
+}
+
+impl Kind {
+    pub(super) fn of(port: &Port) -> Self {
+        match (port.role, port.shape) {
+            (Role::Named(name), _) if !port.is_empty() || name == "inputs" => Self::Named(name, port.len()),
+            (_, Shape::Scalar) => Self::Scalar,
+            (_, Shape::Vector(length)) => Self::Vector(length),
+            (_, Shape::Matrix(rows, columns)) => Self::Matrix(rows, columns),
+        }
+    }
 }
 
 /// One result of a function.
-pub(super) struct Piece {
-    pub(super) name: &'static str,
+pub(super) struct Piece<'a> {
+    pub(super) name: String,
     pub(super) kind: Kind,
+    pub(super) port: &'a Port,
     /// Where its entries are among the program's outputs.
     pub(super) range: Range<usize>,
 }
@@ -41,8 +54,15 @@ pub(super) struct Piece {
 /// A routine, ready to print.
 pub(super) struct Function<'a> {
     pub(super) routine: &'a Routine,
-    pub(super) pieces: Vec<Piece>,
+    pub(super) identifier: String,
+    /// Whether only other functions call it.
+    pub(super) is_helper: bool,
+    pub(super) pieces: Vec<Piece<'a>>,
+    /// What the structure of its results is called after, unless it gives one result bare.
+    pub(super) structure: Option<&'static str>,
+    /// Empty if the routine is a procedure.
     pub(super) listing: Listing,
+    pub(super) counts: Counts,
 }
 
 /// Everything that a back end prints.
@@ -51,8 +71,8 @@ pub(super) struct Interface<'a> {
     pub(super) parameters: Vec<Entry>,
     pub(super) state: Vec<Entry>,
     pub(super) inputs: Vec<Entry>,
-    pub(super) outputs: Vec<Entry>,
-    pub(super) multipliers: Vec<Entry>,
+    /// The other vectors with named entries, each after the word for its type.
+    pub(super) vectors: Vec<(&'static str, Vec<Entry>)>,
     pub(super) prepare: Listing,
     pub(super) functions: Vec<Function<'a>>,
 }
@@ -61,27 +81,55 @@ impl<'a> Interface<'a> {
     /// `taken` holds the words that the back end uses inside its functions.
     pub(super) fn new(unit: &'a Unit, language: Language, taken: &str) -> Self {
         let (model, compiled) = (&unit.model, &unit.compiled);
+        let named = |names: &[String]| -> Vec<Entry> {
+            let entry = |(identifier, name): (_, &String)| Entry {
+                identifier,
+                name: name.clone(),
+                comment: String::new(),
+                value: None,
+            };
+            Scope::new(language, "").claim_all(names).into_iter().zip(names).map(entry).collect()
+        };
         let entries = |symbols: Vec<Symbol>| {
-            let names: Vec<_> = symbols.iter().map(|&symbol| model.graph().name(symbol)).collect();
-            let identifiers = Scope::new(language, "").claim_all(&names);
-            let entry = |((identifier, name), symbol)| {
+            let entry = |(entry, &symbol): (Entry, &Symbol)| {
                 let parameter = model.parameters.iter().find(|parameter| parameter.symbol == symbol);
                 let comment = parameter.map(|parameter| one_line(&parameter.comment)).unwrap_or_default();
-                Entry { identifier, name, comment, value: Some(unit.values[symbol]).filter(|value| value.is_finite()) }
+                Entry { comment, value: Some(unit.values[symbol]).filter(|value| value.is_finite()), ..entry }
             };
-            identifiers.into_iter().zip(names).zip(symbols).map(entry).collect::<Vec<_>>()
+            let names: Vec<_> = symbols.iter().map(|&symbol| model.graph().name(symbol)).collect();
+            named(&names).into_iter().zip(&symbols).map(entry).collect::<Vec<_>>()
         };
-        let scope = || Scope::new(language, taken);
+        let mut vectors: Vec<(_, Vec<Entry>)> = Vec::new();
+        for port in compiled.routines().iter().flat_map(|routine| &routine.results) {
+            if let Role::Named(name) = port.role
+                && name != "state"
+                && vectors.iter().all(|known| known.0 != name)
+            {
+                vectors.push((name, named(&port.labels)));
+            }
+        }
         let state = entries(model.state_symbols());
-        let function = |routine: &'a Routine| {
-            let pieces = pieces(routine);
-            let whole_state = if pieces[0].kind == Kind::State { 1..1 + state.len() } else { 0..0 };
-            let names = result_names(unit, routine, &pieces);
+        let mut identifiers = Scope::new(language, "frame_result");
+        let function = |(index, routine): (usize, &'a Routine)| {
+            let pieces = pieces(routine, language);
+            let whole_state = if routine.results[0].role == Role::Derivative { 1..1 + state.len() } else { 0..0 };
+            let printed = if routine.procedure.is_some() { &[][..] } else { &pieces };
+            let names: Vec<_> = printed.iter().flat_map(|piece| result_names(piece, &state)).map(Some).collect();
             let optional: Vec<_> =
-                routine.results.iter().flat_map(|port| vec![port.is_optional(); port.len()]).collect();
+                printed.iter().flat_map(|piece| vec![piece.port.role == Role::Optional; piece.range.len()]).collect();
             let requirements =
                 Requirements { guards: &routine.guards, names: &names, whole: Some(whole_state), optional: &optional };
-            Function { routine, listing: Listing::new(&routine.program, &requirements, scope()), pieces }
+            let taken = routine.arguments.iter().fold(taken.to_owned(), |words, port| words + " " + port.name);
+            let scope = || Scope::new(language, &taken);
+            Function {
+                routine,
+                identifier: identifiers.claim(routine.name),
+                is_helper: index >= compiled.routines().len(),
+                structure: routine.structure.or((pieces.len() > 1).then_some(routine.name)),
+                listing: Listing::new(&routine.program, &requirements, scope()),
+                counts: compiled.counts(routine),
+                pieces,
+            }
         };
         let unchecked = Requirements {
             guards: &[],
@@ -93,27 +141,20 @@ impl<'a> Interface<'a> {
             unit,
             parameters: entries(compiled.parameters.iter().map(|parameter| parameter.symbol).collect()),
             inputs: entries(model.inputs.iter().map(|input| input.symbol).collect()),
-            outputs: entries(model.outputs.iter().map(|output| output.symbol).collect()),
-            multipliers: entries(model.multipliers()),
-            prepare: Listing::new(&compiled.prepare, &unchecked, scope()),
-            functions: compiled.routines.iter().map(function).collect(),
+            vectors,
+            prepare: Listing::new(&compiled.prepare, &unchecked, Scope::new(language, taken)),
+            functions: compiled.routines.iter().enumerate().map(function).collect(),
             state,
         }
     }
 
-    /// The variable that a function reads `leaf` from, and its index there.
-    pub(super) fn locate(&self, leaf: Leaf) -> Option<(&'static str, usize)> {
-        let (inputs, accelerations) = (1 + self.state.len(), 1 + self.state.len() + self.inputs.len());
-        Some(match leaf {
-            Leaf::Parameter(index) => ("parameters", index),
-            Leaf::Prepared(index) => ("p", index),
-            Leaf::Carried(index) => ("carried", index),
-            Leaf::Input(0) => ("t", 0),
-            Leaf::Input(index) if index < inputs => ("state", index - 1),
-            Leaf::Input(index) if index < accelerations => ("inputs", index - inputs),
-            Leaf::Input(index) => ("accelerations", index - accelerations),
-            Leaf::Number(_) | Leaf::Tolerance(_) | Leaf::Variable(_) => return None,
-        })
+    /// Those of a [`Kind::Named`].
+    pub(super) fn entries(&self, name: &str) -> &[Entry] {
+        match name {
+            "state" => &self.state,
+            "inputs" => &self.inputs,
+            _ => &self.vectors.iter().find(|vector| vector.0 == name).expect("some function gives it").1,
+        }
     }
 
     /// Where the derivatives of the rates or speeds are in the state's derivative.
@@ -128,6 +169,12 @@ impl<'a> Interface<'a> {
 
     pub(super) fn function(&self, name: &str) -> Option<&Function<'a>> {
         self.functions.iter().find(|function| function.routine.name == name)
+    }
+
+    /// Whether `function` is the first to give its structure, which others may share.
+    pub(super) fn introduces_structure(&self, function: &Function) -> bool {
+        let first = self.functions.iter().find(|other| other.structure == function.structure);
+        function.structure.is_some() && first.is_some_and(|first| first.routine.name == function.routine.name)
     }
 
     /// The lines of the comment that opens a file.
@@ -145,32 +192,46 @@ impl<'a> Interface<'a> {
         lines
     }
 
-    /// The paragraphs that document a function.
-    pub(super) fn about(&self, function: &Function) -> Vec<String> {
-        let (model, graph) = (&self.unit.model, self.unit.model.graph());
-        let mut paragraphs = vec![function.routine.summary.to_owned()];
-        // A URDF's numbers have no names, so its base parameters are known by their values alone.
-        if function.routine.name == "regressor" && model.constants.is_empty() {
-            let mut simplifier = Simplifier::new(graph, Budget::quick());
-            for (column, &formula) in self.unit.compiled.base_parameters.iter().enumerate() {
-                let formula = simplifier.tidy(formula).map_or(formula, |tidy| tidy.to_expr(graph));
-                let text = graph.formula(formula).map(|formula| formula.text(graph)).filter(|text| text.len() <= 400);
-                paragraphs.extend(text.map(|text| format!("Base parameter {column} is `{text}`.")));
+    /// A paragraph on which motion the code has, if the model has others.
+    pub(super) fn mode(&self) -> Option<String> {
+        let (model, holding) = (&self.unit.model, self.unit.model.multipliers());
+        let sentence = |all: Vec<(&String, Symbol)>, kind: &str, free: &str, held: &str| {
+            let names: Vec<_> =
+                all.iter().filter(|one| holding.contains(&one.1)).map(|one| format!("`{}`", one.0)).collect();
+            let rest = if names.len() < all.len() { format!(" Every other {kind} {free}.") } else { String::new() };
+            match names.is_empty() {
+                true => (!all.is_empty()).then(|| format!("Every {kind} {free}.")),
+                false => Some(format!("{held}, whatever force that takes: {}.{rest}", names.join(", "))),
             }
-        }
-        paragraphs.push(function.cost());
-        paragraphs
+        };
+        let stops = model.stops.iter().map(|stop| (&stop.constraint.name, stop.constraint.multiplier)).collect();
+        let frictions = model.frictions.iter().map(|friction| (&friction.name, friction.slips[0].multiplier)).collect();
+        let sentences = [
+            sentence(stops, "stop", "is open, so the motion passes through it", "These stops stay closed"),
+            sentence(frictions, "friction", "slides, and has no force at rest", "These frictions stick"),
+            (!model.events.is_empty()).then(|| "No event fires by itself.".into()),
+        ];
+        let text = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
+        (!text.is_empty()).then(|| format!("This is one smooth motion of the model. {text}"))
     }
 }
 
 impl Function<'_> {
-    pub(super) fn takes_accelerations(&self) -> Option<usize> {
-        self.routine.arguments.get(3).map(|port| port.len())
+    /// The paragraphs that document it.
+    pub(super) fn about(&self) -> Vec<String> {
+        let columns = self.regressor_columns().iter().enumerate();
+        let names = columns.map(|(column, name)| format!("Base parameter {column} is `{name}`."));
+        [self.routine.summary.to_owned()].into_iter().chain(names).chain([self.cost()]).collect()
+    }
+
+    /// Their names, if this is the regressor.
+    pub(super) fn regressor_columns(&self) -> &[String] {
+        if self.routine.name == "regressor" { &self.routine.results[0].columns } else { &[] }
     }
 
     /// A sentence on what one call costs.
     pub(super) fn cost(&self) -> String {
-        let counts = self.routine.program.counts();
+        let counts = self.counts;
         let counted = |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
         let mut items = vec![counted(counts.total(), "operation", "operations")];
         items.extend((counts.sincos > 0).then(|| counted(counts.sincos, "sine and cosine", "sines and cosines")));
@@ -180,66 +241,42 @@ impl Function<'_> {
 }
 
 /// The results of `routine`, with the three parts of the state's derivative joined.
-fn pieces(routine: &Routine) -> Vec<Piece> {
-    let mut pieces: Vec<Piece> = Vec::new();
+fn pieces(routine: &Routine, language: Language) -> Vec<Piece<'_>> {
+    let (mut pieces, mut scope) = (Vec::<Piece>::new(), Scope::new(language, ""));
     for port in &routine.results {
         let start = pieces.last().map_or(0, |piece| piece.range.end);
         let range = start..start + port.len();
-        let (name, kind) = match (port.name, &port.shape) {
-            ("rates" | "accelerations" | "state_rates", _) => ("derivative", Kind::State),
-            ("outputs", _) if !port.is_empty() => (port.name, Kind::Outputs),
-            ("multipliers", _) if !port.is_empty() => (port.name, Kind::Multipliers),
-            (name, Shape::Scalar) => (name, Kind::Scalar),
-            (name, &Shape::Vector(length)) => (name, Kind::Vector(length)),
-            (name, &Shape::Matrix(rows, columns)) => (name, Kind::Matrix(rows, columns)),
-        };
-        match pieces.last_mut() {
-            Some(last) if last.name == name => last.range.end = range.end,
-            _ => pieces.push(Piece { name, kind, range }),
-        }
+        pieces.push(match port.role {
+            Role::Derivative => {
+                Piece { name: "derivative".into(), kind: Kind::Named("state", range.end), port, range: 0..range.end }
+            }
+            _ => Piece { name: port.name.into(), kind: Kind::of(port), port, range },
+        });
     }
+    pieces.drain(..pieces.iter().rposition(|piece| piece.port.role == Role::Derivative).unwrap_or(0));
+    pieces.iter_mut().for_each(|piece| piece.name = scope.claim(&piece.name));
     pieces
 }
 
-/// What to call each entry of the results, where it needs a variable.
-fn result_names(unit: &Unit, routine: &Routine, pieces: &[Piece]) -> Vec<Option<String>> {
-    let (model, graph) = (&unit.model, unit.model.graph());
-    let names_of = |piece: &Piece| -> Vec<String> {
-        let (name, indices) = (piece.name, 0..piece.range.len());
-        match piece.kind {
-            Kind::Scalar => vec![name.into()],
-            Kind::Vector(_) => indices.map(|index| format!("{name}_{index}")).collect(),
-            Kind::Matrix(_, columns) => indices.map(|at| format!("{name}_{}_{}", at / columns, at % columns)).collect(),
-            Kind::State => model.state_symbols().into_iter().map(|symbol| graph.name(symbol) + "'").collect(),
-            Kind::Outputs | Kind::Multipliers => {
-                routine.results.iter().filter(|port| port.name == name).flat_map(|port| port.labels.clone()).collect()
-            }
-        }
-    };
-    pieces.iter().flat_map(names_of).map(Some).collect()
+/// What to call each entry of a result, where it needs a variable.
+fn result_names(piece: &Piece, state: &[Entry]) -> Vec<String> {
+    let (name, indices) = (&piece.name, 0..piece.range.len());
+    match piece.kind {
+        _ if piece.port.role == Role::Derivative => state.iter().map(|entry| format!("{}'", entry.name)).collect(),
+        Kind::Scalar => vec![name.clone()],
+        Kind::Vector(_) => indices.map(|index| format!("{name}_{index}")).collect(),
+        Kind::Matrix(_, columns) => indices.map(|at| format!("{name}_{}_{}", at / columns, at % columns)).collect(),
+        Kind::Named(..) => piece.port.labels.clone(),
+    }
 }
 
-/// A sentence on the result with this name.
-pub(super) fn meaning(piece: &str) -> &'static str {
-    match piece {
-        "derivative" => "The derivative of the state.",
-        "kinetic" => "The kinetic energy T.",
-        "potential" => "The potential energy V.",
-        "outputs" => "The model's outputs.",
-        "multipliers" => "The multipliers λ.",
-        "mass_matrix" => "M, as rows.",
-        "coriolis" => "C, as rows.",
-        "gravity" => "G = ∂V/∂q.",
-        "a" => "A = ∂x'/∂x for the state x, as rows.",
-        "b" => "B = ∂x'/∂u for the inputs u, as rows.",
-        "c" => "C = ∂y/∂x for the outputs y, as rows. An output that has no derivative here can have NaN in its row.",
-        "d" => "D = ∂y/∂u, as rows, likewise.",
-        "regressor" => "Y, as rows.",
-        "base_parameters" => "The values that Y's columns multiply, for this model's parameters.",
-        "momenta" => "p = ∂L/∂q'.",
-        "momentum_rates" => "p' = ∂L/∂q − ∂D/∂q' + Q.",
-        "errors" => "How far each constraint is from being met, first in positions and then in rates.",
-        "gradients" => "For each error, its gradient in the entries of the state that are to mend it.",
-        _ => "See the function that returns it.",
+/// What a vector of [`Interface::vectors`] holds.
+pub(super) fn meaning(vector: &str) -> &'static str {
+    match vector {
+        "multipliers" => "The multipliers: each constraint's reaction on the coordinates is λ K.",
+        "gaps" => "The gap of each stop, which is positive while it is open.",
+        "conditions" => "A margin for each event, which fires as that turns negative.",
+        "tangent" => "An error of the state, with a rotation vector in the child's axes for each quaternion.",
+        _ => "The model's outputs.",
     }
 }

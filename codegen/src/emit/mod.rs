@@ -5,6 +5,7 @@ mod c;
 mod code;
 mod generator;
 mod interface;
+mod limits;
 mod listing;
 mod names;
 mod rust;

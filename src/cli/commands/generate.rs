@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use qddot::codegen::{Code, Diagnostic, Extra, Generator, Precision};
+use qddot::codegen::{Code, Diagnostic, Extra, Generator, Method, Precision};
 
 use crate::arguments::ModelArguments;
 use crate::failure::Failure;
@@ -15,7 +15,8 @@ use crate::output::{self, write_file};
 #[command(after_help = "Examples:
   qddot generate models/double_pendulum.toml -o pendulum.rs
   qddot generate models/cart_pole.toml --with jacobians,energy --crate dynamics
-  qddot generate models/cart_pole.toml --lang c --scalar f32 --fold -o cart_pole.c")]
+  qddot generate models/cart_pole.toml --lang c --scalar f32 --fold -o cart_pole.c
+  qddot generate models/puma560.toml --with step,step_jacobians --frame link3 -o arm.c")]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
@@ -29,6 +30,15 @@ pub struct Arguments {
     /// More functions than the accelerations, separated by commas
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = extra_parser())]
     with: Vec<Extra>,
+    /// How `--with step` integrates [default: rk4]
+    #[arg(long, value_enum)]
+    method: Option<Integrator>,
+    /// Add the pose, Jacobian and bias of these bodies or points
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    frame: Vec<String>,
+    /// Generate the motion with these stops closed and these frictions stuck
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    closed: Vec<String>,
     /// Put the parameters' values into the code
     #[arg(long)]
     fold: bool,
@@ -58,6 +68,15 @@ enum Scalar {
     F64,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Integrator {
+    /// The classical Runge-Kutta method
+    Rk4,
+    /// The velocities change, and then the coordinates move with the new ones
+    #[value(alias = "euler")]
+    SemiImplicitEuler,
+}
+
 fn extra_parser() -> impl TypedValueParser<Value = Extra> {
     PossibleValuesParser::new(Extra::ALL.iter().map(|extra| extra.name())).try_map(|name| name.parse::<Extra>())
 }
@@ -69,7 +88,15 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         let error = Diagnostic::new("`--crate` and `--single-file` are for Rust");
         return Err(error.help("C never needs a library: write it with `-o NAME.c`").into());
     }
+    let steps = arguments.with.iter().any(|extra| matches!(extra, Extra::Step | Extra::StepJacobians));
+    if arguments.method.is_some() && !steps {
+        return Err(Diagnostic::new("`--method` is for the function `step`").help("add `--with step`").into());
+    }
+    let is_euler = arguments.method == Some(Integrator::SemiImplicitEuler);
     let generator = Generator::new()
+        .method(if is_euler { Method::SemiImplicitEuler } else { Method::Rk4 })
+        .frames(&arguments.frame)
+        .closed(&arguments.closed)
         .with(arguments.with.iter().copied())
         .fold(arguments.fold)
         .precision(if arguments.scalar == Scalar::F32 { Precision::Single } else { Precision::Double })

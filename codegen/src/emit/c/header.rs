@@ -1,8 +1,9 @@
 //! The declarations: types, indices, constants and functions.
 
-use super::{Printer, comment, harmless, public_name};
+use super::{Printer, comment, harmless};
+use crate::Port;
 use crate::emit::body::Syntax;
-use crate::emit::interface::{Entry, Function, Kind, Piece, meaning};
+use crate::emit::interface::{Entry, Function, Kind, Piece};
 
 impl Printer<'_> {
     pub(super) fn declarations(&self) -> String {
@@ -20,11 +21,9 @@ impl Printer<'_> {
         }
         blocks.push(self.indices("STATE", "STATES", "the state", &interface.state));
         blocks.push(self.indices("INPUT", "INPUTS", "the inputs; with none, pass NULL", &interface.inputs));
-        if interface.function("outputs").is_some() {
-            blocks.push(self.indices("OUTPUT", "OUTPUTS", "the outputs", &interface.outputs));
-        }
-        if interface.function("multipliers").is_some() {
-            blocks.push(self.indices("MULTIPLIER", "MULTIPLIERS", "the multipliers", &interface.multipliers));
+        for (name, entries) in &interface.vectors {
+            let one = name.trim_end_matches('s').to_uppercase();
+            blocks.push(self.indices(&one, &format!("{one}S"), &format!("the {name}"), entries));
         }
         blocks.extend(
             self.constants()
@@ -42,9 +41,10 @@ impl Printer<'_> {
         blocks.push(comment(
             "Each function below returns false if the state is singular or not finite; its result then means nothing.",
         ));
+        blocks.extend(interface.mode().map(|mode| comment(&mode)));
         let about = comment(&format!("The accelerations: {}.", interface.acceleration_names()));
         blocks.push(format!("{about}{};\n", self.accelerations_signature()));
-        blocks.extend(interface.functions.iter().map(|function| self.declaration(function)));
+        blocks.extend(interface.functions.iter().filter(|f| !f.is_helper).map(|function| self.declaration(function)));
         blocks.push("#ifdef __cplusplus\n}\n#endif\n\n#endif\n".into());
         blocks.join("\n")
     }
@@ -80,29 +80,37 @@ impl Printer<'_> {
             let values = values.filter(|values| !values.is_empty())?;
             Some((declaration, about, values.into_iter().map(|value| self.number(value)).collect()))
         });
-        printed.collect()
+        let limits = interface.limits().into_iter().map(|limits| {
+            let declaration =
+                format!("const {real} {prefix}_{}_{}_limits[{}]", limits.of, limits.side, limits.values.len());
+            (declaration, limits.about(), limits.values.iter().map(|&value| self.number(value)).collect())
+        });
+        let columns = interface.function("regressor").map(Function::regressor_columns).map(|names| {
+            let declaration = format!("const char *const {prefix}_regressor_columns[{}]", names.len());
+            let about = "The base parameter that each of the regressor's columns multiplies.".into();
+            (declaration, about, names.iter().map(|name| literal(name)).collect())
+        });
+        printed.chain(limits).chain(columns).collect()
     }
 
     fn declaration(&self, function: &Function) -> String {
-        let name = public_name(function);
-        let declaration =
-            format!("{}{};\n", comment(&self.interface.about(function).join(" ")), self.signature(function));
-        if function.pieces.len() == 1 {
+        let declaration = format!("{}{};\n", comment(&function.about().join(" ")), self.signature(function));
+        let Some(name) = function.structure.filter(|_| self.interface.introduces_structure(function)) else {
             return declaration;
-        }
+        };
         let field =
-            |piece: &Piece| format!("    {}; {}", self.variable(piece, piece.name), comment(meaning(piece.name)));
+            |piece: &Piece| format!("    {}; {}", self.variable(piece.kind, &piece.name), comment(&piece.port.about));
         let fields: String = function.pieces.iter().filter(|piece| !piece.range.is_empty()).map(field).collect();
         format!("typedef struct {{\n{fields}}} {}_{name}_result;\n\n{declaration}", self.prefix)
     }
 
-    fn variable(&self, piece: &Piece, name: &str) -> String {
+    pub(super) fn variable(&self, kind: Kind, name: &str) -> String {
         let real = self.real();
-        match piece.kind {
+        match kind {
             Kind::Scalar => format!("{real} {name}"),
-            _ if piece.range.is_empty() => format!("{real} *{name}"),
+            Kind::Vector(0) | Kind::Named(_, 0) | Kind::Matrix(0, _) | Kind::Matrix(_, 0) => format!("{real} *{name}"),
+            Kind::Vector(length) | Kind::Named(_, length) => format!("{real} {name}[{length}]"),
             Kind::Matrix(rows, columns) => format!("{real} {name}[{rows}][{columns}]"),
-            _ => format!("{real} {name}[{}]", piece.range.len()),
         }
     }
 
@@ -117,34 +125,35 @@ impl Printer<'_> {
     }
 
     pub(super) fn signature(&self, function: &Function) -> String {
-        let (name, real) = (public_name(function), self.real());
-        let result = match &function.pieces[..] {
-            [piece] if piece.kind == Kind::Scalar => format!("{real} *result"),
-            [piece] => self.variable(piece, "result"),
-            _ => format!("{}_{name}_result *result", self.prefix),
+        let result = match (function.structure, function.pieces[0].kind) {
+            (Some(name), _) => format!("{}_{name}_result *result", self.prefix),
+            (None, Kind::Scalar) => format!("{} *result", self.real()),
+            (None, kind) => self.variable(kind, "result"),
         };
-        let accelerations =
-            function.takes_accelerations().map(|count| format!("const {real} accelerations[{count}], "));
-        self.any_signature(name, &(accelerations.unwrap_or_default() + &result))
+        self.any_signature(&self.name_of(function), function, &result)
     }
 
     pub(super) fn accelerations_signature(&self) -> String {
-        self.any_signature(
-            "accelerations",
-            &format!("{} result[{}]", self.real(), self.interface.accelerations().len().max(1)),
-        )
+        let result = format!("{} result[{}]", self.real(), self.interface.accelerations().len().max(1));
+        self.any_signature(&format!("{}_accelerations", self.prefix), &self.interface.functions[0], &result)
     }
 
-    fn any_signature(&self, name: &str, rest: &str) -> String {
-        let (prefix, real, size) = (&self.prefix, self.real(), self.interface.state.len());
-        let inputs = match self.interface.inputs.len() {
-            0 => "*inputs".into(),
-            count => format!("inputs[{count}]"),
+    fn any_signature(&self, name: &str, function: &Function, result: &str) -> String {
+        let argument = |port: &Port| match Kind::of(port) {
+            // C99 does not let an array of arrays become constant. Only helpers take one.
+            kind @ (Kind::Scalar | Kind::Matrix(..)) => format!("{}, ", self.variable(kind, port.name)),
+            kind => format!("const {}, ", self.variable(kind, port.name)),
         };
-        format!(
-            "bool {prefix}_{name}(\n    const {prefix}_model *model, {real} t, const {real} state[{size}], const {real} {inputs}, {rest})"
-        )
+        let arguments: String = function.routine.arguments.iter().map(argument).collect();
+        format!("bool {name}(\n    const {}_model *model, {arguments}{result})", self.prefix)
     }
+}
+
+/// `text` as a string literal of plain ASCII.
+fn literal(text: &str) -> String {
+    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) && !b"\"\\?".contains(&byte);
+    let escaped = |byte: u8| if is_plain(byte) { char::from(byte).into() } else { format!("\\{byte:03o}") };
+    format!("\"{}\"", text.bytes().map(escaped).collect::<String>())
 }
 
 /// One line of a structure or an enumeration, with what its identifier does not say.

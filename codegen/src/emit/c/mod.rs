@@ -1,6 +1,7 @@
 //! The C99 back end: a header and a source file, which need only the standard headers. Both are C++ too.
 
 mod header;
+mod procedure;
 mod support;
 mod syntax;
 
@@ -58,6 +59,11 @@ impl Printer<'_> {
         if self.precision == Precision::Single { "f" } else { "" }
     }
 
+    /// Variables are in lower case, so none can hide a helper.
+    fn name_of(&self, function: &Function) -> String {
+        format!("{}_{}", if function.is_helper { "Find" } else { &self.prefix }, public_name(function))
+    }
+
     fn definitions(&self) -> String {
         let (interface, prefix, real) = (&self.interface, &self.prefix, self.real());
         let mut text = String::new();
@@ -66,7 +72,7 @@ impl Printer<'_> {
             text.extend(values.iter().map(|value| format!("    {value},\n")));
             text += "};\n\n";
         }
-        let prepare = Body { syntax: self, listing: &interface.prepare, name: "prepare" };
+        let prepare = Body { syntax: self, listing: &interface.prepare, name: "prepare", arguments: &[] };
         let targets: Vec<_> = (0..interface.prepare.results.len()).map(|i| format!("model->prepared[{i}]")).collect();
         let arguments = if interface.parameters.is_empty() { &[][..] } else { &["parameters"] };
         let filler = if targets.is_empty() {
@@ -80,13 +86,24 @@ impl Printer<'_> {
             self.prepare_signature(),
             prepare.statements(arguments, &targets)
         );
-        for function in &interface.functions {
-            let body = Body { syntax: self, listing: &function.listing, name: public_name(function) };
-            let arguments = &["model", "t", "state", "inputs", "accelerations"][..1 + function.routine.arguments.len()];
-            let arguments = [arguments, if targets_of(function).is_empty() { &["result"] } else { &[] }].concat();
-            let statements = body.statements(&arguments, &targets_of(function));
+        // Helpers are not in the header, so they come before the procedures that call them.
+        let (procedures, formulas): (Vec<_>, Vec<_>) =
+            interface.functions.iter().partition(|f| f.routine.procedure.is_some());
+        for function in formulas.into_iter().chain(procedures) {
+            let (name, arguments) = (public_name(function), &function.routine.arguments);
+            let body = Body { syntax: self, listing: &function.listing, name, arguments };
+            let statements = match &function.routine.procedure {
+                Some(procedure) => self.procedure(function, procedure),
+                None => {
+                    let (targets, names) = (targets_of(function), arguments.iter().map(|port| port.name));
+                    let names = ["model"].into_iter().chain(names).chain(targets.is_empty().then_some("result"));
+                    body.statements(&names.collect::<Vec<_>>(), &targets)
+                }
+            };
+            let opening =
+                if function.is_helper { comment(&function.about().join(" ")) + "static " } else { String::new() };
             text += &format!(
-                "\n{}{} {{\n{statements}    return regular;\n}}\n",
+                "\n{}{opening}{} {{\n{statements}    return regular;\n}}\n",
                 body.part_definitions(),
                 self.signature(function)
             );
@@ -101,16 +118,16 @@ impl Printer<'_> {
     }
 }
 
-fn public_name<'a>(function: &Function<'a>) -> &'a str {
-    if function.routine.name == "accelerations" { "derivative" } else { function.routine.name }
+fn public_name<'a>(function: &'a Function) -> &'a str {
+    if function.routine.name == "accelerations" { "derivative" } else { &function.identifier }
 }
 
 /// Where each entry of a function's results goes.
 fn targets_of(function: &Function) -> Vec<String> {
     let targets = function.pieces.iter().flat_map(|piece| {
-        let whole = if function.pieces.len() > 1 { format!("result->{}", piece.name) } else { "result".into() };
+        let whole = if function.structure.is_some() { format!("result->{}", piece.name) } else { "result".into() };
         (0..piece.range.len()).map(move |index| match piece.kind {
-            Kind::Scalar if function.pieces.len() > 1 => whole.clone(),
+            Kind::Scalar if function.structure.is_some() => whole.clone(),
             Kind::Matrix(_, columns) => format!("{whole}[{}][{}]", index / columns, index % columns),
             _ => format!("{whole}[{index}]"),
         })

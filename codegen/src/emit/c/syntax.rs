@@ -5,7 +5,7 @@ use qddot_runtime::Scalar;
 use super::Printer;
 use crate::emit::Precision;
 use crate::emit::body::{Body, Part, Syntax};
-use crate::emit::interface::{Entry, Interface};
+use crate::emit::interface::{Entry, Interface, Kind};
 use crate::emit::listing::{Fusion, Term};
 
 impl Syntax for Printer<'_> {
@@ -14,11 +14,13 @@ impl Syntax for Printer<'_> {
     }
 
     fn number(&self, value: f64) -> String {
-        self.is_beyond_single.update(|earlier| earlier || value != 0.0 && !(value as f32).is_normal());
+        self.is_beyond_single
+            .update(|earlier| earlier || value != 0.0 && value.is_finite() && !(value as f32).is_normal());
         match self.precision {
             Precision::Single if (value as f32).is_infinite() => {
                 format!("{}HUGE_VALF", if value < 0.0 { "-" } else { "" })
             }
+            Precision::Double if value.is_infinite() => format!("{}HUGE_VAL", if value < 0.0 { "-" } else { "" }),
             Precision::Single => format!("{:?}f", value as f32),
             Precision::Double => format!("{value:?}"),
         }
@@ -110,9 +112,11 @@ impl Body<'_, Printer<'_>> {
         let (prefix, real) = (&self.syntax.prefix, self.syntax.real());
         let declaration = |source| match source {
             "parameters" => format!("const {prefix}_parameters *parameters"),
-            "t" => format!("{real} t"),
             "carried" => format!("{real} *QDDOT_RESTRICT carried"),
-            _ => format!("const {real} *{source}"),
+            _ => match self.kind_of(source) {
+                Some(kind @ (Kind::Scalar | Kind::Matrix(..))) => self.syntax.variable(kind, source),
+                _ => format!("const {real} *{source}"),
+            },
         };
         let definition = |Part { name, sources, lines, is_guarded, .. }| {
             let (arguments, lines) =
@@ -127,6 +131,6 @@ impl Body<'_, Printer<'_>> {
     }
 }
 
-fn indented(lines: Vec<String>) -> String {
+pub(super) fn indented(lines: Vec<String>) -> String {
     lines.into_iter().map(|line| format!("    {line}\n")).collect()
 }

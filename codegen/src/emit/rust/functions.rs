@@ -3,8 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::types::{fields, result_name, type_of};
-use super::{Printer, docs, ident, index, tokens};
+use super::syntax::arguments_waiver;
+use super::types::{fields, type_name, type_of};
+use super::{Printer, capitals_waiver, docs, ident, index, tokens};
 use crate::emit::interface::{Function, Kind, Piece};
 
 type Body<'a> = crate::emit::body::Body<'a, Printer<'a>>;
@@ -12,19 +13,20 @@ type Body<'a> = crate::emit::body::Body<'a, Printer<'a>>;
 impl Printer<'_> {
     pub(super) fn functions(&self) -> Vec<TokenStream> {
         let interface = &self.interface;
-        let prepare = Body { syntax: self, listing: &interface.prepare, name: "prepare" };
+        let prepare = Body { syntax: self, listing: &interface.prepare, name: "prepare", arguments: &[] };
         let bodies: Vec<_> = interface
             .functions
             .iter()
-            .map(|f| Body { syntax: self, listing: &f.listing, name: f.routine.name })
+            .map(|f| Body { syntax: self, listing: &f.listing, name: &f.identifier, arguments: &f.routine.arguments })
             .collect();
         let methods = interface.functions.iter().zip(&bodies).map(|(function, body)| self.method(function, body));
         let (scalar, prepared, new) =
             (self.default_scalar(), index(interface.prepare.results.len()), self.constructor(&prepare));
-        let about = docs([
+        let about = [
             "The equations of motion, with all the work on parameters alone already done.",
-            "Every function takes the time, the state and the inputs, whether it depends on them or not.",
-        ]);
+            "Every function of the motion takes the time, the state and the inputs, whether it depends on them or not.",
+        ];
+        let (about, noting) = (docs(about.map(String::from).into_iter().chain(interface.mode())), self.noting());
         let mut items = vec![
             quote! {
                 #about
@@ -34,7 +36,7 @@ impl Printer<'_> {
             },
             quote! {
                 #[allow(dead_code)]
-                impl<T: Scalar> Model<T> { #new #(#methods)* }
+                impl<T: Scalar> Model<T> { #new #(#methods)* #noting }
             },
         ];
         if interface.parameters.iter().all(|parameter| parameter.value.is_some()) {
@@ -65,15 +67,27 @@ impl Printer<'_> {
     }
 
     fn method(&self, function: &Function, body: &Body) -> TokenStream {
-        let sources = ["t", "state", "inputs", "accelerations"];
-        let arguments = sources[..function.routine.arguments.len()].iter().map(|source| argument(body, source));
-        let (kind, value) = match &function.pieces[..] {
-            [piece] => (type_of(piece.kind), self.value(piece, body)),
-            pieces => {
-                let name = result_name(function);
-                let fields = pieces.iter().map(|piece| field(piece.name, self.value(piece, body)));
-                (quote!(#name<T>), quote!(#name { #(#fields),* }))
+        let (name, about) = (ident(&function.identifier), docs(function.about()));
+        let (capitals, many) = (capitals_waiver([&function.identifier]), arguments_waiver(1 + body.arguments.len()));
+        let kind = match function.structure.map(type_name) {
+            Some(name) => quote!(#name<T>),
+            None => type_of(function.pieces[0].kind),
+        };
+        if let Some(procedure) = &function.routine.procedure {
+            let is_read =
+                |name| procedure.calls.iter().flat_map(|call| &call.arguments).any(|it| it.variable() == Some(name));
+            let arguments = body.arguments.iter().map(|port| marked(body, port.name, is_read(port.name)));
+            let loops = (procedure.directions > 0).then(|| quote!(#[allow(clippy::needless_range_loop)]));
+            let inside = self.procedure(function, procedure);
+            return quote!(#about #capitals #loops pub fn #name(&self, #(#arguments),*) -> Checked<#kind, T::Mask> { #inside });
+        }
+        let arguments = body.arguments.iter().map(|port| argument(body, port.name));
+        let value = match function.structure.map(type_name) {
+            Some(name) => {
+                let fields = function.pieces.iter().map(|piece| field(&piece.name, self.value(piece, body)));
+                quote!(#name { #(#fields),* })
             }
+            None => self.value(&function.pieces[0], body),
         };
         let ((statements, is_guarded), waiver) = (body.statements(), body.waiver());
         let finite = function.listing.finite.iter().map(|term| tokens(&body.term(term)));
@@ -89,8 +103,8 @@ impl Printer<'_> {
             let entrances = self.motion_entrances(function, body);
             return quote!(#entrances #[inline(always)] #waiver fn motion #rest);
         }
-        let (name, about) = (ident(function.routine.name), docs(self.interface.about(function)));
-        quote!(#about #waiver pub fn #name #rest)
+        let visibility = (!function.is_helper).then(|| quote!(pub));
+        quote!(#about #waiver #capitals #many #visibility fn #name #rest)
     }
 
     /// `accelerations` and `derivative`, which each get a copy of one body and keep what they need of it.
@@ -124,9 +138,7 @@ impl Printer<'_> {
                 let rows = (0..rows).map(|row| &terms[row * columns..][..columns]).map(|row| quote!([#(#row),*]));
                 return quote!([#(#rows),*]);
             }
-            Kind::State => (quote!(State), &self.interface.state),
-            Kind::Outputs => (quote!(Outputs), &self.interface.outputs),
-            Kind::Multipliers => (quote!(Multipliers), &self.interface.multipliers),
+            Kind::Named(name, _) => (type_name(name), self.interface.entries(name)),
         };
         let fields = entries.iter().zip(terms).map(|(entry, term)| field(&entry.identifier, term));
         quote!(#name { #(#fields),* })
@@ -177,7 +189,11 @@ impl Printer<'_> {
 
 /// An argument, marked as unused if it is.
 fn argument(body: &Body, source: &str) -> TokenStream {
-    body.declaration(&format!("{}{source}", if body.reads(source) { "" } else { "_" }))
+    marked(body, source, body.reads(source))
+}
+
+fn marked(body: &Body, source: &str, is_read: bool) -> TokenStream {
+    body.declaration(&format!("{}{source}", if is_read { "" } else { "_" }))
 }
 
 /// A field of a structure's literal, in the short form if it can be.

@@ -4,6 +4,7 @@
 
 mod functions;
 pub(super) mod package;
+mod procedure;
 mod syntax;
 mod types;
 
@@ -63,6 +64,14 @@ fn pretty(items: TokenStream) -> String {
         .replace("\n    }\n    ///", "\n    }\n\n    ///")
         .replace("\n    }\n    #[", "\n    }\n\n    #[")
         .replace(";\n    #[inline]\n    fn", ";\n\n    #[inline]\n    fn")
+}
+
+/// A waiver for the lint against capitals, if one of `identifiers` has any.
+fn capitals_waiver<S: AsRef<str>>(identifiers: impl IntoIterator<Item = S>) -> Option<TokenStream> {
+    identifiers
+        .into_iter()
+        .any(|word| word.as_ref().contains(char::is_uppercase))
+        .then(|| quote!(#[allow(non_snake_case)]))
 }
 
 fn ident(word: &str) -> Ident {

@@ -3,9 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Printer, constants_waiver, docs, ident, index, tokens};
+use super::types::type_of;
+use super::{Printer, capitals_waiver, constants_waiver, docs, ident, index, tokens};
 use crate::emit::body::{Body, Part, Syntax};
-use crate::emit::interface::{Entry, Interface};
+use crate::emit::interface::{Entry, Interface, Kind};
 use crate::emit::listing::{Fusion, Leaf, Term};
 
 impl Syntax for Printer<'_> {
@@ -89,6 +90,7 @@ impl Body<'_, Printer<'_>> {
             let (name, about) = (ident(&name), docs([format!("Part {number} of `{}`.", self.name)]));
             let (shorthand, waiver, lines) =
                 (shorthand(&leaves), constants_waiver(numbers(&leaves)), tokens(&lines.concat()));
+            let (capitals, many) = (capitals_waiver([self.name]), arguments_waiver(sources.len()));
             let arguments = sources.into_iter().map(|source| self.declaration(source));
             let [lints, returns, result] =
                 [quote!(#[allow(clippy::let_and_return)]), quote!(-> T::Mask), quote!(regular)]
@@ -98,6 +100,8 @@ impl Body<'_, Printer<'_>> {
                 #[inline(never)]
                 #waiver
                 #lints
+                #capitals
+                #many
                 fn #name<T: Scalar>(#(#arguments),*) #returns { #shorthand #lines #result }
             }
         };
@@ -106,22 +110,23 @@ impl Body<'_, Printer<'_>> {
 
     /// An argument of a function, with its type.
     pub(super) fn declaration(&self, source: &str) -> TokenStream {
-        let interface = &self.syntax.interface;
-        let [prepared, coordinates, slots] =
-            [interface.prepare.results.len(), interface.accelerations().start, self.listing.slots].map(index);
-        let kind = match source.trim_start_matches('_') {
-            "parameters" => quote!(&Parameters<T>),
-            "p" => quote!(&[T; #prepared]),
-            "t" => quote!(T),
-            "state" => quote!(&State<T>),
-            "inputs" if interface.inputs.is_empty() => quote!(&Inputs),
-            "inputs" => quote!(&Inputs<T>),
-            "accelerations" => quote!(&[T; #coordinates]),
+        let [prepared, slots] = [self.syntax.interface.prepare.results.len(), self.listing.slots].map(index);
+        let word = source.trim_start_matches('_');
+        let kind = match (word, self.kind_of(word)) {
+            (_, Some(Kind::Scalar)) => quote!(T),
+            (_, Some(kind)) => [quote!(&), type_of(kind)].into_iter().collect(),
+            ("parameters", _) => quote!(&Parameters<T>),
+            ("p", _) => quote!(&[T; #prepared]),
             _ => quote!(&mut [T; #slots]),
         };
         let name = ident(source);
         quote!(#name: #kind)
     }
+}
+
+/// A waiver for clippy's lint against long lists of arguments, if one of this length needs it.
+pub(super) fn arguments_waiver(count: usize) -> Option<TokenStream> {
+    (count > 7).then(|| quote!(#[allow(clippy::too_many_arguments)]))
 }
 
 fn numbers(leaves: &[Leaf]) -> impl Iterator<Item = f64> {

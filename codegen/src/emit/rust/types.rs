@@ -3,8 +3,11 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::{Printer, constants_waiver, docs, escaped, ident, index, number};
+use super::{Printer, capitals_waiver, constants_waiver, docs, escaped, ident, index, number};
+use crate::emit::Precision;
 use crate::emit::interface::{Entry, Function, Kind, meaning};
+use crate::emit::limits::Limits;
+use crate::emit::names::{Language, Scope};
 
 impl Printer<'_> {
     pub(super) fn types(&self) -> Vec<TokenStream> {
@@ -15,15 +18,12 @@ impl Printer<'_> {
         }
         items.extend(self.state());
         items.extend(self.inputs());
-        let returned = |kind| interface.functions.iter().flat_map(|f| &f.pieces).any(|piece| piece.kind == kind);
-        if returned(Kind::Outputs) {
-            items.extend(self.vector("Outputs", "The model's outputs.", &interface.outputs, None));
+        items.extend(interface.limits().iter().map(|limits| self.limits(limits)));
+        for (name, entries) in interface.vectors.iter().filter(|vector| !vector.1.is_empty()) {
+            let triples = matches!(*name, "outputs" | "multipliers").then(|| triples(entries));
+            items.extend(self.vector(&type_name(name).to_string(), meaning(name), entries, triples));
         }
-        if returned(Kind::Multipliers) {
-            let about = "The multipliers: each constraint's reaction on the coordinates is λ K.";
-            items.extend(self.vector("Multipliers", about, &interface.multipliers, None));
-        }
-        items.extend(interface.functions.iter().filter(|function| function.pieces.len() > 1).map(|f| self.results(f)));
+        items.extend(interface.functions.iter().filter(|f| interface.introduces_structure(f)).map(|f| self.results(f)));
         items
     }
 
@@ -87,6 +87,24 @@ impl Printer<'_> {
             }
         });
         items
+    }
+
+    fn limits(&self, limits: &Limits) -> TokenStream {
+        let (owner, name) = (type_name(limits.of), ident(&format!("{}_LIMITS", limits.side.to_uppercase())));
+        let (about, scalar, fields) =
+            (docs([limits.about()]), self.default_scalar(), fields(self.interface.entries(limits.of)));
+        let is_single = self.interface.unit.precision == Precision::Single;
+        let values = limits.values.iter().map(|&value| match if is_single { f64::from(value as f32) } else { value } {
+            f64::INFINITY => quote!(#scalar::INFINITY),
+            f64::NEG_INFINITY => quote!(#scalar::NEG_INFINITY),
+            _ if is_single => super::tokens(&format!("{:?}", value as f32)),
+            _ => number(value),
+        });
+        let waiver = constants_waiver(limits.values.iter().copied());
+        quote! {
+            #[allow(dead_code)]
+            impl #owner<#scalar> { #about #waiver pub const #name: Self = Self { #(#fields: #values),* }; }
+        }
     }
 
     fn structure(&self, name: &str, about: &str, entries: &[Entry], value_is: Option<&str>) -> TokenStream {
@@ -155,19 +173,49 @@ impl Printer<'_> {
 
     /// The structure that a function with several results returns.
     fn results(&self, function: &Function) -> TokenStream {
-        let (name, scalar) = (result_name(function), self.default_scalar());
-        let about = docs([format!("What [`Model::{}`] returns.", function.routine.name)]);
+        let (name, scalar) = (type_name(function.structure.unwrap_or_default()), self.default_scalar());
+        let sharing = self.interface.functions.iter().filter(|other| other.structure == function.structure);
+        let links: Vec<_> = sharing.map(|function| format!("[`Model::{}`]", function.identifier)).collect();
+        let about = docs([format!("What {} returns.", links.join(" or "))]);
+        let capitals = capitals_waiver(function.pieces.iter().map(|piece| &piece.name));
         let fields = function.pieces.iter().map(|piece| {
-            let (docs, name, kind) = (docs([meaning(piece.name)]), ident(piece.name), type_of(piece.kind));
+            let (docs, name, kind) = (docs([&piece.port.about]), ident(&piece.name), type_of(piece.kind));
             quote!(#docs pub #name: #kind)
+        });
+        let columns = function.regressor_columns();
+        let count = index(columns.len());
+        let names = (!columns.is_empty()).then(|| {
+            quote! {
+                #[allow(dead_code)]
+                impl #name<#scalar> {
+                    #[doc = " The base parameter that each column multiplies."]
+                    pub const COLUMNS: [&str; #count] = [#(#columns),*];
+                }
+            }
         });
         quote! {
             #about
             #[derive(Clone, Copy, Debug, PartialEq)]
             #[allow(dead_code)]
+            #capitals
             pub struct #name<T = #scalar> { #(#fields,)* }
+            #names
         }
     }
+}
+
+/// A method for each vector among `entries`, which gives its three components at once.
+fn triples(entries: &[Entry]) -> TokenStream {
+    let mut scope = Scope::new(Language::Rust, "NAMES to_array to_vector from_vector from into clone eq ne fmt new");
+    let method = |three: &[Entry]| {
+        let stem = three[0].name.strip_suffix("_x")?;
+        (three[1].name == format!("{stem}_y") && three[2].name == format!("{stem}_z")).then(|| {
+            let (about, name, fields) = (docs([format!("The vector `{stem}`.")]), scope.claim(stem), fields(three));
+            let (capitals, name) = (capitals_waiver([&name]), ident(&name));
+            quote!(#about #capitals pub fn #name(self) -> [T; 3] { [#(self.#fields),*] })
+        })
+    };
+    entries.windows(3).filter_map(method).collect()
 }
 
 pub(super) fn fields(entries: &[Entry]) -> Vec<Ident> {
@@ -183,9 +231,9 @@ fn values(entries: &[Entry]) -> Option<(TokenStream, TokenStream)> {
 }
 
 /// `mass_matrix` as `MassMatrix`.
-pub(super) fn result_name(function: &Function) -> Ident {
+pub(super) fn type_name(words: &str) -> Ident {
     let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
-    ident(&function.routine.name.split('_').map(capitalised).collect::<String>())
+    ident(&words.split('_').map(capitalised).collect::<String>())
 }
 
 pub(super) fn type_of(kind: Kind) -> TokenStream {
@@ -199,8 +247,10 @@ pub(super) fn type_of(kind: Kind) -> TokenStream {
             let (rows, columns) = (index(rows), index(columns));
             quote!([[T; #columns]; #rows])
         }
-        Kind::State => quote!(State<T>),
-        Kind::Outputs => quote!(Outputs<T>),
-        Kind::Multipliers => quote!(Multipliers<T>),
+        Kind::Named("inputs", 0) => quote!(Inputs),
+        Kind::Named(name, _) => {
+            let name = type_name(name);
+            quote!(#name<T>)
+        }
     }
 }

@@ -23,6 +23,8 @@ pub struct Regressor {
     pub matrix: Vec<Vec<Expr>>,
     /// π, in the model's own parameters and constants.
     pub parameters: Vec<Expr>,
+    /// The same with a symbol of its own, such as `Ixx_link`, for each inertial parameter of a robot's links.
+    pub formulas: Vec<Expr>,
 }
 
 /// A constant, and the generalized forces that each unit of it takes.
@@ -61,7 +63,7 @@ impl Dynamics<'_> {
         let formulas: Vec<_> = columns.iter().map(|column| column.parameter).collect();
         let parameters = graph.substitute(&formulas, &standard);
         let row = |row: usize| columns.iter().map(|column| column.entries[row]).collect();
-        Ok(Regressor { matrix: (0..model.velocity_count()).map(row).collect(), parameters })
+        Ok(Regressor { matrix: (0..model.velocity_count()).map(row).collect(), parameters, formulas })
     }
 
     /// A symbol for each of a body's ten parameters, so that those that a URDF leaves zero can be identified too.
