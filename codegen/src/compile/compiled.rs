@@ -164,10 +164,8 @@ fn define<'a>(context: Context<'a>, options: &Options, free: &[Symbol]) -> Resul
         asked.extend(context.extra(extra)?);
     }
     asked.extend(options.needs(Extra::Gaps).then(|| context.gaps()).into_iter().flatten());
-    asked.extend(options.needs(Extra::Outputs).then(|| context.matrices()).flatten());
-    for (index, name) in options.frames.iter().enumerate() {
-        asked.extend((!options.frames[..index].contains(name)).then(|| context.frame(name)).transpose()?);
-    }
+    let (matrices, frames) = context.matrices(&options.frames);
+    asked.extend(matrices.filter(|_| options.needs(Extra::Outputs)).into_iter().chain(frames));
     let is_wanted = |part: &&Definition| part.name != "jacobians" || options.with.contains(&Extra::Jacobians);
     let combined = combined(context.accelerations(), asked.iter().filter(is_wanted));
     let routines = [context.accelerations()].into_iter().chain(context.constraints()).chain(asked).chain(combined);

@@ -5,8 +5,8 @@ use qddot_model::{Constraint, Diagnostic};
 
 use super::base_parameters::column_names;
 use super::definition::{Argument, Context, Definition};
-use super::routine::{Role, interned};
-use super::{Extra, Port, Shape};
+use super::routine::Role;
+use super::{Extra, Port};
 
 /// C, the Jacobians and the regressor grow with the square or the cube of the number of coordinates.
 const MOST_FOR_MATRICES: usize = 64;
@@ -61,17 +61,6 @@ impl Context<'_> {
             .about("For each error, its gradient in the entries of the state that are to mend it.");
         (!errors.is_empty())
             .then(|| Definition::new("constraints", summary).giving(of_errors, errors).giving(of_gradients, gradients))
-    }
-
-    /// The outputs that are matrices, if there are any.
-    pub(super) fn matrices(&self) -> Option<Definition> {
-        let mut definition = Definition::new("matrices", "The model's outputs that are matrices.");
-        for matrix in &self.model.matrices {
-            let (name, shape) = (interned(&matrix.name), Shape::Matrix(matrix.rows.len(), matrix.rows[0].len()));
-            let port = Port { shape, ..Port::array(name, 0) }.about(format!("The output `{name}`, as rows."));
-            definition = definition.giving(port, self.solved(&matrix.rows.concat()));
-        }
-        (!definition.results.is_empty()).then_some(Definition { structure: Some("matrices"), ..definition })
     }
 
     /// The one function that `extra` is, unless it is several or calls others.

@@ -21,15 +21,17 @@ pub(crate) struct Options {
     pub with: Vec<Extra>,
     pub fold: bool,
     pub method: Method,
-    /// Bodies and points.
+    /// Bodies and points, each once.
     pub frames: Vec<String>,
     /// Stops, and frictions that stick.
     pub closed: Vec<String>,
 }
 
 impl Options {
-    /// The equations of the mode that is asked for.
+    /// The equations of the mode that is asked for, with the frames' matrices.
     pub fn equations(&self, model: &Model) -> Result<Equations, Diagnostic> {
+        let model =
+            self.frames.iter().try_fold(model.clone(), |model, name| model.with_frame("the option `frame`", name))?;
         let open = model.equations();
         let Some(first) = self.closed.first() else { return Ok(open) };
         let stops = open.stops.iter().map(|stop| stop.constraint.name.as_str());

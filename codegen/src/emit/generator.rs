@@ -57,7 +57,11 @@ impl Generator {
 
     /// Adds a function `frame_NAME` for each of these bodies or points, which gives its pose, Jacobian and bias.
     pub fn frames(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.options.frames.extend(names.into_iter().map(Into::into));
+        for name in names.into_iter().map(Into::into) {
+            if !self.options.frames.contains(&name) {
+                self.options.frames.push(name);
+            }
+        }
         self
     }
 
