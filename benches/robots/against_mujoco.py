@@ -110,8 +110,8 @@ def accelerations(model: Any, data: Any) -> tuple[Vector, Vector]:
 def compare(qddot: str, robot: Path, states: int, record: bool) -> tuple[str, str]:
     try:
         model = mujoco.MjModel.from_xml_path(str(robot))
-    except ValueError as error:
-        return "not a model to MuJoCo", str(error).splitlines()[0]
+    except ValueError as fault:
+        return "not a model to MuJoCo", str(fault).splitlines()[0]
     if model.nv == 0:
         return "without joints", ""
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT | mujoco.mjtDisableBit.mjDSBL_LIMIT
