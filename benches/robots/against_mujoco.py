@@ -70,7 +70,7 @@ def velocity_names(model: Any, coordinates: list[str]) -> list[str]:
 
 def jacobian(model: Any, data: Any) -> Vector:
     """Of the equalities."""
-    return np.array(data.efc_J).reshape(data.nefc, model.nv)[: data.ne]
+    return np.array(data.efc_J[: data.nefc * model.nv]).reshape(data.nefc, model.nv)[: data.ne]
 
 
 def assemble(model: Any, data: Any) -> None:
@@ -89,7 +89,7 @@ def accelerations(model: Any, data: Any) -> tuple[Vector, Vector]:
     for column, unit in enumerate(np.eye(model.nv)):
         mujoco.mj_mulM(model, data, mass[column], unit)
     force = data.qfrc_smooth.copy()
-    rows = np.array(data.efc_J).reshape(data.nefc, model.nv)
+    rows = np.array(data.efc_J[: data.nefc * model.nv]).reshape(data.nefc, model.nv)
     for row in range(data.ne, data.ne + data.nf):
         force -= rows[row] * data.efc_frictionloss[row] * np.sign(rows[row] @ data.qvel)
     free = np.linalg.solve(mass, force)

@@ -42,7 +42,10 @@ impl Loader<'_> {
         };
         let read_urdf = |source: &Source| urdf::read(&self.mend(source), &options);
         let expanded = || xacro::expand(source, path, self.files, &self.arguments);
-        if is_mjcf || extension != "xacro" && !source.text().contains("xmlns:xacro") {
+        // Much plain URDF was made by xacro, and still declares its namespace.
+        let has = |text| source.text().contains(text);
+        let is_xacro = extension == "xacro" || has("xmlns:xacro") && (has("<xacro:") || has("${") || has("$(arg"));
+        if is_mjcf || !is_xacro {
             self.refuse_arguments(source)?;
             return if is_mjcf { mjcf::read(source, path, self.files, &options) } else { read_urdf(source) };
         }

@@ -282,6 +282,7 @@ fn a_mimic_joint_lends_its_friction_to_its_leader() {
 fn a_range_or_a_friction_that_is_not_read_gets_a_warning() {
     for (inside, words) in [
         ("<limit lower='0' upper='0'/>", "empty range"),
+        ("<limit lower='-pi' upper='pi'/>", "`lower` in joint `arm` is not a finite number"),
         ("<limits lower='0' upper='1'/>", "`limits` in joint `arm` is misspelt"),
         ("<dynamics fricton='1'/>", "`fricton` in joint `arm` is misspelt"),
     ] {

@@ -73,21 +73,31 @@ pub fn add(builder: &mut Builder, tree: &Tree, meshes: &Meshes) -> Result<(), Di
             }
         }
     }
-    // Enough to tell, without trying every pair, that some two shapes on different bodies could touch.
-    let mut by_mover = FxHashMap::<_, [u32; 2]>::default();
-    let shapes = || colliders.iter().filter(|collider| collider.geom.kind != "plane");
-    for shape in shapes() {
-        let masks = by_mover.entry(shape.mover).or_default();
-        *masks = [masks[0] | shape.masks[0], masks[1] | shape.masks[1]];
-    }
-    let has_partner =
-        |shape: &Collider| by_mover.iter().any(|(&mover, &masks)| mover != shape.mover && shape.matches(masks));
-    if shapes().any(has_partner)
-        || pairs.iter().any(|pair| pair.iter().all(|&geom| colliders[geom].geom.kind != "plane"))
-    {
+    if may_collide(tree, &colliders, &pairs) {
         builder.note(format!("the shapes in {} pass through one another here", tree.root.place.source.name()));
     }
     Ok(())
+}
+
+/// Whether MuJoCo would keep some two shapes apart, of which neither is a plane. It lets a body overlap its parent.
+fn may_collide(tree: &Tree, colliders: &[Collider], pairs: &FxHashSet<[usize; 2]>) -> bool {
+    let shapes = || colliders.iter().filter(|collider| collider.geom.kind != "plane");
+    // The bodies with joints, each with all that is fixed to it.
+    let rigid = |body: usize| tree.joints_above(body).next().map(|joint| tree.joints[joint].body);
+    let mut groups = FxHashMap::<_, ([u32; 2], Option<usize>)>::default();
+    for shape in shapes() {
+        let group = rigid(shape.body);
+        let (masks, _) =
+            groups.entry(group).or_insert(([0; 2], group.and_then(|body| rigid(tree.bodies[body].parent))));
+        *masks = [masks[0] | shape.masks[0], masks[1] | shape.masks[1]];
+    }
+    let has_partner = |(&one, &([kind, _], parent)): (&Option<usize>, &([u32; 2], Option<usize>))| {
+        groups.iter().any(|(&other, &([_, affinity], others_parent))| {
+            let are_jointed = one.is_some() && other.is_some() && (parent == other || others_parent == one);
+            one != other && !are_jointed && kind & affinity != 0
+        })
+    };
+    groups.iter().any(has_partner) || pairs.iter().any(|pair| pair.iter().all(|&i| colliders[i].geom.kind != "plane"))
 }
 
 /// MuJoCo shows the first three groups. The others stand in where those hold only meshes.

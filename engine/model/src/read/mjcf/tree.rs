@@ -69,6 +69,9 @@ pub struct Site {
     pub pose: Isometry3<f64>,
 }
 
+/// An angular velocity, and the velocity of one point.
+pub type Twist = (Vector3<f64>, Vector3<f64>);
+
 /// What is in a body, at any depth of frames: each element with its frame and the class that it inherits.
 type Contents<'a> = Vec<(&'a Node, Isometry3<f64>, Option<&'a Attribute>)>;
 
@@ -146,7 +149,7 @@ impl<'a> Tree<'a> {
 
     /// For each of the joint's velocities, in the world's axes: the angular velocity that it gives, and the velocity of
     /// the material at `point`.
-    pub fn motions(&self, joint: &Joint, point: &Point3<f64>) -> Vec<(Vector3<f64>, Vector3<f64>)> {
+    pub fn motions(&self, joint: &Joint, point: &Point3<f64>) -> Vec<Twist> {
         let pose = &self.bodies[joint.body].in_world;
         let slide = |axis| (Vector3::zeros(), axis);
         let turn = |axis: Vector3<f64>, anchor: Vector3<f64>| {

@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use nalgebra::{DMatrix, DVector, Point3, Vector3};
+use nalgebra::{DMatrix, DVector, Point3};
 
 use super::tendon::{Path, Tendon};
-use super::tree::Tree;
+use super::tree::{Tree, Twist};
 use crate::read::builder::Builder;
 use crate::read::builder::formula::tidy;
 use crate::read::draft::Name;
@@ -60,7 +60,7 @@ impl<'t, 'a> Tuning<'t, 'a> {
     }
 
     /// For each velocity that moves `body`: its row, and the angular velocity and the velocity at `point` that it gives.
-    fn columns(&self, body: usize, point: &Point3<f64>) -> Vec<(usize, (Vector3<f64>, Vector3<f64>))> {
+    fn columns(&self, body: usize, point: &Point3<f64>) -> Vec<(usize, Twist)> {
         let of_joint = |joint: usize| self.rows[joint].clone().zip(self.tree.motions(&self.tree.joints[joint], point));
         self.tree.joints_above(body).flat_map(of_joint).collect()
     }

@@ -103,34 +103,33 @@ fn add_variable(builder: &mut Builder, joint: &Joint, part: Part, tree: &Tree) -
     Ok(())
 }
 
+/// A range or a friction that cannot be read does not stop the work, since many uses of a robot need neither.
 fn passive(builder: &mut Builder, joint: &Joint) -> Result<Passive, Diagnostic> {
     let (options, mut passive) = (builder.options, Passive::default());
+    let mut warn = |fault: Diagnostic, help| builder.draft.notes.push(fault.help(help).into_warning());
     if let Some(dynamics) = joint.element.child("dynamics") {
-        let value = |key, is_used| if is_used && !options.ignores(key) { dynamics.real_or(key, 0.0) } else { Ok(0.0) };
         passive.damping[0] = if options.damping { dynamics.real_or("damping", 0.0)? } else { 0.0 };
-        passive.friction = value("friction", options.friction)?;
+        match dynamics.real_or("friction", 0.0) {
+            _ if !options.friction || options.ignores("friction") => {}
+            Ok(friction) => passive.friction = friction,
+            Err(fault) => warn(fault, "the joint has no friction until this is a decimal"),
+        }
     }
     let is_bounded = matches!(joint.element.value("type"), Some("revolute" | "prismatic"));
     let has_range = |limit: &Element| is_bounded && (limit.has_attribute("lower") || limit.has_attribute("upper"));
-    if let Some(limit) = joint.element.child("limit").filter(has_range) {
-        let bound = |key| match limit.value(key).and_then(|text| text.trim().parse::<f64>().ok()) {
-            Some(endless) if endless.is_infinite() => Ok(endless),
-            _ => limit.real_or(key, 0.0),
-        };
-        let [lower, upper] = match (bound("lower"), bound("upper")) {
-            (Err(_), _) | (_, Err(_)) if !options.limits => return Ok(passive),
-            (lower, upper) => [lower?, upper?],
-        };
+    let Some(limit) = joint.element.child("limit").filter(has_range) else { return Ok(passive) };
+    let bound = |key| match limit.value(key).and_then(|text| text.trim().parse::<f64>().ok()) {
+        Some(endless) if endless.is_infinite() => Ok(endless),
+        _ => limit.real_or(key, 0.0),
+    };
+    match (bound("lower"), bound("upper")) {
+        (Ok(lower), Ok(upper)) if lower < upper => passive.range = Some([lower, upper]),
+        _ if !options.limits => {}
+        (Err(fault), _) | (_, Err(fault)) => warn(fault, "the joint has no stops until this is a decimal"),
         // Exporters write 0 and 0 for a range that was never set, and Bullet takes 0 and -1 as none.
-        if lower < upper {
-            passive.range = Some([lower, upper]);
-        } else if options.limits {
-            let warning =
-                limit.place().error(format!("joint `{}` has an empty range, so it has no stops", joint.written_name));
-            builder
-                .draft
-                .notes
-                .push(warning.help("make `lower` less than `upper`, or `lock` the joint").into_warning());
+        _ => {
+            let message = format!("joint `{}` has an empty range, so it has no stops", joint.written_name);
+            warn(limit.place().error(message), "make `lower` less than `upper`, or `lock` the joint");
         }
     }
     Ok(passive)

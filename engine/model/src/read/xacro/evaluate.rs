@@ -179,6 +179,12 @@ impl Expander<'_> {
             Python::Member(receiver, name) => (*name, Some(self.operand(receiver, scope, place)?)),
             _ => return Err(fault(place)("only a function can be called".into())),
         };
+        if let ("isinstance", [(_, value), (_, classes)]) = (name, given) {
+            let value = self.evaluate(value, scope, place)?;
+            let classes = if let Python::List(classes) = classes { classes } else { std::slice::from_ref(classes) };
+            let is_one = |class: &Python| matches!(class, Python::Name(name) | Python::Member(_, name) if functions::is_instance(&value, name));
+            return Ok(Value::Bool(classes.iter().any(is_one)));
+        }
         let (mut arguments, mut keywords) = (Vec::new(), Vec::new());
         for (keyword, syntax) in given {
             match (keyword, self.operand(syntax, scope, place)?) {

@@ -1,5 +1,6 @@
 //! Python's functions and methods, as far as xacro offers them and robots use them.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts;
 
 use super::value::Value;
@@ -8,8 +9,10 @@ use super::value::Value;
 const MOST_ITEMS: usize = 100_000;
 
 type Outcome = Result<Value, String>;
+type OfOne = fn(f64) -> f64;
+type OfTwo = fn(f64, f64) -> f64;
 
-const OF_ONE_NUMBER: [(&str, fn(f64) -> f64); 17] = [
+const OF_ONE_NUMBER: [(&str, OfOne); 17] = [
     ("sin", f64::sin),
     ("cos", f64::cos),
     ("tan", f64::tan),
@@ -29,7 +32,7 @@ const OF_ONE_NUMBER: [(&str, fn(f64) -> f64); 17] = [
     ("degrees", f64::to_degrees),
 ];
 
-const OF_TWO_NUMBERS: [(&str, fn(f64, f64) -> f64); 6] = [
+const OF_TWO_NUMBERS: [(&str, OfTwo); 6] = [
     ("atan2", f64::atan2),
     ("hypot", f64::hypot),
     ("pow", f64::powf),
@@ -38,7 +41,7 @@ const OF_TWO_NUMBERS: [(&str, fn(f64, f64) -> f64); 6] = [
     ("fmod", |a, b| a % b),
 ];
 
-const TO_INTEGERS: [(&str, fn(f64) -> f64); 5] = [
+const TO_INTEGERS: [(&str, OfOne); 5] = [
     ("floor", f64::floor),
     ("ceil", f64::ceil),
     ("trunc", f64::trunc),
@@ -73,12 +76,33 @@ fn rebuilt(like: &Value, items: Vec<Value>) -> Outcome {
     if let Value::Text(_) = like { joined(&items, "") } else { Ok(list(items)) }
 }
 
+/// A set is kept as a list in this order.
+fn set(items: Vec<Value>) -> BTreeMap<String, Value> {
+    items.into_iter().map(|item| (item.quoted(), item)).collect()
+}
+
+pub fn is_instance(value: &Value, class: &str) -> bool {
+    matches!(
+        (value, class),
+        (Value::Bool(_), "bool" | "int")
+            | (Value::Integer(_), "int")
+            | (Value::Float(_), "float")
+            | (Value::Text(_), "str")
+            | (Value::List(_), "list" | "tuple" | "set")
+            | (Value::Dictionary(_), "dict")
+    )
+}
+
 pub fn operation(left: &Value, operator: &str, right: &Value) -> Outcome {
     match (operator, left, right) {
         ("*", Value::Text(_) | Value::List(_), &Value::Integer(count)) if left.is_true() => {
             let (items, count) = (left.items()?, count.max(0) as usize);
             let length = within_limit(items.len().saturating_mul(count))?;
             rebuilt(left, items.into_iter().cycle().take(length).collect())
+        }
+        ("-", Value::List(all), Value::List(others)) => {
+            let others = set(others.to_vec());
+            Ok(list(all.iter().filter(|item| !others.contains_key(&item.quoted())).cloned()))
         }
         ("%", Value::Text(pattern), Value::List(values)) => percent(pattern, values),
         ("%", Value::Text(pattern), value) => percent(pattern, std::slice::from_ref(value)),
@@ -113,6 +137,21 @@ fn percent(mut pattern: &str, values: &[Value]) -> Outcome {
         } else {
             formatted(values.next().ok_or("a format lacks its value")?, specification)?
         };
+    }
+    Ok((text + pattern).as_str().into())
+}
+
+/// `str.format`.
+fn braces(mut pattern: &str, values: &[Value], keywords: &Value) -> Outcome {
+    let (mut text, mut next) = (String::new(), 0..);
+    while let Some((before, rest)) = pattern.split_once('{') {
+        let field;
+        (field, pattern) = rest.split_once('}').ok_or("a format is unfinished")?;
+        let (name, specification) = field.split_once(':').unwrap_or((field, ""));
+        let position = if name.is_empty() { next.next() } else { name.parse().ok() };
+        let value = position.map_or_else(|| keywords.entry(&name.into()), |position| values.get(position).cloned());
+        text.extend([before, &formatted(&value.ok_or("a format lacks its value")?, specification)?]);
+        within_limit(text.len())?;
     }
     Ok((text + pattern).as_str().into())
 }
@@ -162,7 +201,7 @@ pub fn function(name: &str, arguments: &[Value], keywords: Vec<(Value, Value)>) 
                     other.map_or(Ok(Vec::new()), Value::items)?.into_iter().map(pair).collect::<Result<_, String>>()?
                 }
             };
-            Value::Dictionary([given, keywords].concat().into())
+            Value::dictionary([given, keywords].concat())
         }
         _ if !keywords.is_empty() => return Err(format!("`{name}` takes no keywords here")),
         ("float" | "int", [Value::Text(text)]) => {
@@ -185,7 +224,7 @@ pub fn function(name: &str, arguments: &[Value], keywords: Vec<(Value, Value)>) 
         ("repr", [x]) => x.quoted().as_str().into(),
         // A relative path is taken from the current file's folder in any case.
         ("dotify" | "abs_filename", [x]) => x.clone(),
-        ("list" | "tuple", []) => Value::List([].into()),
+        ("list" | "tuple" | "set", []) => Value::List([].into()),
         ("tokenize", [Value::Text(text)]) => list(text.split([',', ';', ' ']).filter(|word| !word.is_empty())),
         ("range", [end]) => return function(name, &[Value::Integer(0), end.clone()], keywords),
         ("range", [start, end]) => return function(name, &[start.clone(), end.clone(), Value::Integer(1)], keywords),
@@ -208,6 +247,7 @@ fn unknown(name: &str) -> String {
 fn of_list(name: &str, mut items: Vec<Value>) -> Outcome {
     Ok(match name {
         "list" | "tuple" => list(items),
+        "set" | "frozenset" => list(set(items).into_values()),
         "len" => Value::Integer(items.len() as i64),
         "reversed" => list(items.into_iter().rev()),
         "enumerate" => list((0..).zip(items).map(|(i, item)| list([Value::Integer(i), item]))),
@@ -238,6 +278,7 @@ fn of_list(name: &str, mut items: Vec<Value>) -> Outcome {
 pub fn method(receiver: &Value, name: &str, arguments: &[Value], keywords: Vec<(Value, Value)>) -> Outcome {
     use Value::{Bool, Dictionary, Integer, Text};
     Ok(match (receiver, name, arguments) {
+        (Text(pattern), "format", _) => braces(pattern, arguments, &Value::dictionary(keywords))?,
         _ if !keywords.is_empty() => return Err(format!("`{name}` takes no keywords here")),
         (Dictionary(_), "get", [key, default @ ..]) => {
             receiver.entry(key).or(default.first().cloned()).unwrap_or(Value::None)
@@ -263,7 +304,8 @@ pub fn method(receiver: &Value, name: &str, arguments: &[Value], keywords: Vec<(
         (Text(text), "lower", []) => text.to_lowercase().as_str().into(),
         (Text(text), "upper", []) => text.to_uppercase().as_str().into(),
         (Text(text), "strip" | "lstrip" | "rstrip", [] | [Text(_)]) => {
-            let is_cut = |c: char| if let [Text(cut)] = arguments { cut.contains(c) } else { c.is_whitespace() };
+            let cut: BTreeSet<_> = arguments.iter().flat_map(|cut| cut.to_string().chars().collect::<Vec<_>>()).collect();
+            let is_cut = |c: char| if arguments.is_empty() { c.is_whitespace() } else { cut.contains(&c) };
             let text = if name == "rstrip" { text } else { text.trim_start_matches(is_cut) };
             if name == "lstrip" { text } else { text.trim_end_matches(is_cut) }.into()
         }

@@ -1,6 +1,7 @@
 //! The values of Python that xacro's expressions use, and their operators.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
@@ -11,7 +12,7 @@ pub enum Value {
     Integer(i64),
     Float(f64),
     Text(Rc<str>),
-    /// A tuple too.
+    /// A tuple or a set too.
     List(Rc<[Value]>),
     Dictionary(Rc<[(Value, Value)]>),
     /// The scope of a file that is included under a name.
@@ -34,6 +35,18 @@ impl Value {
             _ if let Some(quoted) = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) => quoted.into(),
             _ => Self::number(text).unwrap_or(self),
         }
+    }
+
+    /// A key that stands twice keeps its first place and its last value.
+    pub fn dictionary(given: Vec<(Self, Self)>) -> Self {
+        let (mut entries, mut places) = (Vec::new(), BTreeMap::new());
+        for entry in given {
+            match *places.entry(entry.0.quoted()).or_insert(entries.len()) {
+                place if place < entries.len() => entries[place] = entry,
+                _ => entries.push(entry),
+            }
+        }
+        Self::Dictionary(entries.into())
     }
 
     pub fn number(text: &str) -> Option<Self> {
@@ -92,10 +105,9 @@ impl Value {
                 orders.find(|&order| order != Some(Ordering::Equal)).unwrap_or(Some(a.len().cmp(&b.len())))
             }
             (Self::Dictionary(a), Self::Dictionary(b)) => {
-                let is_shared = |(key, value): &(Self, Self)| {
-                    other.entry(key).and_then(|v| v.order(value)) == Some(Ordering::Equal)
-                };
-                (a.len() == b.len() && a.iter().all(is_shared)).then_some(Ordering::Equal)
+                let [a, b] = [a, b].map(|entries| entries.iter().map(|(key, value)| (key.quoted(), value)).collect::<BTreeMap<_, _>>());
+                let is_same = a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| a.order(b) == Some(Ordering::Equal));
+                is_same.then_some(Ordering::Equal)
             }
             (Self::Float(_) | Self::Integer(_) | Self::Bool(_), Self::Float(_) | Self::Integer(_) | Self::Bool(_)) => {
                 self.float().ok()?.partial_cmp(&other.float().ok()?)

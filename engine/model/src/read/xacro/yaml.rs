@@ -43,7 +43,7 @@ fn dictionary(items: &[Value]) -> Value {
             _ => own.push((key.clone(), value.clone())),
         }
     }
-    Value::Dictionary([merged, own].concat().into())
+    Value::dictionary([merged, own].concat())
 }
 
 impl Expander<'_> {
