@@ -81,6 +81,7 @@ impl Loader<'_> {
 
 /// The robot that `file` names, to which the rest of the file is added. It is empty if there is none.
 pub fn read(file: &Fields, loader: &Loader) -> Result<Draft, Diagnostic> {
+    let joints = file.read_each("joints", amendment)?;
     let entry = match (file.get("urdf"), file.get("mjcf")) {
         (Some(entry), None) | (None, Some(entry)) => entry,
         (Some(_), Some(second)) => {
@@ -89,7 +90,7 @@ pub fn read(file: &Fields, loader: &Loader) -> Result<Draft, Diagnostic> {
         (None, None) => return without_robot(file, loader).map(|()| Draft::default()),
     };
     let key = if entry.key.text == "urdf" { "urdf" } else { "mjcf" };
-    let mut options = Options { key, joints: file.read_each("joints", amendment)?, ..Options::default() };
+    let mut options = Options { key, joints, ..Options::default() };
     let mut loader = loader.clone();
     let path = if entry.value.is_table() {
         let fields = entry.fields(&[OF_EVERY_ROBOT, if key == "urdf" { &["mimic", "args"] } else { &[] }].concat())?;

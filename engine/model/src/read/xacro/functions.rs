@@ -304,7 +304,8 @@ pub fn method(receiver: &Value, name: &str, arguments: &[Value], keywords: Vec<(
         (Text(text), "lower", []) => text.to_lowercase().as_str().into(),
         (Text(text), "upper", []) => text.to_uppercase().as_str().into(),
         (Text(text), "strip" | "lstrip" | "rstrip", [] | [Text(_)]) => {
-            let cut: BTreeSet<_> = arguments.iter().flat_map(|cut| cut.to_string().chars().collect::<Vec<_>>()).collect();
+            let cut: BTreeSet<_> =
+                arguments.iter().flat_map(|cut| cut.to_string().chars().collect::<Vec<_>>()).collect();
             let is_cut = |c: char| if arguments.is_empty() { c.is_whitespace() } else { cut.contains(&c) };
             let text = if name == "rstrip" { text } else { text.trim_start_matches(is_cut) };
             if name == "lstrip" { text } else { text.trim_end_matches(is_cut) }.into()

@@ -105,8 +105,11 @@ impl Value {
                 orders.find(|&order| order != Some(Ordering::Equal)).unwrap_or(Some(a.len().cmp(&b.len())))
             }
             (Self::Dictionary(a), Self::Dictionary(b)) => {
-                let [a, b] = [a, b].map(|entries| entries.iter().map(|(key, value)| (key.quoted(), value)).collect::<BTreeMap<_, _>>());
-                let is_same = a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| a.order(b) == Some(Ordering::Equal));
+                let [a, b] = [a, b].map(|entries| {
+                    entries.iter().map(|(key, value)| (key.quoted(), value)).collect::<BTreeMap<_, _>>()
+                });
+                let is_same = a.keys().eq(b.keys())
+                    && a.values().zip(b.values()).all(|(a, b)| a.order(b) == Some(Ordering::Equal));
                 is_same.then_some(Ordering::Equal)
             }
             (Self::Float(_) | Self::Integer(_) | Self::Bool(_), Self::Float(_) | Self::Integer(_) | Self::Bool(_)) => {
