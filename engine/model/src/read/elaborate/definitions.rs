@@ -1,6 +1,6 @@
 //! Definitions, and those of them that documents keep by their names.
 
-use qddot_algebra::{Expr, Function, Node, Sign};
+use qddot_algebra::{Expr, Function, Node, Sign, Symbol, Tape};
 
 use super::{Attempt, Elaborator, Query, Value};
 use crate::{Diagnostic, Kept, Mechanics, Parameter};
@@ -27,7 +27,7 @@ impl Elaborator<'_> {
     /// Whether its form shows that `expr` is never negative.
     fn is_positive(&self, expr: Expr) -> bool {
         let graph = self.space.graph();
-        let tape = qddot_algebra::Tape::new(graph, &[expr]);
+        let tape = Tape::new(graph, &[expr]);
         tape.fold(|_, node: Node<&bool>| match node {
             Node::Number(_) | Node::Pi | Node::Call(Function::Sqrt | Function::Exp | Function::Cosh, _) => true,
             Node::Symbol(symbol) => graph.info(symbol).sign == Some(Sign::Positive),
@@ -35,6 +35,24 @@ impl Elaborator<'_> {
             Node::Pow(base, _) => *base,
             _ => false,
         })[0]
+    }
+
+    /// `exprs` with each kept constant but `spared` written out. Only a reading by name has any.
+    pub(super) fn without_kept_constants(&self, mut exprs: Vec<Expr>, spared: Option<Symbol>) -> Attempt<Vec<Expr>> {
+        let graph = self.space.graph();
+        if !self.scope.by_name {
+            return Ok(exprs);
+        }
+        // One may hold another.
+        loop {
+            let used = graph.symbols_in(&exprs).into_iter().filter(|&symbol| Some(symbol) != spared);
+            let kept = used.filter_map(|symbol| Some((symbol, self.declared.kept.binary_search(&symbol).ok()?)));
+            let values = kept.map(|(symbol, index)| Ok((symbol, self.scalar_answer(Query::Kept(index))?)));
+            match &values.collect::<Attempt<Vec<_>>>()?[..] {
+                [] => return Ok(exprs),
+                values => exprs = graph.substitute(&exprs, values),
+            }
+        }
     }
 
     pub(super) fn kept_value(&self, kept: usize) -> Attempt<Expr> {

@@ -39,20 +39,7 @@ impl Elaborator<'_> {
     /// `exprs` with every tied parameter but `kept` written out.
     pub(super) fn untie_except(&self, exprs: &[Expr], kept: Option<Symbol>) -> Attempt<Vec<Expr>> {
         let graph = self.space.graph();
-        let mut exprs = exprs.to_vec();
-        // By name, a kept constant is tied too, and may hold others.
-        while self.scope.by_name {
-            let used = graph.symbols_in(&exprs).into_iter();
-            let indices = used.filter_map(|symbol| Some((symbol, self.declared.kept.binary_search(&symbol).ok()?)));
-            let values = indices
-                .filter(|found| Some(found.0) != kept)
-                .map(|(symbol, i)| Ok((symbol, self.scalar_answer(Query::Kept(i))?)));
-            match &values.collect::<Attempt<Vec<_>>>()?[..] {
-                [] => break,
-                values => exprs = graph.substitute(&exprs, values),
-            }
-        }
-        let exprs = &exprs;
+        let exprs = &self.without_kept_constants(exprs.to_vec(), kept)?;
         let indexed = |symbol| Some((symbol, self.declared.parameters.binary_search(&symbol).ok()?));
         let parameters: Vec<_> =
             graph.symbols_in(exprs).into_iter().filter(|&symbol| Some(symbol) != kept).filter_map(indexed).collect();
