@@ -154,7 +154,7 @@ pub(crate) fn length(formula: &Formula) -> usize {
     fn within(formula: &Formula, fraction: usize) -> usize {
         let inside = |fraction| formula.parts().into_iter().map(|part| within(part, fraction)).sum::<usize>();
         match formula {
-            Formula::Number(number) if !number.is_int() && !is_measured(number) => 4,
+            Formula::Number(number) if !number.is_int() && !is_measured(number) => 4 + usize::from(fraction > 0),
             Formula::Power(base, exponent) if matches!(**exponent, Formula::Number(_)) => within(base, fraction) + 1,
             Formula::Call(..) => inside(0) + 1,
             Formula::Quotient(..) => inside(8) + fraction,
@@ -170,18 +170,37 @@ pub(crate) fn length(formula: &Formula) -> usize {
     within(formula, 0)
 }
 
-/// A sum with what its terms share drawn out, if that is shorter.
+/// A sum with what its terms share drawn out, or over one denominator, if that is shorter. Of a product, each sum.
 pub(crate) fn factored(formula: &Formula) -> Formula {
     let terms: Vec<_> = summands(formula).iter().map(Factors::of).collect();
-    if terms.len() < 2 {
-        return formula.clone();
-    }
-    let mut common = Factors::common(&terms);
+    let forms = match &terms[..] {
+        [] => Vec::new(),
+        [product] if product.powers.iter().any(|power| matches!(power.0, Formula::Sum(_))) => {
+            let one = Factors { number: product.number.clone(), powers: Vec::new() };
+            let times = |all: Factors, (base, power): &(Formula, i32)| match base {
+                Formula::Sum(_) if *power == 1 => all.times(&Factors::of(&drawn_out(base, true)), 1),
+                _ => all.times(&Factors::of(base), *power),
+            };
+            vec![product.powers.iter().fold(one, times).formula()]
+        }
+        [_] => Vec::new(),
+        _ => vec![drawn_out(formula, false)],
+    };
+    [formula.clone()].into_iter().chain(forms).min_by_key(length).unwrap_or_else(|| formula.clone())
+}
+
+/// The shortest product that equals `sum`. If it is `in_product`, a number that is drawn out costs little.
+fn drawn_out(sum: &Formula, in_product: bool) -> Formula {
+    let terms: Vec<_> = summands(sum).iter().map(Factors::of).collect();
+    let common = Factors::common(&terms);
     let sign = if terms.iter().all(|term| term.number < Rational::ZERO) { -Rational::ONE } else { Rational::ONE };
-    let drawn = [common.number.clone(), Rational::ONE].map(|number| {
-        common.number = number * &sign;
-        let rest = led_by_plus(terms.iter().map(|term| term.clone().times(&common, -1).formula()));
-        common.clone().times(&Factors::of(&rest), 1).formula()
-    });
-    [formula.clone()].into_iter().chain(drawn).min_by_key(length).unwrap_or_else(|| formula.clone())
+    let rests: Vec<_> = terms.iter().map(|term| term.clone().times(&common, -1)).collect();
+    let whole = Factors { number: &common.number * &sign, ..common.clone() };
+    let mut factors = vec![whole.clone(), whole.times(&Factors::denominator(&rests), -1)];
+    factors.extend((!in_product).then(|| Factors { number: sign, ..common }));
+    let product = |factor: Factors| {
+        let rest = led_by_plus(terms.iter().map(|term| term.clone().times(&factor, -1).formula()));
+        factor.times(&Factors::of(&rest), 1).formula()
+    };
+    factors.into_iter().map(product).min_by_key(length).unwrap_or_else(|| sum.clone())
 }

@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Formula, Function, Node, Tape};
 use qddot_model::{Friction, Predicate, Stop};
 
-use super::{DerivationBuilder, EquationsOfMotion, numbered};
+use super::{DerivationBuilder, EquationsOfMotion};
 use crate::block::{Comparison, Math, Phrase, Role, Statement, phrase, total};
 use crate::factors::{opposite, summands};
 
@@ -39,13 +39,8 @@ impl<'m> DerivationBuilder<'m> {
     /// What follows the equations of motion: where they stop holding, and what happens then.
     pub(super) fn conditions(&mut self, dynamics: &EquationsOfMotion) {
         self.limits();
-        if !self.model.frictions.is_empty() {
-            self.page.heading("Friction");
-        }
-        for friction in &self.model.frictions {
-            self.friction(friction, dynamics);
-        }
-        self.steps_in_the_lagrangian();
+        self.frictions(dynamics);
+        self.steps_in_the_potential();
     }
 
     fn limits(&mut self) {
@@ -67,35 +62,44 @@ impl<'m> DerivationBuilder<'m> {
         self.page.state(statements);
     }
 
-    fn friction(&mut self, friction: &Friction, dynamics: &EquationsOfMotion) {
-        let (graph, name, count) = (self.graph, Phrase::name(&friction.name), friction.slips.len());
-        let slips: Vec<_> = friction.slips.iter().map(|slip| slip.on_rates).collect();
-        let multipliers: Vec<_> = friction.slips.iter().map(|slip| graph.symbol(slip.multiplier)).collect();
-        let template = match friction.is_in_an_input() {
-            true => "While {} slides, the force that an input's law exerts along its slip is",
-            false => "While {} slides, the force along its slip is",
+    fn frictions(&mut self, dynamics: &EquationsOfMotion) {
+        let (frictions, graph) = (&self.model.frictions, self.graph);
+        if frictions.is_empty() {
+            return;
+        }
+        self.page.heading("Friction");
+        let slips = || frictions.iter().flat_map(|friction| &friction.slips);
+        let mut words = match &frictions[..] {
+            [only] => phrase!("While {} slides, the force along its slip is", Phrase::name(&only.name)),
+            _ => "While a friction slides, the force along its slip is".into(),
         };
-        self.page.say(phrase!(template, name));
-        let laws = dynamics.in_state(graph, &friction.sliding_force(graph));
-        self.page.equations("conditions", &multipliers, &laws);
-        self.page.prose(numbered(
-            count,
-            "Once the slip is zero it sticks, and that force is whatever keeps it so, for as long as",
-            "Once the slip is zero it sticks, and those forces are whatever keeps it so, for as long as",
-        ));
-        let size = match multipliers[..] {
-            [only] => graph.call(Function::Abs, only),
-            _ => graph.sqrt(graph.dot(&multipliers, &multipliers)),
-        };
-        let bound = self.page.writer.write_given(&dynamics.in_state(graph, &[size, friction.breakaway]));
-        let slips = self.page.writer.write_given(&dynamics.in_state(graph, &slips));
-        let at_rest = |slip| Statement::new(Role::Equation("conditions"), Math::Formula(slip), [Math::sum(Vec::new())]);
-        let bound = inequality(bound[0].clone(), Comparison::AtMost, bound[1].clone());
-        self.page.state(slips.into_iter().map(at_rest).chain([bound.beside(true)]).collect());
+        if frictions.iter().any(Friction::is_in_an_input) {
+            words = Phrase::from("A friction that an input's law holds is a part of that input. ").then(words);
+        }
+        self.page.say(words);
+        let multipliers: Vec<_> = slips().map(|slip| graph.symbol(slip.multiplier)).collect();
+        let laws: Vec<_> = frictions.iter().flat_map(|friction| friction.sliding_force(graph)).collect();
+        self.page.equations("conditions", &multipliers, &dynamics.in_state(graph, &laws));
+
+        self.page.prose("Once the slip is zero it sticks, and the force is whatever keeps it so, for as long as");
+        let mut statements = Vec::new();
+        for friction in frictions {
+            let forces: Vec<_> = friction.slips.iter().map(|slip| graph.symbol(slip.multiplier)).collect();
+            let size = match forces[..] {
+                [only] => graph.call(Function::Abs, only),
+                _ => graph.sqrt(graph.dot(&forces, &forces)),
+            };
+            let sides = [size, friction.breakaway].into_iter().chain(friction.slips.iter().map(|slip| slip.on_rates));
+            let mut sides = self.page.writer.write_given(&dynamics.in_state(graph, &sides.collect::<Vec<_>>()));
+            let at_rest = |slip| Statement::new(Role::Equation("conditions"), Math::Formula(slip), [total([]).into()]);
+            statements.extend(sides.split_off(2).into_iter().map(at_rest));
+            statements.push(inequality(sides.remove(0), Comparison::AtMost, sides.remove(0)).beside(true));
+        }
+        self.page.state(statements);
     }
 
     /// No derivative shows a step, so the equations say nothing of it.
-    fn steps_in_the_lagrangian(&mut self) {
+    fn steps_in_the_potential(&mut self) {
         let (model, graph) = (self.model, self.graph);
         let argument = |&expr: &Expr| match graph.node(expr) {
             Node::Call(Function::Sign, argument) if graph.mentions(argument, &model.positions()) => Some(argument),

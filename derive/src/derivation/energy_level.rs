@@ -1,6 +1,6 @@
 //! Conservation of energy in place of the last rate of a system with one freedom.
 
-use qddot_algebra::{Expr, Formula, Function, Node, Symbol, Tape};
+use qddot_algebra::{Expr, Formula, Function, Graph, Node, Symbol, Tape};
 use qddot_model::{Diagnostic, ErrorKind};
 
 use super::linear::by_cramer;
@@ -79,7 +79,7 @@ impl DerivationBuilder<'_> {
 
     /// The initial value of each coordinate and rate in `energy`, as the sentence that this adds gives them.
     ///
-    /// A plain number gets a name, and so does a value that assembling would change.
+    /// A value in plain numbers gets a name, and so does a value that assembling would change.
     fn initial_state(&mut self, on: &OnConstraints, energy: Expr) -> Vec<(Symbol, Expr)> {
         let (model, graph) = (self.model, self.graph);
         let mut given: Vec<_> =
@@ -89,8 +89,9 @@ impl DerivationBuilder<'_> {
         let errors = errors.map(|&(symbol, value)| graph.expr(symbol - value)).chain(on.zeros(graph));
         let (of_rates, of_positions): (Vec<_>, Vec<_>) =
             errors.partition(|&error| graph.mentions(error, &model.rates()));
-        let holds = [of_positions, of_rates]
+        let mut holds = [of_positions, of_rates]
             .map(|errors| graph.all_vanish(&model.with_ties(&graph.substitute(&errors, &given))));
+        holds[1] &= model.speeds.iter().all(|speed| speed.initial.is_none());
 
         let (mut start, mut phrases, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
         for (index, coordinate) in model.coordinates.iter().enumerate() {
@@ -99,7 +100,7 @@ impl DerivationBuilder<'_> {
                     continue;
                 }
                 let is_kept = holds[order] || [coordinate.fixed_value, coordinate.fixed_rate][order];
-                let is_number = graph.as_number(value).is_some();
+                let is_number = graph.as_number(value).is_some() || has_plain_argument(graph, value);
                 let is_named = if is_kept { is_number && value != Expr::ZERO && !self.options.fold } else { is_number };
                 let shown = if is_named { graph.symbol(self.initial_name(coordinate.symbol, order)) } else { value };
                 if is_named && is_kept {
@@ -131,8 +132,17 @@ impl DerivationBuilder<'_> {
     }
 }
 
+/// Whether `expr` holds a function of a plain number, such as cos 0.2.
+fn has_plain_argument(graph: &Graph, expr: Expr) -> bool {
+    let is_plain = |&part: &Expr| match graph.node(part) {
+        Node::Call(function, argument) => function != Function::Sqrt && graph.as_number(argument).is_some(),
+        _ => false,
+    };
+    Tape::new(graph, &[expr]).exprs().iter().any(is_plain)
+}
+
 /// (a, b), if `expr` is a + b `symbol`².
-fn even_quadratic(graph: &qddot_algebra::Graph, expr: Expr, symbol: Symbol) -> Option<(Expr, Expr)> {
+fn even_quadratic(graph: &Graph, expr: Expr, symbol: Symbol) -> Option<(Expr, Expr)> {
     let [at_zero, at_one] = [Expr::ZERO, Expr::ONE].map(|value| graph.substitute(&[expr], &[(symbol, value)])[0]);
     let factor = graph.expr(at_one - at_zero);
     graph.all_vanish(&[graph.expr(expr - (at_zero + factor * symbol.powi(2)))]).then_some((at_zero, factor))
@@ -140,7 +150,7 @@ fn even_quadratic(graph: &qddot_algebra::Graph, expr: Expr, symbol: Symbol) -> O
 
 impl EnergyLevel {
     /// `expr` without a rate. One that depends on the direction of the motion stays as it is.
-    pub fn apply(&self, graph: &qddot_algebra::Graph, expr: Expr) -> Expr {
+    pub fn apply(&self, graph: &Graph, expr: Expr) -> Expr {
         let in_one = graph.substitute(&[expr], &self.others)[0];
         if let Some((at_rest, factor)) = even_quadratic(graph, in_one, self.rate) {
             return graph.expr(at_rest + factor * self.square);

@@ -1,15 +1,15 @@
-//! Impacts and events: the equations that take the velocities before to those after, and their solution.
+//! Impacts: the equations that take the velocities before to those after, and their solution.
 
 use qddot_algebra::{Cramer, Expr, Formula, Symbol};
-use qddot_model::{Constraint, Event, Predicate, Stop};
+use qddot_model::{Constraint, Stop};
 use rustc_hash::FxHashMap;
 
 use super::linear::by_cramer;
 use super::on_constraints::{OnConstraints, solve_for_one};
 use super::{DerivationBuilder, exprs, without};
-use crate::block::{Math, Phrase, Role, Statement, phrase, size, total};
+use crate::block::{Block, Phrase, Role, Statement, phrase, size, total};
 use crate::factors::{Factors, summands};
-use crate::names::{Kind, Side};
+use crate::names::Side;
 
 /// With more velocities than this, an impact is only described.
 const MOST_VELOCITIES: usize = 10;
@@ -18,7 +18,7 @@ const MOST_SYMBOLS: usize = 160;
 const FEW_SYMBOLS: usize = 12;
 
 /// One impact, by the model's velocities.
-struct Impact {
+pub(super) struct Impact {
     /// The symbols of the velocities after it.
     after: Vec<Symbol>,
     /// Each impulse, with its row.
@@ -44,14 +44,14 @@ impl<'m> DerivationBuilder<'m> {
         self.model.events.iter().for_each(|event| self.event(event));
     }
 
-    fn on_side(&mut self, symbols: &[Symbol], side: Side) -> Vec<Symbol> {
+    pub(super) fn on_side(&mut self, symbols: &[Symbol], side: Side) -> Vec<Symbol> {
         let names = &mut self.page.writer.names;
         let marked = |&symbol| *self.jumps.sides.entry((symbol, side)).or_insert_with(|| names.on_side(symbol, side));
         symbols.iter().map(marked).collect()
     }
 
     /// `roots` in the velocities `symbols`, which stand for the model's.
-    fn at(&self, roots: &[Expr], symbols: &[Symbol]) -> Vec<Expr> {
+    pub(super) fn at(&self, roots: &[Expr], symbols: &[Symbol]) -> Vec<Expr> {
         let velocities = self.model.velocities();
         let renamed: Vec<_> = velocities.symbols.iter().copied().zip(exprs(self.graph, symbols)).collect();
         self.graph.substitute(&velocities.written_in(roots), &renamed)
@@ -62,13 +62,13 @@ impl<'m> DerivationBuilder<'m> {
         self.at(roots, &before)
     }
 
-    fn lasting_constraints(&self) -> Vec<&'m Constraint> {
+    pub(super) fn lasting_constraints(&self) -> Vec<&'m Constraint> {
         self.model.constraints.iter().filter(|c| !c.redundant && !self.model.is_norm(c)).collect()
     }
 
     /// An impact in which each of `struck` leaves with the velocity beside it, and the drives keep theirs. One that
     /// follows from those before it takes no impulse.
-    fn impact(&mut self, struck: &[(&Constraint, Expr)], after: Vec<Symbol>) -> Impact {
+    pub(super) fn impact(&mut self, struck: &[(&Constraint, Expr)], after: Vec<Symbol>) -> Impact {
         let (model, graph) = (self.model, self.graph);
         let drives =
             model.drives.iter().map(|drive| (drive.multiplier, graph.symbol(model.coordinates[drive.coordinate].rate)));
@@ -95,7 +95,7 @@ impl<'m> DerivationBuilder<'m> {
 
     fn stop_impact(&mut self, stop: &'m Stop) {
         let (model, graph, constraint) = (self.model, self.graph, &stop.constraint);
-        self.page.blocks.push(crate::block::Block::Heading(2, phrase!("Impact at {}", Phrase::name(&constraint.name))));
+        self.page.blocks.push(Block::Heading(2, phrase!("Impact at {}", Phrase::name(&constraint.name))));
         let lasting = self.lasting_constraints();
         let rebound = self.before(&[graph.expr(-(stop.restitution * constraint.on_rates))])[0];
         let struck: Vec<_> = lasting.iter().map(|&c| (c, Expr::ZERO)).chain([(constraint, rebound)]).collect();
@@ -125,17 +125,17 @@ impl<'m> DerivationBuilder<'m> {
                     *sum = graph.expr(*sum + (loaded - unloaded) * entry);
                 }
             }
-            words = words.then(phrase!(" Here {} slides one way throughout.", Phrase::name(&friction.name)));
+            words = words.then(phrase!(" This holds if {} slides one way throughout.", Phrase::name(&friction.name)));
         }
         self.page.say(words);
         let on = self.on_constraints_before(&lasting, Some(stop.gap));
         if self.state_impact(&impact, &on) {
-            self.solve_impact(&impact, &on, Role::Equation("impacts"));
+            self.solve_impact(&impact, &on);
         }
     }
 
     /// What the `lasting` constraints say of the state before a jump, at a place where `zero` is 0.
-    fn on_constraints_before(&mut self, lasting: &[&'m Constraint], zero: Option<Expr>) -> OnConstraints<'m> {
+    pub(super) fn on_constraints_before(&mut self, lasting: &[&'m Constraint], zero: Option<Expr>) -> OnConstraints<'m> {
         let (model, graph) = (self.model, self.graph);
         let mut on =
             if model.joints.is_empty() { OnConstraints::new(model, lasting) } else { OnConstraints::default() };
@@ -147,6 +147,7 @@ impl<'m> DerivationBuilder<'m> {
         {
             on.add(graph, positions[index], value);
         }
+        on.gaps = on.unsolved.iter().filter_map(|constraint| constraint.on_positions).chain(zero).collect();
         for (symbol, value) in &mut on.replacements {
             if model.rates().contains(symbol) {
                 *symbol = self.on_side(&[*symbol], Side::Before)[0];
@@ -171,7 +172,7 @@ impl<'m> DerivationBuilder<'m> {
     }
 
     /// Returns whether the equations were short enough to state.
-    fn state_impact(&mut self, impact: &Impact, on: &OnConstraints) -> bool {
+    pub(super) fn state_impact(&mut self, impact: &Impact, on: &OnConstraints) -> bool {
         let (graph, count) = (self.graph, impact.after.len());
         let placed: Vec<_> = on.replacements.iter().copied().filter(|pair| graph.info(pair.0).primes == 0).collect();
         let is_few = count <= MOST_VELOCITIES && !self.page.writer.is_large;
@@ -209,7 +210,7 @@ impl<'m> DerivationBuilder<'m> {
     }
 
     /// The impulses and then the velocities after, if they have a closed form.
-    fn impact_solution(&mut self, impact: &Impact, on: &OnConstraints) -> Option<Vec<(Symbol, Expr)>> {
+    pub(super) fn impact_solution(&mut self, impact: &Impact, on: &OnConstraints) -> Option<Vec<(Symbol, Expr)>> {
         let graph = self.graph;
         if impact.after.len() > MOST_VELOCITIES || self.page.writer.is_large {
             return None;
@@ -224,10 +225,11 @@ impl<'m> DerivationBuilder<'m> {
         let mut unknowns: Vec<_> =
             impact.impulses.iter().map(|impulse| impulse.0).chain(impact.after.clone()).collect();
         let solution = by_cramer(graph, &residuals, &unknowns)?;
+        writer.closed(solution.determinant).filter(|determinant| size(determinant) <= MOST_SYMBOLS)?;
+        let quotients = writer.given_zeros(&solution.quotients(graph), &on.apply(graph, &on.gaps));
         let mut symbols =
             |expr| writer.concise(expr).map(|formula| size(&formula)).filter(|&size| size <= MOST_SYMBOLS);
-        symbols(solution.determinant)?;
-        let mut values: Vec<_> = unknowns.iter().copied().zip(solution.quotients(graph)).collect();
+        let mut values: Vec<_> = unknowns.iter().copied().zip(quotients).collect();
         let sizes = values.iter().map(|value| symbols(value.1)).collect::<Option<Vec<_>>>()?;
 
         // A long velocity is shorter as the one before, plus its share of the last impulse.
@@ -245,7 +247,7 @@ impl<'m> DerivationBuilder<'m> {
         Some(values)
     }
 
-    fn state_solution(&mut self, solution: &[(Symbol, Expr)], role: Role) {
+    pub(super) fn state_solution(&mut self, solution: &[(Symbol, Expr)], role: Role) {
         let values = self.page.writer.write_results(&solution.iter().map(|pair| pair.1).collect::<Vec<_>>());
         let statement = |(&(unknown, _), value): (&(Symbol, Expr), Formula)| {
             let key = self.graph.name(unknown);
@@ -258,87 +260,11 @@ impl<'m> DerivationBuilder<'m> {
         self.page.state(statements);
     }
 
-    fn solve_impact(&mut self, impact: &Impact, on: &OnConstraints, role: Role) -> Option<Vec<(Symbol, Expr)>> {
+    pub(super) fn solve_impact(&mut self, impact: &Impact, on: &OnConstraints) {
         let Some(solution) = self.impact_solution(impact, on) else {
-            self.page.prose("These are linear in the velocities after and the impulses. Their solution is not short.");
-            return None;
+            return self.page.prose("These are linear in the velocities after and the impulses, with no short solution.");
         };
         self.page.prose("The solution is");
-        self.state_solution(&solution, role);
-        Some(solution)
-    }
-
-    fn event(&mut self, event: &'m Event) {
-        let (model, graph) = (self.model, self.graph);
-        self.page.blocks.push(crate::block::Block::Heading(2, phrase!("The event {}", Phrase::name(&event.name))));
-        let when = phrase!("It happens as {} becomes true.", self.condition(&event.when));
-        let margin = if let Predicate::Negative { margin, .. } = event.when { Some(margin) } else { None };
-        let lasting = self.lasting_constraints();
-        let on = self.on_constraints_before(&lasting, margin);
-        let velocities = model.velocities().symbols;
-        let sets_velocity = event.set.iter().any(|&(symbol, _)| {
-            velocities.contains(&symbol) || model.speeds.iter().any(|speed| speed.symbol == symbol)
-        });
-
-        let mut struck = self.on_side(&velocities, Side::Before);
-        self.page.say(when);
-        if !event.strikes.is_empty() {
-            // Where the event assigns velocities too, those that the impact leaves are not yet the ones after it.
-            struck = match sets_velocity {
-                true => {
-                    let names = &mut self.page.writer.names;
-                    let numbers: Vec<_> = (0..velocities.len()).map(|k| vec![crate::names::Label::number(k)]).collect();
-                    names.family(&["w", "u", "nu"], &numbers, Kind::Scalar)
-                }
-                false => self.on_side(&velocities, Side::After),
-            };
-            let is_held =
-                |c: &&&Constraint| event.released.iter().all(|&k| model.constraints[k].multiplier != c.multiplier);
-            let held = lasting.iter().filter(is_held).copied().chain(&event.strikes);
-            let impact =
-                self.impact(&held.map(|constraint| (constraint, Expr::ZERO)).collect::<Vec<_>>(), struck.clone());
-            let released = Phrase::list(event.released.iter().map(|&k| Phrase::name(&model.constraints[k].name)));
-            let letting_go = if event.released.is_empty() {
-                Phrase::default()
-            } else {
-                phrase!(", with no impulse from {}", released)
-            };
-            let words = phrase!("A plastic impact brings what strikes to rest{}.", letting_go);
-            let solution = if sets_velocity { self.impact_solution(&impact, &on) } else { None };
-            if sets_velocity {
-                let template = " It takes {} to {}.";
-                self.page.say(words.then(phrase!(
-                    template,
-                    Phrase::list(velocities.clone()),
-                    Phrase::list(struck.clone())
-                )));
-            } else {
-                self.page.say(words);
-            }
-            if let Some(solution) = solution {
-                self.state_solution(&solution, Role::Term);
-                self.page.prose("These solve the impact equations:");
-                self.state_impact(&impact, &on);
-            } else if self.state_impact(&impact, &on) {
-                self.solve_impact(&impact, &on, Role::Equation("impacts"));
-            }
-        }
-        if event.set.is_empty() {
-            return;
-        }
-        self.page.prose(if event.strikes.is_empty() { "It sets" } else { "Then it sets" });
-        let (symbols, values): (Vec<_>, Vec<_>) = event.set.iter().copied().unzip();
-        let values = self.at(&values, &struck);
-        let own = [model.positions(), model.states.iter().map(|state| state.symbol).collect()].concat();
-        let used: Vec<_> = graph.symbols_in(&values).into_iter().filter(|symbol| own.contains(symbol)).collect();
-        let marked: Vec<_> = used.iter().copied().zip(exprs(graph, &self.on_side(&used, Side::Before))).collect();
-        let values = self.page.writer.write_given(&graph.substitute(&values, &marked));
-        let after = self.on_side(&symbols, Side::After);
-        let statement = |(symbol, value): (Symbol, Formula)| {
-            self.page.record(&graph.name(symbol), value.clone());
-            Statement::new(Role::Equation("impacts"), symbol, [Math::from(value)])
-        };
-        let statements = after.into_iter().zip(values).map(statement).collect();
-        self.page.state(statements);
+        self.state_solution(&solution, Role::Equation("impacts"));
     }
 }

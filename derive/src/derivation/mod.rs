@@ -9,6 +9,7 @@ mod constraints;
 mod contacts;
 mod elimination;
 mod energy_level;
+mod events;
 mod forms;
 mod hamilton;
 mod impacts;

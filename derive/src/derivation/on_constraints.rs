@@ -10,6 +10,8 @@ pub(super) struct OnConstraints<'c> {
     pub replacements: Vec<(Symbol, Expr)>,
     /// The constraints that could not be solved for anything.
     pub unsolved: Vec<&'c Constraint>,
+    /// At an impact, what is known to be zero of the coordinates.
+    pub gaps: Vec<Expr>,
 }
 
 impl<'c> OnConstraints<'c> {

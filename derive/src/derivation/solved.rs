@@ -89,6 +89,8 @@ impl<'m> DerivationBuilder<'m> {
             (1, 0) => "the acceleration:",
             (_, 0) => "the accelerations:",
             _ if needs_multipliers => "the multipliers, and with them for the accelerations:",
+            (1, 1) => "the acceleration and the multiplier:",
+            (1, _) => "the acceleration and the multipliers:",
             (_, 1) => "the accelerations and the multiplier:",
             _ => "the accelerations and multipliers:",
         };
@@ -119,7 +121,7 @@ impl<'m> DerivationBuilder<'m> {
     fn on_constraints(&self, dynamics: &EquationsOfMotion, mode: &Mode) -> OnConstraints<'m> {
         let constraints = self.constraints_in(dynamics, mode);
         match dynamics.route {
-            Route::Kane(_) => OnConstraints { replacements: Vec::new(), unsolved: constraints },
+            Route::Kane(_) => OnConstraints { unsolved: constraints, ..OnConstraints::default() },
             _ => OnConstraints::new(self.model, &constraints),
         }
     }

@@ -26,9 +26,13 @@ impl Writer<'_> {
             let symbols = self.graph.symbols_in(&[term.to_expr(self.graph)]);
             self.momenta.iter().position(|momentum| symbols.contains(momentum))
         };
+        let is_quadratic = |term: &Formula| {
+            let slopes = self.graph.gradient(term.to_expr(self.graph), &self.momenta);
+            slopes.into_iter().any(|slope| self.graph.mentions(slope, &self.momenta))
+        };
         edit(&mut formula, &mut |part| match part {
             Formula::Sum(terms) => {
-                terms.sort_by_key(|term| first_momentum(term).is_none());
+                terms.sort_by_key(|term| (!is_quadratic(term), first_momentum(term).is_none()));
                 *part = led_by_plus(std::mem::take(terms));
             }
             Formula::Power(base, exponent) if **exponent == Formula::Number(2.into()) => {
