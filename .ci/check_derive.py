@@ -20,10 +20,12 @@ from pathlib import Path
 from typing import Any
 
 import sympy as sp
-from sympy.core.function import AppliedUndef
+from sympy.core.function import AppliedUndef, UndefinedFunction
 
 FORMS = ["equations", "matrices", "manipulator", "solved"]
 VARIANTS = [["--form", form, *steps] for form in FORMS for steps in ([], ["--steps"])] + [["--short", "--fold"]]
+# Not every model has these forms.
+WHERE_POSSIBLE = [["--form", "hamiltonian", "--steps"], ["--use-energy"]]
 LISTS = ["equations", "kinematics", "constraints", "state_equations", "outputs"]
 
 
@@ -34,6 +36,12 @@ def run(*command: str) -> str:
 def latex_faults(qddot: str, model: str) -> list[str]:
     """Starting TeX is the slow part, so the variants share one run, each on pages of its own."""
     documents = [run(qddot, "derive", model, "--standalone", *variant) for variant in VARIANTS]
+    for variant in WHERE_POSSIBLE:
+        command = [qddot, "derive", model, "--standalone", "--number", *variant]
+        attempt = subprocess.run(command, check=False, capture_output=True, text=True)
+        if attempt.returncode not in (0, 1):
+            return [f"{' '.join(variant)}: {attempt.stderr}"]
+        documents += [attempt.stdout] if attempt.returncode == 0 else []
     preamble = documents[0].split(r"\begin{document}")[0]
     bodies = [
         document.removeprefix(preamble + r"\begin{document}").replace(r"\end{document}", "") for document in documents
@@ -95,6 +103,16 @@ def loaded(qddot: str, model: str, variant: list[str], name: str = "script") -> 
 
 
 def sympy_faults(qddot: str, model: str) -> list[str]:
+    printed = io.StringIO()
+    with contextlib.redirect_stdout(printed):
+        whole = loaded(qddot, model, [], "__main__")
+    if " = " not in printed.getvalue():
+        return ["the script prints no equation"]
+    if "impacts" in whole or any(isinstance(value, UndefinedFunction) for value in whole.values()):
+        # Numbers from `eval` say nothing of other modes or of an unspecified function, so these only have to run.
+        for variant in VARIANTS:
+            loaded(qddot, model, variant)
+        return []
     numbers, accelerations, speed_rates = evaluated(qddot, model)
     faults = []
     for variant in VARIANTS:
@@ -104,10 +122,7 @@ def sympy_faults(qddot: str, model: str) -> list[str]:
         unknown = (accelerations if "manipulator" in variant else speed_rates or accelerations)[-1]
         if not max(residuals(script, {**numbers, unknown: 2 * abs(numbers[unknown]) + 100})) > 1e-4:
             faults.append(f"{' '.join(variant)}: the equations hold for a wrong {unknown}")
-    printed = io.StringIO()
-    with contextlib.redirect_stdout(printed):
-        loaded(qddot, model, [], "__main__")
-    return faults + ([] if " = " in printed.getvalue() else ["the script prints no equation"])
+    return faults
 
 
 def faults_of(job: tuple[str, str]) -> list[str]:

@@ -1,5 +1,8 @@
 //! `qddot derive` as a user runs it, and the printers against the reader of model files.
 
+#[path = "derive/textbook.rs"]
+mod textbook;
+
 use std::process::{Command, Output};
 
 use fastrand::Rng;
@@ -88,7 +91,7 @@ fn singular_equations_are_shown_but_not_solved() {
     let path = folder.path().join("singular.toml");
     std::fs::write(&path, "coordinates = ['x', 'y']\nenergy = { kinetic = \"(x' + y')^2\", potential = 'x^2' }")
         .unwrap();
-    assert_eq!(statements(&derive(&path.display().to_string())).len(), 2);
+    assert_eq!(statements(&derive(&path.display().to_string()))[1], "d/dt(2 (x' + y')) = 0");
     let output = run(&format!("{} --form solved", path.display()));
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("singular"));

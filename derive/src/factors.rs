@@ -80,6 +80,7 @@ impl Factors {
             let mut own: Vec<_> = self.powers.iter().filter(|power| power.1.signum() == sign).collect();
             // Sines and cosines end a product, where they need no brackets.
             own.sort_by_key(|own| matches!(own.0, Formula::Call(Function::Sin | Function::Cos | Function::Tan, _)));
+            own.sort_by_key(|own| sign < 0 && matches!(own.0, Formula::Sum(_)));
             let number = (!number.is_one() || own.is_empty()).then_some(Formula::Number(number));
             let mut factors: Vec<_> = number.into_iter().chain(own.into_iter().map(power)).collect();
             if factors.len() == 1 { factors.remove(0) } else { Formula::Product(factors) }
@@ -154,7 +155,7 @@ pub(crate) fn length(formula: &Formula) -> usize {
     fn within(formula: &Formula, fraction: usize) -> usize {
         let inside = |fraction| formula.parts().into_iter().map(|part| within(part, fraction)).sum::<usize>();
         match formula {
-            Formula::Number(number) if !number.is_int() && !is_measured(number) => 4 + usize::from(fraction > 0),
+            Formula::Number(number) if !number.is_int() && !is_measured(number) => 4 + 2 * usize::from(fraction > 0),
             Formula::Power(base, exponent) if matches!(**exponent, Formula::Number(_)) => within(base, fraction) + 1,
             Formula::Call(..) => inside(0) + 1,
             Formula::Quotient(..) => inside(8) + fraction,
@@ -195,12 +196,16 @@ fn drawn_out(sum: &Formula, in_product: bool) -> Formula {
     let common = Factors::common(&terms);
     let sign = if terms.iter().all(|term| term.number < Rational::ZERO) { -Rational::ONE } else { Rational::ONE };
     let rests: Vec<_> = terms.iter().map(|term| term.clone().times(&common, -1)).collect();
+    // Only a sum is worth clearing the other denominators for, so that it is written once.
+    let has_long_divisor = common.powers.iter().any(|(base, power)| *power < 0 && matches!(base, Formula::Sum(_)));
+    let below = Factors::denominator(if has_long_divisor { &rests } else { &[] });
     let whole = Factors { number: &common.number * &sign, ..common.clone() };
-    let mut factors = vec![whole.clone(), whole.times(&Factors::denominator(&rests), -1)];
-    factors.extend((!in_product).then(|| Factors { number: sign, ..common }));
-    let product = |factor: Factors| {
-        let rest = led_by_plus(terms.iter().map(|term| term.clone().times(&factor, -1).formula()));
-        factor.times(&Factors::of(&rest), 1).formula()
+    let mut factors = vec![(whole.clone(), Factors::denominator(&[])), (whole, below)];
+    factors.extend((!in_product).then(|| (Factors { number: sign, ..common }, Factors::denominator(&[]))));
+    let product = |(factor, below): (Factors, Factors)| {
+        let rest = |term: &Factors| below.clone().times(&term.clone().times(&factor, -1), 1).formula();
+        let rest = led_by_plus(terms.iter().map(rest));
+        factor.times(&below, -1).times(&Factors::of(&rest), 1).formula()
     };
     factors.into_iter().map(product).min_by_key(length).unwrap_or_else(|| sum.clone())
 }

@@ -83,9 +83,12 @@ impl DerivationBuilder<'_> {
             let parts = self.energy_names.iter().flatten().map(|&name| Math::from(name)).collect();
             (self.page.writer.names.energy("E", "energy"), Math::sum(parts), value)
         } else {
-            let unlike =
-                if model.kinetic == Expr::ZERO { "" } else { " It is not the kinetic plus the potential energy." };
-            self.page.prose(&format!("{cause} the energy function, Jacobi's integral, is conserved{when}.{unlike}"));
+            let end = if model.kinetic == Expr::ZERO {
+                ":"
+            } else {
+                ", though it is not the kinetic plus the potential energy:"
+            };
+            self.page.prose(&format!("{cause} the energy function, Jacobi's integral, is conserved{when}{end}"));
             let Some(lagrangian) = self.lagrangian_name else { return };
             let term = |rate| Math::times(rate, Math::Partial(lagrangian, rate));
             let sum = model.rates().into_iter().map(term).chain([Math::from(lagrangian).negated()]).collect();

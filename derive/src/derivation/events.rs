@@ -23,7 +23,8 @@ impl<'m> DerivationBuilder<'m> {
             let numbers: Vec<_> = (0..velocities.len()).map(|k| vec![Label::number(k)]).collect();
             let struck = self.page.writer.names.family(&["w", "u", "nu"], &numbers, Kind::Scalar);
             let is_left = |rate: &&Symbol| event.set.iter().all(|assignment| assignment.0 != **rate);
-            let left = velocities.iter().filter(is_left).filter(|_| model.speeds.is_empty() || !model.joints.is_empty());
+            let left =
+                velocities.iter().filter(is_left).filter(|_| model.speeds.is_empty() || !model.joints.is_empty());
             assigned.extend(left.map(|&rate| (rate, self.graph.symbol(rate))));
             (struck.clone(), self.strike(event, struck, true))
         } else {

@@ -135,7 +135,11 @@ impl<'m> DerivationBuilder<'m> {
     }
 
     /// What the `lasting` constraints say of the state before a jump, at a place where `zero` is 0.
-    pub(super) fn on_constraints_before(&mut self, lasting: &[&'m Constraint], zero: Option<Expr>) -> OnConstraints<'m> {
+    pub(super) fn on_constraints_before(
+        &mut self,
+        lasting: &[&'m Constraint],
+        zero: Option<Expr>,
+    ) -> OnConstraints<'m> {
         let (model, graph) = (self.model, self.graph);
         let mut on =
             if model.joints.is_empty() { OnConstraints::new(model, lasting) } else { OnConstraints::default() };
@@ -194,7 +198,8 @@ impl<'m> DerivationBuilder<'m> {
             let entries = self.page.writer.write_results(&graph.substitute(row, &placed));
             let term = |(k, entry): (usize, &Formula)| {
                 let less = Formula::Negative(Box::new(Formula::Symbol(before[k])));
-                let change = Formula::Sum(vec![Formula::Symbol(impact.after[k]), less]);
+                let less = (!on.replacements.contains(&(before[k], Expr::ZERO))).then_some(less);
+                let change = total([Formula::Symbol(impact.after[k])].into_iter().chain(less));
                 (!summands(entry).is_empty()).then(|| Factors::of(entry).times(&Factors::of(&change), 1).formula())
             };
             let left = total(entries.iter().enumerate().filter_map(term));
@@ -262,7 +267,9 @@ impl<'m> DerivationBuilder<'m> {
 
     pub(super) fn solve_impact(&mut self, impact: &Impact, on: &OnConstraints) {
         let Some(solution) = self.impact_solution(impact, on) else {
-            return self.page.prose("These are linear in the velocities after and the impulses, with no short solution.");
+            return self
+                .page
+                .prose("These are linear in the velocities after and the impulses, with no short solution.");
         };
         self.page.prose("The solution is");
         self.state_solution(&solution, Role::Equation("impacts"));

@@ -255,7 +255,7 @@ impl DerivationBuilder<'_> {
                 false => phrase!("A body turns with the angular velocity {}. ", omega),
             });
         }
-        self.page.say(words.then("All are relative to the world."));
+        self.page.say(words.then("Motion is relative to the world."));
         movements.iter().enumerate().map(|(index, movement)| self.body_kinematics(axes, index, movement)).collect()
     }
 

@@ -276,6 +276,7 @@ impl<'m> Writer<'m> {
         let choose = |(root, written): (Expr, Formula)| {
             let length = |formula: &Formula| 2 * size(formula) + usize::from(matches!(formula, Formula::Negative(_)));
             let literal = self.graph.formula(root).filter(|literal| length(literal) < length(&written));
+            let literal = literal.filter(|literal| !divides_by_tangent(literal));
             if literal.is_some() { self.small(root) } else { written }
         };
         prepared.into_iter().zip(written).map(choose).collect()
@@ -491,6 +492,12 @@ fn has_repeats(formula: &Formula) -> bool {
         }
     }
     false
+}
+
+/// Such a formula reads better with a cotangent.
+fn divides_by_tangent(formula: &Formula) -> bool {
+    matches!(formula, Formula::Quotient(_, divisor) if matches!(**divisor, Formula::Call(Function::Tan, _)))
+        || formula.parts().into_iter().any(divides_by_tangent)
 }
 
 /// A divisor like this is likely to recur, and reads better under a name.
