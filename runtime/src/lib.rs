@@ -13,6 +13,7 @@ pub use nalgebra;
 pub use number::checked::{Checked, InvalidState};
 #[cfg(feature = "wide")]
 pub use number::lanes::{F32Lanes, F64Lanes, LaneMask, Lanes};
+pub use number::pair::Pair;
 pub use number::scalar::{Mask, Scalar};
 #[cfg(feature = "nalgebra")]
 pub use step::{Constrained, DormandPrince, Mechanical, StepError, System, matrix, project, rk4, symplectic};
@@ -30,7 +31,7 @@ pub mod embedded {
     /// This crate's files by their paths under `src/`.
     pub const SOURCES: &[(&str, &str)] = sources!(
         "lib.rs" "number/mod.rs" "number/checked.rs" "number/cortex_m.rs" "number/elementary.rs" "number/float.rs"
-        "number/host.rs" "number/lanes.rs" "number/portable.rs" "number/scalar.rs" "number/trigonometry.rs"
+        "number/host.rs" "number/lanes.rs" "number/pair.rs" "number/portable.rs" "number/scalar.rs" "number/trigonometry.rs"
         "step/mod.rs" "step/dormand_prince.rs" "step/project.rs" "step/rk4.rs" "step/symplectic.rs"
     );
 }

@@ -114,7 +114,7 @@ impl<S: Syntax> Body<'_, S> {
         vec![match statement {
             Statement::Let(id, term) => self.syntax.define(name(*id), &self.term(term)),
             Statement::Guard(pivot, threshold) => require::<S>(&S::exceeds(self, pivot, threshold), is_guarded),
-            Statement::Carry(slot, id) => format!("carried[{slot}] = {};", name(*id)),
+            Statement::Carry(slot, value) => format!("carried[{slot}] = {};", self.term(value)),
             Statement::SinCos(all) => {
                 let columns = all.iter().map(|(angle, sin, cos)| (angle, sin.map(name), cos.map(name)));
                 let (angles, sines, cosines): (Vec<_>, Vec<_>, Vec<_>) = columns.collect();

@@ -62,6 +62,8 @@ pub(super) struct Function<'a> {
     pub(super) structure: Option<&'static str>,
     /// Empty if the routine is a procedure.
     pub(super) listing: Listing,
+    /// The same with twin limbs side by side, for Rust with the runtime.
+    pub(super) paired: Option<Listing>,
     pub(super) counts: Counts,
 }
 
@@ -81,6 +83,7 @@ impl<'a> Interface<'a> {
     /// `taken` holds the words that the back end uses inside its functions.
     pub(super) fn new(unit: &'a Unit, language: Language, taken: &str) -> Self {
         let (model, compiled) = (&unit.model, &unit.compiled);
+        let with_pairs = matches!(language, Language::Rust) && !unit.single_file;
         let named = |names: &[String]| -> Vec<Entry> {
             let entry = |(identifier, name): (_, &String)| Entry {
                 identifier,
@@ -127,6 +130,7 @@ impl<'a> Interface<'a> {
                 is_helper: index >= compiled.routines().len(),
                 structure: routine.structure.or((pieces.len() > 1).then_some(routine.name)),
                 listing: Listing::new(&routine.program, &requirements, scope()),
+                paired: with_pairs.then(|| Listing::paired(&routine.program, &requirements, scope())).flatten(),
                 counts: compiled.counts(routine),
                 pieces,
             }

@@ -1,12 +1,15 @@
 //! Finds a cheap plan for a mechanism: the best of the known algorithms, then changed link by link while that pays.
 
+use std::hash::BuildHasher;
+
 use qddot_algebra::Expr;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::cost::CostEstimator;
 use super::multibody::{Multibody, Role};
 use super::plan::{Choice, Coupling};
 use super::recursion::Recursion;
+use super::tree::Link;
 
 /// The cost of a mass matrix grows with the square of a chain's length or faster, so for a longer chain it cannot win.
 const DEEPEST_FOR_A_MASS_MATRIX: usize = 9;
@@ -69,7 +72,7 @@ impl<'a> Search<'a> {
         self.multibody.feasible(self.roles, self.depths.iter().zip(&self.parallel).map(choice).collect())
     }
 
-    /// Whether a free or ball joint bears other links.
+    /// Whether there is a free or ball joint.
     fn floats(&self) -> bool {
         self.multibody.links.iter().any(|link| link.compound.is_some())
     }
@@ -87,8 +90,8 @@ impl<'a> Search<'a> {
     /// The plans that eliminate nothing on their way.
     pub fn composite_plans(&self) -> Vec<Vec<Choice>> {
         // The six axes of a free base cost more to carry outward than the forces do to carry inward.
-        let depths = if self.floats() { [0, 1] } else { [3, 2] };
-        depths.map(|outward_to| self.preset(usize::MAX, outward_to, false)).into()
+        let depths: &[usize] = if self.floats() { &[0] } else { &[3, 2] };
+        depths.iter().map(|&outward_to| self.preset(usize::MAX, outward_to, false)).collect()
     }
 
     /// The known algorithms and their hybrids, the likeliest to win first.
@@ -97,14 +100,8 @@ impl<'a> Search<'a> {
         let articulated = [self.preset(0, 0, planar), self.preset(2, 1, planar)];
         let composite = self.composite_plans();
         match depth {
-            _ if self.floats() => vec![
-                self.preset(1, 0, false),
-                self.preset(2, 0, false),
-                self.preset(0, 0, false),
-                composite[0].clone(),
-                self.preset(1, 0, true),
-            ],
             _ if depth > DEEPEST_FOR_A_MASS_MATRIX => articulated.into(),
+            _ if self.floats() => vec![articulated[0].clone(), composite[0].clone()],
             _ if depth > if planar { 4 } else { 7 } => [&articulated[..], &composite[..1]].concat(),
             _ => [&composite[..], &articulated[..1]].concat(),
         }
@@ -135,7 +132,10 @@ impl<'a> Search<'a> {
         for (index, link) in links.iter().enumerate().rev() {
             link.parent.into_iter().for_each(|parent| heights[parent] = heights[parent].max(heights[index] + 1));
         }
-        let those = |wanted: &dyn Fn(usize) -> bool| (0..links.len()).rev().filter(|&index| wanted(index)).collect();
+        let twins = if self.floats() { first_twins(links) } else { (0..links.len()).collect() };
+        let those = |wanted: &dyn Fn(usize) -> bool| {
+            (0..links.len()).rev().filter(|&index| twins[index] == index && wanted(index)).collect()
+        };
         let changes: [(Vec<usize>, Change); 6] = [
             (those(&|index| heights[index] < 2), |choice| choice.articulated ^= true),
             (those(&|index| self.parallel[index] || self.depths[index] == 2), |choice| choice.absolute ^= true),
@@ -149,7 +149,7 @@ impl<'a> Search<'a> {
         {
             let Some(best) = self.best.as_ref().filter(|_| self.tried.len() < most_attempts) else { return };
             let mut plan = best.plan.clone();
-            change(&mut plan[index]);
+            plan.iter_mut().zip(&twins).filter(|pair| *pair.1 == index).for_each(|pair| change(pair.0));
             self.attempt(plan);
         }
     }
@@ -158,4 +158,21 @@ impl<'a> Search<'a> {
     pub fn finish(self) -> Trial {
         self.best.expect("a search tries at least one plan")
     }
+}
+
+/// For each link, the first that has its place in a limb of the same shape. A free base joins its limbs into one
+/// mechanism, in which they keep one plan: that takes fewer attempts, and generated code can run them side by side.
+fn first_twins(links: &[Link]) -> Vec<usize> {
+    let mut shapes: Vec<_> =
+        links.iter().map(|link| FxBuildHasher.hash_one((link.freedom(), link.turns.len()))).collect();
+    for (index, link) in links.iter().enumerate().rev() {
+        if let Some(parent) = link.parent {
+            shapes[parent] = shapes[parent].wrapping_add(FxBuildHasher.hash_one(shapes[index]).rotate_left(17));
+        }
+    }
+    let (mut twins, mut known) = (Vec::<usize>::new(), FxHashMap::default());
+    for (index, link) in links.iter().enumerate() {
+        twins.push(*known.entry((link.parent.map(|parent| twins[parent]), shapes[index])).or_insert(index));
+    }
+    twins
 }

@@ -114,6 +114,7 @@ impl Builder {
         let result = match op {
             Op::Constant(value) => return Some(value),
             Op::Tolerance(_) | Op::Input(_) | Op::Parameter(_) | Op::Prepared(_) | Op::Neg(_) => return None,
+            Op::Pair(..) | Op::Lane(..) => return None,
             Op::Add(a, b) => sum(value(a)?, value(b)?),
             Op::Sub(a, b) => sum(value(a)?, -value(b)?),
             Op::Mul(a, b) => value(a)? * value(b)?,

@@ -35,6 +35,7 @@ impl Counts {
             match op {
                 Op::Constant(_) | Op::Tolerance(_) | Op::Input(_) | Op::Parameter(_) | Op::Prepared(_) | Op::Neg(_) => {
                 }
+                Op::Pair(..) | Op::Lane(..) => {}
                 Op::Add(..) | Op::Sub(..) => counts.add += 1,
                 Op::Mul(..) => counts.mul += 1,
                 Op::MulAdd(..) => (counts.add, counts.mul) = (counts.add + 1, counts.mul + 1),

@@ -282,6 +282,7 @@ fn plain_code(op: Op) -> Option<Code> {
         Op::Div(..) => Code::Div,
         Op::MulAdd(..) => Code::MulAdd,
         Op::Pow(..) => Code::Pow,
+        Op::Pair(..) | Op::Lane(..) => unreachable!("a paired program is only printed"),
         Op::Call(Function::Sqrt, _) => Code::Sqrt,
         Op::Call(Function::Abs, _) => Code::Abs,
         Op::Call(function, _) => Code::Call(function),

@@ -8,6 +8,7 @@ mod hoist;
 mod interpret;
 mod lower;
 mod optimise;
+mod pair;
 mod program;
 mod scalar;
 

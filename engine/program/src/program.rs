@@ -54,6 +54,10 @@ pub enum Op {
     Call2(BinaryFunction, Id, Id),
     /// a to the power b.
     Pow(Id, Id),
+    /// a and b as the lanes of one value, on which arithmetic goes lane by lane. Only in a [paired](Program::paired) program.
+    Pair(Id, Id),
+    /// Lane 0 or 1 of such a value.
+    Lane(Id, u8),
 }
 
 impl Op {
@@ -66,12 +70,13 @@ impl Op {
             Self::Constant(_) | Self::Tolerance(_) | Self::Input(_) | Self::Parameter(_) | Self::Prepared(_) => {
                 ([Id(0); 3], 0)
             }
-            Self::Neg(a) | Self::Sin(a) | Self::Cos(a) | Self::Call(_, a) => ([a; 3], 1),
+            Self::Neg(a) | Self::Sin(a) | Self::Cos(a) | Self::Call(_, a) | Self::Lane(a, _) => ([a; 3], 1),
             Self::Add(a, b)
             | Self::Sub(a, b)
             | Self::Mul(a, b)
             | Self::Div(a, b)
             | Self::Call2(_, a, b)
+            | Self::Pair(a, b)
             | Self::Pow(a, b) => ([a, b, b], 2),
             Self::MulAdd(a, b, c) => ([a, b, c], 3),
         };
@@ -93,6 +98,8 @@ impl Op {
             Self::Call(function, a) => Self::Call(function, operand(a)),
             Self::Call2(function, a, b) => Self::Call2(function, operand(a), operand(b)),
             Self::Pow(a, b) => Self::Pow(operand(a), operand(b)),
+            Self::Pair(a, b) => Self::Pair(operand(a), operand(b)),
+            Self::Lane(a, lane) => Self::Lane(operand(a), lane),
         }
     }
 }

@@ -1,13 +1,21 @@
 //! `f32` and `f64` as scalars.
 
 use super::elementary::{double, single};
-use super::scalar::{Scalar, one_by_one};
+use super::scalar::{Scalar, one_by_one, operate};
 use super::trigonometry::{DOUBLE, SINGLE, reduced};
 
 /// What depends on the processor. Each method's body here works on any.
 pub(crate) trait Native: Scalar + Portable {
     /// Whether a product and a sum are rounded once.
     const FUSED: bool = false;
+
+    /// Whether [`Native::twice`] is one instruction.
+    const TWICE: bool = false;
+
+    #[inline(always)]
+    fn twice<const OPERATION: char>(a: [Self; 2], b: [Self; 2], c: [Self; 2]) -> [Self; 2] {
+        [operate::<_, OPERATION>(a[0], b[0], c[0]), operate::<_, OPERATION>(a[1], b[1], c[1])]
+    }
 
     #[inline(always)]
     fn plus_product(self, a: Self, b: Self) -> Self {
@@ -68,6 +76,12 @@ macro_rules! float {
         impl Scalar for $float {
             type Mask = bool;
             const EPSILON: f64 = $float::EPSILON as f64;
+            const HAS_PAIRS: bool = Self::TWICE;
+
+            #[inline(always)]
+            fn in_pairs<const OPERATION: char>(a: [Self; 2], b: [Self; 2], c: [Self; 2]) -> [Self; 2] {
+                Self::twice::<OPERATION>(a, b, c)
+            }
 
             #[inline(always)]
             fn constant(value: f64) -> Self {

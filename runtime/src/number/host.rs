@@ -58,8 +58,10 @@ mod instructions {
 }
 
 macro_rules! native {
-    ($float:ident, $fma:ident, $sqrt:ident, $narrow:ident, $middle:ident, $widest:ident) => {
+    ($float:ident, $fma:ident, $sqrt:ident, $narrow:ident, $middle:ident, $widest:ident, { $($more:item)* }) => {
         impl Native for $float {
+            $($more)*
+
             const FUSED: bool = instructions::FUSED;
 
             #[inline(always)]
@@ -98,5 +100,14 @@ macro_rules! native {
     };
 }
 
-native!(f32, fma_single, sqrt_single, f32x4, f32x8, f32x16);
-native!(f64, fma_double, sqrt_double, f64x2, f64x4, f64x8);
+native!(f32, fma_single, sqrt_single, f32x4, f32x8, f32x16, {});
+native!(f64, fma_double, sqrt_double, f64x2, f64x4, f64x8, {
+    const TWICE: bool = cfg!(feature = "wide");
+
+    #[cfg(feature = "wide")]
+    #[inline(always)]
+    fn twice<const OPERATION: char>(a: [Self; 2], b: [Self; 2], c: [Self; 2]) -> [Self; 2] {
+        use wide::f64x2;
+        super::scalar::operate::<_, OPERATION>(f64x2::from_array(a), f64x2::from_array(b), f64x2::from_array(c)).to_array()
+    }
+});

@@ -1,12 +1,13 @@
 //! The numbers that generated code computes with.
 //!
-//! All but `host` and `lanes` depend on nothing, and are copied as they stand into a generated single file.
+//! All but `host`, `lanes` and `pair` depend on nothing, and are copied as they stand into a generated single file.
 
 pub(crate) mod checked;
 mod elementary;
 mod float;
 #[cfg(feature = "wide")]
 pub(crate) mod lanes;
+pub(crate) mod pair;
 pub(crate) mod scalar;
 pub(crate) mod trigonometry;
 

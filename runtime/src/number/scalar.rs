@@ -37,6 +37,9 @@ pub trait Scalar:
     /// A pivot smaller than this share of its scale is taken for zero, and its state for singular.
     const TOLERANCE: f64 = (8.0 * Self::EPSILON).max(1e-13);
 
+    /// Whether two of these fit one register, so that twin limbs are quicker side by side than one after the other.
+    const HAS_PAIRS: bool = false;
+
     /// The number nearest to `value`, in every lane.
     fn constant(value: f64) -> Self;
 
@@ -75,6 +78,13 @@ pub trait Scalar:
     #[inline(always)]
     fn sin_cos_each<const N: usize>(angles: [Self; N]) -> ([Self; N], [Self; N]) {
         one_by_one(angles, Self::sin_cos)
+    }
+
+    /// One [`operate`] on two sets of operands.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn in_pairs<const OPERATION: char>(a: [Self; 2], b: [Self; 2], c: [Self; 2]) -> [Self; 2] {
+        [operate::<_, OPERATION>(a[0], b[0], c[0]), operate::<_, OPERATION>(a[1], b[1], c[1])]
     }
 
     /// `self * b + c`, in one instruction where the processor has it, and never emulated.
@@ -196,6 +206,19 @@ pub(crate) fn one_by_one<T: Copy, const N: usize>(angles: [T; N], sin_cos: impl 
         (*sin, *cos) = sin_cos(*sin);
     }
     (sines, cosines)
+}
+
+/// a and b joined by `+`, `-`, `*` or `/`; a b + c for `f`; and −a for `n`.
+#[inline(always)]
+pub(crate) fn operate<T: Scalar, const OPERATION: char>(a: T, b: T, c: T) -> T {
+    match OPERATION {
+        '+' => a + b,
+        '-' => a - b,
+        '*' => a * b,
+        '/' => a / b,
+        'f' => a.mul_add(b, c),
+        _ => -a,
+    }
 }
 
 #[inline]

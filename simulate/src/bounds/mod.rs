@@ -58,6 +58,7 @@ impl<'p, E: Enclosure> Bounds<'p, E> {
                 Op::Cos(a) => of(a).call(Function::Cos),
                 Op::Call(function, a) => of(a).call(function),
                 Op::Call2(function, a, b) => of(a).call2(function, of(b)),
+                Op::Pair(..) | Op::Lane(..) => unreachable!("a paired program is only printed"),
             });
         }
     }

@@ -25,7 +25,7 @@ pub(super) enum Statement {
     /// The state is regular only if the first term's size is above the second.
     Guard(Term, Term),
     /// Keeps a variable in a slot, for a later part.
-    Carry(usize, Id),
+    Carry(usize, Term),
 }
 
 /// What a listing must give besides its program's steps.
@@ -52,14 +52,28 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    pub(super) fn new(program: &Program, requirements: &Requirements, mut scope: Scope) -> Self {
+    pub(super) fn new(program: &Program, requirements: &Requirements, scope: Scope) -> Self {
+        Self::of(program, program, requirements, scope)
+    }
+
+    /// The same results with twin steps side by side, if that pays.
+    pub(super) fn paired(program: &Program, requirements: &Requirements, scope: Scope) -> Option<Self> {
+        Some(Self::of(&program.paired()?, program, requirements, scope))
+    }
+
+    /// `program` has the outputs of `plain`, in which it is clearer what a NaN spreads to.
+    fn of(program: &Program, plain: &Program, requirements: &Requirements, mut scope: Scope) -> Self {
         let results = &program.outputs()[..requirements.names.len()];
         let mut builder = ListingBuilder::new(program, requirements.guards);
         program.stages().into_iter().for_each(|stage| builder.stage(stage));
         let tested: Vec<_> =
-            results.iter().zip(requirements.optional).filter(|pair| !pair.1).map(|pair| *pair.0).collect();
-        let finite =
-            requirements.whole.clone().map(|whole| finite::witnesses(program, &tested, whole, |id| builder.term(id)));
+            plain.outputs().iter().zip(requirements.optional).filter(|pair| !pair.1).map(|pair| *pair.0).collect();
+        let outputs: FxHashMap<_, _> = plain.outputs().iter().zip(program.outputs()).collect();
+        let witness = |id| match plain.op(id) {
+            Op::Input(index) => Term::Leaf(Leaf::Input(index)),
+            _ => builder.term(*outputs[&id]),
+        };
+        let finite = requirements.whole.clone().map(|whole| finite::witnesses(plain, &tested, whole, witness));
         let mut listing = Self {
             parts: Vec::new(),
             slots: 0,
@@ -78,7 +92,7 @@ impl Listing {
             let name = name.map(|name| ascii(&name).to_lowercase()).or_else(|| numbered.next());
             listing.names.insert(id, scope.claim(&name.unwrap_or_default()));
         }
-        split::split(&mut listing);
+        split::split(&mut listing, &program.are_pairs());
         listing
     }
 
@@ -202,6 +216,8 @@ impl<'a> ListingBuilder<'a> {
             Op::Call(function, a) => Term::Call(function.name(), vec![self.term(a)]),
             Op::Call2(function, a, b) => Term::Call(function.name(), vec![self.term(a), self.term(b)]),
             Op::Pow(a, b) => Term::Call("pow", vec![self.term(a), self.term(b)]),
+            Op::Pair(a, b) if !self.are_fixed(a, b) => Term::pair(self.term(a), self.term(b)),
+            Op::Lane(pair, lane) => self.term(pair).lane(lane),
             _ => return,
         };
         if self.can_wait(id, &term) {
@@ -209,6 +225,10 @@ impl<'a> ListingBuilder<'a> {
         } else {
             self.statements.push(Statement::Let(id, term));
         }
+    }
+
+    fn are_fixed(&self, a: Id, b: Id) -> bool {
+        self.program.is_fixed(a) && self.program.is_fixed(b)
     }
 
     fn can_wait(&self, id: Id, term: &Term) -> bool {
@@ -229,6 +249,7 @@ impl<'a> ListingBuilder<'a> {
             Op::Parameter(index) => Leaf::Parameter(index),
             Op::Prepared(index) => Leaf::Prepared(index),
             Op::Neg(inner) => return self.term(inner).negated(),
+            Op::Pair(a, b) if self.are_fixed(a, b) => return Term::pair(self.term(a), self.term(b)),
             _ => return self.waiting.remove(&id).unwrap_or(Term::Leaf(Leaf::Variable(id))),
         })
     }

@@ -9,9 +9,13 @@ use qddot_program::Id;
 
 /// The instructions that a function may hold.
 const LONGEST: usize = 1500;
+/// Code in pairs is as quick as it can be fetched, and a small stack frame makes its instructions shorter.
+const LONGEST_IN_PAIRS: usize = 180;
 
-pub(super) fn split(listing: &mut Listing) {
-    let mut parts = cut(std::mem::take(&mut listing.statements));
+/// A value that `is_pair` takes two slots in a row.
+pub(super) fn split(listing: &mut Listing, is_pair: &[bool]) {
+    let longest = if is_pair.contains(&true) { LONGEST_IN_PAIRS } else { LONGEST };
+    let mut parts = cut(std::mem::take(&mut listing.statements), longest);
     let last = parts.len() - 1;
     listing.statements = std::mem::take(&mut parts[last]);
     let mut last_reader = FxHashMap::default();
@@ -23,7 +27,7 @@ pub(super) fn split(listing: &mut Listing) {
         }
     }
 
-    let (mut slots, mut free) = (FxHashMap::<Id, usize>::default(), Vec::new());
+    let (mut slots, mut free) = (FxHashMap::<Id, (usize, bool)>::default(), [Vec::new(), Vec::new()]);
     let mut released = vec![Vec::new(); parts.len()];
     for (index, mut part) in parts.into_iter().enumerate().take(last) {
         read_slots(part.iter_mut().flat_map(Statement::terms_mut), &slots);
@@ -32,14 +36,16 @@ pub(super) fn split(listing: &mut Listing) {
             let defined = statement.defined();
             with_stores.push(statement);
             for id in defined.into_iter().filter(|id| last_reader[id] > index) {
-                let slot = free.pop().unwrap_or(listing.slots);
-                listing.slots = listing.slots.max(slot + 1);
-                slots.insert(id, slot);
-                released[last_reader[&id]].push(slot);
-                with_stores.push(Statement::Carry(slot, id));
+                let (is_pair, value) = (is_pair[id.index()], || Term::Leaf(Leaf::Variable(id)));
+                let slot = free[usize::from(is_pair)].pop().unwrap_or(listing.slots);
+                listing.slots = listing.slots.max(slot + 1 + usize::from(is_pair));
+                slots.insert(id, (slot, is_pair));
+                released[last_reader[&id]].push((slot, is_pair));
+                let values = if is_pair { vec![value().lane(0), value().lane(1)] } else { vec![value()] };
+                with_stores.extend((slot..).zip(values).map(|(slot, value)| Statement::Carry(slot, value)));
             }
         }
-        free.append(&mut released[index]);
+        released[index].iter().for_each(|&(slot, is_pair)| free[usize::from(is_pair)].push(slot));
         listing.parts.push(with_stores);
     }
     let statements = listing.statements.iter_mut().flat_map(Statement::terms_mut);
@@ -47,10 +53,10 @@ pub(super) fn split(listing: &mut Listing) {
 }
 
 /// Runs of about equal length; at least one.
-fn cut(statements: Vec<Statement>) -> Vec<Vec<Statement>> {
+fn cut(statements: Vec<Statement>, longest: usize) -> Vec<Vec<Statement>> {
     let size = |statement: &Statement| statement.terms().into_iter().map(|term| term.size().max(1)).sum::<usize>();
     let total: usize = statements.iter().map(size).sum();
-    let each = total.div_ceil(total.div_ceil(LONGEST).max(1));
+    let each = total.div_ceil(total.div_ceil(longest).max(1));
     let (mut parts, mut current, mut length) = (Vec::new(), Vec::new(), 0);
     for statement in statements {
         if length >= each {
@@ -64,10 +70,12 @@ fn cut(statements: Vec<Statement>) -> Vec<Vec<Statement>> {
     parts
 }
 
-fn read_slots<'a>(terms: impl Iterator<Item = &'a mut Term>, slots: &FxHashMap<Id, usize>) {
-    let change = |leaf| match leaf {
-        Leaf::Variable(id) => slots.get(&id).map_or(leaf, |&slot| Leaf::Carried(slot)),
-        _ => leaf,
+fn read_slots<'a>(terms: impl Iterator<Item = &'a mut Term>, slots: &FxHashMap<Id, (usize, bool)>) {
+    let carried = |slot| Term::Leaf(Leaf::Carried(slot));
+    let change = |leaf| match if let Leaf::Variable(id) = leaf { slots.get(&id) } else { None } {
+        Some(&(slot, true)) => Term::pair(carried(slot), carried(slot + 1)),
+        Some(&(slot, false)) => carried(slot),
+        None => Term::Leaf(leaf),
     };
     terms.for_each(|term| term.change_leaves(&change));
 }

@@ -40,7 +40,7 @@ pub(in crate::emit) enum Term {
     Binary(Operator, Box<[Term; 2]>),
     /// a, b and c.
     Fused(Fusion, Box<[Term; 3]>),
-    /// A function, by its name in a model file, or `pow`.
+    /// A function, by its name in a model file; `pow`; or one that makes a pair or takes it apart.
     Call(&'static str, Vec<Term>),
 }
 
@@ -55,6 +55,14 @@ impl Term {
 
     fn split_sign(self) -> (bool, Self) {
         if let Self::Neg(inner) = self { (true, *inner) } else { (false, self) }
+    }
+
+    pub(super) fn pair(first: Self, second: Self) -> Self {
+        Self::Call("pair", vec![first, second])
+    }
+
+    pub(super) fn lane(self, lane: u8) -> Self {
+        Self::Call(["first", "second"][usize::from(lane)], vec![self])
     }
 
     /// A product or a quotient.
@@ -99,7 +107,7 @@ impl Term {
 
     /// How many instructions it takes, negations apart.
     pub(super) fn size(&self) -> usize {
-        usize::from(!matches!(self, Self::Leaf(_) | Self::Neg(_)))
+        usize::from(!matches!(self, Self::Leaf(_) | Self::Neg(_) | Self::Call("pair", _)))
             + self.operands().iter().map(Self::size).sum::<usize>()
     }
 
@@ -110,9 +118,9 @@ impl Term {
         }
     }
 
-    pub(super) fn change_leaves(&mut self, change: &impl Fn(Leaf) -> Leaf) {
+    pub(super) fn change_leaves(&mut self, change: &impl Fn(Leaf) -> Self) {
         let operands = match self {
-            Self::Leaf(leaf) => return *leaf = change(*leaf),
+            Self::Leaf(leaf) => return *self = change(*leaf),
             Self::Neg(inner) => std::slice::from_mut(&mut **inner),
             Self::Binary(_, operands) => &mut operands[..],
             Self::Fused(_, operands) => &mut operands[..],

@@ -19,7 +19,12 @@ impl Printer<'_> {
             .iter()
             .map(|f| Body { syntax: self, listing: &f.listing, name: &f.identifier, arguments: &f.routine.arguments })
             .collect();
-        let methods = interface.functions.iter().zip(&bodies).map(|(function, body)| self.method(function, body));
+        let names: Vec<_> = interface.functions.iter().map(|f| format!("{}_in_pairs", f.identifier)).collect();
+        let paired: Vec<_> = (interface.functions.iter().zip(&bodies).zip(&names))
+            .map(|((f, body), name)| f.paired.as_ref().map(|listing| Body { listing, name, ..*body }))
+            .collect();
+        let methods = interface.functions.iter().zip(&bodies).zip(&paired);
+        let methods = methods.map(|((function, body), paired)| self.method(function, body, paired.as_ref()));
         let (scalar, prepared, new) =
             (self.default_scalar(), index(interface.prepare.results.len()), self.constructor(&prepare));
         let about = [
@@ -46,7 +51,9 @@ impl Printer<'_> {
         if self.has_runtime() {
             items.extend(self.traits());
         }
-        items.extend([&prepare].into_iter().chain(&bodies).flat_map(Body::part_definitions));
+        items.extend(
+            [&prepare].into_iter().chain(&bodies).chain(paired.iter().flatten()).flat_map(Body::part_definitions),
+        );
         items
     }
 
@@ -66,7 +73,22 @@ impl Printer<'_> {
         }
     }
 
-    fn method(&self, function: &Function, body: &Body) -> TokenStream {
+    /// A function's statements, and then the expression for its result.
+    fn block(&self, function: &Function, body: &Body) -> [TokenStream; 2] {
+        let value = match function.structure.map(type_name) {
+            Some(name) => {
+                let fields = function.pieces.iter().map(|piece| field(&piece.name, self.value(piece, body)));
+                quote!(#name { #(#fields),* })
+            }
+            None => self.value(&function.pieces[0], body),
+        };
+        let (statements, is_guarded) = body.statements();
+        let finite = body.listing.finite.iter().map(|term| tokens(&body.term(term)));
+        let valid = if is_guarded { quote!(regular & finite) } else { quote!(finite) };
+        [quote!(#statements let finite = T::all_finite([#(#finite),*]);), quote!(Checked::new(#value, #valid))]
+    }
+
+    fn method(&self, function: &Function, body: &Body, paired: Option<&Body>) -> TokenStream {
         let (name, about) = (ident(&function.identifier), docs(function.about()));
         let (capitals, many) = (capitals_waiver([&function.identifier]), arguments_waiver(1 + body.arguments.len()));
         let kind = match function.structure.map(type_name) {
@@ -82,23 +104,13 @@ impl Printer<'_> {
             return quote!(#about #capitals #loops pub fn #name(&self, #(#arguments),*) -> Checked<#kind, T::Mask> { #inside });
         }
         let arguments = body.arguments.iter().map(|port| argument(body, port.name));
-        let value = match function.structure.map(type_name) {
-            Some(name) => {
-                let fields = function.pieces.iter().map(|piece| field(&piece.name, self.value(piece, body)));
-                quote!(#name { #(#fields),* })
-            }
-            None => self.value(&function.pieces[0], body),
-        };
-        let ((statements, is_guarded), waiver) = (body.statements(), body.waiver());
-        let finite = function.listing.finite.iter().map(|term| tokens(&body.term(term)));
-        let valid = if is_guarded { quote!(regular & finite) } else { quote!(finite) };
-        let rest = quote! {
-            (&self, #(#arguments),*) -> Checked<#kind, T::Mask> {
-                #statements
-                let finite = T::all_finite([#(#finite),*]);
-                Checked::new(#value, #valid)
-            }
-        };
+        let [statements, result] = self.block(function, body);
+        let waiver = Some(body.waiver()).filter(|waiver| !waiver.is_empty()).or_else(|| paired.map(Body::waiver));
+        let paired = paired.map(|paired| {
+            let [statements, result] = self.block(function, paired);
+            quote!(if T::HAS_PAIRS { #statements return #result; })
+        });
+        let rest = quote!((&self, #(#arguments),*) -> Checked<#kind, T::Mask> { #paired #statements #result });
         if function.routine.name == "accelerations" {
             let entrances = self.motion_entrances(function, body);
             return quote!(#entrances #[inline(always)] #waiver fn motion #rest);

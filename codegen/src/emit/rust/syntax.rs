@@ -35,6 +35,9 @@ impl Syntax for Printer<'_> {
     }
 
     fn call(body: &Body<Self>, function: &str, operands: &[Term]) -> String {
+        if function == "pair" {
+            return format!("Pair::new({})", body.list(operands));
+        }
         let renamed = [("log", "ln"), ("min", "lesser"), ("max", "greater"), ("pow", "powf")];
         let method = renamed.iter().find(|pair| pair.0 == function).map_or(function, |pair| pair.1);
         body.method(&operands[0], method, &operands[1..])

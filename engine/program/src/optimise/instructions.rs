@@ -16,7 +16,10 @@ pub struct Instructions<'a> {
 impl<'a> Instructions<'a> {
     pub fn new(program: &'a Program) -> Self {
         let uses = program.use_counts();
-        let mut folded = program.trace(|op, _| matches!(op, Op::Neg(_)) || op.operands().next().is_none());
+        let mut folded = program.trace(|op, _| match op {
+            Op::Pair(a, b) => program.is_fixed(a) && program.is_fixed(b),
+            _ => matches!(op, Op::Neg(_)) || op.operands().next().is_none(),
+        });
         for op in program.steps().iter().filter(|op| matches!(op, Op::Add(..) | Op::Sub(..))) {
             let fused = op.operands().rfind(|id| matches!(program.op(*id), Op::Mul(..)) && uses[id.index()] == 1);
             fused.into_iter().for_each(|id| folded[id.index()] = true);
