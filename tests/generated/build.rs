@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use qddot_codegen::{Code, Extra, Generator, Port, Precision, Routine, Shape};
+use qddot_codegen::{Code, Extra, Generator, Method, Port, Precision, Routine, Shape};
 use qddot_dynamics::Dynamics;
 use qddot_model::{Equations, Model};
 
@@ -13,6 +13,7 @@ struct Case {
     name: String,
     path: PathBuf,
     with: Vec<Extra>,
+    frames: Vec<String>,
     fold: bool,
     single_file: bool,
 }
@@ -22,9 +23,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let with_c = std::env::var_os("CARGO_FEATURE_C").is_some();
     let (mut modules, mut entries) = (String::new(), String::new());
     for case in cases()? {
-        let Case { name, path, with, fold, single_file } = &case;
+        let Case { name, path, with, frames, fold, single_file } = &case;
         let model = Model::load(path, &[])?;
-        let generator = Generator::new().with(with.iter().copied()).fold(*fold).single_file(*single_file);
+        let generator = Generator::new().with(with.iter().copied()).frames(frames).fold(*fold).single_file(*single_file);
+        // Each method is compiled once.
+        let generator = generator.method(if *fold { Method::SemiImplicitEuler } else { Method::Rk4 });
         let code = generator.generate(&model)?;
         std::fs::write(out.join(format!("{name}.rs")), code.rust())?;
         modules += &format!("/// Generated.\npub mod {name} {{ include!(\"{name}.rs\"); }}\n");
@@ -40,7 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         let with: Vec<_> = with.iter().map(|extra| extra.name()).collect();
         entries +=
-            &format!("Case {{ name: {name:?}, path: {path:?}, with: &{with:?}, fold: {fold}, {back_ends}] }},\n");
+            &format!("Case {{ name: {name:?}, path: {path:?}, with: &{with:?}, frames: &{frames:?}, fold: {fold}, {back_ends}] }},\n");
     }
     std::fs::write(out.join("modules.rs"), modules)?;
     std::fs::write(out.join("cases.rs"), format!("&[{entries}]"))?;
@@ -57,29 +60,34 @@ fn cases() -> Result<Vec<Case>, Box<dyn Error>> {
         paths.sort();
         for path in paths {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            let with = extras(&Model::load(&path, &[])?.equations());
-            if folder == Path::new("models") {
+            let (model, is_own) = (Model::load(&path, &[])?.equations(), folder == Path::new("models"));
+            let with = extras(&model, is_own);
+            let frames: Vec<_> = model.bodies.iter().rev().take(if is_own { 2 } else { 0 }).map(|b| b.name.clone()).collect();
+            if is_own {
                 cases.push(Case {
                     name: format!("{name}_alone"),
                     path: path.clone(),
                     with: with.clone(),
+                    frames: frames.clone(),
                     fold: true,
                     single_file: true,
                 });
             }
-            cases.push(Case { name, path, with, fold: false, single_file: false });
+            cases.push(Case { name, path, with, frames, fold: false, single_file: false });
         }
     }
     Ok(cases)
 }
 
 /// The functions that `model` can have. A large model gets few, so that the suite compiles quickly.
-fn extras(model: &Equations) -> Vec<Extra> {
+fn extras(model: &Equations, is_own: bool) -> Vec<Extra> {
     let is_free = model.multipliers().is_empty() && model.speeds.is_empty();
     let is_large = model.coordinates.len() > 4;
     let wanted = |extra: &Extra| match extra {
-        Extra::Multipliers => !model.multipliers().is_empty(),
+        Extra::Multipliers => !model.reported_multipliers().is_empty(),
         Extra::Outputs => !model.outputs.is_empty(),
+        Extra::Gaps | Extra::Impacts => !(model.stops.is_empty() && model.events.is_empty()),
+        Extra::Step | Extra::StepJacobians => is_own && (!is_large || !model.joints.is_empty()),
         _ if is_large => false,
         Extra::Energy | Extra::Jacobians => true,
         Extra::Regressor => is_free && Dynamics::new(model, &[]).regressor().is_ok(),
@@ -92,16 +100,13 @@ fn extras(model: &Equations) -> Vec<Extra> {
 fn rust_back_ends(case: &Case, code: &Code) -> String {
     let (name, compiled) = (&case.name, code.compiled());
     let scalar = if case.single_file { "module::Scalar" } else { "qddot_runtime::Scalar" };
-    let (inputs, parameters) = (compiled.routines()[0].arguments[2].len(), compiled.parameters().count());
+    let parameters = compiled.parameters().count();
     let model = if parameters == 0 { "module::Model::new()" } else { "module::Model::default()" };
-    let size = compiled.routines()[0].arguments[1].len();
     let adapter = |function: &str, routines: &[Routine]| {
         let arms: String = routines.iter().map(arm).collect();
         format!(
             "fn {function}<T: {scalar}>(routine: &str, x: &[T], start: &mut dyn FnMut()) -> (Vec<T>, T::Mask) {{
                 let model: module::Model<T> = {model};
-                let (t, state) = (x[0], &array::<T, {size}>(&x[1..]).into());
-                let inputs = &array::<T, {inputs}>(&x[1 + {size}..]).into();
                 start();
                 match routine {{ {arms} _ => panic!(\"no routine is called {{routine}}\") }}
             }}"
@@ -118,22 +123,34 @@ fn rust_back_ends(case: &Case, code: &Code) -> String {
 
 /// The arm of a `match` that calls a routine and lays its results end to end.
 fn arm(routine: &Routine) -> String {
+    let is_bare = routine.results.len() == 1 && routine.name != "matrices";
     let field = |port: &Port| {
-        let value = if routine.results.len() == 1 { "found".into() } else { format!("found.{}", port.name) };
+        let value = if is_bare { "found".into() } else { format!("found.{}", port.name) };
         match (port.name, &port.shape) {
             ("accelerations" | "state_rates", _) => String::new(),
             ("rates", _) if routine.name == "accelerations" => "&found.to_array()[..],".into(),
             ("rates", _) => "&found.derivative.to_array()[..],".into(),
-            ("outputs" | "multipliers", _) if !port.is_empty() => format!("&{value}.to_array()[..],"),
+            ("outputs" | "multipliers" | "gaps" | "conditions" | "next" | "tangent", _) if !port.is_empty() => {
+                format!("&{value}.to_array()[..],")
+            }
             (_, Shape::Scalar) => format!("&[{value}][..],"),
             (_, Shape::Vector(_)) => format!("&{value}[..],"),
             (_, Shape::Matrix(..)) => format!("{value}.as_flattened(),"),
         }
     };
-    let last = routine.arguments.get(3).map(|port| format!(", &array(&x[x.len() - {}..])", port.len()));
+    let arguments = arguments(routine, |port, start| match port.name {
+        "accelerations" => format!("&array(&x[{start}..])"),
+        _ => format!("&array::<T, {}>(&x[{start}..]).into()", port.len()),
+    });
     let (name, fields) = (routine.name, routine.results.iter().map(field).collect::<String>());
-    let call = format!("model.{}(t, state, inputs{})", public_name(routine), last.unwrap_or_default());
+    let call = format!("model.{}({arguments})", public_name(routine));
     format!("{name:?} => {{ let (found, valid) = {call}.into_parts(); ([{fields}].concat(), valid) }}")
+}
+
+/// The arguments of a routine, each with a comma, from `x`. `vector` writes one that starts at an index.
+fn arguments(routine: &Routine, vector: impl Fn(&Port, usize) -> String) -> String {
+    let starts = routine.arguments.iter().scan(0, |start, port| Some((port, std::mem::replace(start, *start + port.len()))));
+    starts.map(|(port, start)| if port.shape == Shape::Scalar { format!("x[{start}]") } else { vector(port, start) } + ", ").collect()
 }
 
 fn public_name(routine: &Routine) -> &str {
@@ -151,10 +168,8 @@ fn c_back_end(out: &Path, name: &str, float: &str, code: &Code) -> Result<String
         {name}_model model;\n{name}_prepare(&model{defaults});\n"
     );
     for routine in compiled.routines() {
-        let starts =
-            routine.arguments.iter().scan(0, |start, port| Some(std::mem::replace(start, *start + port.len())));
-        let arguments: String = starts.skip(1).map(|start| format!("x + {start}, ")).collect();
-        let call = format!("{name}_{}(&model, x[0], {arguments}result)", public_name(routine));
+        let arguments = arguments(routine, |_, start| format!("x + {start}"));
+        let call = format!("{name}_{}(&model, {arguments}result)", public_name(routine));
         adapter += &format!("if (!strcmp(routine, {:?})) return {call};\n", routine.name);
     }
     let (source, object) = (out.join(format!("{name}.c")), out.join(format!("{name}.o")));

@@ -1,6 +1,8 @@
 //! Balances a cart-pole with a linear-quadratic regulator that it designs at start-up from the generated Jacobians.
 #![no_std]
 
+pub mod quadrotor;
+
 use cart_pole::{Inputs, Model, State};
 use qddot_runtime::nalgebra::{Matrix4, RowVector4, Vector4};
 use qddot_runtime::{InvalidState, matrix, rk4};
@@ -14,10 +16,8 @@ const DT: f32 = 0.01;
 
 /// The gain K of the force −K x that minimises Σ xᵀQx + R F² near the upright pose.
 fn regulator(model: &Model) -> Result<RowVector4<f32>, InvalidState> {
-    let jacobians = model.jacobians(0.0, &State::from([0.0; 4]), &Inputs::default()).into_result()?;
-    // The force is held for a period. To second order, that gives x ← A x + B F.
-    let hold = (Matrix4::identity() + matrix(jacobians.a) * (DT / 2.0)) * DT;
-    let (a, b) = (Matrix4::identity() + hold * matrix(jacobians.a), hold * matrix(jacobians.b));
+    let step = model.step_jacobians(0.0, &State::from([0.0; 4]), &Inputs::default(), DT).into_result()?;
+    let (a, b) = (matrix(step.a), matrix(step.b));
     let (q, r) = (Matrix4::from_diagonal(&Vector4::new(10.0, 10.0, 1.0, 1.0)), 0.1);
 
     let (mut cost, mut gain) = (q, RowVector4::zeros());

@@ -1,7 +1,7 @@
 //! Compiled code against the interpreter, and against the evaluator, which solves the literal equations in numbers.
 
 use qddot_algebra::{Symbol, Values};
-use qddot_codegen::{Compiled, Routine};
+use qddot_codegen::{Compiled, Port, Routine};
 use qddot_model::Equations;
 use qddot_runtime::Lanes;
 use qddot_runtime::wide::f64x4;
@@ -42,9 +42,14 @@ fn states(model: &Equations) -> Vec<Values> {
 }
 
 fn arguments(model: &Equations, routine: &Routine, values: &Values) -> Vec<f64> {
-    let inputs = model.inputs.iter().map(|input| input.symbol).collect();
-    let accelerations = (0..routine.arguments.get(3).map_or(0, |port| port.len())).map(|i| 0.7 - 0.3 * i as f64);
-    values.of(&[vec![model.time], model.state_symbols(), inputs].concat()).into_iter().chain(accelerations).collect()
+    let argument = |port: &Port| match port.name {
+        "t" => vec![values[model.time]],
+        "state" => values.of(&model.state_symbols()),
+        "inputs" => model.inputs.iter().map(|input| values[input.symbol]).collect(),
+        "dt" => vec![0.01],
+        _ => (0..port.len()).map(|i| 0.7 - 0.3 * i as f64).collect(),
+    };
+    routine.arguments.iter().flat_map(argument).collect()
 }
 
 /// Each back end's name, tolerance, results and verdict.
@@ -89,8 +94,9 @@ fn agrees_with_the_interpreter(
     values: &Values,
 ) {
     let x = arguments(model, routine, values);
-    let mut rest = &x[1..];
-    let arguments: Vec<_> = routine.arguments[1..].iter().map(|port| rest.split_off(..port.len()).unwrap()).collect();
+    let times = usize::from(routine.arguments[0].name == "t");
+    let mut rest = &x[times..];
+    let arguments: Vec<_> = routine.arguments[times..].iter().map(|port| rest.split_off(..port.len()).unwrap()).collect();
     let results = compiled.prepare(&[]).unwrap().call(routine.name, x[0], &arguments).unwrap();
     assert_all_give(case, routine.name, &x, &results.concat());
 }
@@ -100,7 +106,7 @@ fn agrees_with_the_evaluator(case: &Case, model: &Equations, compiled: &Compiled
     for routine in compiled.routines() {
         let expected = match routine.name {
             "accelerations" => evaluation.of(&derivatives(model)),
-            "multipliers" => evaluation.of(&model.multipliers()),
+            "multipliers" => evaluation.of(&model.reported_multipliers()),
             "outputs" => model.outputs.iter().map(|output| evaluation[output.symbol]).collect(),
             "energy" => model.evaluate(&[model.kinetic, model.potential], values).unwrap(),
             _ => continue,

@@ -5,7 +5,7 @@ mod counting;
 mod integration;
 
 use counting::Counted;
-use qddot_codegen::{Code, Generator};
+use qddot_codegen::{Code, Generator, Method};
 use qddot_model::{Equations, Model};
 use qddot_runtime::Scalar;
 use qddot_runtime::wide::f64x4;
@@ -25,6 +25,7 @@ struct Case {
     name: &'static str,
     path: &'static str,
     with: &'static [&'static str],
+    frames: &'static [&'static str],
     fold: bool,
     initial: fn() -> Vec<f64>,
     back_ends: &'static [BackEnd],
@@ -34,6 +35,8 @@ impl Case {
     fn load(&self) -> (Equations, Code) {
         let model = Model::load(self.path, &[]).unwrap();
         let generator = Generator::new().with(self.with.iter().map(|name| name.parse().unwrap())).fold(self.fold);
+        let method = if self.fold { Method::SemiImplicitEuler } else { Method::Rk4 };
+        let generator = generator.frames(self.frames.iter().copied()).method(method);
         (model.equations(), generator.generate(&model).unwrap())
     }
 }
