@@ -4,7 +4,7 @@ use std::fs::{create_dir_all, read_to_string, write};
 use std::path::Path;
 use std::process::Command;
 
-use qddot_codegen::{Generator, Model, Target};
+use qddot_codegen::{Extra, Generator, Model, Target};
 use serde_json::Value;
 
 /// The exit status, standard output and standard error.
@@ -61,9 +61,120 @@ fn bad_requests_are_refused_with_their_reason() {
         ("models/pendulum.toml --with jacobian", "jacobians"),
         ("models/four_bar.toml --with momenta", "constraints"),
         ("models/pendulum.toml --lang c --single-file", "for Rust"),
+        ("models/pendulum.toml --method rk4", "--with step"),
+        ("models/puma560.toml --frame lnk3", "`link3`"),
+        ("models/ladder.toml --closed flor", "`floor`"),
     ] {
         let (status, stdout, stderr) = generate(arguments, &[]);
         assert!(status == 2 && stdout.is_empty() && stderr.contains(reason), "{arguments}: {stderr}");
+    }
+}
+
+#[test]
+fn an_unspecified_function_is_generated_by_its_law_or_refused_by_its_name() {
+    let orbit = "coordinates = ['r']\nenergy = { kinetic = \"r'^2/2\", potential = 'U(r)' }\n";
+    let parsed = |functions: &str| Model::parse("orbit", &format!("{orbit}{functions}"), &[]).unwrap();
+    let code = Generator::new().generate(&parsed("functions.U = { of = 's', law = '-8/s' }")).unwrap();
+    assert_eq!(
+        code.compiled().prepare(&[]).unwrap().call("accelerations", 0.0, &[&[2.0, 0.0], &[]]).unwrap()[1],
+        [-2.0]
+    );
+    for fold in [false, true] {
+        let error = Generator::new().fold(fold).generate(&parsed("functions = ['U']")).unwrap_err();
+        assert!(error.message().contains("`U` has no law"), "{error}");
+    }
+}
+
+#[test]
+fn a_frame_has_the_textbooks_pose_jacobian_and_bias() {
+    let arm = r#"
+        coordinates = ["a", "b"]
+        bodies.upper = { rotation = "Rz(a)", mass = 1, center = [1, 0] }
+        bodies.lower = { parent = "upper", origin = [2, 0], rotation = "Rz(b)", mass = 1, center = [1, 0] }
+        points.hand = { on = "lower", at = [3, 0] }
+        outputs.J = "jacobian(vel(lower.origin))"
+    "#;
+    let generator = Generator::new().with([Extra::Outputs]).frames(["hand", "hand"]);
+    let code = generator.generate(&Model::parse("arm", arm, &[]).unwrap()).unwrap().compiled().prepare(&[]).unwrap();
+    // The upper arm lies along x and the lower along y, and they turn at 1 and 3.
+    let call = |name| code.call(name, 0.0, &[&[0.0, std::f64::consts::FRAC_PI_2, 1.0, 2.0], &[]]).unwrap().concat();
+    let wanted: [&[i8]; 5] = [
+        &[2, 3, 0],
+        &[0, -1, 0, 1, 0, 0, 0, 0, 1],
+        &[-3, -3, 2, 0, 0, 0, 0, 0, 0, 0, 1, 1],
+        &[-2, -27, 0, 0, 0, 0],
+        &[0, 0, 2, 0, 0, 0],
+    ];
+    assert_close(
+        &[call("frame_hand"), call("matrices")].concat(),
+        &wanted.concat().into_iter().map(f64::from).collect::<Vec<_>>(),
+        1e-14,
+    );
+}
+
+#[track_caller]
+fn assert_close(found: &[f64], wanted: &[f64], tolerance: f64) {
+    let is_close = found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < tolerance);
+    assert!(is_close, "{found:?} is not {wanted:?}");
+}
+
+fn qddot(arguments: &str, more: &[&Path]) -> Vec<u8> {
+    let output = Command::new(env!("CARGO_BIN_EXE_qddot")).args(arguments.split(' ')).args(more).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+#[test]
+fn the_impact_maps_give_what_a_run_does() {
+    let (folder, hopper) = (tempfile::tempdir().unwrap(), "tests/generated/models/hopper.toml");
+    let table = folder.path().join("events.csv");
+    // The first hopper meets its hip's stop and then sticks to the floor, and the second slides on it.
+    for (path, settings, count) in [
+        ("models/compass_gait.toml", vec![], 1),
+        (hopper, vec!["Trunk_vx=1", "Trunk_wx=0.5", "hip'=3"], 2),
+        (hopper, vec!["Trunk_vx=9", "Trunk_wx=0.5", "Trunk_wz=0.3"], 1),
+    ] {
+        let flags: String = settings.iter().map(|setting| format!("--set {setting} ")).collect();
+        qddot(&format!("simulate {path} --until 0.45 {flags}--events"), &[&table]);
+        let code = Generator::new().with([Extra::Impacts]).generate(&Model::load(path, &settings).unwrap()).unwrap();
+        let (arguments, code) = (&code.compiled().routines()[0].arguments, code.compiled().prepare(&[]).unwrap());
+        let text = read_to_string(&table).unwrap();
+        let rows: Vec<Vec<_>> = text.lines().map(|line| line.split(',').collect()).collect();
+        for row in &rows[1..=count] {
+            let [before, after] = ["before", "after"].map(|side| {
+                let column = |name| rows[0].iter().position(|known| *known == format!("{name}({side})")).unwrap();
+                arguments[1].labels.iter().map(|name| row[column(name)].parse().unwrap()).collect::<Vec<f64>>()
+            });
+            let name = format!("{}_{}", if row[2] == "impact" { "impact" } else { "event" }, row[1]);
+            assert_close(&code.call(&name, 0.0, &[&before, &vec![0.0; arguments[2].len()]]).unwrap()[0], &after, 1e-8);
+        }
+    }
+}
+
+#[test]
+fn limits_and_the_regressors_columns_are_constants() {
+    let folder = tempfile::tempdir().unwrap();
+    let robot = folder.path().join("flap.urdf");
+    let link = "<inertial><mass value='2'/><inertia ixx='1' iyy='1' izz='1' ixy='0' ixz='0' iyz='0'/></inertial>";
+    let joint = "<parent link='a'/><child link='b'/><axis xyz='0 0 1'/><limit lower='-0.5' upper='1.5' effort='7' velocity='3'/>";
+    write(
+        &robot,
+        format!(
+            "<robot><link name='a'/><link name='b'>{link}</link><joint name='q' type='revolute'>{joint}</joint></robot>"
+        ),
+    )
+    .unwrap();
+    let squeezed = |arguments, more: &[&Path]| generate(arguments, more).1.replace([' ', '\n'], "");
+    let (rust, c) = (squeezed("--with regressor", &[&robot]), squeezed("--with regressor --lang c", &[&robot]));
+    for (text, wanted) in [
+        (&rust, "LOWER_LIMITS:Self=Self{q:-0.5,q_dot:-3.0"),
+        (&rust, "UPPER_LIMITS:Self=Self{tau_q:7.0"),
+        (&rust, r#"COLUMNS:[&str;1]=["Izz_b"]"#),
+        (&c, "flap_state_upper_limits[2]={1.5,3.0,}"),
+        (&c, r#"flap_regressor_columns[1]={"Izz_b",}"#),
+        (&squeezed("tests/generated/models/hopper.toml", &[]), "hip:1.1,Trunk_vx:f64::INFINITY"),
+    ] {
+        assert!(text.contains(wanted), "{wanted} is not in {text}");
     }
 }
 

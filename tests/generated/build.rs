@@ -25,7 +25,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for case in cases()? {
         let Case { name, path, with, frames, fold, single_file } = &case;
         let model = Model::load(path, &[])?;
-        let generator = Generator::new().with(with.iter().copied()).frames(frames).fold(*fold).single_file(*single_file);
+        let generator =
+            Generator::new().with(with.iter().copied()).frames(frames).fold(*fold).single_file(*single_file);
         // Each method is compiled once.
         let generator = generator.method(if *fold { Method::SemiImplicitEuler } else { Method::Rk4 });
         let code = generator.generate(&model)?;
@@ -42,8 +43,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             )?;
         }
         let with: Vec<_> = with.iter().map(|extra| extra.name()).collect();
-        entries +=
-            &format!("Case {{ name: {name:?}, path: {path:?}, with: &{with:?}, frames: &{frames:?}, fold: {fold}, {back_ends}] }},\n");
+        entries += &format!(
+            "Case {{ name: {name:?}, path: {path:?}, with: &{with:?}, frames: &{frames:?}, fold: {fold}, {back_ends}] }},\n"
+        );
     }
     std::fs::write(out.join("modules.rs"), modules)?;
     std::fs::write(out.join("cases.rs"), format!("&[{entries}]"))?;
@@ -62,7 +64,8 @@ fn cases() -> Result<Vec<Case>, Box<dyn Error>> {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             let (model, is_own) = (Model::load(&path, &[])?.equations(), folder == Path::new("models"));
             let with = extras(&model, is_own);
-            let frames: Vec<_> = model.bodies.iter().rev().take(if is_own { 2 } else { 0 }).map(|b| b.name.clone()).collect();
+            let frames: Vec<_> =
+                model.bodies.iter().rev().take(if is_own { 2 } else { 0 }).map(|b| b.name.clone()).collect();
             if is_own {
                 cases.push(Case {
                     name: format!("{name}_alone"),
@@ -149,7 +152,8 @@ fn arm(routine: &Routine) -> String {
 
 /// The arguments of a routine, each with a comma, from `x`. `vector` writes one that starts at an index.
 fn arguments(routine: &Routine, vector: impl Fn(&Port, usize) -> String) -> String {
-    let starts = routine.arguments.iter().scan(0, |start, port| Some((port, std::mem::replace(start, *start + port.len()))));
+    let starts =
+        routine.arguments.iter().scan(0, |start, port| Some((port, std::mem::replace(start, *start + port.len()))));
     starts.map(|(port, start)| if port.shape == Shape::Scalar { format!("x[{start}]") } else { vector(port, start) } + ", ").collect()
 }
 

@@ -51,5 +51,5 @@ fn combination(model: &Equations, formula: Expr, symbols: &[Symbol]) -> Option<S
         format!(" {} {factor}{}", if share < 0.0 { '-' } else { '+' }, graph.name(symbol))
     };
     let sum: String = shares.into_iter().zip(symbols).filter(|term| term.0.abs() > NEGLIGIBLE).map(term).collect();
-    (!sum.is_empty()).then(|| sum.trim_start_matches([' ', '+']).into())
+    (!sum.is_empty()).then(|| sum.strip_prefix(" + ").map_or_else(|| sum.replacen(" - ", "-", 1), String::from))
 }

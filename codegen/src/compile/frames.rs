@@ -29,9 +29,8 @@ impl Context<'_> {
         let results = [
             Port::vector("position", axes.clone()).about("Where the frame's origin is."),
             Port::square("rotation", axes).about("The rows of R, whose columns are the frame's axes."),
-            Port::matrix("jacobian", twist.clone(), self.model.velocities().labels()).about(
-                "The rows of J, whose product with the velocities v is the origin's velocity and then the angular velocity.",
-            ),
+            Port::matrix("jacobian", twist.clone(), self.model.velocities().labels())
+                .about("The rows of J: `J v` is the origin's velocity, and then the angular velocity."),
             Port::vector("bias", twist).about("`J' v`: the two accelerations are `J v' + J' v`."),
         ];
         let values = self.solved(&matrices.iter().flat_map(|matrix| matrix.rows.concat()).collect::<Vec<_>>());

@@ -21,7 +21,8 @@ const BALL: &str = r#"
 "#;
 
 fn compiled(text: &str, closed: &[&str]) -> Prepared {
-    let generator = Generator::new().with([Extra::Gaps, Extra::Impacts, Extra::Multipliers]).closed(closed.iter().copied());
+    let generator =
+        Generator::new().with([Extra::Gaps, Extra::Impacts, Extra::Multipliers]).closed(closed.iter().copied());
     generator.generate(&parsed(text)).unwrap().compiled().prepare(&[]).unwrap()
 }
 

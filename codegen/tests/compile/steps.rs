@@ -39,7 +39,11 @@ impl Trial {
     }
 
     fn retract(&self, error: &[f64]) -> Vec<f64> {
-        if self.floats { self.call("retract", 0.0, &[&self.state, error]).concat() } else { sum(&self.state, 1.0, error) }
+        if self.floats {
+            self.call("retract", 0.0, &[&self.state, error]).concat()
+        } else {
+            sum(&self.state, 1.0, error)
+        }
     }
 
     fn difference(&self, state: &[f64], nominal: &[f64]) -> Vec<f64> {
@@ -64,8 +68,12 @@ fn size(entries: &[f64]) -> f64 {
 
 /// Loops, rolling, speeds, drives, first-order states, time, a quaternion of the model's own, and free joints.
 fn models() -> Vec<Model> {
-    let gallery = "cart_pole four_bar rolling_disk two_link_speeds stepper_cart furuta_motor kapitza quadrotor";
-    let held = ["", "[constraints]\nfoot = 'vel(b2.center) = 0'", "[constraints]\nrail = 'dot(pos(b2.center), world.z) = 0.1*t'"];
+    let gallery = "cart_pole four_bar rolling_disk two_link_speeds stepper_cart servo kapitza quadrotor";
+    let held = [
+        "",
+        "[constraints]\nfoot = 'vel(b2.center) = 0'",
+        "[constraints]\nrail = 'dot(pos(b2.center), world.z) = 0.1*t'",
+    ];
     gallery.split(' ').map(named).chain(held.map(|more| floating_chain(2, more))).collect()
 }
 
@@ -73,7 +81,9 @@ fn models() -> Vec<Model> {
 fn the_jacobians_are_the_steps_differences() {
     for trial in models().iter().flat_map(|model| METHODS.map(|method| Trial::new(model, method))) {
         let (dt, h) = (0.02, 1e-6);
-        let [next, a, b] = &trial.call("step_jacobians", trial.t, &[&trial.state, &trial.inputs, &[dt]])[..] else { panic!() };
+        let [next, a, b] = &trial.call("step_jacobians", trial.t, &[&trial.state, &trial.inputs, &[dt]])[..] else {
+            panic!()
+        };
         assert_eq!(*next, trial.step(&trial.state, &trial.inputs, dt));
         let (n, m) = (a.len().isqrt(), trial.inputs.len());
         for j in 0..n + m {
@@ -94,7 +104,8 @@ fn each_method_has_its_order_and_ends_on_the_constraints() {
     for model in models() {
         for (method, order) in METHODS.into_iter().zip([4, 1]) {
             let trial = Trial::new(&model, method);
-            let [long, short] = [0.02, 0.01].map(|dt| size(&sum(&trial.step(&trial.state, &trial.inputs, dt), -1.0, &trial.exact(dt))));
+            let [long, short] =
+                [0.02, 0.01].map(|dt| size(&sum(&trial.step(&trial.state, &trial.inputs, dt), -1.0, &trial.exact(dt))));
             assert!(long < 1e-9 || long / short > 0.7 * 2f64.powi(order + 1), "{}: {long} and {short}", trial.name);
             let next = trial.step(&trial.state, &trial.inputs, 0.01);
             if let Ok(found) = trial.code.call("constraints", trial.t + 0.01, &[&next, &trial.inputs]) {
@@ -106,7 +117,9 @@ fn each_method_has_its_order_and_ends_on_the_constraints() {
 
 #[test]
 fn a_spring_steps_by_the_textbooks_matrices() {
-    let spring = parsed("coordinates = ['x']\ninputs = ['F']\ngeneralized_forces.x = 'F'\nenergy = { kinetic = \"x'^2/2\", potential = '2*x^2' }");
+    let spring = parsed(
+        "coordinates = ['x']\ninputs = ['F']\ngeneralized_forces.x = 'F'\nenergy = { kinetic = \"x'^2/2\", potential = '2*x^2' }",
+    );
     let h: f64 = 0.25;
     let (even, odd) = (1.0 - 2.0 * h * h + 2.0 * h.powi(4) / 3.0, h - 2.0 * h.powi(3) / 3.0);
     let rk4 = [even, odd, -4.0 * odd, even, (1.0 - even) / 4.0, odd];

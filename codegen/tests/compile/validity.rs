@@ -53,12 +53,13 @@ fn compare(text: &str, choices: &[(&str, &[&str])]) -> usize {
 
         // Multipliers of redundant constraints are not unique, but their reactions are.
         let reactions = |multipliers: &[f64]| -> Vec<f64> {
-            let rows: Vec<_> = model.constraints.iter().map(|c| model.evaluate(&c.row, &values).unwrap()).collect();
+            let forces = model.constraints.iter().filter(|constraint| !model.is_norm(constraint));
+            let rows: Vec<_> = forces.map(|c| model.evaluate(&c.row, &values).unwrap()).collect();
             (0..model.coordinates.len())
                 .map(|i| rows.iter().zip(multipliers).map(|(row, x)| row[i] * x).sum())
                 .collect()
         };
-        let multipliers = wanted.of(&model.multipliers());
+        let multipliers = wanted.of(&model.reported_multipliers());
         expect("the reactions", &reactions(&call("multipliers").unwrap()), &reactions(&multipliers));
     }
     regular

@@ -23,7 +23,7 @@ fn write_whole(value: i32, write: &mut dyn FnMut(&[u8])) {
 }
 
 #[cfg(not(target_os = "none"))]
-pub fn main() -> std::process::ExitCode {
+pub fn host() -> std::process::ExitCode {
     let is_valid = run(&mut |bytes| print!("{}", String::from_utf8_lossy(bytes)));
     u8::from(!is_valid).into()
 }

@@ -3,8 +3,11 @@
 
 mod board;
 
-#[cfg(not(target_os = "none"))]
-use board::main;
 use firmware_example::balance as run;
 
 const HEADER: &[u8] = b"t,x,theta,F\n";
+
+#[cfg(not(target_os = "none"))]
+fn main() -> std::process::ExitCode {
+    board::host()
+}

@@ -94,7 +94,11 @@ impl Printer<'_> {
     }
 
     fn declaration(&self, function: &Function) -> String {
-        let declaration = format!("{}{};\n", comment(&function.about().join(" ")), self.signature(function));
+        let declaration = format!(
+            "{}{};\n",
+            comment(&[function.routine.summary, &function.cost()].join(" ")),
+            self.signature(function)
+        );
         let Some(name) = function.structure.filter(|_| self.interface.introduces_structure(function)) else {
             return declaration;
         };

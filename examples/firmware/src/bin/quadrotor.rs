@@ -4,8 +4,11 @@
 #[path = "../board.rs"]
 mod board;
 
-#[cfg(not(target_os = "none"))]
-use board::main;
 use firmware_example::quadrotor::hover as run;
 
 const HEADER: &[u8] = b"t,distance,angle,misjudged\n";
+
+#[cfg(not(target_os = "none"))]
+fn main() -> std::process::ExitCode {
+    board::host()
+}

@@ -96,7 +96,8 @@ fn agrees_with_the_interpreter(
     let x = arguments(model, routine, values);
     let times = usize::from(routine.arguments[0].name == "t");
     let mut rest = &x[times..];
-    let arguments: Vec<_> = routine.arguments[times..].iter().map(|port| rest.split_off(..port.len()).unwrap()).collect();
+    let arguments: Vec<_> =
+        routine.arguments[times..].iter().map(|port| rest.split_off(..port.len()).unwrap()).collect();
     let results = compiled.prepare(&[]).unwrap().call(routine.name, x[0], &arguments).unwrap();
     assert_all_give(case, routine.name, &x, &results.concat());
 }
