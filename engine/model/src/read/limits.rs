@@ -4,6 +4,8 @@
 pub const NESTING: usize = 100;
 /// Bytes in one expression.
 pub const EXPRESSION_BYTES: usize = 200_000;
+/// The arguments that a function names.
+pub const ARGUMENTS: usize = 100;
 /// The order of a function's derivative.
 pub const ORDER: usize = 12;
 /// Characters in one name.

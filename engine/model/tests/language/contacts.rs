@@ -59,6 +59,41 @@ fn a_block_slides_down_a_slope_and_is_held_on_it() {
     assert_close(solved(&sliding, "drag"), 0.25 * 20.0 * cos);
     let held = parse(&format!("{BLOCK}{slope}"), &["x'=0"]).equations_in(&mode(&[0], &[0])).unwrap();
     assert_close(solved(&held, "x''"), 0.0);
+    assert_close(solved(&held, "drag"), 20.0 * sin);
+    assert_close(solved(&held, "lambda_slope"), 20.0 * cos);
+}
+
+#[test]
+fn a_point_in_space_slips_only_along_its_wire_or_plane() {
+    let space =
+        "gravity = [0, 0, -10]\ncoordinates = ['x', 'y', 'z']\nbodies.b = { origin = ['x', 'y', 'z'], mass = 2 }\n";
+    // A straight wire at 45 degrees, as two planes that are not at right angles. The normal force is m g/sqrt(2).
+    let wire = r#"constraints = { a = "x + z = 0", b = "x + y + z = 0" }
+        friction.rub = { slip = "vel(b)", force = "0.5*sqrt(2*(lambda_a + lambda_b)^2 + lambda_b^2)" }"#;
+    let model = parse(&format!("{space}{wire}"), &["x'=1", "z'=-1"]).equations();
+    assert_close(solved(&model, "x''"), 2.5);
+    let mut leaving = model.initial_values().unwrap();
+    leaving.assign(&model.rates(), &[1.0, 2.0, 1.0]);
+    let slips: Vec<_> = model.frictions[0].slips.iter().map(|slip| slip.on_rates).collect();
+    model.evaluate(&slips, &leaving).unwrap().into_iter().for_each(|slip| assert_close(slip, 0.0));
+    // On the plane alone, sliding across the slope, friction takes nothing from the fall.
+    let plane = "constraints.a = 'x + z = 0'\nfriction.rub = { slip = 'vel(b)', force = '0.5*sqrt(2)*lambda_a' }";
+    let model = parse(&format!("{space}{plane}"), &["y'=1"]).equations();
+    assert_close(solved(&model, "x''"), 5.0);
+    assert_close(solved(&model, "y''"), -5.0 / 2f64.sqrt());
+}
+
+#[test]
+fn a_free_bodys_speed_may_be_the_slip_of_a_sign() {
+    let text = r#"bodies.B = { joint = "free", mass = 2, inertia = [1, 2, 3] }
+        loads.keel = { on = "B", force = "-4*sign(B_vy)*B.y" }
+        loads.brake = { on = "B", torque = "-5*sign(B_wz)*B.z" }"#;
+    let model = parse(text, &["B_qx=0.3", "B_qz=0.5"]).equations();
+    let sizes: Vec<_> = model.frictions.iter().map(|friction| friction.force).collect();
+    let mut sizes = model.evaluate(&sizes, &model.initial_values().unwrap()).unwrap();
+    sizes.sort_by(f64::total_cmp);
+    assert_eq!(sizes.len(), 2);
+    sizes.into_iter().zip([4.0, 5.0]).for_each(|(size, expected)| assert_close(size, expected));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use qddot_algebra::{Expr, Function, Symbol, Tape, Values};
 
 use super::{Answer, Attempt, Dependence, Elaborator, Query};
 use crate::read::expression::Syntax;
-use crate::{Constraint, Friction, Place, Stop};
+use crate::{Friction, Stop};
 
 impl Elaborator<'_> {
     /// The value of `expr` with the parameters' defaults, if it holds nothing else.
@@ -45,80 +45,6 @@ impl Elaborator<'_> {
             Answer::Stop(stop) => Ok(*stop),
             _ => unreachable!("a stop gives a stop"),
         }
-    }
-
-    /// The constraints that hold `velocity` at zero, which is `what`. It is a scalar or the components of a vector.
-    pub(super) fn held_at_rest(
-        &self,
-        multiplier: Symbol,
-        velocity: &[Expr],
-        what: &str,
-        place: &Place,
-    ) -> Attempt<Answer> {
-        let not_a_velocity = || {
-            let error = place.error(format!("{what} holds no rate"));
-            error.help("it is a velocity, such as `x' - R*phi'` or `vel(P)`").into()
-        };
-        let make = |multiplier, sides: [Expr; 2]| {
-            if self.space.graph().mentions(sides[0], &self.declared.coordinates[1]) {
-                return self.equation(multiplier, sides, what, place);
-            }
-            // A component that is prescribed, as across a moving belt, still turns the direction of the slip.
-            let idle = self.equation(multiplier, [Expr::ZERO; 2], what, place)?;
-            Ok(Constraint { left: sides[0], on_rates: sides[0], on_positions: None, ..idle })
-        };
-        let sides: Vec<_> = velocity.iter().map(|&component| [component, Expr::ZERO]).collect();
-        let answer = self.by_components(multiplier, &sides, make)?;
-        match &answer {
-            Answer::Constraints(slips, _) if slips.iter().flat_map(|slip| &slip.row).any(|&k| k != Expr::ZERO) => {
-                Ok(answer)
-            }
-            _ => Err(not_a_velocity()),
-        }
-    }
-
-    pub(super) fn build_slip(&self, index: usize) -> Attempt<Answer> {
-        let (graph, draft) = (self.space.graph(), &self.draft.frictions[index]);
-        let what = format!("the slip of `{}`", draft.name.text);
-        let mut slip = self.checked_components(&draft.slip, Dependence::State, &what)?;
-        if slip.len() > 1 {
-            let mut contacts = Vec::new();
-            for i in 0..self.draft.constraints.len() {
-                contacts.extend(Some(self.constraints_of(Query::Constraint(i))?.0).filter(|scalar| scalar.len() == 1));
-            }
-            for i in 0..self.draft.stops.len() {
-                contacts.push(vec![self.stop(i)?.constraint]);
-            }
-            let force = self.checked_scalar(&draft.force, Dependence::Multipliers, "a friction's `force`")?;
-            for contact in contacts.iter().flatten().filter(|contact| graph.mentions(force, &[contact.multiplier])) {
-                slip = self.along_surface(slip, contact);
-            }
-        }
-        self.held_at_rest(self.declared.friction_multipliers()[index], &slip, &what, &draft.slip.place)
-    }
-
-    /// `slip` without its part along the normal of `contact`, if it has one. Friction bears none of the normal load.
-    fn along_surface(&self, slip: Vec<Expr>, contact: &Constraint) -> Vec<Expr> {
-        let graph = self.space.graph();
-        // The normal n is what makes n · slip the contact's own velocity.
-        let velocities = self.velocities();
-        let columns = velocities.jacobian(&[&slip[..], &[contact.on_rates]].concat());
-        let row = |j: usize| columns.iter().map(|column| column[j]).collect::<Vec<_>>();
-        let mut rows: Vec<_> = (0..velocities.symbols.len()).map(row).collect();
-        rows.sort_by_key(|row| row[..3].iter().filter(|&&entry| !graph.is_constant(entry)).count());
-        let pivots = graph.row_reduce(&mut rows, 3, |entry| !velocities.all_vanish(&[entry]));
-        let others = (0..rows.len()).filter(|&row| !pivots.contains(&Some(row)));
-        if !velocities.all_vanish(&others.map(|row| rows[row][3]).collect::<Vec<_>>()) {
-            return slip;
-        }
-        let normal: Vec<_> = pivots.iter().map(|pivot| pivot.map_or(Expr::ZERO, |row| rows[row][3])).collect();
-        let normal = velocities.without_hidden_zeros(&normal);
-        // Along one of the world's axes, it is simply left out.
-        if normal.iter().filter(|&&entry| entry != Expr::ZERO).count() <= 1 {
-            return slip.iter().zip(normal).map(|(&part, n)| if n == Expr::ZERO { part } else { Expr::ZERO }).collect();
-        }
-        let share = graph.expr(graph.dot(&normal, &slip) / graph.dot(&normal, &normal));
-        slip.iter().zip(normal).map(|(&component, normal)| graph.expr(component - share * normal)).collect()
     }
 
     pub(super) fn friction(&self, index: usize, stops: &[Stop]) -> Attempt<Friction> {

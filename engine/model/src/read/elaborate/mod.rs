@@ -22,6 +22,7 @@ mod roles;
 mod rotations;
 mod shapes;
 mod signs;
+mod slips;
 mod style;
 mod symbols;
 mod unspecified;

@@ -3,7 +3,7 @@
 //! `sign(v)` is one if v is linear in the rates, the forces are linear in `sign(v)`, its share of them acts along v, and
 //! that share does not vanish with v. Any other `sign` stays a plain switch.
 
-use qddot_algebra::{Expr, Function, Node, Symbol, SymbolInfo, Tape};
+use qddot_algebra::{Expr, Function, Graph, Node, Symbol, SymbolInfo, Tape};
 
 use super::Elaborator;
 use crate::{AsSign, Constraint, Friction, Mechanics};
@@ -33,8 +33,7 @@ impl Elaborator<'_> {
         let graph = self.space.graph();
         let unplaced = &self.draft.coordinates[0].name.place;
         let row = self.coefficients_of_rates(slip, "", unplaced).ok()?;
-        let is_number = |&j: &usize| row[j] != Expr::ZERO && graph.as_number(row[j]).is_some();
-        let pivot = (0..row.len()).find(is_number).or_else(|| row.iter().position(|&entry| entry != Expr::ZERO))?;
+        let pivot = plain_entry(graph, &row).or_else(|| row.iter().position(|&entry| entry != Expr::ZERO))?;
 
         let with_sign = |exprs: &[Expr], value| graph.rewrite(exprs, |expr| signs.contains(&expr).then_some(value));
         let laws: Vec<_> = model.inputs.iter().map(|input| input.law).collect();
@@ -54,16 +53,18 @@ impl Elaborator<'_> {
         let forces: Vec<_> = model.coordinates.iter().map(|coordinate| coordinate.force).collect();
         let forces = with_sign(&forces, graph.symbol(sign));
         let forces = graph.substitute(&forces, &carriers.iter().map(split).collect::<Vec<_>>());
+        // A quaternion's rates are not free, so forces are compared by the velocities.
+        let velocities = self.velocities();
+        let (forces, along) = (velocities.project(&forces), velocities.project(&row));
         let shares = graph.substitute(&graph.derivatives(&forces, sign), &[(sign, Expr::ZERO)]);
-        let size = if is_number(&pivot) {
-            graph.expr(-shares[pivot] / row[pivot])
-        } else {
-            graph.expr(-graph.dot(&shares, &row) / graph.dot(&row, &row))
+        let size = match plain_entry(graph, &along) {
+            Some(j) => graph.expr(-shares[j] / along[j]),
+            None => graph.expr(-graph.dot(&shares, &along) / graph.dot(&along, &along)),
         };
         let rest = graph.substitute(&forces, &[(sign, Expr::ZERO)]);
-        let misfit = |j: usize| graph.expr(forces[j] - rest[j] + size * sign * row[j]);
+        let misfit = |j: usize| graph.expr(forces[j] - rest[j] + size * sign * along[j]);
         let at_rest = self.without_slip(size, slip, model.coordinates[pivot].rate, row[pivot]);
-        if !graph.all_vanish(&(0..row.len()).map(misfit).collect::<Vec<_>>())
+        if !velocities.all_vanish(&(0..along.len()).map(misfit).collect::<Vec<_>>())
             || graph.all_vanish(&[at_rest])
             || self.default_value(size).is_some_and(|size| size < 0.0)
         {
@@ -103,6 +104,11 @@ impl Elaborator<'_> {
         let expr = graph.rewrite(&[expr], |part| (part == slip).then_some(Expr::ZERO));
         graph.substitute(&expr, &[(rate, graph.expr(-rest / coefficient))])[0]
     }
+}
+
+/// The index of an entry that is a number other than 0, which is safe to divide by.
+fn plain_entry(graph: &Graph, row: &[Expr]) -> Option<usize> {
+    row.iter().position(|&entry| entry != Expr::ZERO && graph.as_number(entry).is_some())
 }
 
 impl Mechanics {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::Diagnostic;
 use crate::read::draft::{Draft, FunctionDraft, Name, SymbolDraft};
 use crate::read::entry::{Entry, Fields};
+use crate::read::limits;
 
 /// What `declared` makes of each entry in the table at `key`. A list of names may stand for that table.
 fn table_or_list<T>(
@@ -120,6 +121,9 @@ fn function(entry: &Entry) -> Result<FunctionDraft, Diagnostic> {
     let law = fields.read("law", Entry::expression)?;
     if law.is_some() && arguments.is_empty() {
         return Err(entry.missing("of", "of = \"s\""));
+    }
+    if let Some(excess) = arguments.get(limits::ARGUMENTS) {
+        return Err(excess.place.past_limit("this function has more arguments", limits::ARGUMENTS, ""));
     }
     for (index, argument) in arguments.iter().enumerate() {
         if argument.text.contains(',') {
