@@ -80,6 +80,8 @@ def assemble(model: Any, data: Any) -> None:
         mujoco.mj_integratePos(model, data.qpos, -step, 0.7)
     rows = jacobian(model, data)
     data.qvel -= np.linalg.pinv(rows, rcond=1e-9) @ rows @ data.qvel
+    for part in (data.qpos, data.qvel):
+        part[np.abs(part) < 1e-13] = 0
 
 
 def accelerations(model: Any, data: Any) -> tuple[Vector, Vector]:

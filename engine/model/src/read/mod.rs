@@ -41,7 +41,8 @@ fn draft(source: &Source, files: &dyn Resolver, settings: &[&str], mended: &[Sli
         false => toml_file::read(source, &loader)?,
     };
     if draft.name.is_empty() {
-        draft.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        draft.name = stem.strip_suffix(".urdf").unwrap_or(&stem).into();
     }
     elaborate::declare_joints(&mut draft)?;
     settings.iter().try_for_each(|setting| settings::apply(&mut draft, setting))?;

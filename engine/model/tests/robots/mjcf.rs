@@ -167,6 +167,9 @@ fn each_shape_has_its_clearance_from_the_planes_that_it_would_strike() {
     assert_eq!(found.len(), reaches.len());
     found.into_iter().zip(reaches).for_each(|(found, reach)| assert_close(found, 3.0 - reach));
     assert_eq!([&model.shapes.strikes[6].shape, &model.shapes.strikes[6].plane], ["geom `paired`", "plane `floor`"]);
+    let absent =
+        text.replace("vertex='0 0 0 1 0 0 0 1 0 0 0 1'", "file='m.stl'").replace("mesh='m'", "mesh='m' mass='0'");
+    assert!(read(&[("arm.xml", &absent)], &[]).unwrap().notes[0].message().contains("m.stl"));
     assert!(with("ignore = ['contact']", &text, &[]).unwrap().equations().shapes.strikes.is_empty());
 }
 

@@ -13,6 +13,8 @@ use crate::read::expression::Syntax;
 use crate::read::limits;
 use crate::{Diagnostic, Primitive};
 
+const MOST_PLANES: usize = 100;
+
 /// A geom, with what decides whether it collides.
 struct Collider<'t, 'a> {
     body: usize,
@@ -50,8 +52,9 @@ pub fn add(builder: &mut Builder, tree: &Tree, meshes: &Meshes) -> Result<(), Di
     }
     let (pairs, excluded) = (pairs(tree, &colliders)?, excluded(tree)?);
     let planes = colliders.iter().enumerate().filter(|(_, plane)| plane.geom.kind == "plane" && plane.mover.is_none());
+    let mut unread = None;
     for (count, (i, plane)) in planes.enumerate() {
-        if count == limits::NESTING {
+        if count == MOST_PLANES {
             return Err(plane.geom.element.node.place.past_limit("the robot has more planes", count, ""));
         }
         for (j, shape) in colliders.iter().enumerate().filter(|(_, shape)| shape.mover.is_some()) {
@@ -63,16 +66,17 @@ pub fn add(builder: &mut Builder, tree: &Tree, meshes: &Meshes) -> Result<(), Di
                 let error = shape.geom.element.node.place.past_limit("more shapes may meet planes", limits::NAMES, "");
                 return Err(error.help(way_out("mjcf", "contact")));
             }
-            match clearance(tree, shape, plane, meshes) {
-                Ok(clearance) => builder.draft.shapes.strikes.push((
-                    shape.label(tree, "geom"),
-                    plane.label(tree, "plane"),
-                    clearance,
-                )),
-                Err(error) => return Err(error.help(format!("it may meet a plane. {}", way_out("mjcf", "contact")))),
-            }
+            // A robot's file is often passed around without its meshes, and its equations do not need these.
+            let outline = outline(tree, shape.geom, meshes).unwrap_or_else(|fault| {
+                unread.get_or_insert(fault);
+                (shape.geom.clone(), Vec::new())
+            });
+            let clearance = clearance(tree, shape.body, outline, plane);
+            builder.draft.shapes.strikes.push((shape.label(tree, "geom"), plane.label(tree, "plane"), clearance));
         }
     }
+    let help = "a run finds that such a mesh meets a plane only when its origin does";
+    builder.draft.notes.extend(unread.map(|fault: Diagnostic| fault.help(help).into_warning()));
     if may_collide(tree, &colliders, &pairs) {
         builder.note(format!("the shapes in {} pass through one another here", tree.root.place.source.name()));
     }
@@ -141,8 +145,17 @@ fn excluded(tree: &Tree) -> Result<FxHashSet<[usize; 2]>, Diagnostic> {
     Ok(pairs)
 }
 
-fn clearance(tree: &Tree, shape: &Collider, plane: &Collider, meshes: &Meshes) -> Result<Syntax, Diagnostic> {
-    let (geom, body) = (shape.geom.fitted(tree.compiler, meshes)?, &tree.bodies[shape.body].part.name);
+/// The geom at its final size, and the vertices that stand for it if it is a mesh.
+type Outline<'a> = (Geom<'a>, Vec<Vector3<f64>>);
+
+fn outline<'a>(tree: &Tree, geom: &Geom<'a>, meshes: &Meshes) -> Result<Outline<'a>, Diagnostic> {
+    let geom = geom.fitted(tree.compiler, meshes)?;
+    let vertices = geom.mesh.map(|mesh| meshes.get(mesh).map(|mesh| extremes(&mesh.vertices))).transpose()?;
+    Ok((geom, vertices.unwrap_or_default()))
+}
+
+fn clearance(tree: &Tree, body: usize, (geom, vertices): Outline, plane: &Collider) -> Syntax {
+    let body = &tree.bodies[body].part.name;
     let (place, floor) = (&geom.element.node.place, tree.bodies[plane.body].in_world * plane.geom.pose);
     let numbers = |numbers: Vector3<f64>| <[f64; 3]>::from(numbers).map(|x| real(tidy(x, numbers.amax()), place));
     let normal = floor * Vector3::z();
@@ -153,19 +166,18 @@ fn clearance(tree: &Tree, shape: &Collider, plane: &Collider, meshes: &Meshes) -
     let (size, radius) = (|of| call("abs", vec![of]), real(geom.half_sizes[0], place));
     let length = |parts: Vec<Syntax>| call("sqrt", vec![sum(parts.into_iter().map(|part| power(part, 2)), place)]);
     // How far the shape reaches from its centre toward the plane.
-    let reach = match (geom.primitive(), geom.mesh) {
-        (Some(Primitive::Ellipsoid), _) if geom.kind == "sphere" => radius,
-        (Some(Primitive::Ellipsoid), _) => length(vec![x, y, z]),
-        (Some(Primitive::Box), _) => size(x) + size(y) + size(z),
-        (Some(Primitive::Capsule), _) => radius + size(z),
-        (Some(Primitive::Cylinder), _) => length(vec![x, y]) + size(z),
-        (None, Some(mesh)) => {
-            let depths = extremes(&meshes.get(mesh)?.vertices).into_iter().map(|vertex| -rise(vertex));
-            depths.reduce(|a, b| call("max", vec![a, b])).unwrap_or(radius)
+    let reach = match geom.primitive() {
+        Some(Primitive::Ellipsoid) if geom.kind == "sphere" => radius,
+        Some(Primitive::Ellipsoid) => length(vec![x, y, z]),
+        Some(Primitive::Box) => size(x) + size(y) + size(z),
+        Some(Primitive::Capsule) => radius + size(z),
+        Some(Primitive::Cylinder) => length(vec![x, y]) + size(z),
+        _ => {
+            let depths = vertices.into_iter().map(|vertex| -rise(vertex));
+            depths.reduce(|a, b| call("max", vec![a, b])).unwrap_or(Syntax::number(0, place))
         }
-        _ => Syntax::number(0, place),
     };
-    Ok(height(center) - real(tidy(normal.dot(&floor.translation.vector), 1.0), place) - reach)
+    height(center) - real(tidy(normal.dot(&floor.translation.vector), 1.0), place) - reach
 }
 
 /// The vertices that reach farthest toward the faces, edges and corners of a cube. They stand for a mesh.

@@ -37,7 +37,7 @@ pub fn written(node: &Node, compiler: &Compiler) -> Result<Mass, Diagnostic> {
 /// `pose` is the body's in its parent's axes.
 pub fn of_body(
     inertial: Option<Mass>,
-    geoms: &[Geom],
+    geoms: &[&Geom],
     pose: &Isometry3<f64>,
     compiler: &Compiler,
     meshes: &Meshes,

@@ -1,8 +1,9 @@
 //! Tendons. Each is a definition: its length.
 
+use nalgebra::{Point3, Rotation3};
+
 use super::classes::{Element, missing, numbers};
 use super::tree::{Kind, Tree, passive};
-use super::vocabulary::refuse;
 use crate::Diagnostic;
 use crate::read::builder::Builder;
 use crate::read::builder::formula::{call, constant, named, sum, tidy};
@@ -73,7 +74,7 @@ pub fn add<'a>(builder: &mut Builder, tree: &Tree<'a>, names: &mut Names) -> Res
             let mut passive = passive(&tendon.element, tree.compiler)?;
             passive.range = passive.range.filter(|_| tree.compiler.enables("limit"));
             if passive.stiffness != [0.0; 3] {
-                passive.rest = rest(builder, tree, tendon)?;
+                passive.rest = rest(tree, tendon)?;
             }
             builder.add_tendon(&tendon.name, passive);
         }
@@ -98,18 +99,14 @@ fn path(tree: &Tree, element: &Element) -> Result<Path, Diagnostic> {
 }
 
 /// The lengths between which its spring is slack. By default it is so where the joints' springs are.
-fn rest(builder: &Builder, tree: &Tree, tendon: &Tendon) -> Result<[f64; 2], Diagnostic> {
+fn rest(tree: &Tree, tendon: &Tendon) -> Result<[f64; 2], Diagnostic> {
     match (&tendon.element.get("springlength").map(numbers).transpose()?.unwrap_or_default()[..], &tendon.path) {
         ([] | [-1.0] | [-1.0, -1.0], Path::Fixed(joints)) => {
             Ok([tidy(joints.iter().map(|&(joint, factor)| factor * tree.joints[joint].passive.rest[0]).sum(), 0.0); 2])
         }
         ([] | [-1.0] | [-1.0, -1.0], Path::Spatial(sites)) => {
-            let joints =
-                sites.iter().flat_map(|&site| tree.joints_above(tree.sites[site].body)).map(|i| &tree.joints[i]);
-            let mut moved = joints
-                .filter(|joint| !matches!(joint.kind, Kind::Compound(_)) && joint.passive.rest[0] != joint.reference);
-            moved.try_for_each(|joint| refuse(builder.options, "springref", joint.element.place("springref")))?;
-            Ok([tendon.reference; 2])
+            let points: Vec<_> = sites.iter().map(|&site| where_springs_rest(tree, site)).collect();
+            Ok([tidy(points.windows(2).map(|ends| (ends[1] - ends[0]).norm()).sum(), 0.0); 2])
         }
         (&[length], _) => Ok([length; 2]),
         (&[shortest, longest], _) if shortest <= longest => Ok([shortest, longest]),
@@ -119,4 +116,21 @@ fn rest(builder: &Builder, tree: &Tree, tendon: &Tendon) -> Result<[f64; 2], Dia
             .error("this is no length or range")
             .help("give one or two numbers")),
     }
+}
+
+/// The site's position in the world, with every joint at its `springref`.
+fn where_springs_rest(tree: &Tree, site: usize) -> Point3<f64> {
+    let mut point = tree.sites[site].pose * Point3::origin();
+    for body in tree.lineage(tree.sites[site].body).map(|body| &tree.bodies[body]) {
+        for joint in tree.joints[body.joints.clone()].iter().rev() {
+            let travel = *joint.axis * (joint.passive.rest[0] - joint.reference);
+            point = match joint.kind {
+                Kind::Hinge => Rotation3::new(travel) * (point - joint.anchor) + joint.anchor,
+                Kind::Slide => point + travel,
+                Kind::Compound(_) => point,
+            };
+        }
+        point = body.pose * point;
+    }
+    point
 }

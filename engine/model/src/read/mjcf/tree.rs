@@ -233,8 +233,11 @@ impl<'a> Tree<'a> {
         if let Some(free) = self.joints[first_joint..].iter().find(is_free).filter(|_| joints.len() > 1) {
             return Err(free.element.node.place.error("a free joint is its body's only one").help("remove the others"));
         }
+        // A terrain is not weighed, since its mass would move nothing.
+        let is_fixed = index == 0 || joints.is_empty() && self.joints_above(parent).next().is_none();
+        let weighed: Vec<_> = geoms.iter().filter(|geom| !(is_fixed && geom.kind == "hfield")).collect();
         let mass =
-            if index == 0 { Mass::default() } else { mass::of_body(inertial, &geoms, &pose, self.compiler, meshes)? };
+            if index == 0 { Mass::default() } else { mass::of_body(inertial, &weighed, &pose, self.compiler, meshes)? };
         let in_world = self.bodies.get(parent).map_or(pose, |parent| parent.in_world * pose);
         self.bodies.push(Body { part: own, parent, pose, in_world, mass, gravity_compensation: 0.0, joints, geoms });
         for (node, frame, class) in contents.into_iter().filter(|content| content.0.tag == "body") {

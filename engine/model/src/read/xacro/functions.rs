@@ -100,6 +100,7 @@ pub fn operation(left: &Value, operator: &str, right: &Value) -> Outcome {
             let length = within_limit(items.len().saturating_mul(count))?;
             rebuilt(left, items.into_iter().cycle().take(length).collect())
         }
+        ("*", Value::Integer(_), Value::List(_)) if right.is_true() => operation(right, operator, left),
         ("-", Value::List(all), Value::List(others)) => {
             let others = set(others.to_vec());
             Ok(list(all.iter().filter(|item| !others.contains_key(&item.quoted())).cloned()))

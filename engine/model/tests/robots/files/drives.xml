@@ -32,6 +32,7 @@
     <spatial name="rope" stiffness="5" springlength="0.5 0.9" damping="0.3">
       <site site="hook"/><site site="jet"/><site site="tip"/>
     </spatial>
+    <spatial name="cord" stiffness="8"><site site="jet"/><site site="tip"/></spatial>
   </tendon>
   <actuator>
     <motor joint="lift" gear="2" ctrlrange="-0.5 0.8" armature="0.01" damping="0.02"/>
