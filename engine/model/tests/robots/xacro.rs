@@ -31,12 +31,13 @@ fn expressions_are_pythons() {
         ("dict(a=2).get('b', 3) + dict(a=2)['a'] + max(1, 4) + min([5, 6])", 14.0),
         ("round(2.5) + round(0.126, 2) + True", 3.13),
         ("'%d.%02d' % (1, 5)", 1.05),
-        ("'{}.{tenths:02d}'.format(2, tenths=5)", 2.05),
+        ("pattern.format(2, tenths=5)", 2.05),
         ("len(python.set('a b a c'.split()) - python.set(['b'])) + python.isinstance('x', (list, str))", 3.0),
         ("len(dict(dict(a=1), a=2)) + (dict(a=1, b=2) == dict(b=2, a=1))", 2.0),
         ("len(str(4/2) + str(4//2) + str(1 == 1))", 8.0),
     ] {
-        assert_close(mass("", &format!("${{{expression}}}"), &[], &[]), expected);
+        let pattern = "<xacro:property name='pattern' value='{}.{tenths:02d}'/>";
+        assert_close(mass(pattern, &format!("${{{expression}}}"), &[], &[]), expected);
     }
 }
 

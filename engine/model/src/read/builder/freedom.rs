@@ -162,7 +162,7 @@ impl Builder<'_> {
     }
 
     /// The index of the joint whose coordinate moves this one, and the ratio of their rates. `None` if nothing does.
-    fn mover(&self, mut index: usize) -> Option<(usize, f64)> {
+    fn mover(&self, mut index: usize, leaders: &[Option<usize>]) -> Option<(usize, f64)> {
         let mut ratio = 1.0;
         // Elaboration reports joints that mimic each other in a circle.
         for _ in &self.freedoms {
@@ -170,17 +170,19 @@ impl Builder<'_> {
             if freedom.is_joint && self.lock(&freedom.part).is_some() {
                 return None;
             }
-            let Some((leader, factor)) = &freedom.leader else { return Some((index, ratio)) };
-            index = self.freedoms.iter().position(|other| other.part.name.text == *leader)?;
+            let Some((_, factor)) = &freedom.leader else { return Some((index, ratio)) };
+            index = leaders[index]?;
             ratio *= factor;
         }
         None
     }
 
     pub(super) fn add_passive_forces(&mut self) -> Result<(), Diagnostic> {
+        let find = |(name, _): &(String, f64)| self.freedoms.iter().position(|other| other.part.name.text == *name);
+        let leaders: Vec<_> = self.freedoms.iter().map(|freedom| freedom.leader.as_ref().and_then(find)).collect();
         let mut frictions = vec![None; self.freedoms.len()];
         for (index, freedom) in self.freedoms.clone().iter().enumerate() {
-            let Some((mover, ratio)) = self.mover(index) else { continue };
+            let Some((mover, ratio)) = self.mover(index, &leaders) else { continue };
             let amendment = self.options.joints.iter().find(|found| freedom.is_joint && freedom.part.is(&found.0));
             let amendment = amendment.map(|found| found.1.clone()).unwrap_or_default();
             self.add_rotors(freedom, &amendment);

@@ -150,7 +150,7 @@ type Outline<'a> = (Geom<'a>, Vec<Vector3<f64>>);
 
 fn outline<'a>(tree: &Tree, geom: &Geom<'a>, meshes: &Meshes) -> Result<Outline<'a>, Diagnostic> {
     let geom = geom.fitted(tree.compiler, meshes)?;
-    let vertices = geom.mesh.map(|mesh| meshes.get(mesh).map(|mesh| extremes(&mesh.vertices))).transpose()?;
+    let vertices = geom.mesh.map(|mesh| meshes.get(mesh).map(|mesh| mesh.extremes().to_vec())).transpose()?;
     Ok((geom, vertices.unwrap_or_default()))
 }
 
@@ -178,17 +178,4 @@ fn clearance(tree: &Tree, body: usize, (geom, vertices): Outline, plane: &Collid
         }
     };
     height(center) - real(tidy(normal.dot(&floor.translation.vector), 1.0), place) - reach
-}
-
-/// The vertices that reach farthest toward the faces, edges and corners of a cube. They stand for a mesh.
-fn extremes(vertices: &[Vector3<f64>]) -> Vec<Vector3<f64>> {
-    let directions =
-        (0..27).filter(|&i| i != 13).map(|i| Vector3::from([i % 3, i / 3 % 3, i / 9].map(|step| f64::from(step - 1))));
-    let farthest = |towards: Vector3<f64>| {
-        (0..vertices.len()).max_by(|&a, &b| vertices[a].dot(&towards).total_cmp(&vertices[b].dot(&towards)))
-    };
-    let mut found: Vec<_> = directions.filter_map(farthest).collect();
-    found.sort_unstable();
-    found.dedup();
-    found.into_iter().map(|index| vertices[index]).collect()
 }

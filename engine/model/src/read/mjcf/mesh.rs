@@ -23,6 +23,7 @@ type Point = Vector3<f64>;
 pub struct Mesh {
     pub vertices: Vec<Point>,
     faces: Vec<[usize; 3]>,
+    extremes: OnceCell<Vec<Point>>,
 }
 
 pub struct Meshes<'a> {
@@ -89,6 +90,7 @@ impl<'a> Meshes<'a> {
                 Mesh {
                     vertices: numbers(vertices)?.as_chunks().0.iter().map(single).collect(),
                     faces: corners.as_chunks().0.iter().map(|face| face.map(index)).collect(),
+                    ..Mesh::default()
                 }
             }
             (None, None) => {
@@ -134,9 +136,17 @@ impl<'a> Meshes<'a> {
 }
 
 impl Mesh {
+    pub fn extremes(&self) -> &[Point] {
+        self.extremes.get_or_init(|| extremes(&self.vertices))
+    }
+
     /// Each three vertices are a face.
     fn of_triangles(vertices: Vec<Point>) -> Self {
-        Self { faces: (0..vertices.len() / 3).map(|face| [0, 1, 2].map(|i| 3 * face + i)).collect(), vertices }
+        Self {
+            faces: (0..vertices.len() / 3).map(|face| [0, 1, 2].map(|i| 3 * face + i)).collect(),
+            vertices,
+            ..Self::default()
+        }
     }
 
     /// The sum over the tetrahedra from one apex to each face or, for a shell, over the faces.
@@ -163,6 +173,19 @@ impl Mesh {
         let (mass, _, second) = moments(center, method);
         Mass { mass, center, inertia: Matrix3::identity() * second.trace() - second }
     }
+}
+
+/// The vertices that reach farthest toward the faces, edges and corners of a cube. They stand for a mesh.
+fn extremes(vertices: &[Point]) -> Vec<Point> {
+    let directions =
+        (0..27).filter(|&i| i != 13).map(|i| Vector3::from([i % 3, i / 3 % 3, i / 9].map(|step| f64::from(step - 1))));
+    let farthest = |towards: Point| {
+        (0..vertices.len()).max_by(|&a, &b| vertices[a].dot(&towards).total_cmp(&vertices[b].dot(&towards)))
+    };
+    let mut found: Vec<_> = directions.filter_map(farthest).collect();
+    found.sort_unstable();
+    found.dedup();
+    found.into_iter().map(|index| vertices[index]).collect()
 }
 
 fn points(bytes: &[u8]) -> impl Iterator<Item = Point> {
@@ -224,5 +247,5 @@ fn msh(bytes: &[u8]) -> Option<Mesh> {
     (rest.len() as u64 == 12 * (count(0) + count(1) + count(3)) + 8 * count(2)).then_some(())?;
     let (faces, _) = rest[rest.len() - 12 * count(3) as usize..].as_chunks::<4>().0.as_chunks::<3>();
     let faces = faces.iter().map(|face| face.map(|corner| u32::from_le_bytes(corner) as usize)).collect();
-    Some(Mesh { vertices: points(rest).take(count(0) as usize).collect(), faces })
+    Some(Mesh { vertices: points(rest).take(count(0) as usize).collect(), faces, ..Mesh::default() })
 }
