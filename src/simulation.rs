@@ -117,6 +117,6 @@ impl Pictures {
 
     /// One HTML page with the animation, the plots, the derivation and the parameters.
     pub fn report(&self) -> String {
-        qddot_report::report(&self.mechanism.model().equations(), &self.trajectory)
+        qddot_report::report(self.mechanism.model(), &self.trajectory)
     }
 }

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod chart;
+mod events;
 mod figure;
 mod map;
 mod plots;

@@ -4,6 +4,7 @@ use qddot_model::Equations;
 use qddot_simulate::shown_multipliers;
 
 use super::chart::{chart, sheet};
+use super::events;
 use super::scene::Scene;
 use super::still;
 use super::style::{COLOURS, bounds};
@@ -51,6 +52,8 @@ pub(super) fn panels(model: &Equations, trajectory: &Trajectory) -> Vec<String> 
         energy.iter_mut().for_each(|value| *value -= start);
     }
     panels.push(chart("Energy", ("t", &times), &[(name, energy)], 2));
+
+    panels.extend(events::timeline(trajectory));
 
     let moving = (0..n).map(|i| (i, curve(1 + i))).filter(|(_, (_, values))| !is_constant(values));
     for (i, (name, values)) in moving.take(MOST_PORTRAITS) {

@@ -5,16 +5,16 @@ use std::fmt::Write;
 use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
 use qddot_algebra::Notation;
 use qddot_derive::{Derivation, Format, Inline, Part, Typesetter, as_title};
-use qddot_model::Equations;
+use qddot_model::{Equations, Model};
 use qddot_simulate::rounded;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::chart::sheet;
-use super::plots;
 use super::scene::{Kind, Scene, Track};
 use super::style::{COLOURS, colour, escape};
 use super::trajectory::Trajectory;
+use super::{events, plots};
 
 const STYLE: &str = include_str!("report.css");
 const SCRIPT: [&str; 2] = [include_str!("shapes.js"), include_str!("player.js")];
@@ -26,7 +26,8 @@ const RESOLUTION: f64 = 5000.0;
 const MOST_COORDINATES_FOR_STEPS: usize = 4;
 
 /// The page for a run.
-pub fn report(model: &Equations, trajectory: &Trajectory) -> String {
+pub fn report(model: &Model, trajectory: &Trajectory) -> String {
+    let (stated, model) = (model.by_name().equations_for_all_modes(), &model.equations());
     let failure = trajectory.summary.ending.fault().map(|fault| format!("the run failed {fault}"));
     let remarks: Vec<_> = [trajectory.summary.to_string()].into_iter().chain(failure).collect();
     let scene = Scene::new(model, trajectory);
@@ -38,8 +39,9 @@ pub fn report(model: &Equations, trajectory: &Trajectory) -> String {
     let legend: String = scene.legend.iter().enumerate().map(entry).collect();
     let remarks: String = remarks.iter().map(|remark| format!("<p class=\"remark\">{}</p>", escape(remark))).collect();
     let plots = sheet("", &plots::panels(model, trajectory));
+    let events = events::table(trajectory);
     let figure = crate::figure(model).map(|figure| figure.svg).unwrap_or_default();
-    let (derivation, parameters) = (figure + &derivation(model), parameters(model));
+    let (derivation, parameters) = (figure + &derivation(&stated), parameters(model));
     // No `<` may stand in a script element's text, whatever a label holds.
     let (data, script) = (scene_data(&scene).to_string().replace('<', "\\u003c"), SCRIPT.concat());
     let hint = if scene.planar { "Scroll with Ctrl to zoom." } else { "Drag to turn, scroll with Ctrl to zoom." };
@@ -55,7 +57,7 @@ pub fn report(model: &Equations, trajectory: &Trajectory) -> String {
 <select id="speed" aria-label="Speed"></select></div>
 <ul class="legend">{legend}<li class="hint">{hint}</li></ul></section>{remarks}
 <h2>Plots</h2><section id="plots">{plots}</section>
-<h2>Derivation</h2><section id="derivation">{derivation}</section>
+{events}<h2>Derivation</h2><section id="derivation">{derivation}</section>
 <h2>Parameters</h2><section id="parameters">{parameters}</section>
 <footer>Made by qddot {version}. Shapes are guessed from the model's geometry and inertia.</footer></main>
 <script id="scene" type="application/json">{data}</script>

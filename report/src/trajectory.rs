@@ -24,7 +24,7 @@ pub struct Trajectory {
 struct Sampler<F> {
     rows: Vec<Vec<f64>>,
     events: Vec<Event>,
-    /// The least time between two events that are kept, unless they are at one instant.
+    /// The least time between two events that are kept, if they are alike.
     spacing: f64,
     progress: F,
 }
@@ -35,7 +35,8 @@ impl<F: FnMut(f64) -> ControlFlow<()>> Observer<[f64]> for Sampler<F> {
     }
 
     fn event(&mut self, event: &Event) -> ControlFlow<()> {
-        if self.events.last().is_none_or(|last| event.time == last.time || event.time - last.time >= self.spacing) {
+        let mut recent = self.events.iter().rev().take_while(|kept| event.time - kept.time < self.spacing);
+        if !recent.any(|kept| kept.kind == event.kind && kept.name == event.name) {
             self.events.push(event.clone());
         }
         ControlFlow::Continue(())

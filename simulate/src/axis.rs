@@ -82,7 +82,7 @@ impl Axis {
 
 /// What can be swept: parameters, then whatever has an initial value or a law.
 fn sweepable(model: &Equations) -> impl Iterator<Item = Symbol> {
-    (model.parameters.iter().map(|parameter| parameter.symbol))
+    (model.parameters.iter().map(|parameter| parameter.symbol).filter(|&symbol| !model.is_function(symbol)))
         .chain(model.positions())
         .chain(model.rates())
         .chain(model.speeds.iter().map(|speed| speed.symbol))

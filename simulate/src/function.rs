@@ -37,7 +37,8 @@ impl Function {
         roots: &[Expr],
         effort: Optimisation,
     ) -> Self {
-        let lowering = Lowering::new(model.graph(), arguments, model.bindings(false).expect("only folding can fail"));
+        let lowering =
+            Lowering::new(model.graph(), arguments, model.bindings(false).expect("a simulation has checked them"));
         let program = lowering.program(roots);
         let pays =
             effort == Optimisation::Optimised || (effort == Optimisation::IfSmall && program.steps().len() <= SMALL);

@@ -40,6 +40,7 @@ impl Simulation {
     /// Compiles `model`, or refuses options that cannot be met.
     pub fn new(model: &Model, options: &Options) -> Result<Self, Diagnostic> {
         let model = model.equations_without_contacts();
+        model.bindings(false)?;
         let settings = Settings::new(&model, options)?;
         Ok(Self { system: System::new(model, settings)?, options: options.clone() })
     }

@@ -126,16 +126,17 @@ impl<'s> InitialStates<'s> {
         Self { system, quick }
     }
 
-    pub fn start(&mut self, swept: &[f64]) -> Result<Vec<f64>, Fault> {
+    /// The point, and whether it had to move to a stop.
+    pub fn start(&mut self, swept: &[f64]) -> Result<(Vec<f64>, bool), Fault> {
         let system = self.system;
         if let Some((function, indices)) = &mut self.quick {
             let mut point = system.blank_point(indices, swept);
             let (state, gaps) = function.call(&point).split_at(system.state_count);
             if state.iter().all(|value| value.is_finite()) && gaps.iter().all(|&gap| gap >= 0.0) {
                 point[1..=state.len()].copy_from_slice(state);
-                return Ok(point);
+                return Ok((point, false));
             }
         }
-        system.assemble(swept).map(|(.., point)| point)
+        system.assemble(swept).map(|(start, point)| (point, !start.notes.is_empty()))
     }
 }

@@ -48,6 +48,8 @@ pub struct SweepSummary {
     pub stopped: u64,
     /// Those that failed. They count towards neither error.
     pub failed: u64,
+    /// Those that would have started beyond a stop, and started at it.
+    pub moved_to_stop: u64,
     /// The largest error of an energy balance.
     pub energy_error: f64,
     /// The largest error of a constraint, if there are any.
@@ -63,7 +65,14 @@ impl fmt::Display for SweepSummary {
         let Self { runs, stopped, failed, .. } = self;
         let (finished, errors) = (runs - stopped - failed, errors(self.energy_error, self.constraint_error));
         let count = if *runs == 1 { "1 run".into() } else { format!("{runs} runs") };
-        write!(formatter, "{count}: {finished} finished, {stopped} stopped, {failed} failed; energy balances {errors}")
+        write!(
+            formatter,
+            "{count}: {finished} finished, {stopped} stopped, {failed} failed; energy balances {errors}"
+        )?;
+        match self.moved_to_stop {
+            0 => Ok(()),
+            moved => write!(formatter, "; {moved} would have started beyond a stop, and started at it"),
+        }
     }
 }
 
@@ -75,6 +84,9 @@ fn values_at(axes: &[Axis], mut index: u64) -> Vec<f64> {
     }
     values
 }
+
+/// How some runs went, and how many of them had to move to a stop to start.
+type Chunk = (Vec<Summary>, u64);
 
 pub(crate) struct Sweep<'s> {
     system: &'s System,
@@ -92,21 +104,28 @@ impl<'s> Sweep<'s> {
     }
 
     /// A function that does the chunk with a given first run, unless it is cancelled.
-    fn worker<'a>(&'a self, is_cancelled: &'a dyn Fn() -> bool) -> impl FnMut(u64) -> Option<Vec<Summary>> {
+    fn worker<'a>(&'a self, is_cancelled: &'a dyn Fn() -> bool) -> impl FnMut(u64) -> Option<Chunk> {
         let mut batch = Batch::new(self.system, is_cancelled);
         let mut starter = InitialStates::new(self.system, self.initial.as_ref());
         move |first| {
-            batch.run(first..self.total.min(first + self.chunk_size), |run| starter.start(&values_at(self.axes, run)))
+            let mut moved = 0;
+            let start = |run| {
+                let (point, has_moved) = starter.start(&values_at(self.axes, run))?;
+                moved += u64::from(has_moved);
+                Ok(point)
+            };
+            batch.run(first..self.total.min(first + self.chunk_size), start).map(|summaries| (summaries, moved))
         }
     }
 
     /// Hands on the next chunk's rows, and counts them in `tally`.
     fn hand_on(
         &self,
-        chunk: Vec<Summary>,
+        (chunk, moved): Chunk,
         tally: &mut SweepSummary,
         observer: &mut dyn Observer<SweepRow>,
     ) -> ControlFlow<()> {
+        tally.moved_to_stop += moved;
         chunk.into_iter().try_for_each(|summary| {
             let values = values_at(self.axes, tally.runs);
             tally.runs += 1;

@@ -1,14 +1,20 @@
 //! The contacts' forces at any point of a step, for the statuses that they have along it.
 
 use qddot_algebra::dot;
-use qddot_model::{ContactSolver, Direction, Element, ElementKind, Freedom, Problem, Status, polar};
+use qddot_model::{ContactSolver, Element, ElementKind, Freedom, Problem, Status, polar};
 use qddot_program::Evaluator;
 
+use super::heading::Heading;
 use crate::formulas::ContactFunctions;
 use crate::system::System;
 
 /// A force may pass its limit by this share of the largest, which is far more than the solver takes for rounding.
 const BAND: f64 = 1e-10;
+
+/// A slip is under way when holding it would take this many times its force.
+const UNDER_WAY: f64 = 1e4;
+
+const NEARLY_ALL: f64 = 0.9;
 
 pub(crate) struct Forces<'s> {
     system: &'s System,
@@ -22,13 +28,16 @@ pub(crate) struct Forces<'s> {
     pub are_constant: bool,
     /// Whether a solve has failed since the step began.
     pub has_failed: bool,
+    /// Whether the laws leave the forces open. One that is held may then fail to hold.
+    pub is_redundant: bool,
+    /// The frictions whose directions the solver finds: those that set out, and those that others hold along one line only.
+    turning: Vec<usize>,
+    /// In either case, the forces at the start of the step.
+    anchor: Option<Vec<f64>>,
     /// The last point, complete, and then the loads.
     arguments: Vec<f64>,
-    /// For each slip of several components, its direction at the start of the step, and a speed that is next to none.
-    ///
-    /// The force is against the slip or its opposite, whichever is nearer that direction. So it is smooth through zero,
-    /// where the step will be cut.
-    pub headings: Vec<Option<(Direction, f64)>>,
+    /// For each slip of several components that slides.
+    pub(super) headings: Vec<Option<Heading>>,
     /// For each element that is held, how far its force may pass its limit, and the size of that force.
     bands: Vec<(f64, f64)>,
     /// At the last point, negative where a force that holds has passed its limit.
@@ -50,6 +59,9 @@ impl<'s> Forces<'s> {
             response: None,
             are_constant: true,
             has_failed: false,
+            is_redundant: false,
+            turning: Vec::new(),
+            anchor: None,
             arguments: vec![0.0; system.point_size + reactions.loads.len()],
             headings: vec![None; reactions.elements.len()],
             bands: vec![(0.0, 1.0); reactions.elements.len()],
@@ -115,13 +127,14 @@ impl<'s> Forces<'s> {
 
     fn needs_response(&self) -> bool {
         let bears = |(element, status): (&Element, &Status)| {
-            *status == Status::Held || (element.is_loaded && *status != Status::Open)
+            matches!(status, Status::Held | Status::Poised(_)) || (element.is_loaded && *status != Status::Open)
         };
         self.elements.iter().zip(&self.solver.statuses).any(bears)
     }
 
     /// Chooses the statuses at `point`, and says whether there are any. With `responds` it finds the motion in any case.
     pub fn choose(&mut self, point: &[f64], freedoms: &[Freedom], responds: bool) -> bool {
+        self.solver.leads.fill(0.0);
         self.attempt(point, responds || self.needs_response(), |solver, problem| solver.solve(problem, freedoms))
     }
 
@@ -133,34 +146,95 @@ impl<'s> Forces<'s> {
             Status::Held | Status::Poised(_) => false,
         };
         self.are_constant = (0..self.elements.len()).all(is_constant);
+        let ContactSolver { statuses, forces, .. } = &mut self.solver;
+        let open = self.elements.iter().zip(&*statuses).filter(|pair| *pair.1 == Status::Open);
+        open.for_each(|(element, _)| forces[element.rows.clone()].fill(0.0));
+        // Where others can take its load, a friction that nears its limit is not about to slip. It yields by turning.
+        for (index, element) in self.elements.iter().enumerate().filter(|pair| pair.1.rows.len() > 1) {
+            let (force, direction) = polar(self.solver.forces[element.rows.clone()].iter().map(|force| -force));
+            let is_held = self.solver.statuses[index] == Status::Held;
+            if is_held
+                && self.solver.is_redundant()
+                && force > NEARLY_ALL * self.solver.breakaway(index)
+                && self.is_shared(index)
+            {
+                self.solver.statuses[index] = Status::Poised(direction);
+            }
+        }
+        let is_poised = |index: usize| matches!(self.solver.statuses[index], Status::Poised(_));
+        let sets_out = |index: usize| self.headings[index].is_some_and(|heading| heading.reach.is_some());
+        let all = 0..self.elements.len();
+        self.turning =
+            all.clone().filter(|&i| sets_out(i) || (is_poised(i) && self.elements[i].rows.len() > 1)).collect();
+        self.is_redundant = self.solver.is_redundant() || all.into_iter().any(is_poised);
+        self.anchor = (self.is_redundant || !self.turning.is_empty()).then(|| self.solver.forces.clone());
         self.balance(point);
         point.copy_from_slice(&self.arguments[..point.len()]);
         let solver = &self.solver;
         for (index, element) in self.elements.iter().enumerate() {
             let (force, direction) = polar(solver.forces[element.rows.clone()].iter().copied());
-            let beyond = if element.kind == ElementKind::Friction {
-                force - solver.breakaway(index)
-            } else {
-                -force * direction[0]
+            let beyond = match (element.kind, solver.statuses[index]) {
+                (_, Status::Sliding(_)) => -solver.excess(index),
+                (ElementKind::Friction, _) => force - solver.breakaway(index),
+                _ => -force * direction[0],
             };
             let size = solver.size * solver.units[element.rows.start];
-            self.bands[index] = (BAND * size + beyond.max(0.0), if size > 0.0 { size } else { 1.0 });
+            self.bands[index] = (BAND * size + 4.0 * beyond.max(0.0), if size > 0.0 { size } else { 1.0 });
+        }
+    }
+
+    /// Whether another friction is at rest beside this one.
+    fn is_shared(&self, element: usize) -> bool {
+        let is_at_rest = |index: usize| matches!(self.solver.statuses[index], Status::Held | Status::Poised(_));
+        (0..self.elements.len())
+            .any(|i| i != element && self.elements[i].kind == ElementKind::Friction && is_at_rest(i))
+    }
+
+    /// Sets the direction of each slip of several components, or the lead from which the solver finds it.
+    fn steer(&mut self, point: &[f64]) {
+        if self.headings.iter().all(Option::is_none) {
+            return;
+        }
+        let velocities = &self.gauges.call(point)[self.elements.len()..];
+        for (index, (element, heading)) in self.elements.iter().zip(&self.headings).enumerate() {
+            let (Some(heading), slip) = (heading, &velocities[element.rows.clone()]) else { continue };
+            let haste = heading.reach.map_or(0.0, |reach| dot(slip, slip).sqrt() / reach);
+            element.rows.clone().for_each(|row| self.solver.leads[row] = haste * velocities[row]);
+            if heading.reach.is_none() {
+                self.solver.statuses[index] = Status::Sliding(heading.along(slip));
+            }
+        }
+    }
+
+    /// Whether an element's slip was still setting out at the last point, with no end in sight.
+    pub(super) fn is_setting_out(&self, element: usize) -> bool {
+        self.headings[element].is_some_and(|heading| heading.reach.is_some()) && self.solver.excess(element) > 0.0
+    }
+
+    /// Lets each slip that is well under way give friction its direction again. The last point starts the next step.
+    pub(super) fn follow(&mut self) {
+        for index in 0..self.elements.len() {
+            let force = polar(self.solver.forces[self.elements[index].rows.clone()].iter().copied()).0;
+            let is_under_way = self.is_setting_out(index) && self.solver.excess(index) > UNDER_WAY * force;
+            if let Some(heading) = self.headings[index].as_mut().filter(|_| is_under_way) {
+                heading.reach = None;
+                self.turning.retain(|&other| other != index);
+            }
+        }
+        if self.turning.is_empty() && !self.is_redundant {
+            self.anchor = None;
         }
     }
 
     fn balance(&mut self, point: &[f64]) {
-        if self.headings.iter().any(Option::is_some) {
-            let velocities = &self.gauges.call(point)[self.elements.len()..];
-            for ((element, heading), status) in self.elements.iter().zip(&self.headings).zip(&mut self.solver.statuses)
-            {
-                if let Some((heading, crawl)) = heading {
-                    let slip = &velocities[element.rows.clone()];
-                    let way = if dot(slip, &heading[..slip.len()]) < 0.0 { -1.0 } else { 1.0 };
-                    *status = Status::Sliding(polar(slip.iter().zip(heading).map(|(s, u)| way * s + crawl * u)).1);
-                }
-            }
-        }
-        let is_solved = self.attempt(point, self.needs_response(), |solver, problem| solver.balance(problem));
+        self.steer(point);
+        let (anchor, turning) = (self.anchor.take(), std::mem::take(&mut self.turning));
+        let responds = anchor.is_some() || self.needs_response();
+        let is_solved = self.attempt(point, responds, |solver, problem| match &anchor {
+            Some(anchor) => solver.balance_near(problem, anchor, &|index| turning.contains(&index)),
+            None => solver.balance(problem),
+        });
+        (self.anchor, self.turning) = (anchor, turning);
         self.has_failed |= !is_solved;
 
         let (solver, count) = (&self.solver, self.functions.forces.len());
@@ -172,6 +246,7 @@ impl<'s> Forces<'s> {
             element.rows.clone().for_each(|row| rubbing[row] = if rubs { forces[row] } else { 0.0 });
             let limit = solver.breakaway(index) + band;
             match (element.kind, &forces[element.rows.clone()]) {
+                _ if rubs && self.turning.contains(&index) => self.margins.push(solver.excess(index) + band),
                 _ if solver.statuses[index] != Status::Held => {}
                 (ElementKind::Friction, [force]) => self.margins.extend([limit - force, limit + force]),
                 (ElementKind::Friction, force) => self.margins.push((limit * limit - dot(force, force)) / size),
@@ -191,6 +266,9 @@ impl<'s> Forces<'s> {
         if !self.are_constant {
             point.copy_from_slice(&self.arguments[..point.len()]);
         }
+        if let Some(anchor) = self.anchor.as_mut().filter(|_| !self.turning.is_empty()) {
+            anchor.copy_from_slice(&self.solver.forces);
+        }
         self.ranges.clear();
         self.ranges.extend(self.margins.iter().map(|&margin| (margin, margin)));
         self.has_failed = false;
@@ -204,8 +282,8 @@ impl<'s> Forces<'s> {
     /// The least speed of the slips that can turn.
     pub fn slowest_slip(&mut self, point: &[f64]) -> f64 {
         let velocities = &self.gauges.call(point)[self.elements.len()..];
-        let speed = |(element, heading): (&Element, &Option<(Direction, f64)>)| {
-            heading.map(|(_, crawl)| crawl + polar(velocities[element.rows.clone()].iter().copied()).0)
+        let speed = |(element, heading): (&Element, &Option<Heading>)| {
+            heading.map(|heading| heading.crawl + polar(velocities[element.rows.clone()].iter().copied()).0)
         };
         self.elements.iter().zip(&self.headings).filter_map(speed).fold(f64::INFINITY, f64::min)
     }

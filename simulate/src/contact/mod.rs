@@ -5,6 +5,7 @@
 //! and chooses the next statuses.
 
 mod forces;
+mod heading;
 mod impact;
 mod settle;
 mod watch;

@@ -91,11 +91,13 @@ impl<'s> Contacts<'s> {
             let loss = self.collide(point, &pressed, round < MOST_IMPACTS, None);
             *outcome.loss.get_or_insert(0.0) += loss.or_else(|_| self.collide(point, &touching, false, None))?;
         }
-        let resting = self.choose(point, &touching, &old)?;
+        // After an impact a slip has a direction of its own.
+        let setting_out: Vec<_> =
+            (0..old.len()).map(|i| outcome.loss.is_none() && self.forces.is_setting_out(i)).collect();
+        let resting = self.choose(point, &touching, &old, &setting_out)?;
         self.project(point);
-        self.set_bands(point, &resting);
+        self.set_bands(point, &resting, &setting_out);
         self.forces.adopt(point);
-        self.watch.is_redundant = self.forces.solver.is_redundant();
 
         for (index, element) in self.elements.iter().enumerate() {
             let [was_held, is_held] = [old[index], self.forces.solver.statuses[index]]
@@ -116,7 +118,13 @@ impl<'s> Contacts<'s> {
     }
 
     /// Solves for the statuses. Returns whether each element is at rest: a stop that touches, or a slip that is zero.
-    fn choose(&mut self, point: &mut [f64], touching: &[bool], old: &[Status]) -> Result<Vec<bool>, Stall> {
+    fn choose(
+        &mut self,
+        point: &mut [f64],
+        touching: &[bool],
+        old: &[Status],
+        setting_out: &[bool],
+    ) -> Result<Vec<bool>, Stall> {
         let elements = self.elements;
         loop {
             let (senses, velocities, mut freedoms) = (self.senses(point), self.gauges(point).1, Vec::new());
@@ -131,6 +139,7 @@ impl<'s> Contacts<'s> {
                 let (status, freedom) = match element.kind {
                     ElementKind::Friction if is_idle(index, &rests) => (Status::Open, Freedom::Fixed),
                     ElementKind::Friction if rests(index) => (Status::Held, Freedom::AtRest),
+                    ElementKind::Friction if setting_out[index] => (old[index], Freedom::Fixed),
                     ElementKind::Friction => (Status::Sliding(direction), Freedom::Fixed),
                     _ if rests(index) => (old[index], Freedom::AtRest),
                     _ => (Status::Open, Freedom::Fixed),

@@ -6,6 +6,7 @@
 use qddot_algebra::dot;
 use qddot_model::{Direction, ElementKind, Status, polar};
 
+use super::heading::Heading;
 use super::{Contacts, NEAR};
 use crate::bounds::{Bounds, Interval};
 use crate::control::Stall;
@@ -20,6 +21,9 @@ const UNDER_WAY: f64 = 1e3;
 
 /// A shape that lies on its plane has not struck it until it is this far in.
 const GRAZE: f64 = 1e-9;
+
+/// A slip is taken to turn by a radian in no less than this share of the run.
+const TURNING_TIME: f64 = 0.01;
 
 /// What must hold of an element's gap and velocity.
 #[derive(Clone, Copy)]
@@ -56,8 +60,6 @@ pub(super) struct Watch<'s> {
     probe: Probe<'s>,
     /// Whether each slip was within its noise at the start of the step.
     is_slow: Vec<bool>,
-    /// Whether the forces that hold depend on one another, so that they may fail to.
-    pub is_redundant: bool,
 }
 
 type Ranges<'a> = &'a dyn Fn(usize) -> Interval<f64>;
@@ -102,7 +104,6 @@ impl<'s> Watch<'s> {
             screen: functions.watched.bounds(),
             probe: Probe::new(&functions.watched, point_size),
             is_slow: vec![false; elements],
-            is_redundant: false,
         }
     }
 
@@ -113,8 +114,9 @@ impl<'s> Watch<'s> {
 }
 
 impl Contacts<'_> {
-    /// Gives each element the guard that goes with its status. Those that are `resting` get a band.
-    pub(super) fn set_bands(&mut self, point: &[f64], resting: &[bool]) {
+    /// Gives each element the guard that goes with its status. Those that are `resting` get a band, and a slip among
+    /// them sets out, as do those that `were_setting_out`.
+    pub(super) fn set_bands(&mut self, point: &[f64], resting: &[bool], were_setting_out: &[bool]) {
         let (gaps, velocities) = self.gauges(point);
         let looseness = (self.system.settings.tolerance / self.tolerance).max(1.0);
         for (index, element) in self.elements.iter().enumerate() {
@@ -137,14 +139,17 @@ impl Contacts<'_> {
             };
             self.watch.is_slow[index] = resting[index];
             self.forces.headings[index] = match solver.statuses[index] {
-                Status::Sliding(direction) if velocity.len() > 1 => Some((direction, noise)),
+                Status::Sliding(direction) if velocity.len() > 1 => {
+                    let reach = (noise * TURNING_TIME * self.system.duration()).max(f64::MIN_POSITIVE);
+                    Some(Heading {
+                        direction,
+                        crawl: noise,
+                        reach: (resting[index] || were_setting_out[index]).then_some(reach),
+                    })
+                }
                 _ => None,
             };
         }
-    }
-
-    fn watches_stillness(&self) -> bool {
-        self.watch.is_redundant || self.forces.solver.statuses.iter().any(|status| matches!(status, Status::Poised(_)))
     }
 
     /// Readies the guards for a step from `point`. Says whether a slip that can turn has died away, which no guard shows.
@@ -159,14 +164,15 @@ impl Contacts<'_> {
                 Guard::Along(_) if speed > UNDER_WAY * *band => *band = 0.0,
                 _ => {}
             }
-            if let Some((heading, crawl)) = &mut self.forces.headings[index] {
+            if let Some(heading) = &mut self.forces.headings[index] {
                 let is_slow = speed <= NEAR * noise;
                 has_stopped |= !std::mem::replace(&mut self.watch.is_slow[index], is_slow) && is_slow;
                 if !is_slow {
-                    (*heading, *guard, *crawl) = (direction, Guard::Along(direction), noise);
+                    (heading.direction, heading.crawl, *guard) = (direction, noise, Guard::Along(direction));
                 }
             }
         }
+        self.forces.follow();
         has_stopped
     }
 
@@ -174,7 +180,7 @@ impl Contacts<'_> {
     /// derivative at a stage inside it.
     pub fn is_clear(&mut self, step: &Step<f64>, inner: &[f64]) -> [bool; 2] {
         self.watch.screen.run(|index| enclose(step, inner, index));
-        let least = self.watch.guards.least(&|index| *self.watch.screen.output(index), self.watches_stillness());
+        let least = self.watch.guards.least(&|index| *self.watch.screen.output(index), self.forces.is_redundant);
         [
             least >= 0.0,
             self.forces.are_well_within_limits() && !self.functions.triggers.iter().any(|event| event.reads_forces),
@@ -183,7 +189,7 @@ impl Contacts<'_> {
 
     /// The first time from `start` to `end` at which a guard is crossed, but for those that [`Self::is_clear`] has cleared.
     pub fn first_crossing(&mut self, start: f64, end: f64, dense: &Dense, is_clear: [bool; 2]) -> Option<f64> {
-        let is_redundant = self.watches_stillness();
+        let is_redundant = self.forces.is_redundant;
         let Self { watch: Watch { guards, probe, .. }, forces, functions, system, .. } = self;
         let least = |range: Ranges| guards.least(range, is_redundant);
         let found = if is_clear[0] { None } else { first_negative(start, end, &mut Combined(probe, dense, least)) };

@@ -95,7 +95,13 @@ fn compare(text: &str, time: f64, reference: impl Fn((f64, u32)) -> Vector) -> u
         let expected = reference((time, steps));
         (0..expected.len()).map(|i| (run.last(&format!("q{i}")) - expected[i]).abs()).fold(0.0, f64::max)
     };
-    assert!([2000, 16_000, 128_000].into_iter().any(|steps| miss(steps) < 2e-3), "off by {}:\n{text}", miss(128_000));
+    let mut coarser = 0.0;
+    let converges = [2000, 16_000, 128_000].into_iter().map(miss).any(|miss| {
+        // A motion that is sensitive, as over a corner, shows its first order all the same.
+        let is_closing_in = std::mem::replace(&mut coarser, miss) > 5.0 * miss;
+        miss < 1e-3 || (is_closing_in && miss < 1e-2)
+    });
+    assert!(converges, "off by {coarser}:\n{text}");
     run.events.len()
 }
 

@@ -140,7 +140,13 @@ impl ContactSolver<'_> {
 
     fn by_urge(&self, index: usize, freedom: Freedom) -> Status {
         let (urge, direction) = self.urge(&self.elements[index]);
-        if urge > self.most_held(index, freedom) { slipping(freedom, direction) } else { Status::Held }
+        // A force that is right at its limit would pass it at once if it were held, and may still turn inward if not.
+        let is_poised = freedom == Freedom::AtRest && self.elements[index].rows.len() > 1;
+        if urge > self.most_held(index, freedom) * if is_poised { 1.0 - NEAR_ENOUGH } else { 1.0 } {
+            slipping(freedom, direction)
+        } else {
+            Status::Held
+        }
     }
 
     fn most_held(&self, index: usize, freedom: Freedom) -> f64 {

@@ -46,6 +46,8 @@ pub struct ContactSolver<'r> {
     pub statuses: Vec<Status>,
     /// For each row.
     pub forces: Vec<f64>,
+    /// For each row, what is added to its acceleration.
+    pub leads: Vec<f64>,
     /// The acceleration along each row, and then each load.
     pub motion: Vec<f64>,
     /// For each row, 1/√(its response to its own force). Forces over it and accelerations times it share one unit.
@@ -74,6 +76,7 @@ impl<'r> ContactSolver<'r> {
             elements,
             statuses: vec![Status::Open; elements.len()],
             forces: vec![0.0; rows.len()],
+            leads: vec![0.0; rows.len()],
             motion: vec![0.0; rows.len() + loads.len()],
             units: vec![1.0; rows.len()],
             size: 0.0,
@@ -100,16 +103,43 @@ impl<'r> ContactSolver<'r> {
 
     /// Finds the forces that go with the statuses, whether or not the laws of contact allow them. Says if there are any.
     pub fn balance(&mut self, problem: &mut Problem) -> bool {
-        self.measure(problem.response);
         self.forces.fill(0.0);
+        self.resist(problem, &|_| false);
+        self.converge(problem, &|_| false)
+    }
+
+    /// The same from the forces `anchor`: if there are many solutions, it finds one near those. Each friction that `turns`
+    /// resists its motion, whichever way that is, and holds if it can.
+    pub fn balance_near(&mut self, problem: &mut Problem, anchor: &[f64], turns: &dyn Fn(usize) -> bool) -> bool {
+        self.forces.copy_from_slice(anchor);
+        self.resist(problem, turns);
+        if !self.converge(problem, turns) {
+            return self.balance(problem);
+        }
+        for (index, element) in self.elements.iter().enumerate().filter(|pair| turns(pair.0)) {
+            let urge = self.urge(element).1;
+            if let Status::Sliding(direction) | Status::Poised(direction) = &mut self.statuses[index] {
+                *direction = urge;
+            }
+        }
+        true
+    }
+
+    /// Gives each friction that is not held, but those that it `spares`, the force that the present loads make.
+    fn resist(&mut self, problem: &mut Problem, spares: &dyn Fn(usize) -> bool) {
+        self.measure(problem.response);
         self.respond(problem);
-        for (index, element) in self.elements.iter().enumerate() {
+        for (index, element) in self.elements.iter().enumerate().filter(|pair| !spares(pair.0)) {
             if let Some((limit, direction)) = self.resistance(index) {
                 let limit = self.limits[limit];
                 element.rows.clone().zip(direction).for_each(|(row, along)| self.forces[row] = -limit * along);
             }
         }
-        self.converge(problem, &|_| false)
+    }
+
+    /// By how much the force that would hold a friction passes its sliding force.
+    pub fn excess(&self, element: usize) -> f64 {
+        self.urge(&self.elements[element]).0 - self.limits[2 * element]
     }
 
     /// Where `limits` has the force of a friction that is not held, and the direction that it resists.
@@ -125,7 +155,7 @@ impl<'r> ContactSolver<'r> {
         self.limits[index]
     }
 
-    pub(super) fn measure(&mut self, response: &[f64]) {
+    fn measure(&mut self, response: &[f64]) {
         let height = self.motion.len();
         for element in self.elements.iter().filter(|_| !response.is_empty()) {
             let own = element.rows.clone().map(|row| response[(1 + row) * height + row]).fold(0.0, f64::max);
@@ -138,6 +168,7 @@ impl<'r> ContactSolver<'r> {
         let mut columns = response.chunks_exact(self.motion.len().max(1));
         if let Some(free) = columns.next() {
             self.motion.copy_from_slice(free);
+            self.motion.iter_mut().zip(&self.leads).for_each(|(motion, lead)| *motion += lead);
         }
         for (column, &force) in columns.zip(&self.forces).filter(|pair| *pair.1 != 0.0) {
             self.motion.iter_mut().zip(column).for_each(|(motion, slope)| *motion += slope * force);
