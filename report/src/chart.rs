@@ -104,12 +104,14 @@ pub fn axes(across: &Scale, up: &Scale, names: [&str; 2]) -> String {
     format!("<path class=\"g\" d=\"{grid}\"/><path class=\"a\" d=\"M{left} {top}V{bottom}H{right}\"/>{labels}")
 }
 
-/// One panel. Its `curves` share the values `across`, and are named in a legend if there are several.
+/// One panel. Its `curves` share the values `across`, and are named in a legend if there are several. A dashed line
+/// stands at each of `marks`.
 pub fn chart(
     title: &str,
     (name, across): (&str, &[f64]),
     curves: &[(String, Vec<f64>)],
     first_colour: usize,
+    marks: &[f64],
 ) -> String {
     let is_monotonic = across.is_sorted();
     let (right, bottom) = (PANEL[0] - 18.0, PANEL[1] - 44.0);
@@ -118,6 +120,11 @@ pub fn chart(
     let y = Scale::new(bounds(curves.iter().flat_map(|curve| curve.1.iter().copied())), 0.05, (bottom, top));
     let x = Scale::new(bounds(across.iter().copied()), if is_monotonic { 0.0 } else { 0.04 }, (margin(&y), right));
     panel += &axes(&x, &y, [name, if let [(only, _)] = curves { only } else { "" }]);
+    if !marks.is_empty() {
+        let lines: String = marks.iter().map(|&mark| format!("M{:.1} {top}V{bottom}", x.at(mark))).collect();
+        let _ =
+            write!(panel, "<path stroke=\"#d9a441\" stroke-opacity=\".5\" stroke-dasharray=\"3 3\" d=\"{lines}\"/>");
+    }
     for (index, (_, values)) in curves.iter().enumerate() {
         let points: Vec<_> = across.iter().zip(values).map(|(&a, &b)| [x.at(a), y.at(b)]).collect();
         let _ =

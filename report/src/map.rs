@@ -75,7 +75,10 @@ impl SweepPlot {
             self.stop.map_or(format!("{name}: final {quantity}"), |stop| format!("{name}: time until {stop}"));
         let [across, up] = &self.axes[..] else {
             let across: Vec<_> = (0..self.axes[0].count).map(|index| self.axes[0].value(index)).collect();
-            return sheet(&heading, &[chart("Sweep", (&self.axes[0].name, &across), &[(quantity, self.values)], 0)]);
+            return sheet(
+                &heading,
+                &[chart("Sweep", (&self.axes[0].name, &across), &[(quantity, self.values)], 0, &[])],
+            );
         };
         map(&heading, [across, up], &quantity, &self.values)
     }

@@ -24,6 +24,8 @@ pub fn plot(model: &Equations, trajectory: &Trajectory) -> String {
 
 pub(super) fn panels(model: &Equations, trajectory: &Trajectory) -> Vec<String> {
     let (n, times) = (model.coordinates.len(), trajectory.column(0));
+    let mut marks: Vec<_> = trajectory.events.iter().map(|event| event.time).collect();
+    marks.dedup();
     let curve = |index: usize| (trajectory.columns[index].clone(), trajectory.column(index));
     let kinds = [
         ("Coordinates", n),
@@ -40,7 +42,7 @@ pub(super) fn panels(model: &Equations, trajectory: &Trajectory) -> Vec<String> 
         let curves = (first..first + count).map(curve).filter(|curve| !is_idle(&curve.1));
         for group in grouped(curves) {
             let colour = trajectory.columns[first..].iter().position(|name| *name == group[0].0).unwrap_or(0);
-            panels.push(chart(title, ("t", &times), &group, colour));
+            panels.push(chart(title, ("t", &times), &group, colour, &marks));
         }
         first += count;
     }
@@ -51,13 +53,13 @@ pub(super) fn panels(model: &Equations, trajectory: &Trajectory) -> Vec<String> 
         name = "change from the start".into();
         energy.iter_mut().for_each(|value| *value -= start);
     }
-    panels.push(chart("Energy", ("t", &times), &[(name, energy)], 2));
+    panels.push(chart("Energy", ("t", &times), &[(name, energy)], 2, &marks));
 
     panels.extend(events::timeline(trajectory));
 
     let moving = (0..n).map(|i| (i, curve(1 + i))).filter(|(_, (_, values))| !is_constant(values));
     for (i, (name, values)) in moving.take(MOST_PORTRAITS) {
-        panels.push(chart("Phase portrait", (&name, &values), &[curve(1 + n + i)], i));
+        panels.push(chart("Phase portrait", (&name, &values), &[curve(1 + n + i)], i, &[]));
     }
     panels
 }
