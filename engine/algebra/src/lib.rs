@@ -17,6 +17,7 @@ mod construct;
 mod differentiate;
 mod estimate;
 mod evaluate;
+mod factor;
 mod fingerprint;
 mod formula;
 mod function;
@@ -42,6 +43,7 @@ mod unspecified;
 mod zero;
 
 pub use evaluate::{Undefined, Values};
+pub use factor::{Factorizer, Factors};
 pub use fingerprint::Fingerprint;
 pub use formula::Formula;
 pub use function::{BinaryFunction, Function};

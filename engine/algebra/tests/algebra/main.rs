@@ -1,6 +1,7 @@
 //! The algebra through its public API.
 
 mod derivatives;
+mod factoring;
 mod kinks;
 mod limits;
 mod simplifying;
