@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use qddot_analysis::equations_near;
 use qddot_model::{Equations, Model};
 
 use crate::analysis::{
-    Analysis, Check, Equilibrium, EquilibriumOptions, Evaluation, LinearFormulas, Linearization, LinearizeOptions,
+    Analysis, Check, Equilibria, Equilibrium, EquilibriumOptions, Evaluation, LinearFormulas, Linearization,
+    LinearizeOptions,
 };
 use crate::codegen::{Code, Compiled, Extra, Generator};
 use crate::verify::{self, Focus, Report};
@@ -47,27 +49,40 @@ impl Mechanism {
     /// The accelerations, multipliers, outputs and energies at `state`.
     pub fn evaluate(&self, state: &State) -> Result<Analysis<Evaluation>, Error> {
         let equations = self.equations_for(state)?;
-        qddot_analysis::evaluate(&equations, &state.values(&equations)?).map(Analysis)
+        qddot_analysis::evaluate(&self.0, &state.values(&equations)?).map(Analysis)
     }
 
     /// The degrees of freedom, the kind of each constraint, and what is conserved. `state` serves only for the rank of
     /// the constraints.
     pub fn check(&self, state: &State) -> Result<Analysis<Check>, Error> {
         let equations = self.equations_for(state)?;
-        let values = if equations.constraints.is_empty() { None } else { state.values_if_known(&equations)? };
-        qddot_analysis::check(&equations, values.as_ref()).map(Analysis)
+        let values = if equations.constraints.len() == equations.joints.len() {
+            None
+        } else {
+            state.values_if_known(&equations)?
+        };
+        qddot_analysis::check(&self.0.by_name().equations(), values.as_ref()).map(Analysis)
     }
 
     /// A state of rest, searched for from `guess`.
     pub fn equilibrium(&self, guess: &State, options: &EquilibriumOptions) -> Result<Analysis<Equilibrium>, Error> {
         let equations = self.equations_for(guess)?;
-        qddot_analysis::equilibrium(&equations, guess.values_if_known(&equations)?.as_ref(), options).map(Analysis)
+        qddot_analysis::rest_among_contacts(&self.0, guess.values_if_known(&equations)?.as_ref(), options).map(Analysis)
+    }
+
+    /// Every state of rest, with when it exists and when it is stable. With the cyclic coordinates in `reduce`
+    /// eliminated, every steady motion that has the momenta of `state`. The parameters need no values.
+    pub fn equilibria(&self, state: &State, reduce: &[String]) -> Result<Analysis<Equilibria>, Error> {
+        let values = state.values_if_known(&self.equations_for(state)?)?;
+        qddot_analysis::equilibria(&self.0.by_name().equations_without_contacts(), values.as_ref(), reduce)
+            .map(Analysis)
     }
 
     /// A, B, C and D about `state`, with the eigenvalues and modes.
     pub fn linearize(&self, state: &State, options: &LinearizeOptions) -> Result<Analysis<Linearization>, Error> {
-        let equations = self.equations_for(state)?;
-        qddot_analysis::linearize(&equations, &state.values(&equations)?, options).map(Analysis)
+        let values = state.values(&self.equations_for(state)?)?;
+        let (equations, moved) = equations_near(&self.0, Some(values.clone()), options.at_equilibrium, false)?;
+        qddot_analysis::linearize(&equations, &moved.unwrap_or(values), options).map(Analysis)
     }
 
     /// The linear equations about `state` as formulas, for which the parameters need no values.
@@ -76,8 +91,8 @@ impl Mechanism {
         state: &State,
         options: &LinearizeOptions,
     ) -> Result<Analysis<LinearFormulas>, Error> {
-        let equations = self.equations_for(state)?;
-        let values = state.values_if_known(&equations)?;
+        let values = state.values_if_known(&self.equations_for(state)?)?;
+        let (equations, values) = equations_near(&self.0, values, options.at_equilibrium, true)?;
         qddot_analysis::linearize_in_formulas(&equations, values.as_ref(), options).map(Analysis)
     }
 

@@ -4,18 +4,25 @@
 //! in any release.
 
 mod check;
+mod contacts;
 mod delays;
 mod equilibrium;
 mod evaluate;
 mod formulas;
 mod linear;
 mod names;
+mod setting;
 mod solve;
+mod symbolic;
 
 pub use check::{Check, Conserved, ConstraintClass, ConstraintKind, Obstruction, check};
-pub use equilibrium::{Equilibrium, EquilibriumOptions, equilibrium};
+pub use contacts::{equations_near, rest_among_contacts};
+pub use equilibrium::{Entry, Equilibria, Equilibrium, EquilibriumOptions, Rest, Section, equilibria, equilibrium};
 pub use evaluate::{Evaluation, evaluate};
 pub use formulas::Formulas;
 pub use linear::{
-    LinearFormulas, Linearization, LinearizeOptions, Mode, OperatingPoint, linearize, linearize_in_formulas,
+    LinearFormulas, Linearization, LinearizeOptions, Mode, NormalMode, OperatingPoint, Oscillations, Quantity,
+    SecondOrder, linearize, linearize_in_formulas,
 };
+pub use setting::Momentum;
+pub use symbolic::{Condition, Relation, Requirement};

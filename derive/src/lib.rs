@@ -23,6 +23,7 @@ mod figure;
 mod matrix;
 mod names;
 mod render;
+mod results;
 mod short;
 #[cfg(test)]
 mod tests;
@@ -35,3 +36,4 @@ pub use document::{Format, Typesetter};
 pub use figure::Figure;
 pub use qddot_model::{Diagnostic, ErrorKind, Model, Place, Resolver, Source};
 pub use render::{Inline, Part};
+pub use results::Filling;

@@ -13,7 +13,8 @@ mod style;
 mod trajectory;
 
 pub use analysis::{
-    check_text, equilibrium_document, evaluation_text, linear_formulas_document, linearization_text, number,
+    Layout, check_document, check_text, equilibria_document, equilibrium_document, evaluation_text,
+    linear_formulas_document, linearization_text, number, potential_plot,
 };
 pub use figure::figure;
 pub use map::SweepPlot;

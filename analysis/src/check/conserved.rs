@@ -1,7 +1,7 @@
 //! Jacobi's integral and the momenta of cyclic coordinates.
 
 use qddot_algebra::{Expr, Function, Node, Symbol, Tape};
-use qddot_model::{AccelerationConstraint, ForwardDynamics};
+use qddot_model::{AccelerationConstraint, Constraint, Event, ForwardDynamics, Stop};
 
 use super::samples::Samples;
 
@@ -39,8 +39,8 @@ pub(super) fn find(samples: &Samples) -> Vec<(Conserved, Expr)> {
     let own = [model.positions(), model.rates()].concat();
     let is_switched =
         graph.symbols_in(&jumps).iter().any(|&symbol| !graph.info(symbol).constant && !own.contains(&symbol));
-    let jacobi = (idle && !is_switched && samples.vanish(&[power])[0]).then(|| {
-        let value = graph.expr(graph.dot(&rates, &equations.momenta) - model.lagrangian);
+    let value = graph.expr(graph.dot(&rates, &equations.momenta) - model.lagrangian);
+    let jacobi = (idle && !is_switched && samples.vanish(&[power])[0] && survives(samples, value, None)).then(|| {
         let is_energy = graph.all_vanish(&[graph.expr(value - (model.kinetic + model.potential))]);
         (if is_energy { Conserved::Energy } else { Conserved::Jacobi }, value)
     });
@@ -49,8 +49,39 @@ pub(super) fn find(samples: &Samples) -> Vec<(Conserved, Expr)> {
     let pushes: Vec<_> =
         [&equations.gradient, &forces].into_iter().chain(columns).map(|push| samples.vanish(push)).collect();
     let cyclic = (0..rates.len()).filter(|&i| pushes.iter().all(|push| push[i]) && equations.momenta[i] != Expr::ZERO);
+    let cyclic = cyclic.filter(|&i| {
+        let across = graph.derivatives(&graph.switches(&jumps), model.coordinates[i].symbol);
+        !samples.vanish(&across).contains(&false) && survives(samples, equations.momenta[i], Some(i))
+    });
     let momenta = cyclic.map(|i| (Conserved::Momentum(model.coordinates[i].symbol), equations.momenta[i]));
     jacobi.into_iter().chain(momenta).collect()
+}
+
+/// Whether no stop, friction or event changes `quantity`: the momentum of the coordinate at this index, or else Jacobi's
+/// integral.
+fn survives(samples: &Samples, quantity: Expr, coordinate: Option<usize>) -> bool {
+    let (model, graph) = (samples.model, samples.model.graph());
+    let vanishes = |expr: Expr| samples.vanish(&[expr])[0];
+    let is_across = |contact: &Constraint| coordinate.is_some_and(|i| vanishes(contact.row[i]));
+    // A ratchet closes with no impact, as its slip comes to zero.
+    let is_harmless = |stop: &Stop| {
+        let is_elastic = stop.constraint.on_positions.is_none() || vanishes(graph.expr(stop.restitution - 1));
+        let is_fixed = vanishes(samples.explicit_rates(&[stop.gap])[0])
+            && vanishes(graph.substitute(&[stop.constraint.on_rates], &zeroed(model.rates()))[0]);
+        is_across(&stop.constraint) || coordinate.is_none() && is_elastic && is_fixed
+    };
+    let keeps = |event: &Event| {
+        let sets_speed = event.set.iter().any(|set| model.named_speeds().iter().any(|speed| speed.symbol == set.0));
+        let change = graph.expr(graph.substitute(&[quantity], &event.set)[0] - quantity);
+        event.strikes.iter().all(is_across) && !sets_speed && vanishes(change)
+    };
+    model.stops.iter().all(is_harmless)
+        && model.frictions.iter().all(|friction| friction.force == Expr::ZERO || friction.slips.iter().all(is_across))
+        && model.events.iter().all(keeps)
+}
+
+fn zeroed(symbols: Vec<Symbol>) -> Vec<(Symbol, Expr)> {
+    symbols.into_iter().map(|symbol| (symbol, Expr::ZERO)).collect()
 }
 
 /// Whether the reaction is zero at every state, to rounding beside the other forces.

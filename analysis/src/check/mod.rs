@@ -14,6 +14,7 @@ pub use frobenius::Obstruction;
 use samples::Samples;
 
 use crate::formulas::Formulas;
+use crate::setting::Setting;
 
 /// The findings of [`check`].
 #[derive(Clone, Debug, Serialize)]
@@ -21,8 +22,17 @@ use crate::formulas::Formulas;
 pub struct Check {
     /// The coordinates less the independent constraints.
     pub degrees_of_freedom: usize,
-    /// Each constraint, by name.
+    /// Each constraint, by name. The unit norm of a joint's quaternion is none.
     pub constraints: IndexMap<String, ConstraintClass>,
+    /// The names of the stops. They take no degree of freedom while they are open.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stops: Vec<String>,
+    /// The names of the dry frictions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub frictions: Vec<String>,
+    /// The names of the events.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<String>,
     /// The rank of K at the state, if there was one.
     pub rank: Option<usize>,
     /// Frobenius's verdict on all the constraints together.
@@ -76,21 +86,33 @@ pub fn check(model: &Equations, state: Option<&Values>) -> Result<Check, Diagnos
     let samples = Samples { model, states };
     let sides: Vec<_> = model.constraints.iter().map(|c| graph.expr(c.left - c.right)).collect();
     let are_fixed = graph.vanish(&samples.explicit_rates(&model.with_ties(&sides)));
-    let classes = model.constraints.iter().zip(are_fixed).map(|(constraint, is_fixed)| {
-        let kind = if constraint.on_positions.is_some() { ConstraintKind::Position } else { ConstraintKind::Velocity };
-        (constraint.name.clone(), ConstraintClass { kind, time_dependent: !is_fixed, redundant: constraint.redundant })
-    });
+    let classes =
+        model.constraints.iter().zip(are_fixed).filter(|pair| !model.is_norm(pair.0)).map(|(constraint, is_fixed)| {
+            let kind =
+                if constraint.on_positions.is_some() { ConstraintKind::Position } else { ConstraintKind::Velocity };
+            (
+                constraint.name.clone(),
+                ConstraintClass { kind, time_dependent: !is_fixed, redundant: constraint.redundant },
+            )
+        });
     let obstruction = frobenius::obstruction(&samples);
     let (quantities, values): (Vec<_>, Vec<_>) = conserved::find(&samples).into_iter().unzip();
+    let values = model.velocities().written_in(&values);
     let name = |quantity: &Conserved| match *quantity {
         Conserved::Momentum(q) => format!("momentum:{}", graph.name(q)),
         Conserved::Energy | Conserved::Jacobi => "jacobi".into(),
     };
     let conserved: Vec<_> = quantities.iter().map(name).collect();
+    let lawful = model.rewritten(|exprs| model.with_function_laws(exprs));
+    let setting = state.map(|state| Setting::new(model, Some(state), &[])).transpose()?;
+    let rank = setting.and_then(|setting| lawful.manifold().rank(&setting.values)?.checked_sub(model.joints.len()));
     Ok(Check {
         degrees_of_freedom: model.degrees_of_freedom(),
         constraints: classes.collect(),
-        rank: if model.constraints.is_empty() { Some(0) } else { state.and_then(|state| model.manifold().rank(state)) },
+        stops: model.stops.iter().map(|stop| stop.constraint.name.clone()).collect(),
+        frictions: model.frictions.iter().map(|friction| friction.name.clone()).collect(),
+        events: model.events.iter().map(|event| event.name.clone()).collect(),
+        rank: if model.constraints.len() == model.joints.len() { Some(0) } else { rank },
         integrable: obstruction.is_none(),
         conserved_formulas: Formulas { exprs: conserved.iter().cloned().zip(values).collect(), model: model.clone() },
         obstruction,

@@ -40,7 +40,7 @@ pub(super) fn balances(
         };
         if side(false) == Expr::ZERO { (side(true), Expr::ZERO) } else { (side(false), side(true)) }
     };
-    conditions.iter().map(balance).filter(|(left, right)| left != right).collect()
+    model.with_names(conditions).iter().map(balance).filter(|(left, right)| left != right).collect()
 }
 
 /// `conditions` with each `abs`, `sign`, `min` and `max` of the unknowns replaced by the branch that `solution` is on.

@@ -1,5 +1,6 @@
 //! Statics: the conditions for rest by virtual work, solved in formulas where they are linear, and in numbers.
 
+mod all;
 mod formulas;
 mod newton;
 mod root;
@@ -13,7 +14,10 @@ use serde::Serialize;
 use crate::delays::delays;
 use crate::formulas::Formulas;
 use crate::names::{named_values, names, symbols_named};
+use crate::setting::{Momentum, Setting};
 use crate::solve::MOST_COORDINATES;
+pub use all::{Entry, Equilibria, Rest, Section, equilibria};
+pub(crate) use all::{nearest, refusal};
 use formulas::{balances, closed_form};
 use newton::GaussNewton;
 use root::Root;
@@ -24,6 +28,8 @@ use root::Root;
 pub struct EquilibriumOptions {
     /// The unknowns: coordinates, parameters, inputs or first-order states. If empty, the coordinates and those states.
     pub solve: Vec<String>,
+    /// Cyclic coordinates to eliminate first. Their momenta are the state's, and the rest is then a steady motion.
+    pub reduce: Vec<String>,
 }
 
 /// A state of rest. Past 30 coordinates it is in numbers only.
@@ -45,6 +51,12 @@ pub struct Equilibrium {
     /// The symbol of each of `values`.
     #[serde(skip)]
     pub symbols: IndexMap<String, Symbol>,
+    /// The coordinates that were eliminated. The rate of each is among the `values`.
+    #[serde(skip)]
+    pub momenta: Vec<Momentum>,
+    /// Whether some friction bears no force here, and so could hold the mechanism nearby as well.
+    #[serde(skip)]
+    pub needs_no_friction: bool,
 }
 
 impl Equilibrium {
@@ -54,7 +66,14 @@ impl Equilibrium {
             "the conditions do not fix {}; this is the solution nearest the guess",
             self.undetermined.join(", ")
         );
-        (!self.undetermined.is_empty()).then(|| Diagnostic::new(message).into_note())
+        let friction =
+            self.needs_no_friction.then(|| "friction can also hold the mechanism near this equilibrium".into());
+        (!self.undetermined.is_empty()).then_some(message).or(friction).map(|text| Diagnostic::new(text).into_note())
+    }
+
+    /// Puts the solution into `state`.
+    pub(crate) fn assign(&self, state: &mut Values) {
+        self.values.iter().for_each(|(name, &value)| state[self.symbols[name]] = value);
     }
 }
 
@@ -66,19 +85,28 @@ pub fn equilibrium(
     guess: Option<&Values>,
     options: &EquilibriumOptions,
 ) -> Result<Equilibrium, Diagnostic> {
+    let setting = Setting::new(model, guess, &options.reduce)?;
+    let (model, graph) = (&setting.model, setting.model.graph());
     let state: Vec<_> = model.positions().into_iter().chain(model.states.iter().map(|state| state.symbol)).collect();
-    let others = model.parameters.iter().map(|p| p.symbol).chain(model.inputs.iter().map(|input| input.symbol));
-    let choices: Vec<_> = state.iter().copied().chain(others).collect();
+    let parameters = model.parameters.iter().map(|p| p.symbol).filter(|&symbol| !model.is_function(symbol));
+    let choices: Vec<_> =
+        state.iter().copied().chain(parameters).chain(model.inputs.iter().map(|u| u.symbol)).collect();
     let named = symbols_named(model, &options.solve, &choices, "a coordinate, parameter, input or first-order state")?;
     let unknowns = if named.is_empty() { state } else { named };
-    let without_value = model.parameters.iter().filter(|p| p.value.is_none() && unknowns.contains(&p.symbol));
-    let ones: Vec<_> = without_value.map(|parameter| (parameter.symbol, 1.0)).collect();
-    let guess = guess.cloned().map_or_else(|| model.initial_values_with(&ones), Ok)?;
-    Ok(solve(model, &guess, &unknowns)?)
+    let is_given = |symbol: &Symbol| unknowns.contains(symbol) || model.law_of(*symbol).is_some();
+    let (given, missing): (Vec<_>, Vec<_>) = setting.without_value.iter().copied().partition(is_given);
+    if !missing.is_empty() {
+        let known = model.parameters.iter().map(|p| p.symbol).filter(|symbol| !missing.contains(symbol));
+        let error = model.initial_values_with(&known.map(|symbol| (symbol, 1.0)).collect::<Vec<_>>()).err();
+        return Err(error.unwrap_or_else(|| Diagnostic::new(format!("`{}` has no value", graph.name(missing[0])))));
+    }
+    let mut guess = setting.values.clone();
+    given.into_iter().for_each(|symbol| guess[symbol] = 1.0);
+    Ok(solve(&setting, &guess, &unknowns)?)
 }
 
-fn solve(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Result<Equilibrium, StateError> {
-    let graph = model.graph();
+fn solve(setting: &Setting, guess: &Values, unknowns: &[Symbol]) -> Result<Equilibrium, StateError> {
+    let (model, graph) = (&setting.model, setting.model.graph());
     let still: Vec<_> =
         [model.rates(), model.accelerations()].concat().into_iter().map(|rate| (rate, Expr::ZERO)).collect();
     let mut values = guess.clone();
@@ -104,7 +132,7 @@ fn solve(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Result<Equil
         model.positions().into_iter().map(|q| format!("the force on `{}`", graph.name(q))).chain(labels).collect();
 
     let conditions = [&forces[..], &others].concat();
-    let expanded = at_rest(&expand(model, &conditions, unknowns, |_| true), &values);
+    let expanded = at_rest(&model.with_function_laws(&expand(model, &conditions, unknowns, |_| true)), &values);
     let multipliers: Vec<_> = model.acceleration_constraints().iter().map(|condition| condition.multiplier).collect();
     let all = [unknowns, &multipliers].concat();
 
@@ -132,19 +160,34 @@ fn solve(model: &Equations, guess: &Values, unknowns: &[Symbol]) -> Result<Equil
     let is_readable = model.coordinates.len() <= MOST_COORDINATES;
     let only_at_time = (!holds_at_all_times(model, &expanded, &values)).then(|| values[model.time]);
 
+    for momentum in &setting.momenta {
+        values[momentum.rate] = setting.numbers().estimate(momentum.rate_formula, &values);
+    }
+
+    // Along the velocities, the multiplier of a joint's norm drops out.
+    let norms = model.multipliers().into_iter().filter(|multiplier| !model.reported_multipliers().contains(multiplier));
+    let along = graph
+        .substitute(&model.velocities().project(&forces), &norms.map(|norm| (norm, Expr::ZERO)).collect::<Vec<_>>());
+    let conditions = [along, others].concat();
+
     let model = model.clone();
     // The formulas would otherwise take |k| for k, in a parameter whose solution has left the sign of its default.
     for &unknown in unknowns.iter().filter(|&&unknown| values[unknown] * guess[unknown] < 0.0) {
         model.graph().describe(unknown, |info| info.sign = None);
     }
     let solved = if is_readable { closed_form(&model, &symbolic, &determined, &values) } else { Vec::new() };
-    let shown = [unknowns, &model.multipliers()].concat();
+    let rates: Vec<_> = setting.momenta.iter().map(|momentum| momentum.rate).collect();
+    let shown = [unknowns, &model.reported_multipliers(), &rates].concat();
+    let solved = solved.into_iter().filter(|entry| shown.contains(&entry.0));
+    let exprs = solved.map(|(x, value)| (graph.name(x), value)).collect();
     Ok(Equilibrium {
         values: named_values(&model, &shown, &values),
-        symbols: names(&model, shown.clone()).into_iter().zip(shown).collect(),
+        symbols: names(&model, shown.clone()).into_iter().zip(shown.clone()).collect(),
         conditions: if is_readable { balances(&model, &conditions, &all, &values) } else { Vec::new() },
-        undetermined: names(&model, undetermined),
-        formulas: Formulas { exprs: solved.into_iter().map(|(x, value)| (graph.name(x), value)).collect(), model },
+        undetermined: names(&model, undetermined.into_iter().filter(|x| shown.contains(x))),
+        formulas: Formulas { exprs, model },
+        momenta: setting.momenta.clone(),
+        needs_no_friction: false,
         only_at_time,
     })
 }

@@ -148,12 +148,13 @@ impl<'a> GaussNewton<'a> {
         Some(iterate)
     }
 
-    /// Gives `unknown` its first guess again if the root holds as well there: it may have mattered only on the way.
-    pub fn put_back(&self, unknown: Symbol, guess: f64, values: &mut Values, root: &Iterate) {
-        let (found, good_enough) = (std::mem::replace(&mut values[unknown], guess), root.worst().1.max(1e-14));
+    /// Gives `unknowns` their first guess again if the root holds as well there: they may have mattered only on the way.
+    pub fn put_back(&self, unknowns: &[Symbol], guess: &Values, values: &mut Values, root: &Iterate) {
+        let (found, good_enough) = (values.of(unknowns), root.worst().1.max(1e-14));
+        values.assign(unknowns, &guess.of(unknowns));
         let holds = |(residual, scale): (&f64, &f64)| residual.abs() <= good_enough * scale;
         if !self.residuals.evaluate(values).is_ok_and(|residuals| residuals.iter().zip(&root.scales).all(holds)) {
-            values[unknown] = found;
+            values.assign(unknowns, &found);
         }
     }
 

@@ -66,7 +66,7 @@ impl GaussNewton<'_> {
     }
 
     /// An unknown that seems free only because a function of it has come to its asymptote.
-    fn only_fades(&self, values: &Values, iterate: &Iterate) -> Option<Root> {
+    pub fn only_fades(&self, values: &Values, iterate: &Iterate) -> Option<Root> {
         self.residuals.saturated(values).into_iter().find_map(|(argument, fading)| {
             let unknown =
                 self.undetermined(iterate).into_iter().find(|&x| self.model.graph().mentions(argument, &[x]))?;
@@ -95,7 +95,8 @@ impl GaussNewton<'_> {
         let at_zero = signs.copied().filter(|&sign| graph.evaluate(&[sign], values) == Ok(vec![0.0]));
         let (fixed, mut undetermined) = (graph.symbols_in(&at_zero.collect::<Vec<_>>()), self.undetermined(root));
         undetermined.retain(|unknown| !fixed.contains(unknown));
-        undetermined.iter().for_each(|&unknown| self.put_back(unknown, guess[unknown], values, root));
+        self.put_back(&undetermined, guess, values, root);
+        undetermined.chunks(1).for_each(|unknown| self.put_back(unknown, guess, values, root));
         Root::Found { undetermined }
     }
 

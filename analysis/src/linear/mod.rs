@@ -2,16 +2,25 @@
 //!
 //! The equations are differentiated with their multipliers in them, so a constraint's force lends its stiffness.
 
+mod attitudes;
 mod formulas;
 mod modes;
 mod motion;
 mod numbers;
+mod oscillations;
 mod plan;
 mod point;
+mod rest;
+mod second_order;
+mod slopes;
 mod states;
 
 pub use formulas::{LinearFormulas, linearize_in_formulas};
 pub use modes::Mode;
+pub(crate) use modes::roots;
 pub use numbers::{Linearization, linearize};
+pub use oscillations::{NormalMode, Oscillations, Quantity};
 pub use plan::LinearizeOptions;
 pub use point::OperatingPoint;
+pub(crate) use rest::stop;
+pub use second_order::SecondOrder;

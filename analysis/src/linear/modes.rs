@@ -34,7 +34,9 @@ pub(super) fn eigenvalues(a: &DMatrix<f64>) -> Result<Vec<[f64; 2]>, StateError>
         found.push([core[(k, k)] + 0.0, 0.0]);
         core = core.remove_row(k).remove_column(k);
     }
-    nalgebra::linalg::balancing::balance_parlett_reinsch(&mut core);
+    if !core.is_empty() {
+        nalgebra::linalg::balancing::balance_parlett_reinsch(&mut core);
+    }
     // So does taking out a kernel that no single state shows, such as the drift of a whole molecule.
     let negligible = 1e-14 * core.norm();
     while let Some(rest) = without_kernel(&core, negligible) {
@@ -56,6 +58,14 @@ pub(super) fn eigenvalues(a: &DMatrix<f64>) -> Result<Vec<[f64; 2]>, StateError>
     }
     found.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
     Ok(found)
+}
+
+/// Those of the polynomial with these coefficients, from the 0th power.
+pub(crate) fn roots(coefficients: &[f64]) -> Option<Vec<[f64; 2]>> {
+    let (lead, lower) = coefficients.split_last()?;
+    let entry = |i: usize, j: usize| if j + 1 == lower.len() { -lower[i] / lead } else { f64::from(i == j + 1) };
+    let companion = DMatrix::from_fn(lower.len(), lower.len(), entry);
+    companion.iter().all(|entry| entry.is_finite()).then(|| eigenvalues(&companion).ok())?
 }
 
 /// `a` in axes at right angles to its kernel, if it has one. The other eigenvalues are unchanged.

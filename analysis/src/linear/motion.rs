@@ -16,7 +16,7 @@ pub(super) struct LinearMotion {
 impl LinearMotion {
     pub fn new(plan: &Plan, now: &Tangent) -> Self {
         let (model, kept, drifts) = (plan.model, plan.kept, drifts(plan, now));
-        let positions = model.positions();
+        let positions = plan.choice.attitudes.positions(model);
         let only_coordinates = |drifts: &[bool]| {
             drifts.iter().zip(&plan.choice.states).all(|(drifts, x)| !drifts || positions.contains(x))
         };

@@ -4,6 +4,7 @@ use nalgebra::DMatrix;
 use qddot_algebra::{BinaryFunction, Expr, Function, Jacobian, Node, Symbol, Tape, Values};
 use qddot_model::{Diagnostic, Equations, Factorization, ForwardDynamics, Projector, StateError};
 
+use super::attitudes::Attitudes;
 use super::states::StateChoice;
 use crate::names::symbols_named;
 
@@ -14,6 +15,14 @@ pub struct LinearizeOptions {
     /// Coordinates, rates, speeds or first-order states; if there are none, independent ones are chosen. Fewer than the
     /// model has will do, if the rest do not feed back into them.
     pub states: Vec<String>,
+    /// Cyclic coordinates to eliminate first. Their momenta are the state's, and do not vary.
+    pub reduce: Vec<String>,
+    /// Whether the state first moves to the nearest equilibrium.
+    pub at_equilibrium: bool,
+    /// A time step, over which the inputs are held. With one, A and B are those of x⁺ = A x + B u. Numbers only.
+    pub dt: Option<f64>,
+    /// Whether a document in formulas shows the steps: M, K, the determinant and the shapes of the modes.
+    pub steps: bool,
 }
 
 pub(super) struct Plan<'m> {
@@ -51,19 +60,23 @@ impl<'m> Plan<'m> {
         state: &Values,
         options: &LinearizeOptions,
     ) -> Result<(Self, Tangent), Diagnostic> {
-        let choices = [model.state_symbols(), model.rates()].concat();
+        let choices = [model.tangent().symbols, model.rates()].concat();
         let named = symbols_named(model, &options.states, &choices, "a coordinate, rate, speed or first-order state")?;
         model.manifold().check_state(state)?;
         let (graph, constraints, forward) =
             (model.graph(), model.acceleration_constraints(), ForwardDynamics::new(model));
         // A singular state is the better explanation, so it comes before any fault in the choice.
-        let accelerated = forward.solve(state)?;
-        let choice = StateChoice::new(model, state, &named)?;
+        let (mut accelerated, attitudes) = (forward.solve(state)?, Attitudes::new(model));
+        attitudes.center(&mut accelerated.0);
+        let choice = StateChoice::new(model, &accelerated.0, &named, attitudes)?;
         let accelerations: Vec<_> = model.accelerations().into_iter().map(|symbol| graph.symbol(symbol)).collect();
         let balances = model.euler_lagrange().residuals.into_iter().zip(model.reactions());
         let dynamics = (balances.map(|(left, right)| graph.expr(left - right)))
             .chain(constraints.iter().map(|c| graph.expr(c.target - graph.dot(&c.row, &accelerations))));
         let mut targets = model.space.time_derivatives(&choice.definitions);
+        for (target, &state) in targets.iter_mut().zip(&choice.states) {
+            *target = choice.attitudes.error(state).map_or(*target, |error| error.rate);
+        }
         targets.extend(model.outputs.iter().map(|output| output.value));
         let unused: Vec<_> =
             model.constraints.iter().filter(|c| c.redundant).map(|c| (c.multiplier, Expr::ZERO)).collect();
@@ -94,6 +107,7 @@ impl<'m> Plan<'m> {
         }
         values[model.time] += delay;
         model.coordinates.iter().filter(|_| coasting).for_each(|q| values[q.symbol] += delay * state[q.rate]);
+        self.choice.attitudes.center(&mut values);
         for input in model.inputs.iter().filter(|input| graph.mentions(input.law, &[model.time])) {
             values[input.symbol] = model.evaluate(&[input.law], &values).ok()?[0];
         }

@@ -5,6 +5,7 @@ use qddot_model::{Equations, StateError};
 
 use super::motion::LinearMotion;
 use super::plan::Plan;
+use crate::equilibrium::Rest;
 use crate::solve::solve_linear;
 
 /// The state that deviations are measured from.
@@ -13,15 +14,28 @@ use crate::solve::solve_linear;
 pub struct OperatingPoint {
     /// Each coordinate, rate, speed, first-order state and input, in the parameters and time.
     pub formulas: Vec<(Symbol, Expr)>,
-    /// Symbols for the coordinates that the constraints fix but give no formula for, each with its present value.
-    pub implicit: Vec<(Symbol, f64)>,
-    /// The two sides of each constraint that fixes those.
+    /// Symbols for the coordinates that the constraints or the balance of forces fix, but give no formula for. Each has
+    /// its present value, unless a parameter lacks one.
+    pub implicit: Vec<(Symbol, Option<f64>)>,
+    /// The two sides of each equation that fixes those.
     pub constraints: Vec<(Expr, Expr)>,
+    /// At an equilibrium that was solved for, each acceleration and multiplier.
+    pub(super) reactions: Option<Vec<(Symbol, Expr)>>,
 }
 
 impl OperatingPoint {
+    /// Whether it was found by solving for an equilibrium.
+    pub fn is_equilibrium(&self) -> bool {
+        self.reactions.is_some()
+    }
+
     /// The point that `values` are, which gain the values of the new symbols.
-    pub(super) fn new(plan: &Plan, motion: &LinearMotion, values: &mut Values) -> Result<Self, StateError> {
+    pub(super) fn new(
+        plan: &Plan,
+        motion: &LinearMotion,
+        rest: Option<&Rest>,
+        values: &mut Values,
+    ) -> Result<Self, StateError> {
         let (model, graph) = (plan.model, plan.model.graph());
         let coordinates = model.coordinates.iter().map(|q| (q.symbol, q.initial));
         let written = coordinates.chain(model.states.iter().map(|state| (state.symbol, state.initial)));
@@ -39,7 +53,10 @@ impl OperatingPoint {
         let laws: Vec<_> = laws.collect();
 
         let mut point = Self { formulas, ..Self::default() };
-        point.place_dependent_coordinates(plan, &laws, values)?;
+        match rest {
+            Some(rest) => point.place_at(model, rest, values),
+            None => point.place_dependent_coordinates(plan, &laws, values)?,
+        }
         let mut rates = point.rates(model, &laws, values)?;
         if motion.is_steady {
             // In a steady motion the deviation of a coordinate is measured from where that motion takes it.
@@ -98,18 +115,37 @@ impl OperatingPoint {
         }
         let moves = open.iter().any(|&equation| graph.mentions(equation, &[model.time]));
         for q in unknowns {
-            let mut names = (1..).map(|zeros| format!("{}_{}", graph.name(q), "0".repeat(zeros)));
-            let name = names.find(|name| !graph.has_name(|other| Spelling::of(other) == Spelling::of(name)));
-            let mut info = SymbolInfo::variable(&name.unwrap_or_default());
-            (info.constant, info.typical) = (!moves, Some(values[q]));
-            let symbol = graph.declare(info);
-            values[symbol] = values[q];
-            self.implicit.push((symbol, values[q]));
+            let symbol = name_for(model, q, moves, values);
+            self.implicit.push((symbol, Some(values[q])));
             self.set(q, graph.symbol(symbol));
         }
         let sides = unmet.iter().map(|&i| self.at(model, laws, &[constraints[i].left, constraints[i].right]));
         self.constraints = sides.map(|sides| (sides[0], sides[1])).collect();
         Ok(())
+    }
+
+    fn place_at(&mut self, model: &Equations, rest: &Rest, values: &mut Values) {
+        let (graph, mut named) = (model.graph(), Vec::new());
+        for (&x, entry) in rest.entries.iter().filter(|entry| entry.1.formula.is_none()) {
+            values[x] = rest.state[x];
+            let written = self.formulas.iter().find(|entry| entry.0 == x).filter(|_| rest.undetermined.contains(&x));
+            named.push(match written.filter(|_| rest.implicit.is_empty() || values[x] == 0.0) {
+                Some(&written) => written,
+                None => {
+                    let symbol = name_for(model, x, false, values);
+                    self.implicit.push((symbol, entry.value));
+                    (x, graph.symbol(symbol))
+                }
+            });
+        }
+        let put = |expr: Expr| graph.substitute(&[expr], &named)[0];
+        let all: Vec<_> =
+            rest.entries.iter().map(|(&x, entry)| (x, put(entry.formula.unwrap_or(graph.symbol(x))))).collect();
+        all.iter().for_each(|&(x, formula)| self.set(x, formula));
+        self.constraints = rest.implicit.iter().map(|&(left, right)| (put(left), put(right))).collect();
+        let still = model.accelerations().into_iter().map(|acceleration| (acceleration, Expr::ZERO));
+        self.reactions =
+            Some(still.chain(all.into_iter().filter(|entry| model.multipliers().contains(&entry.0))).collect());
     }
 
     fn set(&mut self, coordinate: Symbol, formula: Expr) {
@@ -169,4 +205,16 @@ fn exact(model: &Equations, formula: Expr, value: f64, values: &Values) -> Expr 
     let written = model.evaluate(&[formula], values).map_or(f64::NAN, |written| written[0]);
     let decimal = || parse_decimal(&format!("{value:.11e}")).map_or(formula, |number| model.graph().number(number));
     if (written - value).abs() <= 1e-12 * value.abs().max(1e-3) { formula } else { decimal() }
+}
+
+/// A new symbol for the value that `q` has at the point.
+fn name_for(model: &Equations, q: Symbol, moves: bool, values: &mut Values) -> Symbol {
+    let graph = model.graph();
+    let mut names = (1..).map(|zeros| format!("{}_{}", graph.name(q), "0".repeat(zeros)));
+    let name = names.find(|name| !graph.has_name(|other| Spelling::of(other) == Spelling::of(name)));
+    let mut info = SymbolInfo::variable(&name.unwrap_or_default());
+    (info.constant, info.typical) = (!moves, Some(values[q]));
+    let symbol = graph.declare(info);
+    values[symbol] = values[q];
+    symbol
 }

@@ -4,6 +4,8 @@ use nalgebra::DMatrix;
 use qddot_algebra::{Expr, OrthonormalBasis, Symbol, Values};
 use qddot_model::{Diagnostic, Equations, StateError};
 
+use super::attitudes::Attitudes;
+
 pub(super) struct StateChoice {
     /// Those that were named, and then the rest of a full set.
     pub states: Vec<Symbol>,
@@ -11,6 +13,7 @@ pub(super) struct StateChoice {
     pub definitions: Vec<Expr>,
     /// Independent constraints, on positions and on rates.
     pub constraints: Vec<Expr>,
+    pub attitudes: Attitudes,
 }
 
 /// The coordinates, the rates or the first-order states, with the gradients by them that have been taken.
@@ -31,7 +34,7 @@ fn bad_choice(message: String) -> Diagnostic {
 }
 
 impl StateChoice {
-    pub fn new(model: &Equations, state: &Values, named: &[Symbol]) -> Result<Self, Diagnostic> {
+    pub fn new(model: &Equations, state: &Values, named: &[Symbol], attitudes: Attitudes) -> Result<Self, Diagnostic> {
         const INDEPENDENT: f64 = 1e-9;
         let graph = model.graph();
         let first_order: Vec<_> = model.states.iter().map(|state| state.symbol).collect();
@@ -53,10 +56,11 @@ impl StateChoice {
 
         let describe = |symbol: Symbol| match model.speeds.iter().find(|speed| speed.symbol == symbol) {
             Some(speed) => Some((1, speed.definition)),
+            None if let Some(error) = attitudes.error(symbol) => Some((0, error.definition)),
             None => Some((levels.iter().position(|level| level.variables.contains(&symbol))?, graph.symbol(symbol))),
         };
         let candidates: Vec<_> =
-            model.state_symbols().into_iter().filter_map(|symbol| Some((symbol, describe(symbol)?))).collect();
+            model.tangent().symbols.into_iter().filter_map(|symbol| Some((symbol, describe(symbol)?))).collect();
         let named: Vec<_> = named.iter().filter_map(|&symbol| Some((symbol, describe(symbol)?))).collect();
         for &(symbol, (level, definition)) in &named {
             if !levels[level].take(model, definition, INDEPENDENT, state)? {
@@ -77,7 +81,7 @@ impl StateChoice {
         let rest = candidates.into_iter().zip(taken).filter_map(|(candidate, taken)| taken.then_some(candidate));
         let (states, definitions) =
             named.into_iter().chain(rest).map(|(symbol, (_, definition))| (symbol, definition)).unzip();
-        Ok(Self { states, definitions, constraints })
+        Ok(Self { states, definitions, constraints, attitudes })
     }
 
     /// The constraints, the states and the inputs: as many as there are variables, which they fix.

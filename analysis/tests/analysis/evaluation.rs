@@ -21,8 +21,8 @@ fn textbook_problems_have_their_textbook_answers() {
 /// The off-diagonal inertias, which the motors do not touch, are those in the Robotics Toolbox's tests.
 #[test]
 fn the_puma_560_has_its_published_inertia() {
-    let model = gallery("puma560", &[]);
-    let mass = evaluate(&model, &start(&model)).unwrap().mass_matrix;
+    let model = load("puma560", &[]);
+    let mass = evaluate(&model, &start(&model.equations())).unwrap().mass_matrix;
     let found = [mass[0][1], mass[0][2], mass[0][3], mass[1][2], mass[1][4], mass[2][4]];
     assert_close(&found, &[-0.4044, 0.1006, -0.0025, 0.3509, 0.0024, 0.0015], 5e-5);
 }
@@ -38,7 +38,9 @@ fn assert_closed_form_agrees(model: &Equations, states: &[Values]) {
             &model.evaluate(&rates, &expected).unwrap(),
             1e-8,
         );
-        assert_close(&model.evaluate(&solution.multipliers, state).unwrap(), &expected.of(&model.multipliers()), 1e-8);
+        // The multipliers of the joints' norms come first, and mean nothing.
+        let forces = model.evaluate(&solution.multipliers[model.joints.len()..], state).unwrap();
+        assert_close(&forces, &expected.of(&model.reported_multipliers()), 1e-8);
     }
 }
 
@@ -82,16 +84,15 @@ fn closed_forms_hold_where_a_fixed_pivot_would_vanish() {
 
 #[test]
 fn a_state_without_an_answer_names_its_cause() {
-    let cause = |model: Equations| evaluate(&model, &model.initial_values().unwrap()).unwrap_err().to_string();
-    assert!(cause(gallery("spherical_pendulum", &["theta=0"])).contains("`phi` moves no mass"));
-    assert!(cause(gallery("spherical_pendulum", &["theta=pi"])).contains("`phi` moves no mass"));
-    assert!(cause(gallery("top", &["theta=0"])).contains("`phi`, `psi` can change together"));
-    assert!(cause(gallery("cartesian_pendulum", &[])).contains("constraint `rod`"));
-    assert!(cause(gallery("cart_pole", &["F=log(x)"])).contains("input `F` is undefined at this state: log(0)"));
-    assert!(cause(gallery("slider_crank", &["l=r", "theta=pi/2", "phi=pi/2", "x=0"])).contains("lose rank"));
-    let at_zero = |potential| {
-        parse(&format!("coordinates = ['r']\nenergy = {{ kinetic = \"r'^2\", potential = '{potential}' }}"))
-    };
+    let cause = |model: Model| evaluate(&model, &model.equations().initial_values().unwrap()).unwrap_err().to_string();
+    assert!(cause(load("spherical_pendulum", &["theta=0"])).contains("`phi` moves no mass"));
+    assert!(cause(load("spherical_pendulum", &["theta=pi"])).contains("`phi` moves no mass"));
+    assert!(cause(load("top", &["theta=0"])).contains("`phi`, `psi` can change together"));
+    assert!(cause(load("cartesian_pendulum", &[])).contains("constraint `rod`"));
+    assert!(cause(load("cart_pole", &["F=log(x)"])).contains("input `F` is undefined at this state: log(0)"));
+    assert!(cause(load("slider_crank", &["l=r", "theta=pi/2", "phi=pi/2", "x=0"])).contains("lose rank"));
+    let at_zero =
+        |potential| read(&format!("coordinates = ['r']\nenergy = {{ kinetic = \"r'^2\", potential = '{potential}' }}"));
     assert!(cause(at_zero("sqrt(r)")).contains("sqrt(0)") && cause(at_zero("1/r")).contains("divisor that holds `r`"));
     assert_holds(&gallery("pendulum", &["m=1e-26", "l=1e-9", "g=1e-9"]), &["theta'' + 0.5"]);
 }

@@ -40,15 +40,16 @@ fn small_motions_in_formulas() {
     let hanging = |mass| gallery("cartesian_pendulum", &["x=0", "x'=0", "y=-l", mass]);
     for model in [gallery("pendulum", &["theta=0"]), hanging("m=1"), hanging("m=1e-26"), hanging("m=1e26")] {
         let in_formulas = formulas(&model).unwrap();
-        assert_formula(&model, in_formulas.a[1][0], "-g/l");
-        assert_formula(&model, in_formulas.squared_frequencies[0], "g/l");
+        assert_formula(&in_formulas.model, in_formulas.a[1][0], "-g/l");
+        assert_formula(&in_formulas.model, squares(&in_formulas)[0], "g/l");
     }
     for model in whole_gallery() {
         let state = start(&model);
         let (in_numbers, in_formulas) = (numbers(&model, &[]).unwrap(), formulas(&model).unwrap());
         let mut state = state;
-        in_formulas.about.implicit.iter().for_each(|&(symbol, value)| state[symbol] = value);
-        let found = model
+        in_formulas.about.implicit.iter().for_each(|&(symbol, value)| state[symbol] = value.unwrap());
+        let found = in_formulas
+            .model
             .evaluate(&[in_formulas.a, in_formulas.b, in_formulas.c, in_formulas.d].concat().concat(), &state)
             .unwrap();
         assert_close(&found, &[in_numbers.a, in_numbers.b, in_numbers.c, in_numbers.d].concat().concat(), 1e-8);
@@ -142,7 +143,7 @@ fn what_is_smooth_at_rest_has_its_slopes() {
             (start(&model), [stiffness, damping].map(|text| model.parse_scalar("test", text).unwrap()));
         let a = numbers(&model, &[]).expect(term).a;
         assert_close(&[a[2][0], a[2][2]], &model.evaluate(&expected, &state).unwrap(), 1e-12);
-        let a = formulas(&model).expect(term).a;
+        let LinearFormulas { model, a, .. } = formulas(&model).expect(term);
         assert_formula(&model, a[2][0], stiffness);
         assert_formula(&model, a[2][2], damping);
     }
@@ -156,37 +157,37 @@ fn formulas_keep_time_and_the_parameters_of_the_state() {
         speeds = { w1 = 'dot(angvel(B), B.x)', w2 = 'dot(angvel(B), B.y)', w3 = { equals = 'dot(angvel(B), B.z)', value = 'Omega' } }",
     );
     let spin = formulas(&racket).unwrap();
-    assert_formula(&racket, spin.a[3][4], "(I2 - I3)*Omega/I1");
-    assert_formula(&racket, spin.a[0][3], "cos(Omega*t)");
-    assert!(racket.graph().all_vanish(&spin.residual));
+    assert_formula(&spin.model, spin.a[3][4], "(I2 - I3)*Omega/I1");
+    assert_formula(&spin.model, spin.a[0][3], "cos(Omega*t)");
+    assert!(spin.model.graph().all_vanish(&spin.residual));
     let wobble = numbers(&racket, &["w1", "w2"]).unwrap();
     assert!(wobble.steady && !wobble.time_varying && (wobble.modes[0].frequency - 1.0).abs() < 1e-12);
 
     let shaken = gallery("kapitza", &["theta=0"]);
     let mathieu = formulas(&shaken).unwrap();
-    assert_formula(&shaken, mathieu.a[1][0], "(A*Omega^2*cos(Omega*t) - g)/l");
+    assert_formula(&mathieu.model, mathieu.a[1][0], "(A*Omega^2*cos(Omega*t) - g)/l");
     let in_numbers = numbers(&shaken, &[]).unwrap();
-    assert!(mathieu.squared_frequencies.is_empty() && in_numbers.time_varying && in_numbers.modes.is_empty());
+    assert!(mathieu.oscillations.is_none() && in_numbers.time_varying && in_numbers.modes.is_empty());
 
     // The rolling rate follows the given one, in the parameters, although the file gives it as a number.
     let rolling =
         particle("coordinates = { x = 0, y = { rate = 'c', fixed = true } }\nconstraints.roll = \"x' = l*y'\"");
-    let about = formulas(&rolling).unwrap().about.formulas;
-    assert_formula(&rolling, about[0].1, "l*c*t");
+    let rolling = formulas(&rolling).unwrap();
+    assert_formula(&rolling.model, rolling.about.formulas[0].1, "l*c*t");
 }
 
 #[test]
 fn only_a_steady_state_with_a_constant_a_has_frequencies() {
     let has_modes = |model: Equations| {
         let (in_numbers, in_formulas) = (numbers(&model, &[]), formulas(&model));
-        [in_numbers.unwrap().modes.len(), in_formulas.unwrap().squared_frequencies.len()].map(|count| count > 0)
+        [in_numbers.unwrap().modes.len(), squares(&in_formulas.unwrap()).len()].map(|count| count > 0)
     };
     let spring = |force: &str| particle(&format!("coordinates = ['x', 'y']\ngeneralized_forces.x = '{force}'"));
     assert_eq!(has_modes(gallery("pendulum", &["theta=0.5"])), [false; 2]);
     assert_eq!(has_modes(gallery("pendulum", &["theta=0", "theta'=1"])), [false; 2]);
     assert_eq!(has_modes(gallery("pendulum", &["theta=6.283185307"])), [true; 2]);
-    let loaded = spring("-k*sin(x) + l - 3/10");
-    assert_formula(&loaded, formulas(&loaded).unwrap().steady_if_zero[0], "(l - 3/10)/m");
+    let loaded = formulas(&spring("-k*sin(x) + l - 3/10")).unwrap();
+    assert_formula(&loaded.model, loaded.steady_if_zero[0], "(l - 3/10)/m");
     assert!(formulas(&spring("-k*x + sin(t)")).unwrap().steady_if_zero.is_empty());
     assert_eq!(has_modes(spring("-k*x + sin(t)")), [true; 2]);
     assert_eq!(has_modes(spring("-k*x*(1 + l*sin(t))")), [false; 2]);
@@ -202,4 +203,13 @@ fn a_point_at_rest_on_a_moving_body_has_the_speed_zero() {
     let model = parse(wheel);
     assert_holds(&model, &["norm(vel(P))", "a''"]);
     assert_close(&[numbers(&model, &[]).unwrap().a[3][3]], &[-10.0], 1e-7);
+}
+
+fn squares(linear: &qddot_analysis::LinearFormulas) -> Vec<qddot_algebra::Expr> {
+    linear
+        .oscillations
+        .iter()
+        .flat_map(|found| &found.modes)
+        .filter_map(|mode| mode.squared_frequency.formula)
+        .collect()
 }

@@ -1,10 +1,14 @@
 //! Evaluation, `check`, statics and small motions, against closed forms, published values and each other.
 
 mod check;
+mod contacts;
+mod equilibria;
 mod equilibrium;
 mod evaluation;
+mod joints;
 mod linear;
 mod manifold;
+mod oscillations;
 
 use qddot_algebra::{Expr, Symbol, Values};
 use qddot_model::{Equations, ForwardDynamics, Model};
@@ -12,7 +16,15 @@ use qddot_model::{Equations, ForwardDynamics, Model};
 const GALLERY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../models");
 
 fn gallery(name: &str, settings: &[&str]) -> Equations {
-    Model::load(format!("{GALLERY}/{name}.toml"), settings).unwrap().equations()
+    load(name, settings).equations()
+}
+
+fn load(name: &str, settings: &[&str]) -> Model {
+    Model::load(format!("{GALLERY}/{name}.toml"), settings).unwrap()
+}
+
+fn read(text: &str) -> Model {
+    Model::parse("test", text, &[]).unwrap()
 }
 
 fn whole_gallery() -> Vec<Equations> {
@@ -23,7 +35,7 @@ fn whole_gallery() -> Vec<Equations> {
 }
 
 fn parse(text: &str) -> Equations {
-    Model::parse("test", text, &[]).unwrap().equations()
+    read(text).equations()
 }
 
 fn start(model: &Equations) -> Values {

@@ -21,6 +21,7 @@ mod named;
 mod nonsmooth;
 mod rating;
 mod read;
+mod rewrite;
 mod shapes;
 mod solve;
 mod speeds;

@@ -1,46 +1,74 @@
 //! The results of the analyses, for people to read.
 
 mod check;
+mod equilibria;
 mod linear;
+mod oscillations;
+mod potential;
 mod table;
 
-use qddot_analysis::{Equilibrium, Evaluation};
-use qddot_derive::{Format, Typesetter};
+use qddot_algebra::Symbol;
+use qddot_analysis::Evaluation;
+use qddot_derive::{Filling, Format, Typesetter};
+use qddot_model::Equations;
 
-pub use check::check_text;
+pub use check::{check_document, check_text};
+pub use equilibria::{equilibria_document, equilibrium_document};
 pub use linear::{linear_formulas_document, linearization_text};
+pub use potential::potential_plot;
 pub use table::number;
 use table::{listing, table};
 
-/// The values, and then M beside f.
+/// A format, and whether the equations are numbered. A [`Format`] converts to one without numbers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Layout {
+    format: Format,
+    is_numbered: bool,
+}
+
+impl From<Format> for Layout {
+    fn from(format: Format) -> Self {
+        Self { format, is_numbered: false }
+    }
+}
+
+impl Layout {
+    /// The same, with or without a number beside each equation.
+    #[must_use]
+    pub fn numbered(self, is_numbered: bool) -> Self {
+        Self { is_numbered, ..self }
+    }
+
+    fn typesetter(self, model: &Equations) -> Typesetter<'_> {
+        Typesetter::new(model, self.format).numbered(self.is_numbered)
+    }
+}
+
+fn pretty(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("every key is a string") + "\n"
+}
+
+/// "a, b and c".
+fn symbols(model: &Equations, symbols: impl IntoIterator<Item = Symbol>) -> Filling {
+    Filling::List(symbols.into_iter().map(|symbol| Filling::Formula(model.graph().symbol(symbol))).collect())
+}
+
+fn names(names: &[String]) -> Filling {
+    Filling::List(names.iter().cloned().map(Filling::Name).collect())
+}
+
+/// The values, then M beside f, and then the outputs that are matrices.
 pub fn evaluation_text(evaluation: &Evaluation) -> String {
     let rows = evaluation.mass_matrix.iter().zip(&evaluation.forcing);
     let rows: Vec<_> = rows.map(|(row, &forcing)| [&row[..], &[forcing]].concat()).collect();
-    let columns: Vec<_> = evaluation.coordinates.iter().cloned().chain(["forcing".into()]).collect();
-    let values = listing(evaluation.values.iter().map(|(name, &value)| (name.clone(), value)).collect());
-    format!("{values}\nmass matrix and forcing\n{}", table(&evaluation.coordinates, &columns, &rows))
-}
-
-/// The conditions for rest, and their solution in formulas and in numbers.
-pub fn equilibrium_document(rest: &Equilibrium, format: Format) -> String {
-    let model = &rest.formulas.model;
-    let mut document = Typesetter::new(model, format);
-    if !rest.conditions.is_empty() {
-        document.heading("Conditions");
-        document.prose("At rest the forces do no virtual work, so on each coordinate they balance.");
-        rest.conditions.iter().for_each(|&(left, right)| document.equation(left, right));
+    let labels = evaluation.velocities.as_ref().unwrap_or(&evaluation.coordinates);
+    let columns: Vec<_> = labels.iter().cloned().chain(["forcing".into()]).collect();
+    let mut sections = vec![listing(evaluation.values.iter().map(|(name, &value)| (name.clone(), value)).collect())];
+    sections.extend((!evaluation.held_by.is_empty()).then(|| format!("held by {}\n", evaluation.held_by.join(", "))));
+    sections.push(format!("mass matrix and forcing\n{}", table(labels, &columns, &rows)));
+    for (name, rows) in &evaluation.matrices {
+        let count = |count: usize| (1..=count).map(|index| index.to_string()).collect::<Vec<_>>();
+        sections.push(format!("{name}\n{}", table(&count(rows.len()), &count(rows.first().map_or(0, Vec::len)), rows)));
     }
-    if !rest.formulas.exprs.is_empty() {
-        document.heading("In closed form");
-    }
-    for (name, &value) in &rest.formulas.exprs {
-        document.equation(model.graph().symbol(rest.symbols[name]), value);
-    }
-    document.heading("In numbers");
-    rest.values.iter().for_each(|(name, &value)| document.value(rest.symbols[name], value));
-    if let Some(time) = rest.only_at_time {
-        document.prose("The forces change with time, and balance only at this instant:");
-        document.value(model.time, time);
-    }
-    document.to_string()
+    sections.join("\n")
 }

@@ -1,5 +1,8 @@
 //! `qddot check`.
 
+use qddot::analysis::Layout;
+
+use super::derive::FormatArguments;
 use crate::arguments::{ModelArguments, assembled};
 use crate::failure::Failure;
 use crate::output;
@@ -10,13 +13,25 @@ use crate::output;
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
+    #[command(flatten)]
+    format: FormatArguments,
     /// Print JSON
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["format", "standalone", "ascii", "number"])]
     json: bool,
 }
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let mechanism = arguments.model.load()?;
     let findings = mechanism.check(&assembled(&mechanism)?)?;
-    arguments.model.write(&if arguments.json { output::json(&findings) } else { findings.to_string() })
+    arguments.model.write(&match layout(&arguments.format, &arguments.model)? {
+        _ if arguments.json => output::json(&findings),
+        Some(layout) => findings.render(layout),
+        None => findings.to_string(),
+    })
+}
+
+/// How a document is to be written, if one was asked for by a flag or by the name of the output.
+pub fn layout(format: &FormatArguments, model: &ModelArguments) -> Result<Option<Layout>, Failure> {
+    let asked = format.format_for(model.output.as_deref())?.or(format.number.then(Default::default));
+    Ok(asked.map(|asked| Layout::from(asked).numbered(format.number)))
 }
