@@ -45,8 +45,8 @@ fn a_frames_jacobian_and_bias_match_finite_differences() {
     let near = |a: f64, b: f64| assert!((a - b).abs() < 1e-8, "{a} is not {b}");
     let [jacobian, axes] = ["hand_jacobian", "hand_axes"].map(|name| matrix(&model, name, &start));
     assert_eq!((jacobian.len(), jacobian[0].len()), (6, 8));
-    for column in 0..8 {
-        let unit: Vec<_> = (0..8).map(|k| f64::from(k == column)).collect();
+    let units = (0..8).map(|column| (0..8).map(|k| f64::from(k == column)).collect::<Vec<_>>());
+    for (column, unit) in units.enumerate() {
         let (shift, turn) = (slope("hand_position", &unit), slope("hand_axes", &unit));
         for i in 0..3 {
             near(jacobian[i][column], shift[i][0]);
