@@ -45,12 +45,18 @@ impl Mechanics {
             rewrite(graph, &mut scalars, &zeros);
             load.vector = load.vector.map(|_| scalars);
         }
-        let of_inputs = written.inputs.iter().map(|&(input, gain)| {
+        let shares = written.signs.iter().map(|&sign| (sign, written.share));
+        let shares: Vec<_> = shares.chain(self.whole_inputs(graph, friction)).collect();
+        self.rewrite_reports(graph, &shares);
+    }
+
+    /// Each input whose law a friction is taken out of, and what it is with that friction.
+    fn whole_inputs(&self, graph: &Graph, friction: usize) -> Vec<(Expr, Expr)> {
+        let whole = |&(input, gain): &(usize, Expr)| {
             let input = graph.symbol(self.inputs[input].symbol);
             (input, graph.expr(input + gain))
-        });
-        let shares: Vec<_> = written.signs.iter().map(|&sign| (sign, written.share)).chain(of_inputs).collect();
-        self.rewrite_reports(graph, &shares);
+        };
+        self.frictions[friction].written.iter().flat_map(|written| &written.inputs).map(whole).collect()
     }
 
     /// Lets a friction slide with a force of this `size`.
@@ -106,6 +112,8 @@ impl Equations {
             mechanics.constraints.extend(closed.map(|stop| stop.1.constraint.clone()));
             for friction in (0..mechanics.frictions.len()).filter(|friction| mode.stuck.contains(friction)) {
                 mechanics.take_out(graph, friction);
+                let inputs = mechanics.whole_inputs(graph, friction);
+                rewrite(graph, mechanics.states.iter_mut().map(|state| &mut state.derivative), &inputs);
                 mechanics.constraints.extend(mechanics.frictions[friction].slips.clone());
             }
         })
@@ -143,6 +151,20 @@ impl Equations {
             let sizes: Vec<_> = unknowns.iter().map(|&unknown| graph.symbol(unknown)).zip(sizes).collect();
             rewrite(graph, mechanics.coordinates.iter_mut().flat_map(|q| [&mut q.force, &mut q.direct_force]), &sizes);
             mechanics.rewrite_reports(graph, &sizes);
+        })
+    }
+
+    /// The same with no multiplier in a state's derivative, where the law of an input that sticks has put one.
+    pub(crate) fn with_states_solved(self) -> Self {
+        let (rates, multipliers): (Vec<_>, _) =
+            (self.states.iter().map(|state| state.derivative).collect(), self.multipliers());
+        if !rates.iter().any(|&rate| self.graph().mentions(rate, &multipliers)) {
+            return self;
+        }
+        let rates = self.with_multipliers_solved(&rates);
+        self.states.iter().zip(&rates).for_each(|(state, &rate)| self.space.set_rate(state.symbol, rate));
+        self.amended(|mechanics| {
+            mechanics.states.iter_mut().zip(rates).for_each(|(state, rate)| state.derivative = rate)
         })
     }
 

@@ -171,7 +171,7 @@ impl Model {
     ///
     /// It is an error if those constraints contradict each other.
     pub fn equations_in(&self, mode: &Mode) -> Result<Equations, Diagnostic> {
-        Ok(self.constrained_by(mode)?.sliding(mode, true))
+        Ok(self.constrained_by(mode)?.sliding(mode, true).with_states_solved())
     }
 
     /// The same as a text states them: the force of a sliding friction still holds its multipliers. They are for

@@ -144,6 +144,15 @@ fn a_force_written_with_sign_is_a_friction() {
 }
 
 #[test]
+fn a_state_sees_the_input_that_holds_a_friction() {
+    let more = "inputs.u = \"-4*sign(x')\"\ngeneralized_forces.x = '3 + u'\nstates.impulse.derivative = 'u'";
+    let model = parse(&format!("{BLOCK}{more}"), &["x'=0"]);
+    let (held, smooth) = (model.equations_in(&mode(&[], &[0])).unwrap(), model.equations());
+    assert_close(held.evaluate(&[held.states[0].derivative], &held.initial_values().unwrap()).unwrap()[0], -3.0);
+    assert_close(model.instant(&smooth.initial_values().unwrap()).unwrap().values[smooth.states[0].rate], -3.0);
+}
+
+#[test]
 fn other_signs_stay_switches() {
     for force in
         ["-sign(x)", "sign(x')", "-x'^2*sign(x')", "-sqrt(abs(x' - 1))*sign(x' - 1)", "-sign(y')", "-sign(x'^3 + x')"]

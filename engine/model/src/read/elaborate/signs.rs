@@ -6,7 +6,7 @@
 use qddot_algebra::{Expr, Function, Graph, Node, Symbol, SymbolInfo, Tape};
 
 use super::Elaborator;
-use crate::{AsSign, Constraint, Friction, Mechanics};
+use crate::{AsSign, Constraint, Friction, Mechanics, State};
 
 impl Elaborator<'_> {
     pub(super) fn written_frictions(&self, model: &Mechanics) -> Vec<Friction> {
@@ -41,7 +41,9 @@ impl Elaborator<'_> {
         let carriers: Vec<_> = (0..laws.len()).filter(|&i| laws[i] != unforced[i]).collect();
         let carried = |i: usize, value| graph.expr(with_sign(&[laws[i]], value)[0] - unforced[i]);
         let symbols: Vec<_> = carriers.iter().map(|&i| model.inputs[i].symbol).collect();
-        if model.driven_by_inputs().into_iter().any(|expr| graph.mentions(expr, &symbols)) {
+        let in_slip = model.states.iter().filter(|state| graph.mentions(slip, &[state.symbol]));
+        let mut others = model.driven_by_inputs(graph).into_iter().chain(in_slip.map(|state| state.derivative));
+        if others.any(|expr| graph.mentions(expr, &symbols)) {
             return None;
         }
 
@@ -112,10 +114,14 @@ fn plain_entry(graph: &Graph, row: &[Expr]) -> Option<usize> {
 }
 
 impl Mechanics {
-    /// All through which an input acts on the motion, other than the forces.
-    fn driven_by_inputs(&self) -> Vec<Expr> {
+    /// All through which an input acts on the accelerations or the events, other than the forces.
+    fn driven_by_inputs(&self, graph: &Graph) -> Vec<Expr> {
         let mut exprs = vec![self.lagrangian, self.dissipation];
-        exprs.extend(self.states.iter().map(|state| state.derivative));
+        let is_differentiated = |state: &&State| {
+            let slips = self.frictions.iter().flat_map(|friction| &friction.slips).map(|slip| slip.on_rates);
+            slips.chain([self.lagrangian]).any(|expr| graph.mentions(expr, &[state.symbol]))
+        };
+        exprs.extend(self.states.iter().filter(is_differentiated).map(|state| state.derivative));
         exprs.extend(self.drives.iter().map(|drive| drive.acceleration));
         exprs.extend(self.frictions.iter().flat_map(|friction| [friction.force, friction.breakaway]));
         exprs.extend(self.events.iter().flat_map(|event| event.set.iter().map(|assignment| assignment.1)));
