@@ -21,6 +21,7 @@
 //! # Ok::<(), qddot_verify::Diagnostic>(())
 //! ```
 
+mod cases;
 mod code;
 mod contents;
 mod explain;
@@ -34,6 +35,7 @@ mod read;
 mod render;
 mod report;
 mod review;
+mod state_names;
 mod syntax;
 
 use qddot_model::ErrorKind;
@@ -99,20 +101,29 @@ fn judge_against(
     focus: &Focus,
     own: Option<&own_model::Inferred>,
 ) -> Result<Report, Diagnostic> {
-    let model = model.equations();
-    if options.fold {
-        model.initial_values()?;
-    }
-    let (equations, mut syntax) = (model.euler_lagrange(), syntax::Syntax::new(&model));
-    let contents = contents::contents(&source, format, options.fold, focus, &mut syntax, &equations)?;
-    let objections = own.map(|own| own_model::check(&syntax, &contents.entries, &own.sources));
-    let mut report = review::review(syntax, &contents.scope, &equations, contents.entries, source, contents.fold);
-    report.assumptions = contents.assumptions;
-    report.notes.extend(contents.notes);
-    if let Some((own, objections)) = own.zip(objections) {
-        own.amend(&mut report, objections);
-    }
-    Ok(report)
+    // Code and numbers can only follow a function's law.
+    let by_name = format.language().is_none() && !options.fold;
+    let review = |focus: &Focus| {
+        cases::judged(model, by_name, |case, is_explained| {
+            let model = &case.equations;
+            if options.fold {
+                model.initial_values()?;
+            }
+            let (equations, mut syntax) = (model.euler_lagrange(), syntax::Syntax::new(model));
+            syntax.jump.clone_from(&case.jump);
+            let contents::Contents { scope, entries, assumptions, notes, fold } =
+                contents::contents(&source, format, options.fold, focus, &mut syntax, &equations)?;
+            let objections = own.map(|own| own_model::check(&syntax, &entries, &own.sources));
+            let mut report = review::review(syntax, &scope, &equations, entries, source.clone(), fold, is_explained);
+            report.assumptions = assumptions;
+            report.notes.extend(notes);
+            if let Some((own, objections)) = own.zip(objections) {
+                own.amend(&mut report, objections);
+            }
+            Ok(report)
+        })
+    };
+    Ok(state_names::with_state_named(review(focus)?, &model.equations(), focus, review))
 }
 
 /// The text to read, and its format.

@@ -27,7 +27,7 @@ pub struct Report {
     /// The model that was taken from the derivation, if none was given. A correct statement then only follows from it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub own_model: Option<OwnModel>,
-    /// What the names of source code were taken to stand for, with a sentence for each function.
+    /// What undefined names were taken to stand for. Source code has a sentence for each function.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub assumptions: Vec<String>,
     /// Remarks on the work as a whole.
@@ -241,6 +241,14 @@ pub(crate) struct Telling {
     pub mended: Option<String>,
     /// Whether it is a definition that was found to be one of the model's quantities.
     pub is_confirmed: bool,
+    /// Whether it speaks of the state across a jump.
+    pub has_jump: bool,
+    /// Whether it holds with a term that is always zero in this mode, and so unchecked.
+    pub has_idle_term: bool,
+    /// Whether the report says that it passes without a check.
+    pub is_unchecked: bool,
+    /// Its names that nothing defines.
+    pub unknown_names: Vec<String>,
 }
 
 /// A stretch of the file that is at fault.

@@ -1,12 +1,15 @@
 //! From parsed statements to the report: judge each statement, explain the wrong ones, and sum up.
 
+use std::collections::BTreeMap;
+
 use qddot_model::{EulerLagrange, Source};
 
-use crate::explain::{Explainer, Explanation};
+use crate::explain::{Explainer, Explanation, weigh};
 use crate::interpret::interpret;
 use crate::judge::{Judge, Judged, Standing, final_equations, open_accelerations};
 use crate::parse::{Entry, Scope};
 use crate::read::Span;
+use crate::render::on_lines;
 use crate::report::Telling;
 use crate::syntax::{Names, Syntax};
 use crate::{Line, Mark, Outcome, Report, Verdict};
@@ -38,6 +41,7 @@ impl<'a> Lines<'a> {
     }
 }
 
+/// Only the statements whose index `is_explained` are searched for a mend.
 pub(crate) fn review(
     mut syntax: Syntax,
     scope: &Scope,
@@ -45,14 +49,24 @@ pub(crate) fn review(
     entries: Vec<Entry>,
     source: Source,
     fold: bool,
+    is_explained: &dyn Fn(usize) -> bool,
 ) -> Report {
     let (judge, lines) = (Judge::new(syntax.model, equations, fold), Lines::new(source.text()));
-    let work = interpret(&mut syntax, scope, &judge, &entries, |span| lines.number(span));
+    let mut work = interpret(&mut syntax, scope, &judge, &entries, |span| lines.number(span));
+    work.iter_mut().enumerate().for_each(|(index, judged)| judged.is_explained = is_explained(index));
+    weigh(&mut syntax, scope, &judge, &mut work);
     let open = open_accelerations(&judge, &syntax, &work);
     let final_equations = final_equations(&judge, &syntax, &work);
-    let (explanations, notes) = Explainer::new(&mut syntax, scope, &judge, &work).explain();
-    let lines: Vec<_> =
+    let (explanations, mut notes) = Explainer::new(&mut syntax, scope, &judge, &work).explain();
+    notes.extend(caveats(&work));
+    let mut lines: Vec<_> =
         work.iter().zip(explanations).map(|(judged, told)| line(&syntax, &lines, judged, told)).collect();
+    for ((line, judged), entry) in lines.iter_mut().zip(&work).zip(&entries) {
+        line.telling.has_idle_term = line.verdict == Verdict::Correct
+            && judged.statement.links.iter().any(|&link| judge.has_idle_term(&syntax, link));
+        line.telling.unknown_names =
+            entry.free.iter().filter_map(|&name| Some(syntax.label(name)?.to_owned())).collect();
+    }
     let mut report = Report {
         verdict: Verdict::Wrong,
         outcome: Outcome::Empty,
@@ -68,6 +82,15 @@ pub(crate) fn review(
     };
     report.sum_up();
     report
+}
+
+/// A remark on the lines that pass without a check, for each reason that they do.
+fn caveats(work: &[Judged]) -> Vec<String> {
+    let mut lines = BTreeMap::<_, Vec<_>>::new();
+    for (caveat, judged) in work.iter().filter_map(|judged| Some((judged.caveat.as_ref()?, judged))) {
+        lines.entry(caveat).or_default().push(judged.line);
+    }
+    lines.into_iter().map(|(caveat, lines)| format!("not checked on {}: {caveat}", on_lines(&lines))).collect()
 }
 
 impl Report {
@@ -129,6 +152,9 @@ fn line(syntax: &Syntax, lines: &Lines, judged: &Judged, mut told: Explanation) 
             remarks: told.remarks,
             mended: told.mended,
             is_confirmed: matches!(judged.standing, Standing::Confirmed(_)),
+            has_jump: judged.has_jump,
+            is_unchecked: judged.caveat.is_some(),
+            ..Telling::default()
         },
     }
 }

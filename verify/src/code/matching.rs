@@ -91,16 +91,28 @@ impl<'a> Matcher<'a> {
         missing.retain(|index| !found.contains(index));
         let arguments =
             |unit: &Unit| unit.arguments.iter().map(|&var| self.trace[var].name.clone()).collect::<Vec<_>>();
-        let is_lone_hint = |claims: &Claims| matches!(&claims.all[..], [only] if only.ground == Ground::Hint);
+        let is_unnamed =
+            |claims: &Claims| !claims.all.is_empty() && claims.all.iter().all(|claim| claim.ground == Ground::Hint);
         let holds = |binding: &Binding| binding.accelerations(quantities).next().is_some();
-        let right = units.iter().zip(bindings).filter(|((_, claims), binding)| is_lone_hint(claims) && holds(binding));
-        let signatures: Vec<_> =
-            right.map(|((unit, _), _)| arguments(unit)).filter(|names| !names.is_empty()).take(8).collect();
+        let right = units.iter().zip(bindings).filter(|((_, claims), binding)| is_unnamed(claims) && holds(binding));
+        let right: Vec<_> =
+            right.map(|((unit, _), _)| *unit).filter(|unit| !unit.arguments.is_empty()).take(8).collect();
+        // It has the same arguments, or a name that differs only in its number and some of them.
+        let is_sibling = |unit: &Unit, other: &Unit| {
+            let (own, its) = (arguments(unit), arguments(other));
+            own == its
+                || Parts::of(&unit.name).letters == Parts::of(&other.name).letters
+                    && own.iter().any(|name| its.contains(name))
+        };
         let mut is_any = false;
         for ((unit, claims), binding) in units.iter_mut().zip(bindings).filter(|_| !missing.is_empty()) {
-            if is_lone_hint(claims) && binding.has_failure() && signatures.contains(&arguments(unit)) {
-                (claims.all[0].subject, claims.all[0].ground, is_any) =
-                    (Subject::Among(missing.clone()), Ground::Name, true);
+            if is_unnamed(claims)
+                && !holds(binding)
+                && right.iter().any(|other| is_sibling(unit, other))
+                && unit.vectors.iter().all(|vector| vector.entries.len() == 1)
+                && let Some(result) = claims.all.last_mut()
+            {
+                (result.subject, result.ground, is_any) = (Subject::Among(missing.clone()), Ground::Name, true);
             }
         }
         is_any

@@ -146,7 +146,9 @@ impl Lister<'_, '_, '_> {
         let is_blind = |var: &&Var| Some(**var) == extra || data.contains(var) && !is_near && !carries;
         let (guess, is_foreign) = (binding.guessed.iter().find(is_blind), !self.is_of_this_mechanism());
         let mismatch = self.mismatch().map(|(mismatch, _)| mismatch).filter(|_| is_foreign && !holds);
-        let mut lacking = extra.or(guess.copied());
+        // With a meaning to choose freely, a formula may come near by chance.
+        let chosen = binding.guessed.iter().find(|var| claim.ground == Ground::Hint && !holds && data.contains(var));
+        let mut lacking = extra.or(guess.or(chosen).copied());
         if is_foreign && trace.datum(formula).is_some() {
             return;
         }

@@ -10,6 +10,7 @@ mod notes;
 mod screen;
 mod search;
 mod subject;
+mod weigh;
 mod wording;
 
 use std::cell::Cell;
@@ -24,8 +25,8 @@ use crate::syntax::{Form, Id, Link, Names, Role, Syntax};
 use crate::{Basis, Counterexample, Slip};
 use dimension::Dimensions;
 use edits::{Edit, Editor, Wording};
-use screen::Screen;
-use search::{Mend, Search};
+use search::Mend;
+pub(crate) use weigh::weigh;
 use wording::words;
 
 /// The work that the searches for edits may take, in operations: for a file, and for one line of it.
@@ -104,12 +105,14 @@ impl<'a, 'm> Explainer<'a, 'm> {
 
     /// An explanation for each statement, and remarks on the whole.
     pub fn explain(mut self) -> (Vec<Explanation>, Vec<String>) {
-        let convention = convention::Conventions { syntax: self.editor.syntax, scope: self.scope, judge: self.judge }
-            .best(self.work);
+        let conventions = convention::Conventions { syntax: self.editor.syntax, scope: self.scope, judge: self.judge };
+        let convention =
+            self.work.iter().any(|judged| judged.is_explained).then(|| conventions.best(self.work)).flatten();
         let (mut told, mut wrong, mut mends) = (Vec::<Explanation>::new(), 0, self.mends().into_iter());
         for (index, judged) in self.work.iter().enumerate() {
             let mut explanation = Explanation::default();
-            if let Standing::Wrong(link) = judged.standing {
+            if let (Standing::Wrong(link), true) = (&judged.standing, judged.is_explained) {
+                let link = *link;
                 explanation.convention =
                     convention.as_ref().filter(|(_, lines)| lines.contains(&index)).map(|(words, _)| words.clone());
                 wrong += 1;
@@ -128,12 +131,9 @@ impl<'a, 'm> Explainer<'a, 'm> {
     /// The edits that mend each of the first wrong lines, where there are any.
     fn mends(&mut self) -> Vec<Option<Mend>> {
         let wrong = |judged: &Judged| if let Standing::Wrong(link) = judged.standing { Some(link) } else { None };
-        let (links, mut mends): (Vec<_>, Vec<_>) =
-            (self.work.iter().filter_map(wrong).take(MOST_EXPLAINED).collect(), Vec::new());
-        for &link in &links {
-            let screen = Screen::new(self.judge, self.editor.syntax, link, &self.budget, LINE_BUDGET);
-            mends.push(screen.and_then(|screen| Search::new(&mut self.editor, screen, self.judge, self.work).run()));
-        }
+        let links: Vec<_> =
+            self.work.iter().filter(|judged| judged.is_explained).filter_map(wrong).take(MOST_EXPLAINED).collect();
+        let mut mends: Vec<_> = links.iter().map(|&link| self.mend(link)).collect();
         // An edit to a definition, found from one line, is the likeliest for every other that it mends.
         let is_shared = |mend: &&Mend| mend.edits.iter().all(|edit| self.definition_holding(edit.site).is_some());
         let shared: Vec<_> = mends.iter().flatten().filter(is_shared).take(MOST_SHARED).cloned().collect();
@@ -162,7 +162,10 @@ impl<'a, 'm> Explainer<'a, 'm> {
         let sides = [link.left, link.right].map(|side| self.editor.syntax.value(side).clone());
         let (graph, premise) = (self.editor.syntax.graph(), self.judge.premise(link).unwrap_or_default());
         // At a random state, the sides of a statement about some motions only show nothing.
-        if premise.is_general() {
+        // Nor do they with a stand-in for an unspecified function.
+        if premise.is_general()
+            && self.editor.syntax.model.parameters.iter().all(|it| graph.info(it.symbol).arguments.is_empty())
+        {
             let named = sides.clone().map(|side| side.with_entries(graph.substitute(side.entries(), &premise.names)));
             told.counterexample = evidence::counterexample(self.judge, &named);
         }
@@ -290,6 +293,16 @@ impl<'a, 'm> Explainer<'a, 'm> {
                 told.say(sentence);
                 told.mended = syntax.print_link(link, &changes, Names::Kept);
             }
+        }
+        if let Some((edit, judged)) = mend.rival.and_then(|edit| Some((edit, self.definition_holding(edit.site)?))) {
+            let (name, (sentence, label)) =
+                (judged.statement.defines.and_then(|name| syntax.label(name)), words(syntax, &edit));
+            told.say(format!(
+                "or else, in the definition of `{}` on line {}, {sentence}",
+                name.unwrap_or_default(),
+                judged.line
+            ));
+            told.marks.push((syntax.span(edit.site), format!("or else: {label}")));
         }
     }
 

@@ -108,7 +108,7 @@ impl<'a, 'm> Screen<'a, 'm> {
             .sum::<usize>()
             + 20;
         self.spend(cost);
-        Site { id, differentiated: above.iter().any(|&id| syntax.form(id).differentiates()), above, cost }
+        Site { id, differentiated: above.iter().any(|&id| syntax.form(id).needs_formulas()), above, cost }
     }
 
     /// The number when `site` has the value `new`. NaN if it then has none.

@@ -24,6 +24,8 @@ const MOST_PIECES: usize = 80;
 pub(super) struct Mend {
     pub edits: Vec<Edit>,
     pub cost: u32,
+    /// An edit to a definition that would serve as well as these.
+    pub rival: Option<Edit>,
 }
 
 impl Mend {
@@ -55,6 +57,27 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
     }
 
     pub fn run(mut self) -> Option<Mend> {
+        self.search();
+        let best = self.best.take()?;
+        Some(Mend { rival: self.rival(&best), ..best })
+    }
+
+    /// A wrong term that has a defined name for a factor may have the slip from there, if no other line says not.
+    fn rival(&mut self, best: &Mend) -> Option<Edit> {
+        let &[Edit { site, slip: slip @ (Slip::Sign | Slip::Factor | Slip::Extra), .. }] = &best.edits[..] else {
+            return None;
+        };
+        let syntax = &*self.editor.syntax;
+        let body = |id| if let Form::Definition { body, .. } = *syntax.form(id) { Some(body) } else { None };
+        let mut sites = syntax.reach(syntax.reach([site], false).into_iter().filter_map(body), false);
+        sites.retain(|&id| body(id).is_none() && !syntax.span(id).range().is_empty());
+        let hits = sites.into_iter().flat_map(|id| self.hits_at(id, true)).filter(|edit| edit.slip == slip);
+        let hits = hits.map(|edit| vec![edit]).collect();
+        self.confirm(hits);
+        Some(self.best.take()?.edits[0])
+    }
+
+    fn search(&mut self) {
         let (syntax, link) = (&*self.editor.syntax, self.screen.link);
         let is_written = |id: &Id| {
             !matches!(syntax.form(*id), Form::Known { .. } | Form::Definition { .. })
@@ -74,7 +97,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             let hits = sites.iter().flat_map(|&id| self.hits_at(id, likely)).map(|edit| vec![edit]).collect();
             self.confirm(hits);
             if self.cost() <= CONVINCING && !(is_shared && sites == &own && likely) {
-                return self.best;
+                return;
             }
         }
         if self.cost() > 19 {
@@ -85,7 +108,6 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             let pairs = self.pairs();
             self.confirm(pairs);
         }
-        self.best
     }
 
     fn cost(&self) -> u32 {
@@ -224,7 +246,11 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
     }
 
     fn confirm(&mut self, hits: Vec<Vec<Edit>>) {
-        let priced = |edits: Vec<Edit>| Mend { cost: edits.iter().map(|edit| edit.cost + 4).sum::<u32>() - 4, edits };
+        let priced = |edits: Vec<Edit>| Mend {
+            cost: edits.iter().map(|edit| edit.cost + 4).sum::<u32>() - 4,
+            edits,
+            rival: None,
+        };
         let mut mends: Vec<_> = hits.into_iter().map(priced).collect();
         mends.sort_by_key(|mend| mend.cost);
         for mut mend in mends.into_iter().take(if self.judge.allows_rounding(self.screen.link) {

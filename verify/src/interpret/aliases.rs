@@ -1,11 +1,10 @@
-//! Names that the writer means otherwise than the checker: a tension `T`, an energy with another zero, a constant of the
+//! Names that the writer means otherwise than the checker: a tension `T`, or a constant of the
 //! motion that a partial derivative holds fixed. The relation is built again with the writer's meaning.
 
 use qddot_algebra::{Expr, Symbol, SymbolInfo};
 
 use super::cues::Cue;
 use super::interpreter::Interpreter;
-use crate::judge::{Holding, Sense};
 use crate::parse::Entry;
 use crate::read::{Relation, Setting};
 use crate::syntax::{Energy, Form, Id, Link, Role, Statement};
@@ -21,33 +20,13 @@ impl Interpreter<'_, '_> {
     }
 
     /// A name like `old`, with this value.
-    fn alias(&mut self, old: Id, value: Expr, role: Role) -> (Id, Id) {
+    pub fn alias(&mut self, old: Id, value: Expr, role: Role) -> (Id, Id) {
         let label = self.syntax.label(old).unwrap_or_default().to_owned();
         (old, self.syntax.known(&label, value, role))
     }
 
     fn new_constant(&self, name: Id) -> Symbol {
         self.syntax.graph().declare(SymbolInfo::constant(self.syntax.label(name).unwrap_or_default()))
-    }
-
-    /// Remembers where the writer puts the zero of potential energy, if `link` shows that.
-    pub fn note_zero(&mut self, link: Link, holding: &Holding) {
-        let (Some((Role::Energy(energy), 0)), Sense::UpToConstant) = (self.syntax.role(link.left), holding.sense)
-        else {
-            return;
-        };
-        let (graph, Some(difference)) = (self.syntax.graph(), self.difference(link)) else { return };
-        self.zero = Some(if energy == Energy::Lagrangian { difference } else { graph.expr(-difference) });
-    }
-
-    /// `link` with the energies counted from the writer's zero.
-    pub fn with_writers_zero(&mut self, link: Link) -> Option<Link> {
-        let (graph, zero, mut changes) = (self.syntax.graph(), self.zero?, Vec::new());
-        for (name, energy) in self.energies(link).into_iter().filter(|&(_, energy)| energy != Energy::Kinetic) {
-            let shift = if energy == Energy::Lagrangian { graph.expr(-zero) } else { zero };
-            changes.push(self.alias(name, graph.expr(self.syntax.scalar(name)? + shift), Role::Energy(energy)));
-        }
-        self.syntax.rebuilt(link, &changes)
     }
 
     /// `link` with `Q` taken to include the damping, and then the forces of the potential too, as many books have it.
@@ -183,9 +162,35 @@ impl Interpreter<'_, '_> {
         Some(what)
     }
 
+    /// `link` with each acceleration that is differentiated by the state taken as a function of it, as in a Jacobian.
+    pub fn with_solved_slopes(&mut self, link: Link) -> Option<Link> {
+        let slopes: Vec<_> = self.slopes_of_accelerations([link.left, link.right], true).collect();
+        let mut changes = Vec::new();
+        for of in slopes {
+            let value = self.syntax.value(of);
+            let (solved, label) =
+                (value.with_entries(self.judge.oracle.restricted(value.entries(), &[])), self.syntax.brief(of));
+            let name = self.named(&label, &solved, Role::Output)?;
+            changes.push((of, self.syntax.push(Form::Use { name, marks: 0 }, self.syntax.span(of)).ok()?));
+        }
+        self.syntax.rebuilt(link, &changes)
+    }
+
+    /// The accelerations under `roots` that stand in a partial derivative.
+    pub fn slopes_of_accelerations(&self, roots: impl IntoIterator<Item = Id>, deep: bool) -> impl Iterator<Item = Id> {
+        let unknowns = &self.judge.oracle.unknowns;
+        let moves =
+            |id| self.syntax.value(id).entries().iter().any(|&entry| self.syntax.graph().mentions(entry, unknowns));
+        self.syntax.reach(roots, deep).into_iter().filter_map(move |id| match *self.syntax.form(id) {
+            Form::Partial(of, by) if self.is_name(of) && moves(of) && !moves(by) => Some(of),
+            _ => None,
+        })
+    }
+
     /// `link` with a derivative by a coordinate taken along the motion, where the partial one is zero, as in du/dθ.
     pub fn with_path_derivatives(&mut self, link: Link) -> Option<Link> {
         let mut new = None;
+        self.syntax.scalar(link.left)?;
         for _ in 0..4 {
             let (current, syntax) = (new.unwrap_or(link), &*self.syntax);
             let vacuous =

@@ -125,7 +125,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// How many entries agree and are not zero, and how many differ.
-    fn agreement(&self, candidate: &Candidate, values: &Substitution) -> (usize, usize) {
+    pub fn agreement(&self, candidate: &Candidate, values: &Substitution) -> (usize, usize) {
         let (oracle, graph) = (&self.judge.oracle, self.syntax.graph());
         let pairs = self.syntax.value(candidate.written).entries().iter().zip(candidate.truth.entries());
         pairs.fold((0, 0), |(equal, differing), (&written, &truth)| {
@@ -139,17 +139,19 @@ impl Interpreter<'_, '_> {
         })
     }
 
+    /// A name that is no part of the file, for `value`.
+    pub fn named(&mut self, label: &str, value: &Value<Expr>, role: Role) -> Option<Id> {
+        let entries: Vec<_> = value.entries().iter().map(|&entry| self.syntax.known(label, entry, role)).collect();
+        if let [only] = entries[..] {
+            return Some(only);
+        }
+        let body = self.syntax.make(Form::Matrix { columns: value.shape().1, entries })?;
+        self.syntax.push(Form::Definition { label: label.into(), body }, Span::default()).ok()
+    }
+
     /// The relation "the model's quantity = what was written".
     fn comparison(&mut self, label: &str, candidate: &Candidate) -> Option<Link> {
-        let entries: Vec<_> =
-            candidate.truth.entries().iter().map(|&entry| self.syntax.known(label, entry, candidate.role)).collect();
-        let name = match entries[..] {
-            [only] => only,
-            _ => {
-                let body = self.syntax.make(Form::Matrix { columns: candidate.truth.shape().1, entries })?;
-                self.syntax.push(Form::Definition { label: label.into(), body }, Span::default()).ok()?
-            }
-        };
+        let name = self.named(label, &candidate.truth, candidate.role)?;
         Some(Link {
             left: self.syntax.make(Form::Use { name, marks: 0 })?,
             relation: Relation::Equal,

@@ -39,11 +39,21 @@ pub(super) enum Cue {
     ConjugateMomentum,
     /// Control design and numerical methods.
     OtherField,
+    /// A motion that a controller is to bring about.
+    Control,
+    CriticalDamping,
+    /// An energy that is divided by a mass or an inertia.
+    PerUnit,
+    Nonlinear,
+    Lagrangian,
+    Mode,
+    /// A direction in which something slides.
+    Sliding,
 }
 
 /// The beginnings of the words that give each cue. An entry that ends in a space is a whole word.
 #[rustfmt::skip]
-const WORDS: [(Cue, &str); 29] = [
+const WORDS: [(Cue, &str); 36] = [
     (Cue::SmallMotions, "lineari|linéaris|lineali|linear approx|linear model|linear system|linear equation|\
         linear regime|linear form|small angle|small osc|small amplitude|small motion|small swing|small displacement|\
         small deviation|small perturb|small vibration|small deflection|for small|is small|are small|be small|\
@@ -51,18 +61,22 @@ const WORDS: [(Cue, &str); 29] = [
         first order only|first order approx|first order taylor|lowest order|leading order|to second order|\
         higher order term|taylor|normal mode|harmonic approx|kleine winkel|kleine auslenk|kleine schwing|petites osc|\
         petits angles|pequeñas osc|ángulos pequeños|pequenas osc|piccole osc|линеариз|малых колеб|малые колеб|\
-        малых угл|线性化|小角|微振|線形化|微小"),
+        малых угл|linearyz|małych|små |doğrusal|선형화|pequenos ângulos|ângulos pequenos|piccoli angoli|petite amplitude|\
+        petits mouvements|kleinwinkel|für kleine|pour de petit|para pequeñ|para pequen|per piccol|при малых|simple harmonic|\
+        small enough|as small|small values|small quantit|small departure|small disturb|slightly displaced|\
+        displaced slightly|quadratic order|linear order|linear term|neglecting terms|transfer function|小振|线性化|小角|微振|線形化|微小"),
     (Cue::Upright, "upright|inverted|unstable|upward|up position|the top|vertically up|倒立"),
     (Cue::Hanging, "hanging|stable|downward|down position|the bottom|lowest point|oscillat"),
     (Cue::Released, "from rest|at rest|released|let go|dropped|starts|starting|initially|initial condition|\
-        amplitude|turning point|aus der ruhe|repos|reposo|静止"),
+        the start|energy is conserved|conservation of energy|amplitude|turning point|aus der ruhe|repos|reposo|静止"),
     (Cue::Equilibrium, "equilibri|équilibre|gleichgewicht|stationary|steady|fixed point|critical point|static|\
         circular orbit|circular motion|minimum|extrem|terminal|равновес|平衡"),
     (Cue::Solution, "solution|solv|integrat|lösung|solución|решени|解"),
     (Cue::Ansatz, "ansatz|trial|try |trying|guess|seek|look for|assum|suppos|propos|substitut"),
     (Cue::Conserved, "conserv|constant|integra|cyclic|invariant|erhalt|сохран|守恒"),
     (Cue::Condition, "if |when|at |for |let |set|suppos|assum|choos|chose|tak|case|initial|start|about |around|near |\
-        where|with |limit|until|impos|requir|condition|correspond"),
+        where|with |limit|until|impos|requir|condition|correspond|para |si |se |cuando|quando|caso|für |wenn |\
+        falls |bei |pour |quand |lorsque|при |если |当"),
     (Cue::Reaction, "tension|normal force|reaction|friction|constraint force|contact force|internal force|\
         free body|newton|multiplier|force balance|sum of forces|summing|sum the forces"),
     (Cue::Tension, "tension|spannung|seilkraft|натяжени|张力|張力"),
@@ -94,16 +108,30 @@ const WORDS: [(Cue, &str); 29] = [
     (Cue::OtherField, "cost |lqr|regulator|riccati|controller|control law|feedback|gain|lyapunov|kalman|observer|\
         transfer function|laplace|runge|euler method|euler s method|euler step|verlet|leapfrog|time step|timestep|\
         discreti|finite difference|numerical|reward|optimi"),
+    (Cue::Control, "closed loop|control law|feedback|desired|error dynamics|sliding surface|reference model"),
+    (Cue::CriticalDamping, "critically damp|critical damp|aperiodische|kritische dämpf|amortissement critique|\
+        régime critique|amortiguamiento crítico|críticamente|amortecimento crítico|criticamente|smorzamento critico|\
+        критическ|临界阻尼|臨界減衰"),
+    (Cue::PerUnit, "per unit|specific |divid|rescal|normaliz|normalis|common factor|overall factor|constant factor|\
+        por unidad|par unité|pro masse"),
+    (Cue::Nonlinear, "nonlinear|non linear|nichtlinear|no lineal|não linear|non linéaire|нелинейн|非线性|非線形"),
+    (Cue::Mode, "mode |modes |modo|eigen|shape|characteristic|secular|normalschwing|autovec|мод |моды|模态|简正"),
+    (Cue::Sliding, "slid|skid|slip|moving|moves|to the right|to the left|forward|backward|kinetic friction|gleit|gliss|\
+        desliz|скольж|滑动"),
+    (Cue::Lagrangian, "lagrangian|lagrangien|lagrange funktion|lagrangefunktion|лагранжиан|拉格朗日量"),
 ];
 
 const NEGATIONS: [&str; 10] = ["non", "not", "without", "no", "never", "cannot", "don", "won", "beyond", "avoid"];
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Cues(u32);
+pub(super) struct Cues(u64);
 
 impl Cues {
     pub fn of(text: &str) -> Self {
-        let is_much_less = ["\\ll1", "≪1", "<<1"].iter().any(|sign| text.replace(' ', "").contains(sign));
+        let tight = text.replace(' ', "");
+        let is_much_less = ["\\ll1", "≪1", "<<1", "\\sin\\theta\\to\\theta", "\\sin\\theta\\sim\\theta"]
+            .iter()
+            .any(|sign| tight.contains(sign));
         let words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
         let text = format!(" {} ", words.join(" ").to_lowercase());
         let is_said = |start: &str, reach: usize| {

@@ -18,14 +18,15 @@ impl Interpreter<'_, '_> {
         let (Some(first), Some(last)) = (statement.links.first(), statement.links.last()) else { return Vec::new() };
         let (graph, inputs) = (self.syntax.graph(), self.inputs());
         let is_constant = |value| self.judge.variables_in(value).is_empty();
+        let is_case = self.picks_case(index, statement);
         let members = [first.left].into_iter().chain(statement.links.iter().map(|link| link.right));
         let pairs = members.take(statement.links.len()).filter_map(|member| {
             self.syntax.value(member).zip(self.syntax.value(last.right), Expr::ZERO, |set, value| (set, value)).ok()
         });
         let assignment = |(set, value): (Expr, Expr)| {
-            // `g/l = 1` chooses the units.
-            if value == Expr::ONE && is_constant(set) && self.symbol(set).is_none() {
-                let (symbol, value) = self.judge.oracle.level_set(graph.expr(set - value))?;
+            // `g/l = 1` chooses the units, and `b² = 4 m k` a case.
+            if (value == Expr::ONE || is_case) && is_constant(set) && self.symbol(set).is_none() {
+                let (symbol, value) = self.judge.oracle.root(graph.expr(set - value))?;
                 return Some(Assignment { index, symbol, value });
             }
             let symbol =
@@ -34,6 +35,26 @@ impl Interpreter<'_, '_> {
             (is_law || is_constant(value)).then_some(Assignment { index, symbol, value })
         };
         pairs.flat_map(|pairs| pairs.entries().to_vec()).filter_map(assignment).collect()
+    }
+
+    /// Whether `statement`, at `index`, relates constants in a sentence that supposes it, or only equates two names.
+    fn picks_case(&self, index: usize, statement: &Statement) -> bool {
+        let &[link] = &statement.links[..] else { return false };
+        let (sentence, is_inline) =
+            (self.surroundings[index].sentence, self.entries[index].context.setting == Setting::Inline);
+        let is_supposed =
+            is_inline && (sentence.has(Cue::Condition) || self.is_name(link.left) && self.is_name(link.right));
+        (is_supposed || sentence.has(Cue::CriticalDamping))
+            && self.entries[index].free.is_empty()
+            && self.is_constant(link.left)
+            && self.is_constant(link.right)
+    }
+
+    /// The value of a parameter at which the one coordinate is critically damped.
+    fn critical_damping(&self) -> Option<(Symbol, Expr)> {
+        (self.syntax.model.coordinates.len() == 1 && self.around().paragraph.has(Cue::CriticalDamping)).then_some(())?;
+        let row = &self.state_jacobian(Some(&self.equilibrium(&[])?))[1];
+        self.judge.oracle.root(self.syntax.graph().expr(row[1] * row[1] + 4 * row[0]))
     }
 
     fn is_tied(&self, symbol: Symbol) -> bool {
@@ -78,6 +99,7 @@ impl Interpreter<'_, '_> {
         given
             .map(|assignment| (assignment.symbol, assignment.value))
             .chain(zeros.iter().map(|&symbol| (symbol, Expr::ZERO)))
+            .chain(self.critical_damping().filter(|_| latest.iter().all(is_datum)))
             .collect()
     }
 
@@ -135,6 +157,11 @@ impl Interpreter<'_, '_> {
         self.entry().mentions.iter().any(|&(name, _)| self.syntax.role(name).is_none())
     }
 
+    fn has_models_names(&self, link: Link) -> bool {
+        let is_models = |id| matches!(self.syntax.form(id), Form::Known { role, .. } if *role != Role::Constant);
+        self.syntax.reach([link.left, link.right], true).into_iter().any(is_models)
+    }
+
     fn is_scaled(&self) -> bool {
         self.around().section.has(Cue::Dimensionless) && self.names(self.entry()).parameters == 0
     }
@@ -158,7 +185,7 @@ impl Interpreter<'_, '_> {
     /// The outcome of `link`, which holds in no sense, if the model cannot be expected to bear it out.
     pub fn unchecked(&self, link: Link) -> Option<Outcome> {
         let (model, graph, difference) = (self.syntax.model, self.syntax.graph(), self.difference(link)?);
-        if matches!(self.entry().context.setting, Setting::Line | Setting::Code) {
+        if matches!(self.entry().context.setting, Setting::Line | Setting::Code) || self.has_jump(link) {
             return None;
         }
         let is_of_positions =
@@ -176,7 +203,14 @@ impl Interpreter<'_, '_> {
         };
         let is_energy = self.syntax.role(link.left) == Some((Role::Energy(Energy::Total), 0))
             && self.syntax.scalar(link.right).is_some_and(|value| !graph.mentions(value, &model.rates()));
+        let is_evaluated = link.relation == Relation::Approximate && self.has_numbers(link) && !self.is_evaluable(link);
         match () {
+            () if self.symbols(link).is_empty() && !self.has_models_names(link) => {
+                Some(Outcome::Aside("it is arithmetic, with none of the model's names"))
+            }
+            () if is_evaluated && self.is_constant(link.left) && self.is_constant(link.right) => {
+                Some(Outcome::Given(DATA))
+            }
             () if self.is_scaled() && self.energies(link).is_empty() && self.has_own_names() => {
                 Some(Outcome::Aside("it is in scaled variables, which the model lacks"))
             }
@@ -212,8 +246,11 @@ impl Interpreter<'_, '_> {
     /// Why `statement`, which does not hold at every state, only sets something.
     pub fn sets(&self, statement: &Statement) -> Option<&'static str> {
         let (first, last) = (statement.links.first()?, statement.links.last()?);
-        if statement.links.iter().any(|link| link.relation != Relation::Equal) {
+        if statement.links.iter().any(|link| link.relation != Relation::Equal || self.has_jump(*link)) {
             return None;
+        }
+        if self.picks_case(self.index, statement) {
+            return Some(DATA);
         }
         let members = [first.left].into_iter().chain(statement.links.iter().map(|link| link.right));
         let reasons: Option<Vec<_>> =
@@ -235,6 +272,12 @@ impl Interpreter<'_, '_> {
             });
             return (!is_energy && (self.entry().context.setting != Setting::Code || self.is_number(value)))
                 .then_some(LAW);
+        }
+        let is_applied = |id| matches!(syntax.form(id), Form::Apply(..));
+        if matches!(syntax.form(name), Form::Apply(partial, _) if partial.differentiations().next().is_none())
+            && !syntax.reach([value], true).into_iter().any(is_applied)
+        {
+            return Some("it chooses a function");
         }
         if !self.is_constant(value) || syntax.has_free_name(name) && !self.is_number(value) {
             return None;
@@ -262,6 +305,8 @@ impl Interpreter<'_, '_> {
             _ if syntax.role(name) == Some((Role::Energy(Energy::Total), 0)) => {
                 self.entry().context.setting != Setting::Line
             }
+            // A gain, or the one row of a constraint.
+            _ if syntax.label(name) == Some("K") && self.is_name(name) && self.is_number(value) && !is_zero => true,
             _ if sentence.has(Cue::Instant)
                 && !syntax.differentiates_built_in(name)
                 && (self.is_name(name) || is_squared) =>

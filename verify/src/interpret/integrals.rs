@@ -3,11 +3,11 @@
 use qddot_algebra::{Expr, Function, Node, Spelling, Symbol, Tape};
 
 use super::cues::Cue;
-use super::interpreter::{Interpreter, Outcome};
+use super::interpreter::{Assignment, Interpreter, Outcome};
 use crate::Basis;
 use crate::judge::{Meaning, Premise, Substitution};
 use crate::read::Relation;
-use crate::syntax::{Energy, Form, Link, Role};
+use crate::syntax::{Energy, Form, Link, Role, Statement};
 
 /// The letters that constants of the motion go by.
 const CONSTANTS: [&str; 17] = ["A", "B", "C", "D", "E", "H", "J", "K", "L", "M", "P", "c", "ell", "h", "k", "l", "p"];
@@ -26,11 +26,40 @@ impl Interpreter<'_, '_> {
 
     /// The outcome of `link`, if it gives a coordinate or a rate in terms of time.
     pub fn solution(&mut self, link: Link) -> Option<Outcome> {
+        if self.differentiates_solution(link) {
+            return Some(self.fails_on(link, self.along_solution(link)?));
+        }
+        let (solved, given) = (self.solved.clone(), self.given_values(link));
+        // A special case that was named earlier need not be this one's.
+        if !given.is_empty()
+            && let Some(holds @ Outcome::Holds(..)) = self.solution_with(link, Vec::new())
+        {
+            return Some(holds);
+        }
+        self.solved = solved;
+        self.solution_with(link, given)
+    }
+
+    /// Whether `link` gives a rate in the constants of the solution that stands just before it.
+    fn differentiates_solution(&self, link: Link) -> bool {
+        let (graph, Some((symbol, _))) = (self.syntax.graph(), self.function_of_time(link)) else { return false };
+        let mut before =
+            self.entries[..self.index].iter().rev().take(2).filter_map(|entry| entry.statement.as_ref()?.links.last());
+        let is_source = |&other: &Link| {
+            self.function_of_time(other).is_some_and(|(coordinate, function)| {
+                self.syntax.model.space.rate_of(coordinate) == graph.symbol(symbol)
+                    && self.solved.contains(&(coordinate, function))
+                    && self.open(link) == self.open(other)
+            })
+        };
+        before.any(is_source)
+    }
+
+    fn solution_with(&mut self, link: Link, mut values: Substitution) -> Option<Outcome> {
         let (symbol, function) = self.function_of_time(link)?;
         let (oracle, model, graph) = (&self.judge.oracle, self.syntax.model, self.syntax.graph());
         let coordinate = model.coordinates.iter().find(|q| q.symbol == symbol || q.rate == symbol)?;
         let acceleration = graph.symbol(coordinate.acceleration);
-        let mut values = self.given_values(link);
         let unset = model.inputs.iter().filter(|input| !self.symbols(link).contains(&input.symbol));
         let laws: Substitution = unset
             .map(|input| (input.symbol, input.law))
@@ -39,7 +68,7 @@ impl Interpreter<'_, '_> {
         values.extend(laws);
         let exact = graph.expr(acceleration - oracle.restricted(&[acceleration], &values)[0]);
         let mut equations = vec![(exact, "it is judged by substitution in the equation of motion")];
-        if self.around().section.has(Cue::SmallMotions) || link.relation == Relation::Approximate {
+        if self.may_be_linear() || link.relation == Relation::Approximate {
             for point in self.operating_points(Some(link)) {
                 let Some(linear) = self.judge.through_order(self.judge.shifted(exact, &point, 1), 1) else { continue };
                 let both = [linear, self.judge.shifted(linear, &point, -1)];
@@ -187,6 +216,13 @@ impl Interpreter<'_, '_> {
         false
     }
 
+    /// Whether `statement` gives a momentum that the text rightly calls constant.
+    pub fn is_constant_momentum(&self, statement: &Statement) -> bool {
+        let momentum = statement.links.first().filter(|link| self.syntax.role(link.left) == Some((Role::Momentum, 0)));
+        self.around().paragraph.has(Cue::Conserved)
+            && momentum.and_then(|link| self.syntax.scalar(link.left)).is_some_and(|value| self.is_conserved(value))
+    }
+
     /// The coordinates whose initial values `open` names, as θ₀ does.
     fn named_start(&self, open: &[Symbol]) -> Substitution {
         let graph = self.syntax.graph();
@@ -207,31 +243,48 @@ impl Interpreter<'_, '_> {
         let (oracle, model, graph) = (&self.judge.oracle, self.syntax.model, self.syntax.graph());
         let moving = [model.rates(), oracle.unknowns.clone()].concat();
         let is_moving = self.difference(link).is_some_and(|difference| graph.mentions(difference, &moving));
-        if !self.around().section.has(Cue::Released) || !is_moving || self.syntax.named_energy(link).is_some() {
+        if !self.said.has(Cue::Released) || !is_moving || self.syntax.named_energy(link).is_some() {
             return Vec::new();
         }
         let positions = model.positions();
         let given = self.earlier_assignments().filter(|given| positions.contains(&given.symbol)).take(4);
         let mut starts: Vec<_> = given.map(|given| vec![(given.symbol, given.value)]).collect();
         starts.insert(0, self.named_start(&self.open(link)));
+        // One sentence may give the whole state, with its rates.
+        let of_state: Vec<_> =
+            self.earlier_assignments().filter(|given| self.state().contains(&given.symbol)).collect();
+        let sentence = |given: &Assignment| self.entries[given.index].context.sentence;
+        let together = of_state.iter().take_while(|given| sentence(given) == sentence(&of_state[0]));
+        starts.insert(1, together.map(|given| (given.symbol, given.value)).collect());
         starts.retain(|start| !start.is_empty());
         let constraints: Vec<_> = model.constraints.iter().filter_map(|constraint| constraint.on_positions).collect();
         let is_free = |symbol: &Symbol| !graph.symbols_in(&constraints).contains(symbol);
         starts.extend([
+            model
+                .coordinates
+                .iter()
+                .map(|q| (q.rate, q.initial_rate))
+                .filter(|&(_, rate)| rate != Expr::ZERO)
+                .collect(),
             positions.iter().copied().filter(is_free).map(|symbol| (symbol, Expr::ZERO)).collect(),
             Vec::new(),
         ]);
         starts.extend(self.angles().first().map(|&angle| vec![(angle, graph.expr(Expr::PI / 2))]));
         let initial: Substitution = model.coordinates.iter().map(|q| (q.symbol, q.initial)).collect();
+        let initial = [initial, self.at_rest(&[])].concat();
         let premise = |start: Substitution| {
-            let at_start = graph.substitute(&graph.substitute(&[model.potential], &start), &initial)[0];
+            let energy = graph.expr(model.kinetic + model.potential);
+            let at_start = graph.substitute(&graph.substitute(&[energy], &start), &initial)[0];
             let mut values = self.given_values(link);
             let level = oracle.with_given(&[graph.expr(model.kinetic + model.potential - at_start)], &values);
             values.push(oracle.level_set(level[0])?);
             let place = if start.is_empty() { "the model's initial position".into() } else { self.described(&start) };
-            let words = format!("it is judged for a motion that starts from rest at {place}");
+            let is_still = start.iter().all(|(symbol, value)| positions.contains(symbol) || *value == Expr::ZERO);
+            let words =
+                format!("it is judged for a motion that starts {}at {place}", if is_still { "from rest " } else { "" });
             Some(Premise { values, squared: self.has_root(link), words, ..self.plain(link) })
         };
+        starts.dedup();
         starts.into_iter().filter_map(premise).collect()
     }
 

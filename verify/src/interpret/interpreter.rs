@@ -3,7 +3,9 @@
 use qddot_algebra::{Expr, Node, Spelling, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cues::{Cue, Surroundings};
+use super::cues::{Cue, Cues, Surroundings};
+use super::energies::Stated;
+use super::families::Family;
 use crate::Basis;
 use crate::judge::{Finding, Holding, Judge, Premise, Substitution};
 use crate::parse::{Entry, Scope};
@@ -56,8 +58,24 @@ pub(super) struct Interpreter<'a, 'm> {
     pub renamed: Vec<(Id, Id)>,
     /// Definitions, each with the one that a later sentence put in its place.
     pub redefined: Vec<(Id, Id)>,
-    /// By how much the writer's potential energy exceeds the model's.
-    pub zero: Option<Expr>,
+    /// The energies as the writer last gave them, where that was right.
+    pub stated: Stated,
+    /// The formulas for an energy's letter that an equation of motion has borne out.
+    pub borne_out: Vec<Id>,
+    /// By its letter, the matrix that a family of entries was found to be.
+    pub families: FxHashMap<String, Option<Family>>,
+    /// The squares of the frequencies that the work has found, by their subscripts.
+    pub roots: Vec<(String, Expr)>,
+    /// Whether an equation of motion has held so far.
+    pub is_done: bool,
+    /// All that the file has said so far, in any section.
+    pub said: Cues,
+    /// The point of the last linearization that held, with the index of its statement.
+    pub last_point: Option<(usize, Substitution)>,
+    /// The reactions, each with the index of the statement that fixed it.
+    pub reactions: Vec<(Symbol, usize)>,
+    /// The last definition whose name only suggests the quantity that it was compared with.
+    pub loosely_named: Option<usize>,
     /// The factors by which the writer's equations exceed the model's, as a mass matrix showed.
     pub row_scales: Vec<Expr>,
     /// Whether a matrix in numbers has agreed with the model at its own values.
@@ -107,7 +125,15 @@ impl<'a, 'm> Interpreter<'a, 'm> {
             solved: Vec::new(),
             renamed: Vec::new(),
             redefined: Vec::new(),
-            zero: None,
+            stated: Stated::default(),
+            borne_out: Vec::new(),
+            families: FxHashMap::default(),
+            roots: Vec::new(),
+            is_done: false,
+            said: Cues::default(),
+            last_point: None,
+            reactions: Vec::new(),
+            loosely_named: None,
             row_scales: Vec::new(),
             shares_data: false,
             reread: 0,
@@ -196,12 +222,11 @@ impl<'a, 'm> Interpreter<'a, 'm> {
     }
 
     pub fn is_constant(&self, id: Id) -> bool {
-        let graph = self.syntax.graph();
-        graph.symbols_in(self.syntax.value(id).entries()).into_iter().all(|symbol| graph.info(symbol).constant)
+        !self.syntax.dependence(id).on_variables
     }
 
     pub fn is_number(&self, id: Id) -> bool {
-        self.syntax.graph().symbols_in(self.syntax.value(id).entries()).is_empty()
+        !self.syntax.dependence(id).on_symbols
     }
 
     /// Whether `id` is one name, perhaps with dots or under d/dt.

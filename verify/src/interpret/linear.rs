@@ -1,12 +1,13 @@
 //! Small motions: the point that the writer expands about, and the equations that are meant to first order.
 
-use qddot_algebra::{Expr, Symbol};
+use qddot_algebra::{Expr, Function, Symbol};
 
 use super::cues::{Cue, Cues};
 use super::interpreter::Interpreter;
 use crate::judge::{Meaning, Premise, Substitution, solve};
-use crate::read::Relation;
-use crate::syntax::{Form, Link, Role};
+use crate::parse::Entry;
+use crate::read::{Relation, Setting};
+use crate::syntax::{Form, Id, Link, Role, Statement};
 
 /// The most angles whose every choice of 0 or π is tried.
 const MOST_ANGLES: usize = 4;
@@ -24,11 +25,18 @@ impl Interpreter<'_, '_> {
                 true => "it is judged as the approximation that the text announces".into(),
                 false => format!("it is judged as an approximation about {}", self.described(&moved)),
             };
+            // `x' = A x` is the system with no input.
+            let is_free = self.syntax.scalar(link.left).is_none() && !self.mentions(link, &self.inputs());
+            let unforced = is_free.then(|| {
+                [values.clone(), self.inputs().into_iter().map(|input| (input, Expr::ZERO)).collect()].concat()
+            });
             // The variables may be the coordinates themselves, or their deviations under the same letters.
             let is_shifted = !self.shifts(link).is_empty();
             for deviations in [!is_shifted, is_shifted].into_iter().take(if moved.is_empty() { 1 } else { 2 }) {
                 let meaning = Meaning::Linearized { point: moved.clone(), deviations, order };
-                premises.push(Premise { values: values.clone(), meaning, words: words.clone(), ..self.plain(link) });
+                let premise =
+                    |values| Premise { values, meaning: meaning.clone(), words: words.clone(), ..self.plain(link) };
+                premises.extend([values.clone()].into_iter().chain(unforced.clone()).map(premise));
             }
         }
         premises
@@ -37,13 +45,30 @@ impl Interpreter<'_, '_> {
     /// The order through which `link` is meant, if it has the form of an approximation and the text announces one.
     fn order(&self, link: Link) -> Option<u32> {
         let (syntax, around) = (&*self.syntax, self.around());
-        let is_announced = around.section.has(Cue::SmallMotions);
-        if link.relation == Relation::Equal && !is_announced {
-            return None;
-        }
         let degree = |side| {
             syntax.value(side).entries().iter().try_fold(0, |most, &entry| Some(self.judge.degree(entry)?.max(most)))
         };
+        let has = |test: &dyn Fn(&Form) -> bool| {
+            syntax.reach([link.left, link.right], false).into_iter().any(|id| test(syntax.form(id)))
+        };
+        let is_matrix = syntax.scalar(link.left).is_none() && self.entry().context.setting != Setting::Line;
+        // A Jacobian that equals a constant matrix is taken at the operating point.
+        if is_matrix
+            && self.is_constant(link.left) != self.is_constant(link.right)
+            && has(&|form| matches!(form, Form::Partial(..)))
+        {
+            return Some(0);
+        }
+        if link.relation == Relation::Equal && !around.section.has(Cue::SmallMotions) {
+            // No slip turns a whole equation of motion into its linearization. That needs only to have been spoken of
+            // before, or to stand in the form x' = A x + B u.
+            let is_system = |form: &Form| matches!(form, Form::Product(factors) if factors.iter().any(|&it| self.is_constant(it) && syntax.value(it).shape().1 > 1));
+            let is_linear = degree(link.left)? <= 1
+                && degree(link.right)? <= 1
+                && self.mentions(link, &syntax.model.accelerations());
+            let is_document = self.entry().context.setting != Setting::Code;
+            return (is_linear && is_document && (self.may_be_linear() || is_matrix && has(&is_system))).then_some(1);
+        }
         let is_subject = self.is_name(link.left)
             || syntax.differentiates_built_in(link.left)
             || matches!(syntax.form(link.left), Form::Call(..));
@@ -69,6 +94,33 @@ impl Interpreter<'_, '_> {
         }
         // Many put θ for sin θ and keep θ'², which is right only through the first order.
         (around.paragraph.has(Cue::SmallMotions) && !self.judge.oracle.angles().is_empty()).then_some(1)
+    }
+
+    /// Whether small motions have been spoken of, and the words here do not take that back.
+    pub fn may_be_linear(&self) -> bool {
+        let around = self.around();
+        let is_denied = around.paragraph.has(Cue::Exact) || around.sentence.has(Cue::Nonlinear);
+        around.section.has(Cue::SmallMotions) || self.said.has(Cue::SmallMotions) && !is_denied
+    }
+
+    /// Remembers the point about which `statement`, which holds as an approximation, was expanded.
+    pub fn note_operating_point(&mut self, statement: &Statement) {
+        for premise in statement.links.iter().filter_map(|&link| self.judge.premise(link)) {
+            if let Meaning::Linearized { point, .. } = &premise.meaning {
+                self.last_point = Some((self.index, self.equilibrium(point).unwrap_or(point.clone())));
+            }
+        }
+    }
+
+    /// The angles that `entry` puts for their sines or tangents.
+    pub fn small_angles(&self, entry: &Entry) -> impl Iterator<Item = Id> {
+        let links = entry.statement.iter().flat_map(|statement| &statement.links);
+        links.filter_map(|link| match *self.syntax.form(link.left) {
+            Form::Call(Function::Sin | Function::Tan, angle) if !self.is_constant(angle) => {
+                (self.syntax.scalar(angle) == self.syntax.scalar(link.right)).then_some(angle)
+            }
+            _ => None,
+        })
     }
 
     /// Where the deviations that `link` is written in, such as φ = θ − π, vanish.
@@ -98,9 +150,17 @@ impl Interpreter<'_, '_> {
         let mut paragraphs: Vec<_> =
             section.map(|index| (self.entries[index].context.paragraph, self.surroundings[index].paragraph)).collect();
         paragraphs.dedup_by_key(|&mut (paragraph, _)| paragraph);
-        let named = paragraphs.into_iter().map(|(paragraph, cues)| self.named_points(paragraph, cues));
-        match named.into_iter().find(|named| !named.is_empty()) {
-            Some(named) => points.extend(named),
+        let named =
+            paragraphs.into_iter().map(|(paragraph, cues)| (paragraph, cues, self.named_points(paragraph, cues)));
+        let named = named.into_iter().find(|(.., named)| !named.is_empty());
+        // The last point serves until another is announced. A "stable" in passing announces none.
+        let is_kept = |&(index, _): &(usize, Substitution)| {
+            let since = self.entries[index].context.paragraph;
+            named.as_ref().is_none_or(|&(paragraph, cues, _)| paragraph < since || !cues.has(Cue::SmallMotions))
+        };
+        points.extend(self.last_point.clone().filter(is_kept).map(|(_, point)| point));
+        match named {
+            Some((.., named)) => points.extend(named),
             None => {
                 points.extend([self.equilibrium(&[]).unwrap_or_default()].into_iter().chain(self.nearest_to_start()))
             }
@@ -119,6 +179,17 @@ impl Interpreter<'_, '_> {
         // "At θ = 0 and θ = π" names two points, and "θ₁ = π, θ₂ = 0" one.
         let each = named.iter().take(6).map(|&first| [&[first], &named[..]].concat());
         let mut points: Vec<_> = each.filter_map(|named| self.equilibrium(&named)).collect();
+        // `sin θ ≈ θ` says where θ is, more surely than any word.
+        let said = (0..=self.index).rev().take(FURTHEST).filter(|&index| is_named(index));
+        let small = said.flat_map(|index| self.small_angles(&self.entries[index]));
+        let small: Vec<_> = small.filter_map(|angle| self.symbol(self.syntax.scalar(angle)?)).collect();
+        if points.is_empty()
+            && !small.is_empty()
+            && self.angles().iter().all(|angle| small.contains(angle))
+            && let Some(zero) = self.equilibrium(&[])
+        {
+            return vec![zero];
+        }
         for (cue, sign) in [(Cue::Upright, 1.0), (Cue::Hanging, -1.0)].into_iter().filter(|&(cue, _)| cues.has(cue)) {
             let Some(typical) = self
                 .judge

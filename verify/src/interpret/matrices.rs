@@ -5,7 +5,7 @@ use qddot_algebra::Expr;
 use super::comparison::{Candidate, MASS_MATRIX, Name};
 use super::cues::Cue;
 use super::interpreter::Interpreter;
-use super::terms::{Terms, arranged, orders};
+use super::terms::{Terms, arranged, orders, state_orders};
 use crate::judge::Substitution;
 use crate::syntax::{Form, Id, Role, Value};
 
@@ -28,6 +28,7 @@ impl Interpreter<'_, '_> {
         let (is_square, is_column) =
             (written.shape() == (count, count), written.is_vector() && written.entries().len() == count);
         let mut all = self.state_space_named(name, body);
+        all.extend(self.state_rates(name, body));
         if written.shape().0 != count && !is_column {
             return all;
         }
@@ -108,11 +109,37 @@ impl Interpreter<'_, '_> {
         all
     }
 
-    /// A and B of x' = A x + B u.
+    /// The f of x' = f(x, u), or of x' = f(x) + g(x) u. The rows that say q' = q' show its order.
+    fn state_rates(&self, name: &Name, body: Id) -> Vec<Candidate> {
+        let (model, graph, written) = (self.syntax.model, self.syntax.graph(), self.syntax.value(body));
+        let (count, entries) = (model.coordinates.len(), written.entries());
+        let is_formula = |&&entry: &&Expr| entry != Expr::ZERO && self.symbol(entry).is_none();
+        if !written.is_vector() || entries.len() != 2 * count || entries.iter().filter(is_formula).count() != count {
+            return Vec::new();
+        }
+        let rates: Vec<_> =
+            [model.rates(), model.accelerations()].concat().into_iter().map(|it| graph.symbol(it)).collect();
+        let unforced: Substitution = self.inputs().into_iter().map(|input| (input, Expr::ZERO)).collect();
+        let is_linear = entries.iter().all(|&entry| self.judge.degree(entry).is_some_and(|degree| degree <= 1));
+        let is_named = (name.is(&["f", "F"]) || name.says(&["dot", "rhs"])) && !(is_linear && self.may_be_linear());
+        let mut all = Vec::new();
+        for order in state_orders(count) {
+            if entries.iter().zip(&order).all(|(&entry, &row)| row >= count || entry == rates[row]) {
+                let ordered: Vec<_> = order.iter().map(|&row| rates[row]).collect();
+                all.extend([&[], &unforced[..]].map(|values| {
+                    let truth = written.with_entries(self.judge.oracle.restricted(&ordered, values));
+                    Candidate::new("rate of the state", body, truth, is_named)
+                }));
+            }
+        }
+        all
+    }
+
+    /// A and B of x' = A x + B u. Under another name, A is known by most of its entries.
     fn state_space_named(&self, name: &Name, body: Id) -> Vec<Candidate> {
         let (model, written, mut all) = (self.syntax.model, self.syntax.value(body), Vec::new());
         let (count, inputs) = (model.coordinates.len(), model.inputs.len());
-        let is_a = name.is(&["A"]) && written.shape() == (2 * count, 2 * count);
+        let is_a = written.shape() == (2 * count, 2 * count) && (name.is(&["A"]) || count > 1 && !self.is_number(body));
         let is_b = name.is(&["B"]) && written.shape() == (2 * count, inputs);
         if !is_a && !is_b || !model.constraints.is_empty() || !model.states.is_empty() {
             return all;
@@ -122,12 +149,15 @@ impl Interpreter<'_, '_> {
         let (input_columns, width) = (Vec::from_iter(2 * count..2 * count + inputs), written.shape().1);
         let what = if is_a { "linearized state matrix" } else { "linearized input matrix" };
         for jacobian in points.iter().map(|point| self.state_jacobian(point.as_ref())) {
-            for order in self.state_orders() {
+            for order in state_orders(count) {
                 let truth = arranged(&jacobian, &order, if is_a { &order } else { &input_columns });
                 // The rows that only say q' = q' show the writer's order, and that time is not discrete.
                 let rows = written.entries().chunks(width).zip(truth.entries().chunks(width));
                 if rows.zip(&order).all(|((written, truth), &row)| row >= count || written == truth) {
-                    all.push(Candidate::new(what, body, truth, is_constant));
+                    let mut candidate = Candidate::new(what, body, truth, is_constant && name.is(&["A", "B"]));
+                    let (equal, differing) = self.agreement(&candidate, &Vec::new());
+                    candidate.is_named |= is_a && equal >= count + 3 * differing;
+                    all.push(candidate);
                 }
             }
         }
@@ -209,7 +239,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// With several coordinates no slip turns one equilibrium's matrices into another's, so any may be meant.
-    fn linearization_points(&self) -> Vec<Substitution> {
+    pub fn linearization_points(&self) -> Vec<Substitution> {
         let is_open = self.syntax.model.coordinates.len() > 1 || self.entry().context.before.is_empty();
         let poses = self.vertical_poses().into_iter().filter(|_| is_open).filter_map(|pose| self.equilibrium(&pose));
         let mut points = self.operating_points(None);

@@ -6,28 +6,33 @@
 mod aliases;
 mod comparison;
 mod cues;
+mod energies;
+mod families;
 mod given;
 mod integrals;
 mod interpreter;
+mod jumps;
 mod linear;
 mod matrices;
 mod quantities;
 mod reactions;
 mod scalars;
+mod spectrum;
 mod statement;
 mod stretches;
 mod terms;
 mod topic;
 
-use qddot_algebra::{Function, Symbol};
+use qddot_algebra::Symbol;
 use rustc_hash::FxHashMap;
 
 use crate::judge::{Judge, Judged, Sense, Standing};
 use crate::parse::{Entry, Scope};
 use crate::read::{Cause, Relation, Setting, Span};
-use crate::syntax::{Form, Id, Link, Statement, Syntax};
+use crate::syntax::{Form, Id, Statement, Syntax};
 use cues::{Cue, Cues, Surroundings};
 use interpreter::Interpreter;
+pub(crate) use terms::state_orders;
 
 /// After this many exact nonlinear statements, an earlier mention of small motions has lapsed.
 const LAPSE: usize = 3;
@@ -52,7 +57,7 @@ pub(crate) fn interpret<'m>(
     for (index, entry) in entries.iter().enumerate() {
         let (said, exact) = sections.entry(entry.context.section).or_default();
         let (shown, withdrawn) = interpreter.shown_by(entry);
-        let around = &mut interpreter.surroundings[index];
+        let mut around = interpreter.surroundings[index];
         around.paragraph = around.paragraph.with(shown);
         around.paragraph = around.withdrawn().fold(around.paragraph, Cues::without);
         *said = withdrawn.into_iter().chain(around.withdrawn()).fold(*said, Cues::without);
@@ -60,18 +65,21 @@ pub(crate) fn interpret<'m>(
         announced = if around.paragraph.has(Cue::SmallMotions) { index } else { announced };
         *said = if *exact >= LAPSE || index > announced + FORGOTTEN { said.without(Cue::SmallMotions) } else { *said }
             .with(around.paragraph);
-        *around =
-            Surroundings { section: if is_explicit { said.without(Cue::SmallMotions) } else { *said }, ..*around };
+        interpreter.surroundings[index] =
+            Surroundings { section: if is_explicit { said.without(Cue::SmallMotions) } else { *said }, ..around };
+        interpreter.said = interpreter.said.with(interpreter.surroundings[index].section);
         interpreter.index = index;
         let mut statement = entry.statement.clone().unwrap_or_default();
         let standing = interpreter.statement(&mut statement);
         match &standing {
             Standing::Correct(holdings) if holdings.iter().any(|holding| matches!(holding.sense, Sense::Order(_))) => {
                 (*said, *exact, announced) = (said.with(Cues::only(Cue::SmallMotions)), 0, index);
+                interpreter.note_operating_point(&statement);
             }
             Standing::Correct(_) => *exact += usize::from(interpreter.is_nonlinear(&statement)),
             _ => {}
         }
+        interpreter.is_done |= interpreter.is_true_motion(&standing, entry);
         let is_cut = matches!(standing, Standing::Correct(_))
             && entry.fault.as_ref().is_some_and(|fault| fault.cause != Cause::UnknownName)
             || entry.statement.as_ref().is_some_and(|written| written.links.len() > statement.links.len());
@@ -80,7 +88,17 @@ pub(crate) fn interpret<'m>(
             .as_ref()
             .filter(|_| is_cut)
             .map(|fault| format!("a general formula in it is not checked: {}", fault.message));
+        let otherwise = match standing {
+            Standing::Wrong(link) => interpreter.otherwise(link),
+            Standing::Suspect(_) if interpreter.loosely_named == Some(index) => Some(Standing::Definition),
+            _ => None,
+        };
         work.push(Judged {
+            otherwise,
+            caveat: None,
+            has_jump: interpreter.speaks_of_jump(&statement),
+            is_integral: interpreter.is_constant_momentum(&statement),
+            is_explained: true,
             line: line(entry.span),
             span: entry.span,
             cell: entry.context.cell,
@@ -93,6 +111,7 @@ pub(crate) fn interpret<'m>(
     interpreter.accept_shares(&mut work);
     interpreter.set_aside_other_mechanisms(&mut work);
     interpreter.settle_definitions(&mut work);
+    interpreter.note_unchecked_reactions(&mut work);
     work
 }
 
@@ -108,12 +127,7 @@ impl Interpreter<'_, '_> {
 
     /// The cues that `entry` gives by its mathematics, and those that it ends by bringing in a force or a damper.
     fn shown_by(&self, entry: &Entry) -> (Cues, Vec<Cue>) {
-        let links = || entry.statement.iter().flat_map(|statement| &statement.links);
-        let drops_sine = |link: &Link| {
-            matches!(*self.syntax.form(link.left), Form::Call(Function::Sin | Function::Tan, angle)
-                if self.syntax.scalar(angle) == self.syntax.scalar(link.right) && !self.is_constant(angle))
-        };
-        let is_small = entry.context.setting != Setting::Line && links().any(drops_sine);
+        let is_small = entry.context.setting != Setting::Line && self.small_angles(entry).next().is_some();
         let is_written = |symbols: &[Symbol]| {
             let has = |&(name, _): &(Id, u8)| {
                 self.syntax

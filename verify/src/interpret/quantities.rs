@@ -23,8 +23,8 @@ const MOST_COMPARED: usize = 2000;
 const MOST_COORDINATES: usize = 8;
 
 /// The stems of the scalars that may be quantities of the model.
-const SCALARS: [&str; 26] = [
-    "C", "D", "E", "Ek", "Ekin", "Ep", "Epot", "G", "H", "K", "KE", "L", "M", "Omega", "P", "PE", "T", "U", "V",
+const SCALARS: [&str; 27] = [
+    "C", "D", "E", "Ek", "Ekin", "Ep", "Epot", "G", "H", "K", "KE", "L", "M", "Omega", "P", "PE", "R", "T", "U", "V",
     "alpha", "omega", "p", "w", "x", "y", "z",
 ];
 
@@ -45,6 +45,7 @@ impl Interpreter<'_, '_> {
                 Vec::from_iter(self.share_named(&name, body)),
                 self.row_named(&name).unwrap_or_default(),
                 self.described_as(&name, body),
+                Vec::from_iter(self.reaction_named(&name, body, value)),
                 self.position_named(&name, body, value).unwrap_or_default(),
             ]
             .into_iter()
@@ -52,10 +53,23 @@ impl Interpreter<'_, '_> {
             .collect(),
             None => self.matrices_named(&name, body),
         };
+        if candidates.is_empty()
+            && self.compared <= MOST_COMPARED
+            && self.syntax.model.coordinates.len() <= MOST_COORDINATES
+        {
+            if let Some(entry) = self.syntax.scalar(body).and_then(|_| self.entry_of_family(&name, body)) {
+                return self.compare(&label, vec![entry]);
+            }
+            self.loosely_named = Some(self.index);
+            if let Some(standing) = self.mode_named(&label, body) {
+                return standing;
+            }
+            return self.compare(&label, self.lagrangians_named(&name, body));
+        }
         self.compare(&label, candidates)
     }
 
-    /// Accepts `T = …` for one body's energy, where a later line has the whole right.
+    /// Accepts `T = …` for one body's energy, where a later line has the whole right, and a `V` that is borne out.
     pub fn accept_shares(&self, work: &mut [Judged]) {
         let (model, graph) = (self.syntax.model, self.syntax.graph());
         let is_whole = |judged: &Judged| {
@@ -85,6 +99,10 @@ impl Interpreter<'_, '_> {
                 |&later: &Option<_>| later == Some(role) || later == Some(Some((Role::Energy(Energy::Lagrangian), 0)));
             if is_share && wholes[index..].iter().take(SHARES).any(sums_up) {
                 judged.standing = Standing::Fixes("it gives one body's share of the energy".into());
+            } else if self.borne_out.contains(&link.right) {
+                let words =
+                    "it is not the model's potential energy, but the equation of motion beside it holds with it";
+                judged.standing = Standing::Fixes(words.into());
             }
         }
     }

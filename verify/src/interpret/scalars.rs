@@ -1,6 +1,6 @@
 //! Scalars that a name marks as the model's: energies, entries of its matrices, and its frequency.
 
-use qddot_algebra::Expr;
+use qddot_algebra::{Expr, Symbol};
 use qddot_model::Frame;
 
 use super::comparison::{Candidate, MASS_MATRIX, Name, POSITION};
@@ -44,6 +44,30 @@ impl Interpreter<'_, '_> {
             .any(|body| [body.kinetic, body.potential].iter().any(|&share| self.vanishes(graph.expr(share - value))));
         let is_named = !self.is_constant(body) && !is_share;
         vec![Candidate { what, written: body, truth: Value::Scalar(truth), role: Role::Energy(role), is_named }]
+    }
+
+    /// `L_pend`, or any name that its sentence calls the Lagrangian: the whole, or one body's share.
+    pub fn lagrangians_named(&self, name: &Name, body: Id) -> Vec<Candidate> {
+        let (model, graph, rates) = (self.syntax.model, self.syntax.graph(), self.syntax.model.rates());
+        let is_named = name.stem == "L"
+            || name.says(&["lagr"])
+            || name.stem.starts_with('L') && self.around().paragraph.has(Cue::Lagrangian);
+        // An angular momentum is linear in the rates.
+        let is_quadratic = |value| graph.gradient(value, &rates).into_iter().any(|slope| graph.mentions(slope, &rates));
+        if !is_named || !self.syntax.scalar(body).is_some_and(is_quadratic) {
+            return Vec::new();
+        }
+        let shares = model.bodies.iter().map(|body| (graph.expr(body.kinetic - body.potential), false));
+        let candidate = |(truth, is_whole)| Candidate {
+            role: Role::Energy(Energy::Lagrangian),
+            ..Candidate::new(
+                if is_whole { "Lagrangian" } else { "Lagrangian of a body" },
+                body,
+                Value::Scalar(truth),
+                true,
+            )
+        };
+        [(model.lagrangian, true)].into_iter().chain(shares).map(candidate).collect()
     }
 
     /// `T_2`, where each body has such a share and the others' are right.
@@ -202,6 +226,15 @@ impl Interpreter<'_, '_> {
         // The sign that agrees at a typical state is the one to mend towards.
         let point = self.judge.oracle.typical()?;
         Some(vec![candidate(signed(other)[usize::from(point.value(value) * point.value(other) < 0.0)])])
+    }
+
+    /// `R_x`, where it is made of multipliers: the constraint force along `x`.
+    pub fn reaction_named(&self, name: &Name, body: Id, value: Expr) -> Option<Candidate> {
+        let (model, graph) = (self.syntax.model, self.syntax.graph());
+        (name.stem == "R" && graph.mentions(value, &model.multipliers())).then_some(())?;
+        let is_its = |&symbol: &Symbol| Name::of(&format!("R_{}", graph.name(symbol))).subscript == name.subscript;
+        let index = model.positions().iter().position(is_its)?;
+        Some(Candidate::new("constraint force", body, Value::Scalar(model.reactions()[index]), true))
     }
 
     /// `α` and `p`, where their sentence calls them the angular acceleration and a generalized momentum.

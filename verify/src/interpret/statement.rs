@@ -21,10 +21,14 @@ impl Interpreter<'_, '_> {
             (Some((Verdict::Given, reason)), _) => return Standing::Given(reason.clone()),
             (Some((_, reason)), _) => return Standing::Aside(reason.clone()),
             (None, Some(fault)) if entry.statement.is_none() => return self.unjudged(fault),
+            _ if self.syntax.jump.is_some() && !self.speaks_of_jump(statement) => {
+                return Standing::Aside("it is not about this jump".into());
+            }
             _ => {}
         }
         // In an equation of motion, the derivative of an effective potential can only be meant at fixed constants.
         for link in &mut statement.links {
+            *link = self.with_solved_slopes(*link).unwrap_or(*link);
             if self.mentions(*link, &self.syntax.model.accelerations()) {
                 *link = self.with_constants_held(*link).unwrap_or(*link);
             }
@@ -46,9 +50,6 @@ impl Interpreter<'_, '_> {
             let outcome = match finding {
                 _ if self.differentiates_unknown(*written) => Outcome::Open,
                 Finding::Holds(holding) => Outcome::Holds(*written, holding),
-                Finding::Undefined(reason) if written.relation == Relation::Equal && self.open(*written).is_empty() => {
-                    Outcome::Undefined(reason)
-                }
                 _ if let Some(standing) = self.period(*written) => return standing,
                 Finding::Undefined(reason) => match self.reread(*written) {
                     Outcome::Fails(_) => Outcome::Undefined(reason),
@@ -61,7 +62,7 @@ impl Interpreter<'_, '_> {
             };
             match outcome {
                 Outcome::Holds(link, holding) => {
-                    self.note_zero(link, &holding);
+                    self.note_energy(link, &holding);
                     *written = link;
                     holdings.push(holding);
                 }
@@ -100,7 +101,11 @@ impl Interpreter<'_, '_> {
         let defined = match (statement.defines, &entry.fault) {
             (Some(_), Some(fault)) if statement.links.is_empty() => self.unjudged(fault),
             (Some(_), None) if entry.is_datum => Standing::Definition,
-            (Some(name), None) => self.quantity(name),
+            (Some(name), None)
+                if self.slopes_of_accelerations(self.syntax.form(name).operands(), false).next().is_none() =>
+            {
+                self.quantity(name)
+            }
             _ => Standing::Definition,
         };
         match (other, defined) {
@@ -133,9 +138,12 @@ impl Interpreter<'_, '_> {
         // A line that says what `L` is may be about the Lagrangian again.
         let link = redefined.filter(|_| self.syntax.named_energy(written).is_none()).unwrap_or(written);
         let link = self.with_letters_reused(link).unwrap_or(link);
-        let variants: Vec<_> =
-            [Some(link), self.with_writers_zero(link), self.with_constants_held(link)].into_iter().flatten().collect();
-        for variant in variants.iter().copied().chain(self.with_whole_forces(link)).chain(redefined) {
+        let variants: Vec<_> = [Some(link), self.with_stated_energies(link), self.with_constants_held(link)]
+            .into_iter()
+            .flatten()
+            .collect();
+        let others = [self.with_whole_forces(link), self.with_energies_divided(link)].concat();
+        for variant in variants.iter().copied().chain(others).chain(redefined) {
             let is_rooted =
                 self.has_root(variant) && self.energies(variant).iter().any(|&(_, energy)| energy == Energy::Total);
             let mut premises = vec![Premise { squared: is_rooted, ..self.plain(variant) }];
@@ -150,6 +158,8 @@ impl Interpreter<'_, '_> {
             .flatten();
             let narrower = narrower
                 .chain(self.linearizations(variant))
+                .chain(self.at_jump(variant))
+                .chain(self.slidings(variant))
                 .chain(self.releases(variant))
                 .chain(self.equilibrium_conditions(variant));
             premises.extend(narrower);
@@ -157,8 +167,17 @@ impl Interpreter<'_, '_> {
                 return outcome;
             }
         }
-        if let Some(outcome) =
-            self.solution(link).or_else(|| self.names_frequency(link)).or_else(|| self.names_equilibrium(link))
+        if let Some((variant, formula)) = self.with_potential_beside(link)
+            && let Some(outcome) = self.first_holding(variant, &[self.plain(variant)])
+        {
+            self.borne_out.push(formula);
+            return outcome;
+        }
+        if let Some(outcome) = self
+            .solution(link)
+            .or_else(|| self.names_frequency(link))
+            .or_else(|| self.names_equilibrium(link))
+            .or_else(|| self.names_root(link))
         {
             return outcome;
         }
@@ -173,12 +192,17 @@ impl Interpreter<'_, '_> {
             return self.fails_on(link, premise);
         }
         if !open.is_empty() {
-            let outcome = self.balance(link, &open).or_else(|| self.first_integral(link, &open));
+            let outcome = self
+                .balance(link, &open)
+                .or_else(|| self.first_integral(link, &open))
+                .or_else(|| self.characteristic_equation(link, &open));
             return outcome.unwrap_or_else(|| {
                 if self.fails_whatever(link, &open) { Outcome::Fails(link) } else { Outcome::Open }
             });
         }
-        if self.is_constant(link.left) && self.is_number(link.right) && !self.is_evaluable(link) {
+        let is_written_out = !self.has_jump(link)
+            && !self.syntax.reach([link.right], false).into_iter().any(|id| self.syntax.form(id).differentiates());
+        if self.is_constant(link.left) && self.is_number(link.right) && is_written_out && !self.is_evaluable(link) {
             return Outcome::Given(DATA);
         }
         if let Some(outcome) = self.unchecked(link) {

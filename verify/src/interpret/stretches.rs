@@ -4,28 +4,50 @@
 //! heading. The cheapest division is found by the Viterbi algorithm.
 
 use super::interpreter::Interpreter;
+use crate::Basis;
 use crate::judge::{Judged, Standing};
 use crate::parse::Entry;
 use crate::read::Setting;
 
+const OTHER_MECHANISM: &str = "it stands among statements about another mechanism";
 const CHANGE: i32 = 8;
 const CHANGE_AT_HEADING: i32 = 2;
 
+fn is_of_motion(standing: &Standing) -> bool {
+    matches!(standing, Standing::Correct(holdings) if holdings.iter().any(|holding| holding.basis == Basis::Motion))
+}
+
 impl Interpreter<'_, '_> {
-    /// How strongly a statement speaks for this mechanism, or if negative for another.
-    fn evidence(&self, judged: &Judged, entry: &Entry) -> i32 {
+    /// Whether `entry`, with this `standing`, is an equation of motion that holds.
+    pub fn is_true_motion(&self, standing: &Standing, entry: &Entry) -> bool {
+        is_of_motion(standing) && self.names(entry).acceleration
+    }
+
+    /// How strongly a statement speaks for this mechanism, or if negative for another. Once the work `is_done`, with an
+    /// equation of motion that holds, an energy in new names begins another problem.
+    fn evidence(&self, judged: &Judged, entry: &Entry, is_done: bool) -> i32 {
         let names = self.names(entry);
         let is_dynamic = names.energy || names.acceleration;
         match judged.standing {
             Standing::Confirmed(_) => 6,
             Standing::Wrong(_) if names.other_coordinate && entry.free.is_empty() => -1,
+            // Lagrange's equation with nothing put in holds for any mechanism.
+            Standing::Correct(_) if is_done && names.energy && names.parameters == 0 => 0,
             Standing::Correct(_) if is_dynamic && names.state && entry.free.is_empty() => 6,
-            Standing::Wrong(_) if is_dynamic && names.state && entry.free.is_empty() => 3,
+            Standing::Correct(_) if is_of_motion(&judged.standing) && names.state && names.parameters > 1 => 3,
+            Standing::Wrong(_) if is_dynamic && names.state && entry.free.is_empty() => {
+                if is_done {
+                    1
+                } else {
+                    3
+                }
+            }
             Standing::Aside(_) | Standing::Unreadable(_)
                 if entry.context.setting != Setting::Code && !entry.free.is_empty() =>
             {
                 match (names.other_coordinate, is_dynamic) {
                     (true, true) if !names.acceleration => -3,
+                    (false, true) if is_done && names.energy && names.state && !names.misspelt => -3,
                     (true, _) => -1,
                     (false, true) if !names.misspelt || entry.free.len() > 1 => -1,
                     _ => 0,
@@ -58,8 +80,11 @@ impl Interpreter<'_, '_> {
 
     /// Sets aside what fails in another mechanism's stretch.
     pub fn set_aside_other_mechanisms(&self, work: &mut [Judged]) {
+        let all = || work.iter().zip(self.entries);
+        let done = all().position(|(judged, entry)| self.is_true_motion(&judged.standing, entry));
+        let is_done = |index| done.is_some_and(|done| index > done);
         let evidence: Vec<_> =
-            work.iter().zip(self.entries).map(|(judged, entry)| self.evidence(judged, entry)).collect();
+            all().enumerate().map(|(index, (judged, entry))| self.evidence(judged, entry, is_done(index))).collect();
         if evidence.iter().all(|&weight| weight <= 0) {
             // With nothing on this mechanism, the other one is likelier to be the same in other letters.
             for ((judged, entry), _) in
@@ -76,8 +101,12 @@ impl Interpreter<'_, '_> {
         let is_judged = |judged: &Judged| matches!(judged.standing, Standing::Correct(_) | Standing::Wrong(_));
         let has_equation =
             work.iter().zip(self.entries).any(|(judged, entry)| is_judged(judged) && self.names(entry).acceleration);
-        for ((judged, entry), is_other) in work.iter_mut().zip(self.entries).zip(self.divide(&evidence)) {
+        // Whether the stretch has an energy or an equation of its own, after this mechanism's are done.
+        let mut is_sequel = false;
+        for (index, is_other) in self.divide(&evidence).into_iter().enumerate() {
+            let (judged, entry) = (&mut work[index], &self.entries[index]);
             let names = self.names(entry);
+            is_sequel = is_other && (is_sequel || is_done(index) && evidence[index] <= -3);
             if !is_other || !has_own {
                 // The work's only equation of motion is this mechanism's, even in another letter.
                 let is_rate = |symbol| self.syntax.graph().info(symbol).primes > 0 && !self.state().contains(&symbol);
@@ -94,7 +123,12 @@ impl Interpreter<'_, '_> {
             }
             let is_aside = match &judged.standing {
                 _ if entry.context.setting == Setting::Code => false,
-                // An equation of motion wholly in the model's names is about the model, wherever it stands.
+                Standing::Unreadable(fault) if is_sequel => !fault.hides_text,
+                // Elsewhere an equation of motion wholly in the model's names is about the model.
+                Standing::Wrong(_) if is_sequel && names.acceleration && entry.free.is_empty() => {
+                    judged.caveat = Some(OTHER_MECHANISM.into());
+                    true
+                }
                 Standing::Wrong(_) => !names.acceleration || names.other_coordinate || !entry.free.is_empty(),
                 Standing::Suspect(_) => true,
                 // An equation in this mechanism's coordinates alone may be its own, with a name misspelt.
@@ -105,7 +139,7 @@ impl Interpreter<'_, '_> {
                 _ => false,
             };
             if is_aside {
-                judged.standing = Standing::Aside("it stands among statements about another mechanism".into());
+                judged.standing = Standing::Aside(OTHER_MECHANISM.into());
             }
         }
     }

@@ -27,6 +27,16 @@ pub(super) fn orders(count: usize) -> Vec<Vec<usize>> {
     }
 }
 
+/// The usual orders of the state: coordinates before rates or after them, apart or in pairs.
+pub(crate) fn state_orders(count: usize) -> Vec<Vec<usize>> {
+    let layouts = |order: Vec<usize>| {
+        let rates: Vec<_> = order.iter().map(|index| index + count).collect();
+        let pairs = |a: &[usize], b: &[usize]| a.iter().zip(b).flat_map(|(&a, &b)| [a, b]).collect();
+        [[&order[..], &rates].concat(), [&rates[..], &order].concat(), pairs(&order, &rates), pairs(&rates, &order)]
+    };
+    orders(count).into_iter().flat_map(layouts).take(if count == 1 { 2 } else { usize::MAX }).collect()
+}
+
 /// The entries of `matrix` in these rows and columns.
 pub(super) fn arranged(matrix: &[Vec<Expr>], rows: &[usize], columns: &[usize]) -> Value<Expr> {
     Value::matrix(
@@ -78,16 +88,5 @@ impl Interpreter<'_, '_> {
         let rows = graph.jacobian(&self.judge.oracle.restricted(&rates, &[]), &variables);
         let values = point.map(|point| [&point[..], &self.at_rest(&[])].concat()).unwrap_or_default();
         rows.iter().map(|row| graph.substitute(row, &values)).collect()
-    }
-
-    /// The usual orders of the state: coordinates before rates or after them, apart or in pairs.
-    pub fn state_orders(&self) -> Vec<Vec<usize>> {
-        let count = self.syntax.model.coordinates.len();
-        let layouts = |order: Vec<usize>| {
-            let rates: Vec<_> = order.iter().map(|index| index + count).collect();
-            let pairs = |a: &[usize], b: &[usize]| a.iter().zip(b).flat_map(|(&a, &b)| [a, b]).collect();
-            [[&order[..], &rates].concat(), pairs(&order, &rates), [&rates[..], &order].concat(), pairs(&rates, &order)]
-        };
-        orders(count).into_iter().flat_map(layouts).collect()
     }
 }

@@ -6,9 +6,9 @@ use qddot_algebra::{Expr, Spelling};
 
 use super::cues::Cue;
 use super::interpreter::Interpreter;
-use crate::judge::Standing;
+use crate::judge::{Meaning, Standing};
 use crate::parse::Entry;
-use crate::read::{Cause, Fault, Setting};
+use crate::read::{Cause, Fault, Relation, Setting};
 use crate::syntax::{Form, Id, Link, Role};
 
 const NO_COORDINATE: &str = "it has none of this mechanism's coordinates";
@@ -30,25 +30,26 @@ pub(super) struct Names {
 
 impl Interpreter<'_, '_> {
     pub fn names(&self, entry: &Entry) -> Names {
-        let (syntax, model, graph) = (&*self.syntax, self.syntax.model, self.syntax.graph());
-        let holds =
-            |name: Id, symbols: &[_]| syntax.value(name).entries().iter().any(|&entry| graph.mentions(entry, symbols));
-
+        let syntax = &*self.syntax;
         let is_own = |name: Id| match syntax.form(name) {
             Form::Known { role, .. } => matches!(role, Role::Coordinate | Role::Speed(_) | Role::Output),
             _ => !self.is_generic(name),
         };
-        let own = || entry.mentions.iter().filter(|&&(name, _)| is_own(name));
-        let (positions, rates) = (model.positions(), model.rates());
+        let own = || {
+            entry
+                .mentions
+                .iter()
+                .filter(|&&(name, _)| is_own(name))
+                .map(|&(name, marks)| (syntax.dependence(name), marks))
+        };
         let has_role = |test: fn(Role) -> bool| {
             entry.mentions.iter().any(|&(name, _)| syntax.role(name).is_some_and(|(role, _)| test(role)))
         };
         let is_variable =
             |&name: &Id| syntax.scalar(name).is_some_and(|value| !self.judge.variables_in(value).is_empty());
         Names {
-            state: own().any(|&(name, _)| holds(name, &positions) || holds(name, &rates)),
-            acceleration: own()
-                .any(|&(name, marks)| marks >= 2 && holds(name, &positions) || marks >= 1 && holds(name, &rates)),
+            state: own().any(|(it, _)| it.on_positions || it.on_rates),
+            acceleration: own().any(|(it, marks)| marks >= 2 && it.on_positions || marks >= 1 && it.on_rates),
             energy: has_role(|role| matches!(role, Role::Energy(_))),
             parameters: entry
                 .mentions
@@ -74,6 +75,7 @@ impl Interpreter<'_, '_> {
         let typed = Spelling::of(label);
         let is_index = |subscript: &str| subscript.parse::<u8>().is_ok_and(|index| index > 0);
         let is_near = |own: Spelling| match own.stem == typed.stem {
+            true if [&*own.subscript, &*typed.subscript] == ["0", "o"] => true,
             true => is_index(&own.subscript) && (is_index(&typed.subscript) || typed.subscript.is_empty()),
             false if own.subscript != typed.subscript => false,
             false if own.stem.len().min(typed.stem.len()) >= 3 => strsim::osa_distance(&own.stem, &typed.stem) == 1,
@@ -115,6 +117,63 @@ impl Interpreter<'_, '_> {
         has_column && (is_cyclic || is_lagranges(1) || is_lagranges(-1))
     }
 
+    /// What the statement at hand is if `link` fails with no sign of a slip. `None` if it is plainly a claim about the
+    /// model: an equation of motion, a formula for an energy, or a result that the text announces.
+    pub fn otherwise(&self, link: Link) -> Option<Standing> {
+        let (syntax, entry, names) = (&*self.syntax, self.entry(), self.names(self.entry()));
+        let energies = self.energies(link);
+        let is_motion = names.acceleration || self.mentions(link, &self.judge.oracle.unknowns) && energies.is_empty();
+        let is_stated = match (syntax.role(link.left), syntax.form(link.left)) {
+            (Some((Role::Multiplier, _)), _) => return None,
+            // The constraints fix it.
+            (Some((Role::Coordinate, 0)), _) => syntax.scalar(link.left).is_some_and(|value| self.is_conserved(value)),
+            (Some((role, _)), _) => !matches!(role, Role::Coordinate | Role::Parameter),
+            (None, form) => matches!(form, Form::Rate(_) | Form::Use { marks: 1.., .. }),
+        };
+        let nodes = syntax.reach([link.left, link.right], true);
+        let has = |test: fn(&Form) -> bool| nodes.iter().any(|&id| test(syntax.form(id)));
+        let is_written =
+            |id| matches!(syntax.form(id), Form::Known { role: Role::Coordinate | Role::Speed(_) | Role::Output, .. });
+        let has_state = nodes.iter().any(|&id| is_written(id));
+        let is_formula = (is_stated || !energies.is_empty()) && has_state
+            || has(|form| matches!(form, Form::Jumped(..)))
+            || matches!(syntax.form(link.left), Form::Determinant(_))
+            || !energies.is_empty()
+                && (has(|form| matches!(form, Form::Partial(..)))
+                    || syntax.scalar(link.right) == Some(Expr::ZERO)
+                    || energies.len() > 1);
+        // Once this mechanism has its equations, one with none of its parameters is likelier to be another's.
+        let is_bare = self.is_done
+            && !syntax.model.parameters.is_empty()
+            && !has(|form| matches!(form, Form::Known { role: Role::Parameter, .. }))
+            && !self.has_numbers(link)
+            && !has(|form| matches!(form, Form::Matrix { .. }));
+        let is_announced = self.judge.premise(link).is_some_and(|premise| {
+            matches!(
+                premise.meaning,
+                Meaning::Solution { .. }
+                    | Meaning::Along(_)
+                    | Meaning::FirstIntegral { .. }
+                    | Meaning::Equilibrium { .. }
+            ) || !premise.names.is_empty() && is_motion
+        });
+        let is_comparison = entry.statement.iter().flat_map(|it| &it.links).all(|own| own.left != link.left)
+            && syntax.span(link.left).range().is_empty();
+        match () {
+            () if matches!(entry.context.setting, Setting::Line | Setting::Code) => None,
+            () if is_formula || is_announced || is_comparison || link.relation == Relation::Approximate && has_state => None,
+            () if is_motion && is_bare => Some(Standing::Aside(
+                "it is taken to be another mechanism's, since it has none of the parameters and is near no equation of the model's".into(),
+            )),
+            () if is_motion && !self.around().sentence.has(Cue::Control) => None,
+            () if is_motion => Some(Standing::Aside("it is taken to describe a controller, since it is near no equation of the model's".into())),
+            () if !energies.is_empty() => {
+                Some(Standing::Aside("it is taken to use an energy's letter for something else, since it is near no true statement".into()))
+            }
+            () => Some(Standing::Given("it is taken to pick a case, since it neither holds at every state nor nearly does".into())),
+        }
+    }
+
     /// The standing of the statement at hand, which `fault` keeps from being judged.
     pub fn unjudged(&self, fault: &Fault) -> Standing {
         let (entry, unreadable) = (self.entry(), Standing::Unreadable(fault.clone()));
@@ -143,6 +202,17 @@ impl Interpreter<'_, '_> {
                     || names.parameters > 0 && names.misspelt && has_index
                     || energies > 1 && energies == entry.mentions.len() && entry.free.len() <= 1;
                 names.energy && !names.other_coordinate && is_garbled
+            }
+            // The step of an integrator, and the laws of any state vector: `x' = f(x, u)`, `y = C x + D u`.
+            _ if entry.free.iter().any(|&name| self.syntax.label(name).is_some_and(|label| label.ends_with("+1"))) => {
+                false
+            }
+            _ if entry.mentions.iter().all(|&(name, _)| {
+                self.syntax.scalar(name).is_none()
+                    || matches!(self.syntax.role(name), Some((Role::Signal | Role::Time, _)))
+            }) && (fault.cause == Cause::Unsupported || !names.acceleration) =>
+            {
+                false
             }
             _ if names.acceleration && names.parameters > 0 => true,
             _ if self.around().sentence.has(Cue::OtherField) => false,

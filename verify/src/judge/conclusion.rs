@@ -9,16 +9,51 @@ use super::premise::Meaning;
 use super::standing::{Judged, Standing};
 use super::tester::Judge;
 use crate::read::Relation;
-use crate::syntax::{Id, Link, Syntax};
+use crate::syntax::{Form, Id, Link, Role, Syntax};
 use crate::{Basis, Conclusion, FinalEquations};
+
+/// Tells the members of a statement that are written out from those that still differentiate a built-in name.
+struct Writing<'a, 'm> {
+    syntax: &'a Syntax<'m>,
+    /// The momenta that the work has given a right formula for, and whose rates are therefore written out.
+    momenta: Vec<Expr>,
+}
+
+impl<'a, 'm> Writing<'a, 'm> {
+    fn new(syntax: &'a Syntax<'m>, work: &[Judged]) -> Self {
+        let correct = work.iter().filter(|judged| matches!(judged.standing, Standing::Correct(_)));
+        let gives_momentum = |link: &&Link| {
+            syntax.role(link.left) == Some((Role::Momentum, 0)) && !syntax.differentiates_built_in(link.right)
+        };
+        let links = correct.flat_map(|judged| &judged.statement.links).filter(gives_momentum);
+        Self { syntax, momenta: links.filter_map(|link| syntax.scalar(link.left)).collect() }
+    }
+
+    fn has(&self, member: Id) -> bool {
+        let is_given = |name| self.syntax.scalar(name).is_some_and(|value| self.momenta.contains(&value));
+        match *self.syntax.form(member) {
+            Form::Use { name, .. } | Form::Rate(name) if is_given(name) && self.syntax.role(name).is_some() => true,
+            _ => !self.syntax.differentiates_built_in(member),
+        }
+    }
+
+    /// The rate of the constant momentum that `judged` gives, if it does.
+    fn integral(&self, judged: &Judged) -> Option<Expr> {
+        let is_judged = judged.is_integral && matches!(judged.standing, Standing::Correct(_) | Standing::Wrong(_));
+        let link = judged.statement.links.last().filter(|link| is_judged && self.has(link.right))?;
+        Some(self.syntax.model.space.time_derivative(self.syntax.scalar(link.right)?))
+    }
+}
 
 /// The names of the accelerations that the correct statements do not determine.
 pub(crate) fn open_accelerations(judge: &Judge, syntax: &Syntax, work: &[Judged]) -> Vec<String> {
     let (graph, mut residuals, mut rounded) = (syntax.graph(), Vec::new(), false);
     // The latest chain's first member, and the first of its members that is written out, with its difference from that.
     let mut chain: Option<(Id, Vec<Expr>)> = None;
-    for Judged { statement, standing, .. } in work {
+    let writing = Writing::new(syntax, work);
+    for judged @ Judged { statement, standing, .. } in work {
         let Standing::Correct(holdings) = standing else { continue };
+        residuals.extend(writing.integral(judged));
         for (&link, holding) in statement.links.iter().zip(holdings) {
             if link.relation != Relation::Equal
                 || holding.sense != Sense::Equal
@@ -26,7 +61,7 @@ pub(crate) fn open_accelerations(judge: &Judge, syntax: &Syntax, work: &[Judged]
                     !matches!(premise.meaning, Meaning::Literal)
                         || premise.values.iter().any(|&(_, value)| value == Expr::ZERO)
                 })
-                || syntax.differentiates_built_in(link.right)
+                || !writing.has(link.right)
             {
                 continue;
             }
@@ -34,7 +69,7 @@ pub(crate) fn open_accelerations(judge: &Judge, syntax: &Syntax, work: &[Judged]
             let exact = || judge.residuals(syntax, link);
             let own = holding.rounded.clone().unwrap_or_else(exact);
             match &chain {
-                _ if !syntax.differentiates_built_in(link.left) => residuals.extend(own),
+                _ if writing.has(link.left) => residuals.extend(own),
                 Some((head, first)) if *head == link.left => {
                     residuals.extend(own.iter().zip(first).map(|(&a, &b)| graph.expr(a - b)))
                 }
@@ -75,7 +110,7 @@ fn last_equations(judge: &Judge, syntax: &Syntax, work: &[Judged], approximate: 
         let estimates = entries.into_iter().map(|entry| point.estimate(entry));
         estimates.map(|entry| if entry.is_clearly_nonzero() { entry.value } else { 0.0 }).collect()
     };
-    let (mut span, mut chosen) = (OrthonormalBasis::default(), Vec::new());
+    let (mut span, mut chosen, writing) = (OrthonormalBasis::default(), Vec::new(), Writing::new(syntax, work));
     for &condition in &oracle.equations[count..] {
         span.add(row(condition), 0.0, INDEPENDENT);
     }
@@ -84,8 +119,8 @@ fn last_equations(judge: &Judge, syntax: &Syntax, work: &[Judged], approximate: 
         (0..count).all(|index| !span.clone().add(unit(index), 0.0, INDEPENDENT))
     };
     for (index, judged) in work.iter().enumerate().rev() {
-        let Some((link, is_approximate)) = stated(judge, syntax, judged) else { continue };
-        let residuals = judge.residuals(syntax, link);
+        let Some((link, is_approximate)) = stated(judge, &writing, judged) else { continue };
+        let residuals = writing.integral(judged).map_or_else(|| judge.residuals(syntax, link), |rate| vec![rate]);
         let moves = |&residual: &Expr| graph.mentions(residual, &oracle.unknowns[..count]);
         if is_approximate == approximate
             && residuals.into_iter().filter(moves).filter(|&residual| span.add(row(residual), 0.0, INDEPENDENT)).count()
@@ -101,13 +136,13 @@ fn last_equations(judge: &Judge, syntax: &Syntax, work: &[Judged], approximate: 
 }
 
 /// The last relation of a judged statement that is written out on both sides, and whether it is an approximation.
-fn stated(judge: &Judge, syntax: &Syntax, judged: &Judged) -> Option<(Link, bool)> {
+fn stated(judge: &Judge, writing: &Writing, judged: &Judged) -> Option<(Link, bool)> {
     if !matches!(judged.standing, Standing::Correct(_) | Standing::Wrong(_)) {
         return None;
     }
     let links = &judged.statement.links;
     let members = links.first().map(|link| link.left).into_iter().chain(links.iter().map(|link| link.right));
-    let mut written = members.filter(|&member| !syntax.differentiates_built_in(member));
+    let mut written = members.filter(|&member| writing.has(member));
     let link = Link { left: written.next()?, right: written.next_back()?, ..*links.last()? };
     let is_linearized =
         |link| judge.premise(link).is_some_and(|premise| matches!(premise.meaning, Meaning::Linearized { .. }));

@@ -19,6 +19,9 @@ pub(crate) const POINTS: usize = 24;
 /// How many of the points share the model's own parameter values.
 pub(crate) const PLAIN_POINTS: usize = 6;
 
+/// The most by which a remote point multiplies or divides a parameter.
+const FAR: f64 = 40.0;
+
 pub(crate) struct Oracle<'m> {
     pub model: &'m Equations,
     /// Zero along the motion: one for each coordinate, and then one for each multiplier.
@@ -31,6 +34,9 @@ pub(crate) struct Oracle<'m> {
     constrained: Vec<Point<'m>>,
     /// The plain points, but with other values of the parameters, which they still share.
     pub varied: Vec<Point<'m>>,
+    /// The parameters that may be changed freely, and the free and the constrained points with those far from their values.
+    loose: Vec<Symbol>,
+    remote: [OnceCell<Vec<Point<'m>>>; 2],
     motion: Rc<RefCell<Bindings>>,
     solution: OnceCell<Vec<(Symbol, Expr)>>,
     jacobian: OnceCell<Vec<Vec<Expr>>>,
@@ -58,7 +64,13 @@ impl<'m> Oracle<'m> {
             unknowns: [model.accelerations(), model.multipliers()].concat(),
             has_defaults: sampler.defaults.is_some(),
             free: points(None),
-            varied: constrained.iter().take(PLAIN_POINTS).map(|point| point.varied(&loose)).collect(),
+            varied: constrained
+                .iter()
+                .take(PLAIN_POINTS)
+                .map(|point| point.varied(&loose, 1, |random| 1.1 + random / 2.0))
+                .collect(),
+            loose,
+            remote: Default::default(),
             constrained,
             motion,
             solution: OnceCell::new(),
@@ -72,14 +84,23 @@ impl<'m> Oracle<'m> {
 
     /// The points at which `exprs` must vanish to hold on this basis.
     pub fn points(&self, basis: Basis, exprs: &[Expr]) -> &[Point<'m>] {
-        if basis == Basis::Identity {
-            return &self.free;
+        let (usual, remote) =
+            if basis == Basis::Identity { (&self.free, &self.remote[0]) } else { (&self.constrained, &self.remote[1]) };
+        if basis == Basis::Motion {
+            let moving = |&symbol: &Symbol| self.unknowns.contains(&symbol) || self.graph().info(symbol).primes > 0;
+            self.graph().symbols_in(exprs).into_iter().filter(moving).for_each(|symbol| self.bind(symbol));
         }
-        let moving = |&symbol: &Symbol| self.unknowns.contains(&symbol) || self.graph().info(symbol).primes > 0;
-        for symbol in self.graph().symbols_in(exprs).into_iter().filter(moving) {
-            self.bind(symbol);
+        let is_defined =
+            |points: &[Point]| points.iter().rev().any(|point| exprs.iter().all(|&expr| point.value(expr).is_finite()));
+        if self.loose.is_empty() || is_defined(usual) {
+            return usual;
         }
-        &self.constrained
+        // An overdamped motion has no value near the parameters of an underdamped model.
+        let far = |(index, point): (usize, &Point<'m>)| {
+            point.varied(&self.loose, index as u64, |random| FAR.powf(2.0 * random - 1.0))
+        };
+        let remote = remote.get_or_init(|| usual.iter().enumerate().map(far).collect());
+        if is_defined(remote) { remote } else { usual }
     }
 
     /// A typical point on the motion, at which q'' and λ may be asked for.

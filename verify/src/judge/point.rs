@@ -169,12 +169,12 @@ impl Point<'_> {
         self.moved(self.values.clone())
     }
 
-    /// The same state, with each of `parameters` at another value.
-    pub(super) fn varied(&self, parameters: &[Symbol]) -> Self {
-        let (mut point, mut random) = (Self { motion: self.motion.clone(), ..self.released() }, Rng::with_seed(1));
+    /// The same state, with each of `parameters` times the `factor` of a random number from 0 to 1.
+    pub(super) fn varied(&self, parameters: &[Symbol], seed: u64, factor: impl Fn(f64) -> f64) -> Self {
+        let (mut point, mut random) = (Self { motion: self.motion.clone(), ..self.released() }, Rng::with_seed(seed));
         for &parameter in parameters {
             point.constants.remove(&parameter);
-            point.values[parameter] *= 1.1 + random.f64() / 2.0;
+            point.values[parameter] *= factor(random.f64());
         }
         point
     }

@@ -31,10 +31,16 @@ pub(crate) enum Meaning {
     Either(Expr),
     /// They are equal along this motion, which gives each q, q' and q'' in terms of time.
     Along(Substitution),
+    /// They are equal while each of these signs of a slip has the value beside it.
+    Sliding(Vec<(Expr, Expr)>),
     /// A motion that meets the relation once meets it always. It also holds at `start`, unless that is empty.
     FirstIntegral { start: Substitution },
     /// Where the relation holds, so does `balance`, with the values in `rest`.
     Equilibrium { balance: Expr, rest: Substitution },
+    /// The entries of the right side, put for the symbols that are the left, satisfy `equations`.
+    Satisfies { symbols: Vec<Symbol>, equations: Vec<Expr> },
+    /// Their difference is `polynomial` times something that does not depend on `variable`.
+    Multiple { polynomial: Expr, variable: Symbol },
     /// The right side, put for `symbol`, satisfies `equations`.
     Solution { symbol: Symbol, equations: Vec<Expr> },
     /// The sides agree through `order` about `point`. With `deviations`, their variables are measured from there.
@@ -77,8 +83,16 @@ impl Oracle<'_> {
             let slope = graph.derivative(expr, symbol);
             let is_linear =
                 self.refutes(slope, Basis::Motion) && !self.refutes(graph.derivative(slope, symbol), Basis::Motion);
-            let at_zero = is_linear.then(|| graph.substitute(&[expr, slope], &[(symbol, Expr::ZERO)]))?;
-            Some((symbol, graph.expr(-(at_zero[0] / at_zero[1]))))
+            let from = |start: Expr| {
+                let there = graph.substitute(&[expr, slope], &[(symbol, start)]);
+                graph.expr(start - there[0] / there[1])
+            };
+            // The square of a root has no slope at zero.
+            let is_defined =
+                |&value: &Expr| self.points(Basis::Motion, &[value]).iter().any(|point| point.value(value).is_finite());
+            is_linear.then(|| {
+                (symbol, [Expr::ZERO, Expr::ONE].into_iter().map(from).find(is_defined).unwrap_or(from(Expr::ZERO)))
+            })
         })
     }
 
@@ -96,6 +110,19 @@ impl Oracle<'_> {
         let solve =
             |symbol| self.solve_for_any(expr, &[symbol]).filter(|&(_, value)| self.refutes(value, Basis::Motion));
         symbols.into_iter().find_map(solve)
+    }
+
+    /// As [`Self::level_set`], or else the positive value of a symbol of which `expr` has only the square.
+    pub fn root(&self, expr: Expr) -> Option<(Symbol, Expr)> {
+        let graph = self.graph();
+        let of_square = |symbol: Symbol| {
+            let bend = graph.derivative(graph.derivative(expr, symbol), symbol);
+            let rest = graph.substitute(&[expr], &[(symbol, Expr::ZERO)])[0];
+            let root = graph.expr((-2 * rest / bend).sqrt());
+            let is_even = !self.refutes(graph.expr(expr - rest - bend * symbol * symbol / 2), Basis::Motion);
+            (is_even && self.refutes(root, Basis::Motion)).then_some((symbol, root))
+        };
+        self.level_set(expr).or_else(|| graph.symbols_in(&[expr]).into_iter().find_map(of_square))
     }
 
     /// What vanishes if `level` = 0 is a first integral.

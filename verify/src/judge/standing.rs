@@ -13,6 +13,16 @@ pub(crate) struct Judged {
     pub standing: Standing,
     /// Why a member of its chain was left out.
     pub skipped: Option<String>,
+    /// What it is if it fails, and yet nothing shows a slip in it. `None` if it is plainly a claim about the model.
+    pub otherwise: Option<Standing>,
+    /// Whether it speaks of the state across a jump.
+    pub has_jump: bool,
+    /// Whether it gives a momentum that the text calls constant, and that is.
+    pub is_integral: bool,
+    /// Whether a mend is looked for if it is wrong.
+    pub is_explained: bool,
+    /// What the report must say of it, because it passes without a check.
+    pub caveat: Option<String>,
 }
 
 pub(crate) enum Standing {

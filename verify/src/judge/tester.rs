@@ -82,6 +82,30 @@ impl<'m> Judge<'m> {
         self.premise(link).map_or(residuals.clone(), |premise| syntax.graph().substitute(&residuals, &premise.names))
     }
 
+    /// Whether `link` has a term that a stop or a friction keeps at zero, and says more than that it is zero.
+    pub fn has_idle_term(&self, syntax: &Syntax, link: Link) -> bool {
+        let (model, active) = (syntax.model, syntax.model.multipliers());
+        if model.stops.is_empty() && model.frictions.is_empty() {
+            return false;
+        }
+        // With nothing closed or stuck, only a multiplier is kept at zero.
+        let mut contacts =
+            model.stops.iter().map(|stop| &stop.constraint).chain(model.frictions.iter().flat_map(|it| &it.slips));
+        let basis =
+            if contacts.any(|contact| active.contains(&contact.multiplier)) { Basis::Motion } else { Basis::Identity };
+        if basis == Basis::Identity && syntax.jump.is_some() {
+            return false;
+        }
+        let is_number = |id| matches!(syntax.form(id), Form::Number { .. });
+        let sums = syntax
+            .reach([link.left, link.right], false)
+            .into_iter()
+            .filter(|&id| matches!(syntax.form(id), Form::Sum(_)));
+        let sides = [link.left, link.right].into_iter().filter(|_| !is_number(link.right));
+        let mut terms = sums.flat_map(|sum| syntax.form(sum).operands()).chain(sides).filter(|&term| !is_number(term));
+        terms.any(|term| syntax.value(term).entries().iter().all(|&value| !self.oracle.refutes(value, basis)))
+    }
+
     /// The verdict on `link`, once `changes` are made.
     pub fn judge(&self, syntax: &Syntax, link: Link, changes: &Changes) -> Finding {
         let Some(sides) = syntax.sides(link, changes) else { return Finding::Fails };
@@ -159,6 +183,10 @@ impl<'m> Judge<'m> {
             Meaning::Literal => return None,
             Meaning::Either(other) => vec![graph.expr(first * *other)],
             Meaning::Along(motion) => oracle.with_given(&graph.substitute(differences, motion), values),
+            Meaning::Sliding(signs) => {
+                let value = |expr| signs.iter().find(|&&(sign, _)| sign == expr).map(|&(_, value)| value);
+                oracle.with_given(&graph.rewrite(&oracle.restricted(differences, &[]), value), values)
+            }
             Meaning::FirstIntegral { start } => oracle.drift(first, start, values),
             Meaning::Equilibrium { balance, rest } => {
                 let at_rest = graph.substitute(&oracle.with_given(&[first, *balance], values), rest);
@@ -170,6 +198,16 @@ impl<'m> Judge<'m> {
                         &[oracle.model.positions(), oracle.model.rates()].concat(),
                     ),
                 }
+            }
+            Meaning::Satisfies { symbols, equations } => {
+                let pairs = symbols.iter().zip(differences);
+                let written = |(&symbol, &difference): (&Symbol, &Expr)| {
+                    (symbol, graph.expr(-graph.substitute(&[difference], &[(symbol, Expr::ZERO)])[0]))
+                };
+                oracle.with_given(&graph.substitute(equations, &pairs.map(written).collect::<Vec<_>>()), values)
+            }
+            Meaning::Multiple { polynomial, variable } => {
+                oracle.with_given(&[graph.derivative(graph.expr(first / *polynomial), *variable)], values)
             }
             Meaning::Solution { symbol, equations } => {
                 oracle.solve_for_any(first, &[*symbol]).map_or_else(unsolved, |(symbol, value)| {

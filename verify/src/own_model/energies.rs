@@ -28,11 +28,20 @@ struct Stated {
 
 /// Each formula that is said to be an energy, with that energy and the statement.
 fn formulas<'a>(syntax: &'a Syntax, entries: &'a [Entry]) -> impl Iterator<Item = (Energy, Id, Span)> + 'a {
-    entries.iter().filter_map(|entry| Some((entry.statement.as_ref()?, entry.span))).flat_map(
-        move |(statement, span)| {
+    entries.iter().filter_map(|entry| Some((entry.statement.as_ref()?, entry))).flat_map(
+        move |(statement, &Entry { span, ref context, .. })| {
+            // A macro from another file, or any name with an L, is the Lagrangian where the text says so.
+            let by_prose = move |label: &str| {
+                let is_said = label.starts_with('L')
+                    && !label.contains('_')
+                    && context.before.to_lowercase().contains("lagrangian");
+                is_said.then_some(Energy::Lagrangian)
+            };
             let named = move |id: Id| match (syntax.role(id), syntax.form(id)) {
                 (Some((Role::Energy(energy), 0)), _) => Some(energy),
-                (None, Form::Use { marks: 0, .. } | Form::Definition { .. }) => energy_named(syntax.label(id)?),
+                (None, Form::Use { marks: 0, .. } | Form::Definition { .. }) => {
+                    energy_named(syntax.label(id)?).or_else(|| by_prose(syntax.label(id)?))
+                }
                 _ => None,
             };
             let defined = statement.defines.and_then(|name| Some((named(name)?, syntax.form(name).operands().next()?)));

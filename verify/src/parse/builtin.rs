@@ -1,7 +1,7 @@
 //! The names that every file starts with: the model's own, the built-in ones, and those that the user gives.
 
-use qddot_algebra::{Expr, Function, Node, Symbol};
-use qddot_model::EulerLagrange;
+use qddot_algebra::{Expr, Function, Node, Partial, Symbol};
+use qddot_model::{Equations, EulerLagrange};
 use rustc_hash::FxHashSet;
 
 use super::expression::{Parser, Unknowns, checked};
@@ -59,22 +59,34 @@ impl Scope {
     fn add_model(&mut self, syntax: &mut Syntax) -> Vec<(Symbol, Id)> {
         let (model, graph) = (syntax.model, syntax.graph());
         let plain = |symbol: Symbol, role| (symbol, graph.symbol(symbol), role);
-        let mut all: Vec<_> =
-            model.parameters.iter().map(|parameter| plain(parameter.symbol, Role::Parameter)).collect();
+        let constants = model.parameters.iter().map(|parameter| parameter.symbol);
+        let (constants, mut functions): (Vec<_>, Vec<_>) =
+            constants.partition(|&it| graph.info(it).arguments.is_empty());
+        functions.extend(model.function_laws.iter().map(|law| law.function));
+        let mut all: Vec<_> = constants.into_iter().map(|symbol| plain(symbol, Role::Parameter)).collect();
         all.extend(model.positions().into_iter().map(|symbol| plain(symbol, Role::Coordinate)));
         all.extend(model.speeds.iter().enumerate().map(|(i, speed)| (speed.symbol, speed.definition, Role::Speed(i))));
         let signals =
             model.inputs.iter().map(|input| input.symbol).chain(model.states.iter().map(|state| state.symbol));
         all.extend(signals.filter(|&symbol| graph.info(symbol).primes == 0).map(|symbol| plain(symbol, Role::Signal)));
         all.extend(model.multipliers().into_iter().map(|symbol| plain(symbol, Role::Multiplier)));
+        all.extend(idle_multipliers(model).into_iter().map(|(symbol, value)| (symbol, value, Role::Multiplier)));
         all.extend(model.outputs.iter().map(|output| (output.symbol, output.value, Role::Output)));
+        all.extend(model.kept.iter().map(|kept| (kept.symbol, kept.value, Role::Output)));
         all.push(plain(model.time, Role::Time));
         let mut add = |(symbol, value, role)| {
             let id = syntax.known(&graph.name(symbol), value, role);
             self.own.push(id);
             (symbol, id)
         };
-        all.into_iter().map(&mut add).collect()
+        let mut named: Vec<_> = all.into_iter().map(&mut add).collect();
+        for (symbol, usual) in
+            functions.into_iter().map(|symbol| (symbol, graph.info(symbol).arguments)).filter(|it| !it.1.is_empty())
+        {
+            let value = syntax.applied(Partial::plain(symbol, usual.len()), &usual);
+            named.push((symbol, syntax.known(&graph.name(symbol), value, Role::Function(symbol))));
+        }
+        named
     }
 
     fn add_energies(&mut self, syntax: &mut Syntax) {
@@ -149,8 +161,28 @@ impl Scope {
     }
 
     fn add_multipliers(&mut self, syntax: &mut Syntax, named: &[(Symbol, Id)]) {
-        let multipliers = syntax.model.multipliers();
-        let ids: Vec<_> = named.iter().filter(|(symbol, _)| multipliers.contains(symbol)).map(|&(_, id)| id).collect();
+        let (model, graph) = (syntax.model, syntax.graph());
+        let stops: Vec<_> = model.stops.iter().map(|stop| stop.constraint.multiplier).collect();
+        let slips: Vec<_> = model.frictions.iter().flat_map(|it| &it.slips).map(|slip| slip.multiplier).collect();
+        // Their order is the same in every mode.
+        let mut multipliers = model.multipliers();
+        multipliers.retain(|symbol| !stops.contains(symbol) && !slips.contains(symbol));
+        let id = |symbol: &Symbol| named.iter().find(|(known, _)| known == symbol).map(|&(_, id)| id);
+        let ids: Vec<_> = multipliers.iter().chain(&stops).filter_map(id).collect();
+        for (index, (symbol, value)) in syntax.jump.clone().into_iter().flat_map(|jump| jump.impulses).enumerate() {
+            let name = graph.name(symbol).replacen("lambda", "Lambda", 1);
+            let impulse = syntax.known(&name, value, Role::Impulse);
+            for spelling in [&name, &graph.latex(symbol).replacen("lambda", "Lambda", 1), "Lambda"]
+                .into_iter()
+                .take(if index == 0 { 3 } else { 2 })
+            {
+                self.add(spelling, impulse);
+            }
+        }
+        for (index, rate) in syntax.jump.clone().into_iter().flat_map(|jump| jump.struck).enumerate() {
+            let name = format!("w{}", index + 1);
+            self.add(&name, syntax.known(&name, rate, Role::Impulse));
+        }
         for (i, &id) in ids.iter().enumerate() {
             self.add(&format!("lambda_{}", i + 1), id);
         }
@@ -182,6 +214,23 @@ impl Scope {
         bound.iter().for_each(|(identifier, id)| self.insert(identifier, *id));
         Ok(())
     }
+}
+
+/// The multipliers of the stops that are open and of the frictions that slide, with their values.
+fn idle_multipliers(model: &Equations) -> Vec<(Symbol, Expr)> {
+    let (graph, active) = (model.graph(), model.multipliers());
+    let mut idle: Vec<_> = model.stops.iter().map(|stop| (stop.constraint.multiplier, Expr::ZERO)).collect();
+    idle.retain(|(symbol, _)| !active.contains(symbol));
+    for friction in &model.frictions {
+        let size = graph.substitute(&[friction.force], &idle)[0];
+        let forces = friction.slips.iter().zip(friction.direction(graph));
+        idle.extend(
+            forces
+                .map(|(slip, along)| (slip.multiplier, graph.expr(-(size * along))))
+                .filter(|(symbol, _)| !active.contains(symbol)),
+        );
+    }
+    idle
 }
 
 fn column(syntax: &mut Syntax, label: &str, names: &[Id]) -> Option<Id> {

@@ -67,18 +67,27 @@ impl<'a> Binder<'a, '_> {
         patterns: &[Option<Pattern>],
         start: usize,
     ) -> Option<Parsed<(usize, Id)>> {
-        let mut first = None;
+        let (mut first, mut jacobian) = (None, None);
         for (index, &(_, at, tokens)) in members.iter().enumerate().skip(start) {
             // Until the last pass, a later definition may still make the first member readable.
             if patterns[index].is_some() || self.says_constant(tokens) || first.is_some() && self.pass == Pass::Stated {
                 continue;
             }
             match self.member(tokens, at) {
+                Ok(value) if self.is_jacobian(value) => jacobian = jacobian.or(Some(Ok((index, value)))),
                 Ok(value) if !self.syntax.has_free_name(value) => return Some(Ok((index, value))),
                 read => first = first.or(Some(read.map(|value| (index, value)))),
             }
         }
-        first
+        jacobian.or(first)
+    }
+
+    /// Whether `value` is a matrix of partial derivatives. It is often meant at one point, which its entries show.
+    fn is_jacobian(&self, value: Id) -> bool {
+        let syntax = &*self.syntax;
+        syntax.scalar(value).is_none()
+            && !syntax.has_free_name(value)
+            && syntax.reach([value], false).into_iter().any(|id| matches!(syntax.form(id), Form::Partial(..)))
     }
 
     pub fn suits(&mut self, pattern: &Pattern, value: Id) -> bool {

@@ -45,6 +45,9 @@ impl<'a> Parser<'a, '_> {
 
     /// The derivative that comes next, if one does.
     pub fn derivative(&mut self) -> Parsed<Option<Id>> {
+        if let Some(slope) = self.slope_by_subscripts() {
+            return slope.map(Some);
+        }
         let (start, saved) = (self.here(), (self.rest, self.last));
         let found = match self.peek() {
             Some(Kind::Fraction) if is_differential(self.rest.get(2)) => self.stacked()?,
@@ -112,7 +115,7 @@ impl<'a> Parser<'a, '_> {
     fn is_along_motion(&self, of: Id, variable: Id) -> bool {
         let (syntax, graph) = (&*self.syntax, self.syntax.graph());
         let (Some(value), Some(by)) = (syntax.scalar(of), syntax.scalar(variable)) else { return false };
-        let is_state = matches!(syntax.role(of), Some((Role::Coordinate, _)))
+        let is_state = matches!(syntax.role(of), Some((Role::Coordinate | Role::Time, _)))
             || matches!(syntax.label(of), Some("u" | "v" | "omega")) && syntax.role(of).is_none();
         is_state && !graph.mentions(value, &graph.symbols_in(&[by]))
     }

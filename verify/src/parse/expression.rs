@@ -274,6 +274,11 @@ impl<'a, 'm> Parser<'a, 'm> {
             order = self.order(order, count)?;
             base = (0..count).try_fold(base, |base, _| self.node(Form::Rate(base), start))?;
         }
+        if self.sees("⁺⁻") {
+            let is_after = self.sees("⁺");
+            self.advance(1);
+            base = self.node(Form::Jumped(base, is_after), start).map_err(|fault| fault.because(Cause::Unsupported))?;
+        }
         if self.eat(&Kind::Operator('!')) {
             let count = self.syntax.scalar(base).and_then(|count| self.syntax.graph().as_integer(count));
             let unsupported =

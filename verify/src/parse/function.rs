@@ -61,7 +61,10 @@ impl Parser<'_, '_> {
             (Callee::Determinant, &[a]) => Form::Determinant(a),
             (Callee::Diagonal, [_, ..]) => return self.diagonal(arguments, start),
             (Callee::Rate, &[a]) => Form::Rate(self.as_lagrangian(a)?),
-            (Callee::Partial, &[a, variable]) => return self.partial(a, variable, start),
+            (Callee::Partial, [_, _, ..]) if let Some(slope) = self.slope_by_places(arguments, start) => return slope,
+            (Callee::Partial, &[a, ref by @ ..]) if (1..=6).contains(&by.len()) => {
+                return by.iter().try_fold(a, |of, &variable| self.partial(of, variable, start));
+            }
             _ => return Err(Fault::new(start.to(self.last), "this function takes another number of arguments")),
         };
         self.node(form, start)

@@ -26,6 +26,7 @@ mod statement;
 mod sum;
 mod survey;
 mod unknown;
+mod unspecified;
 
 pub(crate) use entry::Entry;
 pub(crate) use scope::Scope;
@@ -39,7 +40,16 @@ const MOST_RETRIED: usize = 500_000;
 
 /// An entry for each statement of `reading`, in order.
 pub(crate) fn parse(reading: &Reading, syntax: &mut Syntax, scope: &mut Scope) -> Vec<Entry> {
-    let statements = indices::with_instances(&reading.statements, syntax, scope);
+    let mut statements = indices::with_instances(&reading.statements, syntax, scope);
+    if syntax.may_jump() {
+        for written in statements.to_mut() {
+            written
+                .head
+                .iter_mut()
+                .chain(written.links.iter_mut().map(|link| &mut link.2))
+                .for_each(rewrite::mark_jumps);
+        }
+    }
     let count = statements.len();
     let mut queue = Queue {
         binder: Binder::new(&statements, &reading.sections, syntax, scope),

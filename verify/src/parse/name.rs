@@ -1,6 +1,6 @@
 //! Names where they are used: runs of letters split, arguments that only show dependence, and unknown names.
 
-use qddot_algebra::{Expr, Function};
+use qddot_algebra::{Expr, Function, Symbol};
 
 use super::callee::Callee;
 use super::expression::{Parsed, Parser, bracket_length};
@@ -45,6 +45,13 @@ impl<'a> Parser<'a, '_> {
 
     pub fn sees_name(&self) -> Option<Id> {
         if let Some(Part::Name(found)) = self.next_part() { Some(found.name) } else { None }
+    }
+
+    /// The unspecified function whose name comes next, with the length of that.
+    pub fn sees_unspecified(&self) -> Option<(Symbol, usize)> {
+        let Split::Unique(parts) = self.split_next().0 else { return None };
+        let (Part::Name(found), length) = parts[0] else { return None };
+        Some((self.function_named(found.name)?, length))
     }
 
     /// The first name or function of the run of letters that comes next.
@@ -101,6 +108,14 @@ impl<'a> Parser<'a, '_> {
 
     fn used(&mut self, Found { mut name, mut marks, .. }: Found, tokens: &[Token], start: Span) -> Parsed {
         let identifier = Identifier::of(tokens);
+        // The prime of `V'(r)` differentiates by r. Unlike a dot, it has a place of its own in the file.
+        let is_primed = matches!(tokens, [.., letter, prime] if letter.span.range().end <= prime.span.range().start);
+        if let Some(function) = self.function_named(name) {
+            let is_slope = is_primed && self.syntax.graph().info(function).arguments.len() == 1;
+            let value = self.applied(function, &vec![0; if is_slope { marks.into() } else { 0 }], start)?;
+            return (0..self.order(0, if is_slope { 0 } else { marks })?)
+                .try_fold(value, |of, _| self.node(Form::Rate(of), start));
+        }
         if self.prefers_matrices && self.scope.twins.contains(&identifier.undotted().0.label()) {
             match self.scope.plain(self.syntax, &identifier.undotted().0.text, Some(Style::Vector)) {
                 Some((twin, by)) if by != Match::Default => name = twin,
@@ -131,8 +146,6 @@ impl<'a> Parser<'a, '_> {
             }
         }
         let marks = self.order(0, marks)?;
-        // The prime of `V'(r)` differentiates by r. Unlike a dot, it has a place of its own in the file.
-        let is_primed = matches!(tokens, [.., letter, prime] if letter.span.range().end <= prime.span.range().start);
         if let Some(by) =
             by.filter(|&by| is_primed && identifier.marks > 0 && self.syntax.role(by) == Some((Role::Coordinate, 0)))
         {
@@ -231,7 +244,8 @@ impl<'a> Parser<'a, '_> {
         // `V(r_0)` is no product.
         let is_place =
             is_function && shown.is_some() && variables.as_ref().is_none_or(|list| list.iter().all(is_fixed));
-        if !is_constant && self.is_instant(bracket) || is_place && shown.as_ref().is_some_and(|list| list.len() == 1) {
+        let is_one_constant = |list: &Vec<Identifier>| matches!(&list[..], [only] if variables.is_some() || !self.scope.varies(&only.label()));
+        if !is_constant && self.is_instant(bracket) || is_place && shown.as_ref().is_some_and(is_one_constant) {
             return Err(Self::instant(span));
         }
         let Some(variables) = variables else {

@@ -93,7 +93,10 @@ impl<'a> Binder<'a, '_> {
         if identifier.is_rate() {
             let (base, _) = identifier.undotted();
             let is_new = scope.find(syntax, identifier).is_none() && scope.find(syntax, &base).is_none();
-            return (is_new && !self.splits(target)).then_some(Vacancy::Rate);
+            // The prime of `f'(y)` is no dot.
+            let is_slope =
+                target.arguments.as_ref().is_some_and(|list| matches!(&list[..], [only] if only.text != "t"));
+            return (is_new && !is_slope && !self.splits(target)).then_some(Vacancy::Rate);
         }
         if let Some((name, is_local)) = scope.written(identifier) {
             // `q_i = x` and then `q_i = θ` take each case in turn.

@@ -1,7 +1,7 @@
 //! Notations that are settled on a member's tokens, before it is parsed.
 
 use super::expression::bracket_length;
-use super::identifier::run_length;
+use super::identifier::{Identifier, run_length};
 use super::scope::Scope;
 use crate::read::{Bracket, Gap, Kind, Token};
 
@@ -25,6 +25,60 @@ pub(super) fn mark_exponentials(tokens: &mut [Token], typeset: bool) {
                 (Kind::Word(Scope::EULER.into()), tokens[position].gap.max(Gap::Seam));
         }
     }
+}
+
+/// Parts the `a` of `acos(ωt)` from its cosine. TeX has `\arccos` for the inverse, which takes no time.
+pub(super) fn part_amplitudes(tokens: &mut [Token], is_known: bool) {
+    for position in 0..tokens.len().saturating_sub(5) {
+        let (run, rest) = tokens[position..].split_at(4);
+        let is_alone = position == 0 || run[0].gap > Gap::None || !tokens[position - 1].kind.starts_name();
+        let is_typed = run[0].span != run[1].span && run.iter().all(|token| matches!(token.kind, Kind::Letter(_)));
+        if is_alone && is_typed && matches!(&*Identifier::of(run).text, "acos" | "asin") {
+            let is_of_time = rest[..bracket_length(rest)].iter().any(|token| token.kind == Kind::Letter('t'));
+            tokens[position + 1].gap = if is_known || is_of_time { Gap::Space } else { tokens[position + 1].gap };
+        }
+    }
+}
+
+/// Writes `⁺` or `⁻` after each name or bracket that is taken just after a jump or just before it: `v^+`, `v_{1-}`,
+/// `x_plus'`.
+pub(super) fn mark_jumps(tokens: &mut Vec<Token>) {
+    const WORDS: [(&str, char); 6] =
+        [("+", '⁺'), ("-", '⁻'), ("plus", '⁺'), ("minus", '⁻'), ("after", '⁺'), ("before", '⁻')];
+    let (mut marked, mut rest) = (Vec::<Token>::new(), &tokens[..]);
+    while let Some((token, after)) = rest.split_first() {
+        let found = match (&token.kind, after) {
+            (Kind::Operator('^'), [_, sign, ..]) if bracket_length(after) == 3 && sign.kind.is_one_of("+-") => {
+                Some((None, if sign.kind.is_one_of("+") { '⁺' } else { '⁻' }, 3))
+            }
+            (Kind::Subscript(text), _) => WORDS.iter().find_map(|&(word, side)| {
+                let index = text.strip_suffix(word)?.trim_end_matches('_');
+                Some(((!index.is_empty()).then(|| Kind::Subscript(index.into())), side, 0))
+            }),
+            (Kind::Underscore, _) => {
+                let length = after
+                    .iter()
+                    .take(8)
+                    .take_while(|it| it.gap == Gap::None && matches!(it.kind, Kind::Letter(_)))
+                    .count();
+                let text = Identifier::of(&after[..length]).text;
+                WORDS.iter().find(|(word, _)| *word == text).map(|&(_, side)| (None, side, length))
+            }
+            _ => None,
+        };
+        let Some((index, side, length)) = found else {
+            marked.push(token.clone());
+            rest = after;
+            continue;
+        };
+        let primes = after[length..].iter().take_while(|next| matches!(next.kind, Kind::Marks(_))).count();
+        let span = after[..length + primes].iter().fold(token.span, |span, next| span.to(next.span));
+        marked.extend(index.map(|kind| Token { kind, ..token.clone() }));
+        marked.extend_from_slice(&after[length..][..primes]);
+        marked.push(Token { kind: Kind::Operator(side), span, gap: Gap::None });
+        rest = &after[length + primes..];
+    }
+    *tokens = marked;
 }
 
 /// Lowers the index of `q^j`.

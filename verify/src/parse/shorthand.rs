@@ -45,8 +45,11 @@ impl Binder<'_, '_> {
             self.scope.current = *position;
             let Spelling { stem, subscript, .. } = name.key().0;
             let body = match &*stem {
-                "omega" if self.scope.varies(&name.label()) => self.rate(&subscript, &angles),
-                "v" => self.component(&subscript, 1).or_else(|| self.speed(&subscript)),
+                "omega" if self.scope.varies(&name.label()) || self.syntax.may_jump() => self.rate(&subscript, &angles),
+                "v" => self
+                    .component(&subscript, 1)
+                    .or_else(|| self.speed(&subscript))
+                    .or_else(|| self.velocity(&subscript, &angles)),
                 "a" => self.component(&subscript, 2),
                 "s" | "S" => self.angle(&subscript, &angles).map(|angle| Form::Call(Function::Sin, angle)),
                 "c" | "C" if !skipped[usize::from(stem == "C")] => {
@@ -65,9 +68,8 @@ impl Binder<'_, '_> {
     /// Gives `r̂` and `θ̂` their meanings, where there is one angle and no Cartesian unit vector to tell its zero.
     pub fn add_polar_unit_vectors(&mut self) {
         let is_angle = |label: &str| matches!(label, "theta" | "phi" | "varphi");
-        let coordinates = self.scope.own.iter().filter(|&&name| self.syntax.role(name) == Some((Role::Coordinate, 0)));
-        let others = coordinates.filter(|&&name| !matches!(self.syntax.label(name), Some("r" | "rho" | "z")));
-        let [&name] = others.collect::<Vec<_>>()[..] else { return };
+        let others = self.coordinates().filter(|&name| !matches!(self.syntax.label(name), Some("r" | "rho" | "z")));
+        let [name] = others.collect::<Vec<_>>()[..] else { return };
         let Some(label) = self.syntax.label(name).filter(|label| is_angle(label)).map(str::to_owned) else { return };
         let has = |label: &str| self.survey.names.contains_key(label);
         let is_cartesian = ["ihat", "jhat", "xhat", "yhat", "ehat_x", "e_x", "i", "j"].into_iter().any(has);
@@ -128,7 +130,24 @@ impl Binder<'_, '_> {
     }
 
     fn rate(&self, subscript: &str, angles: &[Expr]) -> Option<Form> {
-        Some(Form::Use { name: self.indexed(&self.turning(angles), subscript)?, marks: 1 })
+        let mut names = self.turning(angles);
+        names.extend(self.coordinates().filter(|&name| self.is_angle(name) && !self.turning(angles).contains(&name)));
+        Some(Form::Use { name: self.indexed(&names, subscript)?, marks: 1 })
+    }
+
+    fn coordinates(&self) -> impl Iterator<Item = Id> {
+        self.scope.own.iter().copied().filter(|&name| self.syntax.role(name) == Some((Role::Coordinate, 0)))
+    }
+
+    fn is_angle(&self, name: Id) -> bool {
+        matches!(&*Spelling::of(self.syntax.label(name).unwrap_or_default()).stem, "theta" | "phi" | "varphi" | "psi")
+    }
+
+    /// The `v_1` of an impact: the rate of the one length with that index.
+    fn velocity(&self, subscript: &str, angles: &[Expr]) -> Option<Form> {
+        let is_length = |name: &Id| !self.is_angle(*name) && !self.turning(angles).contains(name);
+        let lengths: Vec<_> = self.coordinates().filter(is_length).filter(|_| self.syntax.may_jump()).collect();
+        Some(Form::Use { name: self.indexed(&lengths, subscript)?, marks: 1 })
     }
 
     /// The position along `axis` of the point called `point`, if it moves: `x_1`.
@@ -170,9 +189,7 @@ impl Binder<'_, '_> {
         if let Some(name) = self.indexed(&names, subscript).filter(|_| !subscript.is_empty()) {
             return self.syntax.make(Form::Use { name, marks: 0 });
         }
-        let coordinates =
-            self.scope.own.iter().copied().filter(|&name| self.syntax.role(name) == Some((Role::Coordinate, 0)));
-        names = coordinates.collect();
+        names = self.coordinates().collect();
         let digits = subscript.chars().filter(|c| !"+-_".contains(*c));
         let names: Vec<_> = digits.map(|c| self.indexed(&names, &c.to_string())).collect::<Option<_>>()?;
         let values: Vec<_> = names.iter().filter_map(|&name| self.syntax.scalar(name)).collect();

@@ -7,10 +7,12 @@ use super::data::{is_datum, is_subject, quantity};
 use super::entry::Entry;
 use super::expression::{Parsed, Parser, Unknowns, bracket_length, checked};
 use super::identifier::{Identifier, run_length, runs};
-use super::rewrite::{choose_signs, deltas_as_partials, lower_indices, mark_exponentials, separate_entries};
-use super::scope::Scope;
+use super::rewrite::{
+    choose_signs, deltas_as_partials, lower_indices, mark_exponentials, part_amplitudes, separate_entries,
+};
+use super::scope::{Reach, Scope};
 use super::split::{Part, Split};
-use super::survey::Survey;
+use super::survey::{Survey, Target};
 use crate::read::{Cause, Fault, Gap, Kind, Relation, Section, Span, Token, Written};
 use crate::syntax::{Form, Id, Link, Role, Statement, Syntax};
 
@@ -117,6 +119,9 @@ impl<'a, 'm> Binder<'a, 'm> {
         deltas_as_partials(&mut tokens);
         choose_signs(&mut tokens, ['+', '-']);
         mark_exponentials(&mut tokens, self.unknowns.typeset);
+        if self.unknowns.typeset {
+            part_amplitudes(&mut tokens, self.scope.lookup(self.syntax, "a").is_some());
+        }
         self.parser(&[], at).within(&tokens, Parser::sum)
     }
 
@@ -280,10 +285,25 @@ impl<'a, 'm> Binder<'a, 'm> {
             }
         }
         self.anchors[position + 1] = anchor;
+        self.restate_in_momenta(head, &statement);
         if lower.iter().any(Option::is_some) {
             statement.either = lower.iter().zip(&statement.links).map(|(lower, &link)| lower.unwrap_or(link)).collect();
         }
         statement
+    }
+
+    /// Once the writer's `H` has been written in momenta, its partial derivatives are that formula's.
+    fn restate_in_momenta(&mut self, head: Option<&[Token]>, statement: &Statement) -> Option<()> {
+        let (target, link) = (Target::of(head?).filter(|target| !target.squared)?, statement.links.last()?);
+        let Form::Use { name, marks: 0 } = *self.syntax.form(link.left) else { return None };
+        let Form::Definition { label, .. } = self.syntax.form(name).clone() else { return None };
+        let is_restated =
+            !self.syntax.has_momentum(name) && self.syntax.has_momentum(link.right) && link.relation == Relation::Equal;
+        if is_restated && !self.syntax.has_free_name(link.right) && !self.syntax.differentiates_built_in(link.right) {
+            let name = self.push(Form::Definition { label, body: link.right }, target.span).ok()?;
+            self.scope.define(&target.identifier, name, Reach::Later);
+        }
+        Some(())
     }
 
     /// `link` with the lower sign of each `±`, if its sides have any.

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::data::is_datum;
 use super::expression::bracket_length;
 use super::identifier::{Identifier, Key, pieces, run_length, runs};
-use crate::read::{Bracket, Gap, Kind, Span, Token, Written};
+use crate::read::{Bracket, Gap, Kind, Setting, Span, Token, Written};
 
 /// A member of a statement that is one name, and so may be getting its meaning: `x`, `x(t)`, `x^2` or `x'`.
 #[derive(Clone)]
@@ -121,7 +121,12 @@ impl<'a> Survey<'a> {
         let mut survey = Self::default();
         for written in statements {
             let head = written.head.as_deref().and_then(Target::of).filter(|head| !head.identifier.is_rate());
-            survey.equated.extend(head.iter().filter(|_| !is_datum(written)).map(|head| head.identifier.key()));
+            // "For γ = ω" picks a case, and leaves γ to be defined elsewhere.
+            let is_case = written.context.setting == Setting::Inline
+                && written.members().all(|it| Target::of(it).is_some_and(|name| !name.identifier.is_rate()));
+            survey
+                .equated
+                .extend(head.iter().filter(|_| !is_datum(written) && !is_case).map(|head| head.identifier.key()));
             survey.heads.push(head);
             written.members().for_each(|member| survey.add_member(member));
         }

@@ -128,6 +128,15 @@ impl Fragment {
             _ if self.inline != next.inline => false,
             _ if self.is_left_hanging() => one_statement || after != Break::Row && !self.has_relation,
             _ if self.unclosed > 0 && one_statement => true,
+            // After rows that were set in, one that is not begins anew.
+            Break::Row
+                if self.indented
+                    && !next.indented
+                    && self.has_relation
+                    && next.starts_with(|kind| kind.is_one_of("-")) =>
+            {
+                false
+            }
             // A statement may open with a minus sign, but hardly with a plus.
             Break::Row => {
                 opens_with_operator && (one_statement || next.indented || next.starts_with(|kind| kind.is_one_of("+")))
@@ -286,6 +295,7 @@ impl Splitter {
             self.current.tokens.pop_if(|last| last.kind == *first);
         }
         self.current.tokens.truncate(undressed(&self.current.tokens).len().max(self.kept_length()));
+        self.current.indented |= fragment.indented;
         fragment.tokens.into_iter().for_each(|token| self.current.push(token));
     }
 

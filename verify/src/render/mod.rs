@@ -6,6 +6,7 @@ mod text;
 mod words;
 
 pub use text::Text;
+pub(crate) use words::on_lines;
 
 use crate::report::{Line, Report, Verdict};
 

@@ -11,7 +11,7 @@ pub(super) fn listed(items: &[String]) -> String {
     }
 }
 
-fn on_lines(lines: &[usize]) -> String {
+pub(crate) fn on_lines(lines: &[usize]) -> String {
     let mut numbers: Vec<_> = lines.iter().map(usize::to_string).collect();
     numbers.dedup();
     format!("{} {}", if numbers.len() == 1 { "line" } else { "lines" }, listed(&numbers))

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use qddot_algebra::{BinaryFunction, Expr, Function};
+use qddot_algebra::{BinaryFunction, Expr, Function, Partial, Symbol};
 
 use crate::read::Relation;
 
@@ -28,7 +28,11 @@ pub(crate) enum Role {
     /// An input or a first-order state.
     Signal,
     Multiplier,
+    /// What exists only in a jump: a multiplier's impulse, or a rate that a strike leaves.
+    Impulse,
     Output,
+    /// An unspecified function, which alone stands for its value at its usual arguments.
+    Function(Symbol),
     Energy(Energy),
     Momentum,
     Force(usize),
@@ -69,8 +73,12 @@ pub(crate) enum Form {
     Power(Id, Id),
     Call(Function, Id),
     Call2(BinaryFunction, Id, Id),
+    /// One of the model's unspecified functions, or a derivative of it, at these arguments.
+    Apply(Partial, Vec<Id>),
     /// d/dt.
     Rate(Id),
+    /// Just after a jump, or if `false` just before it.
+    Jumped(Id, bool),
     /// The first, differentiated by the second.
     Partial(Id, Id),
     /// Row by row. An entry may be a block.
@@ -93,17 +101,21 @@ impl Form {
             Self::Definition { body: a, .. } | Self::Use { name: a, .. } | Self::Determinant(a) | Self::Entry(a, _) => {
                 ([Some(a), None], &[])
             }
-            Self::Negative(a) | Self::Call(_, a) | Self::Rate(a) | Self::Transpose(a) | Self::Inverse(a) => {
-                ([Some(a), None], &[])
-            }
+            Self::Negative(a)
+            | Self::Jumped(a, _)
+            | Self::Call(_, a)
+            | Self::Rate(a)
+            | Self::Transpose(a)
+            | Self::Inverse(a) => ([Some(a), None], &[]),
             Self::Quotient(a, b)
             | Self::Power(a, b)
             | Self::Call2(_, a, b)
             | Self::Partial(a, b)
             | Self::Cross(a, b) => ([Some(a), Some(b)], &[]),
-            Self::Sum(ref list) | Self::Product(ref list) | Self::Matrix { entries: ref list, .. } => {
-                ([None, None], list)
-            }
+            Self::Sum(ref list)
+            | Self::Product(ref list)
+            | Self::Apply(_, ref list)
+            | Self::Matrix { entries: ref list, .. } => ([None, None], list),
         };
         pair.into_iter().flatten().chain(list.iter().copied())
     }
@@ -114,14 +126,26 @@ impl Form {
             Self::Definition { body: a, .. } | Self::Use { name: a, .. } | Self::Determinant(a) | Self::Entry(a, _) => {
                 vec![a]
             }
-            Self::Negative(a) | Self::Call(_, a) | Self::Rate(a) | Self::Transpose(a) | Self::Inverse(a) => vec![a],
+            Self::Negative(a)
+            | Self::Jumped(a, _)
+            | Self::Call(_, a)
+            | Self::Rate(a)
+            | Self::Transpose(a)
+            | Self::Inverse(a) => vec![a],
             Self::Quotient(a, b)
             | Self::Power(a, b)
             | Self::Call2(_, a, b)
             | Self::Partial(a, b)
             | Self::Cross(a, b) => vec![a, b],
-            Self::Sum(list) | Self::Product(list) | Self::Matrix { entries: list, .. } => list.iter_mut().collect(),
+            Self::Sum(list) | Self::Product(list) | Self::Apply(_, list) | Self::Matrix { entries: list, .. } => {
+                list.iter_mut().collect()
+            }
         }
+    }
+
+    /// Whether its value needs its operands as formulas, and not just their values.
+    pub fn needs_formulas(&self) -> bool {
+        self.differentiates() || matches!(self, Self::Jumped(..) | Self::Apply(..))
     }
 
     pub fn differentiates(&self) -> bool {

@@ -3,15 +3,16 @@
 //! All nodes of a file live in one arena, each after its operands. A use of a name points at the name's own node, so
 //! a definition is part of every statement that uses it, and an edit to it shows in all of them.
 
+mod dependence;
 mod form;
 mod momentum;
 mod print;
 mod rebuild;
 mod value;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
-use qddot_algebra::{Expr, Formula, Graph, Rational, Symbol, SymbolInfo, parse_decimal};
+use qddot_algebra::{Expr, Formula, Graph, Partial, Rational, Symbol, SymbolInfo, parse_decimal};
 use qddot_model::Equations;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -44,11 +45,27 @@ struct Holds {
     free_name: bool,
 }
 
+/// An impact or an event, in terms of the state before it.
+#[derive(Clone)]
+pub(crate) struct Jump {
+    /// The coordinates and rates that it changes, with their new values.
+    pub after: Vec<(Symbol, Expr)>,
+    /// Each multiplier's impulse.
+    pub impulses: Vec<(Symbol, Expr)>,
+    /// The rates that an event's strike leaves, if it goes on to assign others.
+    pub struck: Vec<Expr>,
+    /// What vanishes where it happens.
+    pub gaps: Vec<Expr>,
+}
+
 pub(crate) struct Syntax<'m> {
     pub model: &'m Equations,
+    /// The jump that `v⁺` and `v⁻` speak of.
+    pub jump: Option<Jump>,
     items: Vec<Item>,
     /// ∂q'/∂u, a column for each speed.
     partial_rates: OnceCell<Vec<Vec<Expr>>>,
+    dependences: RefCell<FxHashMap<Expr, dependence::Dependence>>,
     graph_limit: usize,
     free_names: FxHashMap<String, Id>,
 }
@@ -56,7 +73,15 @@ pub(crate) struct Syntax<'m> {
 impl<'m> Syntax<'m> {
     pub fn new(model: &'m Equations) -> Self {
         let graph_limit = model.graph().node_count() + MOST_GRAPH_NODES;
-        Self { model, items: Vec::new(), partial_rates: OnceCell::new(), graph_limit, free_names: FxHashMap::default() }
+        Self {
+            model,
+            jump: None,
+            items: Vec::new(),
+            partial_rates: OnceCell::new(),
+            dependences: RefCell::default(),
+            graph_limit,
+            free_names: FxHashMap::default(),
+        }
     }
 
     pub fn graph(&self) -> &'m Graph {
@@ -81,6 +106,18 @@ impl<'m> Syntax<'m> {
 
     pub fn scalar(&self, id: Id) -> Option<Expr> {
         self.value(id).scalar()
+    }
+
+    /// The value of one of the model's functions, by its law unless the model leaves it unspecified.
+    pub fn applied(&self, partial: Partial, arguments: &[Expr]) -> Expr {
+        let is_unspecified = self.model.parameters.iter().any(|parameter| parameter.symbol == partial.function);
+        let value = self.graph().apply(partial, arguments);
+        if is_unspecified { value } else { self.model.with_function_laws(&[value])[0] }
+    }
+
+    /// Whether the model has impacts or events.
+    pub fn may_jump(&self) -> bool {
+        !self.model.stops.is_empty() || !self.model.events.is_empty()
     }
 
     /// Whether `id` is a decimal, which may have been rounded.
@@ -193,7 +230,7 @@ impl<'m> Syntax<'m> {
             Formula::Power(a, b) => Form::Power(self.adopt(a)?, self.adopt(b)?),
             Formula::Call(function, a) => Form::Call(*function, self.adopt(a)?),
             Formula::Call2(function, a, b) => Form::Call2(*function, self.adopt(a)?, self.adopt(b)?),
-            Formula::Apply(..) => return None,
+            Formula::Apply(partial, arguments) => Form::Apply(partial.clone(), all(arguments)?),
         };
         self.make(form)
     }
@@ -263,6 +300,17 @@ impl<'m> Syntax<'m> {
         match *form {
             Form::Use { name, marks } => Ok((0..marks).fold(value(name), |value, _| rate(value))),
             Form::Rate(a) => Ok(rate(value(a))),
+            Form::Apply(ref partial, ref arguments) => {
+                let arguments: Option<Vec<_>> = arguments.iter().map(|&argument| value(argument).scalar()).collect();
+                Ok(Value::Scalar(
+                    self.applied(partial.clone(), &arguments.ok_or("a function's arguments are scalars")?),
+                ))
+            }
+            Form::Jumped(a, is_after) => {
+                let (jump, before) = (self.jump.as_ref().ok_or("nothing jumps here")?, value(a));
+                Ok(before
+                    .with_entries(self.graph().substitute(before.entries(), if is_after { &jump.after } else { &[] })))
+            }
             Form::Partial(a, variable) if let Some(slope) = self.at_fixed_momenta(a, variable, value) => Ok(slope),
             Form::Partial(a, variable) => self.partial(&value(a), self.role(variable), &value(variable)),
             _ => value::combine(form, value, self.graph()),

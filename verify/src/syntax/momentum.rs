@@ -8,8 +8,12 @@ use super::{Form, Id, Role, Syntax, Value};
 impl Syntax<'_> {
     /// Whether a name that is called `label` and equals `value` is a momentum.
     pub(super) fn names_momentum(&self, label: &str, value: &Value<Expr>) -> bool {
-        Spelling::of(label).stem == "p"
+        matches!(&*Spelling::of(label).stem, "p" | "P" | "Pi")
             && value.scalar().is_some_and(|value| self.graph().mentions(value, &self.model.rates()))
+    }
+
+    pub fn has_momentum(&self, id: Id) -> bool {
+        self.holds(id).momentum
     }
 
     fn is_momentum(&self, id: Id) -> bool {

@@ -136,7 +136,16 @@ impl Printer<'_> {
             Form::Power(a, b) => self.power(a, b),
             Form::Call(function, a) => atom(format!("{}({})", function.name(), whole(a)?)),
             Form::Call2(function, a, b) => atom(format!("{}({}, {})", function.name(), whole(a)?, whole(b)?)),
+            Form::Apply(ref partial, ref arguments) => {
+                let (name, by) = (self.syntax.graph().name(partial.function), partial.differentiations());
+                let head = match arguments.len() == 1 || partial.differentiations().next().is_none() {
+                    true => name + &"'".repeat(by.count()),
+                    false => format!("diff({name}, {})", joined(by.map(|index| Some((index + 1).to_string())), ", ")?),
+                };
+                atom(format!("{head}({})", self.list(arguments)?))
+            }
             Form::Rate(a) => atom(format!("dt({})", whole(a)?)),
+            Form::Jumped(a, is_after) => atom(format!("{}{}", tight(a)?, if is_after { '⁺' } else { '⁻' })),
             Form::Partial(a, b) => atom(format!("diff({}, {})", whole(a)?, whole(b)?)),
             Form::Matrix { columns, ref entries } => {
                 let row = |row| self.list(row).map(|row| if columns == 1 { row } else { format!("[{row}]") });

@@ -126,7 +126,9 @@ pub(crate) fn combine<A: Arithmetic>(
             Ok(Value::Scalar(with.constant(value)))
         }
         Form::Definition { body: a, .. } | Form::Use { name: a, marks: 0 } => Ok(value(a)),
-        Form::Use { .. } | Form::Rate(_) | Form::Partial(..) => Err("a derivative needs expressions".into()),
+        Form::Use { .. } | Form::Rate(_) | Form::Partial(..) | Form::Jumped(..) | Form::Apply(..) => {
+            Err("a derivative needs expressions".into())
+        }
         Form::Negative(a) => Ok(value(a).map(|a| with.apply(Node::Neg(a)))),
         Form::Sum(ref terms) => {
             let zero = with.constant(Expr::ZERO);

@@ -120,14 +120,14 @@ fn the_edit_is_the_one_that_a_tutor_would_make() {
         ("top", "T = (I1 + m l²)(θ'² + φ'² sin²θ)/2", "the term `1/2*I3*(phi'*cos(theta) + psi')^2` is missing"),
         ("furuta", "m2 l1 c2 (cos β β'' - sin β β'²) + (J2 + m2 c2² - J3) sin 2β α' β' + b α' = τ", "the term"),
         ("cart_pole", "x'' = (F + m l θ'² sin θ - m g sin θ cos θ)/M", "`M` should be `M + m*sin(theta)^2`"),
-        ("double_pendulum_points", "V = (m1 + m2) g l1 (1 - cos θ1)", "the term `-m2*l2*g*cos(theta2)` is missing"),
-        ("spherical_pendulum", "m l² sin²θ φ'' = 0", "the term `m*l^2*sin(2*theta)*theta'*phi'` is missing"),
+        ("double_pendulum_points", "V = (m1 + m2) g l1 (1 - cos θ1)", "the term `-m2*g*l2*cos(theta2)` is missing"),
+        ("spherical_pendulum", "m l² sin²θ φ'' = 0", "the term `m*l^2*theta'*phi'*sin(2*theta)` is missing"),
         ("wedge", "dt(diff(L, x')) = m x'' + m cos α s''", "`m` should be `M + m`"),
         (
             "chain_3",
             "(I3 + m3 c3 (c3 + l2 cos q3)) (q1'' + q2'') + (I3 + m3 c3²) q3'' + m3 l1 c3 sin(q2 + q3) q1'² \
                 + m3 l2 c3 sin(q3) (q1' + q2')² = τ3 − m3 c3 g sin(q1 + q2 + q3)",
-            "the term `m3*l1*c3*cos(q2 + q3)*q1''` is missing",
+            "the term `m3*l1*c3*q1''*cos(q2 + q3)` is missing",
         ),
         (
             "spherical_pendulum",

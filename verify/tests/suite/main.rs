@@ -1,8 +1,10 @@
 //! The checker, as its users call it.
 
 mod bad_input;
+mod cases;
 mod corpus;
 mod documents;
+mod evidence;
 mod explaining;
 mod interpreting;
 mod judging;

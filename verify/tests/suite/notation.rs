@@ -61,10 +61,7 @@ fn latex() {
                 r"\begin{multline} V = -g\left[(m_1+m_2)l_1\cos\theta_1 \right. \\ \left. + m_2l_2\cos\theta_2\right] \end{multline}",
                 "i",
             ),
-            (
-                r"\[\left\{\begin{array}{l} \dot\theta_1 = \dot\theta_1 \\ \dot\theta_2 = \dot\theta_1 \end{array}\right.\]",
-                "iw",
-            ),
+            (r"\[\left\{\begin{array}{l} \dot\theta_1 = \dot\theta_1 \\ T = \dot\theta_1 \end{array}\right.\]", "iw"),
             (r"\[\begin{cases} a = l_1, \\ a^2 = l_1^2. \end{cases}\]", "di"),
             (
                 r"\def\th#1{\theta_#1}\newcommand\s[2][\sin]{#1\th#2} $\s{1}^2 = 1$ $(\s{1})^2 + (\s[\cos]{1})^2 = 1$",

@@ -236,6 +236,10 @@ impl Binder<'_> {
                         || cost == 0 && quantity.sort == Sort::Input
                 }
                 Sort::Energy(_) | Sort::Told => false,
+                // `g1 = 0` is an entry of the gravity terms.
+                Sort::Parameter if value == Some(0.0) && cost > 2 && quantity.parts.kind() == Some(Kind::Gravity) => {
+                    false
+                }
                 _ if trace[var].hides_formula => {
                     cost <= SURE && !quantity.is_acceleration() || cost < BLIND && quantity.sort == Sort::Input
                 }

@@ -88,11 +88,21 @@ impl Tracer<'_> {
         let Form::Sum(terms) = self.trace.syntax.form(body).clone() else { return None };
         let old = old.and_then(|old| self.state(old));
         let own = terms.iter().position(|&term| old.is_some() && self.state(term) == old);
-        let state = self.state(terms[own.unwrap_or(0)])?;
+        let start = own.or_else(|| terms.iter().position(|term| !self.timed.contains(term)))?;
+        let state = self.state(terms[start])?;
         let changes: Vec<_> =
-            terms.iter().enumerate().filter(|&(index, _)| index != own.unwrap_or(0)).map(|(_, &term)| term).collect();
+            terms.iter().enumerate().filter(|&(index, _)| index != start).map(|(_, &term)| term).collect();
         let is_timed = changes.iter().all(|&change| self.timed.contains(&change));
-        let is_next = ["new", "next", "nxt", "plus", "kp1"].iter().any(|word| name.to_lowercase().contains(word));
+        // Whatever its name, a whole vector plus a step times a solved system is the next state.
+        let is_solved = |&change: &Id| {
+            self.trace
+                .syntax
+                .reach([change], false)
+                .into_iter()
+                .any(|id| matches!(self.trace.syntax.form(id), Form::Inverse(_)))
+        };
+        let is_next = ["new", "next", "nxt", "plus", "kp1"].iter().any(|word| name.to_lowercase().contains(word))
+            || changes.iter().any(is_solved);
         let persists = own.is_some() && self.trace[state].level != self.level;
         if !(is_timed && (own.is_some() || is_next) || persists) {
             return None;

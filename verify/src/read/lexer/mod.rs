@@ -360,10 +360,21 @@ impl Lexer<'_> {
         }
     }
 
+    /// Whether a sign comes next that is all of a script, as in `v^+`, and does not open an exponent, as in `x^-1`.
+    fn sees_lone_sign(&self, cursor: &Cursor) -> bool {
+        let opens = |raw: &Raw| {
+            raw.char().is_some_and(|c| c.is_ascii_digit() || !self.typeset && (c.is_alphabetic() || c == '('))
+        };
+        cursor.0.first().is_some_and(|sign| sign.is('+') || sign.is('-')) && !cursor.0.get(1).is_some_and(opens)
+    }
+
     fn subscript(&mut self, span: Span, cursor: &mut Cursor) {
         let next = if self.typeset { cursor.peek() } else { cursor.0.first() };
         let after_superscript = self.typeset && self.superscript.end == self.tokens.len();
-        if !after_superscript && !next.is_some_and(|next| next.is('{') || next.command().is_some()) {
+        if !after_superscript
+            && !self.sees_lone_sign(cursor)
+            && !next.is_some_and(|next| next.is('{') || next.command().is_some())
+        {
             if self.typeset {
                 cursor.skip_blanks();
             }
@@ -416,7 +427,9 @@ impl Lexer<'_> {
         let digits: String = cursor.0.iter().map_while(|raw| raw.char().filter(char::is_ascii_digit)).collect();
         let next = cursor.peek();
         let one_digit = digits.len() == 1 && !starts_with(&cursor.0[1..], ".");
-        if self.typeset && digits.len() > 1 {
+        if self.sees_lone_sign(cursor) {
+            self.raise(span, |lexer| lexer.enclosed_argument(span, cursor));
+        } else if self.typeset && digits.len() > 1 {
             let (first, rest) = digits.split_at(1);
             self.fail(Fault::ambiguous(span, &format!("^{{{digits}}}"), &format!("^{{{first}}} {rest}")));
         } else if next.is_some_and(|next| next.is('{')) || self.typeset && one_digit {
