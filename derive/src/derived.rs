@@ -28,7 +28,11 @@ impl Derived {
             return Err(Diagnostic::new("the option `use_energy` applies only to the solved form"));
         }
         let named = if options.fold { model.clone() } else { model.by_name() };
-        let mut equations = named.equations_for_all_modes();
+        let mut equations = if options.form == Form::Solved {
+            named.equations_with_sliding_laws()
+        } else {
+            named.equations_for_all_modes()
+        };
         // A size such as μ |λ| makes the equations nonlinear, and the model knows how to solve those.
         let is_loaded = |friction: &Friction| equations.graph().mentions(friction.force, &equations.multipliers());
         if options.form == Form::Solved && equations.frictions.iter().any(is_loaded) && equations.stops.is_empty() {

@@ -148,6 +148,26 @@ fn steps_show_only_what_is_used() {
 }
 
 #[test]
+fn a_first_integral_has_its_brackets_in_latex() {
+    let latex = derive("models/central_force.toml --format latex");
+    assert!(latex.contains(r"\frac{d}{dt} \left(m r^2 \dot{\phi}\right) &= 0"), "{latex}");
+}
+
+#[test]
+fn a_start_with_infinite_energy_gets_a_name() {
+    let text = derive(&format!("{} --reduce phi,psi --use-energy", path("heavy_top")));
+    assert!(text.contains("θ is θ0"), "{text}");
+}
+
+#[test]
+fn a_rolling_ball_is_solved_in_each_mode() {
+    let sliding = [("bowling", "x''", "-mu*g*sign(x' - R*phi')"), ("bowling", "lambda_lane", "m*g")];
+    assert_answers("--form solved", &sliding);
+    assert_answers("--closed lane,skid", &[("bowling", "x''", "0"), ("bowling", "lambda_skid", "0")]);
+    assert_answers("--closed=", &[("bowling", "y''", "-g"), ("bowling", "x''", "0")]);
+}
+
+#[test]
 fn equations_are_numbered_in_order() {
     let text = derive("models/pendulum.toml --number");
     assert!(matches!(&statements(&text)[..], [a, b] if a.ends_with(" (1)") && b.ends_with(" (2)")), "{text}");

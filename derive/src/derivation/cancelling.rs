@@ -3,6 +3,7 @@
 use qddot_algebra::{Formula, Function, Rational, Symbol};
 
 use super::DerivationBuilder;
+use super::introduction::listed;
 use crate::block::{Math, Phrase, Role, Statement, phrase, size, total};
 use crate::factors::{Factors, length, summands};
 
@@ -29,6 +30,14 @@ impl DerivationBuilder<'_> {
             [] => return,
             [(_, (factor, _))] if is_only => self.page.say(phrase!("Dividing by {}:", Math::from(factor.clone()))),
             [one] => self.page.say(phrase!("Dividing the equation {}:", by(one))),
+            [(_, (first, _)), ..] if cancelled.iter().all(|other| other.1.0 == *first) => {
+                let symbols: Vec<_> = cancelled.iter().map(|equation| equation.0).collect();
+                self.page.say(phrase!(
+                    "Dividing the equations for {} by {}:",
+                    listed(&symbols),
+                    Math::from(first.clone())
+                ));
+            }
             few if few.len() <= MOST_NAMED => {
                 self.page.say(phrase!("Dividing the equations {}:", Phrase::list(few.iter().map(by))));
             }
@@ -56,7 +65,7 @@ impl DerivationBuilder<'_> {
             *power > 0 && !is_piecewise(base) && !graph.mentions(writer.expr_of(base), &moving)
         });
         let mut below = Factors::denominator(&terms.concat());
-        below.powers.retain(|(base, _)| graph.is_constant(base.to_expr(graph)));
+        below.powers.retain(|(base, _)| graph.is_constant(base.to_expr(graph)) && !common.powers.is_empty());
         let plain = Factors { number: Rational::ONE, ..common.clone() };
         let factors = [plain.clone(), common.clone(), plain.times(&below, -1), common.times(&below, -1)];
         let divided = factors.map(|factor| {

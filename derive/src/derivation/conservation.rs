@@ -4,8 +4,8 @@ use qddot_algebra::{Expr, Formula, Symbol};
 
 use super::introduction::listed;
 use super::{DerivationBuilder, numbered};
-use crate::block::{Math, Phrase, Role, Statement, phrase};
-use crate::factors::led_by_plus;
+use crate::block::{Math, Phrase, Role, Statement, phrase, total};
+use crate::factors::summands;
 use crate::names::Kind;
 
 impl DerivationBuilder<'_> {
@@ -93,12 +93,10 @@ impl DerivationBuilder<'_> {
             let term = |rate| Math::times(rate, Math::Partial(lagrangian, rate));
             let sum = model.rates().into_iter().map(term).chain([Math::from(lagrangian).negated()]).collect();
             let at_rest = super::without(graph, &[integral], &model.rates())[0];
-            let writer = &mut self.page.writer;
-            let apart = [graph.expr(integral - at_rest), at_rest].map(|part| writer.concise(part));
-            let apart = apart.into_iter().collect::<Option<Vec<_>>>().map(led_by_plus);
-            let value = apart.into_iter().chain(writer.concise(integral)).min_by_key(crate::block::size);
-            let name = writer.names.single(&["h", "J", "H"], Kind::Scalar);
-            (name, Math::Sum(sum), value.map(|value| writer.finish(value).into()))
+            let parts =
+                [self.page.writer.write_sum(&[graph.expr(integral - at_rest)]), self.page.writer.write(at_rest)];
+            let value = total(parts.iter().flat_map(summands));
+            (self.page.writer.names.single(&["h", "J", "H"], Kind::Scalar), Math::Sum(sum), Some(value.into()))
         };
         self.page.state(vec![Statement::new(Role::Definition, name, [sum].into_iter().chain(value))]);
     }

@@ -13,7 +13,7 @@ impl DerivationBuilder<'_> {
     pub(super) fn reaction_rows(&self) -> Vec<(Symbol, Vec<Expr>)> {
         let model = self.model;
         let independent =
-            model.constraints.iter().filter(|constraint| !constraint.redundant).chain(self.stops_in_equations());
+            model.constraints.iter().filter(|constraint| !constraint.redundant).chain(self.contacts_in_equations());
         // Differentiating forward keeps the parts of the constraint, so named terms serve for both.
         let row = |constraint: &Constraint| {
             self.pruned(&self.graph.jacobian(&self.pruned(&[constraint.on_rates]), &model.rates())[0])
@@ -24,10 +24,16 @@ impl DerivationBuilder<'_> {
         independent.map(|constraint| (constraint.multiplier, row(constraint))).chain(drives).collect()
     }
 
-    /// The stops whose reactions stand in the equations. The solved form has each mode apart.
-    pub(super) fn stops_in_equations(&self) -> Vec<&Constraint> {
-        let stops = self.shown_stops().into_iter().filter(|_| self.options.form != Form::Solved);
-        stops.map(|stop| &stop.constraint).collect()
+    /// The stops, and the slips of each friction that has several, whose reactions stand in the equations. The solved
+    /// form has each mode apart.
+    pub(super) fn contacts_in_equations(&self) -> Vec<&Constraint> {
+        let frictions =
+            self.model.frictions.iter().filter(|friction| friction.slips.len() > 1 && !friction.is_in_an_input());
+        let stops = self.shown_stops().into_iter().map(|stop| &stop.constraint);
+        stops
+            .chain(frictions.flat_map(|friction| &friction.slips))
+            .filter(|_| self.options.form != Form::Solved)
+            .collect()
     }
 
     /// `roots` without the coordinates that cancel in them, such as a wheel's angle in where it touches the ground.
@@ -59,7 +65,7 @@ impl DerivationBuilder<'_> {
     pub(super) fn constraints(&mut self, dynamics: &EquationsOfMotion) -> Vec<Option<Symbol>> {
         let model = self.model;
         let none = vec![None; model.coordinates.len()];
-        if model.constraints.is_empty() && self.shown_stops().is_empty() {
+        if model.constraints.is_empty() && self.shown_stops().is_empty() && self.contacts_in_equations().is_empty() {
             self.drives(dynamics);
             return none;
         }
@@ -125,7 +131,7 @@ impl DerivationBuilder<'_> {
             .model
             .constraints
             .iter()
-            .chain(self.stops_in_equations())
+            .chain(self.contacts_in_equations())
             .map(|constraint| constraint.on_positions.is_some())
             .collect();
         let by = match (kinds.contains(&true), kinds.contains(&false)) {

@@ -6,6 +6,7 @@ use qddot_model::{Friction, Predicate, Stop};
 use super::{DerivationBuilder, EquationsOfMotion};
 use crate::block::{Comparison, Math, Phrase, Role, Statement, phrase, total};
 use crate::factors::{opposite, summands};
+use crate::names::{Kind, Label};
 
 fn inequality(left: impl Into<Math>, comparison: Comparison, right: impl Into<Math>) -> Statement {
     Statement { comparison: Some(comparison), ..Statement::new(Role::Equation("conditions"), left, [right.into()]) }
@@ -68,7 +69,8 @@ impl<'m> DerivationBuilder<'m> {
             return;
         }
         self.page.heading("Friction");
-        let slips = || frictions.iter().flat_map(|friction| &friction.slips);
+        let named: Vec<_> = frictions.iter().map(|friction| self.with_named_slips(friction, dynamics)).collect();
+        let (frictions, slips) = (&named, || named.iter().flat_map(|friction| &friction.slips));
         let mut words = match &frictions[..] {
             [only] => phrase!("While {} slides, the force along its slip is", Phrase::name(&only.name)),
             _ => "While a friction slides, the force along its slip is".into(),
@@ -96,6 +98,22 @@ impl<'m> DerivationBuilder<'m> {
             statements.push(inequality(sides.remove(0), Comparison::AtMost, sides.remove(0)).beside(true));
         }
         self.page.state(statements);
+    }
+
+    /// `friction`, whose slips are given names if it has several, since its law holds each of them many times.
+    fn with_named_slips(&mut self, friction: &Friction, dynamics: &EquationsOfMotion) -> Friction {
+        let mut named = friction.clone();
+        if friction.slips.len() > 1 {
+            let labels: Vec<_> = friction.slips.iter().map(|slip| vec![Label::word(&slip.name)]).collect();
+            let names = self.page.writer.names.family(&["s", "S", "sigma"], &labels, Kind::Scalar);
+            let slips: Vec<_> = friction.slips.iter().map(|slip| slip.on_rates).collect();
+            let values = self.page.writer.write_all(&dynamics.in_state(self.graph, &slips));
+            self.page.say(phrase!("The slip of {} has the components", Phrase::name(&friction.name)));
+            self.page
+                .state(names.iter().zip(values).map(|(&name, value)| Statement::definition(name, value)).collect());
+            named.slips.iter_mut().zip(names).for_each(|(slip, name)| slip.on_rates = self.graph.symbol(name));
+        }
+        named
     }
 
     /// No derivative shows a step, so the equations say nothing of it.

@@ -1,6 +1,6 @@
 //! Conservation of energy in place of the last rate of a system with one freedom.
 
-use qddot_algebra::{Expr, Formula, Function, Graph, Node, Symbol, Tape};
+use qddot_algebra::{Expr, Formula, Function, Graph, Node, Symbol, Tape, Values};
 use qddot_model::{Diagnostic, ErrorKind};
 
 use super::linear::by_cramer;
@@ -91,6 +91,13 @@ impl DerivationBuilder<'_> {
             errors.partition(|&error| graph.mentions(error, &model.rates()));
         let mut holds = [of_positions, of_rates]
             .map(|errors| graph.all_vanish(&model.with_ties(&graph.substitute(&errors, &given))));
+        // A state that a file leaves at its defaults may be one where the energy is infinite.
+        let initial = graph.substitute(&[energy], &given);
+        let mut values = Values::default();
+        for (count, symbol) in graph.symbols_in(&initial).into_iter().enumerate() {
+            values[symbol] = graph.info(symbol).typical.unwrap_or(1.0 / (2.3 + count as f64));
+        }
+        holds[0] &= graph.evaluate(&initial, &values).is_ok();
         holds[1] &= model.speeds.iter().all(|speed| speed.initial.is_none());
 
         let (mut start, mut phrases, mut numbers) = (Vec::new(), Vec::new(), Vec::new());

@@ -116,6 +116,12 @@ impl<'m> DerivationBuilder<'m> {
         for friction in
             model.frictions.iter().filter(|friction| loads.iter().any(|load| graph.mentions(friction.force, &[load.0])))
         {
+            if friction.slips.len() > 1 {
+                // Such a slip turns during the impact, and no formula follows it.
+                self.page
+                    .say(words.then(phrase!(" The friction {} takes an impulse too.", Phrase::name(&friction.name))));
+                return self.state_laws(&impact);
+            }
             let forces = self.before(&friction.sliding_force(graph));
             let (loaded, unloaded) =
                 (without(graph, &graph.substitute(&forces, &loads), &all), without(graph, &forces, &all));
@@ -175,6 +181,16 @@ impl<'m> DerivationBuilder<'m> {
         (mass_matrix, changes, (0..impact.after.len()).map(impulse).collect())
     }
 
+    /// What determines the impulses, with the rest in words.
+    fn state_laws(&mut self, impact: &Impact) {
+        self.page.prose(
+            "The mass matrix times the jump in the velocities is the sum of each impulse times its constraint's \
+                 row. The impulses are those for which",
+        );
+        let (left, right): (Vec<_>, Vec<_>) = impact.laws.iter().copied().unzip();
+        self.page.equations("impacts", &left, &right);
+    }
+
     /// Returns whether the equations were short enough to state.
     pub(super) fn state_impact(&mut self, impact: &Impact, on: &OnConstraints) -> bool {
         let (graph, count) = (self.graph, impact.after.len());
@@ -184,12 +200,7 @@ impl<'m> DerivationBuilder<'m> {
         let Some((mass_matrix, _, impulses)) =
             balance.filter(|balance| self.page.writer.are_closed(&balance.0.concat()))
         else {
-            self.page.prose(
-                "The mass matrix times the jump in the velocities is the sum of each impulse times its constraint's \
-                 row. The impulses are those for which",
-            );
-            let (left, right): (Vec<_>, Vec<_>) = impact.laws.iter().copied().unzip();
-            self.page.equations("impacts", &left, &right);
+            self.state_laws(impact);
             return false;
         };
         let before = self.on_side(&self.model.velocities().symbols, Side::Before);

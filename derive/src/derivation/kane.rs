@@ -132,7 +132,7 @@ impl<'m> DerivationBuilder<'m> {
             route: Route::Kane(Motion { velocities: Box::new(model.velocities()), rates: motion.clone() }),
         };
         let stops =
-            self.stops_in_equations().into_iter().map(|stop| (stop.multiplier, dynamics.project(model, &stop.row)));
+            self.contacts_in_equations().into_iter().map(|stop| (stop.multiplier, dynamics.project(model, stop)));
         let (stops, first_drive): (Vec<_>, _) = (stops.collect(), dynamics.reactions.len() - model.drives.len());
         dynamics.reactions.splice(first_drive..first_drive, stops);
         self.probe(&dynamics.inertial);
@@ -147,6 +147,10 @@ impl<'m> DerivationBuilder<'m> {
             self.state_stops();
         }
         self.drives(&dynamics);
+        if self.page.writer.is_large {
+            self.page.heading("Named terms");
+            self.name_motions(&movements, &dynamics.inertial);
+        }
         if self.options.steps {
             self.kane_steps(&movements, &motion, &forces, &dynamics);
         }

@@ -28,7 +28,7 @@ mod vectors;
 pub use introduction::as_title;
 
 use qddot_algebra::{Expr, Graph, Symbol};
-use qddot_model::{Diagnostic, Equations, ErrorKind, Mode};
+use qddot_model::{Constraint, Diagnostic, Equations, ErrorKind, Mode};
 
 use super::block::{Block, Phrase, Statement, size};
 use super::matrix::ShownMatrix;
@@ -113,12 +113,12 @@ enum Route<'m> {
 }
 
 impl EquationsOfMotion<'_> {
-    /// A `row` that has an entry for each coordinate, as it enters these equations.
-    fn project(&self, model: &Equations, row: &[Expr]) -> Vec<Expr> {
+    /// The row of `constraint`, as it enters these equations.
+    fn project(&self, model: &Equations, constraint: &Constraint) -> Vec<Expr> {
         let graph = model.graph();
-        let Route::Kane(_) = self.route else { return row.to_vec() };
-        let power = self.in_state(graph, &[graph.dot(row, &exprs(graph, &model.rates()))])[0];
-        graph.gradient(power, &model.speeds.iter().map(|speed| speed.symbol).collect::<Vec<_>>())
+        let Route::Kane(_) = self.route else { return constraint.row.clone() };
+        let velocity = self.in_state(graph, &[constraint.on_rates])[0];
+        graph.gradient(velocity, &model.speeds.iter().map(|speed| speed.symbol).collect::<Vec<_>>())
     }
 
     /// `roots` in the variables of the equations.
@@ -255,10 +255,8 @@ impl<'m> DerivationBuilder<'m> {
             let blocks = [Block::Prose("For short, write".into()), Block::Statements(definitions)];
             self.page.blocks.splice(self.opening..self.opening, blocks);
         }
-        if !self.offered.is_empty() {
-            let printed = self.page.drop_unused(&self.offered);
-            self.name_world_axes(|axis| printed.contains(&axis));
-        }
+        let printed = self.page.drop_unused(&self.offered);
+        self.name_world_axes(|axis| printed.contains(&axis));
         self.page
     }
 

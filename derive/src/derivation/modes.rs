@@ -69,7 +69,7 @@ impl DerivationBuilder<'_> {
         let (graph, mut applied) = (self.graph, dynamics.applied.clone());
         for friction in mode.stuck.iter().map(|&index| &self.model.frictions[index]) {
             for (slip, force) in friction.slips.iter().zip(friction.sliding_force(graph)) {
-                let row = dynamics.project(self.model, &slip.row);
+                let row = dynamics.project(self.model, slip);
                 applied.iter_mut().zip(row).for_each(|(sum, entry)| *sum = graph.expr(*sum - force * entry));
             }
         }

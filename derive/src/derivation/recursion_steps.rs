@@ -1,10 +1,12 @@
 //! The quantities of the [recursion](super::recursion) under their names, each kind with a sentence that explains it.
 
 use qddot_algebra::{Expr, Symbol};
+use qddot_model::{Body, Frame, Vector};
 
 use super::recursion::{Composite, Link, MotionPart, Recursion};
+use super::vectors::BodyMotion;
 use super::{DerivationBuilder, EquationsOfMotion};
-use crate::block::{Math, Phrase, Role, Statement, phrase};
+use crate::block::{Block, Math, Phrase, Role, Statement, phrase};
 use crate::names::{Kind, Label};
 
 /// Quantities of one kind, and what the reader is told about them.
@@ -96,6 +98,29 @@ impl DerivationBuilder<'_> {
                 true,
             ),
         ]
+    }
+
+    /// Names what Kane's equations are built from, where they are too long to write out. Names that go unused are dropped.
+    pub(super) fn name_motions(&mut self, movements: &[BodyMotion], roots: &[Expr]) {
+        let (space, bodies) = (&self.model.space, &self.model.bodies);
+        let of = |part: fn(&BodyMotion) -> &Vector| {
+            let own = |(body, movement): (&Body, _)| vector(space.components(part(movement), body.frame));
+            bodies.iter().zip(movements).map(own).collect::<Vec<_>>()
+        };
+        let rotations = bodies.iter().map(|body| tensor(space.rotation(Frame::WORLD, body.frame), false)).collect();
+        let groups = vec![
+            self.group("The entries {} of each body's rotation from the world:", vec![(&["E", "C"], rotations)], false),
+            self.group(
+                "In its own axes, each body's angular velocity {} and angular acceleration {}:",
+                vec![(&["omega", "Omega"], of(|body| &body.spin)), (&["alpha", "A"], of(|body| &body.spin_rate))],
+                false,
+            ),
+        ];
+        let first = self.page.blocks.len();
+        self.introduce_groups(groups, roots);
+        for statement in self.page.blocks[first..].iter().flat_map(Block::statements) {
+            statement.members[0].collect(&mut self.offered);
+        }
     }
 
     pub(super) fn gravity_groups(&mut self, at_rest: &[Link]) -> Vec<Group> {

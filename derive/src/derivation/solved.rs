@@ -132,7 +132,7 @@ impl<'m> DerivationBuilder<'m> {
             return None;
         }
         let (mut on, applied) = (self.on_constraints(dynamics, mode), self.applied_in(dynamics, mode));
-        let of_mode = constraints_of(model, mode).into_iter().map(|c| (c.multiplier, dynamics.project(model, &c.row)));
+        let of_mode = constraints_of(model, mode).into_iter().map(|c| (c.multiplier, dynamics.project(model, c)));
         let reactions: Vec<_> = dynamics.reactions.iter().cloned().chain(of_mode).collect();
         let of_motion = (0..dynamics.unknowns.len()).map(|index| {
             let reactions = reactions.iter().map(|(multiplier, row)| graph.expr(*multiplier * row[index]));

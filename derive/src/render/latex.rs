@@ -53,7 +53,14 @@ impl Typesetter<'_> {
     fn parts_with(&self, mut mark: impl FnMut(bool) -> String) -> Vec<Part> {
         let page = Page { printer: self.printer(), width: self.width() };
         let part = |block: &Block| match block {
-            Block::Heading(level, words) => vec![Part::Heading(*level, super::text::sentence(page.printer, words))],
+            Block::Heading(level, words) => {
+                let plain =
+                    |span: &Span| if let Span::Name(name) = span { Span::Words(name.clone()) } else { span.clone() };
+                vec![Part::Heading(
+                    *level,
+                    super::text::sentence(page.printer, &Phrase(words.0.iter().map(plain).collect())),
+                )]
+            }
             Block::Prose(words) => vec![Part::Paragraph(self.inlines(words))],
             Block::Statements(statements) => {
                 let laid = page.lay_out(statements);

@@ -102,6 +102,9 @@ fn unbroken(printer: &Printer, math: &Math) -> String {
             (Notation::Latex, inside) if matches!(**of, Math::Partial(..)) => {
                 format!(r"\frac{{d}}{{dt}} \biggl({inside}\biggr)")
             }
+            (Notation::Latex, inside) if !matches!(**of, Math::Formula(Formula::Symbol(_))) => {
+                format!(r"\frac{{d}}{{dt}} \left({inside}\right)")
+            }
             (Notation::Latex, inside) => format!(r"\frac{{d}}{{dt}} {inside}"),
             (Notation::Sympy, inside) => format!("sp.diff({inside}, t)"),
             (_, inside) => format!("dt({inside})"),

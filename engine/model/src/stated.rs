@@ -23,15 +23,27 @@ impl Friction {
 
 impl Model {
     /// Its equations with every friction sliding, in whose forces and outputs each stop keeps its multiplier. Only a
-    /// robot's limits are taken to be open. They are for printing, and no solver takes them.
+    /// robot's limits are taken to be open. A friction with several slips is left out, for its multipliers to stand
+    /// among the reactions. They are for printing, and no solver takes them.
     pub fn equations_for_all_modes(&self) -> Equations {
+        self.stated(|friction| friction.slips.len() == 1)
+    }
+
+    /// The same with the sliding force of every friction written out.
+    pub fn equations_with_sliding_laws(&self) -> Equations {
+        self.stated(|_| true)
+    }
+
+    fn stated(&self, is_written_out: impl Fn(&Friction) -> bool) -> Equations {
         let equations = self.equations_without_contacts();
         let (graph, mut mechanics) = (equations.graph(), (*equations).clone());
         let limits = equations.stops.iter().filter(|stop| stop.is_limit).map(|stop| &stop.constraint);
         let in_inputs = equations.frictions.iter().filter(|friction| friction.is_in_an_input());
         let idle = limits.chain(in_inputs.flat_map(|friction| &friction.slips));
         let zeros: Vec<_> = idle.map(|constraint| (constraint.multiplier, Expr::ZERO)).collect();
-        for friction in equations.frictions.iter().filter(|friction| !friction.is_in_an_input()) {
+        for friction in
+            equations.frictions.iter().filter(|friction| !friction.is_in_an_input() && is_written_out(friction))
+        {
             for (slip, force) in friction.slips.iter().zip(graph.substitute(&friction.sliding_force(graph), &zeros)) {
                 for (coordinate, &entry) in mechanics.coordinates.iter_mut().zip(&slip.row) {
                     coordinate.force = graph.expr(coordinate.force + force * entry);
