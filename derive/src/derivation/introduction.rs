@@ -187,8 +187,12 @@ impl DerivationBuilder<'_> {
             let statements = left.into_iter().zip(formulas).map(statement).collect();
             self.page.state(statements);
         }
-        for matrix in model.matrices.iter().filter(|_| has_headings) {
-            let rows: Vec<_> = matrix.rows.iter().map(|row| rewrite(self, row)).collect();
+    }
+
+    /// The outputs that are matrices. They hold no acceleration or multiplier, so they are the same in every mode.
+    pub(super) fn matrix_outputs(&mut self, dynamics: &EquationsOfMotion) {
+        for matrix in &self.model.matrices {
+            let rows: Vec<_> = matrix.rows.iter().map(|row| dynamics.in_state(self.graph, row)).collect();
             self.page.say(phrase!("The output {} is", Phrase::name(&matrix.name)));
             self.page.matrix(&matrix.name, &rows);
         }

@@ -244,6 +244,7 @@ impl<'m> DerivationBuilder<'m> {
             let graph = self.graph;
             self.conclude(&dynamics, true, &mut |_, roots| graph.substitute(&dynamics.in_state(graph, roots), &rates));
         }
+        self.matrix_outputs(&dynamics);
         self.conditions(&dynamics);
         self.impacts();
         Ok(dynamics)
