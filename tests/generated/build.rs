@@ -90,7 +90,9 @@ fn extras(model: &Equations, is_own: bool) -> Vec<Extra> {
         Extra::Multipliers => !model.reported_multipliers().is_empty(),
         Extra::Outputs => !model.outputs.is_empty(),
         Extra::Gaps | Extra::Impacts => !(model.stops.is_empty() && model.events.is_empty()),
-        Extra::Step | Extra::StepJacobians => is_own && (!is_large || !model.joints.is_empty()),
+        Extra::Step | Extra::StepJacobians => {
+            is_own && (!is_large || !model.joints.is_empty() && model.velocity_count() < 10)
+        }
         _ if is_large => false,
         Extra::Energy | Extra::Jacobians => true,
         Extra::Regressor => is_free && Dynamics::new(model, &[]).regressor().is_ok(),

@@ -64,6 +64,14 @@ fn floating_models() {
     ]);
 }
 
+/// The tests of generated code compile this model, and so compare its pairs with the evaluator.
+#[test]
+fn twin_limbs_go_side_by_side() {
+    let biped = Model::load(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/generated/models/biped.toml"), &[]).unwrap();
+    let has_pairs = |model| Generator::new().generate(model).unwrap().rust().contains("if T::HAS_PAIRS");
+    assert!(has_pairs(&biped) && !has_pairs(&floating_chain(6, "")));
+}
+
 #[test]
 fn robots() {
     hold(&[(robot("counted_arm", ARM), 868, 5), (robot("counted_skewed", SKEWED), 574, 3)]);

@@ -7,7 +7,7 @@ use super::candidates::Route;
 use super::plan::{Choice, Coupling};
 use super::recursion::Recursion;
 use super::{Effort, Formulation};
-use qddot_model::{Equations, Model};
+use qddot_model::{Equations, ForwardDynamics, Model};
 
 struct Generator {
     random: Rng,
@@ -176,6 +176,39 @@ fn a_divisor_that_cancels_leaves_no_new_singular_state() {
                 model.evaluate(&formulation.solution.derivative, &model.initial_values().unwrap()).unwrap();
             let errors = derivative.iter().zip([0.0, 0.0, 2.0, 2.0, 0.0, 0.0, -0.25]).map(|(a, b)| (a - b).abs());
             assert!(errors.sum::<f64>() < 1e-12, "{}: {derivative:?}", formulation.name);
+        }
+    }
+}
+
+/// The pivoted solve in the coordinates shares nothing with the formulations but the energies and the constraints.
+#[test]
+fn joints_beside_constraints_agree_with_the_solve_in_coordinates() {
+    let door = "gravity = [1, 2, -10]\nparameters = { l = 0.5 }\ncoordinates = { a = 0.3 }\n\
+        bodies.B = { joint = 'free', mass = 2, center = [0.1, 0.2, 0], inertia = [1, 2, 2.5] }\n\
+        bodies.arm = { parent = 'B', rotation = 'Ry(a)', mass = 1, center = ['l', 0, 0], inertia = [1, 1, 1] }\n\
+        points.top = { on = 'B', at = [0, 0.1, 'l'] }\n";
+    // Two held points of one body are six constraints, of which five are independent.
+    let hinged = format!("{door}constraints = {{ low = 'vel(B.origin) = 0', high = 'vel(top) = 0' }}");
+    let pinned =
+        format!("{door}constraints = {{ low = 'pos(B.origin) = 0', high = 'pos(top) = 0.1*world.y + l*world.z' }}");
+    let in_world = r#"<mujoco><worldbody><body name="b"><freejoint name="root"/><geom size="0.1" pos="0.1 0 0"/>
+        <body name="c" pos="0 0.2 0"><joint name="j" type="ball" armature="0.01" damping="0.1"/><geom size="0.1" pos="0 0 0.2"/>
+        <body name="d" pos="0 0 0.4"><joint name="u" armature="0.02"/><joint name="w" axis="1 0 0" armature="0.02"/>
+        <geom size="0.05" pos="0.1 0.1 0"/></body></body></body></worldbody></mujoco>"#;
+    for (name, text) in [("hinged", &*hinged), ("pinned", &pinned), ("mujoco.xml", in_world)] {
+        let model = Model::parse(name, text, &[]).unwrap_or_else(|error| panic!("{error}"));
+        for model in [model.equations(), model.equations().in_rates()] {
+            let state = model.manifold().sample_states(1, 3).remove(0);
+            let expected = ForwardDynamics::new(&model).evaluate(&state).unwrap().of(&model.accelerations());
+            let free: Vec<_> = model.parameters.iter().map(|parameter| parameter.symbol).collect();
+            let dynamics = Dynamics::new(&model, &free);
+            assert!(!dynamics.multibody.links.is_empty(), "{name} left the tree");
+            for formulation in dynamics.formulations(Effort::Quick) {
+                assert!(dynamics.confirms(&formulation), "{name}: {}", formulation.name);
+                let found = model.evaluate(&formulation.solution.accelerations, &state).unwrap();
+                let agrees = found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-8 * (1.0 + b.abs()));
+                assert!(agrees, "{name}, {}: {found:?} and {expected:?}", formulation.name);
+            }
         }
     }
 }

@@ -191,10 +191,13 @@ impl Elaborator<'_> {
             })
         })?;
         for (name, syntax) in &self.draft.forces {
-            let coordinate = &mut coordinates[self.resolve(|| self.coordinate_named(name))?];
+            let shares = self.resolve(|| self.shares_of_a_force(name))?;
             let force = self.resolve(|| self.checked_scalar(syntax, Dependence::State, "a generalized force"))?;
-            coordinate.direct_force = graph.expr(coordinate.direct_force + force);
-            coordinate.force = coordinate.direct_force;
+            for (index, share) in shares {
+                let coordinate = &mut coordinates[index];
+                coordinate.direct_force = graph.expr(coordinate.direct_force + share * force);
+                coordinate.force = coordinate.direct_force;
+            }
         }
         for (load, draft) in loads.iter().zip(&self.draft.loads) {
             let forces = self.resolve(|| self.virtual_work(load))?;

@@ -153,6 +153,19 @@ impl<'a> Elaborator<'a> {
         }
     }
 
+    /// The coordinates that take a generalized force on `name`, each with its share. That is a coordinate, or a joint's
+    /// speed, along which the force then does its work.
+    pub(super) fn shares_of_a_force(&self, name: &Name) -> Attempt<Vec<(usize, Expr)>> {
+        let speed =
+            if let Some(Binding::Speed(speed)) = self.binding(&name.text) { self.joint_speed(speed) } else { None };
+        Ok(match speed {
+            Some(speed) => {
+                self.space.graph().gradient(speed, &self.declared.coordinates[1]).into_iter().enumerate().collect()
+            }
+            None => vec![(self.coordinate_named(name)?, Expr::ONE)],
+        })
+    }
+
     fn joint(&self, draft: &JointDraft, [norm, errors @ ..]: [Symbol; 4]) -> Joint {
         let speeds = |endings: [&str; 3], definitions: Triple| {
             from_fn(|i| {

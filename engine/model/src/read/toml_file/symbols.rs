@@ -73,7 +73,8 @@ pub fn speed(entry: &Entry) -> Result<SymbolDraft, Diagnostic> {
     if !entry.value.is_table() {
         speed.formula = speed.value.take();
     }
-    if speed.formula.is_some() { Ok(speed) } else { Err(entry.missing("equals", "equals = \"q1' + q2'\"")) }
+    // A joint's speed needs no `equals`, so any other's is missed once the joints are known.
+    Ok(speed)
 }
 
 pub fn state(entry: &Entry) -> Result<SymbolDraft, Diagnostic> {

@@ -1,5 +1,7 @@
 //! A model stays as it was read, and each set of its equations is a value of its own.
 
+mod joints;
+
 use qddot_model::{Equations, Model};
 
 const PENDULUM: &str = r#"
