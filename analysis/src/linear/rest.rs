@@ -1,7 +1,7 @@
 //! Moving to the nearest equilibrium before linearizing.
 
 use qddot_algebra::Values;
-use qddot_model::{Diagnostic, Equations};
+use qddot_model::{Diagnostic, Equations, StateError};
 
 use crate::equilibrium::{Rest, nearest, refusal};
 use crate::setting::Setting;
@@ -17,6 +17,10 @@ pub(crate) fn settle(setting: &mut Setting) -> Result<Option<Rest>, Diagnostic> 
     let rest = is_listed.then(|| nearest(setting)).flatten();
     let mut values = match &rest {
         Some(rest) => rest.state.clone(),
+        None if is_listed && setting.without_value.iter().any(|&symbol| model.law_of(symbol).is_none()) => {
+            let advice = "give them values, or eliminate a cyclic coordinate for a steady motion";
+            return Err(StateError::new(format!("no equilibrium was found for general parameters; {advice}")).into());
+        }
         None => {
             let mut values = setting.values.clone();
             equilibrium(model, Some(&values), &EquilibriumOptions::default())?.assign(&mut values);
