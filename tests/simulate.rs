@@ -240,3 +240,36 @@ fn pictures_are_labelled_and_keep_a_models_text_as_text() {
     );
     assert!(!html.contains("<script>alert") && !html.contains("<img") && !html.contains("https:"));
 }
+
+#[test]
+fn events_are_listed_and_drawn() {
+    let folder = Folder::new();
+    folder.write("spring.toml", format!("{SPRING}[constraints]\nwall = {{ holds = 'x >= 0', restitution = 0.5 }}"));
+    let (_, remark) = folder.run("--until 5 --events e.csv --plot p.svg --report r.html", 0);
+    assert!(remark.contains("2 events; energy change -0.46875 = - impacts 0.46875"), "{remark}");
+    let events = folder.read("e.csv");
+    let rows: Vec<Vec<_>> = events.lines().map(|line| line.split(',').collect()).collect();
+    let header = "t,name,kind,x(before),x'(before),energy(before),x(after),x'(after),energy(after)";
+    assert_eq!((&*rows[0].join(","), &rows[2][1..3], rows.len()), (header, &["wall", "impact"][..], 3));
+    for (column, expected) in [(0, 1.5 * std::f64::consts::PI), (4, -0.5), (7, 0.25), (8, 0.03125)] {
+        assert!((rows[2][column].parse::<f64>().unwrap() - expected).abs() < 1e-7, "{events}");
+    }
+    assert!(
+        folder.read("p.svg").contains(">impact<") && folder.read("r.html").contains("<td>wall</td><td>impact</td>")
+    );
+    assert!(folder.run("--events run.csv -o run.csv", 2).1.contains("two outputs"));
+}
+
+#[test]
+fn a_joint_starts_within_its_range_and_a_shape_stops_at_a_plane() {
+    let folder = Folder::new();
+    let robot = r#"<mujoco><option gravity="0 0 -10"/><worldbody><geom name="ground" type="plane" size="1 1 1"/>
+        <body pos="0 0 3"><joint name="z" type="slide" axis="0 0 1" range="-9 -1"/><geom name="foot" size="0.2"/></body>
+        </worldbody></mujoco>"#;
+    folder.write("drop.xml", robot);
+    folder.write("spring.toml", "mjcf = 'drop.xml'");
+    let (_, remarks) = folder.run("", 1);
+    assert!(remarks.contains("nearest stop, moved z from 0 to -1"), "{remarks}");
+    assert!(remarks.contains("at t = 0.6: geom `foot` meets plane `ground`"), "{remarks}");
+    assert!(folder.run("--sweep z=-2:0:3 --until 0.1", 0).1.contains("1 would have started beyond a stop"));
+}

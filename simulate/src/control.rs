@@ -55,6 +55,8 @@ pub(super) enum Stall {
     NoForces,
     /// No impulses do.
     NoImpulses,
+    /// The restitution of the stop with this index is not from 0 to 1.
+    Restitution(usize),
     /// The state has jumped beyond the stop with this index.
     Beyond(usize),
     /// The contacts keep changing, and no time passes.

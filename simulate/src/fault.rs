@@ -126,8 +126,8 @@ impl System {
                 give such friction under `[friction]`, which can stick"
                 .into(),
             Stall::Sticking(switch) => format!(
-                "the motion sticks on the jump of `{}`; give friction under `[friction]` and a wall as a one-sided \
-                 constraint, or smooth the jump, as in `tanh(x/0.001)` for `sign(x)`",
+                "the motion sticks on the jump of `{}`; give friction under `[friction]`, and each face of a wall or a corner \
+                 as a one-sided constraint, or smooth the jump, as in `tanh(x/0.001)` for `sign(x)`",
                 formulas.switches.list[switch].name
             ),
             Stall::Leap(test) => {
@@ -144,6 +144,9 @@ impl System {
             Stall::NoImpulses => "no impulses obey the laws of impact and friction; \
                 the mechanism is jammed, or something drives it into a stop"
                 .into(),
+            Stall::Restitution(stop) => {
+                format!("the restitution of `{}` is not from 0 to 1", formulas.reactions.elements[stop].name)
+            }
             Stall::Beyond(stop) => {
                 format!("the state is beyond the one-sided constraint `{}`", formulas.reactions.elements[stop].name)
             }

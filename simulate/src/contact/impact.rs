@@ -92,6 +92,9 @@ impl Contacts<'_> {
         response[..free.len()].copy_from_slice(&free);
         for (index, element) in self.elements.iter().enumerate().filter(|pair| is_elastic && take_part[pair.0]) {
             let restitution = self.impulses.as_ref().map_or(0.0, |impulses| impulses.restitution(index));
+            if !(0.0..=1.0).contains(&restitution) {
+                return Err(Stall::Restitution(index));
+            }
             response[element.rows.start] += restitution * before[element.rows.start].min(0.0);
         }
 

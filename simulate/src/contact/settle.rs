@@ -30,7 +30,9 @@ impl<'s> Contacts<'s> {
         let (gaps, beyond) =
             (self.gauges(point).0, BEYOND * (self.system.settings.tolerance / self.tolerance).max(1.0));
         let touches = |index: usize| match self.elements[index].kind {
-            ElementKind::Stop if gaps[index] < -beyond * self.noise[index] => Err(Stall::Beyond(index)),
+            ElementKind::Stop if gaps[index] < -beyond * self.noise[index].max(self.watch.gap_band(index)) => {
+                Err(Stall::Beyond(index))
+            }
             ElementKind::Stop | ElementKind::Ratchet => Ok(gaps[index] <= NEAR * self.noise[index]),
             ElementKind::Friction | ElementKind::Strike => Ok(false),
         };
@@ -88,8 +90,10 @@ impl<'s> Contacts<'s> {
             approaching.into_iter().for_each(|index| struck[index] = true);
             let pressed = if round < MOST_IMPACTS { self.pressed(point, &touching) } else { touching.clone() };
             // Stops that depend on one another may leave no way for each to rebound by its own law.
-            let loss = self.collide(point, &pressed, round < MOST_IMPACTS, None);
-            *outcome.loss.get_or_insert(0.0) += loss.or_else(|_| self.collide(point, &touching, false, None))?;
+            *outcome.loss.get_or_insert(0.0) += match self.collide(point, &pressed, round < MOST_IMPACTS, None) {
+                Err(Stall::NoImpulses) => self.collide(point, &touching, false, None),
+                loss => loss,
+            }?;
         }
         // After an impact a slip has a direction of its own.
         let setting_out: Vec<_> =

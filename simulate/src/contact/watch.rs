@@ -107,7 +107,13 @@ impl<'s> Watch<'s> {
         }
     }
 
+    /// How far below zero an element's gap has been let go.
+    pub fn gap_band(&self, element: usize) -> f64 {
+        if let (Guard::Apart, band) = self.guards.of_elements[element] { band } else { 0.0 }
+    }
+
     pub fn restart(&mut self) {
+        self.guards.of_elements.fill((Guard::None, 0.0));
         self.guards.firings.fill(Firing::default());
         self.guards.slacks.fill(0.0);
     }

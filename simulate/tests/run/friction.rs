@@ -144,6 +144,51 @@ fn two_feet_hold_together_up_to_the_sum_of_their_breakaway_forces() {
     run.ends_with(&[("x'", 5.0)], 1e-8);
 }
 
+/// A square block on its four corners, with eight components of friction where three would hold it.
+#[test]
+fn a_block_on_four_feet_holds_up_to_its_whole_weights_friction() {
+    let mut text = String::from(
+        "gravity = '-10*world.z'\nloads.push = { on = 'b', force = 't*(3*world.x + 4*world.y)/5' }
+        bodies.b = { joint = 'free', mass = 1, inertia = [0.1, 0.1, 0.2] }\ncoordinates.b_z = 0.1\n",
+    );
+    for (k, (x, y)) in [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].into_iter().enumerate() {
+        text += &format!(
+            "points.p{k} = {{ on = 'b', at = [{x}, {y}, -0.1] }}\nconstraints.s{k} = 'dot(pos(p{k}), world.z) >= 0'\n"
+        );
+        text += &format!("friction.f{k} = {{ slip = 'vel(p{k})', force = '0.4*lambda_s{k}' }}\n");
+    }
+    let run = Run::sound(&parse(&text, &[]), 5.0, Method::Adaptive);
+    assert!(gap(&run.times_of(EventKind::Slips), &[4.0; 4]) < 1e-3 && run.summary.steps < 1000, "{:?}", run.summary);
+    run.ends_with(&[("b_x'", 0.3), ("b_y'", 0.4), ("b_wz", 0.0)], 1e-5);
+}
+
+#[test]
+fn at_one_state_it_is_solved_for_what_sticks() {
+    let text = r#"
+        coordinates = ["x", "y"]
+        inputs = { F = 0, G = "-0.5*sign(x')" }
+        energy = { kinetic = "x'^2 + y'^2", potential = "20*y" }
+        generalized_forces.x = "F + G"
+        constraints.floor = "y >= 0"
+        friction.rub = { slip = "x'", force = "0.1*lambda_floor", breakaway = "0.2*lambda_floor" }
+    "#;
+    for (setting, expected, is_stuck) in [
+        ("F=4.4", [0.0, 0.0, 20.0], true),
+        ("F=4.6", [1.05, 0.0, 20.0], false),
+        ("x'=1", [-1.25, 0.0, 20.0], false),
+        ("y=1", [0.0, -10.0, 0.0], true),
+    ] {
+        let model = parse(text, &[setting]);
+        let equations = model.equations();
+        let instant = model.instant(&equations.initial_values().unwrap()).unwrap();
+        let found =
+            instant.values.of(&[equations.accelerations(), vec![equations.stops[0].constraint.multiplier]].concat());
+        assert!(gap(&found, &expected) < 1e-12 && instant.stuck == [is_stuck; 2], "{setting}: {found:?}");
+    }
+    let sunk = parse(text, &["y=-1"]);
+    assert!(sunk.instant(&sunk.equations().initial_values().unwrap()).unwrap_err().to_string().contains("`floor`"));
+}
+
 #[test]
 fn painleves_rod_has_no_motion() {
     let rod = r#"

@@ -188,6 +188,22 @@ fn a_body_that_is_crushed_between_stops_fails_there() {
 }
 
 #[test]
+fn stops_with_no_room_between_them_hold_both_ways() {
+    let model = parse(
+        &format!("{BALL}constraints.roof = {{ holds = 'y <= 0', restitution = 1 }}"),
+        &["y=0", "y'=1", "g=0", "F=sin(3*t)"],
+    );
+    let run = Run::sound(&model, 3.0, Method::Adaptive);
+    assert!(run.error("y", |_| 0.0) < 1e-9 && run.error("lambda_floor", |t| -(3.0 * t).sin().min(0.0)) < 1e-9);
+}
+
+#[test]
+fn a_restitution_that_leaves_its_range_fails() {
+    let run = Run::new(&parse(&BALL.replace("= \"e\"", "= \"-y'/5\""), &[]), until(2.0, Method::Adaptive), 1.0);
+    assert!(run.cause().contains("restitution of `floor`"), "{:?}", run.summary);
+}
+
+#[test]
 fn a_sweep_has_each_runs_own_impacts() {
     let (model, mut options, mut rows) = (parse(BALL, &[]), until(4.0, Method::Adaptive), Vec::new());
     options.sweep = ["e=0:1:41", "y=0:5:2"].map(|axis| Axis::parse(&model.equations(), axis).unwrap()).into();
