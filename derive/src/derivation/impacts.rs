@@ -8,7 +8,7 @@ use super::linear::by_cramer;
 use super::on_constraints::{OnConstraints, solve_for_one};
 use super::{DerivationBuilder, exprs, without};
 use crate::block::{Block, Phrase, Role, Statement, phrase, size, total};
-use crate::factors::{Factors, summands};
+use crate::factors::{Factors, led_by_plus, summands};
 use crate::names::Side;
 
 /// With more velocities than this, an impact is only described.
@@ -213,7 +213,8 @@ impl<'m> DerivationBuilder<'m> {
                 let change = total([Formula::Symbol(impact.after[k])].into_iter().chain(less));
                 (!summands(entry).is_empty()).then(|| Factors::of(entry).times(&Factors::of(&change), 1).formula())
             };
-            let left = total(entries.iter().enumerate().filter_map(term));
+            // A line that opens with a minus sign would read as going on from the one above.
+            let left = led_by_plus(entries.iter().enumerate().filter_map(term));
             let right = self.page.writer.write(graph.substitute(&[impulse], &placed)[0]);
             statements.push(Statement::new(Role::Equation("impacts"), left, [right.into()]));
         }
