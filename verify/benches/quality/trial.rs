@@ -76,6 +76,17 @@ impl Subject {
     fn is_false(&self, statement: &Statement) -> bool {
         let (model, graph) = (&self.model, self.model.graph());
         let mut errors = vec![statement.difference(graph)];
+        let is_seen = |errors: &[Expr]| {
+            let errors = self.solution.apply(model, errors);
+            let shows = |state| {
+                graph.evaluate(&errors, state).is_ok_and(|values| values.iter().any(|value| value.abs() > 1e-8))
+            };
+            self.states.iter().all(shows)
+        };
+        // An energy may be written with the constraints used.
+        if !is_seen(&errors) {
+            return false;
+        }
         if matches!(&statement.left, Left::Named([name, _], _) if name == "potential" || name == "lagrangian") {
             let rates = model.space.time_derivatives(&graph.gradient(errors[0], &model.rates()));
             errors = rates
@@ -84,10 +95,7 @@ impl Subject {
                 .map(|(rate, slope)| graph.expr(rate - slope))
                 .collect();
         }
-        let errors = self.solution.apply(model, &errors);
-        let shows =
-            |state| graph.evaluate(&errors, state).is_ok_and(|values| values.iter().any(|value| value.abs() > 1e-8));
-        self.states.iter().all(shows)
+        is_seen(&errors)
     }
 
     /// Whether left less right of `correction` is that of the statement before its slip.

@@ -162,12 +162,15 @@ impl<'a, 'm> Explainer<'a, 'm> {
         let sides = [link.left, link.right].map(|side| self.editor.syntax.value(side).clone());
         let (graph, premise) = (self.editor.syntax.graph(), self.judge.premise(link).unwrap_or_default());
         // At a random state, the sides of a statement about some motions only show nothing.
-        // Nor do they with a stand-in for an unspecified function.
-        if premise.is_general()
-            && self.editor.syntax.model.parameters.iter().all(|it| graph.info(it.symbol).arguments.is_empty())
-        {
+        if premise.is_general() {
             let named = sides.clone().map(|side| side.with_entries(graph.substitute(side.entries(), &premise.names)));
-            told.counterexample = evidence::counterexample(self.judge, &named);
+            // Nor may a number be shown that comes from the stand-in for an unspecified function.
+            let is_function = |&symbol: &Symbol| !graph.info(symbol).arguments.is_empty();
+            let has_function = self.editor.syntax.model.parameters.iter().any(|it| is_function(&it.symbol))
+                && named.iter().any(|side| {
+                    graph.symbols_in(&self.judge.oracle.restricted(side.entries(), &[])).iter().any(is_function)
+                });
+            told.counterexample = (!has_function).then(|| evidence::counterexample(self.judge, &named)).flatten();
         }
         if let Some((label, energy)) = evidence::shadowed_energy(self.judge, self.editor.syntax, link) {
             return told.say(format!("the model has a `{label}` of its own; for the energy, write `{energy}`"));

@@ -70,7 +70,7 @@ const WORDS: [(Cue, &str); 36] = [
     (Cue::Released, "from rest|at rest|released|let go|dropped|starts|starting|initially|initial condition|\
         the start|energy is conserved|conservation of energy|amplitude|turning point|aus der ruhe|repos|reposo|静止"),
     (Cue::Equilibrium, "equilibri|équilibre|gleichgewicht|stationary|steady|fixed point|critical point|static|\
-        circular orbit|circular motion|minimum|extrem|terminal|равновес|平衡"),
+        circular orbit|circular motion|they balance|forces balance|virtual work|minimum|extrem|terminal|равновес|平衡"),
     (Cue::Solution, "solution|solv|integrat|lösung|solución|решени|解"),
     (Cue::Ansatz, "ansatz|trial|try |trying|guess|seek|look for|assum|suppos|propos|substitut"),
     (Cue::Conserved, "conserv|constant|integra|cyclic|invariant|erhalt|сохран|守恒"),

@@ -305,8 +305,6 @@ impl Interpreter<'_, '_> {
             _ if syntax.role(name) == Some((Role::Energy(Energy::Total), 0)) => {
                 self.entry().context.setting != Setting::Line
             }
-            // A gain, or the one row of a constraint.
-            _ if syntax.label(name) == Some("K") && self.is_name(name) && self.is_number(value) && !is_zero => true,
             _ if sentence.has(Cue::Instant)
                 && !syntax.differentiates_built_in(name)
                 && (self.is_name(name) || is_squared) =>

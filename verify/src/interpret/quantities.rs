@@ -39,6 +39,9 @@ impl Interpreter<'_, '_> {
             _ if self.compared > MOST_COMPARED => Vec::new(),
             _ if !(1..=MOST_COORDINATES).contains(&self.syntax.model.coordinates.len()) => Vec::new(),
             Some(_) if !is_telling => Vec::new(),
+            Some(_) if name.is(&["K"]) && self.syntax.model.coordinates.len() == 1 && self.is_constant(body) => {
+                self.matrices_named(&name, body)
+            }
             Some(value) => [
                 self.energies_named(&name, body, value),
                 self.entries_named(&name, body, value),
@@ -53,20 +56,23 @@ impl Interpreter<'_, '_> {
             .collect(),
             None => self.matrices_named(&name, body),
         };
-        if candidates.is_empty()
-            && self.compared <= MOST_COMPARED
-            && self.syntax.model.coordinates.len() <= MOST_COORDINATES
+        let standing = self.compare(&label, candidates);
+        if !matches!(standing, Standing::Definition)
+            || self.compared > MOST_COMPARED
+            || self.syntax.model.coordinates.len() > MOST_COORDINATES
         {
-            if let Some(entry) = self.syntax.scalar(body).and_then(|_| self.entry_of_family(&name, body)) {
-                return self.compare(&label, vec![entry]);
-            }
-            self.loosely_named = Some(self.index);
-            if let Some(standing) = self.mode_named(&label, body) {
-                return standing;
-            }
-            return self.compare(&label, self.lagrangians_named(&name, body));
+            return standing;
         }
-        self.compare(&label, candidates)
+        if let Some(entry) = self.syntax.scalar(body).and_then(|_| self.entry_of_family(&name, body)) {
+            return self.compare(&label, vec![entry]);
+        }
+        // These names only suggest a quantity, so a difference needs evidence of a slip.
+        self.loosely_named = Some(self.index);
+        self.mode_named(&label, body).unwrap_or_else(|| {
+            let candidates =
+                self.lagrangians_named(&name, body).into_iter().chain(self.effective_potential_named(&name, body));
+            self.compare(&label, candidates.collect())
+        })
     }
 
     /// Accepts `T = …` for one body's energy, where a later line has the whole right, and a `V` that is borne out.

@@ -70,6 +70,21 @@ impl Interpreter<'_, '_> {
         [(model.lagrangian, true)].into_iter().chain(shares).map(candidate).collect()
     }
 
+    /// `V_eff`: Jacobi's energy, with the rates that the writer's formula lacks at zero.
+    pub fn effective_potential_named(&self, name: &Name, body: Id) -> Option<Candidate> {
+        let (model, graph) = (self.syntax.model, self.syntax.graph());
+        let value = self
+            .syntax
+            .scalar(body)
+            .filter(|_| ["V", "U"].contains(&&*name.stem) && name.subscript.starts_with("ef"))?;
+        let rates: Vec<_> = model.rates().into_iter().map(|rate| graph.symbol(rate)).collect();
+        let energy =
+            graph.expr(graph.dot(&graph.gradient(model.lagrangian, &model.rates()), &rates) - model.lagrangian);
+        let truth = graph.substitute(&[energy], &self.at_rest(&graph.symbols_in(&[value])))[0];
+        let candidate = Candidate::new("effective potential", body, Value::Scalar(truth), !self.is_constant(body));
+        Some(Candidate { role: Role::Energy(Energy::Potential), ..candidate })
+    }
+
     /// `T_2`, where each body has such a share and the others' are right.
     pub fn share_named(&self, name: &Name, body: Id) -> Option<Candidate> {
         let (model, graph, index) = (self.syntax.model, self.syntax.graph(), name.subscript.parse::<usize>().ok()?);

@@ -80,8 +80,12 @@ impl Interpreter<'_, '_> {
         let (graph, mut all) = (self.syntax.graph(), Vec::new());
         for a in self.state_matrices() {
             match (root, is_square) {
-                (Root::Frequency, true) => all.extend(self.frequency_equation(&a, x)),
-                (Root::Frequency, false) => all.extend(self.frequency_equation(&a, graph.expr(x * x))),
+                // The natural frequencies are those with no damping.
+                (Root::Frequency, _) => {
+                    let square = if is_square { x } else { graph.expr(x * x) };
+                    let damped = (!self.dampers.is_empty()).then(|| self.characteristic(&restoring(self, &a), square));
+                    all.extend(damped.flatten().into_iter().chain(self.frequency_equation(&a, square)));
+                }
                 (Root::Exponent, true) => all.extend(self.frequency_equation(&a, graph.expr(-x))),
                 (Root::Exponent, false) => {
                     all.extend([self.characteristic(&a, x), self.frequency_equation(&a, x)].into_iter().flatten())
@@ -158,8 +162,14 @@ impl Interpreter<'_, '_> {
         let (link, premises) =
             self.as_root(label, written, is_square).or_else(|| self.as_shape((label, &name), body))?;
         if self.first_holding(link, &premises).is_none() {
-            // ω₀ is any convenient frequency.
-            let is_of_mode = !["", "0"].contains(&&*name.subscript) || self.around().sentence.has(Cue::Frequency);
+            // ω₀ and ω_s are any convenient frequencies, and ω₁ may be one coordinate's damped one.
+            let (paragraph, is_single) = (self.around().paragraph, self.syntax.model.coordinates.len() == 1);
+            let is_numbered =
+                name.subscript != "0" && name.subscript.chars().all(|c| c.is_ascii_digit() || "+-±_".contains(c));
+            let is_said =
+                paragraph.has(Cue::Mode) || paragraph.has(Cue::Frequency) && root_named(label) == Some(Root::Frequency);
+            let is_of_mode =
+                is_numbered && is_said && (!is_single || self.dampers.is_empty() && name.subscript.is_empty());
             self.judge.assume(link, premises.into_iter().next()?);
             return is_of_mode.then_some(Standing::Suspect(link));
         }

@@ -2,13 +2,13 @@
 
 use qddot_algebra::{Expr, Function};
 
-use super::expression::Parsed;
+use super::expression::{Parsed, bracket_length};
 use super::identifier::Identifier;
 use super::pattern::{Member, Pattern, Vacancy};
 use super::scope::Reach;
 use super::statement::{Binder, Defined, Pass};
 use super::survey::Target;
-use crate::read::{Cause, Fault, Style, Token};
+use crate::read::{Bracket, Cause, Fault, Kind, Style, Token};
 use crate::syntax::{Form, Id};
 
 /// How many members of one chain are looked at for new names.
@@ -43,7 +43,7 @@ impl<'a> Binder<'a, '_> {
             }
             _ => return Ok(None),
         };
-        if !self.suits(head, value) {
+        if !self.suits(head, value) && !self.is_lone_stiffness(head, members[source].2, value) {
             return Ok(None);
         }
         let mut defined = Defined { name: value, head: None, taken: vec![source], fault: self.unknowns.first.clone() };
@@ -80,6 +80,15 @@ impl<'a> Binder<'a, '_> {
             }
         }
         jacobian.or(first)
+    }
+
+    /// Whether `head = member` is `K = [k]`: a matrix of one entry, and no kinetic energy.
+    fn is_lone_stiffness(&self, head: &Pattern, member: &[Token], value: Id) -> bool {
+        let is_bracketed = matches!(member[0].kind, Kind::Open(Bracket::Square | Bracket::Matrix))
+            && bracket_length(member) == member.len();
+        matches!(head, Pattern::Name(target, Vacancy::ForMatrix { of_energy: true }) if target.identifier.text == "K")
+            && is_bracketed
+            && !self.syntax.dependence(value).on_rates
     }
 
     /// Whether `value` is a matrix of partial derivatives. It is often meant at one point, which its entries show.

@@ -1,7 +1,7 @@
 //! Notations that are settled on a member's tokens, before it is parsed.
 
 use super::expression::bracket_length;
-use super::identifier::{Identifier, run_length};
+use super::identifier::{Identifier, run_length, runs};
 use super::scope::Scope;
 use crate::read::{Bracket, Gap, Kind, Token};
 
@@ -103,13 +103,19 @@ pub(super) fn lower_indices(tokens: &mut Vec<Token>) {
     *tokens = lowered;
 }
 
-/// Puts in the commas of `[x \; \dot x]^T` and `[a b; c d]`, where that is the whole member.
-pub(super) fn separate_entries(tokens: &mut Vec<Token>) {
+/// Puts in the commas of `[x \; \dot x]^T` and `[a b; c d]`, where that is the whole member and no name in it
+/// `is_factor` of a product.
+pub(super) fn separate_entries(tokens: &mut Vec<Token>, is_factor: impl Fn(&Identifier) -> bool) {
     let length = bracket_length(tokens);
     let is_transposed = tokens.get(length).is_some_and(|next| next.kind.is_one_of("^"))
         && tokens[length + 1..].iter().all(|it| matches!(it.kind, Kind::Letter('T') | Kind::Open(_) | Kind::Close(_)));
     let is_square = length == tokens.len() && tokens.first().is_some_and(|it| it.kind == Kind::Open(Bracket::Square));
     if length < 4 || !is_square && !is_transposed || tokens[0].kind == Kind::Open(Bracket::Matrix) {
+        return;
+    }
+    if runs(tokens).any(|(run, _)| is_factor(&Identifier::of(run)))
+        && !tokens.iter().any(|token| token.kind.is_one_of(";"))
+    {
         return;
     }
     let (mut rest, mut separated) = (&tokens[1..length - 1], vec![tokens[0].clone()]);

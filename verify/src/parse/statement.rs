@@ -3,6 +3,7 @@
 use qddot_algebra::{Expr, Spelling};
 use rustc_hash::FxHashMap;
 
+use super::callee::Callee;
 use super::data::{is_datum, is_subject, quantity};
 use super::entry::Entry;
 use super::expression::{Parsed, Parser, Unknowns, bracket_length, checked};
@@ -114,7 +115,12 @@ impl<'a, 'm> Binder<'a, 'm> {
     /// The value of `tokens`, with the upper sign of each `±`.
     pub fn member(&mut self, tokens: &[Token], at: Span) -> Parsed {
         let mut tokens = checked(quantity(tokens, |unit| self.is_name(unit)).unwrap_or(tokens))?;
-        separate_entries(&mut tokens);
+        // With one coordinate, `[m l]` is a matrix of one entry.
+        separate_entries(&mut tokens, |name| {
+            let role = self.scope.find(self.syntax, name).and_then(|found| self.syntax.role(found.name));
+            Callee::named(&name.text).is_some()
+                || role == Some((Role::Parameter, 0)) && self.syntax.model.coordinates.len() == 1
+        });
         lower_indices(&mut tokens);
         deltas_as_partials(&mut tokens);
         choose_signs(&mut tokens, ['+', '-']);

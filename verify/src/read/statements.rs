@@ -49,6 +49,9 @@ struct Fragment {
     inline: bool,
     /// Whether `&\quad` sets it in, as it does the later rows of a long formula.
     indented: bool,
+    after_blank_line: bool,
+    /// Where a row starts that opens with a minus sign, and was joined on only because it has no relation.
+    loose_row: Option<usize>,
     /// Whether it opens its passage, with no words since the one before.
     follows_at_once: bool,
     /// The number of its passage.
@@ -128,12 +131,8 @@ impl Fragment {
             _ if self.inline != next.inline => false,
             _ if self.is_left_hanging() => one_statement || after != Break::Row && !self.has_relation,
             _ if self.unclosed > 0 && one_statement => true,
-            // After rows that were set in, one that is not begins anew.
             Break::Row
-                if self.indented
-                    && !next.indented
-                    && self.has_relation
-                    && next.starts_with(|kind| kind.is_one_of("-")) =>
+                if next.after_blank_line && self.has_relation && next.starts_with(|kind| kind.is_one_of("-")) =>
             {
                 false
             }
@@ -250,7 +249,14 @@ impl Splitter {
             }
             let indented = cut == Break::Quad && last_cut == Some(Break::Cell) && fragment.after == Some(Break::Row);
             last_cut = Some(cut);
-            fragment = Fragment { after: fragment.after.max(Some(cut)), inline, indented, ..Fragment::default() };
+            let after_blank_line = !typeset && cut == Break::Row && fragment.after == Some(Break::Row);
+            fragment = Fragment {
+                after: fragment.after.max(Some(cut)),
+                inline,
+                indented,
+                after_blank_line,
+                ..Fragment::default()
+            };
         }
         self.accept(fragment, Break::Row);
     }
@@ -281,6 +287,14 @@ impl Splitter {
         if fragment.tokens.is_empty() || is_remark || is_gloss {
             return;
         }
+        // A row that is set in and has the relation shows that the row with the minus sign began its statement.
+        if let Some(start) = self.current.loose_row.filter(|_| fragment.indented && fragment.has_relation) {
+            let Fragment { inline, passage, .. } = self.current;
+            let rows = self.current.tokens.split_off(start.min(self.current.tokens.len()));
+            self.close();
+            self.current = Fragment { inline, passage, ..Fragment::default() };
+            rows.into_iter().for_each(|token| self.current.push(token));
+        }
         if self.current.tokens.is_empty() || !self.current.goes_on_in(&fragment) {
             self.close();
             self.current = fragment;
@@ -295,7 +309,10 @@ impl Splitter {
             self.current.tokens.pop_if(|last| last.kind == *first);
         }
         self.current.tokens.truncate(undressed(&self.current.tokens).len().max(self.kept_length()));
-        self.current.indented |= fragment.indented;
+        let is_loose = fragment.after == Some(Break::Row) && !fragment.indented && !fragment.has_relation;
+        if is_loose && self.current.has_relation && fragment.tokens[0].kind.is_one_of("-") {
+            self.current.loose_row = Some(self.current.tokens.len());
+        }
         fragment.tokens.into_iter().for_each(|token| self.current.push(token));
     }
 

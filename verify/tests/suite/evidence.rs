@@ -196,6 +196,43 @@ fn normal_modes_are_checked() {
 }
 
 #[test]
+fn one_coordinate_has_matrices_of_one_entry() {
+    expect(
+        "pendulum",
+        "txt",
+        &[
+            ("# small oscillations\nM = [m l^2]\nK = [m g l]\ndet(K - ω^2 M) = m l (g - l ω^2)", "ddi"),
+            ("# small oscillations\nM = [m l^2]\nK = [m g/l]", "dw"),
+            ("f = [-m g l sin θ]\nm l^2 θ'' = f", "dm"),
+        ],
+    );
+    expect(
+        "rotating_hoop",
+        "md",
+        &[(
+            r"$$V_{eff} = -mgR\cos\theta - mR^2\Omega^2\sin^2\theta/2$$ $$U_{eff} = -mgR\cos\theta + mR^2\Omega^2\sin^2\theta/2$$",
+            "dw",
+        )],
+    );
+}
+
+#[test]
+fn a_long_equation_may_open_with_a_minus_sign() {
+    expect("pendulum", "txt", &[("l θ'' = -g sin θ\n\n-l θ''\n    + 0 θ' = g sin θ", "mm")]);
+    expect(
+        "pendulum",
+        "tex",
+        &[
+            (
+                r"\begin{align} &l\ddot\theta = -g\sin\theta \\ &-l\ddot\theta \\ &\qquad = g\sin\theta \end{align}",
+                "mm",
+            ),
+            (r"\begin{align} l\ddot\theta &= 0 \\ &- g\sin\theta \end{align}", "m"),
+        ],
+    );
+}
+
+#[test]
 fn the_report_names_the_lines_that_pass_without_a_check() {
     let notes = |text: &str| check(&model("pendulum"), "md", text).notes.join("\n");
     let across = r"With $x = l\sin\theta$ and $y = -l\cos\theta$ the tension gives $$m\ddot x = -S\sin\theta$$";
