@@ -103,6 +103,25 @@ impl Interpreter<'_, '_> {
         around.section.has(Cue::SmallMotions) || self.said.has(Cue::SmallMotions) && !is_denied
     }
 
+    /// Whether the statement at hand is about a motion at a constant momentum that the work has written out, under
+    /// text that speaks of equilibria or small motions.
+    pub fn is_about_steady_motion(&self) -> bool {
+        let (names, around) = (self.names(self.entry()), self.around());
+        let is_held = |&(name, marks): &(Id, u8)| {
+            marks == 0
+                && self.syntax.role(name) == Some((Role::Momentum, 0))
+                && self.syntax.scalar(name).is_some_and(|value| self.is_conserved(value))
+        };
+        let is_said = around.paragraph.has(Cue::Equilibrium) || around.section.has(Cue::SmallMotions);
+        let is_subject = self
+            .entry()
+            .statement
+            .iter()
+            .flat_map(|it| it.links.first())
+            .any(|link| self.syntax.role(link.left) == Some((Role::Momentum, 0)));
+        is_said && !names.energy && !is_subject && self.entry().mentions.iter().any(is_held)
+    }
+
     /// Remembers the point about which `statement`, which holds as an approximation, was expanded.
     pub fn note_operating_point(&mut self, statement: &Statement) {
         for premise in statement.links.iter().filter_map(|&link| self.judge.premise(link)) {
@@ -150,6 +169,12 @@ impl Interpreter<'_, '_> {
         let mut paragraphs: Vec<_> =
             section.map(|index| (self.entries[index].context.paragraph, self.surroundings[index].paragraph)).collect();
         paragraphs.dedup_by_key(|&mut (paragraph, _)| paragraph);
+        // A point that was named by its coordinates, and not yet used, goes before one that a heading suggests.
+        let used = self.last_point.as_ref().map(|&(index, _)| self.entries[index].context.paragraph);
+        let unused =
+            paragraphs.iter().filter(|&&(paragraph, cues)| Some(paragraph) > used && cues.has(Cue::SmallMotions));
+        let mut unused = unused.map(|&(paragraph, _)| self.named_points(paragraph, Cues::default()));
+        points.extend(unused.find(|named| !named.is_empty()).into_iter().flatten());
         let named =
             paragraphs.into_iter().map(|(paragraph, cues)| (paragraph, cues, self.named_points(paragraph, cues)));
         let named = named.into_iter().find(|(.., named)| !named.is_empty());

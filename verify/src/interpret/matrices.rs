@@ -75,7 +75,7 @@ impl Interpreter<'_, '_> {
         if !name.is(&["K"]) || !self.is_constant(body) || self.is_number(body) {
             return Vec::new();
         }
-        let is_named = self.around().section.has(Cue::SmallMotions) && self.is_defined(&["M"]);
+        let is_named = self.may_be_linear() && self.is_defined(&["M"]);
         let whole: Vec<_> =
             terms.gravity.iter().zip(&terms.springs).map(|(&gravity, &spring)| graph.expr(gravity + spring)).collect();
         let (points, mut all) = (self.linearization_points(), Vec::new());
@@ -174,7 +174,7 @@ impl Interpreter<'_, '_> {
 
     /// M, and where `written` is constant under an announced linearization, M at the operating points.
     pub fn masses(&self, terms: &Terms, written: Id) -> Vec<Vec<Vec<Expr>>> {
-        let is_linear = self.around().section.has(Cue::SmallMotions) && self.is_constant(written);
+        let is_linear = self.may_be_linear() && self.is_constant(written);
         let points = if is_linear { self.operating_points(None) } else { Vec::new() };
         let at =
             |point: &Substitution| terms.mass.iter().map(|row| self.syntax.graph().substitute(row, point)).collect();

@@ -39,6 +39,8 @@ const LAPSE: usize = 3;
 /// It lapses too after this many statements of any kind.
 const FORGOTTEN: usize = 30;
 
+const STEADY: &str = "it is about a steady motion at a given momentum, or small motions about one";
+
 /// Each of `entries` with its verdict. `line` gives the line on which a span starts.
 pub(crate) fn interpret<'m>(
     syntax: &mut Syntax<'m>,
@@ -88,6 +90,10 @@ pub(crate) fn interpret<'m>(
             .as_ref()
             .filter(|_| is_cut)
             .map(|fault| format!("a general formula in it is not checked: {}", fault.message));
+        // The series of a motion is only taken about rest.
+        let is_steady =
+            matches!(standing, Standing::Wrong(_) | Standing::Unreadable(_)) && interpreter.is_about_steady_motion();
+        let standing = if is_steady { Standing::Aside(STEADY.into()) } else { standing };
         let otherwise = match standing {
             Standing::Wrong(link) => interpreter.otherwise(link),
             Standing::Suspect(_) if interpreter.loosely_named == Some(index) => Some(Standing::Definition),
@@ -95,7 +101,7 @@ pub(crate) fn interpret<'m>(
         };
         work.push(Judged {
             otherwise,
-            caveat: None,
+            caveat: is_steady.then(|| STEADY.into()),
             has_jump: interpreter.speaks_of_jump(&statement),
             is_integral: interpreter.is_constant_momentum(&statement),
             is_explained: true,

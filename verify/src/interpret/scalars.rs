@@ -80,7 +80,9 @@ impl Interpreter<'_, '_> {
         let rates: Vec<_> = model.rates().into_iter().map(|rate| graph.symbol(rate)).collect();
         let energy =
             graph.expr(graph.dot(&graph.gradient(model.lagrangian, &model.rates()), &rates) - model.lagrangian);
-        let truth = graph.substitute(&[energy], &self.at_rest(&graph.symbols_in(&[value])))[0];
+        let mut moving = model.rates();
+        moving.retain(|&rate| !self.vanishes(graph.derivative(value, rate)));
+        let truth = graph.substitute(&[energy], &self.at_rest(&moving))[0];
         let candidate = Candidate::new("effective potential", body, Value::Scalar(truth), !self.is_constant(body));
         Some(Candidate { role: Role::Energy(Energy::Potential), ..candidate })
     }

@@ -88,7 +88,7 @@ impl<'a> Binder<'a, '_> {
             && bracket_length(member) == member.len();
         matches!(head, Pattern::Name(target, Vacancy::ForMatrix { of_energy: true }) if target.identifier.text == "K")
             && is_bracketed
-            && !self.syntax.dependence(value).on_rates
+            && (!self.syntax.dependence(value).on_rates || self.syntax.has_momentum(value))
     }
 
     /// Whether `value` is a matrix of partial derivatives. It is often meant at one point, which its entries show.

@@ -233,6 +233,18 @@ fn a_long_equation_may_open_with_a_minus_sign() {
 }
 
 #[test]
+fn a_point_named_by_its_coordinates_goes_before_a_heading() {
+    expect(
+        "rotating_hoop",
+        "txt",
+        &[(
+            "# Small oscillations\n# ------------------\n\n# About this state:\n\nθ = acos(g/(R Ω^2))\n\n# To first order in the deviations:\n\nθ'' + (Ω^2 - g^2/(R^2 Ω^2)) θ = 0\nθ'' - (Ω^2 - g^2/(R^2 Ω^2)) θ = 0",
+            "gmw",
+        )],
+    );
+}
+
+#[test]
 fn the_report_names_the_lines_that_pass_without_a_check() {
     let notes = |text: &str| check(&model("pendulum"), "md", text).notes.join("\n");
     let across = r"With $x = l\sin\theta$ and $y = -l\cos\theta$ the tension gives $$m\ddot x = -S\sin\theta$$";
