@@ -9,13 +9,14 @@ use qddot_program::Id;
 
 /// The instructions that a function may hold.
 const LONGEST: usize = 1500;
-/// Code in pairs is as quick as it can be fetched, and a small stack frame makes its instructions shorter.
+/// With more instructions than this, code in pairs outgrows the processor's cache, and is as quick as it can be fetched.
+const MOST_IN_CACHE: usize = 2500;
+/// Its parts are then short, since a small stack frame takes shorter instructions.
 const LONGEST_IN_PAIRS: usize = 180;
 
 /// A value that `is_pair` takes two slots in a row.
 pub(super) fn split(listing: &mut Listing, is_pair: &[bool]) {
-    let longest = if is_pair.contains(&true) { LONGEST_IN_PAIRS } else { LONGEST };
-    let mut parts = cut(std::mem::take(&mut listing.statements), longest);
+    let mut parts = cut(std::mem::take(&mut listing.statements), is_pair.contains(&true));
     let last = parts.len() - 1;
     listing.statements = std::mem::take(&mut parts[last]);
     let mut last_reader = FxHashMap::default();
@@ -53,9 +54,10 @@ pub(super) fn split(listing: &mut Listing, is_pair: &[bool]) {
 }
 
 /// Runs of about equal length; at least one.
-fn cut(statements: Vec<Statement>, longest: usize) -> Vec<Vec<Statement>> {
+fn cut(statements: Vec<Statement>, has_pairs: bool) -> Vec<Vec<Statement>> {
     let size = |statement: &Statement| statement.terms().into_iter().map(|term| term.size().max(1)).sum::<usize>();
     let total: usize = statements.iter().map(size).sum();
+    let longest = if has_pairs && total > MOST_IN_CACHE { LONGEST_IN_PAIRS } else { LONGEST };
     let each = total.div_ceil(total.div_ceil(longest).max(1));
     let (mut parts, mut current, mut length) = (Vec::new(), Vec::new(), 0);
     for statement in statements {
