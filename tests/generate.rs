@@ -152,6 +152,20 @@ fn the_impact_maps_give_what_a_run_does() {
 }
 
 #[test]
+fn the_steps_jacobians_at_rest_are_those_of_linearize() {
+    let settings = ["front=m*g/4", "left=m*g/4", "back=m*g/4", "right=m*g/4"];
+    let (path, flags) = ("examples/firmware/quadrotor.toml", settings.join(" --set "));
+    let held: Value =
+        serde_json::from_slice(&qddot(&format!("linearize {path} --json --dt 0.01 --set {flags}"), &[])).unwrap();
+    let wanted = ["A", "B"].map(|key| serde_json::from_value::<Vec<Vec<f64>>>(held[key].clone()).unwrap().concat());
+    let code = Generator::new().with([Extra::StepJacobians]).generate(&Model::load(path, &[]).unwrap()).unwrap();
+    let level: Vec<_> = (0..13).map(|index| f64::from(index == 3)).collect();
+    let found =
+        code.compiled().prepare(&[]).unwrap().call("step_jacobians", 0.0, &[&level, &[0.73 * 9.81 / 4.0; 4], &[0.01]]);
+    assert_close(&found.unwrap()[1..].concat(), &wanted.concat(), 1e-9);
+}
+
+#[test]
 fn limits_and_the_regressors_columns_are_constants() {
     let folder = tempfile::tempdir().unwrap();
     let robot = folder.path().join("flap.urdf");
