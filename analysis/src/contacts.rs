@@ -31,7 +31,7 @@ pub(crate) fn holding(model: &Equations) -> Vec<String> {
 /// The equations that `model` follows near `state`, and that state. If `settle`, and a stop or a friction has a part in
 /// it, the state first moves to rest. If `by_name`, functions and kept definitions keep their names.
 ///
-/// A stop that bears a force is a constraint in them, and so is a friction that sticks. One that breaks away acts
+/// A stop that bears a force is a constraint in them (a robot's limit only if `settle`), and so is a friction that sticks. One that breaks away acts
 /// against the slip that begins. Without a `state` it is the initial one, and parameters need no values.
 pub fn equations_near(
     model: &Model,
@@ -49,7 +49,7 @@ pub fn equations_near(
         stop(&smooth, &mut values);
         state = Some(values.clone());
     }
-    let instant = model.instant(&values)?;
+    let instant = if settle { model.instant(&values) } else { model.instant_without_limits(&values) }?;
     let equations = named.equations_in(&mode_of(&smooth, &instant))?;
     let (graph, mut signs) = (equations.graph(), Vec::new());
     for (friction, _) in equations.frictions.iter().zip(&instant.stuck).filter(|pair| !pair.1) {

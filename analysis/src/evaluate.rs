@@ -46,7 +46,7 @@ pub struct Evaluation {
 /// # Ok::<(), qddot_model::Diagnostic>(())
 /// ```
 pub fn evaluate(model: &Model, state: &Values) -> Result<Evaluation, Diagnostic> {
-    let (instant, model) = (model.instant(state)?, &model.equations());
+    let (instant, model) = (model.instant_without_limits(state)?, &model.equations());
     let (graph, velocities, state) = (model.graph(), model.velocities(), instant.values);
     let stops = model.stops.iter().zip(&instant.closed).map(|(stop, &closed)| (&stop.constraint, closed));
     let slips =

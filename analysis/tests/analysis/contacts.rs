@@ -70,3 +70,15 @@ fn nothing_is_conserved_that_a_jump_changes() {
     assert_eq!(conserved("events.turn = { when = 'x > 1', set = { \"x'\" = \"-x'\" } }"), ["jacobi", "momentum:y"]);
     assert_eq!(conserved("events.kick = { when = 'x > 1', set = { \"y'\" = \"y' + 1\" } }"), ["momentum:x"]);
 }
+
+#[test]
+fn a_robot_on_its_limit_is_free_until_it_is_brought_to_rest() {
+    let lift = r#"<robot><link name="ground"/><link name="car"><inertial><mass value="2"/></inertial></link>
+        <joint name="z" type="prismatic"><parent link="ground"/><child link="car"/><axis xyz="0 0 1"/>
+        <limit lower="0" upper="1"/></joint></robot>"#;
+    let model = Model::parse("lift.urdf", lift, &[]).unwrap();
+    let state = start(&model.equations());
+    assert!((evaluate(&model, &state).unwrap().values["z''"] + 9.81).abs() < 1e-12);
+    let freedoms = |settle| equations_near(&model, Some(state.clone()), settle, false).unwrap().0.degrees_of_freedom();
+    assert_eq!([false, true].map(freedoms), [1, 0]);
+}

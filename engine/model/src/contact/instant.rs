@@ -29,6 +29,15 @@ impl Model {
     /// A stop is open while the mechanism moves towards it or away, and so is one that a robot's joint is beyond. A state
     /// beyond any other stop is an error, as is one for which the laws of contact have no solution.
     pub fn instant(&self, state: &Values) -> Result<Instant, StateError> {
+        self.instant_with(state, true)
+    }
+
+    /// The same with a robot's limits open, as they are in generated code. Many robots' zero pose is on one.
+    pub fn instant_without_limits(&self, state: &Values) -> Result<Instant, StateError> {
+        self.instant_with(state, false)
+    }
+
+    fn instant_with(&self, state: &Values, limits_act: bool) -> Result<Instant, StateError> {
         let (bare, mut state) = (self.equations_without_contacts(), state.clone());
         // An input that follows its law holds the friction that is written there, which is solved for here.
         let (mut whole, mut rest) = (state.clone(), state.clone());
@@ -44,7 +53,7 @@ impl Model {
         state.assign(&forces, &solver.forces);
         if !forces.is_empty() {
             model.manifold().check_state(&state)?;
-            solve(&model, &reactions, &dynamics, &state, &mut solver)?;
+            solve(&model, &reactions, &dynamics, &state, limits_act, &mut solver)?;
             state.assign(&forces, &solver.forces);
         }
         let mut values = dynamics.evaluate(&state)?;
@@ -73,13 +82,15 @@ fn solve(
     reactions: &Reactions,
     dynamics: &ForwardDynamics,
     state: &Values,
+    limits_act: bool,
     solver: &mut ContactSolver,
 ) -> Result<(), StateError> {
     let mut freedoms = Vec::new();
     for (index, element) in reactions.elements.iter().enumerate() {
         let (status, freedom) = first_guess(model, reactions, index, element, state)?;
         solver.statuses[index] = status;
-        freedoms.push(freedom);
+        let is_limit = model.stops.get(index).is_some_and(|stop| stop.is_limit);
+        freedoms.push(if is_limit && !limits_act { Freedom::Fixed } else { freedom });
     }
     let (tape, mut loaded) = (Tape::new(model.graph(), &reactions.limits), state.clone());
     let mut limits = |loads: &[f64], limits: &mut [f64]| {

@@ -35,6 +35,7 @@ pub(super) fn has_decimals(draft: &Draft) -> bool {
     formulas.extend(draft.constraints.iter().flat_map(|(_, left, right)| [left, right]));
     formulas.extend(draft.stops.iter().flat_map(|stop| [&stop.left, &stop.right]));
     formulas.extend(draft.frictions.iter().flat_map(|friction| [&friction.slip, &friction.force]));
+    formulas.extend(draft.events.iter().flat_map(|event| event.set.iter().map(|set| &set.1).chain([&event.when])));
     formulas.extend(draft.loads.iter().map(|load| &load.vector));
     let mut vectors: Vec<_> = draft.points.iter().map(|point| &point.at).chain([&draft.gravity]).collect();
     for body in &draft.bodies {
