@@ -148,7 +148,8 @@ impl Sketch {
     pub fn spring(&mut self, from: Point, to: Point) {
         let (from, to) = (self.spot(from), self.spot(to));
         let side = across(to - from) * 0.025 * self.size;
-        let coil = |i: u8| from.lerp(&to, 0.2 + 0.05 * (f64::from(i) + 0.5)) + if i % 2 == 0 { side } else { -side };
+        let coil =
+            |i: u8| from.lerp(&to, 0.2 + 0.05 * (f64::from(i) + 0.5)) + if i.is_multiple_of(2) { side } else { -side };
         let coils = [from, from.lerp(&to, 0.2)].into_iter().chain((0..12).map(coil));
         self.strokes.push((Pen::Line, coils.chain([from.lerp(&to, 0.8), to]).collect()));
     }
