@@ -212,7 +212,7 @@ impl EnergyAccount<f64> {
             supplied: if is_more_than_rounding(beyond) { work + beyond } else { work },
             dissipated: dissipated - friction,
             friction,
-            impacts,
+            impacts: if is_more_than_rounding(impacts) { impacts } else { 0.0 },
             assigned,
             error: self.worst,
             is_poor: self.worst > 0.01 * self.peak + self.noise,

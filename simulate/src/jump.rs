@@ -29,12 +29,33 @@ pub(crate) struct Wall {
     drift: f64,
 }
 
+impl Wall {
+    /// How fast its guard grows.
+    pub fn speed(&self, rates: &[f64]) -> f64 {
+        dot(&self.normal, rates) + self.drift
+    }
+
+    pub fn unit_normal(&self) -> Vec<f64> {
+        let length = dot(&self.normal, &self.normal).sqrt();
+        self.normal.iter().map(|slope| slope / length).collect()
+    }
+
+    /// Whether the two, which meet, are one surface there.
+    pub fn is_along(&self, other: &Self) -> bool {
+        let cosine = dot(&self.unit_normal(), &other.unit_normal());
+        let [own, other] = [self, other].map(|wall| wall.drift / dot(&wall.normal, &wall.normal).sqrt());
+        cosine.abs() > 1.0 - 1e-12 && (own - cosine * other).abs() <= 1e-6 * own.abs()
+    }
+}
+
 pub(crate) struct Crossing<'s> {
     impulses: Impulses<'s>,
     invariants: Evaluator<'s>,
     /// The rates before the switch, and what is kept across it.
     rates: Vec<f64>,
     old: Invariants,
+    /// The constraints that take no impulse.
+    released: &'s [usize],
 }
 
 fn measure(invariants: &mut Evaluator, rows: usize, point: &[f64], rates: &[f64]) -> Invariants {
@@ -48,20 +69,49 @@ impl<'s> Crossing<'s> {
         let (mut impulses, mut invariants) = (Impulses::new(system), system.invariants().evaluator());
         let rates = impulses.rates(before);
         let old = measure(&mut invariants, impulses.row_count(), before, &rates);
-        Self { impulses, invariants, rates, old }
+        Self { impulses, invariants, rates, old, released: &[] }
     }
 
-    /// The first of these of [`System::walls`] that the motion passes through on its way to `after`.
-    pub fn wall(&mut self, indices: impl Iterator<Item = usize>, after: &[f64]) -> Option<Wall> {
+    /// The rates before the switch.
+    pub fn rates(&self) -> &[f64] {
+        &self.rates
+    }
+
+    /// The surface of this one of [`System::walls`], if the motion passes through one on its way to `after`.
+    pub fn wall(&mut self, index: usize, after: &[f64]) -> Option<Wall> {
         let (n, new) = (self.rates.len(), measure(&mut self.invariants, self.impulses.row_count(), after, &self.rates));
-        let slopes = indices.flat_map(|index| [&self.old.walls, &new.walls].map(|all| &all[index * (n + 1)..][..=n]));
+        let slopes = [&self.old.walls, &new.walls].into_iter().map(|all| &all[index * (n + 1)..][..=n]);
         let mut walls = slopes.map(|slopes| Wall { normal: slopes[..n].into(), drift: slopes[n] });
         walls.find(|wall| wall.normal.iter().any(|&slope| slope != 0.0))
     }
 
-    /// Gives `point` the rates that keep the momenta.
-    pub fn keep_momenta(&mut self, point: &mut [f64]) -> Result<(), Stall> {
-        self.carry(point, None, &[]).map(drop)
+    /// Gives `point` the rates that keep the momenta. Returns the impulse along each row.
+    pub fn keep_momenta(&mut self, point: &mut [f64]) -> Result<Vec<f64>, Stall> {
+        self.carry(point, None, &[])?.ok_or(Stall::Impulse)
+    }
+
+    /// Corrects the rates that an impact left at `point`, where the momenta are not linear in them. The contacts' rows that
+    /// are `held` keep their new velocities, and the others their `impulses`. Returns the energy that the impact takes.
+    pub fn correct_impact(
+        mut self,
+        point: &mut [f64],
+        released: &'s [usize],
+        held: &[usize],
+        impulses: &[f64],
+    ) -> Result<f64, Stall> {
+        let (first, rows) = (self.impulses.first_contact(), self.impulses.row_count());
+        self.impulses.load(point, released, held);
+        for (row, &impulse) in impulses.iter().enumerate() {
+            add_scaled(&mut self.old.momenta, impulse, self.impulses.row(first + row));
+        }
+        (self.rates, self.released) = (self.impulses.rates(point), released);
+        self.old.velocities = measure(&mut self.invariants, rows, point, &self.rates).velocities;
+        let mut reactions = self.carry(point, None, held)?.ok_or(Stall::Impulse)?;
+        add_scaled(&mut reactions[first..], 1.0, impulses);
+        let rates = self.impulses.rates(point);
+        let new = measure(&mut self.invariants, rows, point, &rates);
+        let work = |row: usize| reactions[row] * (dot(self.impulses.row(row), &rates) - new.velocities[row]);
+        Ok(self.old.energy - new.energy + (0..rows).map(work).sum::<f64>())
     }
 
     /// Gives `point` the rates that also keep the energy, and that go on through `wall` or, if `reflected`, back. The
@@ -73,7 +123,7 @@ impl<'s> Crossing<'s> {
         reflected: bool,
         closed: &[usize],
     ) -> Result<bool, Stall> {
-        let onward = (dot(&wall.normal, &self.rates) + wall.drift).signum();
+        let onward = wall.speed(&self.rates).signum();
         let (way, mut closed) = (if reflected { -onward } else { onward }, closed.to_vec());
         loop {
             let Some(reactions) = self.carry(point, Some((wall, way)), &closed)? else { return Ok(false) };
@@ -92,14 +142,14 @@ impl<'s> Crossing<'s> {
         wall: Option<(&Wall, f64)>,
         closed: &[usize],
     ) -> Result<Option<Vec<f64>>, Stall> {
-        let Self { impulses, invariants, old, .. } = self;
+        let Self { impulses, invariants, old, released, .. } = self;
         let (mut rates, mut push, rows) = (self.rates.clone(), 0.0, impulses.row_count());
         let largest = |values: &[f64]| values.iter().fold(0.0, |most: f64, value| value.abs().max(most));
         let differences =
             |old: &[f64], new: &[f64]| old.iter().zip(new).map(|(old, new)| old - new).collect::<Vec<_>>();
         for _ in 0..MOST_ROUNDS {
             impulses.set_rates(point, &rates);
-            impulses.load(point, &[], closed);
+            impulses.load(point, released, closed);
             let new = measure(invariants, rows, point, &rates);
             let mut missing = differences(&old.momenta, &new.momenta);
             wall.inspect(|(wall, _)| add_scaled(&mut missing, push, &wall.normal));
@@ -109,7 +159,7 @@ impl<'s> Crossing<'s> {
             let mut moved = largest(&changes);
             if let Some((wall, way)) = wall {
                 let (changes, _) = impulses.respond(&wall.normal).ok_or(Stall::Impulse)?;
-                let (give, speed) = (dot(&wall.normal, &changes), dot(&wall.normal, &rates) + wall.drift);
+                let (give, speed) = (dot(&wall.normal, &changes), wall.speed(&rates));
                 let work: f64 = (0..rows).map(|row| reactions[row] * dot(impulses.row(row), &rates)).sum();
                 let excess = measure(invariants, rows, point, &rates).energy - old.energy + push * wall.drift - work;
                 // The excess is a parabola in the push, whose slope is the speed across the wall.

@@ -7,12 +7,27 @@ use super::{Contacts, NEAR};
 use crate::control::Stall;
 use crate::formulas::Trigger;
 use crate::impulse::{Impulses, add_scaled};
+use crate::jump::Crossing;
 
 /// An impulse is a force this large for an instant. Friction's share of it is the slope of its law out there.
 const HUGE: f64 = 1e30;
 
 /// A drift below this share of the noise is left alone.
 const NEGLIGIBLE: f64 = 1e-3;
+
+/// They find the share of the restitution that gains no energy, to within 10⁻¹².
+const BISECTIONS: usize = 40;
+
+/// What starts an impact.
+#[derive(Clone, Copy)]
+pub(super) enum Blow<'a> {
+    /// Stops that close, and rebound by Newton's law.
+    Elastic,
+    Plastic,
+    Strike(&'a Trigger),
+    /// The impulse that a kink has given along each row, in which friction has had no share yet.
+    Kink(&'a [f64]),
+}
 
 /// A [`Problem::response`] whose motion is still to be filled in, and the change in the rates for a unit impulse on each row.
 type Response = (Vec<f64>, Vec<Vec<f64>>);
@@ -55,14 +70,15 @@ impl Contacts<'_> {
         self.impulses = Some(impulses);
     }
 
-    /// Resolves one impact of the stops that `take_part`, and of the strike of `event`. Returns the energy that it takes.
-    pub(super) fn collide(
-        &mut self,
-        point: &mut [f64],
-        take_part: &[bool],
-        is_elastic: bool,
-        event: Option<&Trigger>,
-    ) -> Result<f64, Stall> {
+    /// Gives each friction its share of the `impulses` that a kink gave along the rows. Returns the energy that they take.
+    pub fn rub(&mut self, point: &mut [f64], impulses: &[f64]) -> Result<Option<f64>, Stall> {
+        let is_loaded = self.functions.load_rows.iter().any(|&(row, _)| impulses[row] != 0.0);
+        is_loaded.then(|| self.collide(point, &vec![false; self.elements.len()], Blow::Kink(impulses))).transpose()
+    }
+
+    /// Resolves one impact, in which these stops `take_part`. Returns the energy that it takes.
+    pub(super) fn collide(&mut self, point: &mut [f64], take_part: &[bool], blow: Blow) -> Result<f64, Stall> {
+        let event = if let Blow::Strike(event) = blow { Some(event) } else { None };
         let ((_, before), mut freedoms) = (self.gauges(point), Vec::new());
         for (index, element) in self.elements.iter().enumerate() {
             let (speed, direction) = polar(before[element.rows.clone()].iter().copied());
@@ -88,14 +104,18 @@ impl Contacts<'_> {
                 .halt_struck(&mut struck, event, &before, &mut response[before.len()..])
                 .ok_or(Stall::NoImpulses)?;
         }
-        let free = self.gauges(&struck).1;
-        response[..free.len()].copy_from_slice(&free);
+        if let Blow::Kink(impulses) = blow {
+            let loads = response[before.len()..].iter_mut().zip(&self.functions.load_rows);
+            loads.for_each(|(load, &(row, sign))| *load = sign * impulses[row]);
+        }
+        let (free, is_elastic) = (self.gauges(&struck).1, matches!(blow, Blow::Elastic));
+        let mut rebounds = vec![0.0; free.len()];
         for (index, element) in self.elements.iter().enumerate().filter(|pair| is_elastic && take_part[pair.0]) {
             let restitution = self.impulses.as_ref().map_or(0.0, |impulses| impulses.restitution(index));
             if !(0.0..=1.0).contains(&restitution) {
                 return Err(Stall::Restitution(index));
             }
-            response[element.rows.start] += restitution * before[element.rows.start].min(0.0);
+            rebounds[element.rows.start] = restitution * before[element.rows.start].min(0.0);
         }
 
         let (mut function, count) = (self.functions.limits.evaluator(), 2 * self.elements.len());
@@ -108,11 +128,37 @@ impl Contacts<'_> {
             slopes.iter_mut().filter(|slope| !slope.is_finite()).for_each(|slope| *slope = 0.0);
             (0..count).for_each(|index| values[index] = dot(&slopes[index * loads.len()..][..loads.len()], loads));
         };
-        if !self.impact.solve(&mut Problem { response: &response, limits: &mut limits }, &freedoms) {
-            return Err(Stall::NoImpulses);
+        let is_rubbing = self.elements.iter().zip(&freedoms).any(|pair| pair.0.is_loaded && *pair.1 != Freedom::Fixed);
+        let (statuses, solver) = (self.impact.statuses.clone(), &mut self.impact);
+        // Solves with this share of each restitution, and says whether that gains energy.
+        let mut gains = |share: f64| {
+            response[..free.len()].copy_from_slice(&free);
+            add_scaled(&mut response, share, &rebounds);
+            solver.statuses.copy_from_slice(&statuses);
+            solver.solve(&mut Problem { response: &response, limits: &mut limits }, &freedoms).then(|| {
+                let mean = |row: usize| free[row] + solver.motion[row] - share * rebounds[row];
+                let gain: f64 = (0..free.len()).map(|row| solver.forces[row] * mean(row)).sum();
+                gain > 1e-12 * dot(&solver.forces, &rebounds).abs()
+            })
+        };
+        // Newton's law can gain energy where friction stops or reverses a slip. A plastic impact never does.
+        if gains(1.0).ok_or(Stall::NoImpulses)? && is_rubbing && rebounds.iter().any(|&rebound| rebound != 0.0) {
+            let (mut low, mut high) = (0.0, 1.0);
+            for _ in 0..BISECTIONS {
+                let share = 0.5 * (low + high);
+                *(if gains(share) == Some(false) { &mut low } else { &mut high }) = share;
+            }
+            gains(low).ok_or(Stall::NoImpulses)?;
         }
+        let crossing = self.system.inertia().varies_with_rates.then(|| Crossing::new(self.system, point));
         point.copy_from_slice(&struck);
         self.change_rates(&changes, point);
+        if let Some(crossing) = crossing {
+            let held = self.elements.iter().zip(&self.impact.statuses).filter(|pair| *pair.1 == Status::Held);
+            let (released, strikes) = event.map_or((&[][..], &[][..]), |event| (&event.released, &event.strikes));
+            let held: Vec<_> = held.flat_map(|pair| pair.0.rows.clone()).chain(strikes.iter().copied()).collect();
+            return crossing.correct_impact(point, released, &held, &self.impact.forces);
+        }
         let after = self.gauges(point).1;
         Ok(loss - 0.5 * (dot(&self.impact.forces, &free) + dot(&self.impact.forces, &after)))
     }

@@ -2,6 +2,7 @@
 
 use qddot_model::{ElementKind, Freedom, Status, polar};
 
+use super::impact::Blow;
 use super::{Contacts, NEAR};
 use crate::control::Stall;
 use crate::event::EventKind;
@@ -65,7 +66,7 @@ impl<'s> Contacts<'s> {
         }
         let touching = self.touching(point)?;
         let pressed = self.pressed(point, &touching);
-        self.collide(point, &pressed, false, Some(event)).map(Some)
+        self.collide(point, &pressed, Blow::Strike(event)).map(Some)
     }
 
     /// The rows of the stops that are closed.
@@ -88,10 +89,13 @@ impl<'s> Contacts<'s> {
                 return Err(Stall::NoImpulses);
             }
             approaching.into_iter().for_each(|index| struck[index] = true);
-            let pressed = if round < MOST_IMPACTS { self.pressed(point, &touching) } else { touching.clone() };
+            let (pressed, blow) = match round < MOST_IMPACTS {
+                true => (self.pressed(point, &touching), Blow::Elastic),
+                false => (touching.clone(), Blow::Plastic),
+            };
             // Stops that depend on one another may leave no way for each to rebound by its own law.
-            *outcome.loss.get_or_insert(0.0) += match self.collide(point, &pressed, round < MOST_IMPACTS, None) {
-                Err(Stall::NoImpulses) => self.collide(point, &touching, false, None),
+            *outcome.loss.get_or_insert(0.0) += match self.collide(point, &pressed, blow) {
+                Err(Stall::NoImpulses) => self.collide(point, &touching, Blow::Plastic),
                 loss => loss,
             }?;
         }

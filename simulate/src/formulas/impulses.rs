@@ -31,12 +31,15 @@ pub(crate) struct Inertia {
     /// Whether each constraint follows from the others.
     pub redundant: Vec<bool>,
     pub drives: usize,
+    /// Whether M depends on the rates, as in relativity.
+    pub varies_with_rates: bool,
 }
 
 impl Formulas {
     pub fn inertia(&self) -> Inertia {
         let (model, graph, n) = (&self.model, self.model.graph(), self.model.coordinates.len());
         let mut roots = model.terms().mass_matrix.concat();
+        let varies_with_rates = graph.symbols_in(&roots).iter().any(|symbol| model.rates().contains(symbol));
         roots.extend(model.constraints.iter().flat_map(|constraint| constraint.row.clone()));
         roots.extend(
             model.drives.iter().flat_map(|drive| (0..n).map(|i| graph.integer((i == drive.coordinate).into()))),
@@ -51,6 +54,7 @@ impl Formulas {
             velocities: self.of_rates(if speeds.is_empty() { &rates } else { &speeds }),
             redundant: model.constraints.iter().map(|constraint| constraint.redundant).collect(),
             drives: model.drives.len(),
+            varies_with_rates,
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod between;
 mod instant;
+mod switch;
 mod within;
 
 use crate::bounds::{Bounds, Interval};

@@ -213,3 +213,33 @@ fn a_sweep_has_each_runs_own_impacts() {
         assert!((row.summary.last_row[1] - exact).abs() < 1e-8, "{row:?}");
     }
 }
+
+#[test]
+fn an_eccentric_impact_with_friction_gains_no_energy() {
+    let text = r#"
+        parameters = { e = 1 }
+        coordinates = { x = { value = 0, rate = -0.5 }, y = { value = 1, rate = -2 }, p = 0.5 }
+        energy.kinetic = "(x'^2 + y'^2)/2 + p'^2/24"
+        constraints.floor = { holds = "y >= cos(p)/2", restitution = "e" }
+        friction.tip = { slip = "x' + cos(p)*p'/2", force = "0.8*lambda_floor" }
+    "#;
+    let [elastic, soft] = ["e=1", "e=0.5"].map(|e| Run::sound(&parse(text, &[e]), 0.3, Method::Adaptive));
+    // By Newton's law alone the energy would be 2.388.
+    elastic.ends_with(&[("energy", 2.125)], 1e-9);
+    let rebound = soft.after(0, "y'") + 0.5f64.sin() * soft.after(0, "p'") / 2.0;
+    assert!((rebound - 1.0).abs() < 1e-9 && soft.last("energy") < 2.0, "{rebound}");
+}
+
+#[test]
+fn an_impact_keeps_momenta_that_are_not_linear_in_the_rates() {
+    let text = r#"
+        coordinates = { x = { value = 0, rate = 0.8 }, y = 1 }
+        energy.lagrangian = "-sqrt(1 - x'^2) - 2*sqrt(1 - y'^2)"
+    "#;
+    // The momentum is 4/3, so the pair moves at 4/√97.
+    let speed = 4.0 / 97f64.sqrt();
+    for contact in ["constraints.touch = 'y >= x'", "events.catch = { when = 'x > y', strike = \"x' - y'\" }"] {
+        let run = Run::sound(&parse(&format!("{text}{contact}"), &[]), 3.0, Method::Adaptive);
+        run.ends_with(&[("x'", speed), ("y'", speed)], 1e-9);
+    }
+}

@@ -88,3 +88,54 @@ fn a_bead_keeps_its_energy_round_a_corner() {
         assert!(run.error("energy", |_| 1.0) < 1e-9 && (run.after(0, "x'") - 0.4_f64.sqrt()).abs() < 1e-9, "{text}");
     }
 }
+
+#[test]
+fn steps_that_are_met_at_one_instant_are_each_paid_for_across_their_own_surface() {
+    let text = r#"
+        parameters = { a = 0, b = 0, c = 0, d = 0 }
+        coordinates = { x = { value = -1, rate = 2 }, y = { value = -1, rate = 2 } }
+        energy.kinetic = "(x'^2 + y'^2)/2"
+        energy.potential = "(a*sign(x) + b*sign(y) + c*sign(t - 0.5) + d*sign(-x - x^3))/2"
+    "#;
+    for (settings, x, y) in [
+        (["a=1.5", "b=0.5"], 1.0, 3f64.sqrt()),
+        (["a=1.5", "b=9"], 1.0, -2.0),
+        (["a=9", "b=-2.5"], -2.0, 3.0),
+        (["a=9", "b=9"], -2.0, -2.0),
+        (["a=1.5", "c=9"], 1.0, 2.0),
+        // These two are one step, of their difference.
+        (["a=9", "d=7.5"], 1.0, 2.0),
+    ] {
+        for method in [Method::Adaptive, Method::Rk4(0.125)] {
+            let run = Run::sound(&parse(text, &settings), 1.5, method);
+            run.ends_with(&[("x'", x), ("y'", y), ("x", x), ("y", y)], 1e-9);
+        }
+    }
+}
+
+#[test]
+fn friction_takes_its_share_of_the_impulse_of_a_kink() {
+    for (holds, lift, left) in [("=", 2.0, 2.0), (">=", 2.0, 2.0), ("=", -2.0, 2.0), ("=", 8.0, 0.0)] {
+        let text = format!(
+            r#"
+            coordinates = {{ x = {{ value = 0, rate = 3 }}, y = 0 }}
+            energy.kinetic = "(x'^2 + y'^2)/2"
+            constraints.table = "y {holds} {lift}*max(0, t - 1)"
+            friction.drag = {{ slip = "x'", force = "lambda_table/2" }}
+            "#
+        );
+        Run::sound(&parse(&text, &[]), 2.0, Method::Adaptive).ends_with(&[("x", 3.0 + left), ("y'", lift)], 1e-9);
+    }
+}
+
+#[test]
+fn a_body_that_settles_against_a_step_does_not_pass_through_it() {
+    let text = r#"
+        coordinates = { x = -1 }
+        energy = { kinetic = "x'^2/2", potential = "50*sign(x) - 3*x" }
+        friction.drag = { slip = "x'", force = 1 }
+    "#;
+    let run = Run::new(&parse(text, &[]), until(30.0, Method::Adaptive), 0.01);
+    assert!(run.cause().contains("sticks on the jump of `sign`"), "{:?}", run.summary);
+    assert!(run.column("x").iter().all(|&x| x < 1e-8));
+}
