@@ -58,7 +58,7 @@ fn floating_models() {
     let held = "[constraints]\nfoot = 'vel(b3.center) = 0'";
     hold(&[
         (floating_chain(0, "[loads.lift]\non = 'b0.origin'\nforce = 'g*m*b0.z'"), 83, 0),
-        (floating_chain(12, ""), 2462, 12),
+        (floating_chain(12, ""), 2463, 12),
         (floating_chain(12, &rotors), 3043, 12),
         (floating_chain(3, held), 2141, 3),
     ]);

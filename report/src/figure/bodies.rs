@@ -79,6 +79,14 @@ pub fn draw(sketch: &mut Sketch, model: &Equations, legs: &[Leg], scene: &Scene,
     }
     for (index, body) in model.bodies.iter().enumerate() {
         if scene.planar {
+            // A wheel whose mass is off its middle.
+            let own = legs.chunk_by(|a, b| a.body == b.body).find(|legs| legs[0].body == index).unwrap_or_default();
+            if let Some(radius) =
+                rolling_radius(model, own, body, values).filter(|_| radii[index] == 0.0 && has_bulk(body))
+            {
+                let hub = point(graph, model.space.components(&body.origin_motion.position, Frame::WORLD), values);
+                sketch.dot(hub, radius / sketch.size, Pen::Guide);
+            }
             walls::draw(sketch, model, index, radii[index], values);
         }
         let is_name = |expr: &Expr| matches!(graph.node(*expr), Node::Symbol(_));
@@ -104,6 +112,17 @@ fn block(sketch: &mut Sketch, center: Point, sides: [Point; 3]) {
 /// The radius of a body that is known to be round: it turns by a distance over that radius, or has a disc's, a hoop's
 /// or a ball's moment of inertia.
 fn radius(model: &Equations, legs: &[Leg], body: &Body, values: &Values) -> Option<f64> {
+    let (graph, moment) = (model.graph(), body.inertia[2][2]);
+    let gyration = graph.div(moment, body.mass);
+    let is_round = |size: &f64| {
+        [0.4, 0.5, 1.0].iter().any(|share| (number(graph, gyration, values) / size.powi(2) - share).abs() < 1e-9)
+    };
+    let by_inertia = graph.symbols_in(&[gyration]).into_iter().map(|size| values[size]).find(is_round);
+    rolling_radius(model, legs, body, values).or(by_inertia.filter(|_| !matches!(graph.node(moment), Node::Symbol(_))))
+}
+
+/// The constant ratio of the distance along one of `legs` to the angle that `body` turns by.
+fn rolling_radius(model: &Equations, legs: &[Leg], body: &Body, values: &Values) -> Option<f64> {
     let graph = model.graph();
     let rolled = |angle: Expr| {
         let is_straight =
@@ -113,16 +132,9 @@ fn radius(model: &Equations, legs: &[Leg], body: &Body, values: &Values) -> Opti
             let [turn, way] = [angle, leg.length].map(|expr| model.space.time_derivative(expr));
             let ratio = |rate| graph.div(graph.derivative(way, rate), graph.derivative(turn, rate));
             let rate = model.rates().into_iter().find(|&rate| graph.mentions(turn, &[rate]))?;
-            Some(number(graph, ratio(rate), values).abs()).filter(|radius| radius.is_normal())
+            let radius = number(graph, ratio(rate), values).abs();
+            (graph.is_constant(ratio(rate)) && radius.is_normal()).then_some(radius)
         })
     };
-    let by_inertia = || {
-        let gyration = graph.div(body.inertia[2][2], body.mass);
-        let sizes = graph.symbols_in(&[gyration]).into_iter().map(|size| values[size]);
-        let is_round = |size: &f64| {
-            [0.4, 0.5, 1.0].iter().any(|share| (number(graph, gyration, values) / size.powi(2) - share).abs() < 1e-9)
-        };
-        { sizes }.find(is_round).filter(|_| !matches!(graph.node(body.inertia[2][2]), Node::Symbol(_)))
-    };
-    body.turns.iter().flat_map(|turn| turn.variables()).find_map(|&angle| rolled(angle)).or_else(by_inertia)
+    body.turns.iter().flat_map(|turn| turn.variables()).find_map(|&angle| rolled(angle))
 }

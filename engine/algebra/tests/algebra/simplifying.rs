@@ -42,6 +42,7 @@ const TEXTBOOK: &[(&str, &str)] = &[
     ("cos(theta)^2 - sin(theta)^2", "cos(2 θ)"),
     ("g*sin(theta)/cos(theta)", "g tan θ"),
     ("g*cos(theta)/sin(theta)", "g cot θ"),
+    ("8*g/((9*pi - 16)*R)", "8 g/((9 π − 16) R)"),
     ("1 + tan(theta)^2", "1/cos²(θ)"),
     ("k*(r - l0)^2/2", "½ k (r − l0)²"),
     ("m*(l + a*theta)^2*theta'' + m*a*(l + a*theta)*theta'^2", "m (l + a θ)² θ'' + m a (l + a θ) θ'²"),

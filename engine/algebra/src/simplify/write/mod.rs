@@ -213,7 +213,9 @@ impl<'g> FormulaWriter<'g> {
         };
         let lead = terms.iter().find(displacement).unwrap_or(&terms[0]);
         let size = term::size(&terms);
-        let scale = if lead.is_negative() { -size } else { size };
+        // A sum of plain numbers is written to be positive: 9π − 16.
+        let is_negative = term::value(self.ring.graph, &terms).map_or(lead.is_negative(), |value| value < 0.0);
+        let scale = if is_negative { -size } else { size };
         let mut items = layout::arrange(&term::divided(&terms, &Term::number(scale.clone())), &self.ring.meter)?;
         self.keep_sums_whole(&sum.scaled(&(Rational::ONE / &scale)).into(), sum.len() - 1, &mut items)?;
         Ok((scale, render::sum(self.ring.graph, &items)))

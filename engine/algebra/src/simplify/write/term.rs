@@ -200,6 +200,17 @@ pub fn sort(terms: &mut [Term]) {
     terms.sort_by_cached_key(Term::rank);
 }
 
+/// The sum of `terms`, if they hold no symbol.
+pub fn value(graph: &Graph, terms: &[Term]) -> Option<f64> {
+    let factor = |(factor, power): &(Rc<Factor>, i32)| {
+        let expr = factor.appearance.order.symbols.is_empty().then(|| factor.formula.to_expr(graph))?;
+        Some(graph.evaluate(&[expr], &crate::Values::default()).ok()?[0].powi(*power))
+    };
+    let term =
+        |term: &Term| Some(term.factors.iter().map(factor).product::<Option<f64>>()? * term.number.to_f64().value());
+    terms.iter().map(term).sum()
+}
+
 pub fn divided(terms: &[Term], divisor: &Term) -> Vec<Term> {
     terms.iter().map(|term| term.times(divisor, -1)).collect()
 }
