@@ -6,7 +6,7 @@ use qddot_model::Equations;
 use crate::solve::{are_linear, solve_linear};
 
 /// Writes each condition as a balance, with opposing terms on opposite sides. A factor of every term is cancelled if it
-/// holds no unknown.
+/// holds no unknown, or is an exponential.
 pub(super) fn balances(
     model: &Equations,
     conditions: &[Expr],
@@ -19,6 +19,9 @@ pub(super) fn balances(
         _ => vec![term.clone()],
     };
     let is_given = |factor: &Formula| {
+        if matches!(factor, Formula::Call(Function::Exp, _)) {
+            return true;
+        }
         let factor = factor.to_expr(graph);
         let varies = graph.mentions(model.with_laws(&model.with_ties(&[factor]))[0], unknowns)
             || graph.mentions(factor, unknowns);

@@ -1,7 +1,7 @@
 //! Small oscillations as they are taught: the characteristic determinant, its factors, and a mode for each root.
 
 use nalgebra::DMatrix;
-use qddot_algebra::{Expr, Symbol, SymbolInfo, Tape};
+use qddot_algebra::{Expr, Function, Node, Symbol, SymbolInfo, Tape};
 
 use super::modes::eigenvalues;
 use super::second_order::{Matrix, SecondOrder};
@@ -60,6 +60,8 @@ pub struct NormalMode {
     pub shape: Vec<Quantity>,
     /// Whether ω² is negative: at the model's values or, without them, at any.
     pub grows: bool,
+    /// Whether ω² is complex at the model's values, so that the oscillation grows.
+    pub flutters: bool,
     order: f64,
 }
 
@@ -125,6 +127,13 @@ impl Spectrum<'_, '_> {
             written.push((coefficients, count));
         }
         written[1..].sort_by_key(|(coefficients, _)| Tape::new(graph, coefficients).steps().len());
+        // One coordinate's is K − ω² M as it stands, which clearing its fractions would hide.
+        if self.equations.is_some() && pencil.len() == 1 && factors.powers.iter().any(|power| power.1 < 0) {
+            let slopes = std::iter::successors(Some(pencil[0][0]), |&expr| Some(graph.derivative(expr, x)));
+            let divided = slopes.zip([1, 1, 2]).map(|(slope, factorial)| graph.expr(slope / factorial));
+            let divided: Vec<_> = divided.take(if self.found.in_squares { 2 } else { 3 }).collect();
+            written = vec![(vec![Expr::ONE], 1), (graph.substitute(&divided, &[(x, Expr::ZERO)]), 1)];
+        }
         self.found.determinant = Some(written);
         self.found.is_solved = true;
         let is_even = |polynomial: Expr| {
@@ -191,6 +200,14 @@ impl Spectrum<'_, '_> {
         Some(algebra.quadratic_roots(quadratic).0.map(positive))
     }
 
+    /// Whether `square` holds the root of a negative number, and not a mere 0/0.
+    fn is_complex(&self, square: Expr) -> bool {
+        let (numbers, graph) = (self.numbers, self.algebra.graph);
+        Tape::new(graph, &[square]).exprs().iter().any(|&part| {
+            matches!(graph.node(part), Node::Call(Function::Sqrt, a) if numbers.estimate(a, numbers.values) < -1e-12)
+        })
+    }
+
     fn quantity(&self, formula: Expr) -> Quantity {
         Quantity { formula: Some(formula), value: self.numbers.number(formula, self.numbers.values) }
     }
@@ -234,6 +251,7 @@ impl Spectrum<'_, '_> {
                     .quantity(square)
                     .value
                     .map_or_else(|| algebra.sign(square, &[]) == Some(-1), |value| value < 0.0),
+                flutters: order.is_nan() && self.is_known && self.is_complex(square),
                 frequency,
                 order,
             });

@@ -146,7 +146,8 @@ impl Algebra<'_> {
         let within = [graph.expr(1 - value), graph.expr(1 + value)];
         let is_extreme = inverse != Function::Atan && within.iter().any(|&gap| self.tidy(gap) == Expr::ZERO);
         let (other, within) = match inverse {
-            Function::Acos => (graph.neg(arc), within.to_vec()),
+            Function::Acos if self.sign(value, &[]).is_some() => (graph.neg(arc), within.to_vec()),
+            Function::Acos => (graph.neg(arc), vec![graph.expr(within[0] * within[1])]),
             Function::Asin => (graph.expr(Expr::PI - arc), vec![graph.expr(1 - value * value)]),
             _ => (graph.expr(arc + Expr::PI), Vec::new()),
         };

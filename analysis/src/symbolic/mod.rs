@@ -22,6 +22,9 @@ const CALLS_IN_A_FAILURE: usize = 2000;
 
 const MOST_NODES: usize = 120;
 
+/// A product, as its kernels with their exponents.
+type Powers = Vec<(Expr, i32)>;
+
 pub struct Algebra<'g> {
     pub graph: &'g Graph,
     /// The parameters' values, which show what is zero by coincidence.
@@ -107,7 +110,7 @@ impl<'g> Algebra<'g> {
     }
 
     /// `polynomial` as a sum of multiples of products of those of its kernels that mention `x`.
-    fn collect(&self, polynomial: Expr, x: &[Symbol]) -> Option<Vec<(Vec<(Expr, i32)>, Expr)>> {
+    fn collect(&self, polynomial: Expr, x: &[Symbol]) -> Option<Vec<(Powers, Expr)>> {
         let (graph, mut groups) = (self.graph, Vec::<(Vec<_>, Expr)>::new());
         for mut term in self.terms(polynomial)? {
             let own: Vec<_> = term.powers.extract_if(.., |power| graph.mentions(power.0, x)).collect();

@@ -22,8 +22,16 @@ impl Algebra<'_> {
         // One of few factors may settle a factor of another.
         let mut open = open.by_ref().collect::<Option<Vec<_>>>()?;
         open.sort_by_key(|entry| entry.0);
+        let given = facts.len();
         for (_, expr) in open {
-            let (sign, factors) = self.unsettled(expr, facts)?;
+            let (mut sign, mut factors) = self.unsettled(expr, facts)?;
+            // A fact may give the sign of a product, and not that of its factors.
+            for (own, parts) in facts.iter().filter_map(|&fact| self.unsettled(fact, &[])) {
+                if parts.len() > 1 && parts.iter().all(|part| factors.contains(part)) {
+                    factors.retain(|factor| !parts.contains(factor));
+                    sign *= own;
+                }
+            }
             let product = graph.expr(graph.integer(sign) * graph.product(factors.iter().copied()));
             match factors[..] {
                 [] if sign > 0 || sign == 0 && relation != Relation::Greater => continue,
@@ -33,6 +41,12 @@ impl Algebra<'_> {
             }
             facts.push(product);
         }
+        // A later requirement may imply an earlier one.
+        let mut is_needed = (given..facts.len()).map(|i| {
+            let others = [&facts[..given], &facts[i + 1..]].concat();
+            i + 1 == facts.len() || self.sign(facts[i], &others) != Some(1)
+        });
+        requirements.retain(|_| is_needed.next() == Some(true));
         Some(Condition::All(requirements))
     }
 
@@ -74,9 +88,10 @@ impl Algebra<'_> {
         let factors = self.factor(self.tidy(expr))?;
         let (mut sign, mut rest) = (sign_of(&factors.number), Vec::new());
         for &(factor, _) in factors.powers.iter().filter(|power| power.1 % 2 != 0) {
-            let (own, others) = match self.factor_sign(factor, facts) {
+            let (own, others) = match self.factor_sign(factor, facts).or_else(|| self.sign_with_square(factor, facts)) {
                 Some(sign) => (sign, Vec::new()),
-                None => self.without_root(factor, facts).unwrap_or((1, vec![factor])),
+                None => (self.without_root(factor, facts).or_else(|| self.without_higher_root(factor, facts)))
+                    .unwrap_or((1, vec![factor])),
             };
             sign *= own;
             rest.extend(others);
@@ -89,18 +104,79 @@ impl Algebra<'_> {
         if graph.symbols_in(&[factor]).is_empty() {
             return Some(if self.is_zero_here(factor) { 0 } else { self.value(factor).signum() as i64 });
         }
-        let term_sign = |term: &Factors| {
-            let mut odd = term.powers.iter().filter(|power| power.1 % 2 != 0);
-            odd.try_fold(sign_of(&term.number), |sign, power| Some(sign * self.kernel_sign(power.0, facts)?))
+        self.common_sign(factor, facts).or_else(|| facts.iter().find_map(|&fact| self.sign_by(factor, fact, facts)))
+    }
+
+    fn term_sign(&self, term: &Factors, facts: &[Expr]) -> Option<i64> {
+        let mut odd = term.powers.iter().filter(|power| power.1 % 2 != 0);
+        odd.try_fold(sign_of(&term.number), |sign, power| Some(sign * self.kernel_sign(power.0, facts)?))
+    }
+
+    /// The sign that all the terms of `sum` have.
+    fn common_sign(&self, sum: Expr, facts: &[Expr]) -> Option<i64> {
+        let signs = self.terms(sum)?.iter().map(|term| self.term_sign(term, facts)).collect::<Option<Vec<_>>>()?;
+        signs.iter().all(|&sign| sign == signs[0]).then(|| signs.first().copied().unwrap_or(0))
+    }
+
+    /// The sign of `factor`, if it is a multiple of `fact` plus terms of the multiple's sign.
+    fn sign_by(&self, factor: Expr, fact: Expr, facts: &[Expr]) -> Option<i64> {
+        let graph = self.graph;
+        let exceeds = |a: Expr, b: Expr| self.common_sign(graph.expr(a - b), facts).is_some_and(|rest| rest >= 0);
+        if let Some(sign) = [1, -1].into_iter().find(|&sign| exceeds(graph.expr(sign * factor), fact)) {
+            return Some(sign);
+        }
+        let (own, others) = (self.signed_terms(factor, facts)?, self.signed_terms(fact, facts)?);
+        let cancelling = |own: &[(i64, Expr)]| {
+            let sum = graph.sum(own.iter().map(|&(sign, size)| graph.expr(sign * size)));
+            let mut pairs = own.iter().flat_map(|one| others.iter().map(move |other| (one, other)));
+            pairs.find_map(|(one, other)| {
+                let sign = one.0 * other.0;
+                exceeds(graph.expr(sign * other.1 * sum), graph.expr(one.1 * fact)).then_some(sign)
+            })
         };
-        let common = |sum: Expr| {
-            let signs = self.terms(sum)?.iter().map(term_sign).collect::<Option<Vec<_>>>()?;
-            signs.iter().all(|&sign| sign == signs[0]).then(|| signs.first().copied().unwrap_or(0))
+        // a − b has the sign of a² − b².
+        let squares: Vec<_> = own.iter().map(|&(sign, size)| (sign, graph.powi(size, 2))).collect();
+        cancelling(&own).or_else(|| cancelling(&squares).filter(|_| own.len() == 2))
+    }
+
+    /// The sign and the size of each term of a short sum.
+    fn signed_terms(&self, sum: Expr, facts: &[Expr]) -> Option<Vec<(i64, Expr)>> {
+        let signed = |term: &Factors| {
+            self.term_sign(term, facts).map(|sign| (sign, self.graph.expr(sign * term.to_expr(self.graph))))
         };
-        let by_fact = |&fact: &Expr| {
-            [1, -1].into_iter().find(|&sign| common(graph.expr(sign * factor - fact)).is_some_and(|rest| rest >= 0))
+        self.terms(sum).filter(|terms| terms.len() <= 3)?.iter().map(signed).collect()
+    }
+
+    /// The sign of a square plus terms of one sign, as the discriminant of two coupled oscillators is.
+    fn sign_with_square(&self, factor: Expr, facts: &[Expr]) -> Option<i64> {
+        let graph = self.graph;
+        let terms = self.terms(factor).filter(|terms| (4..=12).contains(&terms.len()))?;
+        graph.symbols_in(&[factor]).into_iter().find_map(|coupling| {
+            let (with, without): (Vec<_>, Vec<_>) =
+                terms.iter().map(|term| term.to_expr(graph)).partition(|&term| graph.mentions(term, &[coupling]));
+            let sign = (without.len() >= 3).then(|| self.common_sign(graph.sum(with), facts))??;
+            (self.term_sign(&self.factor(graph.sum(without))?, facts)? == sign).then_some(sign)
+        })
+    }
+
+    /// With a and b positive, a − b has the sign of aⁿ − bⁿ, in which an nth root is gone.
+    fn without_higher_root(&self, factor: Expr, facts: &[Expr]) -> Option<(i64, Vec<Expr>)> {
+        let (graph, terms) = (self.graph, self.terms(factor).filter(|terms| terms.len() == 2)?);
+        let (root, base, exponent) = terms.iter().flat_map(|term| &term.powers).find_map(|power| {
+            let Node::Pow(base, exponent) = graph.node(power.0) else { return None };
+            Some((power.0, base, graph.as_number(exponent).filter(|exponent| !exponent.is_int())?))
+        })?;
+        let degree = i32::try_from(exponent.denominator()).ok().filter(|&degree| degree <= 12)?;
+        let whole = graph.powi(base, i32::try_from(exponent.numerator()).ok()?);
+        let raised = |term: &Factors| {
+            let (sign, mut rest) = (self.term_sign(term, facts)?, term.clone());
+            let count: i32 = rest.powers.extract_if(.., |power| power.0 == root).map(|power| power.1).sum();
+            Some(
+                graph
+                    .expr(sign * graph.powi(graph.expr(sign * rest.to_expr(graph)), degree) * graph.powi(whole, count)),
+            )
         };
-        common(factor).or_else(|| facts.iter().find_map(by_fact))
+        self.unsettled(graph.sum(terms.iter().map(raised).collect::<Option<Vec<_>>>()?), facts)
     }
 
     fn kernel_sign(&self, kernel: Expr, facts: &[Expr]) -> Option<i64> {
@@ -145,6 +221,11 @@ impl Algebra<'_> {
             (Some(of_a), Some(_)) => Some((of_a * sign, rest)),
             // The larger part decides.
             _ if rest.is_empty() => Some((if sign > 0 { of_a? } else { of_b? }, rest)),
+            // The sign of a matters only where it is the larger.
+            (None, Some(of_b)) if rest.len() == 1 => {
+                let of_a = self.sign(a, &[facts, &[graph.expr(sign * rest[0])]].concat())?;
+                Some(if of_a == of_b { (of_a, Vec::new()) } else { (of_a * sign, rest) })
+            }
             _ => None,
         }
     }

@@ -18,6 +18,8 @@ pub struct Branch {
     pub coincidences: Vec<Expr>,
     /// Parameters as those make them.
     pub special: Vec<(Symbol, Expr)>,
+    /// Whether an equation jumps across zero here, as the force does at the bottom of a groove, and so need not vanish.
+    pub is_at_jump: bool,
 }
 
 pub struct Solver<'a, 'g> {
@@ -61,6 +63,8 @@ impl<'a, 'g> Solver<'a, 'g> {
             return sides;
         }
         let mut factored: Vec<_> = branch.open.iter().filter_map(|&equation| self.factors(equation)).collect();
+        let mut seen = std::collections::HashSet::new();
+        factored.retain(|factors| seen.insert(factors.clone()));
         factored.sort_by_key(|factors| (factors.len(), self.unknowns_in(factors).len()));
         let with = |index: usize, equations: &[Expr]| {
             let others = factored.iter().enumerate().filter(|other| other.0 != index);
@@ -68,7 +72,7 @@ impl<'a, 'g> Solver<'a, 'g> {
                 others.map(|(_, factors)| graph.product(factors.iter().copied())).chain(equations.iter().copied());
             Branch { open: open.collect(), ..branch.clone() }
         };
-        let singles = || factored.iter().enumerate().filter_map(|(i, all)| (all.len() == 1).then(|| (i, all[0])));
+        let singles = || factored.iter().enumerate().filter(|(_, all)| all.len() == 1).map(|(i, all)| (i, all[0]));
         if factored.first().is_some_and(Vec::is_empty) {
             return Vec::new();
         }
@@ -184,6 +188,16 @@ impl<'a, 'g> Solver<'a, 'g> {
             ..branch.clone()
         };
         let mut sides = [side(at), side(above), side(below)];
+        let changed: Vec<_> = (0..branch.open.len()).filter(|&i| sides[1].open[i] != branch.open[i]).collect();
+        if let ([index], Node::Call(Function::Sign, _)) = (&changed[..], graph.node(switch))
+            && self.unknowns_in(&[branch.open[*index]]).len() == 1
+            && !graph.mentions(branch.open[*index], &[self.time])
+        {
+            let [above, below] = [1, 2].map(|side| sides[side].open[*index]);
+            sides[0].open.remove(*index);
+            sides[0].positive.push(graph.expr(-above * below));
+            sides[0].is_at_jump = true;
+        }
         sides[0].open.push(operand);
         sides[1].positive.push(operand);
         sides[2].positive.push(graph.neg(operand));

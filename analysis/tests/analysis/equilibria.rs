@@ -35,7 +35,8 @@ fn holds(model: &Equations, condition: &Option<Condition>, values: &Values) -> b
 
 #[test]
 fn closed_forms_are_the_textbook_ones() {
-    let problems: [(&str, &str, &[(&str, Option<bool>)]); 8] = [
+    type Expected = &'static [(&'static str, Option<bool>)];
+    let problems: [(&str, &str, Expected); 8] = [
         (
             "['a', 'b']",
             "-a*x^2/2 + b*x^4/4",
@@ -71,6 +72,10 @@ fn the_conditions_hold_just_where_a_scan_finds_a_stable_point() {
         "a*x^6 - b*x^4 + c*x^2",
         "a*(sqrt(x^2 + b^2) - c)^2",
         "a*max(x - b, 0)^2 + c*(x - 1)^2",
+        "a*x^2 - b*abs(x) + c*x",
+        "a*abs(x - b) - c*x",
+        "a*sin(x) - b*sin(2*x)",
+        "(a - b)*sin(x)^2 + c*cos(x)",
     ];
     let mut random = fastrand::Rng::with_seed(3);
     for potential in potentials {
@@ -170,4 +175,60 @@ fn a_hoop_that_turns_slowly_has_its_tilted_points_only_elsewhere() {
     let found = all(&one_freedom("{ a = 2, b = 0.5 }", "-a*cos(x) - b*sin(x)^2"));
     assert_close(&values(&found), &[0.0, PI], 1e-15);
     assert_eq!((verdicts(&found), found.elsewhere.len()), (vec![Some(true), Some(false)], 2));
+}
+
+fn two_freedoms(parameters: &str, kinetic: &str, potential: &str) -> Equilibria {
+    all(&parse(&format!(
+        "parameters = {parameters}\ncoordinates = {{ x = 1, y = 0.5 }}
+        energy = {{ kinetic = \"{kinetic}\", potential = '{potential}' }}"
+    )))
+}
+
+#[test]
+fn hills_problem_has_a_point_on_either_side_of_the_planet() {
+    let found = two_freedoms("{ mu = 3 }", "((x' - y)^2 + (y' + x)^2)/2", "-mu/sqrt(x^2 + y^2) - x^2 + y^2/2");
+    assert_close(&values(&found), &[-1.0, 1.0], 1e-14);
+}
+
+#[test]
+fn there_is_no_equilibrium_where_the_potential_has_no_value() {
+    assert_close(&values(&all(&one_freedom("{ k = 4 }", "x^2/2 - k*log(x)"))), &[2.0], 1e-14);
+    assert!(all(&one_freedom("{ k = 4 }", "-k/abs(x)")).equilibria.is_empty());
+}
+
+/// x'' = (k − B²) x, once y' = −B x is put in.
+#[test]
+fn a_magnetic_field_holds_a_charge_on_a_ridge() {
+    for (field, stable) in [(1.1, true), (0.9, false)] {
+        let found = two_freedoms(&format!("{{ k = 1, B = {field} }}"), "(x'^2 + y'^2)/2 + B*x*y'", "-k*x^2/2");
+        assert_eq!(verdicts(&found), [Some(stable)]);
+    }
+}
+
+#[test]
+fn a_ring_of_equilibria_is_a_valley_or_a_ridge() {
+    for (a, stable) in [(1, true), (-1, false)] {
+        let found = two_freedoms(&format!("{{ a = {a} }}"), "(x'^2 + y'^2)/2", "a*(x^2 + y^2 - 1)^2");
+        let ring = found.equilibria.iter().find(|rest| !rest.implicit.is_empty()).unwrap();
+        assert_eq!((ring.implicit.len(), ring.stable), (1, Some(stable)));
+    }
+}
+
+#[test]
+fn points_that_meet_at_the_models_values_are_still_listed() {
+    let found = all(&one_freedom("{ a = 2, b = 1 }", "-a*cos(x) - b*sin(x)^2"));
+    assert_eq!((verdicts(&found), found.elsewhere.len()), (vec![Some(true), Some(false)], 2));
+}
+
+#[test]
+fn no_condition_is_idle() {
+    let count = |condition: &Option<Condition>| match condition {
+        Some(Condition::All(all)) => all.len(),
+        _ => usize::MAX,
+    };
+    let rod = all(&one_freedom("['a', 'b']", "a*sin(x) - b*sin(2*x)"));
+    assert_eq!(rod.equilibria.iter().map(|rest| count(&rest.exists_if)).collect::<Vec<_>>(), [0, 1, 1, 0]);
+    let trap = two_freedoms("['B', 'w']", "(x'^2 + y'^2)/2 + B*(x*y' - y*x')/2", "-w^2*(x^2 + y^2)/4");
+    let saddle = two_freedoms("['a', 'b', 'W']", "((x' - W*y)^2 + (y' + W*x)^2)/2", "a*x^2 + b*y^2");
+    assert_eq!([trap, saddle].map(|found| count(&found.equilibria[0].stable_if)), [1, 1]);
 }

@@ -126,3 +126,16 @@ fn a_time_step_is_that_of_the_exact_motion() {
     assert_close(&[linear.a, linear.b].concat().concat(), &[c, s / 2.0, -2.0 * s, c, (1.0 - c) / 4.0, s / 2.0], 1e-14);
     assert_close(&linear.eigenvalues.concat(), &[c, -s, c, s], 1e-14);
 }
+
+/// With K = [[1, −P], [P, 2]], the squares are (3 ± √(1 − 4 P²))/2.
+#[test]
+fn a_circulatory_force_brings_flutter() {
+    for (load, flutters) in [(0.49, false), (0.51, true)] {
+        let model = parse(&format!(
+            "parameters = {{ P = {load} }}\ncoordinates = ['x', 'y']\ngeneralized_forces = {{ x = 'P*y', y = '-P*x' }}
+            energy = {{ kinetic = \"(x'^2 + y'^2)/2\", potential = 'x^2/2 + y^2' }}"
+        ));
+        let modes = about_rest(&model, &[]).oscillations.unwrap().modes;
+        assert_eq!(modes.iter().map(|mode| mode.flutters).collect::<Vec<_>>(), [flutters; 2]);
+    }
+}

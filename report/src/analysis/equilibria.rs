@@ -129,12 +129,23 @@ fn is_special(rest: &Rest) -> bool {
     matches!(&rest.exists_if, Some(Condition::All(all)) if all.iter().any(|one| one.relation == Relation::Equal))
 }
 
+/// Whether it is a curve or a surface of equilibria, which an equation describes.
+fn is_family(model: &Equations, rest: &Rest) -> bool {
+    rest.implicit
+        .iter()
+        .flat_map(|&(left, right)| [left, right])
+        .any(|side| model.graph().mentions(side, &rest.undetermined))
+}
+
 fn place(document: &mut Typesetter, model: &Equations, rest: &Rest) {
     let graph = model.graph();
     if !rest.implicit.is_empty() {
         let sides: Vec<_> = rest.implicit.iter().flat_map(|&(left, right)| [left, right]).collect();
         if document.length(&sides) <= MOST_SYMBOLS {
-            document.prose("No closed form is known for the equilibrium condition that is left:");
+            document.prose(match is_family(model, rest) {
+                true => "There is a whole family, on which this equilibrium condition holds:",
+                false => "No closed form is known for the equilibrium condition that is left:",
+            });
             rest.implicit.iter().for_each(|&(left, right)| document.equation(left, right));
         } else {
             document.prose("No closed form is known.");
@@ -146,7 +157,7 @@ fn place(document: &mut Typesetter, model: &Equations, rest: &Rest) {
     for (&x, entry) in &rest.entries {
         entry.formula.into_iter().for_each(|formula| document.result(graph.symbol(x), formula));
     }
-    if !rest.undetermined.is_empty() {
+    if !rest.undetermined.is_empty() && !is_family(model, rest) {
         document.sentence("Any value of {} will do.", &[symbols(model, rest.undetermined.iter().copied())]);
     }
     if let Some(Condition::All(all)) = rest.exists_if.as_ref().filter(|condition| condition.verdict().is_none()) {
@@ -170,10 +181,17 @@ fn stability(document: &mut Typesetter, model: &Equations, rest: &Rest, effectiv
         document.sentence(&template, &[symbols(model, model.positions()), Filling::Formula(curvature)]);
     }
     let order = if rest.to_first_order { " to first order" } else { "" };
-    let others = if rest.undetermined.is_empty() { "It is" } else { "In the other coordinates it is" };
+    let is_family = is_family(model, rest);
+    let others = match rest.undetermined.is_empty() {
+        true => "It is",
+        false if is_family => "Across the family it is",
+        false => "In the other coordinates it is",
+    };
     let word = |stable: bool| if stable { format!("stable{order}") } else { "unstable".into() };
     match (&rest.stable_if, rest.stable) {
-        _ if model.positions().iter().all(|q| rest.undetermined.contains(q)) => document.prose("It is neutral."),
+        _ if !is_family && model.positions().iter().all(|q| rest.undetermined.contains(q)) => {
+            document.prose("It is neutral.")
+        }
         (Some(Condition::All(all)), here) if !all.is_empty() => {
             let here = here.map(|stable| format!(" At the model's values it is {}.", word(stable))).unwrap_or_default();
             requirements(document, &format!("{others} {} if {{}}.{here}", word(true)), all);

@@ -93,6 +93,11 @@ pub(super) fn modes(document: &mut Typesetter, linear: &LinearFormulas, found: &
         document
             .prose("Where the square is negative, the motion grows and does not oscillate, so the state is unstable.");
     }
+    if found.modes.iter().any(|mode| mode.flutters) {
+        document.prose(
+            "At the model's values two of these are complex, so an oscillation grows and the state is unstable.",
+        );
+    }
     if !linear.steps {
         return;
     }

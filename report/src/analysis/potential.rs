@@ -20,7 +20,7 @@ fn heights(section: &Section) -> (f64, f64) {
     all.sort_by(f64::total_cmp);
     let inner = [all.len() / 5, 4 * all.len() / 5].into_iter().filter_map(|index| all.get(index).copied());
     let (low, high) = bounds(inner.chain(section.marks.iter().map(|mark| mark.0[1])));
-    let (least, most) = bounds(all.into_iter());
+    let (least, most) = bounds(all);
     (least.max(low - 1.5 * (high - low)), most.min(high + 1.5 * (high - low)))
 }
 

@@ -67,7 +67,7 @@ pub struct Rest {
     pub stable_if: Option<Condition>,
     /// Whether that comes from the linear equations alone, and not from a minimum of the potential.
     pub to_first_order: bool,
-    /// With one coordinate, the potential's second derivative there.
+    /// With one coordinate, the potential's second derivative there. It may be in that coordinate, if its value is long.
     pub curvature: Option<Expr>,
     /// The state, with stand-ins for what has no value.
     pub(crate) state: Values,
@@ -167,8 +167,15 @@ impl Balance<'_> {
     fn describe(&self, place: Place) -> Rest {
         let (numbers, algebra, graph) = (self.numbers, self.algebra, self.algebra.graph);
         let (exists_if, mut facts) = self.existence(&place.branch);
-        let stability = self.stability(&place, &mut facts);
         let implicit = self.implicit_unknowns(&place.branch);
+        let is_radius = |&&q: &&Symbol| {
+            !self.momenta.is_empty()
+                && numbers.values[q] >= 0.0
+                && place.state[q] > 0.0
+                && self.is_barrier(q, &place.state, 1.0)
+        };
+        facts.extend(implicit.iter().filter(is_radius).map(|&q| graph.symbol(q)));
+        let stability = self.stability(&place, &mut facts);
         let entry = |expr: Expr| {
             let formula = place.put(graph, expr);
             let is_known = numbers.are_known(&[formula]) && (place.is_known || !graph.mentions(formula, &implicit));

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use qddot_algebra::{Expr, Graph, Symbol, Tape, Values};
+use qddot_algebra::{Expr, Function, Graph, Node, Symbol, Tape, Values};
 
 use super::balance::Balance;
 use crate::symbolic::{Branch, Condition, Solver, vanishes_at};
@@ -59,10 +59,16 @@ impl Balance<'_> {
             )
         });
         let mut distinct: Vec<Place> = Vec::new();
-        for place in places {
-            if !distinct.iter().any(|earlier| self.includes(earlier, &place)) && self.is_regular(&place) {
-                distinct.push(place);
-            }
+        let mut add = |place: &Place| {
+            let is_new = !distinct.iter().any(|earlier| self.includes(earlier, place)) && self.is_regular(place);
+            distinct.extend(is_new.then(|| place.clone()));
+            is_new
+        };
+        places.retain(|place| !add(place));
+        // Solutions that meet at the model's values, at a bifurcation, are apart at others.
+        for mut place in places.into_iter().filter_map(|place| self.at_other_values(place)) {
+            self.wrap(&mut place, &origin);
+            add(&place);
         }
         let key = |place: &Place| {
             place.state.of(&self.unknowns).into_iter().map(|x| (x * 1e9).round() + 0.0).collect::<Vec<_>>()
@@ -71,6 +77,17 @@ impl Balance<'_> {
             key(a).iter().zip(key(b)).fold(Ordering::Equal, |order, (a, b)| order.then(a.total_cmp(&b)))
         });
         (distinct, !is_whole)
+    }
+
+    /// `place` at other values of the parameters, if it moves with them.
+    fn at_other_values(&self, place: Place) -> Option<Place> {
+        let (graph, branch) = (self.algebra.graph, &place.branch);
+        let mut parameters = graph.symbols_in(&branch.solved.iter().map(|solved| solved.1).collect::<Vec<_>>());
+        parameters.retain(|symbol| !self.unknowns.contains(symbol));
+        (place.is_known && branch.open.is_empty() && branch.coincidences.is_empty() && !parameters.is_empty())
+            .then_some(())?;
+        let state = self.draws(&parameters).take(40).find_map(|draw| self.resting(branch, &draw))?;
+        Some(Place { state, is_here: false, is_known: false, ..place })
     }
 
     /// The values with others for `symbols`, of the same signs and ever further off.
@@ -97,7 +114,7 @@ impl Balance<'_> {
             state[symbol] = numbers.estimate(formula, &state);
         }
         let is_zero = |&expr: &Expr| vanishes_at(graph, numbers.lawful(&[expr])[0], &state);
-        let holds = |expr: &Expr| numbers.estimate(*expr, &state) >= 0.0 || is_zero(expr);
+        let holds = |expr: &Expr| (0.0..f64::INFINITY).contains(&numbers.estimate(*expr, &state)) || is_zero(expr);
         (branch.coincidences.iter().all(is_zero) && branch.positive.iter().all(holds)).then_some(())?;
         for &(x, formula) in &branch.solved {
             state[x] = Some(numbers.estimate(formula, &state)).filter(|value| value.is_finite())?;
@@ -105,11 +122,23 @@ impl Balance<'_> {
         Some(state)
     }
 
+    /// `values` with the solved unknowns, if that is an equilibrium. There is none where the potential has no value.
+    fn resting(&self, branch: &Branch, values: &Values) -> Option<Values> {
+        let (numbers, graph, state) = (self.numbers, self.algebra.graph, self.at(branch, values)?);
+        let is_undefined = |&part: &Expr| {
+            matches!(graph.node(part), Node::Call(Function::Log, a)
+                if graph.mentions(a, &self.unknowns) && numbers.estimate(a, &state) < 0.0)
+        };
+        let potential = Tape::new(graph, &numbers.lawful(&[numbers.model.potential]));
+        (!potential.exprs().iter().any(is_undefined) && self.is_at_rest(branch, &state)).then_some(state)
+    }
+
     /// Whether `state` is at rest at any time. At a pole, a root of the numerators is not.
-    fn is_at_rest(&self, state: &Values) -> bool {
+    fn is_at_rest(&self, branch: &Branch, state: &Values) -> bool {
         let (numbers, graph, mut later) = (self.numbers, self.algebra.graph, state.clone());
         later[numbers.model.time] += 0.731;
-        let equations = numbers.lawful(&self.start.open);
+        let mut equations = numbers.lawful(&self.start.open);
+        equations.retain(|&equation| !branch.is_at_jump || self.jumps(&[equation], state).is_empty());
         let (tape, mut beside) = (Tape::new(graph, &equations), later.clone());
         self.unknowns
             .iter()
@@ -147,7 +176,7 @@ impl Balance<'_> {
             is_here: is_here && is_usual,
             state,
         };
-        let legal = |values: &Values| self.at(&branch, values).filter(|state| self.is_at_rest(state));
+        let legal = |values: &Values| self.resting(&branch, values);
         if !implicit.is_empty() {
             let mut start = common.clone();
             self.unknowns.iter().filter(|&&x| common[x].is_nan()).for_each(|&x| start[x] = 0.0);
@@ -227,6 +256,29 @@ impl Balance<'_> {
         self.at(&family.branch, &values).is_some_and(same)
     }
 
+    /// Whether the potential is infinite wherever `q` comes to zero from `side`. A pole at one point can be passed by.
+    pub fn is_barrier(&self, q: Symbol, state: &Values, side: f64) -> bool {
+        let (model, mut beside) = (self.numbers.model, state.clone());
+        model.positions().into_iter().zip(1..).for_each(|(x, i)| beside[x] += 0.037 / f64::from(i));
+        let mut at = |share: f64| {
+            beside[q] = share * side * state[q].abs();
+            self.numbers.estimate(model.potential, &beside).abs()
+        };
+        !at(0.0).is_finite() && at(1e-9) > 2.0 * at(1e-3)
+    }
+
+    /// Each `sign` in `exprs` that switches at `state`, with its operand.
+    pub fn jumps(&self, exprs: &[Expr], state: &Values) -> Vec<(Expr, Expr)> {
+        let graph = self.algebra.graph;
+        let jump = |&expr: &Expr| match graph.node(expr) {
+            Node::Call(Function::Sign, a) if graph.mentions(a, &self.unknowns) => {
+                vanishes_at(graph, self.numbers.lawful(&[a])[0], state).then_some((expr, a))
+            }
+            _ => None,
+        };
+        Tape::new(graph, exprs).exprs().iter().filter_map(jump).collect()
+    }
+
     /// Leaves out each solution that is the image of another beyond a pole at zero, as −r is that of r. In a
     /// steady motion such a pole is the centrifugal barrier, and all that is beyond it is left out.
     pub fn without_mirror_images(&self, mut places: Vec<Place>) -> (Vec<Place>, Vec<Symbol>) {
@@ -241,10 +293,9 @@ impl Balance<'_> {
                     Tape::new(graph, &[potential]).values(&state)[0]
                 };
                 let x = place.state[q];
-                let is_pole = !at(0.0).is_finite() && at(1e-9 * x).abs() > 2.0 * at(1e-3 * x).abs();
                 let stands_for_both = !place.is_known && !place.branch.open.is_empty();
                 x * side < 0.0
-                    && is_pole
+                    && self.is_barrier(q, &place.state, side)
                     && !stands_for_both
                     && (!self.momenta.is_empty() || [x, 0.7 * x].iter().all(|&x| are_near(at(x), at(-x))))
             };

@@ -83,6 +83,9 @@ impl Balance<'_> {
 
     pub fn stability(&self, place: &Place, facts: &mut Vec<Expr>) -> Stability {
         let (model, algebra, graph) = (self.numbers.model, self.algebra, self.algebra.graph);
+        if let Some(stability) = self.at_jump(place, facts) {
+            return stability;
+        }
         let freedoms = self.freedoms(place);
         let [stiffness, damping] = [model.positions(), model.rates()].map(|by| self.projected(place, &freedoms, &by));
         let size = freedoms.len();
@@ -90,10 +93,24 @@ impl Balance<'_> {
             return Stability::default();
         }
         let part = |matrix: &Matrix, sign: i64| -> Matrix {
+            let size = matrix.len();
             (0..size).map(|i| (0..size).map(|j| graph.expr(matrix[i][j] + sign * matrix[j][i])).collect()).collect()
         };
         let is_symmetric = |matrix: &Matrix| graph.all_vanish(&part(matrix, -1).concat());
         let is_known = place.is_known && self.numbers.are_known(&[stiffness.concat(), damping.concat()].concat());
+        // A gyroscopic force couples the others to a coordinate that is free, so that one cannot be held.
+        let unheld = |by: &[Symbol]| {
+            let loose = Place { undetermined: Vec::new(), ..place.clone() };
+            self.projected(&loose, &self.freedoms(&loose), by)
+        };
+        let is_gyroscopic =
+            !is_symmetric(&damping) || !place.undetermined.is_empty() && !is_symmetric(&unheld(&model.rates()));
+        if self.implicit_unknowns(&place.branch).iter().any(|x| place.undetermined.contains(x)) {
+            let stiffness = unheld(&model.positions());
+            let is_judged = is_known && !is_gyroscopic && model.states.is_empty() && is_symmetric(&stiffness);
+            let here = is_judged.then(|| self.across_family(place, &stiffness)).flatten();
+            return Stability { here, ..Stability::default() };
+        }
         let is_plain = model.states.is_empty()
             && model.drives.is_empty()
             && model.constraints.iter().all(|constraint| constraint.on_positions.is_some())
@@ -104,11 +121,55 @@ impl Balance<'_> {
             && (0..size).all(|i| algebra.sign(damping[i][i], facts).is_some() || algebra.is_zero_here(damping[i][i]));
         if is_plain {
             let minimum = self.minimum(place, &stiffness, &mut facts.clone(), is_known);
-            if is_symmetric(&damping) || minimum.condition.as_ref().and_then(Condition::verdict) == Some(true) {
+            if !is_gyroscopic || minimum.condition.as_ref().and_then(Condition::verdict) == Some(true) {
                 return minimum;
             }
         }
         self.by_roots(place, facts, is_known).unwrap_or_default()
+    }
+
+    /// Whether a curve or a surface of equilibria lies in a valley of the potential.
+    fn across_family(&self, place: &Place, stiffness: &Matrix) -> Option<bool> {
+        let entries = Tape::new(self.algebra.graph, &self.numbers.lawful(&stiffness.concat())).evaluate(&place.state);
+        let matrix = DMatrix::from_row_slice(stiffness.len(), stiffness.len(), &entries.ok()?);
+        let least = Some(1e-7 * matrix.amax()).filter(|&least| least > 0.0)?;
+        let values = matrix.try_symmetric_eigen(1e-15, 10_000)?.eigenvalues;
+        let (falls, flat) = (values.min() < -least, values.iter().filter(|value| value.abs() <= least).count());
+        (falls || flat + place.branch.open.len() == place.undetermined.len()).then_some(!falls)
+    }
+
+    /// Where a force jumps, its slope says nothing. One coordinate is stable if it is pushed back from either side.
+    fn at_jump(&self, place: &Place, facts: &mut Vec<Expr>) -> Option<Stability> {
+        let (numbers, algebra, graph) = (self.numbers, self.algebra, self.algebra.graph);
+        let (forces, x) = (&self.start.open, self.unknowns[0]);
+        let jumps = Some(self.jumps(forces, &place.state)).filter(|jumps| !jumps.is_empty())?;
+        let [above, below] = [1, -1].map(|side| {
+            let value = |operand: Expr| {
+                graph.integer(if numbers.estimate(graph.derivative(operand, x), &place.state) < 0.0 {
+                    -side
+                } else {
+                    side
+                })
+            };
+            graph.rewrite(forces, |expr| jumps.iter().find(|jump| jump.0 == expr).map(|jump| value(jump.1)))
+        });
+        let there = |expr: Expr| algebra.tidy(place.put(graph, expr));
+        let is_zero = |expr: Expr| crate::symbolic::vanishes_at(graph, numbers.lawful(&[expr])[0], &place.state);
+        (!above.iter().zip(&below).all(|(&a, &b)| is_zero(there(graph.expr(a - b))))).then_some(())?;
+        let restoring = |force: Expr, side: i64| match there(force) {
+            Expr::ZERO => there(graph.derivative(force, x)),
+            limit => graph.expr(side * limit),
+        };
+        let sides = [restoring(above[0], 1), restoring(below[0], -1)];
+        if self.unknowns.len() > 1 || numbers.model.coordinates.is_empty() || sides.contains(&Expr::ZERO) {
+            return Some(Stability::default());
+        }
+        let condition = algebra.condition(&sides, Relation::Greater, facts);
+        let here = match place.is_known && numbers.are_known(&sides) {
+            true => Some(sides.iter().all(|&side| numbers.estimate(side, &place.state) > 0.0)),
+            false => condition.as_ref().and_then(Condition::verdict),
+        };
+        Some(Stability { condition, here, ..Stability::default() })
     }
 
     /// By Lagrange and Dirichlet, with Sylvester's test of the `stiffness`.
@@ -123,7 +184,7 @@ impl Balance<'_> {
         let minors: Option<Vec<_>> = (1..=stiffness.len()).map(minor).collect();
         let is_alone = self.engaged(place).len() == 1 && stiffness.len() == 1 && model.stops.is_empty();
         let curvature = is_alone.then(|| self.curvature(place, stiffness[0][0]));
-        let minors = curvature.map(|curvature| vec![curvature]).or(minors);
+        let minors = curvature.map(|curvature| vec![curvature[0]]).or(minors);
         let is_readable = is_diagonal || algebra.are_small(&stiffness.concat());
         let mut condition =
             minors.as_ref().filter(|_| is_readable).and_then(|all| algebra.condition(all, Relation::Greater, facts));
@@ -149,11 +210,12 @@ impl Balance<'_> {
             here = None;
         }
         let here = here.filter(|_| is_known).or(condition.as_ref().and_then(Condition::verdict).filter(|_| !is_known));
-        Stability { condition, here, to_first_order: false, curvature }
+        Stability { condition, here, to_first_order: false, curvature: curvature.map(|curvature| curvature[1]) }
     }
 
     /// `stiffness` again, by way of the condition for rest if that makes it shorter: U'' + 3 U'/r for an orbit.
-    fn curvature(&self, place: &Place, stiffness: Expr) -> Expr {
+    /// The second form is the one to read, which keeps the coordinate if its value would make it long.
+    fn curvature(&self, place: &Place, stiffness: Expr) -> [Expr; 2] {
         let (numbers, algebra, graph) = (self.numbers, self.algebra, self.algebra.graph);
         let (x, plain) = (self.unknowns[0], algebra.shortest(stiffness));
         let (slope, value) = (graph.derivative(self.start.open[0], x), numbers.estimate(stiffness, &place.state));
@@ -164,16 +226,20 @@ impl Balance<'_> {
         let factors =
             algebra.factor(algebra.tidy(self.start.open[0])).map(|factors| factors.powers).unwrap_or_default();
         let zero = place.branch.open.first().copied().or_else(|| factors.iter().map(|power| power.0).find(is_root));
-        let Some(zero) = zero.filter(|_| algebra.are_small(&[slope])) else { return plain };
+        let Some(zero) = zero.filter(|_| algebra.are_small(&[slope])) else { return [plain; 2] };
         let is_placed = is_root(&zero);
         let agrees =
             |form: Expr| !is_placed || (numbers.estimate(form, &place.state) - value).abs() <= 1e-7 * value.abs();
         let momenta: Vec<_> = self.momenta.iter().map(|momentum| momentum.constant).collect();
-        let Some(mut factors) = algebra.factor(algebra.given(slope, zero, &momenta, agrees)) else { return plain };
+        let Some(mut factors) = algebra.factor(algebra.given(slope, zero, &momenta, agrees)) else { return [plain; 2] };
+        let in_coordinate = factors.to_expr(graph);
         factors.powers.iter_mut().for_each(|power| power.0 = algebra.shortest(place.put(graph, power.0)));
         let other = factors.to_expr(graph);
         let nodes = |expr: Expr| Tape::new(graph, &[expr]).steps().len();
-        if !place.branch.open.is_empty() || nodes(other) + 4 < nodes(plain) { other } else { plain }
+        let best = if !place.branch.open.is_empty() || nodes(other) + 4 < nodes(plain) { other } else { plain };
+        let is_long =
+            place.branch.open.is_empty() && algebra.size(best) > algebra.size(in_coordinate).saturating_add(10);
+        [best, if is_long { in_coordinate } else { best }]
     }
 
     /// By the characteristic polynomial of all the equations, with their constraints, laws and first-order states.

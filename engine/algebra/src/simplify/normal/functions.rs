@@ -293,6 +293,7 @@ impl Ring<'_> {
             }
             Atom::Root(inner) => Some((1, inner.len() == 1 && self.strict_sign(inner).is_some())),
             Atom::Magnitude(_) | Atom::Call(Function::Sqrt, _) => Some((1, false)),
+            Atom::Power(_, exponent) if exponent.as_number().is_some_and(|n| !n.is_int()) => Some((1, false)),
             _ => None,
         };
         if exponent % 2 == 0 { Some((1, known.is_some_and(|known| known.1))) } else { known }
