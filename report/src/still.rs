@@ -16,8 +16,20 @@ pub fn outline(shape: &Shape, frame: usize) -> Vec<Point> {
         let angles = (0..=corners).map(|corner| first + TAU * f64::from(corner) / f64::from(corners));
         angles.map(|angle| at(0) + reach * (angle.cos() * at(1) + angle.sin() * at(2))).collect()
     };
+    let ring = |center: Point, first: Point, second: Point, quarters: u32| {
+        let angles = (0..=12 * quarters).map(|corner| TAU * f64::from(corner) / 48.0);
+        angles.map(move |angle| center + angle.cos() * first + angle.sin() * second)
+    };
     match shape.kind {
         Kind::Disc | Kind::Wheel => around(48, 0.0, 1.0),
+        // Both rims, and four lines along the side. One stroke draws them, so it goes over some twice.
+        Kind::Cylinder => {
+            let (near, far, radii) = (at(0) - at(3), at(0) + at(3), [at(1), at(2), -at(1), -at(2)]);
+            let quarter = |i: usize| ring(far, radii[i], radii[(i + 1) % 4], 1).chain([near + radii[(i + 1) % 4]]);
+            ring(near, at(1), at(2), 4).chain((0..4).flat_map(quarter)).collect()
+        }
+        // Its three principal sections, each begun where the one before ends.
+        Kind::Ellipsoid => (1..=3).flat_map(|i| ring(at(0), at(i), at(i % 3 + 1), 5)).collect(),
         Kind::Block => around(4, TAU / 8.0, 2_f64.sqrt()),
         _ => shape.positions().iter().map(|track| track.0[frame]).collect(),
     }
@@ -63,4 +75,25 @@ pub fn panel(scene: &Scene) -> String {
         }
     }
     panel
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::Track;
+
+    #[test]
+    fn a_cylinder_and_an_ellipsoid_are_drawn_on_their_surfaces() {
+        let half_sizes = Point::new(1.0, 2.0, 3.0);
+        let tracks = [Point::zeros(), Point::x(), 2.0 * Point::y(), 3.0 * Point::z()].map(|point| Track(vec![point]));
+        for kind in [Kind::Cylinder, Kind::Ellipsoid] {
+            let line = outline(&Shape::new(kind, &tracks.each_ref(), None, 0.0), 0);
+            let scaled = || line.iter().map(|point| point.component_div(&half_sizes));
+            let radius = |point: Point| if kind == Kind::Cylinder { point.xy().norm() } else { point.norm() };
+            assert!(scaled().all(|point| (radius(point) - 1.0).abs() < 1e-12));
+            for axis in 0..3 {
+                assert!(scaled().any(|point| point[axis] > 0.999) && scaled().any(|point| point[axis] < -0.999));
+            }
+        }
+    }
 }

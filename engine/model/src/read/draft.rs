@@ -30,6 +30,8 @@ pub struct Draft {
     pub outputs: Vec<SymbolDraft>,
     pub bodies: Vec<BodyDraft>,
     pub points: Vec<PointDraft>,
+    /// The axes of each point that is turned in its body, as a robot's site may be, by its index.
+    pub point_axes: Vec<(usize, [Syntax; 3])>,
     pub loads: Vec<LoadDraft>,
     pub forces: Vec<(Name, Syntax)>,
     pub drives: Vec<(Name, Syntax)>,

@@ -2,7 +2,7 @@
 
 use super::builder::names::identifier;
 use super::builder::{Amendment, Options};
-use super::draft::{BodyDraft, Draft, Name, Slip};
+use super::draft::{BodyDraft, Draft, Name, Slip, VectorDraft};
 use super::entry::{Entry, Fields};
 use super::expression::{Kind, Syntax};
 use super::{mjcf, urdf, xacro, xml};
@@ -140,22 +140,50 @@ pub fn add_bodies(draft: &mut Draft, bodies: Vec<BodyDraft>) -> Result<(), Diagn
         let endings: &[_] = if { symbols }.any(|symbol| symbol.text == name) { &["_link", "_body"] } else { &[""] };
         let is_meant =
             |link: &&mut BodyDraft| link.name.text.strip_prefix(&name).is_some_and(|rest| endings.contains(&rest));
+        let has_joint =
+            draft.joints.iter().any(|joint| joint.body.place.span == body.name.place.span && joint.body.text == name);
+        let is_placed = body.parent.is_some() || body.origin.is_some() || body.rotation.is_some() || has_joint;
         let Some(link) = draft.bodies[..links].iter_mut().find(is_meant) else {
+            if links > 0 && !is_placed && is_inert(&body) {
+                let (typed, known) = (&body.name, draft.bodies[..links].iter().map(|link| link.name.text.as_str()));
+                let message = format!("the robot has no link `{}`, so this body stands still in the world", typed.text);
+                let warning = typed.place.error(message).suggest(&typed.text, known, "give it a `parent`");
+                draft.notes.push(warning.into_warning());
+            }
             draft.bodies.push(body);
             continue;
         };
-        let has_joint =
-            draft.joints.iter().any(|joint| joint.body.place.span == body.name.place.span && joint.body.text == name);
-        if body.parent.is_some() || body.origin.is_some() || body.rotation.is_some() || has_joint {
+        if is_placed {
             let error =
                 body.name.place.error(format!("`{}` is one of the robot's links, which places it", body.name.text));
             return Err(error.help("amend only its `mass`, `center` and `inertia`, or give a new body another name"));
+        }
+        // A link's own mass is a number, unless `parameters` lists the link.
+        if let Some(Kind::Name(parameter, _)) = link.mass.as_ref().map(|mass| &mass.kind)
+            && draft.parameters.iter().any(|declared| declared.name.text == *parameter)
+        {
+            let message =
+                format!("the mass data of `{}` are parameters, which this would leave unused", body.name.text);
+            return Err(body
+                .name
+                .place
+                .error(message)
+                .help(format!("give `{parameter}` and the others under [parameters]")));
         }
         link.mass = body.mass.or(link.mass.take());
         link.center = body.center.or(link.center.take());
         link.inertia = body.inertia.or(link.inertia.take());
     }
     Ok(())
+}
+
+/// Whether a body that nothing places has mass data, which then bear on nothing.
+fn is_inert(body: &BodyDraft) -> bool {
+    match &body.center {
+        Some(VectorDraft::Components(center, _)) => center.iter().all(|component| component.names().is_empty()),
+        Some(_) => false,
+        None => body.mass.is_some() || body.inertia.is_some(),
+    }
 }
 
 fn amendment(entry: &Entry) -> Result<(Name, Amendment), Diagnostic> {

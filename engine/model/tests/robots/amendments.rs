@@ -82,9 +82,24 @@ fn an_amendment_of_what_is_not_there_is_refused() {
         ("", "joints.swign.damping = 1", "did you mean `swing`"),
         ("parameters = ['tol']", "", "did you mean `tool`"),
         ("", "bodies.tool.origin = [1, 0]", "amend only"),
+        ("parameters = ['tool']", "bodies.tool.mass = 3", "give `tool_mass`"),
         ("", "joints.swing.armature = 1", "unknown key"),
     ] {
         arms(options, tables, &[]).into_iter().for_each(|arm| assert_fails(arm, &[words, "arm.toml"]));
     }
     assert_refused("m.toml", "coordinates = ['x']\njoints.x.damping = 1", &["has none"]);
+}
+
+#[test]
+fn a_misspelt_link_and_a_lock_in_degrees_get_warnings() {
+    for (lock, table, words) in [
+        ("1", "bodies.tol.mass = 3", Some("did you mean `tool`")),
+        ("-30", "", Some("outside its range of -1 to 2")),
+        ("-1", "bodies.load = { parent = 'tool', mass = 3 }", None),
+    ] {
+        let model = format!("urdf = {{ file = 'arm', lock = {{ swing = {lock} }} }}\n{table}");
+        let model = read(&[("arm.toml", &model), ("arm", URDF)], &[]).unwrap();
+        let notes: String = model.notes.iter().map(ToString::to_string).collect();
+        assert!(words.map_or(!notes.contains("warning"), |words| notes.contains(words)), "{notes}");
+    }
 }

@@ -10,7 +10,7 @@ use crate::{accelerations, assert_fails, coordinates, read};
 /// `benches/robots/against_mujoco.py --record` wrote each file's state, and MuJoCo's accelerations there.
 #[test]
 fn accelerations_are_those_of_mujoco() {
-    for name in ["frames", "drives", "loops", "meshes"] {
+    for name in ["frames", "drives", "loops", "meshes", "aligned", "kinds"] {
         let path = format!("{}/tests/robots/files/{name}", env!("CARGO_MANIFEST_DIR"));
         let record = std::fs::read_to_string(format!("{path}.txt")).unwrap();
         let (settings, expected): (Vec<_>, Vec<_>) = record.lines().partition(|line| line.contains('='));
@@ -49,7 +49,30 @@ fn every_part_gets_a_name() {
     let model = Model::parse("arm.xml", &text, &["arm=0.5", "u_arm=1", "u_arm_actuator=2", "u_x_1=3"]).unwrap();
     assert_eq!(coordinates(&model), ["arm", "tip_joint"]);
     assert_close(value(&model, "t_tendon"), 1.5);
+    assert_eq!(model.with_frame("frame", "arm").unwrap().equations().matrices[0].name, "arm_body_position");
+    assert_refused("arm.xml", &text.replace("<body name='tip'", "<body class='tip'"), &["`childclass`"]);
     assert_close(value(&model, "dot(pos(arm_site), world.x) + mass(arm_body)"), 2.0 * 0.5f64.sin() + 2.0);
+}
+
+#[test]
+fn a_site_has_its_own_axes() {
+    let text = robot("", &format!("{BALL}<site name='imu' xyaxes='3 4 0 -4 3 0'/>"));
+    let model = Model::parse("arm.xml", &text, &["arm=0.5"]).unwrap().with_frame("frame", "imu").unwrap().equations();
+    let axes = model.matrices.iter().find(|matrix| matrix.name == "imu_axes").unwrap();
+    let found = model.evaluate(&axes.rows.concat(), &model.initial_values().unwrap()).unwrap();
+    let (sine, cosine) = 0.5f64.sin_cos();
+    let rows = [[0.6 * cosine, -0.8 * cosine, sine], [0.8, 0.6, 0.0], [-0.6 * sine, 0.8 * sine, cosine]];
+    for (found, expected) in found.into_iter().zip(rows.concat()) {
+        assert!((found - expected).abs() < 1e-12, "{found} is not {expected}");
+    }
+}
+
+#[test]
+fn compensation_by_actuators_is_disabled_with_them() {
+    let text =
+        robot("<default><joint actuatorgravcomp='true'/></default><option><flag actuation='disable'/></option>", BALL);
+    let model = Model::parse("arm.xml", &text.replace("<body ", "<body gravcomp='1' "), &[]).unwrap();
+    assert_close(accelerations(&model)[0], 9.81 / 1.004);
 }
 
 #[test]

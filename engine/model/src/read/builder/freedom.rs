@@ -1,6 +1,8 @@
 //! Joints and tendons: their coordinates, and the rotors, dampers, springs, friction and stops that act along them.
 
-use super::formula::{call, constant, half_square, measured, named, power, real, suffixed, symbol};
+use nalgebra::{Isometry3, Quaternion, Vector4};
+
+use super::formula::{call, constant, half_square, measured, named, power, real, suffixed, sum, symbol};
 use super::{Builder, Part};
 use crate::read::draft::{FrictionDraft, JointDraft, JointKind, LinearVelocity, Name, StopDraft, SymbolDraft};
 use crate::read::expression::{Kind, Syntax};
@@ -15,6 +17,8 @@ pub struct Passive {
     pub stiffness: [f64; 3],
     /// The values between which the spring is slack.
     pub rest: [f64; 2],
+    /// Where a free joint's spring is slack.
+    pub rest_pose: Isometry3<f64>,
     pub friction: f64,
     pub range: Option<[f64; 2]>,
 }
@@ -69,26 +73,44 @@ impl Freedom {
         (square("qw"), square("qx") + square("qy") + square("qz"))
     }
 
-    /// How far its spring is stretched.
-    fn stretch(&self) -> Option<Syntax> {
+    /// How far its spring is stretched. A free joint has one spring for its distance, and one for its angle.
+    fn stretches(&self) -> Option<Vec<Syntax>> {
         let (value, place) = (named(&self.part.name), &self.part.name.place);
         let [shortest, longest] = self.passive.rest.map(|rest| constant(rest, place));
-        match self.kind {
-            None if self.passive.rest[0] == self.passive.rest[1] => Some(value - shortest),
-            None => Some(value.clone() - call("min", vec![call("max", vec![value, shortest]), longest])),
-            // The root has no derivative at zero, where the spring's force is simply none.
-            Some(JointKind::Ball) => {
-                let (cosine, sine) = self.half_angle();
-                let sides = [sine, cosine].map(|square| call("sqrt", vec![square + real(1e-30, place)]));
-                Some(Syntax::number(2, place) * call("atan2", sides.into()))
+        // The root has no derivative at zero, where the spring's force is simply none.
+        let root = |square| call("sqrt", vec![square + real(1e-30, place)]);
+        let angle = |(cosine, sine)| Syntax::number(2, place) * call("atan2", vec![root(sine), root(cosine)]);
+        Some(match self.kind {
+            None if self.passive.rest[0] == self.passive.rest[1] => vec![value - shortest],
+            None => vec![value.clone() - call("min", vec![call("max", vec![value, shortest]), longest])],
+            Some(JointKind::Ball) => vec![angle(self.half_angle())],
+            Some(JointKind::Free(_)) => {
+                let (rest, own) = (&self.passive.rest_pose, |ending: &str| named(&suffixed(&self.part.name, ending)));
+                let travel = |i: usize| power(own(["x", "y", "z"][i]) - constant(rest.translation.vector[i], place), 2);
+                // The quaternion's component along the one at rest, turned by 1, i, j or k.
+                let along = |i: usize| {
+                    let unit = rest.rotation.into_inner() * Quaternion::from(Vector4::ith(i, 1.0));
+                    let term = |(ending, &factor)| constant(factor, place) * own(ending);
+                    power(sum(["qx", "qy", "qz", "qw"].into_iter().zip(unit.coords.iter()).map(term), place), 2)
+                };
+                vec![root(sum((0..3).map(travel), place)), angle((along(3), sum((0..3).map(along), place)))]
             }
-            Some(_) => None,
-        }
+            Some(JointKind::Planar) => return None,
+        })
     }
 }
 
 fn is_zero(syntax: &Syntax) -> bool {
     matches!(&syntax.kind, Kind::Number(value) if value.is_zero())
+}
+
+/// Its value, if it is a number with or without a sign.
+fn number(syntax: &Syntax) -> Option<f64> {
+    match &syntax.kind {
+        Kind::Number(value) => Some(value.to_f64().value()),
+        Kind::Sum(terms) if let [(true, term)] = &terms[..] => number(term).map(|value| -value),
+        _ => None,
+    }
 }
 
 /// The terms of a polynomial force by their orders: the one that was `given`, or else those of the file.
@@ -118,6 +140,7 @@ impl Builder<'_> {
             _ => value.clone(),
         };
         let (name, value) = (joint.part.name.clone(), self.lock(&joint.part).map(as_constant).or(follows));
+        self.check_lock(&joint);
         self.rate(&name, Rated::Position, joint.passive.range.filter(|_| value.is_none()));
         self.freedoms.push(joint);
         match value {
@@ -125,6 +148,15 @@ impl Builder<'_> {
             None => return Some(self.draft.coordinates.push_mut(SymbolDraft::new(name))),
         }
         None
+    }
+
+    /// A number outside the joint's range is most often in degrees.
+    fn check_lock(&mut self, joint: &Freedom) {
+        let (Some(lock), Some([lower, upper])) = (self.lock(&joint.part), joint.passive.range) else { return };
+        let Some(value) = number(lock).filter(|value| !(lower - 1e-3..=upper + 1e-3).contains(value)) else { return };
+        let message = format!("`{}` is locked at {value}, outside its range of {lower} to {upper}", joint.part.written);
+        let warning = lock.place.error(message).help("the unit is the radian or the metre; degrees are `\"30*deg\"`");
+        self.draft.notes.push(warning.into_warning());
     }
 
     /// Declares the free, ball or planar joint that carries `body`, and says whether it moves.
@@ -239,8 +271,8 @@ impl Builder<'_> {
         }
         for (order, factor) in terms(&amendment.stiffness, passive.stiffness, name) {
             let refusal = || factor.place.error(format!("joint `{}` cannot have a spring", freedom.part.written));
-            let stretch = freedom.stretch().ok_or_else(|| refusal().help("give the spring under [energy]"))?;
-            self.draft.potential.push(integral(factor, stretch, order));
+            let stretches = freedom.stretches().ok_or_else(|| refusal().help("give the spring under [energy]"))?;
+            self.draft.potential.extend(stretches.into_iter().map(|stretch| integral(factor.clone(), stretch, order)));
         }
         Ok(())
     }

@@ -20,13 +20,25 @@ impl Elaborator<'_> {
         match (name.as_str(), &arguments[..]) {
             _ if !OF_MATRICES.contains(&name.as_str()) => Ok(None),
             _ if matches!(self.binding(name), Some(Binding::Function(_))) => Ok(None),
-            ("axes", [body]) => self.rotation_matrix(self.body_argument(body)?).map(Some),
+            ("axes", [part]) => self.axes_of(part).map(Some),
             (_, [operand]) => {
                 let components = self.checked_components(operand, Dependence::State, "what has a Jacobian")?;
                 self.jacobian(components).map(Some)
             }
             _ => Err(wrong_count(name, 1, arguments.len(), &syntax.place).into()),
         }
+    }
+
+    /// Of a body or a point. A point has its body's, unless it has its own.
+    fn axes_of(&self, part: &Syntax) -> Attempt<Rows> {
+        let binding = if let Kind::Name(name, 0) = &part.kind { self.binding(name) } else { None };
+        let Some(Binding::Point(point)) = binding else { return self.rotation_matrix(self.body_argument(part)?) };
+        let Some((_, axes)) = self.draft.point_axes.iter().find(|own| own.0 == point) else {
+            return self.rotation_matrix(self.site(part)?.body);
+        };
+        let column = |axis| self.checked_components(axis, Dependence::State, "an axis");
+        let columns = axes.iter().map(column).collect::<Attempt<Rows>>()?;
+        Ok((0..3).map(|row| columns.iter().map(|column| column[row]).collect()).collect())
     }
 
     fn rotation_matrix(&self, body: Option<usize>) -> Attempt<Rows> {
@@ -110,7 +122,7 @@ impl Elaborator<'_> {
         let column = |entries: Vec<Expr>| entries.into_iter().map(|entry| vec![entry]).collect();
         let matrices = [
             ("position", column(in_world(&[&site.motion.position]))),
-            ("axes", self.rotation_matrix(site.body)?),
+            ("axes", self.axes_of(&Syntax::new(Kind::Name(name.into(), 0), place))?),
             ("jacobian", velocities.jacobian(&in_world(&[&site.motion.velocity, &spin]))),
             ("bias", column(velocities.bias(&accelerations))),
         ];

@@ -157,10 +157,12 @@ impl Scope {
         let (elaborator, place) = (Elaborator::new(self, space), Text::new(origin, name).place);
         // A robot file's `base-link` is `base_link` here.
         let name = expression::normalize(name).replace(|c| !expression::is_name_part(c), "_");
-        let of_link = format!("{name}_link");
         let is_place = |name: &str| matches!(elaborator.binding(name), Some(Binding::Body(_) | Binding::Point(_)));
-        let is_renamed = elaborator.binding(&name).is_some() && !is_place(&name) && is_place(&of_link);
-        elaborator.resolve(|| elaborator.frame_matrices(if is_renamed { &of_link } else { &name }, &place))
+        // A link or a site that has a joint's name was given another.
+        let is_taken = elaborator.binding(&name).is_some() && !is_place(&name);
+        let renamed = ["link", "body", "site"].map(|ending| format!("{name}_{ending}"));
+        let name = renamed.iter().find(|renamed| is_taken && is_place(renamed)).unwrap_or(&name);
+        elaborator.resolve(|| elaborator.frame_matrices(name, &place))
     }
 
     /// The same file read again with its functions and kept constants left by name, if that differs and can be done.

@@ -149,9 +149,10 @@ impl<'t, 'a> Actuator<'t, 'a> {
 
     /// The range that `inheritrange` takes from its target's.
     fn inherited_range(&self) -> Result<Option<[f64; 2]>, Diagnostic> {
-        let (share, range) = match self.target {
-            Target::Joint(joint) => (self.element.number("inheritrange", 0.0)?, self.tree.joints[joint].passive.range),
-            Target::Tendon(tendon) => (self.element.number("inheritrange", 0.0)?, tendon.element.exactly("range")?),
+        let share = self.general.range_share();
+        let range = match self.target {
+            Target::Joint(joint) => self.tree.joints[joint].passive.range,
+            Target::Tendon(tendon) => tendon.element.exactly("range")?,
             _ => return Ok(None),
         };
         let end =

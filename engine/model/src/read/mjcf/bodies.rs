@@ -56,6 +56,13 @@ pub fn add(builder: &mut Builder, tree: &Tree) -> Result<(), Diagnostic> {
         let (name, on) = (site.name.clone(), Some(tree.bodies[site.body].part.name.clone()));
         let at =
             VectorDraft::Components(components(&site.pose.translation.vector, &name.place).into(), name.place.clone());
+        if site.pose.rotation.angle() != 0.0 {
+            // Plain numbers, since a frame may be asked for after the model's constants have been collected.
+            let numbers =
+                |i| <[f64; 3]>::from(site.pose * Vector3::ith(i, 1.0)).map(|x| real(tidy(x, 1.0), &name.place));
+            let axes = [0, 1, 2].map(|i| vector(&tree.bodies[site.body].part.name, numbers(i)));
+            builder.draft.point_axes.push((builder.draft.points.len(), axes));
+        }
         builder.draft.points.push(PointDraft { name, on, at: Some(at), contact: false });
     }
     Ok(())
@@ -80,8 +87,8 @@ fn place(builder: &mut Builder, tree: &Tree, body: &Body) -> Result<BodyDraft, D
     let mut pose = body.pose;
     for index in body.joints.clone() {
         let joint = &tree.joints[index];
-        let passive =
-            Passive { range: joint.passive.range.filter(|_| tree.compiler.enables("limit")), ..joint.passive.clone() };
+        let range = joint.passive.range.filter(|_| tree.compiler.enables("limit"));
+        let passive = Passive { range, rest_pose: pose, ..joint.passive.clone() };
         let anchor = if matches!(joint.kind, Kind::Hinge | Kind::Compound(JointKind::Ball)) {
             joint.anchor
         } else {

@@ -73,6 +73,14 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// Whether this free joint moves its body's frame to the mass centre and the principal axes.
+    pub fn aligns(&self, joint: &Element) -> Result<bool, Diagnostic> {
+        match joint.choice("align", "auto true false")? {
+            "auto" => self.settings.is_true("alignfree"),
+            given => Ok(given == "true"),
+        }
+    }
+
     pub fn pose(&self, element: &Element) -> Result<Isometry3<f64>, Diagnostic> {
         Ok(Isometry3::from_parts(element.exactly("pos")?.unwrap_or_default().into(), self.orientation(element)?))
     }

@@ -12,33 +12,44 @@ pub struct General {
     pub gain: [f64; 3],
     pub bias_type: &'static str,
     pub bias: [f64; 3],
+    /// `inheritrange`.
+    range_share: f64,
 }
 
 impl General {
-    /// A default of one kind sets what an actuator of another inherits, so every layer is applied in turn.
-    pub fn read(element: &Element) -> Result<Self, Diagnostic> {
+    fn plain() -> Self {
         let mut all = Self { time_constant: 1.0, gain: [1.0, 0.0, 0.0], ..Self::default() };
         all.set_types("none", "fixed", "none");
+        all
+    }
+
+    /// Every layer is applied in turn. `general` inherits from any kind and any kind from it, but no other two do.
+    pub fn read(element: &Element) -> Result<Self, Diagnostic> {
+        let (mut all, mut before) = (Self::plain(), "general");
         for layer in element.layers.iter().map(|&layer| Element::plain(layer)) {
+            let kind = layer.node.tag.as_str();
+            if kind == "motor" || kind != before && kind != "general" && before != "general" {
+                all = Self::plain();
+            }
+            before = kind;
             let given = |key| layer.exactly(key).map(|given| given.map(|[value]| value));
-            match layer.node.tag.as_str() {
+            match kind {
                 "general" => all.amend(&layer)?,
-                "motor" => {
-                    all.gain[0] = 1.0;
-                    all.set_types("none", "fixed", "none");
-                }
-                tag @ ("position" | "intvelocity") => {
-                    all.gain[0] = layer.number("kp", all.gain[0])?;
-                    all.bias[1] = -all.gain[0];
+                "motor" => {}
+                "position" | "intvelocity" => {
+                    all.gain = [layer.number("kp", all.gain[0])?, 0.0, 0.0];
+                    all.bias = [0.0, -all.gain[0], all.bias[2]];
+                    all.range_share = layer.number("inheritrange", all.range_share)?;
                     // A positive number stands for a damping ratio.
                     all.bias[2] = given("kv")?.map(|kv| -kv).or(given("dampratio")?).unwrap_or(all.bias[2]);
                     all.time_constant = layer.number("timeconst", all.time_constant)?;
-                    let filter = given("timeconst")?.map(|time| if time > 0.0 { "filter" } else { "none" });
-                    all.set_types(
-                        if tag == "position" { filter.unwrap_or(all.dynamics) } else { "integrator" },
-                        "fixed",
-                        "affine",
-                    );
+                    let filters = given("timeconst")?.map_or(all.dynamics == "filterexact", |time| time > 0.0);
+                    let dynamics = match kind {
+                        "intvelocity" => "integrator",
+                        _ if filters => "filterexact",
+                        _ => "none",
+                    };
+                    all.set_types(dynamics, "fixed", "affine");
                 }
                 "velocity" => {
                     all.gain[0] = layer.number("kv", all.gain[0])?;
@@ -74,6 +85,12 @@ impl General {
     pub fn coefficients(&self) -> [[f64; 3]; 2] {
         let gain = if self.gain_type == "affine" { self.gain } else { [self.gain[0], 0.0, 0.0] };
         [gain, if self.bias_type == "affine" { self.bias } else { [0.0; 3] }]
+    }
+
+    /// The share of its target's range that it takes as its own. Only a servo of the position takes any.
+    pub fn range_share(&self) -> f64 {
+        let is_servo = self.gain_type == "fixed" && self.bias_type == "affine" && self.gain[0] == -self.bias[1];
+        if is_servo { self.range_share } else { 0.0 }
     }
 
     fn set_types(&mut self, dynamics: &'static str, gain: &'static str, bias: &'static str) {

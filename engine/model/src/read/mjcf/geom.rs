@@ -1,8 +1,8 @@
 //! Geoms, and the mass that a body has from them.
 
-use std::f64::consts::PI;
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
-use nalgebra::{Isometry3, Matrix3, Rotation3, Vector3};
+use nalgebra::{Isometry3, Matrix3, UnitQuaternion, Vector3};
 
 use super::classes::Element;
 use super::compiler::Compiler;
@@ -20,6 +20,20 @@ pub struct Geom<'a> {
     pub half_sizes: [f64; 3],
     /// The mesh that it is, or that its primitive is yet to be fitted to.
     pub mesh: Option<&'a Attribute>,
+}
+
+/// Mass data, with the principal axes that MuJoCo gives them.
+#[derive(Default)]
+pub struct Inertial {
+    pub mass: Mass,
+    pub axes: UnitQuaternion<f64>,
+}
+
+impl Inertial {
+    /// The same, in the axes in which `pose` is given.
+    pub fn placed(&self, pose: &Isometry3<f64>) -> Self {
+        Self { mass: self.mass.placed(pose), axes: pose.rotation * self.axes }
+    }
 }
 
 impl<'a> Geom<'a> {
@@ -63,9 +77,9 @@ impl<'a> Geom<'a> {
         let Some(mesh) = self.mesh.filter(|_| !matches!(self.kind, "mesh" | "sdf")) else { return Ok(self.clone()) };
         let mass = meshes.mass(mesh)?;
         let (moments, axes) = principal(&mass.inertia);
-        let mut pose = Isometry3::from_parts(mass.center.into(), Rotation3::from_matrix_unchecked(axes).into());
+        let mut pose = Isometry3::from_parts(mass.center.into(), axes);
         let half_sizes = if compiler.settings.is_true("fitaabb")? {
-            let corners = meshes.get(mesh)?.vertices.iter().map(|vertex| axes.tr_mul(&(vertex - mass.center)));
+            let corners = meshes.get(mesh)?.vertices.iter().map(|vertex| axes.inverse() * (vertex - mass.center));
             let bounds = (Vector3::repeat(f64::MAX), Vector3::repeat(f64::MIN));
             let (low, high) = corners.fold(bounds, |(low, high), corner| (low.inf(&corner), high.sup(&corner)));
             pose *= nalgebra::Translation3::from((low + high) / 2.0);
@@ -93,7 +107,7 @@ impl<'a> Geom<'a> {
     }
 
     /// Its mass data in its body's axes, if it has any mass.
-    pub fn mass(&self, compiler: &Compiler, meshes: &Meshes) -> Result<Option<Mass>, Diagnostic> {
+    pub fn mass(&self, compiler: &Compiler, meshes: &Meshes) -> Result<Option<Inertial>, Diagnostic> {
         let (given, density) =
             (self.element.exactly("mass")?.map(|[mass]| mass), self.element.number("density", 1000.0)?);
         let amount = given.unwrap_or(density);
@@ -116,20 +130,44 @@ impl<'a> Geom<'a> {
         };
         let density = given.map_or(density, |mass| mass / unit.mass);
         let mass = Mass { mass: given.unwrap_or(unit.mass * density), inertia: unit.inertia * density, ..unit };
+        let axes = if geom.mesh.is_some() { principal(&unit.inertia).1 } else { UnitQuaternion::identity() };
         // MuJoCo passes over what is this small.
-        Ok((unit.mass > 1e-14 && mass.mass > 1e-14).then(|| mass.placed(&geom.pose)))
+        Ok((unit.mass > 1e-14 && mass.mass > 1e-14).then(|| Inertial { mass, axes }.placed(&geom.pose)))
     }
 }
 
-/// The principal moments, the greatest first, and their right-handed axes.
-pub fn principal(inertia: &Matrix3<f64>) -> (Vector3<f64>, Matrix3<f64>) {
-    let Some(eigen) = inertia.try_symmetric_eigen(f64::EPSILON, 100) else {
-        return (inertia.diagonal(), Matrix3::identity());
+/// The principal moments, the greatest first, and their axes.
+///
+/// An aligned free joint's coordinates depend on which way each axis points. Jacobi's least turns, and then quarter
+/// turns to sort the moments, point them as MuJoCo does.
+pub fn principal(inertia: &Matrix3<f64>) -> (Vector3<f64>, UnitQuaternion<f64>) {
+    let (mut axes, noise) = (UnitQuaternion::identity(), 1e-14 * inertia.amax());
+    let seen_in = |axes: UnitQuaternion<f64>| {
+        let turn = axes.to_rotation_matrix().into_inner();
+        turn.transpose() * inertia * turn
     };
-    let mut order = [0, 1, 2];
-    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-    let [x, y, _] = order.map(|i| eigen.eigenvectors.column(i).into_owned());
-    (order.map(|i| eigen.eigenvalues[i]).into(), Matrix3::from_columns(&[x, y, x.cross(&y)]))
+    let others = |axis: usize| ((axis + 1) % 3, (axis + 2) % 3);
+    for _ in 0..100 {
+        let seen = seen_in(axes);
+        let size = |axis: usize| seen[others(axis)].abs();
+        let axis = [1, 2].into_iter().fold(0, |best, axis| if size(axis) > size(best) { axis } else { best });
+        if size(axis) <= noise {
+            break;
+        }
+        let (i, j) = others(axis);
+        let (i, j, sense) = if i < j { (i, j, 1.0) } else { (j, i, -1.0) };
+        let gap = seen[(i, i)] - seen[(j, j)];
+        let angle = if gap == 0.0 { -FRAC_PI_4 } else { (2.0 * seen[(i, j)] / gap).atan() / 2.0 };
+        axes *= UnitQuaternion::from_axis_angle(&Vector3::ith_axis(axis), sense * angle);
+    }
+    let mut moments = seen_in(axes).diagonal();
+    for i in [0, 1, 0] {
+        if moments[i] + 10.0 * noise < moments[i + 1] {
+            moments.swap_rows(i, i + 1);
+            axes *= UnitQuaternion::from_axis_angle(&Vector3::ith_axis((i + 2) % 3), FRAC_PI_2);
+        }
+    }
+    (moments, axes)
 }
 
 /// The volume of a solid primitive, and the integrals of x², y² and z² over it.

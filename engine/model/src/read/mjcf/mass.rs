@@ -1,10 +1,10 @@
 //! A body's mass data: from its `<inertial>` or its geoms, within the compiler's bounds.
 
-use nalgebra::{Isometry3, Matrix3, Vector3};
+use nalgebra::{Isometry3, Matrix3, UnitQuaternion, Vector3};
 
 use super::classes::Element;
 use super::compiler::Compiler;
-use super::geom::{Geom, principal};
+use super::geom::{Geom, Inertial, principal};
 use super::mesh::Meshes;
 use crate::Diagnostic;
 use crate::read::builder::Mass;
@@ -18,7 +18,7 @@ fn bounded(moments: Vector3<f64>, compiler: &Compiler) -> Result<(Vector3<f64>, 
 }
 
 /// What an `<inertial>` says.
-pub fn written(node: &Node, compiler: &Compiler) -> Result<Mass, Diagnostic> {
+pub fn written(node: &Node, compiler: &Compiler) -> Result<Inertial, Diagnostic> {
     let element = Element::plain(node);
     let [xx, yy, zz] = element.exactly("diaginertia")?.unwrap_or_default();
     let [xx, yy, zz, xy, xz, yz] = element.exactly("fullinertia")?.unwrap_or([xx, yy, zz, 0.0, 0.0, 0.0]);
@@ -31,17 +31,18 @@ pub fn written(node: &Node, compiler: &Compiler) -> Result<Mass, Diagnostic> {
         let error = node.place.error("this inertia is impossible: one principal moment exceeds the other two together");
         return Err(error.help("mend it, or set `balanceinertia` in `<compiler>`"));
     }
-    Ok(Mass { mass, center: Vector3::zeros(), inertia }.placed(&compiler.pose(&element)?))
+    let axes = if element.get("fullinertia").is_some() { principal(&inertia).1 } else { UnitQuaternion::identity() };
+    Ok(Inertial { mass: Mass { mass, center: Vector3::zeros(), inertia }, axes }.placed(&compiler.pose(&element)?))
 }
 
 /// `pose` is the body's in its parent's axes.
 pub fn of_body(
-    inertial: Option<Mass>,
+    inertial: Option<Inertial>,
     geoms: &[&Geom],
     pose: &Isometry3<f64>,
     compiler: &Compiler,
     meshes: &Meshes,
-) -> Result<Mass, Diagnostic> {
+) -> Result<Inertial, Diagnostic> {
     let (settings, mut parts) = (&compiler.settings, Vec::new());
     let from_geoms = settings.choice("inertiafromgeom", "auto true false")?;
     let [first, last] = settings.exactly("inertiagrouprange")?.unwrap_or([0.0, 5.0]);
@@ -52,14 +53,20 @@ pub fn of_body(
     }
     // MuJoCo takes the body's own `pos` as the centre of whatever `boundmass` gives an empty body.
     let nothing = || Mass { center: pose.translation.vector, ..Mass::default() };
-    let mut mass = if parts.is_empty() { inertial.unwrap_or_else(nothing) } else { Mass::total(&parts) };
+    let Inertial { mut mass, axes: own_axes } = if parts.len() > 1 {
+        let mass = Mass::total(&parts.into_iter().map(|part| part.mass).collect::<Vec<_>>());
+        Inertial { axes: principal(&mass.inertia).1, mass }
+    } else {
+        parts.pop().or(inertial).unwrap_or_else(|| Inertial { mass: nothing(), ..Inertial::default() })
+    };
     mass.mass = mass.mass.max(settings.number("boundmass", 0.0)?);
     let (moments, axes) = principal(&mass.inertia);
     let (mended, is_possible) = bounded(moments, compiler)?;
     if !is_possible {
         mass.inertia = Matrix3::identity() * mended.mean();
     } else if mended != moments {
+        let axes = axes.to_rotation_matrix().into_inner();
         mass.inertia = axes * Matrix3::from_diagonal(&mended) * axes.transpose();
     }
-    Ok(mass)
+    Ok(Inertial { mass, axes: own_axes })
 }

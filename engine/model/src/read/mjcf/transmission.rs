@@ -77,13 +77,17 @@ impl<'t, 'a> Forces<'t, 'a> {
                 continue;
             }
             let (name, place) = (&joint.part.name, &joint.part.name.place);
-            let range = joint.element.range("actuatorfrclimited", "actuatorfrcrange")?;
+            let compensates = joint.element.is_true("actuatorgravcomp")?;
+            // Compensation that is left to the actuators is lost with them.
+            let is_lost = compensates && !self.tree.compiler.enables("actuation");
+            let range =
+                is_lost.then_some([0.0; 2]).or(joint.element.range("actuatorfrclimited", "actuatorfrcrange")?);
             // The range also covers what loads and compensation exert here, which the equations have already.
             let share = |(size, rate): &(Syntax, Syntax)| {
                 size.clone() * call("diff", vec![rate.clone(), symbol(&name.text, 1, place)])
             };
             let mut counted: Vec<_> = self.works.iter().filter(|_| range.is_some()).map(share).collect();
-            if range.is_some() && joint.element.is_true("actuatorgravcomp")? {
+            if range.is_some() && compensates {
                 counted.push(-call(
                     "diff",
                     vec![sum(self.tree.bodies.iter().filter_map(compensation), place), named(name)],

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::classes::{Classes, Element, missing};
 use super::compiler::{Compiler, direction};
-use super::geom::Geom;
+use super::geom::{Geom, Inertial};
 use super::mass;
 use super::mesh::Meshes;
 use crate::read::builder::formula::tidy;
@@ -88,7 +88,7 @@ pub fn passive(element: &Element, compiler: &Compiler) -> Result<Passive, Diagno
         stiffness: polynomial("stiffness", "spring")?,
         friction: if compiler.enables("frictionloss") { element.number("frictionloss", 0.0)? } else { 0.0 },
         range: element.range("limited", "range")?,
-        rest: [0.0; 2],
+        ..Passive::default()
     })
 }
 
@@ -182,7 +182,7 @@ impl<'a> Tree<'a> {
         class: Option<&'a Attribute>,
         contents: &mut Contents<'a>,
     ) -> Result<(), Diagnostic> {
-        let class = node.attribute("childclass").or(class);
+        let class = node.attribute("childclass").or(node.attribute("class").filter(|_| node.tag == "frame")).or(class);
         for child in node.elements() {
             match child.tag.as_str() {
                 "frame" => self.gather(child, frame * self.compiler.pose(&Element::plain(child))?, class, contents)?,
@@ -208,11 +208,11 @@ impl<'a> Tree<'a> {
         &mut self,
         own: Part,
         parent: usize,
-        pose: Isometry3<f64>,
+        mut pose: Isometry3<f64>,
         contents: Contents<'a>,
         meshes: &Meshes,
     ) -> Result<(), Diagnostic> {
-        let (index, first_joint) = (self.bodies.len(), self.joints.len());
+        let (index, first_joint, first_site) = (self.bodies.len(), self.joints.len(), self.sites.len());
         let (mut geoms, mut inertial) = (Vec::new(), None);
         for &(node, frame, class) in &contents {
             match node.tag.as_str() {
@@ -236,8 +236,20 @@ impl<'a> Tree<'a> {
         // A terrain is not weighed, since its mass would move nothing.
         let is_fixed = index == 0 || joints.is_empty() && self.joints_above(parent).next().is_none();
         let weighed: Vec<_> = geoms.iter().filter(|geom| !(is_fixed && geom.kind == "hfield")).collect();
-        let mass =
-            if index == 0 { Mass::default() } else { mass::of_body(inertial, &weighed, &pose, self.compiler, meshes)? };
+        let Inertial { mut mass, axes } = match index {
+            0 => Inertial::default(),
+            _ => mass::of_body(inertial, &weighed, &pose, self.compiler, meshes)?,
+        };
+        if let Some(free) = self.joints[first_joint..].iter().find(is_free)
+            && self.compiler.aligns(&free.element)?
+            && contents.iter().all(|content| content.0.tag != "body")
+        {
+            let inertial_frame = Isometry3::from_parts(mass.center.into(), axes);
+            let back = inertial_frame.inverse();
+            (pose, mass) = (pose * inertial_frame, Mass { center: Vector3::zeros(), ..mass.placed(&back) });
+            geoms.iter_mut().for_each(|geom| geom.pose = back * geom.pose);
+            self.sites[first_site..].iter_mut().for_each(|site| site.pose = back * site.pose);
+        }
         let in_world = self.bodies.get(parent).map_or(pose, |parent| parent.in_world * pose);
         self.bodies.push(Body { part: own, parent, pose, in_world, mass, gravity_compensation: 0.0, joints, geoms });
         for (node, frame, class) in contents.into_iter().filter(|content| content.0.tag == "body") {

@@ -117,6 +117,9 @@ fn check_element(node: &Node, parent: &str, options: &Options) -> Result<(), Dia
     for attribute in &node.attributes {
         let name = attribute.name.as_str();
         let is_general = lists("name class group user material rgba", name) || name.contains(':');
+        if node.tag == "body" && name == "class" {
+            return Err(attribute.place.error("a body has no `class`").help("`childclass` gives one to what is in it"));
+        }
         if !is_general && !words(attributes).any(|known| known == name) {
             unknown(&attribute.place, name, "attribute", attributes)?;
         }
