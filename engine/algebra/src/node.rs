@@ -1,6 +1,6 @@
 //! The operations that an expression is made of.
 
-use crate::{Application, BinaryFunction, Function, Number, Symbol};
+use crate::{BinaryFunction, Function, Number, Symbol};
 
 /// One operation on operands of type `T`: expressions in a graph, or their values during a pass.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -67,5 +67,49 @@ impl<T> Node<T> {
         };
         let more = if let Self::Apply(applied) = self { &applied.operands[..] } else { &[] };
         pair.into_iter().flatten().chain(more)
+    }
+}
+
+/// An unspecified function, or one of its partial derivatives.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Partial {
+    /// The function's name.
+    pub function: Symbol,
+    /// How often it is differentiated by each argument.
+    pub orders: Vec<u16>,
+}
+
+impl Partial {
+    /// The function itself.
+    pub fn plain(function: Symbol, arity: usize) -> Self {
+        Self { function, orders: vec![0; arity] }
+    }
+
+    /// Its derivative by the argument at `index`.
+    #[must_use]
+    pub fn by(mut self, index: usize) -> Self {
+        self.orders[index] = self.orders[index].saturating_add(1);
+        self
+    }
+
+    /// The index of the argument in each differentiation.
+    pub fn differentiations(&self) -> impl Iterator<Item = usize> {
+        self.orders.iter().enumerate().flat_map(|(index, &order)| std::iter::repeat_n(index, order.into()))
+    }
+}
+
+/// A [`Partial`] at some arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Application<T> {
+    /// What is applied.
+    pub partial: Partial,
+    /// The function's symbol, and then the arguments.
+    pub(crate) operands: Vec<T>,
+}
+
+impl<T> Application<T> {
+    /// The arguments.
+    pub fn arguments(&self) -> &[T] {
+        &self.operands[1..]
     }
 }

@@ -6,51 +6,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Expr, Function, Graph, Node, Precise, Rational, Symbol, Tape};
-
-/// An unspecified function, or one of its partial derivatives.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Partial {
-    /// The function's name.
-    pub function: Symbol,
-    /// How often it is differentiated by each argument.
-    pub orders: Vec<u16>,
-}
-
-impl Partial {
-    /// The function itself.
-    pub fn plain(function: Symbol, arity: usize) -> Self {
-        Self { function, orders: vec![0; arity] }
-    }
-
-    /// Its derivative by the argument at `index`.
-    #[must_use]
-    pub fn by(mut self, index: usize) -> Self {
-        self.orders[index] = self.orders[index].saturating_add(1);
-        self
-    }
-
-    /// The index of the argument in each differentiation.
-    pub fn differentiations(&self) -> impl Iterator<Item = usize> {
-        self.orders.iter().enumerate().flat_map(|(index, &order)| std::iter::repeat_n(index, order.into()))
-    }
-}
-
-/// A [`Partial`] at some arguments.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Application<T> {
-    /// What is applied.
-    pub partial: Partial,
-    /// The function's symbol, and then the arguments.
-    pub(crate) operands: Vec<T>,
-}
+use crate::{Application, Expr, Function, Graph, Node, Partial, Precise, Rational, Symbol, Tape};
 
 impl<T> Application<T> {
-    /// The arguments.
-    pub fn arguments(&self) -> &[T] {
-        &self.operands[1..]
-    }
-
     /// The member s of the family is s + Σ sin(wₖ·x + k s)/4, with weights that depend on the function's name.
     fn sample<N>(&self, of: impl Fn(&T) -> N, operate: impl Fn(Node<&N>) -> Option<N>) -> Option<N> {
         let number = |top: usize, bottom: usize| {

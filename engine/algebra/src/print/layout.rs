@@ -1,8 +1,7 @@
 //! From a formula's tree to its printed form: brackets, signs, and the places where a line may break.
 
-use super::applied::script;
 use super::names::find_outer;
-use super::numbers::Digits;
+use super::numbers::{Digits, script};
 use super::{Notation, Piece, Printer};
 use crate::{BinaryFunction, Formula, Function, Rational};
 
@@ -53,8 +52,13 @@ impl Printed {
         Self { height: self.height.max(next.height), nesting: self.nesting.max(next.nesting), ..self }
     }
 
-    fn bound(self, binding: Binding) -> Self {
+    pub fn bound(self, binding: Binding) -> Self {
         Self { binding, ..self }
+    }
+
+    /// The same, with no place for a line to break.
+    pub fn unbroken(self) -> Self {
+        Self { breaks: Vec::new(), ..self }
     }
 
     pub fn tall(self, height: Height) -> Self {
@@ -100,7 +104,7 @@ impl<'p> Layout<'p> {
         matches!(self.notation, Notation::Text | Notation::Sympy)
     }
 
-    fn fits(self, printed: &Printed) -> bool {
+    pub fn fits(self, printed: &Printed) -> bool {
         self.room.is_infinite() || self.notation.width(&printed.text) <= self.room
     }
 
@@ -367,71 +371,6 @@ impl<'p> Layout<'p> {
         }
         self.at_least(Binding::Atom, printed).then(&script, Printed::default()).bound(Binding::Power)
     }
-
-    fn function_name(self, name: &str) -> String {
-        match (self.notation, name) {
-            (Notation::Latex, "asin" | "acos" | "atan") => format!(r"\arc{}", &name[1..]),
-            (Notation::Latex, "log") => r"\ln".into(),
-            (Notation::Latex, "sign") => r"\mathrm{sign}".into(),
-            (Notation::Latex, _) => format!(r"\{name}"),
-            (Notation::Sympy, "abs") => "sp.Abs".into(),
-            (Notation::Sympy, _) => format!("sp.{name}"),
-            _ => name.into(),
-        }
-    }
-
-    fn call(self, function: Function, argument: &Formula, script: Option<&str>, open_ended: bool) -> Printed {
-        let inside = self.whole(argument);
-        match function {
-            Function::Sqrt if self.is_latex() && self.fits(&inside) => {
-                Printed { breaks: Vec::new(), ..inside.between(r"\sqrt{", "}") }.bound(Binding::Power)
-            }
-            Function::Sqrt if self.is_latex() => {
-                self.bracket(inside, true).then("^{1/2}", Printed::default()).bound(Binding::Power)
-            }
-            Function::Abs if self.is_latex() => inside.between(r"\lvert ", r" \rvert"),
-            _ => {
-                let bare = open_ended && is_circular(function) && self.needs_no_brackets(argument);
-                self.named_call(function.name(), script, inside, bare)
-            }
-        }
-    }
-
-    fn named_call(self, name: &str, script: Option<&str>, inside: Printed, bare: bool) -> Printed {
-        let name = self.function_name(name) + script.unwrap_or("");
-        if bare {
-            let gap = if inside.text.starts_with('\\') { "" } else { " " };
-            return Printed::new(name, Binding::Product).then(gap, inside);
-        }
-        let binding = if script.is_some() { Binding::Power } else { Binding::Atom };
-        // An argument counts as two brackets deep, as it is the worst place for a break.
-        Printed::new(name, binding).then("", self.bracket(inside.between("", ""), false))
-    }
-
-    /// As in `sin θ` and `sin 2θ`.
-    fn needs_no_brackets(self, argument: &Formula) -> bool {
-        // With a symbol called `sin`, `sin θ` would be a product.
-        let is_namesake = |name: &str| Function::NAMED.iter().any(|known| known.0 == name && is_circular(known.1));
-        match argument {
-            _ if self.is_code()
-                || *self.printer.has_namesake.get_or_init(|| self.printer.graph.has_name(is_namesake)) =>
-            {
-                false
-            }
-            Formula::Symbol(symbol) => {
-                let info = self.printer.graph.info(*symbol);
-                let is_short = match self.notation {
-                    Notation::Latex => !self.printer.symbol(*symbol).starts_with(r"\mathrm"),
-                    _ => self.printer.symbol(*symbol).chars().filter(|c| c.is_alphabetic()).count() == 1,
-                };
-                info.primes == 0 && is_short
-            }
-            Formula::Product(factors) if self.is_latex() => matches!(&factors[..],
-                [Formula::Number(multiple), angle @ Formula::Symbol(_)]
-                    if multiple.is_int() && *multiple < Rational::from(100) && self.needs_no_brackets(angle)),
-            _ => false,
-        }
-    }
 }
 
 /// The terms of nested sums, each with whether it is subtracted.
@@ -478,7 +417,7 @@ fn base_of(formula: &Formula) -> &Formula {
     if let Formula::Power(base, _) = formula { base } else { formula }
 }
 
-fn is_circular(function: Function) -> bool {
+pub(super) fn is_circular(function: Function) -> bool {
     use Function::*;
     matches!(function, Sin | Cos | Tan | Sinh | Cosh | Tanh)
 }

@@ -1,7 +1,7 @@
 //! Formulas as text, LaTeX and SymPy. A [`Formula`] goes in and a string comes out, with its terms and factors in the
 //! order they had and no bracket that is not needed.
 
-mod applied;
+mod calls;
 mod escape;
 mod layout;
 mod literal;

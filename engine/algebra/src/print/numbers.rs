@@ -59,3 +59,8 @@ fn place_point(whole: &str, places: usize) -> (String, isize) {
     let padded = format!("{whole:0>width$}", width = places + 1);
     (with_point(&padded, padded.len() - places), 0)
 }
+
+/// `number` in the ten given `digits`.
+pub(super) fn script(number: impl ToString, digits: &str) -> String {
+    number.to_string().bytes().filter_map(|digit| digits.chars().nth(usize::from(digit - b'0'))).collect()
+}
