@@ -1,10 +1,10 @@
 //! Stops and dry friction in statics and small motions: which of them hold, and the equations while they do.
 
-use qddot_algebra::{Expr, Function, Node, Symbol, Values};
+use qddot_algebra::{Expr, Function, Node, Values};
 use qddot_model::{Diagnostic, Equations, Instant, Mode, Model, StateError};
 
 use crate::equilibrium::{Equilibrium, EquilibriumOptions, equilibrium};
-use crate::linear::stop;
+use crate::rest::stop;
 use crate::setting::Setting;
 
 fn is_smooth(model: &Equations) -> bool {
@@ -18,14 +18,6 @@ fn mode_of(model: &Equations, instant: &Instant) -> Mode {
         closed: (0..model.stops.len()).filter(bears).collect(),
         stuck: (0..model.frictions.len()).filter(|&i| instant.stuck[i]).collect(),
     }
-}
-
-/// The names of the stops that are closed in `model`, and of the frictions that stick.
-pub(crate) fn holding(model: &Equations) -> Vec<String> {
-    let is_held = |multiplier: Symbol| model.constraints.iter().any(|held| held.multiplier == multiplier);
-    let stops = model.stops.iter().map(|stop| &stop.constraint).filter(|stop| is_held(stop.multiplier));
-    let frictions = model.frictions.iter().filter(|friction| friction.slips.iter().any(|s| is_held(s.multiplier)));
-    stops.map(|stop| stop.name.clone()).chain(frictions.map(|friction| friction.name.clone())).collect()
 }
 
 /// The equations that `model` follows near `state`, and that state. If `settle`, and a stop or a friction has a part in

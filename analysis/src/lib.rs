@@ -6,11 +6,13 @@
 mod check;
 mod contacts;
 mod delays;
+mod eigenvalues;
 mod equilibrium;
 mod evaluate;
 mod formulas;
 mod linear;
 mod names;
+mod rest;
 mod setting;
 mod solve;
 mod symbolic;

@@ -17,10 +17,8 @@ mod states;
 
 pub use formulas::{LinearFormulas, linearize_in_formulas};
 pub use modes::Mode;
-pub(crate) use modes::roots;
 pub use numbers::{Linearization, linearize};
 pub use oscillations::{NormalMode, Oscillations, Quantity};
 pub use plan::LinearizeOptions;
 pub use point::OperatingPoint;
-pub(crate) use rest::stop;
 pub use second_order::SecondOrder;

@@ -6,12 +6,13 @@ use qddot_algebra::Values;
 use qddot_model::{Diagnostic, Equations, StateError, matrix};
 use serde::Serialize;
 
-use super::modes::{Mode, eigenvalues, modes};
+use super::modes::{Mode, modes};
 use super::motion::LinearMotion;
 use super::plan::{LinearizeOptions, Plan};
 use super::rest::settle;
-use crate::contacts::holding;
+use crate::eigenvalues::eigenvalues;
 use crate::names::{named_values, names};
+use crate::rest::holding;
 use crate::setting::Setting;
 
 /// A linear model. Each matrix is a list of rows.

@@ -3,8 +3,8 @@
 use nalgebra::DMatrix;
 use qddot_algebra::{Expr, Function, Node, Symbol, SymbolInfo, Tape};
 
-use super::modes::eigenvalues;
 use super::second_order::{Matrix, SecondOrder};
+use crate::eigenvalues::eigenvalues;
 use crate::setting::Numbers;
 use crate::symbolic::Algebra;
 

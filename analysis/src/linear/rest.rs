@@ -1,9 +1,9 @@
 //! Moving to the nearest equilibrium before linearizing.
 
-use qddot_algebra::Values;
-use qddot_model::{Diagnostic, Equations, StateError};
+use qddot_model::{Diagnostic, StateError};
 
 use crate::equilibrium::{Rest, nearest, refusal};
+use crate::rest::stop;
 use crate::setting::Setting;
 use crate::{EquilibriumOptions, equilibrium};
 
@@ -30,11 +30,4 @@ pub(crate) fn settle(setting: &mut Setting) -> Result<Option<Rest>, Diagnostic> 
     stop(model, &mut values);
     setting.values = values;
     Ok(rest)
-}
-
-/// Brings `values` to rest.
-pub(crate) fn stop(model: &Equations, values: &mut Values) {
-    let speeds = model.speeds.iter().map(|speed| speed.symbol);
-    model.rates().into_iter().chain(speeds).for_each(|rate| values[rate] = 0.0);
-    model.follow_laws(values);
 }

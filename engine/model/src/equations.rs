@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use qddot_algebra::{Expr, Graph, Symbol};
 
-use crate::read::{Predicate, Reading, Scope};
+use crate::Predicate;
+use crate::read::{Reading, Scope};
 use crate::{Diagnostic, EulerLagrange, Mechanics, Space};
 
 /// A model's equations of motion. They read as its [`Mechanics`], which nothing can change.

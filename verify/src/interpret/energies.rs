@@ -5,20 +5,13 @@ use qddot_algebra::Expr;
 
 use super::cues::Cue;
 use super::interpreter::Interpreter;
+use super::interpreter::Stated;
 use crate::judge::{Holding, Sense};
 use crate::read::Setting;
 use crate::syntax::{Energy, Id, Link, Role};
 
 /// Within how many statements of an equation the formula for its potential may stand.
 const NEAR: usize = 4;
-
-/// Each is the model's until the writer gives it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Stated {
-    kinetic: Option<Expr>,
-    potential: Option<Expr>,
-    lagrangian: Option<Expr>,
-}
 
 impl Interpreter<'_, '_> {
     /// The energy that `link` gives a formula for, with that formula.

@@ -4,6 +4,7 @@
 use qddot_algebra::Expr;
 
 use super::comparison::{Candidate, MASS_MATRIX, Name};
+use super::interpreter::Family;
 use super::interpreter::Interpreter;
 use super::terms::{arranged, orders, state_orders};
 use crate::syntax::{Id, Value};
@@ -13,9 +14,6 @@ const MAJORITY: usize = 2;
 const TELLING: usize = 4;
 /// The fewest entries of a family.
 const FEWEST: usize = 3;
-
-/// One of the model's matrices, with what it is called.
-pub(super) type Family = (&'static str, Value<Expr>);
 
 impl Interpreter<'_, '_> {
     /// The entry that `name` is, if its family is one of the model's matrices.

@@ -4,8 +4,6 @@ use qddot_algebra::{Expr, Node, Spelling, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cues::{Cue, Cues, Surroundings};
-use super::energies::Stated;
-use super::families::Family;
 use crate::Basis;
 use crate::judge::{Finding, Holding, Judge, Premise, Substitution};
 use crate::parse::{Entry, Scope};
@@ -289,3 +287,14 @@ impl<'a, 'm> Interpreter<'a, 'm> {
         values.iter().map(one).collect::<Vec<_>>().join(", ")
     }
 }
+
+/// Each is the model's until the writer gives it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stated {
+    pub kinetic: Option<Expr>,
+    pub potential: Option<Expr>,
+    pub lagrangian: Option<Expr>,
+}
+
+/// One of the model's matrices, with what it is called.
+pub(super) type Family = (&'static str, crate::syntax::Value<Expr>);

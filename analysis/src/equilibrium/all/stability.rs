@@ -5,7 +5,7 @@ use qddot_algebra::{Expr, Symbol, SymbolInfo, Tape, Values};
 
 use super::balance::Balance;
 use super::place::Place;
-use crate::linear::roots;
+use crate::eigenvalues::roots;
 use crate::symbolic::{Condition, Relation};
 
 type Matrix = Vec<Vec<Expr>>;

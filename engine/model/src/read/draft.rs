@@ -1,7 +1,7 @@
 //! A model's declarations as they were written, in TOML or URDF: parsed, with no name looked up yet.
 
-use super::elaborate::ShapesDraft;
 use super::expression::Syntax;
+use crate::Solid;
 use crate::{Diagnostic, Place, Rating};
 
 #[derive(Clone, Debug)]
@@ -247,4 +247,12 @@ pub struct EventDraft {
     pub released: Vec<Name>,
     /// Each part of the state with its new value.
     pub set: Vec<(Syntax, Syntax)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ShapesDraft {
+    /// Each with its body's name.
+    pub solids: Vec<(String, Solid)>,
+    /// The shape, the plane and the clearance of each [`Strike`](crate::Strike).
+    pub strikes: Vec<(String, String, Syntax)>,
 }

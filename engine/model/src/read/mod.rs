@@ -19,7 +19,6 @@ mod xml;
 use std::path::Path;
 
 use draft::{Draft, Slip};
-pub use elaborate::Predicate;
 pub(crate) use elaborate::{Reading, Scope};
 
 use crate::{Diagnostic, Resolver, Source};

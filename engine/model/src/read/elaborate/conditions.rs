@@ -1,34 +1,8 @@
 //! Conditions, such as `h < 0 or not abs(theta) < pi`, with each `not` pushed into the comparisons.
 
-use qddot_algebra::Expr;
-
 use super::{Attempt, Dependence, Elaborator};
+use crate::Predicate;
 use crate::read::expression::{Kind, Relation, Syntax};
-
-/// A condition on a model's state. It holds no negation, so lowering a margin never makes it false.
-#[derive(Clone, Debug)]
-pub enum Predicate {
-    /// A comparison, which holds where `margin` is negative.
-    Negative {
-        /// The lesser side minus the greater.
-        margin: Expr,
-        /// Whether it also holds where `margin` is 0.
-        or_zero: bool,
-    },
-    /// All of these hold.
-    All(Vec<Predicate>),
-    /// At least one of these holds.
-    Any(Vec<Predicate>),
-}
-
-impl Predicate {
-    pub(crate) fn for_each_margin(&mut self, visit: &mut impl FnMut(&mut Expr)) {
-        match self {
-            Self::Negative { margin, .. } => visit(margin),
-            Self::All(parts) | Self::Any(parts) => parts.iter_mut().for_each(|part| part.for_each_margin(visit)),
-        }
-    }
-}
 
 impl Elaborator<'_> {
     /// The condition that `syntax` states or, if `negated`, its opposite.

@@ -2,10 +2,12 @@
 
 use qddot_algebra::{BinaryFunction, Expr, Function, Node};
 
-use super::matrices::OF_MATRICES;
 use super::{Answer, Attempt, Binding, Elaborator, Query, Value};
 use crate::read::expression::{Kind, Syntax};
 use crate::{Body, Diagnostic, Frame, Place, Site, Vector};
+
+/// The functions that give a matrix.
+pub(super) const OF_MATRICES: [&str; 2] = ["jacobian", "axes"];
 
 type Builtin = fn(&Elaborator, &[Syntax]) -> Attempt<Value>;
 

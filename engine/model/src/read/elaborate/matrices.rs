@@ -2,6 +2,7 @@
 
 use qddot_algebra::Expr;
 
+use super::functions::OF_MATRICES;
 use super::functions::wrong_count;
 use super::{Attempt, Binding, Dependence, Elaborator, Value};
 use crate::kinematics::apply;
@@ -9,9 +10,6 @@ use crate::read::expression::{Kind, Syntax};
 use crate::{Body, Frame, MatrixOutput, Place, Vector};
 
 type Rows = Vec<Vec<Expr>>;
-
-/// The functions that give a matrix.
-pub(super) const OF_MATRICES: [&str; 2] = ["jacobian", "axes"];
 
 impl Elaborator<'_> {
     /// The matrix that `syntax` is, if it is one.

@@ -34,12 +34,11 @@ use std::sync::Arc;
 use qddot_algebra::{Expr, Law, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use conditions::Predicate;
+use crate::Predicate;
 pub use joints::declare_joints;
 pub use names::RESERVED;
 use names::{Binding, Declared};
 use roles::Dependence;
-pub use shapes::*;
 
 use super::draft::{Draft, Name};
 use super::expression::{self, Syntax, Text};

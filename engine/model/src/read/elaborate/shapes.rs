@@ -3,16 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Dependence, Elaborator};
-use crate::read::expression::Syntax;
-use crate::{Body, Diagnostic, Shapes, Solid, Strike};
-
-#[derive(Clone, Debug, Default)]
-pub struct ShapesDraft {
-    /// Each with its body's name.
-    pub solids: Vec<(String, Solid)>,
-    /// The shape, the plane and the clearance of each [`Strike`].
-    pub strikes: Vec<(String, String, Syntax)>,
-}
+use crate::{Body, Diagnostic, Shapes, Strike};
 
 impl Elaborator<'_> {
     /// `bodies` are in their final order.

@@ -3,9 +3,18 @@
 //! Definitions and speeds have been replaced by what they stand for, so every expression here is in time, parameters,
 //! coordinates, rates, inputs and first-order states. Only outputs hold accelerations and multipliers as well.
 
+mod joint;
+mod kept;
+mod nonsmooth;
+mod predicate;
+
 use qddot_algebra::{Expr, Graph, Law, Symbol};
 
-use crate::{Event, Frame, Friction, Kept, Place, Rating, Shapes, Space, Stop, Turn, Vector};
+use crate::{Frame, Place, Rating, Shapes, Space, Turn, Vector};
+pub use joint::Joint;
+pub use kept::Kept;
+pub use nonsmooth::*;
+pub use predicate::Predicate;
 
 /// What a model says. Its expressions are handles into the graph of whichever equations share it.
 #[derive(Clone, Debug)]
@@ -25,7 +34,7 @@ pub struct Mechanics {
     /// The inputs, each followed by those of its time derivatives that the equations or outputs need.
     pub inputs: Vec<Input>,
     /// The free and ball joints, in the order of their coordinates.
-    pub joints: Vec<crate::Joint>,
+    pub joints: Vec<Joint>,
     /// Kane's generalized speeds; empty if the state holds the rates. With `joints` they are the velocities, which
     /// only the norms' constraints reduce, and most are a rate itself.
     pub speeds: Vec<Speed>,

@@ -4,7 +4,8 @@
 
 use qddot_algebra::{BinaryFunction, Expr, Function, Graph, Symbol};
 
-use crate::{Constraint, Place, Predicate};
+use super::{Constraint, Predicate};
+use crate::Place;
 
 /// A one-sided constraint.
 #[derive(Clone, Debug)]
