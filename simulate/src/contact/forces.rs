@@ -297,6 +297,12 @@ impl<'s> Forces<'s> {
         loss > 0.0 && loss > 0.1 * self.slowest_slip(point)
     }
 
+    /// The least energy beside which the work in a step of `time` can be judged. On a body that the contacts hold still,
+    /// that work is only what their rounding lets through.
+    pub fn least_energy(&self, time: f64) -> f64 {
+        if self.are_constant { 0.0 } else { 1e-8 * (self.solver.size * time).powi(2) }
+    }
+
     /// The rounding error of the value at `index` of a point, if that is a force.
     pub fn rounding(&self, index: usize) -> f64 {
         let unit = index.checked_sub(self.functions.forces.start).and_then(|row| self.solver.units.get(row));

@@ -104,6 +104,9 @@ impl<'s> Contacts<'s> {
             (0..old.len()).map(|i| outcome.loss.is_none() && self.forces.is_setting_out(i)).collect();
         let resting = self.choose(point, &touching, &old, &setting_out)?;
         self.project(point);
+        // Frictions that give way together are noticed by their slip, which is then too slow to give a direction.
+        let was_at_rest = |i: usize| outcome.loss.is_none() && matches!(old[i], Status::Held | Status::Poised(_));
+        let setting_out: Vec<_> = (0..old.len()).map(|i| setting_out[i] || was_at_rest(i)).collect();
         self.set_bands(point, &resting, &setting_out);
         self.forces.adopt(point);
 

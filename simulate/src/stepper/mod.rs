@@ -204,16 +204,17 @@ impl<'s> Stepper<'s> {
         scale.record(&step.from);
         // Newton's method could settle on either branch where two of them cross.
         self.last = if control.stiff && !ode.is_near_rank_loss() { StepKind::Implicit } else { StepKind::Explicit };
+        let rounding = ode.contacts.as_ref().map_or(0.0, |contacts| contacts.forces.least_energy(step.size()));
+        let energy = ledger.peak.max(rounding);
         let accepted = if self.last == StepKind::Implicit {
             let implicit =
                 self.implicit.get_or_insert_with(|| Radau::new(system.integrated, system.settings.tolerance));
             implicit.load(&ode.jacobian(&step.from, &step.derivative_from, scale.sizes(&step.from)));
-            let error =
-                implicit.attempt(step, scale, ledger.peak, |point, derivative| ode.derivative(point, derivative));
+            let error = implicit.attempt(step, scale, energy, |point, derivative| ode.derivative(point, derivative));
             control.judge_implicit(step.size(), error, || implicit.spectral_radius(), system)
         } else {
             self.explicit.attempt(step, |point, derivative| ode.derivative(point, derivative));
-            let estimate = self.explicit.estimate(step, scale, &ledger.peak);
+            let estimate = self.explicit.estimate(step, scale, &energy);
             control.judge(step.from[0], step.size(), estimate, system)
         };
         if control.is_rounding_due() && scale.disparity(&step.to) != 0.0 {

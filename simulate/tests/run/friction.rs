@@ -144,23 +144,25 @@ fn two_feet_hold_together_up_to_the_sum_of_their_breakaway_forces() {
     run.ends_with(&[("x'", 5.0)], 1e-8);
 }
 
-/// A square block on its four corners, with eight components of friction where three would hold it.
+/// Its feet have more components of friction than the three that would hold it, and they give way together.
 #[test]
-#[ignore = "it holds up to the limit, but the run then fails as all four feet set out together from rest"]
-fn a_block_on_four_feet_holds_up_to_its_whole_weights_friction() {
-    let mut text = String::from(
-        "gravity = '-10*world.z'\nloads.push = { on = 'b', force = 't*(3*world.x + 4*world.y)/5' }
-        bodies.b = { joint = 'free', mass = 1, inertia = [0.1, 0.1, 0.2] }\ncoordinates.b_z = 0.1\n",
-    );
-    for (k, (x, y)) in [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].into_iter().enumerate() {
-        text += &format!(
-            "points.p{k} = {{ on = 'b', at = [{x}, {y}, -0.1] }}\nconstraints.s{k} = 'dot(pos(p{k}), world.z) >= 0'\n"
+fn a_block_on_three_or_four_feet_holds_up_to_its_whole_weights_friction() {
+    let square = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
+    for (feet, method) in [(&square[..], Method::Adaptive), (&[square[0], square[1], (0.0, 1.0)], Method::Radau)] {
+        let mut text = String::from(
+            "gravity = '-10*world.z'\nloads.push = { on = 'b', force = 't*(3*world.x + 4*world.y)/5' }
+            bodies.b = { joint = 'free', mass = 1, inertia = [0.1, 0.1, 0.2] }\ncoordinates.b_z = 0.1\n",
         );
-        text += &format!("friction.f{k} = {{ slip = 'vel(p{k})', force = '0.4*lambda_s{k}' }}\n");
+        for (k, (x, y)) in feet.iter().enumerate() {
+            text += &format!("points.p{k} = {{ on = 'b', at = [{x}, {y}, -0.1] }}\n");
+            text += &format!("constraints.s{k} = 'dot(pos(p{k}), world.z) >= 0'\n");
+            text += &format!("friction.f{k} = {{ slip = 'vel(p{k})', force = '0.4*lambda_s{k}' }}\n");
+        }
+        let run = Run::sound(&parse(&text, &[]), 5.0, method);
+        let lateness = gap(&run.times_of(EventKind::Slips), &vec![4.0; feet.len()]);
+        assert!(lateness < 1e-3 && run.summary.steps < 1000, "{:?}", run.summary);
+        run.ends_with(&[("b_x'", 0.3), ("b_y'", 0.4), ("b_wz", 0.0)], 1e-5);
     }
-    let run = Run::sound(&parse(&text, &[]), 5.0, Method::Adaptive);
-    assert!(gap(&run.times_of(EventKind::Slips), &[4.0; 4]) < 1e-3 && run.summary.steps < 1000, "{:?}", run.summary);
-    run.ends_with(&[("b_x'", 0.3), ("b_y'", 0.4), ("b_wz", 0.0)], 1e-5);
 }
 
 #[test]
