@@ -1,8 +1,9 @@
 //! The cases that a statement may be about: the modes of a model with stops and frictions, its jumps, and the laws
-//! of its functions.
+//! of its functions. Steady motions are about one more, the system that is reduced by its constant momenta.
 //!
 //! The file is reviewed once for each, and every statement takes its verdict from the case that suits it.
 
+use qddot_algebra::{Expr, Symbol};
 use qddot_model::{Diagnostic, Equations, Mode, Model};
 
 use crate::judge::jumps;
@@ -14,11 +15,21 @@ const MOST_COMBINED: usize = 3;
 /// How many modes, and how many jumps, are tried.
 const MOST_CASES: usize = 16;
 
+const BY_LAW: &str = "with the model's laws for its functions";
+
 pub(crate) struct Case {
     pub equations: Equations,
     pub jump: Option<Jump>,
     /// When a statement that is true of it holds.
     pub words: String,
+    /// The cyclic coordinates that the equations lack, each with its rate.
+    pub eliminated: Vec<(Symbol, Expr)>,
+}
+
+impl Case {
+    fn new(equations: Equations, words: String) -> Self {
+        Self { equations, jump: None, words, eliminated: Vec::new() }
+    }
 }
 
 /// The report on a file, from what `review` makes of it in each case. That explains the lines whose indices pass the
@@ -28,15 +39,75 @@ pub(crate) fn judged(
     by_name: bool,
     review: impl Fn(&Case, &dyn Fn(usize) -> bool) -> Result<Report, Diagnostic>,
 ) -> Result<Report, Diagnostic> {
+    let mut report = in_each_mode(numeric, by_name, &review)?;
+    let held: Vec<_> = report.lines.iter().flat_map(|line| line.telling.held.clone()).collect();
+    if held.is_empty() {
+        return Ok(report);
+    }
+    let named = (by_name && !numeric.by_name().equations().function_laws.is_empty()).then(|| numeric.by_name());
+    for model in named.iter().chain([numeric]) {
+        let whole = model.equations();
+        let cyclic: Vec<_> = held.iter().map(|&index| whole.coordinates[index].symbol).collect();
+        let Ok(reduction) = whole.reduced(&cyclic) else { continue };
+        let eliminated = reduction.cyclic.iter().map(|gone| (whole.coordinates[gone.index].symbol, gone.rate));
+        let (eliminated, words) =
+            (eliminated.collect(), "in the system that is reduced by its constant momenta".into());
+        let case = Case { eliminated, ..Case::new(reduction.equations, words) };
+        let is_open = |index: usize| report.lines.get(index).is_some_and(|line| !line.telling.held.is_empty());
+        if !case.equations.coordinates.is_empty()
+            && let Ok(reduced) = review(&case, &is_open)
+        {
+            merge_steady(&mut report, &reduced, &case.words);
+        }
+    }
+    Ok(report)
+}
+
+/// Gives the lines of `report` that are about a steady motion their verdicts in the `reduced` system.
+fn merge_steady(report: &mut Report, reduced: &Report, words: &str) {
+    let mut is_used = false;
+    for (line, its) in report.lines.iter_mut().zip(&reduced.lines) {
+        if line.telling.held.is_empty() || line.telling.span != its.telling.span {
+            continue;
+        }
+        // Any relation between a constant momentum and a name that is left open is a first integral.
+        let is_sure = is_settled(line) && line.telling.unknown_names.is_empty();
+        let is_better = match its.verdict {
+            _ if is_sure => false,
+            _ if is_settled(its) => true,
+            Verdict::Wrong => !line.telling.is_reduced || !is_settled(line),
+            Verdict::Given | Verdict::Definition => !is_settled(line),
+            _ => false,
+        };
+        if is_better {
+            let held = std::mem::take(&mut line.telling.held);
+            (*line, is_used) = (its.clone(), true);
+            (line.telling.held, line.telling.is_reduced) = (held, true);
+            if is_settled(line) || line.verdict == Verdict::Wrong {
+                line.notes.insert(0, format!("it is judged {words}"));
+            }
+        }
+    }
+    if is_used {
+        let (is_unchecked, notes) = (report.lines.iter().any(|line| line.telling.is_unchecked), report.notes.clone());
+        conclude(report, vec![reduced]);
+        if is_unchecked {
+            let added = reduced.notes.iter().filter(|note| !notes.contains(note));
+            report.notes = notes.iter().chain(added).cloned().collect();
+        }
+    }
+}
+
+fn in_each_mode(
+    numeric: &Model,
+    by_name: bool,
+    review: impl Fn(&Case, &dyn Fn(usize) -> bool) -> Result<Report, Diagnostic>,
+) -> Result<Report, Diagnostic> {
     let model = if by_name { numeric.by_name() } else { numeric.clone() };
-    let smooth = Case { equations: model.equations(), jump: None, words: String::new() };
+    let smooth = Case::new(model.equations(), String::new());
     let has_modes = !smooth.equations.stops.is_empty() || !smooth.equations.frictions.is_empty();
-    let words = "with the model's laws for its functions".into();
-    let laws = (by_name && !smooth.equations.function_laws.is_empty()).then(|| Case {
-        equations: numeric.equations(),
-        jump: None,
-        words,
-    });
+    let laws =
+        (by_name && !smooth.equations.function_laws.is_empty()).then(|| Case::new(numeric.equations(), BY_LAW.into()));
     if !has_modes && smooth.equations.events.is_empty() && laws.is_none() {
         return review(&smooth, &|_| true);
     }
@@ -74,17 +145,14 @@ fn is_settled(line: &Line) -> bool {
 }
 
 fn modes_and_jumps(model: &Model, smooth: &Case) -> Vec<Case> {
-    let case = |mode| {
-        Some(Case { equations: model.equations_in(mode).ok()?, jump: None, words: described(&smooth.equations, mode) })
-    };
+    let case = |mode| Some(Case::new(model.equations_in(mode).ok()?, described(&smooth.equations, mode)));
     let all = modes(&smooth.equations);
     let (mut cases, mut across): (Vec<_>, _) = (all.iter().filter_map(case).collect(), Vec::new());
     for case in [smooth].into_iter().chain(&cases) {
         let found = if across.len() < MOST_CASES { jumps(&case.equations) } else { Vec::new() };
         across.extend(found.into_iter().map(|(words, jump)| Case {
-            equations: case.equations.clone(),
             jump: Some(jump),
-            words: format!("{words} {}", case.words).trim_end().into(),
+            ..Case::new(case.equations.clone(), format!("{words} {}", case.words).trim_end().into())
         }));
     }
     cases.extend(across.into_iter().take(MOST_CASES));
@@ -109,7 +177,14 @@ fn modes(model: &Equations) -> Vec<Mode> {
         let (closed, stuck): (Vec<_>, Vec<_>) = active.into_iter().partition(|&index| index < stops);
         Mode { closed, stuck: stuck.into_iter().map(|index| index - stops).collect() }
     };
-    choices.into_iter().map(mode).collect()
+    choices.into_iter().map(mode).filter(|mode| can_stick(model, mode)).collect()
+}
+
+/// Whether each friction that sticks in `mode` has a grip. One that rests on open stops alone has none.
+fn can_stick(model: &Equations, mode: &Mode) -> bool {
+    let open = model.stops.iter().enumerate().filter(|(index, _)| !mode.closed.contains(index));
+    let (graph, idle) = (model.graph(), Vec::from_iter(open.map(|(_, stop)| (stop.constraint.multiplier, Expr::ZERO))));
+    mode.stuck.iter().all(|&index| !graph.all_vanish(&graph.substitute(&[model.frictions[index].breakaway], &idle)))
 }
 
 fn described(model: &Equations, mode: &Mode) -> String {
@@ -149,7 +224,14 @@ fn merge(report: &mut Report, others: &[(&Case, Report)], has_modes: bool) {
             _ => 8,
         };
         let is_general = all.iter().all(|(_, its)| its.verdict == Verdict::Correct);
+        // A function without its law has no values to show.
+        let by_law = all.iter().find(|(place, _)| place.is_some_and(|place| others[place].0.words == BY_LAW));
+        let example = by_law.and_then(|(_, its)| its.counterexample.clone());
         let Some((place, mut chosen)) = all.into_iter().min_by_key(rank) else { continue };
+        if chosen.verdict == Verdict::Wrong && chosen.counterexample.is_none() && example.is_some() {
+            chosen.counterexample = example;
+            chosen.notes.push(format!("the check is made {BY_LAW}"));
+        }
         let words = place.map_or("while every stop is open and every friction slides", |place| &others[place].0.words);
         match chosen.verdict {
             Verdict::Correct if !is_general && (has_modes || place.is_some()) || chosen.telling.has_jump => {

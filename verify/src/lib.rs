@@ -111,6 +111,7 @@ fn judge_against(
             }
             let (equations, mut syntax) = (model.euler_lagrange(), syntax::Syntax::new(model));
             syntax.jump.clone_from(&case.jump);
+            syntax.eliminated.clone_from(&case.eliminated);
             let contents::Contents { scope, entries, assumptions, notes, fold } =
                 contents::contents(&source, format, options.fold, focus, &mut syntax, &equations)?;
             let objections = own.map(|own| own_model::check(&syntax, &entries, &own.sources));

@@ -247,6 +247,10 @@ pub(crate) struct Telling {
     pub has_idle_term: bool,
     /// Whether the report says that it passes without a check.
     pub is_unchecked: bool,
+    /// If it may be about a steady motion, the indices of the coordinates whose momenta are taken as constants.
+    pub held: Vec<usize>,
+    /// Whether its verdict is that of the system without those coordinates.
+    pub is_reduced: bool,
     /// Its names that nothing defines.
     pub unknown_names: Vec<String>,
 }

@@ -153,6 +153,7 @@ fn line(syntax: &Syntax, lines: &Lines, judged: &Judged, mut told: Explanation) 
             mended: told.mended,
             is_confirmed: matches!(judged.standing, Standing::Confirmed(_)),
             has_jump: judged.has_jump,
+            held: judged.held.clone(),
             is_unchecked: judged.caveat.is_some(),
             ..Telling::default()
         },

@@ -49,11 +49,13 @@ pub(super) enum Cue {
     Mode,
     /// A direction in which something slides.
     Sliding,
+    /// Names that stand for their changes from an operating point.
+    Deviation,
 }
 
 /// The beginnings of the words that give each cue. An entry that ends in a space is a whole word.
 #[rustfmt::skip]
-const WORDS: [(Cue, &str); 36] = [
+const WORDS: [(Cue, &str); 37] = [
     (Cue::SmallMotions, "lineari|linéaris|lineali|linear approx|linear model|linear system|linear equation|\
         linear regime|linear form|small angle|small osc|small amplitude|small motion|small swing|small displacement|\
         small deviation|small perturb|small vibration|small deflection|for small|is small|are small|be small|\
@@ -118,6 +120,7 @@ const WORDS: [(Cue, &str); 36] = [
     (Cue::Mode, "mode |modes |modo|eigen|shape|characteristic|secular|normalschwing|autovec|мод |моды|模态|简正"),
     (Cue::Sliding, "slid|skid|slip|moving|moves|to the right|to the left|forward|backward|kinetic friction|gleit|gliss|\
         desliz|скольж|滑动"),
+    (Cue::Deviation, "its deviation|their deviation"),
     (Cue::Lagrangian, "lagrangian|lagrangien|lagrange funktion|lagrangefunktion|лагранжиан|拉格朗日量"),
 ];
 

@@ -99,6 +99,7 @@ impl Interpreter<'_, '_> {
         given
             .map(|assignment| (assignment.symbol, assignment.value))
             .chain(zeros.iter().map(|&symbol| (symbol, Expr::ZERO)))
+            .chain(self.point_conditions.iter().copied())
             .chain(self.critical_damping().filter(|_| latest.iter().all(is_datum)))
             .collect()
     }

@@ -171,7 +171,8 @@ impl Interpreter<'_, '_> {
 
     /// The outcome of `link`, if it is the condition for an equilibrium, with θ₀ for the value of θ there.
     pub fn names_equilibrium(&mut self, link: Link) -> Option<Outcome> {
-        let (graph, open, count) = (self.syntax.graph(), self.open(link), self.fixed.len());
+        let (graph, mut open, count) = (self.syntax.graph(), self.open(link), self.fixed.len());
+        open.extend(self.symbols(link).into_iter().filter(|symbol| self.point_names.contains(symbol)));
         let named = self.named_start(&open);
         if open.is_empty() || named.len() != open.len() || self.mentions(link, &self.state()) {
             return None;
@@ -186,8 +187,11 @@ impl Interpreter<'_, '_> {
             self.difference(link).is_some_and(|difference| self.judge.oracle.level_set(difference).is_some());
         self.fixed.truncate(count);
         let is_claimed = is_solvable && self.around().sentence.has(Cue::Equilibrium);
-        self.first_holding(link, &premises)
-            .or_else(|| Some(self.fails_on(link, premises.into_iter().find(|_| is_claimed)?)))
+        let holds = self.first_holding(link, &premises);
+        if holds.is_some() {
+            self.note_point_condition(link, &open);
+        }
+        holds.or_else(|| Some(self.fails_on(link, premises.into_iter().find(|_| is_claimed)?)))
     }
 
     /// `link` as a statement about the motion that the work has solved for.

@@ -50,6 +50,12 @@ pub(super) struct Interpreter<'a, 'm> {
     pub index: usize,
     /// Reactions and constants of integration, in terms of the state.
     pub fixed: Substitution,
+    /// The coordinates whose constant momenta the work has named so far, by index.
+    pub held: Vec<usize>,
+    /// Names for the coordinates of an equilibrium that only its conditions fix, as θ₀.
+    pub point_names: Vec<Symbol>,
+    /// Those conditions, each solved for a parameter.
+    pub point_conditions: Substitution,
     /// The coordinates that the work has solved for, in terms of time.
     pub solved: Substitution,
     /// Built-in names, each with what the writer means by it instead.
@@ -107,6 +113,9 @@ impl<'a, 'm> Interpreter<'a, 'm> {
             let Spelling { stem, subscript, .. } = Spelling::of(syntax.label(name)?);
             Some(((stem, subscript.replace([',', '_'], "")), name))
         };
+        let rate =
+            |&(symbol, rate): &(Symbol, Expr)| Some((*graph.symbols_in(&[model.space.rate_of(symbol)]).first()?, rate));
+        let fixed = syntax.eliminated.iter().filter_map(rate).collect();
         Self {
             by_spelling: scope.defined.iter().rev().filter_map(spelt).collect(),
             compared: 0,
@@ -119,7 +128,10 @@ impl<'a, 'm> Interpreter<'a, 'm> {
             surroundings: entries.iter().map(|entry| Surroundings::of(&entry.context)).collect(),
             assignments: Vec::new(),
             index: 0,
-            fixed: Vec::new(),
+            fixed,
+            held: Vec::new(),
+            point_names: Vec::new(),
+            point_conditions: Vec::new(),
             solved: Vec::new(),
             renamed: Vec::new(),
             redefined: Vec::new(),
@@ -212,6 +224,7 @@ impl<'a, 'm> Interpreter<'a, 'm> {
                 || model.constants.iter().any(|constant| constant.symbol == *symbol)
         };
         symbols.retain(|symbol| values.contains(&graph.symbol(*symbol)) || !is_models(symbol));
+        symbols.retain(|symbol| !self.point_names.contains(symbol));
         symbols
     }
 

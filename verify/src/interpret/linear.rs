@@ -19,6 +19,12 @@ impl Interpreter<'_, '_> {
     pub fn linearizations(&self, link: Link) -> Vec<Premise> {
         let Some(order) = self.order(link) else { return Vec::new() };
         let (values, mut premises) = (self.given_values(link), Vec::new());
+        let is_change = self.said.has(Cue::Deviation)
+            && self.syntax.role(link.left) == Some((Role::Output, 0))
+            && self
+                .syntax
+                .scalar(link.right)
+                .is_some_and(|value| self.judge.through_order(value, 0) == Some(Expr::ZERO));
         for point in self.operating_points(Some(link)) {
             let moved: Vec<_> = point.iter().copied().filter(|&(_, at)| at != Expr::ZERO).collect();
             let words = match moved.is_empty() {
@@ -34,8 +40,13 @@ impl Interpreter<'_, '_> {
             let is_shifted = !self.shifts(link).is_empty();
             for deviations in [!is_shifted, is_shifted].into_iter().take(if moved.is_empty() { 1 } else { 2 }) {
                 let meaning = Meaning::Linearized { point: moved.clone(), deviations, order };
-                let premise =
-                    |values| Premise { values, meaning: meaning.clone(), words: words.clone(), ..self.plain(link) };
+                let premise = |values| Premise {
+                    values,
+                    meaning: meaning.clone(),
+                    words: words.clone(),
+                    is_change,
+                    ..self.plain(link)
+                };
                 premises.extend([values.clone()].into_iter().chain(unforced.clone()).map(premise));
             }
         }
@@ -281,6 +292,7 @@ impl Interpreter<'_, '_> {
                 graph.info(given.symbol).constant && model.parameters.iter().all(|p| p.symbol != given.symbol)
             })
             .map(|given| (given.symbol, given.value))
+            .chain(self.point_conditions.iter().copied())
             .collect();
         let forces = graph.substitute(&oracle.equations[..model.coordinates.len()], &self.at_rest(&[]));
         let balances = |point: &Substitution| {

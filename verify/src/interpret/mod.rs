@@ -19,6 +19,7 @@ mod reactions;
 mod scalars;
 mod spectrum;
 mod statement;
+mod steady;
 mod stretches;
 mod terms;
 mod topic;
@@ -102,6 +103,7 @@ pub(crate) fn interpret<'m>(
         work.push(Judged {
             otherwise,
             caveat: is_steady.then(|| STEADY.into()),
+            held: interpreter.held_momenta(),
             has_jump: interpreter.speaks_of_jump(&statement),
             is_integral: interpreter.is_constant_momentum(&statement),
             is_explained: true,

@@ -151,7 +151,7 @@ impl Interpreter<'_, '_> {
             && self.is_constant(body)
             && !self.is_number(body);
         let frequencies = if is_frequency && is_announced { self.frequencies() } else { Vec::new() };
-        let is_named = self.around().section.has(Cue::SmallMotions);
+        let is_named = self.around().section.has(Cue::SmallMotions) || !self.point_names.is_empty();
         frequencies
             .into_iter()
             .map(|frequency| candidate("frequency of small oscillations", frequency, is_named))

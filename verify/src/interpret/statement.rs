@@ -99,6 +99,9 @@ impl Interpreter<'_, '_> {
             );
         }
         let defined = match (statement.defines, &entry.fault) {
+            (Some(name), Some(fault)) if fault.cause == Cause::UnknownName && self.has_only_point_names() => {
+                self.quantity(name)
+            }
             (Some(_), Some(fault)) if statement.links.is_empty() => self.unjudged(fault),
             (Some(_), None) if entry.is_datum => Standing::Definition,
             (Some(name), None)
@@ -161,7 +164,8 @@ impl Interpreter<'_, '_> {
                 .chain(self.at_jump(variant))
                 .chain(self.slidings(variant))
                 .chain(self.releases(variant))
-                .chain(self.equilibrium_conditions(variant));
+                .chain(self.equilibrium_conditions(variant))
+                .chain(self.at_equilibrium(variant));
             premises.extend(narrower);
             if let Some(outcome) = self.first_holding(variant, &premises) {
                 return outcome;

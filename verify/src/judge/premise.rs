@@ -17,6 +17,8 @@ pub(crate) struct Premise {
     pub values: Substitution,
     /// Whether the sides are compared by their squares, because a root leaves the sign open.
     pub squared: bool,
+    /// Whether the left side stands for its change from the point of a linearization.
+    pub is_change: bool,
     pub meaning: Meaning,
     /// The premise as a note for the reader.
     pub words: String,

@@ -17,6 +17,8 @@ pub(crate) struct Judged {
     pub otherwise: Option<Standing>,
     /// Whether it speaks of the state across a jump.
     pub has_jump: bool,
+    /// If it may be about a steady motion, the indices of the coordinates whose momenta are taken as constants.
+    pub held: Vec<usize>,
     /// Whether it gives a momentum that the text calls constant, and that is.
     pub is_integral: bool,
     /// Whether a mend is looked for if it is wrong.

@@ -220,7 +220,7 @@ impl<'m> Judge<'m> {
                     let reduced = self.series().along_motion(absolute, *order).ok_or(NO_REST)?;
                     let about = self.shifted(oracle.with_given(&[reduced], values)[0], point, 1);
                     let terms = self.series().terms(about, *order).ok_or(TOO_LONG)?;
-                    Ok(graph.sum(terms.into_iter().skip(free_zero.into())))
+                    Ok(graph.sum(terms.into_iter().skip((free_zero || premise.is_change).into())))
                 };
                 let residuals = differences.iter().map(expand).collect::<Result<_, _>>();
                 return Some(residuals.map(|residuals| Claim {

@@ -74,6 +74,7 @@ impl Scope {
         all.extend(model.outputs.iter().map(|output| (output.symbol, output.value, Role::Output)));
         all.extend(model.kept.iter().map(|kept| (kept.symbol, kept.value, Role::Output)));
         all.push(plain(model.time, Role::Time));
+        all.extend(syntax.eliminated.iter().map(|&(symbol, _)| plain(symbol, Role::Signal)));
         let mut add = |(symbol, value, role)| {
             let id = syntax.known(&graph.name(symbol), value, role);
             self.own.push(id);

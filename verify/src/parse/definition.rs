@@ -186,7 +186,11 @@ impl<'a> Binder<'a, '_> {
             let titles = self.statements[self.scope.current].context.headings.join(" ").to_lowercase();
             let is_early = GLOSSARIES.iter().any(|word| titles.contains(word));
             let reach = if is_early { Reach::File } else { Reach::Later };
-            self.scope.define(&identifier, name, if self.syntax.has_free_name(name) { Reach::Section } else { reach });
+            // The matrices of small oscillations may be taken at a point that only has a name, as θ₀.
+            let is_at_point = ["K", "M"].contains(&&*identifier.text)
+                && self.free_in(name).iter().all(|&free| self.syntax.label(free).is_some_and(|it| it.ends_with('0')));
+            let is_local = self.syntax.has_free_name(name) && !is_at_point;
+            self.scope.define(&identifier, name, if is_local { Reach::Section } else { reach });
             self.define_entries(&identifier, body)?;
         }
         self.scope.defined.push(name);

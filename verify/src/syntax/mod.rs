@@ -62,6 +62,8 @@ pub(crate) struct Syntax<'m> {
     pub model: &'m Equations,
     /// The jump that `v⁺` and `v⁻` speak of.
     pub jump: Option<Jump>,
+    /// The cyclic coordinates that a reduced model lacks, each with its rate.
+    pub eliminated: Vec<(Symbol, Expr)>,
     items: Vec<Item>,
     /// ∂q'/∂u, a column for each speed.
     partial_rates: OnceCell<Vec<Vec<Expr>>>,
@@ -76,6 +78,7 @@ impl<'m> Syntax<'m> {
         Self {
             model,
             jump: None,
+            eliminated: Vec::new(),
             items: Vec::new(),
             partial_rates: OnceCell::new(),
             dependences: RefCell::default(),

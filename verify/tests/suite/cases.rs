@@ -1,6 +1,8 @@
 //! Models with stops, frictions, events and unspecified functions. The right lines are the textbook results.
 
-use crate::expect;
+use qddot_model::Model;
+
+use crate::{check, expect, letter};
 
 #[test]
 fn each_mode_of_a_model_is_judged() {
@@ -86,4 +88,52 @@ fn unspecified_functions_are_judged_by_name_and_by_their_laws() {
             "mmmw",
         )],
     );
+}
+
+fn letters(model: &str, text: &str) -> String {
+    check(&Model::parse("model", model, &[]).unwrap(), "txt", text).lines.iter().map(letter).collect()
+}
+
+#[test]
+fn a_friction_cannot_stick_before_the_impact_that_gives_it_a_grip() {
+    let ball = r#"
+        coordinates = { x = { value = 0, rate = 10 }, y = { value = 1, rate = -2 }, p = { value = 0, rate = 0 } }
+        energy = { kinetic = "(x'^2 + y'^2)/2 + p'^2/5", potential = "0" }
+        constraints.floor = { holds = "y >= 0", restitution = 0.5 }
+        friction.f = { slip = "x' - p'", force = "0.2*lambda_floor" }
+    "#;
+    assert_eq!(letters(ball, "x'⁺ = (5 x'⁻ + 2 p'⁻)/7\nx'⁺ = x'⁻\np'⁺ = p'⁻"), "iww");
+}
+
+#[test]
+fn a_circular_orbit_is_judged_in_the_reduced_system() {
+    let kepler = r#"
+        parameters = ["m", "k"]
+        coordinates = ["r", "phi"]
+        energy = { kinetic = "m*(r'^2 + r^2*phi'^2)/2", potential = "-k/r" }
+    "#;
+    let orbit = "p_φ = m r² φ'\n\n# Steady motion\nr = p_φ²/(m k)\nφ' = m k²/p_φ³";
+    assert_eq!(letters(kepler, orbit), "imm");
+    assert_eq!(letters(kepler, &orbit.replace("m k²", "2 m k²")), "imw");
+    assert!(letters(kepler, &orbit.replace("(m k)", "(2 m k)")).starts_with("iw"));
+}
+
+#[test]
+fn a_conical_pendulum_is_judged_about_the_angle_that_its_condition_fixes() {
+    let spherical = r#"
+        parameters = ["m", "l", "g"]
+        coordinates = ["theta", "phi"]
+        energy = { kinetic = "m*l^2*(theta'^2 + sin(theta)^2*phi'^2)/2", potential = "-m*g*l*cos(theta)" }
+    "#;
+    let work = "p_φ = m l² φ' sin² θ\n\n# Small oscillations about the state where\nθ = θ_0\n\n\
+        # The condition for equilibrium is\np_φ² cos θ_0 = m² g l³ sin⁴ θ_0\n\n\
+        # To first order in the deviations,\nm l² θ'' + m g l (3 cos θ_0 + 1/cos(θ_0)) θ = 0\n\n\
+        # The frequency is\nω² = 3 g cos(θ_0)/l + g/(l cos(θ_0))";
+    assert_eq!(letters(spherical, work), "igmmd");
+    let matrices = "\n\n# Matrices\nM = [m l²]\nK = [m g l (3 cos θ_0 + 1/cos(θ_0))]\n\n\
+        det(K − ω² M) = (m l/cos(θ_0)) (g + 3 g cos² θ_0 − l cos(θ_0) ω²)\n\n# The frequency";
+    assert_eq!(letters(spherical, &work.replace("\n\n# The frequency", matrices)), "igmmddid");
+    assert!(letters(spherical, &work.replace("sin⁴", "sin³")).starts_with("igw"));
+    assert_eq!(letters(spherical, &work.replace("(3 cos", "(2 cos")), "igmwd");
+    assert_eq!(letters(spherical, &work.replace("3 g cos", "2 g cos")), "igmmw");
 }
