@@ -18,7 +18,7 @@ fn a_rimless_wheel_reaches_its_steady_rate() {
     }
 }
 
-/// The state after each strike is the one that comes with Drake's `CompassGaitPlant.m` for the same parameters, where
+/// The state after each strike is the one that public solutions give for Drake's `CompassGaitPlant.m`, where
 /// angles are counted backward.
 #[test]
 fn a_compass_gait_walker_reaches_its_published_limit_cycle() {
