@@ -71,3 +71,20 @@ fn a_saved_model_serves_and_no_file_is_lost() {
     assert_eq!(fs::read_to_string(folder.path().join("work.md")).unwrap(), WORK);
     assert!(fs::read_to_string(folder.path().join("own.toml")).unwrap().contains("coordinates = [\"theta\"]"));
 }
+
+#[test]
+fn the_documents_of_a_special_case_state_it_and_are_accepted() {
+    let model = "parameters = { m = 1, a = 1, b = 1, d = 1 }\ncoordinates = { x = 0.3 }\n\
+        energy = { kinetic = \"m*x'^2/2\", potential = \"a/x + b/(d - x)\" }";
+    let folder = folder_with("model.toml", model);
+    for arguments in [&["equilibrium", "--all"][..], &["linearize", "--steps", "--at-equilibrium"]] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_qddot"));
+        command.current_dir(folder.path()).args(arguments).args(["model.toml", "-o", "work.txt"]);
+        assert!(command.output().unwrap().status.success());
+        let (status, report) = verify(folder.path(), &["model.toml", "work.txt"]);
+        assert_eq!(status, 0, "{report}");
+        let path = folder.path().join("work.txt");
+        fs::write(&path, fs::read_to_string(&path).unwrap().replace("\nb = a\n", "\nb = 2 a\n")).unwrap();
+        assert_eq!(verify(folder.path(), &["model.toml", "work.txt"]).0, 1);
+    }
+}

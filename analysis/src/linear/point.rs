@@ -19,6 +19,8 @@ pub struct OperatingPoint {
     pub implicit: Vec<(Symbol, Option<f64>)>,
     /// The two sides of each equation that fixes those.
     pub constraints: Vec<(Expr, Expr)>,
+    /// The two sides of each equation that the parameters must meet for this to be an equilibrium.
+    pub special_case: Vec<(Expr, Expr)>,
     /// At an equilibrium that was solved for, each acceleration and multiplier.
     pub(super) reactions: Option<Vec<(Symbol, Expr)>>,
 }
@@ -126,6 +128,7 @@ impl OperatingPoint {
 
     fn place_at(&mut self, model: &Equations, rest: &Rest, values: &mut Values) {
         let (graph, mut named) = (model.graph(), Vec::new());
+        self.special_case = rest.special_case();
         for (&x, entry) in rest.entries.iter().filter(|entry| entry.1.formula.is_none()) {
             values[x] = rest.state[x];
             let written = self.formulas.iter().find(|entry| entry.0 == x).filter(|_| rest.undetermined.contains(&x));

@@ -113,7 +113,7 @@ pub fn equilibria_document(found: &Equilibria, layout: Layout) -> String {
             "{kind}{number}{}",
             if is_here {
                 ""
-            } else if is_special(rest) {
+            } else if !rest.special_case().is_empty() {
                 ", in a special case"
             } else {
                 ", at other values"
@@ -125,8 +125,12 @@ pub fn equilibria_document(found: &Equilibria, layout: Layout) -> String {
     document.to_string()
 }
 
-fn is_special(rest: &Rest) -> bool {
-    matches!(&rest.exists_if, Some(Condition::All(all)) if all.iter().any(|one| one.relation == Relation::Equal))
+/// States the equations between parameters that the formulas after them take for granted.
+pub(super) fn special_case(document: &mut Typesetter, equations: &[(Expr, Expr)]) {
+    if !equations.is_empty() {
+        document.prose("This equilibrium exists only if");
+        equations.iter().for_each(|&(left, right)| document.equation(left, right));
+    }
 }
 
 /// Whether it is a curve or a surface of equilibria, which an equation describes.
@@ -139,6 +143,11 @@ fn is_family(model: &Equations, rest: &Rest) -> bool {
 
 fn place(document: &mut Typesetter, model: &Equations, rest: &Rest) {
     let graph = model.graph();
+    let case = rest.special_case();
+    special_case(document, &case);
+    if !case.is_empty() {
+        document.prose("In that case:");
+    }
     if !rest.implicit.is_empty() {
         let sides: Vec<_> = rest.implicit.iter().flat_map(|&(left, right)| [left, right]).collect();
         if document.length(&sides) <= MOST_SYMBOLS {
@@ -161,7 +170,10 @@ fn place(document: &mut Typesetter, model: &Equations, rest: &Rest) {
         document.sentence("Any value of {} will do.", &[symbols(model, rest.undetermined.iter().copied())]);
     }
     if let Some(Condition::All(all)) = rest.exists_if.as_ref().filter(|condition| condition.verdict().is_none()) {
-        requirements(document, "It exists if {}.", all);
+        let bounds: Vec<_> = all.iter().copied().filter(|one| one.relation != Relation::Equal).collect();
+        if !bounds.is_empty() {
+            requirements(document, if case.is_empty() { "It exists if {}." } else { "It also needs {}." }, &bounds);
+        }
     }
     let is_news = |x: &Symbol, formula: Option<Expr>| {
         !rest.undetermined.contains(x) && formula.is_none_or(|formula| graph.as_number(formula).is_none())

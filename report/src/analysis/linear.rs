@@ -5,7 +5,7 @@ use qddot_analysis::{LinearFormulas, Linearization};
 use qddot_derive::{Format, Typesetter};
 use serde_json::{Value, json};
 
-use super::equilibria::momenta;
+use super::equilibria::{momenta, special_case};
 use super::table::{listing, number, table};
 use super::{Layout, names, oscillations, pretty};
 
@@ -104,6 +104,7 @@ pub fn linear_formulas_document(linear: &LinearFormulas, layout: Layout) -> Stri
 fn operating_point(document: &mut Typesetter, linear: &LinearFormulas) {
     let (about, graph) = (&linear.about, linear.model.graph());
     let away: Vec<_> = about.formulas.iter().filter(|(_, value)| *value != Expr::ZERO).collect();
+    special_case(document, &about.special_case);
     if away.is_empty() {
         document.prose("About the state where every variable is zero.");
     } else {

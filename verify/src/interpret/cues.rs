@@ -51,11 +51,15 @@ pub(super) enum Cue {
     Sliding,
     /// Names that stand for their changes from an operating point.
     Deviation,
+    /// An expansion about the state in which every coordinate is zero.
+    Origin,
+    /// What the parameters must meet for an equilibrium to exist.
+    Existence,
 }
 
 /// The beginnings of the words that give each cue. An entry that ends in a space is a whole word.
 #[rustfmt::skip]
-const WORDS: [(Cue, &str); 37] = [
+const WORDS: [(Cue, &str); 39] = [
     (Cue::SmallMotions, "lineari|linéaris|lineali|linear approx|linear model|linear system|linear equation|\
         linear regime|linear form|small angle|small osc|small amplitude|small motion|small swing|small displacement|\
         small deviation|small perturb|small vibration|small deflection|for small|is small|are small|be small|\
@@ -120,6 +124,8 @@ const WORDS: [(Cue, &str); 37] = [
     (Cue::Mode, "mode |modes |modo|eigen|shape|characteristic|secular|normalschwing|autovec|мод |моды|模态|简正"),
     (Cue::Sliding, "slid|skid|slip|moving|moves|to the right|to the left|forward|backward|kinetic friction|gleit|gliss|\
         desliz|скольж|滑动"),
+    (Cue::Origin, "every variable is zero|every coordinate is zero|all variables are zero|all coordinates are zero"),
+    (Cue::Existence, "exists if|exists only if|equilibrium only if"),
     (Cue::Deviation, "its deviation|their deviation"),
     (Cue::Lagrangian, "lagrangian|lagrangien|lagrange funktion|lagrangefunktion|лагранжиан|拉格朗日量"),
 ];
@@ -192,6 +198,9 @@ impl Surroundings {
         let is_ended = context.setting == Setting::Display && opens(&context.after);
         let sentence = Cues::of(&last[start..]).with(Cues::of(if is_ended { "" } else { &context.after }));
         let paragraph = sentence.with(Cues::of(before)).with(Cues::of(&context.headings.join(" ")));
+        // A state may be named in words alone, in a paragraph that has no formula.
+        let is_origin = !context.earlier.is_empty() && Cues::of(&context.earlier).has(Cue::Origin);
+        let paragraph = if is_origin { paragraph.with(Cues::only(Cue::Origin)) } else { paragraph };
         Self { sentence, paragraph, section: paragraph }
     }
 

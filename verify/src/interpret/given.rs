@@ -44,7 +44,7 @@ impl Interpreter<'_, '_> {
             (self.surroundings[index].sentence, self.entries[index].context.setting == Setting::Inline);
         let is_supposed =
             is_inline && (sentence.has(Cue::Condition) || self.is_name(link.left) && self.is_name(link.right));
-        (is_supposed || sentence.has(Cue::CriticalDamping))
+        (is_supposed || sentence.has(Cue::CriticalDamping) || sentence.has(Cue::Existence))
             && self.entries[index].free.is_empty()
             && self.is_constant(link.left)
             && self.is_constant(link.right)
@@ -61,6 +61,15 @@ impl Interpreter<'_, '_> {
         self.syntax.model.parameters.iter().any(|parameter| parameter.symbol == symbol && parameter.tied)
     }
 
+    /// Whether the statement at hand falls under the supposition `assignment`.
+    pub fn is_in_force(&self, assignment: Assignment) -> bool {
+        let (there, here) = (&self.entries[assignment.index].context, &self.entry().context);
+        let around = self.surroundings[assignment.index];
+        // What the point of a linearization needs lasts as long as the linearization does.
+        let is_of_point = around.sentence.has(Cue::Existence) && around.paragraph.has(Cue::SmallMotions);
+        there.section == here.section || here.headings.starts_with(&there.headings) || is_of_point
+    }
+
     /// The values that the work has given to constants and inputs, as far as `link` may rely on them.
     pub fn given_values(&self, link: Link) -> Substitution {
         let (graph, inputs, context) = (self.syntax.graph(), self.inputs(), &self.entry().context);
@@ -70,7 +79,7 @@ impl Interpreter<'_, '_> {
             let is_input = inputs.contains(&assignment.symbol);
             let is_near = at(&assignment).section == context.section;
             // Data serve the whole file, but a supposition only its section and those under it.
-            let is_within = is_near || context.headings.starts_with(&at(&assignment).headings);
+            let is_within = self.is_in_force(assignment);
             let is_datum = graph.symbols_in(&[assignment.value]).is_empty() && assignment.value != Expr::ZERO;
             if (graph.info(assignment.symbol).constant && (is_datum || is_within) || is_input && is_near)
                 && latest.iter().all(|later| later.symbol != assignment.symbol)

@@ -173,6 +173,17 @@ impl Interpreter<'_, '_> {
         let (context, mut points) = (&self.entry().context, Vec::new());
         let shifts = link.map(|link| self.shifts(link)).filter(|shifts| !shifts.is_empty());
         points.extend(shifts.map(|shifts| self.equilibrium(&shifts).unwrap_or(shifts)));
+        let positions = self.syntax.model.positions();
+        let placed =
+            self.earlier_assignments().find(|given| positions.contains(&given.symbol)).map(|given| given.index);
+        // The state that the section names in words goes before one that its heading suggests.
+        if self.around().section.has(Cue::Origin)
+            && placed.is_none_or(|index| self.entries[index].context.section != context.section)
+            && (self.around().paragraph.has(Cue::Origin) || !self.around().paragraph.has(Cue::Upright))
+        {
+            points.push(self.equilibrium(&[]).unwrap_or_default());
+            return points;
+        }
         let section = (0..=self.index)
             .rev()
             .take(FURTHEST)
@@ -192,7 +203,9 @@ impl Interpreter<'_, '_> {
         // The last point serves until another is announced. A "stable" in passing announces none.
         let is_kept = |&(index, _): &(usize, Substitution)| {
             let since = self.entries[index].context.paragraph;
-            named.as_ref().is_none_or(|&(paragraph, cues, _)| paragraph < since || !cues.has(Cue::SmallMotions))
+            named.as_ref().is_none_or(|&(paragraph, cues, _)| {
+                paragraph < since || paragraph == since && placed < Some(index) || !cues.has(Cue::SmallMotions)
+            })
         };
         points.extend(self.last_point.clone().filter(is_kept).map(|(_, point)| point));
         match named {
@@ -289,7 +302,9 @@ impl Interpreter<'_, '_> {
         }
         let constants: Substitution = (self.earlier_assignments())
             .filter(|given| {
-                graph.info(given.symbol).constant && model.parameters.iter().all(|p| p.symbol != given.symbol)
+                let is_needed = self.surroundings[given.index].sentence.has(Cue::Existence) && self.is_in_force(*given);
+                graph.info(given.symbol).constant
+                    && (is_needed || model.parameters.iter().all(|p| p.symbol != given.symbol))
             })
             .map(|given| (given.symbol, given.value))
             .chain(self.point_conditions.iter().copied())
@@ -331,11 +346,12 @@ impl Interpreter<'_, '_> {
         let is_formula = !self.energies(link).is_empty()
             && ![link.left, link.right].iter().any(|&side| self.syntax.scalar(side) == Some(Expr::ZERO))
             || self.is_name(link.left) && self.syntax.role(link.left).is_none() && !self.is_constant(link.right);
-        let is_closed = self.open(link).is_empty() && graph.mentions(difference, &self.state());
+        let has_multiplier = graph.mentions(difference, &model.multipliers());
+        let is_closed = self.open(link).is_empty() && (has_multiplier || graph.mentions(difference, &self.state()));
         if is_formula
             || !is_closed
             || !self.around().paragraph.has(Cue::Equilibrium)
-            || graph.mentions(difference, &oracle.unknowns)
+            || graph.mentions(difference, &model.accelerations())
         {
             return Vec::new();
         }
@@ -345,11 +361,17 @@ impl Interpreter<'_, '_> {
             self.at_rest(&symbols).into_iter().chain(others.map(|other| (other, Expr::ZERO))).collect(),
         ];
         let accelerations: Vec<_> = model.accelerations().into_iter().map(|symbol| graph.symbol(symbol)).collect();
+        let forces = &oracle.equations[..accelerations.len()];
         let balances = match model.constraints.is_empty() {
-            true => oracle.equations[..accelerations.len()].to_vec(),
+            _ if has_multiplier => Vec::new(),
+            true => forces.to_vec(),
             false => oracle.restricted(&accelerations, &[]),
         };
         let pairs = rests.iter().flat_map(|rest| balances.iter().take(8).map(move |&balance| (balance, rest)));
+        // On each coordinate the forces balance with those of the constraints, whose multipliers stay unknown.
+        let reacting = self.at_rest(&[symbols.clone(), model.multipliers()].concat());
+        let reacted = forces.iter().take(if model.constraints.is_empty() { 0 } else { 8 });
+        let pairs = pairs.chain(reacted.map(|&force| (force, &reacting)));
         let premise = |(balance, rest): (Expr, &Substitution)| Premise {
             values: self.given_values(link),
             meaning: Meaning::Equilibrium { balance, rest: rest.clone() },

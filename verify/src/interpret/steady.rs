@@ -4,7 +4,7 @@ use qddot_algebra::{Expr, Symbol};
 
 use super::cues::Cue;
 use super::interpreter::Interpreter;
-use crate::judge::{Meaning, Premise, Substitution};
+use crate::judge::{Meaning, Premise, Substitution, solve};
 use crate::syntax::{Link, Role};
 
 /// Within how many statements of each other the coordinates of one state are given.
@@ -60,19 +60,20 @@ impl Interpreter<'_, '_> {
         !free.is_empty() && free.iter().all(|name| symbol(name).is_some_and(|it| self.point_names.contains(&it)))
     }
 
-    /// The coordinate that `link` is solved for, with its value.
+    /// The coordinate or the multiplier that `link` is solved for, with its value.
     fn placing(&self, link: Link) -> Option<(Symbol, Expr)> {
         let (symbol, value) = (self.symbol(self.syntax.scalar(link.left)?)?, self.syntax.scalar(link.right)?);
         let positions = self.syntax.model.positions();
         let is_still = self.judge.variables_in(value).iter().all(|it| *it != symbol && positions.contains(it));
-        (positions.contains(&symbol) && is_still).then_some((symbol, value))
+        ((positions.contains(&symbol) || self.syntax.model.multipliers().contains(&symbol)) && is_still)
+            .then_some((symbol, value))
     }
 
     /// The ways to read `link` as a part of an equilibrium whose other coordinates stand in the same paragraph.
     pub fn at_equilibrium(&self, link: Link) -> Vec<Premise> {
         let (oracle, model, graph) = (&self.judge.oracle, self.syntax.model, self.syntax.graph());
         let paragraph = self.around().paragraph;
-        if !(paragraph.has(Cue::Equilibrium) || paragraph.has(Cue::SmallMotions)) || !model.constraints.is_empty() {
+        if !(paragraph.has(Cue::Equilibrium) || paragraph.has(Cue::SmallMotions)) {
             return Vec::new();
         }
         let (own, mut state) = (self.placing(link), Substitution::new());
@@ -81,28 +82,44 @@ impl Interpreter<'_, '_> {
         near.sort_by_key(|index| index.abs_diff(self.index));
         let links = near.into_iter().filter_map(|index| self.entries[index].statement.as_ref()?.links.last());
         for (symbol, value) in links.filter_map(|&other| self.placing(other)) {
-            if own.iter().chain(&state).all(|&(known, _)| known != symbol) {
+            if model.positions().contains(&symbol) && own.iter().chain(&state).all(|&(known, _)| known != symbol) {
                 state.push((symbol, value));
             }
         }
-        let Some((symbol, _)) = own else {
+        let Some((symbol, value)) = own else {
             let is_eliminated = |rate| self.syntax.eliminated.iter().any(|it| model.space.rate_of(it.0) == rate);
             let is_rate = self.syntax.scalar(link.left).is_some_and(is_eliminated) && !state.is_empty();
             let words = "it is judged at the state that stands beside it".into();
             let premise = Premise { meaning: Meaning::Along(state), words, ..self.plain(link) };
             return Vec::from_iter(is_rate.then_some(premise));
         };
-        let forces = graph.substitute(&oracle.equations[..model.coordinates.len()], &self.at_rest(&[]));
+        let mut multipliers = model.multipliers();
+        // A multiplier has its value at rest only where the state is given.
+        if multipliers.contains(&symbol) && state.is_empty() {
+            return Vec::new();
+        }
+        let forces = graph.substitute(&oracle.equations[..model.coordinates.len()], &self.at_rest(&multipliers));
         let forces = graph.substitute(&forces, &state);
+        let constraints: Vec<_> = model.constraints.iter().filter_map(|constraint| constraint.on_positions).collect();
+        let constraints = graph.substitute(&constraints, &state);
+        multipliers.retain(|&other| other != symbol);
+        // The other multipliers take whatever values balance the forces there.
+        let balanced = |zeros: &[(Symbol, Expr)]| {
+            let forces = graph.substitute(&forces, zeros);
+            let is_nonzero = |entry| oracle.is_nonzero(graph.substitute(&[entry], &[(symbol, value)])[0]);
+            let reactions = solve(graph, &forces, &multipliers, is_nonzero);
+            [graph.substitute(&forces, &reactions), graph.substitute(&constraints, zeros)].concat()
+        };
         let written = self.symbols(link);
         let others = [model.positions(), self.inputs()].concat().into_iter().filter(|it| !written.contains(it));
         let zeros: Substitution = others.map(|other| (other, Expr::ZERO)).collect();
+        let part = if model.positions().contains(&symbol) { "coordinate" } else { "multiplier" };
         let premise = |equations| Premise {
             values: self.given_values(link),
             meaning: Meaning::Satisfies { symbols: vec![symbol], equations },
-            words: "it is judged as a coordinate of an equilibrium".into(),
+            words: format!("it is judged as a {part} of an equilibrium"),
             ..self.plain(link)
         };
-        [graph.substitute(&forces, &zeros), forces].map(premise).into()
+        [balanced(&zeros), balanced(&[])].map(premise).into()
     }
 }

@@ -30,8 +30,7 @@ pub(super) struct Rest<'m> {
 impl<'m> Rest<'m> {
     pub fn find(oracle: &Oracle<'m>) -> Option<Self> {
         let (model, graph) = (oracle.model, oracle.graph());
-        let active = model.constraints.iter().filter(|constraint| !constraint.redundant);
-        let equations: Vec<_> = active.filter_map(|constraint| constraint.on_positions).collect();
+        let equations = on_positions(oracle);
         let (mut bound, mut start) = (model.positions(), model.initial_values().ok()?);
         bound.retain(|&coordinate| equations.iter().any(|&equation| graph.mentions(equation, &[coordinate])));
         model.manifold().assemble(&mut start).ok().filter(|_| bound.len() <= MOST_COORDINATES)?;
@@ -47,6 +46,29 @@ impl<'m> Rest<'m> {
         rests.min_by_key(|rest| !rest.is_equilibrium(oracle))
     }
 
+    /// The state with the coordinates in `named` and the others at zero, if it lies on the constraints.
+    pub fn named(oracle: &Oracle<'m>, named: &[(Symbol, Expr)]) -> Option<Self> {
+        let (model, graph) = (oracle.model, oracle.graph());
+        let typical = oracle.typical().filter(|_| !named.is_empty())?;
+        let value = |symbol| named.iter().find(|(known, _)| *known == symbol).map_or(Expr::ZERO, |&(_, at)| at);
+        let variables = [model.positions(), model.rates()].concat().into_iter();
+        let variables = variables.chain(model.inputs.iter().map(|input| input.symbol));
+        let state: Vec<_> = variables.map(|symbol| (symbol, value(symbol))).collect();
+        let equations = on_positions(oracle);
+        if graph.substitute(&equations, &state).into_iter().any(|error| oracle.refutes(error, Basis::Identity)) {
+            return None;
+        }
+        let mut values = typical.values.clone();
+        state.iter().for_each(|&(symbol, at)| values[symbol] = typical.value(at));
+        let (point, last_first) = (typical.moved(values), Vec::from_iter(model.positions().into_iter().rev()));
+        let is_nonzero = |entry| point.estimate(entry).is_clearly_nonzero();
+        let pivots = graph.row_reduce(&mut graph.jacobian(&equations, &last_first), last_first.len(), is_nonzero);
+        let dependent: Vec<_> = last_first.into_iter().zip(pivots).filter_map(|(q, row)| row.map(|_| q)).collect();
+        let step = newton_step(&point, &equations, &dependent).filter(|step| step.len() == equations.len())?;
+        let base = dependent.iter().copied().map(value).collect();
+        Some(Self { point, dependent, step, base })
+    }
+
     fn new(oracle: &Oracle<'m>, equations: &[Expr], dependent: Vec<Symbol>, start: &Values) -> Option<Self> {
         let (model, graph, mut values) = (oracle.model, oracle.graph(), start.clone());
         let free: Vec<_> = model.positions().into_iter().filter(|symbol| !dependent.contains(symbol)).collect();
@@ -60,11 +82,7 @@ impl<'m> Rest<'m> {
             |&symbol: &Symbol| Some(graph.number(Rational::try_from((values[symbol] * 1e9).round() / 1e9).ok()?));
         let guess: Vec<_> = dependent.iter().map(guess).collect::<Option<_>>()?;
         let point = oracle.typical()?.moved(values);
-        let mut rows = graph.jacobian(equations, &dependent);
-        rows.iter_mut().zip(equations).for_each(|(row, &equation)| row.push(equation));
-        let pivots = graph.row_reduce(&mut rows, dependent.len(), |entry| point.estimate(entry).is_clearly_nonzero());
-        let next = |(&symbol, row): (&Symbol, Option<usize>)| Some(graph.expr(symbol - *rows[row?].last()?));
-        let step: Vec<_> = dependent.iter().zip(pivots).map(next).collect::<Option<_>>()?;
+        let step = newton_step(&point, equations, &dependent)?;
         let zeros: Vec<_> = free.iter().map(|&symbol| (symbol, Expr::ZERO)).collect();
         let (step_at_rest, at_rest) = (graph.substitute(&step, &zeros), graph.substitute(equations, &zeros));
         let base = (0..STEPS_TO_REST).fold(guess, |at, _| graph.substitute(&step_at_rest, &paired(&dependent, at)));
@@ -92,6 +110,21 @@ impl<'m> Rest<'m> {
         let improved = |at, _| oracle.graph().substitute(&self.step, &paired(&self.dependent, at));
         paired(&self.dependent, (0..steps).fold(self.base.clone(), improved))
     }
+}
+
+fn on_positions(oracle: &Oracle) -> Vec<Expr> {
+    let active = oracle.model.constraints.iter().filter(|constraint| !constraint.redundant);
+    active.filter_map(|constraint| constraint.on_positions).collect()
+}
+
+/// One of Newton's steps for the `dependent` coordinates, in a form that has a value at `point`.
+fn newton_step(point: &Point, equations: &[Expr], dependent: &[Symbol]) -> Option<Vec<Expr>> {
+    let graph = point.graph;
+    let mut rows = graph.jacobian(equations, dependent);
+    rows.iter_mut().zip(equations).for_each(|(row, &equation)| row.push(equation));
+    let pivots = graph.row_reduce(&mut rows, dependent.len(), |entry| point.estimate(entry).is_clearly_nonzero());
+    let next = |(&symbol, row): (&Symbol, Option<usize>)| Some(graph.expr(symbol - *rows[row?].last()?));
+    dependent.iter().zip(pivots).map(next).collect()
 }
 
 fn paired(symbols: &[Symbol], values: Vec<Expr>) -> Vec<(Symbol, Expr)> {

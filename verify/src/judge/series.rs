@@ -104,14 +104,16 @@ impl Series<'_, '_> {
     }
 
     /// `expr` in independent coordinates and rates, right through `order`. `None` if the constraints give no series.
-    pub fn along_motion(&self, expr: Expr, order: u32) -> Option<Expr> {
+    /// It is taken about `point`, if that names a state on them.
+    pub fn along_motion(&self, expr: Expr, order: u32, point: &[(Symbol, Expr)]) -> Option<Expr> {
         let (oracle, model, graph) = (self.oracle, self.oracle.model, self.oracle.graph());
         let on_positions: Vec<_> = model.constraints.iter().filter_map(|constraint| constraint.on_positions).collect();
         let on_rates: Vec<_> = model.constraints.iter().map(|constraint| constraint.on_rates).collect();
         let (positions, slopes) = (model.positions(), graph.jacobian(&on_positions, &model.positions()).concat());
         let steps = if slopes.into_iter().any(|slope| graph.mentions(slope, &positions)) {
+            let named = Rest::named(oracle, point);
             let (rest, mut pairs) = (
-                self.rest.get_or_init(|| Rest::find(oracle)).as_ref()?,
+                named.as_ref().or_else(|| self.rest.get_or_init(|| Rest::find(oracle)).as_ref())?,
                 Vec::from_iter(positions.into_iter().zip(model.rates())),
             );
             pairs.sort_by_key(|(position, _)| !rest.dependent.contains(position));

@@ -195,7 +195,7 @@ impl<'m> Judge<'m> {
                     // With nothing to solve for, it must be a constant multiple of the balance.
                     None => graph.gradient(
                         graph.expr(at_rest[1] / at_rest[0]),
-                        &[oracle.model.positions(), oracle.model.rates()].concat(),
+                        &[oracle.model.positions(), oracle.model.rates(), oracle.model.multipliers()].concat(),
                     ),
                 }
             }
@@ -217,7 +217,7 @@ impl<'m> Judge<'m> {
             Meaning::Linearized { point, deviations, order } => {
                 let expand = |&difference: &Expr| {
                     let absolute = if *deviations { self.shifted(difference, point, -1) } else { difference };
-                    let reduced = self.series().along_motion(absolute, *order).ok_or(NO_REST)?;
+                    let reduced = self.series().along_motion(absolute, *order, point).ok_or(NO_REST)?;
                     let about = self.shifted(oracle.with_given(&[reduced], values)[0], point, 1);
                     let terms = self.series().terms(about, *order).ok_or(TOO_LONG)?;
                     Ok(graph.sum(terms.into_iter().skip((free_zero || premise.is_change).into())))
@@ -310,7 +310,7 @@ impl<'m> Judge<'m> {
         for &[left, right] in pairs.entries() {
             let mut difference = graph.expr(left - right);
             if along_motion {
-                let reduced = series.along_motion(difference, order.min(MOST_ORDER));
+                let reduced = series.along_motion(difference, order.min(MOST_ORDER), &[]);
                 difference = reduced.ok_or(NO_REST)?;
             }
             let terms = (order <= MOST_ORDER).then(|| series.terms(difference, order)).flatten();

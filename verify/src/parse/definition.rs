@@ -86,7 +86,9 @@ impl<'a> Binder<'a, '_> {
     fn is_lone_stiffness(&self, head: &Pattern, member: &[Token], value: Id) -> bool {
         let is_bracketed = matches!(member[0].kind, Kind::Open(Bracket::Square | Bracket::Matrix))
             && bracket_length(member) == member.len();
-        matches!(head, Pattern::Name(target, Vacancy::ForMatrix { of_energy: true }) if target.identifier.text == "K")
+        let Pattern::Name(target, Vacancy::ForMatrix { of_energy }) = head else { return false };
+        target.identifier.text == "K"
+            && (*of_energy || target.identifier.style.is_some())
             && is_bracketed
             && (!self.syntax.dependence(value).on_rates || self.syntax.has_momentum(value))
     }

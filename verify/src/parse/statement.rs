@@ -14,7 +14,7 @@ use super::rewrite::{
 use super::scope::{Reach, Scope};
 use super::split::{Part, Split};
 use super::survey::{Survey, Target};
-use crate::read::{Cause, Fault, Gap, Kind, Relation, Section, Span, Token, Written};
+use crate::read::{Bracket, Cause, Fault, Gap, Kind, Relation, Section, Span, Token, Written};
 use crate::syntax::{Form, Id, Link, Role, Statement, Syntax};
 
 /// How many unknown names are listed for one statement.
@@ -79,7 +79,7 @@ impl<'a, 'm> Binder<'a, 'm> {
             *head = if written.head.is_some() { position } else { *head };
             Some(*head)
         });
-        let mut survey = Survey::new(statements);
+        let mut survey = Survey::new(statements, scope.lookup(syntax, "d").is_some());
         scope.enter(statements, sections, std::mem::take(&mut survey.varying), std::mem::take(&mut survey.unstyled));
         let mut binder = Self {
             syntax,
@@ -115,11 +115,13 @@ impl<'a, 'm> Binder<'a, 'm> {
     /// The value of `tokens`, with the upper sign of each `±`.
     pub fn member(&mut self, tokens: &[Token], at: Span) -> Parsed {
         let mut tokens = checked(quantity(tokens, |unit| self.is_name(unit)).unwrap_or(tokens))?;
-        // With one coordinate, `[m l]` is a matrix of one entry.
+        // With one coordinate, `[m l]` is a matrix of one entry. So is a stiffness matrix of one row, as it is square.
+        let is_single = self.syntax.model.coordinates.len() == 1
+            || self.statements.get(self.scope.current).is_some_and(|it| it.context.before.contains("stiffness matri"))
+                && !tokens.iter().any(|token| token.kind.is_one_of(",;") || matches!(token.kind, Kind::Break(_)));
         separate_entries(&mut tokens, |name| {
             let role = self.scope.find(self.syntax, name).and_then(|found| self.syntax.role(found.name));
-            Callee::named(&name.text).is_some()
-                || role == Some((Role::Parameter, 0)) && self.syntax.model.coordinates.len() == 1
+            Callee::named(&name.text).is_some() || role == Some((Role::Parameter, 0)) && is_single
         });
         lower_indices(&mut tokens);
         deltas_as_partials(&mut tokens);
@@ -159,6 +161,11 @@ impl<'a, 'm> Binder<'a, 'm> {
         let ([Some(head), Some(value)], None) = ([0, 1].map(|i| written.members().nth(i)), written.links.get(1)) else {
             return is_datum(written);
         };
+        // `K = [0]` is a stiffness matrix, and no value of the kinetic energy.
+        let is_matrix = matches!(value.first().map(|it| &it.kind), Some(Kind::Open(Bracket::Square | Bracket::Matrix)));
+        if is_matrix && Identifier::of(head).text == "K" {
+            return false;
+        }
         let name = self.scope.find(self.syntax, &Identifier::of(head)).filter(|_| is_subject(head));
         let is_measured = name.is_some_and(|found| self.syntax.role(found.name) == Some((Role::Parameter, 0)))
             && value.iter().any(|token| token.kind.starts_name() && token.gap > Gap::None);

@@ -41,6 +41,15 @@ impl<'a> Target<'a> {
     }
 }
 
+/// Whether `member` has `dt`, or a denominator that opens as `dx` does.
+fn divides_by_differential(member: &[Token]) -> bool {
+    member.windows(3).any(|three| {
+        let opens = three[0].kind.is_one_of("/") || three[0].kind == Kind::Open(Bracket::Argument);
+        three[1].kind == Kind::Letter('d')
+            && (three[2].kind == Kind::Letter('t') || opens && three[2].kind.starts_name() && three[2].gap == Gap::None)
+    })
+}
+
 /// The `x` of `dx/dt` or of `d²x/dt²`, stacked or not, and the order.
 fn leibniz_rate(member: &[Token]) -> Option<(&[Token], u8)> {
     let (top, bottom) = match member.split_first()? {
@@ -114,11 +123,13 @@ pub(super) struct Survey<'a> {
     pub varying: FxHashSet<String>,
     /// The names that are written somewhere in ordinary type.
     pub unstyled: FxHashSet<String>,
+    /// Whether the model has a name `d`, which is then a factor wherever no derivative is written.
+    has_own_d: bool,
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(statements: &'a [Written]) -> Self {
-        let mut survey = Self::default();
+    pub fn new(statements: &'a [Written], has_own_d: bool) -> Self {
+        let mut survey = Self { has_own_d, ..Self::default() };
         for written in statements {
             let head = written.head.as_deref().and_then(Target::of).filter(|head| !head.identifier.is_rate());
             // "For γ = ω" picks a case, and leaves γ to be defined elsewhere.
@@ -139,10 +150,10 @@ impl<'a> Survey<'a> {
 
     fn add_member(&mut self, member: &[Token]) {
         let is_formula = Target::of(member).is_none();
-        let mut after_d = false;
+        let (mut after_d, may_differentiate) = (false, !self.has_own_d || divides_by_differential(member));
         for (run, rest) in runs(member) {
             let of_time = arguments(rest).is_some_and(|list| matches!(&list[..], [only] if only.text == "t"));
-            let is_differential = after_d || run[0].kind == Kind::Letter('d');
+            let is_differential = may_differentiate && (after_d || run[0].kind == Kind::Letter('d'));
             after_d = matches!(run, [only] if only.kind == Kind::Letter('d'));
             for piece in pieces(run, true).chain(pieces(run, false)).chain([run]) {
                 let name = Identifier::of(piece);

@@ -39,6 +39,8 @@ pub(crate) struct Context {
     /// Its paragraph up to it, and for a display that opens one, the paragraph before. A formula in a sentence
     /// appears between dollar signs, and any other as `$$`.
     pub before: Rc<str>,
+    /// The prose of its section that lies between the last formula and `before`.
+    pub earlier: Rc<str>,
     /// The rest of its sentence, and the words in its row.
     pub after: Rc<str>,
     /// Its cell of a notebook, from 1.
@@ -58,6 +60,8 @@ pub(crate) struct Section {
 struct Anchor {
     context: Context,
     lead: usize,
+    /// Where the prose since the last formula or heading starts.
+    since: usize,
     formula: Range<usize>,
 }
 
@@ -73,6 +77,8 @@ pub(super) struct Outline {
     paragraph_start: usize,
     /// The start of the latest paragraph with words in it.
     worded_start: usize,
+    /// The end of the latest formula or heading.
+    since: usize,
     /// Whether the line so far is blank.
     blank: bool,
 }
@@ -154,6 +160,7 @@ impl Outline {
         self.end_sentence();
         self.current.paragraph += 1;
         (self.paragraph_start, self.worded_start) = (self.prose.len(), self.prose.len());
+        self.since = self.prose.len();
     }
 
     /// Adds a formula, which the prose shows as `shown`, and gives its number.
@@ -170,19 +177,22 @@ impl Outline {
         }
         let start = self.prose.len();
         self.prose.extend(["$", shown, "$"]);
-        self.anchors.push(Anchor { context, lead, formula: start..self.prose.len() });
+        let since = std::mem::replace(&mut self.since, self.prose.len());
+        self.anchors.push(Anchor { context, lead, since, formula: start..self.prose.len() });
         self.blank = false;
         self.anchors.len() - 1
     }
 
     /// The context of the formula of that number, once the whole file has been added.
     pub fn context(&self, formula: usize) -> Context {
-        let Anchor { context, lead, formula } = &self.anchors[formula];
+        let Anchor { context, lead, since, formula } = &self.anchors[formula];
         let most = MOST_PROSE.min(MOST_PROSE_IN_ALL / self.anchors.len());
         let start = self.prose.ceil_char_boundary(formula.start.saturating_sub(most).max(*lead));
         let end = self.sentence_ends.get(context.sentence).map_or(self.prose.len(), |&end| end.max(formula.end));
         let end = self.prose.floor_char_boundary(end.min(formula.end + most));
-        let [before, after] = [start..formula.start, formula.end..end].map(|range| self.prose[range].trim().into());
-        Context { before, after, ..context.clone() }
+        let first = self.prose.ceil_char_boundary(start.saturating_sub(most).max(*since)).min(start);
+        let [earlier, before, after] =
+            [first..start, start..formula.start, formula.end..end].map(|range| self.prose[range].trim().into());
+        Context { earlier, before, after, ..context.clone() }
     }
 }

@@ -4,6 +4,7 @@ mod bad_input;
 mod cases;
 mod corpus;
 mod documents;
+mod equilibria;
 mod evidence;
 mod explaining;
 mod interpreting;

@@ -73,6 +73,14 @@ pub struct Rest {
     pub(crate) state: Values,
 }
 
+impl Rest {
+    /// The two sides of each equation among the conditions for it to exist. Its formulas take these for granted.
+    pub fn special_case(&self) -> Vec<(Expr, Expr)> {
+        let Some(Condition::All(all)) = &self.exists_if else { return Vec::new() };
+        all.iter().filter(|one| one.relation == crate::Relation::Equal).map(|one| (one.left, one.right)).collect()
+    }
+}
+
 /// What one unknown is at an equilibrium.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
