@@ -7,6 +7,7 @@ mod signs;
 mod system;
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 
 use qddot_algebra::{
     Budget, Cramer, Expr, Factorizer, Factors, Formula, Function, Graph, Node, Simplifier, Symbol, SymbolInfo, Tape,
@@ -31,6 +32,9 @@ pub struct Algebra<'g> {
     pub values: Values,
     simplifier: RefCell<Simplifier<'g>>,
     factorizer: RefCell<Factorizer<'g>>,
+    /// Results so far. Signs are asked of the same expressions many times over.
+    formulas: RefCell<HashMap<Expr, Option<Formula>>>,
+    factors: RefCell<HashMap<Expr, Option<Factors>>>,
     calls_left: Cell<usize>,
     /// Symbols for an angle, its sine and its cosine.
     spare: [Symbol; 3],
@@ -44,6 +48,8 @@ impl<'g> Algebra<'g> {
             values: values.clone(),
             simplifier: Simplifier::new(graph, budget).into(),
             factorizer: Factorizer::new(graph, budget).into(),
+            formulas: RefCell::default(),
+            factors: RefCell::default(),
             calls_left: CALLS.into(),
             spare: [(); 3].map(|()| graph.declare(SymbolInfo::variable("spare"))),
         }
@@ -62,7 +68,8 @@ impl<'g> Algebra<'g> {
     }
 
     fn formula(&self, expr: Expr) -> Option<Formula> {
-        self.within_budget(expr, || self.simplifier.borrow_mut().tidy(self.without_arcs(expr)).ok())
+        let tidy = || self.simplifier.borrow_mut().tidy(self.without_arcs(expr)).ok();
+        self.within_budget(expr, || self.formulas.borrow_mut().entry(expr).or_insert_with(tidy).clone())
     }
 
     /// `expr` simplified, or as it is past the budget.
@@ -73,7 +80,8 @@ impl<'g> Algebra<'g> {
 
     /// The factors of `expr` as it is written.
     pub fn factor(&self, expr: Expr) -> Option<Factors> {
-        self.within_budget(expr, || self.factorizer.borrow_mut().factor(expr))
+        let factor = || self.factorizer.borrow_mut().factor(expr);
+        self.within_budget(expr, || self.factors.borrow_mut().entry(expr).or_insert_with(factor).clone())
     }
 
     pub fn terms(&self, polynomial: Expr) -> Option<Vec<Factors>> {
