@@ -250,16 +250,6 @@ impl Block {
     }
 }
 
-/// The operands of `formula`.
-pub(super) fn parts(formula: &Formula) -> Vec<&Formula> {
-    match formula {
-        Formula::Number(_) | Formula::Pi | Formula::Symbol(_) => Vec::new(),
-        Formula::Negative(a) | Formula::Call(_, a) => vec![a],
-        Formula::Sum(parts) | Formula::Product(parts) | Formula::Apply(_, parts) => parts.iter().collect(),
-        Formula::Quotient(a, b) | Formula::Power(a, b) | Formula::Call2(_, a, b) => vec![a, b],
-    }
-}
-
 /// Lets `change` alter each part of `formula`, operands first.
 pub(super) fn edit(formula: &mut Formula, change: &mut impl FnMut(&mut Formula)) {
     match formula {
@@ -280,7 +270,7 @@ pub(super) fn edit(formula: &mut Formula, change: &mut impl FnMut(&mut Formula))
 pub(super) fn size(formula: &Formula) -> usize {
     match formula {
         Formula::Power(base, exponent) if matches!(**exponent, Formula::Number(_)) => size(base),
-        _ => parts(formula).into_iter().map(size).sum::<usize>().max(1),
+        _ => formula.parts().into_iter().map(size).sum::<usize>().max(1),
     }
 }
 
@@ -292,7 +282,7 @@ pub(super) fn multiple(coefficient: Formula, symbol: Symbol) -> Option<Formula> 
         Formula::Number(one) if one.is_one() => symbol_alone,
         Formula::Negative(inner) => Formula::Negative(Box::new(multiple(*inner, symbol)?)),
         Formula::Sum(terms) if terms.iter().all(|term| matches!(term, Formula::Negative(_))) => {
-            let opposite = Formula::Sum(terms.iter().flat_map(parts).cloned().collect());
+            let opposite = Formula::Sum(terms.iter().flat_map(Formula::parts).cloned().collect());
             Formula::Negative(Box::new(Formula::Product(vec![opposite, symbol_alone])))
         }
         Formula::Product(factors) => Formula::Product([factors, vec![symbol_alone]].concat()),

@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, Formula, Graph, Spelling, Symbol};
 
 use super::Typesetter;
-use super::block::{Block, Math, Role, Statement, parts};
+use super::block::{Block, Math, Role, Statement};
 use super::names::{Kind, Label};
 
 /// How the entries of a matrix are named, if they have to be.
@@ -103,7 +103,7 @@ impl Typesetter<'_> {
             naming.prefix.is_empty() && matches!(part, Formula::Symbol(name) if self.writer.is_term(*name))
         };
         let is_plain =
-            |entry: &Formula| self.is_plain(entry) && !is_term(entry) && !parts(entry).into_iter().any(is_term);
+            |entry: &Formula| self.is_plain(entry) && !is_term(entry) && !entry.parts().into_iter().any(is_term);
         let indices: Vec<_> = indices
             .filter(|&(row, column)| !is_plain(&entries[row][column]) && (row <= column || !naming.symmetric))
             .collect();

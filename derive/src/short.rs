@@ -3,7 +3,7 @@
 use qddot_algebra::{Formula, Function, Spelling, Symbol};
 use qddot_model::Equations;
 
-use super::block::{Statement, parts};
+use super::block::Statement;
 use super::names::{Kind, Label, Names};
 
 /// An angle, and the names of its sine and cosine once they are used.
@@ -50,7 +50,7 @@ impl ShortNames {
         match angle {
             Formula::Symbol(symbol) => Some(vec![self.symbols.iter().position(|known| known.0 == *symbol)?]),
             Formula::Sum(_) | Formula::Negative(_) => {
-                Some(parts(angle).into_iter().map(|part| self.indices(part)).collect::<Option<Vec<_>>>()?.concat())
+                Some(angle.parts().into_iter().map(|part| self.indices(part)).collect::<Option<Vec<_>>>()?.concat())
             }
             _ => None,
         }

@@ -8,7 +8,7 @@ use qddot_algebra::{Budget, Expr, Formula, Function, Graph, Node, Rational, Simp
 use qddot_model::{Equations, Kept};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::block::{Role, Statement, edit, is_zero, parts, size};
+use super::block::{Role, Statement, edit, is_zero, size};
 use super::names::{Kind, Label, Names, all_multipliers};
 use super::short::ShortNames;
 use ties::Tie;
@@ -488,7 +488,7 @@ fn has_repeats(formula: &Formula) -> bool {
     while let Some(part) = pending.pop() {
         match part {
             Formula::Symbol(symbol) if !seen.insert(symbol) => return true,
-            _ => pending.extend(parts(part)),
+            _ => pending.extend(part.parts()),
         }
     }
     false
@@ -503,13 +503,13 @@ fn divides_by_tangent(formula: &Formula) -> bool {
 /// A divisor like this is likely to recur, and reads better under a name.
 fn has_long_divisor(formula: &Formula) -> bool {
     matches!(formula, Formula::Quotient(_, divisor) if size(divisor) > 5)
-        || parts(formula).into_iter().any(has_long_divisor)
+        || formula.parts().into_iter().any(has_long_divisor)
 }
 
 /// About how many digits the longest number in `formula` has.
 fn digits(formula: &Formula) -> usize {
     match formula {
         Formula::Number(value) => value.numerator().to_string().len(),
-        _ => parts(formula).into_iter().map(digits).max().unwrap_or(0),
+        _ => formula.parts().into_iter().map(digits).max().unwrap_or(0),
     }
 }
