@@ -18,10 +18,37 @@ impl Graph {
 
     /// How fast each root changes when each symbol changes at the given `rate`.
     pub fn total_derivatives(&self, roots: &[Expr], mut rate: impl FnMut(Symbol) -> Expr) -> Vec<Expr> {
-        Tape::new(self, roots).fold(|expr, rates: Node<&Expr>| match rates {
+        Tape::new(self, roots).fold(|expr, rates| self.derivative_of(expr, rates, &mut rate))
+    }
+
+    /// As [`total_derivatives`](Self::total_derivatives), but `known` keeps the result for every node. So a derivative of
+    /// a derivative costs only what is new in it.
+    pub fn remembered_derivatives(
+        &self,
+        roots: &[Expr],
+        mut rate: impl FnMut(Symbol) -> Expr,
+        known: &mut FxHashMap<Expr, Expr>,
+    ) -> Vec<Expr> {
+        let mut pending: Vec<_> = roots.iter().rev().copied().collect();
+        while let Some(&expr) = pending.last() {
+            let node = self.node(expr);
+            if let Some(&operand) = node.operands().find(|operand| !known.contains_key(operand)) {
+                pending.push(operand);
+                continue;
+            }
+            let derivative = self.derivative_of(expr, node.map(|operand| &known[operand]), &mut rate);
+            known.insert(expr, derivative);
+            pending.pop();
+        }
+        roots.iter().map(|root| known[root]).collect()
+    }
+
+    /// How fast `expr` changes, given how fast its operands do.
+    fn derivative_of(&self, expr: Expr, rates: Node<&Expr>, rate: &mut impl FnMut(Symbol) -> Expr) -> Expr {
+        match rates {
             Node::Symbol(symbol) => rate(symbol),
             _ => self.sum(rates.operands().enumerate().map(|(operand, &&rate)| self.chain(expr, operand, rate))),
-        })
+        }
     }
 
     /// The partial derivatives of `expr` by all of `symbols`, in one pass.

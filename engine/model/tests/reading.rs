@@ -183,6 +183,30 @@ fn a_file_reads_alike_however_it_was_saved() {
 }
 
 #[test]
+fn utf_16_without_its_mark_is_named_as_the_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let path = folder.path().join("arm.urdf");
+        std::fs::write(&path, "<robot/>".encode_utf16().flat_map(order).collect::<Vec<_>>()).unwrap();
+        assert!(Model::load(&path, &[]).unwrap_err().to_string().contains("arm.urdf is not text in UTF-8"));
+    }
+}
+
+#[test]
+fn nested_derivatives_keep_their_variables_apart() {
+    // Of θ³ θ'², at θ = 0.3 and θ' = 2.
+    let model = pendulum_with("definitions.f = \"theta^3*theta'^2\"");
+    for (text, expected) in [
+        ("diff(f, theta, theta, theta)", 24.0),
+        ("diff(f, theta, theta', theta)", 7.2),
+        ("diff(f, theta) + diff(f, theta') + diff(f, t)", 1.188),
+        ("diff(theta^3, theta) + dt(theta^3) + diff(dt(theta^3), theta)", 4.41),
+    ] {
+        assert_close(value(&model, text), expected);
+    }
+}
+
+#[test]
 fn a_quaternion_has_unit_norm() {
     let fixed = pendulum_with("bodies.b.rotation = 'quaternion(1, 0, 0, 1)'");
     assert_close(value(&fixed, "dot(b.x, world.y)"), 1.0);

@@ -5,7 +5,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::draft::{Name, VectorDraft};
-use super::expression::{Indices, Syntax, Text, normalize, parse};
+use super::expression::{Indices, Syntax, Text, normalize};
 use crate::{Diagnostic, Place, Source};
 
 #[derive(Clone)]
@@ -186,7 +186,7 @@ impl<'a> Entry<'a> {
 
     /// `part` of its text, as an expression.
     pub fn parse_part(&self, part: &str) -> Result<Syntax, Diagnostic> {
-        self.indices.stamp(&parse(&Text { content: part.into(), place: self.place.clone() })?)
+        self.indices.parse(&Text { content: part.into(), place: self.place.clone() })
     }
 
     pub fn expression(&self) -> Result<Syntax, Diagnostic> {
@@ -198,7 +198,7 @@ impl<'a> Entry<'a> {
                 let error = self.place.error(format!("`{word}` has no meaning in an expression"));
                 return Err(error.help("write plain text, such as `sin(theta)/2`, not LaTeX"));
             }
-            DeValue::String(_) => return self.indices.stamp(&parse(&self.text()?)?),
+            DeValue::String(_) => return self.indices.parse(&self.text()?),
             DeValue::Float(float) => float.as_str(),
             DeValue::Integer(integer) if integer.radix() == 10 => integer.as_str(),
             DeValue::Integer(_) => {

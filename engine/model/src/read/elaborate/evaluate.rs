@@ -236,24 +236,6 @@ impl Elaborator<'_> {
         }
     }
 
-    /// A first-order state's `derivative` must be known before anything that holds it is differentiated.
-    pub(super) fn need_state_rates(&self, exprs: &[Expr]) -> Attempt<()> {
-        let states = &self.declared.states[0];
-        let symbols = if states.is_empty() { Vec::new() } else { self.space.graph().symbols_in(exprs) };
-        self.need((0..states.len()).filter(|&i| symbols.binary_search(&states[i]).is_ok()).map(Query::StateRate))
-    }
-
-    pub(super) fn time_derivative(&self, value: &Value) -> Attempt<Value> {
-        match value {
-            Value::Scalar(expr) => {
-                self.need_state_rates(&[*expr]).map(|()| Value::Scalar(self.space.time_derivative(*expr)))
-            }
-            Value::Vector(vector) => {
-                self.need_state_rates(&vector.scalars()).map(|()| Value::Vector(self.space.vector_derivative(vector)))
-            }
-        }
-    }
-
     /// The symbol that stands for a URDF's number. Numbers of equal size share one, and 0 and ±1 need none.
     fn anonymous(&self, value: Expr, place: &Place) -> Result<Expr, Diagnostic> {
         let graph = self.space.graph();

@@ -2,12 +2,13 @@
 
 use qddot_algebra::{Expr, Values};
 
-use super::{Answer, Attempt, Dependence, Elaborator, Query, Reading, Scope, style};
+use super::{Answer, Attempt, Dependence, Elaborator, Query, Reading, Recent, Scope, style};
 use crate::mechanics::*;
 use crate::{Diagnostic, Space};
 
 pub(super) fn model(scope: Scope, space: Space) -> Result<Reading, Diagnostic> {
-    let this = Elaborator::new(&scope, &space);
+    let recent = Recent::default();
+    let this = Elaborator::new(&scope, &space, &recent);
     let (draft, declared) = (this.draft, this.declared);
     let mut notes = draft.notes.clone();
 

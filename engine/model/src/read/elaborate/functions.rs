@@ -1,10 +1,10 @@
 //! The functions of the expression language, and the bodies and points that some of them take.
 
-use qddot_algebra::{BinaryFunction, Expr, Function, Node};
+use qddot_algebra::{BinaryFunction, Expr, Function};
 
 use super::{Answer, Attempt, Binding, Elaborator, Query, Value};
 use crate::read::expression::{Kind, Syntax};
-use crate::{Body, Diagnostic, Frame, Place, Site, Vector};
+use crate::{Body, Diagnostic, Place, Site, Vector};
 
 /// The functions that give a matrix.
 pub(super) const OF_MATRICES: [&str; 2] = ["jacobian", "axes"];
@@ -128,27 +128,6 @@ impl Elaborator<'_> {
             }
             _ => unknown.suggest(name, known, "declare your own under `functions`; the reference lists the others"),
         }
-    }
-
-    fn partial_derivative(&self, operand: Value, variable: &Syntax) -> Attempt<Value> {
-        let graph = self.space.graph();
-        let Node::Symbol(symbol) = graph.node(self.scalar(variable)?) else {
-            let error = variable.place.error("`diff` differentiates by one symbol");
-            return Err(error.help("name a coordinate, a rate, a parameter, an input or `t`").into());
-        };
-        // A tied parameter is computed from the others everywhere, and so here.
-        let by_parameter = graph.info(symbol).constant;
-        let differentiate = |exprs: &[Expr]| -> Attempt<Vec<Expr>> {
-            let exprs = if by_parameter { self.untie_except(exprs, Some(symbol))? } else { exprs.to_vec() };
-            Ok(graph.derivatives(&exprs, symbol))
-        };
-        Ok(match operand {
-            Value::Scalar(expr) => Value::Scalar(differentiate(&[expr])?[0]),
-            Value::Vector(vector) => {
-                let components = differentiate(&self.space.in_world(&vector))?;
-                Value::Vector(Vector::new(Frame::WORLD, std::array::from_fn(|i| components[i])))
-            }
-        })
     }
 
     /// The index of the body called `name`; `None` for the world.

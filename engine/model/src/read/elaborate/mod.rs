@@ -8,6 +8,7 @@ mod conditions;
 mod constraints;
 mod contacts;
 mod definitions;
+mod derivatives;
 mod doubts;
 mod evaluate;
 mod events;
@@ -36,6 +37,7 @@ use qddot_algebra::{Expr, Law, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Predicate;
+use derivatives::Recent;
 pub use joints::declare_joints;
 pub use names::RESERVED;
 use names::{Binding, Declared};
@@ -142,19 +144,22 @@ pub struct Reading {
 impl Scope {
     pub fn parse_scalar(&self, space: &Space, origin: &str, text: &str) -> Result<Expr, Diagnostic> {
         let syntax = expression::parse(&Text::new(origin, text))?;
-        let elaborator = Elaborator::new(self, space);
+        let recent = Recent::default();
+        let elaborator = Elaborator::new(self, space, &recent);
         elaborator.resolve(|| elaborator.checked_scalar(&syntax, Dependence::Anything, "this expression"))
     }
 
     pub fn parse_condition(&self, space: &Space, origin: &str, text: &str) -> Result<Predicate, Diagnostic> {
         let syntax = expression::parse_condition(&Text::new(origin, text), self.place_of("not").is_some())?;
-        let elaborator = Elaborator::new(self, space);
+        let recent = Recent::default();
+        let elaborator = Elaborator::new(self, space, &recent);
         elaborator.resolve(|| elaborator.predicate(&syntax, false))
     }
 
     /// The pose, Jacobian and bias of the body or point that `name` is. Messages call that text `origin`.
     pub fn frame(&self, space: &Space, origin: &str, name: &str) -> Result<Vec<MatrixOutput>, Diagnostic> {
-        let (elaborator, place) = (Elaborator::new(self, space), Text::new(origin, name).place);
+        let (recent, place) = (Recent::default(), Text::new(origin, name).place);
+        let elaborator = Elaborator::new(self, space, &recent);
         // A robot file's `base-link` is `base_link` here.
         let name = expression::normalize(name).replace(|c| !expression::is_name_part(c), "_");
         let is_place = |name: &str| matches!(elaborator.binding(name), Some(Binding::Body(_) | Binding::Point(_)));
@@ -183,6 +188,7 @@ struct Elaborator<'a> {
     space: &'a Space,
     draft: &'a Draft,
     declared: &'a Declared,
+    recent: &'a Recent,
     /// The function whose law is being read.
     within: Option<usize>,
 }
@@ -204,8 +210,8 @@ fn elaborated(draft: Arc<Draft>, by_name: bool) -> Result<Reading, Diagnostic> {
 }
 
 impl<'a> Elaborator<'a> {
-    fn new(scope: &'a Scope, space: &'a Space) -> Self {
-        Self { scope, space, draft: &scope.draft, declared: &scope.declared, within: None }
+    fn new(scope: &'a Scope, space: &'a Space, recent: &'a Recent) -> Self {
+        Self { scope, space, draft: &scope.draft, declared: &scope.declared, recent, within: None }
     }
 
     fn answer(&self, query: Query) -> Attempt<Answer> {

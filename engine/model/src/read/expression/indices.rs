@@ -164,6 +164,12 @@ impl Indices {
         })
     }
 
+    /// The expression in `text`, stamped.
+    pub fn parse(&self, text: &Text) -> Result<Syntax, Diagnostic> {
+        let is_plain = self.values.is_empty() && !text.content.contains('{') && !text.content.contains("sum");
+        parse(text).and_then(|syntax| if is_plain { Ok(syntax) } else { self.stamp(&syntax) })
+    }
+
     /// `syntax` with the indices put in, and the sums written out.
     pub fn stamp(&self, syntax: &Syntax) -> Result<Syntax, Diagnostic> {
         let place = &syntax.place;

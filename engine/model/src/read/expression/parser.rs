@@ -109,12 +109,17 @@ impl<'a> Parser<'a> {
         part: fn(&mut Self) -> Parsed,
         join: fn(Vec<Syntax>) -> Kind,
     ) -> Parsed {
-        let (first, mut parts) = (self.next, vec![part(self)?]);
-        while self.peek() == Token::Mark(mark) || self.spelling(self.next) == word {
+        let is_joined = |parser: &Self| parser.peek() == Token::Mark(mark) || parser.spelling(parser.next) == word;
+        let (first, left) = (self.next, part(self)?);
+        if !is_joined(self) {
+            return Ok(left);
+        }
+        let mut parts = vec![left];
+        while is_joined(self) {
             self.next += 1;
             parts.push(part(self)?);
         }
-        Ok(if parts.len() == 1 { parts.remove(0) } else { self.since(first, join(parts)) })
+        Ok(self.since(first, join(parts)))
     }
 
     fn disjunction(&mut self) -> Parsed {
@@ -158,31 +163,26 @@ impl<'a> Parser<'a> {
         syntax
     }
 
+    /// One `part`, or several between these two operators.
     fn series(
         &mut self,
         [plain, inverse]: [char; 2],
         part: fn(&mut Self) -> Parsed,
-    ) -> Result<Vec<(bool, Syntax)>, Diagnostic> {
-        let mut parts = vec![(false, part(self)?)];
-        loop {
-            let inverted = self.eat(inverse);
-            if !inverted && !self.eat(plain) {
-                return Ok(parts);
-            }
+        join: fn(Vec<(bool, Syntax)>) -> Kind,
+    ) -> Parsed {
+        let (first, left) = (self.next, part(self)?);
+        let operator =
+            |parser: &mut Self| [false, true].into_iter().find(|&is| parser.eat(if is { inverse } else { plain }));
+        let Some(inverted) = operator(self) else { return Ok(left) };
+        let mut parts = vec![(false, left), (inverted, part(self)?)];
+        while let Some(inverted) = operator(self) {
             parts.push((inverted, part(self)?));
         }
+        Ok(self.since(first, join(parts)))
     }
 
     fn sum(&mut self) -> Parsed {
-        let first = self.next;
-        let mut terms = self.series(['+', '-'], Self::product)?;
-        Ok(if terms.len() == 1 { terms.remove(0).1 } else { self.since(first, Kind::Sum(terms)) })
-    }
-
-    fn product(&mut self) -> Parsed {
-        let first = self.next;
-        let mut factors = self.series(['*', '/'], Self::signed)?;
-        Ok(if factors.len() == 1 { factors.remove(0).1 } else { self.since(first, Kind::Product(factors)) })
+        self.series(['+', '-'], |parser| parser.series(['*', '/'], Self::signed, Kind::Product), Kind::Sum)
     }
 
     fn signed(&mut self) -> Parsed {

@@ -52,7 +52,7 @@ pub fn is_name_part(c: char) -> bool {
 pub fn normalize(name: &str) -> String {
     let plain =
         |c: char| if ('₀'..='₉').contains(&c) { char::from(b'0' + (c as u32 - '₀' as u32) as u8) } else { c };
-    name.nfc().map(plain).collect()
+    if name.is_ascii() { name.into() } else { name.nfc().map(plain).collect() }
 }
 
 /// The name whose rate `name` spells in another notation: `x` for `x_dot`, `xdot`, `dx` or `ẋ`.
