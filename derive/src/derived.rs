@@ -40,7 +40,7 @@ impl Derived {
         let mut for_programs = None;
         if options.form == Form::Solved && equations.frictions.iter().any(is_loaded) && equations.stops.is_empty() {
             for_programs = Some(named.equations());
-            equations = named.equations().in_closed_form().unwrap_or(equations);
+            equations = named.equations_in_closed_form().unwrap_or(equations);
         }
         if options.fold {
             equations.bindings(true)?;

@@ -10,6 +10,7 @@ mod diagnostic;
 mod disk;
 mod equations;
 mod euler_lagrange;
+mod fixed_point;
 mod forward;
 mod joints;
 mod kinematics;

@@ -1,21 +1,9 @@
 //! The equations of a model while some of its stops are closed and some of its frictions stick.
 
-use qddot_algebra::{Expr, Function, Graph, Node, Symbol, SymbolInfo, solve_square};
+use qddot_algebra::{Expr, Graph, SymbolInfo};
 
+use crate::fixed_point::{FixedPoint, Newton};
 use crate::{Equations, Friction, Mechanics, Solver};
-
-/// How a friction is solved for whose size and multipliers depend on each other smoothly.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Newton {
-    steps: usize,
-    /// With fewer than these, the result is undefined.
-    digits: i32,
-}
-
-impl Newton {
-    pub(crate) const FOR_FLOATS: Self = Self { steps: 6, digits: 5 };
-    pub(crate) const PRECISE: Self = Self { steps: 11, digits: 60 };
-}
 
 /// Which stops are closed and which frictions stick. In the default, all are open and all slide.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -109,6 +97,15 @@ impl Equations {
     /// The same with the other frictions sliding, and the multipliers of the other stops 0. The multipliers in the
     /// frictions' sizes are written out.
     pub(crate) fn sliding(self, mode: &Mode, newton: Newton) -> Self {
+        self.sliding_with(mode, |graph, sizes| Some(sizes.tested(graph, newton))).expect("Newton's method has a result")
+    }
+
+    /// As [`sliding`](Self::sliding), with the sizes that `solve` gives, if it does.
+    pub(crate) fn sliding_with(
+        self,
+        mode: &Mode,
+        solve: impl FnOnce(&Graph, FixedPoint) -> Option<Vec<Expr>>,
+    ) -> Option<Self> {
         let graph = self.graph();
         let open = self.stops.iter().enumerate().filter(|stop| !mode.closed.contains(&stop.0));
         let open: Vec<_> = open.map(|stop| (graph.symbol(stop.1.constraint.multiplier), Expr::ZERO)).collect();
@@ -131,29 +128,15 @@ impl Equations {
             mechanics.rewrite_reports(graph, &open);
         });
         if unknowns.is_empty() {
-            return equations;
+            return Some(equations);
         }
-        let sizes = fixed_point(equations.graph(), &unknowns, &equations.with_multipliers_solved(&laws), newton);
-        equations.amended_in(|mechanics, graph| {
+        let graph = equations.graph();
+        let sizes = solve(graph, FixedPoint::new(graph, &unknowns, equations.with_multipliers_solved(&laws)))?;
+        Some(equations.amended_in(|mechanics, graph| {
             let sizes: Vec<_> = unknowns.iter().map(|&unknown| graph.symbol(unknown)).zip(sizes).collect();
             rewrite(graph, mechanics.coordinates.iter_mut().flat_map(|q| [&mut q.force, &mut q.direct_force]), &sizes);
             mechanics.rewrite_reports(graph, &sizes);
-        })
-    }
-
-    /// From the equations of a motion that slides: the same without the test that Newton's method has converged, if
-    /// its result is a formula that holds wherever there is a motion. That is so for one force such as μ |λ|.
-    pub fn in_closed_form(self) -> Option<Self> {
-        let (graph, multipliers) = (self.graph(), self.multipliers());
-        let is_sign = |expr| matches!(graph.node(expr), Node::Call(Function::Sign, _));
-        let is_test = |expr| matches!(graph.node(expr), Node::Call(Function::Log, inner) if is_sign(inner));
-        let untested = |exprs: &[Expr]| graph.rewrite(exprs, |expr| is_test(expr).then_some(Expr::ZERO));
-        let forces: Vec<_> = self.coordinates.iter().map(|q| q.force).collect();
-        let mut loaded: Vec<_> = self.frictions.iter().map(|friction| friction.force).collect();
-        loaded.retain(|&force| graph.mentions(force, &multipliers));
-        let bends = graph.jacobian(&graph.jacobian(&loaded, &multipliers).concat(), &multipliers).concat();
-        let is_one_step = loaded.len() == 1 && bends.iter().all(|&bend| bend == Expr::ZERO);
-        (is_one_step || untested(&forces) == forces).then(|| self.rewritten(untested))
+        }))
     }
 
     /// The same with no multiplier in a state's derivative, where the law of an input that sticks has put one.
@@ -180,40 +163,4 @@ impl Equations {
         let speeds: Vec<_> = self.speeds.iter().map(|speed| (speed.symbol, speed.definition)).collect();
         self.graph().substitute(&solved, &speeds)
     }
-}
-
-/// The values of `unknowns` at which they equal `laws`, without a branch. Where none is found they are undefined.
-fn fixed_point(graph: &Graph, unknowns: &[Symbol], laws: &[Expr], newton: Newton) -> Vec<Expr> {
-    let at = |exprs: &[Expr], point: &[Expr]| {
-        graph.substitute(exprs, &unknowns.iter().copied().zip(point.iter().copied()).collect::<Vec<_>>())
-    };
-    let mut point = vec![Expr::ZERO; unknowns.len()];
-    if unknowns.iter().all(|&unknown| graph.all_vanish(&graph.derivatives(laws, unknown))) {
-        return at(laws, &point);
-    }
-    let residuals: Vec<_> = unknowns.iter().zip(laws).map(|(&unknown, &law)| graph.expr(law - unknown)).collect();
-    let slopes = graph.jacobian(&residuals, unknowns);
-    let is_linear = !slopes.iter().flatten().any(|&slope| graph.mentions(slope, unknowns));
-    let is_curved = graph.jacobian(&slopes.concat(), unknowns).concat().iter().any(|&bend| bend != Expr::ZERO);
-    let steps = match (is_linear, is_curved) {
-        (true, _) => 1,
-        // A step is exact within one piece, as of `abs`, and may land in another.
-        (_, false) => unknowns.len(),
-        (_, true) => newton.steps,
-    };
-    let names: Vec<_> = unknowns.iter().map(|&unknown| graph.name(unknown)).collect();
-    for _ in 0..steps {
-        let rows = slopes.iter().map(|row| at(row, &point)).collect();
-        let (step, _) = solve_square(graph, rows, at(&residuals, &point), &names);
-        point.iter_mut().zip(step).for_each(|(value, step)| *value = graph.expr(*value - step));
-    }
-    if is_linear {
-        return point;
-    }
-    let size = |exprs: &[Expr]| graph.sum(exprs.iter().map(|&expr| graph.call(Function::Abs, expr)));
-    let scale = graph.powi(graph.integer(10), newton.digits);
-    let slack = graph.expr(size(&point) / scale - size(&at(&residuals, &point)));
-    // log(1) where there is slack, and log(0) where there is none. Its derivative is 0.
-    let is_found = graph.call(Function::Sign, graph.expr(1 + graph.call(Function::Sign, slack)));
-    point.into_iter().map(|value| graph.expr(value + graph.call(Function::Log, is_found))).collect()
 }

@@ -1,11 +1,11 @@
 //! A mechanism that has been read and checked.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::disk::Disk;
+use crate::fixed_point::Newton;
 use crate::manifold::mark_redundant_constraints;
-use crate::mode::Newton;
 use crate::{Diagnostic, Equations, Mode, Resolver, Source, read};
 
 /// A mechanism, checked and ready for deriving. It never changes, is cheap to clone, and can be shared among threads.
@@ -31,6 +31,10 @@ pub struct Model {
 struct Original(Arc<Mutex<Equations>>);
 
 impl Original {
+    fn lock(&self) -> MutexGuard<'_, Equations> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The equations as they were read, and those of the smooth motion.
     fn both(written: Equations, newton: Newton) -> (Self, Self) {
         let new = |equations| Self(Arc::new(Mutex::new(equations)));
@@ -111,9 +115,9 @@ impl Model {
 
     /// The model for work in high precision. It differs only where a friction's size has to be found by iteration.
     pub fn precise(&self) -> Self {
-        let written = self.copy(&self.written);
         let precise = Self { newton: Newton::PRECISE, ..self.clone() };
-        if written.frictions.is_empty() { precise } else { precise.with(written) }
+        let is_frictionless = self.written.lock().frictions.is_empty();
+        if is_frictionless { precise } else { precise.with(self.copy(&self.written)) }
     }
 
     /// The model as documents print it: its functions stay unspecified whether or not they have laws, and each kept
@@ -155,7 +159,7 @@ impl Model {
     }
 
     fn copy(&self, original: &Original) -> Equations {
-        let mut equations = original.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut equations = original.lock().clone();
         (equations.name, equations.description) = (self.name.clone(), self.description.clone());
         equations.files.clone_from(&self.files);
         equations
@@ -164,6 +168,11 @@ impl Model {
     /// Its equations, with every stop open and every friction sliding.
     pub fn equations(&self) -> Equations {
         self.copy(&self.smooth)
+    }
+
+    /// The same without the test that each friction's size was found, if the sizes have a closed form.
+    pub fn equations_in_closed_form(&self) -> Option<Equations> {
+        self.copy(&self.written).sliding_with(&Mode::default(), |graph, sizes| sizes.in_closed_form(graph))
     }
 
     /// Its equations in `mode`. The closed stops, and then the slips of what sticks, follow its constraints. If these
