@@ -182,6 +182,7 @@ fn a_doubtful_log_is_refused_at_its_line() {
     let folder = Folder::new();
     for (text, place, words) in [
         ("t,G\n0,1\n1,1\n", "log.csv", "`t,F`"),
+        ("t\0,\0F\0\n\0", "log.csv", "not text in UTF-8"),
         ("t,F,F\n0,1,1\n1,1,1\n", ":1:", "two columns"),
         ("t,F\n0,1\n1,NaN\n", ":3:", "not a number"),
         ("t,F\n0,1\n#N/A,2\n2,1\n", ":3:", "not a number"),

@@ -9,7 +9,18 @@ impl Source {
     /// Reads a file in UTF-8 or, if it starts with a byte order mark, UTF-16.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let bytes = read_bytes(path, Self::MOST_BYTES)?;
-        Ok(Self::new(path.display().to_string(), encoding_rs::UTF_8.decode(&bytes).0))
+        let (name, text) = (path.display().to_string(), encoding_rs::UTF_8.decode(&bytes).0);
+        Self::check_start(&name, text.as_bytes())?;
+        Ok(Self::new(name, text))
+    }
+
+    /// Refuses the file `name` if its decoded `text` starts with a NUL, as UTF-16 without its mark does.
+    #[doc(hidden)]
+    pub fn check_start(name: &str, text: &[u8]) -> Result<(), Diagnostic> {
+        if text.iter().take(2).any(|&byte| byte == 0) {
+            return Err(Diagnostic::new(format!("{name} is not text in UTF-8")).help("save it as UTF-8"));
+        }
+        Ok(())
     }
 }
 

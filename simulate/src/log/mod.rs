@@ -10,7 +10,7 @@ mod units;
 
 use std::io::Read;
 
-use qddot_model::{Diagnostic, Equations};
+use qddot_model::{Diagnostic, Equations, Source};
 
 use crate::Recording;
 use header::Header;
@@ -39,6 +39,7 @@ impl Recording {
         let mut start = Vec::new();
         let read = input.by_ref().take(LONGEST_RECORD as u64).read_to_end(&mut start);
         read.map_err(|error| Diagnostic::new(format!("cannot read {file}: {error}")))?;
+        Source::check_start(file, &start)?;
         let finds_header =
             |&separator: &u8| matches!(find_header(model, &mut Lines::new(file, &start[..], separator)), Ok(Some(_)));
         let Some(separator) = SEPARATORS.into_iter().find(finds_header) else {
