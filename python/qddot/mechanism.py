@@ -355,9 +355,9 @@ class Mechanism:
         r"""Judges each statement of a hand derivation, and names the wrong term.
 
         Args:
-            derivation: Text in plain notation, LaTeX or Markdown, such as `r"\ddot\theta = ..."`; a file, which may
-                also be a notebook or source code; a Python function; or from SymPy an equation, an expression that
-                equals zero, a list or matrix of those, or the dictionary that `solve` gives.
+            derivation: Text or a file in any `format`, such as `r"\ddot\theta = ..."`; a Python function; or from
+                SymPy an equation, an expression that equals zero, a list or matrix of those, or the dictionary that
+                `solve` gives.
             format: `text`, `latex`, `markdown`, `rst`, `notebook`, `python`, `matlab`, `c` or `rust`, if the text or
                 the file's extension does not show it.
             lines: Judges only the statements that start on this line, in this `range`, or from (first, last).

@@ -21,12 +21,18 @@ Lines = int | range | tuple[int, int | None]
 
 _FROM_SYMPY = "equations.txt"
 
-# The extension for a text: that of the first sign which it shows.
+# The extension for a text: that of the first sign which it shows. The playground goes by the same signs.
 _KINDS = (
-    ("tex", r"\\begin\{document\}"),
-    ("md", r"\$"),
+    ("ipynb", r'\A\s*\{[^{]*"(cells|metadata)"'),
+    ("tex", r"\\documentclass|\\begin\{document\}"),
+    ("rst", r"^\.\. math::|:math:`"),
+    ("md", r"^(#+ |```).*\n[\s\S]*\$"),
     ("py", r"^(def \w+\(|import \w|from [\w.]+ import )"),
+    ("rs", r"^[ \t]*(pub )?fn \w+[(<]"),
+    ("c", r"^(#include|(static )?(void|double|float) \w+\()"),
+    ("m", r"^(function\b.*\(|syms )"),
     ("tex", r"\\begin\{(equation|align|gather|eqnarray|multline)|\\\[|\\\("),
+    ("md", r"\$"),
     ("txt", ""),
 )
 

@@ -162,6 +162,19 @@ def test_verify_reads_text_as_it_is_typed(form: str) -> None:
     assert "&lt;mark&gt;" in pickle.loads(pickle.dumps(report))._repr_html_()
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        'def rates(t, y):\n    return [y[1], {}g / l * sin(y[0])]\n\nplt.ylabel("$x$")',
+        "function dy = rates(t, y)\ndy = [y(2); {}g / l * sin(y(1))];\nend",
+        "So\n\n.. math::\n\n   \\ddot\\theta = {}(g/l) \\sin\\theta\n",
+    ],
+)
+def test_verify_knows_pasted_code_and_markup(form: str) -> None:
+    pendulum = qddot.load("pendulum")
+    assert [pendulum.verify(form.format(sign)).outcome for sign in ("-", "")] == ["correct", "wrong"]
+
+
 def test_verify_reads_files_and_functions(root: Path, command: Command) -> None:
     path = root / "examples/derivations/double_pendulum.txt"
     pendulum = qddot.load("double_pendulum")

@@ -12,7 +12,7 @@ const KINDS: [format: string, label: string, extensions: string, pattern: RegExp
   ["rust", "Rust", "rs", /^[ \t]*(pub )?fn \w+[(<]/m],
   ["c", "C or C++", "c h cc cpp cxx hh hpp ino", /^(#include|(static )?(void|double|float) \w+\()/m],
   ["matlab", "MATLAB", "m", /^(function\b.*\(|syms )/m],
-  ["latex", "LaTeX", "", /\\begin\{(align|equation|eqnarray|gather)|\\\[|\\\(/],
+  ["latex", "LaTeX", "", /\\begin\{(align|equation|eqnarray|gather|multline)|\\\[|\\\(/],
   ["markdown", "Markdown", "", /\$/],
   ["text", "Plain text", "txt", /^/],
 ];
