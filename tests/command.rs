@@ -36,6 +36,14 @@ fn new_starts_from_the_gallery_and_overwrites_nothing() {
 }
 
 #[test]
+fn a_step_is_a_formula_in_every_command() {
+    let linearized = |dt| qddot(Path::new("."), &["linearize", PENDULUM, "--set", "l=2", "--json", "--dt", dt]);
+    assert!(linearized("0.125").status.success());
+    assert_eq!(linearized("l/16").stdout, linearized("0.125").stdout);
+    assert!(text(&linearized("theta").stderr).contains("`--dt` cannot depend on `theta`"));
+}
+
+#[test]
 fn a_failure_leaves_the_output_file_as_it_was() {
     let folder = tempfile::tempdir().unwrap();
     let [result, model] = ["result.json", "model.toml"].map(|name| folder.path().join(name));

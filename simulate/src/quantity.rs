@@ -25,6 +25,11 @@ impl From<&str> for Quantity {
 }
 
 impl Quantity {
+    /// Its value at the parameters of `model`. Messages call it the `option`.
+    pub fn in_model(&self, model: &Equations, option: &str) -> Result<f64, Diagnostic> {
+        self.value(model, option, &[])
+    }
+
     /// Its value as that of `option`, which all runs share however the `swept` symbols vary.
     pub(crate) fn value(&self, model: &Equations, option: &str, swept: &[Symbol]) -> Result<f64, Diagnostic> {
         let text = match self {

@@ -67,10 +67,7 @@ impl ModelArguments {
 
     /// Writes the command's result.
     pub fn write(&self, text: &str) -> Result<(), Failure> {
-        match &self.output {
-            Some(path) => output::write_file(path, text),
-            None => output::write_stdout(text),
-        }
+        output::write(self.output.as_deref(), text)
     }
 }
 

@@ -68,6 +68,11 @@ pub fn write_failure(path: Option<&Path>, error: &io::Error) -> Failure {
     }
 }
 
+/// Writes a command's result to `path`, or to standard output.
+pub fn write(path: Option<&Path>, text: &str) -> Result<(), Failure> {
+    path.map_or_else(|| write_stdout(text), |path| write_file(path, text))
+}
+
 pub fn write_stdout(text: &str) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();
     stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(|error| write_failure(None, &error))

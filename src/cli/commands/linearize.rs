@@ -2,6 +2,7 @@
 
 use qddot::Format;
 use qddot::analysis::LinearizeOptions;
+use qddot::simulation::Quantity;
 
 use super::check::layout;
 use super::derive::FormatArguments;
@@ -30,7 +31,7 @@ pub struct Arguments {
     steps: bool,
     /// Give A and B for a step of this length, with the inputs held over it
     #[arg(long, value_name = "DT", allow_negative_numbers = true)]
-    dt: Option<f64>,
+    dt: Option<String>,
     #[command(flatten)]
     format: FormatArguments,
     /// Print JSON
@@ -41,7 +42,8 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let mechanism = arguments.model.load()?;
     let (state, mut options) = (arguments.model.state(&mechanism)?, LinearizeOptions::default());
-    (options.states, options.reduce, options.dt) = (arguments.states, arguments.reduce, arguments.dt);
+    let dt = arguments.dt.as_deref().map(|dt| Quantity::from(dt).in_model(&mechanism.model().equations(), "dt"));
+    (options.states, options.reduce, options.dt) = (arguments.states, arguments.reduce, dt.transpose()?);
     (options.at_equilibrium, options.steps) = (arguments.at_equilibrium, arguments.steps);
     // A step has numbers alone, so those are what its JSON holds.
     let json = arguments.json
