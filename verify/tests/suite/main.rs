@@ -15,6 +15,7 @@ mod names;
 mod no_model;
 mod notation;
 mod round_trip;
+mod semantics;
 mod source_code;
 mod student_work;
 #[path = "../../benches/quality/trial.rs"]

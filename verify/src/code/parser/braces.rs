@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::whole::is_whole_type;
 use super::{Parsed, Parser};
 use crate::code::lexer::{Class, Token};
 use crate::code::tree::{Block, Expression, Function, Kind, Statement};
@@ -185,30 +186,6 @@ impl<'a> Parser<'a> {
         Ok((variable, if counts_up { range } else { Expression::other(span, "its range is not read") }))
     }
 
-    /// `#define G 9.81` is an assignment, and `#define SQ(x) ((x)*(x))` a function.
-    fn define(&mut self) -> Parsed<Block> {
-        let start = self.take().span;
-        let name = self.name()?;
-        let parameters = (self.peek().is("(") && !self.peek().spaced).then(|| self.arguments()).transpose()?;
-        if self.ends_line() {
-            return Ok(Vec::new());
-        }
-        let mut value = self.tolerant(&[], Self::expression);
-        if let Some(parameters) = parameters {
-            value = self.made(self.lambda(parameters, value, start), start);
-        } else if matches!(value.kind, Kind::Sum(_)) && !self.is_bracketed(value.span) {
-            // Its terms would join whatever product it is pasted into.
-            value = Expression::other(value.span, "a macro that is a sum needs brackets to have one value");
-        }
-        Ok(vec![Statement::assign(name, value)])
-    }
-
-    /// Whether one pair of brackets, which has just been read, covers `span`.
-    fn is_bracketed(&self, span: Span) -> bool {
-        let first = self.tokens[..self.at].iter().rev().find(|token| token.span.range().start <= span.range().start);
-        first.is_some_and(|first| first.partner == Some(self.at - 1))
-    }
-
     /// Passes over a type and the name after it, and gives their words. Those of `a::b` count as one.
     fn words(&mut self) -> Vec<Token<'a>> {
         let mut words = Vec::new();
@@ -235,13 +212,12 @@ impl<'a> Parser<'a> {
         if after.is_some_and(|after| after.is_any(&["{", ":", "const", "noexcept", "override"])) {
             return self.c_function(name.text, first.span).map(Some);
         }
-        let assigned = |name: Token| Expression { kind: Kind::Name(name.text.into()), span: name.span };
         if words.is_empty() && self.eat("<<") {
             let mut entries = vec![self.tolerant(&[",", ";"], Self::expression)];
             while self.eat(",") {
                 entries.push(self.tolerant(&[",", ";"], Self::expression));
             }
-            let fill = Statement::Fill { span: self.since(first.span), target: assigned(name), entries };
+            let fill = Statement::Fill { span: self.since(first.span), target: name.as_name(), entries };
             return Ok(Some(if name.is_any(&["cout", "cerr"]) { Vec::new() } else { vec![fill] }));
         }
         if words.is_empty() || !self.peek().is_any(&["=", ";", ",", "[", "(", "{"]) {
@@ -252,6 +228,7 @@ impl<'a> Parser<'a> {
         let (is_matrix, mut block) =
             (words.iter().any(|word| word.text.starts_with("Mat")) && !has_one_column, Vec::new());
         let is_vector = words.iter().any(|word| word.text.starts_with("Vec") || word.is_any(&["double", "float"]));
+        let is_whole = is_whole_type(&words);
         loop {
             while self.peek().is("[") {
                 self.skip();
@@ -265,7 +242,9 @@ impl<'a> Parser<'a> {
             // What looks like a value in round brackets may be the parameters of a prototype.
             let is_prototype = |value: &Expression| is_built && matches!(value.kind, Kind::Other(_));
             let value = value.filter(|value| !is_prototype(value));
-            block.extend(value.map(|value| Statement::assign(assigned(name), value)));
+            let value = value.map(|value| if is_whole { self.truncated(value) } else { value });
+            self.note_type(name.text, is_whole);
+            block.extend(value.map(|value| Statement::assign(name.as_name(), value)));
             self.skip_to(&[",", ";"]);
             if !self.eat(",") {
                 self.eat(";");
@@ -281,8 +260,12 @@ impl<'a> Parser<'a> {
         self.within(|parser| {
             let mut parameters = Vec::new();
             while !parser.is_done() {
-                let name = parser.words().pop().filter(|name| !name.is("void"));
-                parameters.extend(name.map(|name| Expression { kind: Kind::Name(name.text.into()), span: name.span }));
+                if let [kind @ .., name] = &parser.words()[..]
+                    && !name.is("void")
+                {
+                    parser.note_type(name.text, is_whole_type(kind));
+                    parameters.push(name.as_name());
+                }
                 parser.skip_to(&[","]);
                 parser.take();
             }

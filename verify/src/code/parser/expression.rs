@@ -1,5 +1,6 @@
 //! Operators, from the loosest to the tightest. A run of sums or products is one flat node, however long.
 
+use super::whole::is_whole_type;
 use super::{Parsed, Parser};
 use crate::code::lexer::{Class, Token};
 use crate::code::tree::{Expression, Kind, Operator};
@@ -112,6 +113,7 @@ impl Parser<'_> {
 
     fn product(&mut self) -> Parsed {
         let (first, mut rest) = (self.prefixed()?, Vec::new());
+        let mut are_whole = self.is_whole(&first);
         while self.peek().class == Class::Symbol {
             let operator = match self.peek().text {
                 "*" => Operator::Times,
@@ -124,7 +126,14 @@ impl Parser<'_> {
                 _ => break,
             };
             self.take();
-            rest.push((operator, self.signed(Self::prefixed)?));
+            let (at, factor) = (self.at, self.signed(Self::prefixed)?);
+            are_whole &= self.is_whole(&factor);
+            rest.push(match operator {
+                Operator::Divide => {
+                    (if are_whole { Operator::FloorDivide } else { operator }, self.as_divisor(factor, at))
+                }
+                _ => (operator, factor),
+            });
         }
         let start = first.span;
         Ok(if rest.is_empty() { first } else { self.made(Kind::Product(first.into(), rest), start) })
@@ -141,9 +150,13 @@ impl Parser<'_> {
             return Ok(self.made(Kind::Not(inner.into()), next.span));
         }
         if self.sees_cast() {
+            // `(double) x` is read as `double(x)`, and `(State){…}` as its braces.
+            let start = self.at;
             self.skip();
+            let name = if is_whole_type(&self.tokens[start..self.at]) { "int" } else { "double" };
             let inner = operand(self)?;
-            return Ok(self.cast(inner, self.tokens[self.at - 1].span.to(next.span), next));
+            let function = self.made(Kind::Name(name.into()), next.span);
+            return Ok(self.made(Kind::Call(function.into(), vec![inner]), next.span));
         }
         if next.is_any(&["&", "*", "**"]) && self.language != Language::Matlab {
             self.take();
@@ -176,13 +189,6 @@ impl Parser<'_> {
         let after = self.ahead(close + 1 - self.at);
         let is_number_type = inner[inner.len() - 1].is_any(&["double", "float", "int", "long", "*"]);
         is_number_type || matches!(after.class, Class::Name | Class::Number) || after.is("{")
-    }
-
-    /// `(double) x` as `double(x)`, and `(State){…}` as its braces.
-    fn cast(&self, inner: Expression, span: crate::read::Span, open: Token) -> Expression {
-        let last = open.partner.map_or("", |close| self.tokens[close - 1].text);
-        let name = Expression { kind: Kind::Name(if last == "int" { "int" } else { "double" }.into()), span };
-        Expression { kind: Kind::Call(name.into(), vec![inner]), span }
     }
 
     fn power(&mut self) -> Parsed {

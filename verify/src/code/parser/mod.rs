@@ -5,12 +5,16 @@
 
 mod braces;
 mod expression;
+mod macros;
 mod matlab;
 mod primary;
 mod python;
 mod rust;
+mod whole;
 
 use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Class, Token};
 use super::tree::{Block, Expression, Kind, Name, Operator, Statement};
@@ -31,6 +35,9 @@ struct Parser<'a> {
     /// Whether a brace after a name opens a block, and not a structure.
     in_condition: bool,
     owner: Option<Name>,
+    macros: FxHashMap<Name, macros::Macro>,
+    /// The names that stand for whole numbers.
+    whole: FxHashSet<Name>,
     /// What made the parser pass over text that may hold statements.
     lost: Option<Fault>,
 }
@@ -47,6 +54,8 @@ pub(super) fn parse(tokens: &[Token], language: Language) -> (Block, Option<Faul
         in_matrix: false,
         in_condition: false,
         owner: None,
+        macros: FxHashMap::default(),
+        whole: FxHashSet::default(),
         lost: None,
     };
     let block = match language {
@@ -66,6 +75,10 @@ impl Token<'_> {
 
     fn is_any(&self, texts: &[&str]) -> bool {
         texts.iter().any(|text| self.is(text))
+    }
+
+    fn as_name(&self) -> Expression {
+        Expression { kind: Kind::Name(self.text.into()), span: self.span }
     }
 
     fn opens(&self) -> bool {
@@ -128,8 +141,7 @@ impl<'a> Parser<'a> {
         if self.peek().class != Class::Name {
             return Err(self.stuck());
         }
-        let token = self.take();
-        Ok(Expression { kind: Kind::Name(token.text.into()), span: token.span })
+        Ok(self.take().as_name())
     }
 
     /// From `start` to the latest token.

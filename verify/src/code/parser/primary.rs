@@ -17,7 +17,7 @@ impl Parser<'_> {
                 break;
             }
             let kind = match next.text {
-                "(" => Kind::Call(value.into(), self.arguments()?),
+                "(" => self.arguments_of(&value).map(|arguments| Kind::Call(value.into(), arguments))?,
                 "[" if language != Language::Matlab => subscripted(value, self.arguments()?),
                 "{" if language == Language::Matlab => Kind::Call(value.into(), self.arguments()?),
                 "{" if language == Language::Rust && self.names_a_type(&value) => self.within(Self::record)?,
@@ -199,7 +199,7 @@ impl Parser<'_> {
             let key = self.take();
             let value = match self.eat(":") || self.eat("=") {
                 true => self.expression()?,
-                false => Expression { kind: Kind::Name(key.text.into()), span: key.span },
+                false => key.as_name(),
             };
             fields.push((key.text.into(), value));
             if !self.eat(",") {

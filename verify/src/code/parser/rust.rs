@@ -67,9 +67,7 @@ impl Parser<'_> {
 
     /// The `x` of the `Some(x)` or `Ok(x)` that comes next.
     pub(super) fn unwrapped(&self) -> Option<Expression> {
-        let name = self.ahead(2);
-        (self.peek().is_any(&["Some", "Ok"]) && self.ahead(3).is(")"))
-            .then(|| Expression { kind: Kind::Name(name.text.into()), span: name.span })
+        (self.peek().is_any(&["Some", "Ok"]) && self.ahead(3).is(")")).then(|| self.ahead(2).as_name())
     }
 
     fn arms(&mut self, subject: &Expression) -> Parsed<Vec<(Option<Expression>, Block)>> {

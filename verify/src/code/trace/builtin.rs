@@ -6,7 +6,7 @@ use crate::code::tree::Operator;
 use crate::read::listed;
 
 /// These change the type, the storage or the look of a value, or limit it, and leave it as it is.
-const COPIES: &str = "double float single real f32 f64 float32 float64 static_cast cast int usize array asarray \
+const COPIES: &str = "double float single real f32 f64 float32 float64 static_cast cast array asarray \
     asfarray atleast_1d tensor copy deepcopy clone list tuple to_vec as_slice into from unwrap tolist item \
     expect Some Ok astype simplify expand factor trigsimp collect doit evalf vpa S sympify ldlt llt lu qr \
     colPivHouseholderQr fullPivLu partialPivLu eval clip clamp constrain from_vec from_column_slice";
@@ -14,6 +14,8 @@ const COPIES: &str = "double float single real f32 f64 float32 float64 static_ca
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Builtin {
     Copy,
+    /// A conversion to whole numbers.
+    Truncate,
     Elementary(Function),
     /// sec, csc and cot.
     Reciprocal(Function),
@@ -66,6 +68,7 @@ impl Builtin {
         Some(match name {
             _ if let Some(function) = elementary(name) => Self::Elementary(function),
             _ if listed(COPIES, name) => Self::Copy,
+            "int" | "usize" => Self::Truncate,
             "arcsin" => Self::Elementary(Function::Asin),
             "arccos" => Self::Elementary(Function::Acos),
             "arctan" => Self::Elementary(Function::Atan),

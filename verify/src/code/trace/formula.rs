@@ -284,10 +284,7 @@ impl Tracer<'_> {
                 continue;
             }
             let left = self.multiplied(std::mem::take(&mut factors), before);
-            let are_whole = is_whole(first) && rest[..=index].iter().all(|(_, factor)| is_whole(factor));
-            let truncates = are_whole && matches!(self.trace.language, Language::C | Language::Rust);
-            let operator = if truncates && *operator == Operator::Divide { Operator::FloorDivide } else { *operator };
-            factors.push(self.operate(operator, left, right, whole));
+            factors.push(self.operate(*operator, left, right, whole));
         }
         self.multiplied(factors, span)
     }
@@ -382,14 +379,5 @@ impl Tracer<'_> {
             },
             _ => None,
         }
-    }
-}
-
-/// Whether `expression` is a literal of an integer type.
-fn is_whole(expression: &Expression) -> bool {
-    match &expression.kind {
-        Kind::Number(text) => text.bytes().all(|byte| byte.is_ascii_digit()),
-        Kind::Negative(inner) => is_whole(inner),
-        _ => false,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use qddot_algebra::Function;
+use qddot_algebra::{Function, Node};
 
 use super::array::{LONGEST, Pick};
 use super::builtin::Builtin;
@@ -39,6 +39,18 @@ impl Tracer<'_> {
         };
         let mut values = Vec::from_iter(receiver.filter(|_| is_method).map(|receiver| self.value(receiver)));
         values.extend(self.values(placed));
+        for argument in &arguments[placed.len()..] {
+            let Kind::Keyword(key, value) = &argument.kind else { continue };
+            let text = if let Kind::Number(text) | Kind::Text(text) = &value.kind { &**text } else { "" };
+            match (builtin, &**key, text) {
+                (Builtin::Concatenate, "axis", "1") => values.push(self.value(value)),
+                (Builtin::Copy | Builtin::Zeros, ..) | (_, "order", "C") | (_, "ord", "2") | (_, "k", "0") => {}
+                (_, "order" | "ord" | "k", _) => {
+                    return Some(Value::Node(self.failed(span, format!("`{name}` is not read with `{key}`"))));
+                }
+                _ => {}
+            }
+        }
         let value = self.arranged(builtin, &values, span).or_else(|| {
             let operands: Vec<_> = values.iter().map(|value| self.node_of(value, span)).collect();
             self.computed(builtin, &operands, span).map(Value::Node)
@@ -52,6 +64,10 @@ impl Tracer<'_> {
         use Builtin::{Across, Concatenate, Down};
         let node = match (builtin, values) {
             (Builtin::Copy, [value, ..]) | (Builtin::Vector, [value]) => return Some(value.clone()),
+            (Builtin::Truncate, [Value::Node(id)]) if self.has_fraction(*id) => {
+                self.failed(span, "this is cut to a whole number, which is not read in a formula")
+            }
+            (Builtin::Truncate, [value]) => return Some(value.clone()),
             (Builtin::Vector, [_, ..]) => return Some(Value::List(values.into())),
             (Builtin::Vector, []) => return Some(Value::Cells(Rc::default())),
             (Builtin::Zeros, _) => return Some(self.zeros(values)),
@@ -104,6 +120,13 @@ impl Tracer<'_> {
             _ => return None,
         };
         Some(Value::Node(node))
+    }
+
+    /// Whether `id` is a formula whose value need not be whole. Of a bare unknown nothing is known.
+    fn has_fraction(&self, id: Id) -> bool {
+        let graph = self.trace.syntax.graph();
+        let node = self.trace.syntax.scalar(id).map(|expr| graph.node(graph.split_sign(expr).1));
+        self.integer(id).is_none() && !matches!(node, None | Some(Node::Symbol(_) | Node::Call(Function::Sign, _)))
     }
 
     /// Vectors end to end, or else blocks side by side or one above the other.
