@@ -1,7 +1,7 @@
 //! Stops and dry friction in statics and small motions: which of them hold, and the equations while they do.
 
 use qddot_algebra::{Expr, Function, Node, Values};
-use qddot_model::{Diagnostic, Equations, Instant, Mode, Model, StateError};
+use qddot_model::{Diagnostic, Equations, Friction, Instant, Mode, Model, StateError};
 
 use crate::equilibrium::{Equilibrium, EquilibriumOptions, equilibrium};
 use crate::rest::stop;
@@ -82,7 +82,7 @@ pub fn rest_among_contacts(
     }
     let (graph, mut start) = (smooth.graph(), Setting::new(&smooth, guess, &[])?.values);
     stop(&smooth, &mut start);
-    let instant = model.instant(&start).ok().filter(|_| options.solve.is_empty());
+    let mut instant = model.instant(&start).ok().filter(|_| options.solve.is_empty());
     let is_still = |instant: &Instant| {
         let forces = smooth.evaluate(&smooth.terms().forcing, &instant.values).unwrap_or_default();
         let least = 1e-9 * forces.iter().fold(1e-3, |most, force| force.abs().max(most));
@@ -91,7 +91,15 @@ pub fn rest_among_contacts(
     let mut mode = instant.as_ref().map(|instant| mode_of(&smooth, instant)).unwrap_or_default();
     mode.stuck.retain(|_| instant.as_ref().is_some_and(is_still));
     let gaps: Vec<_> = smooth.stops.iter().map(|stop| stop.gap).collect();
-    let (mut tried, mut failure) = (Vec::new(), None);
+    // The open stop that it reaches first, if it is let go at an instant where the gaps are `room`.
+    let struck = |mode: &Mode, instant: Option<&Instant>, room: &[f64]| {
+        let falls = smooth.space.time_derivatives(&smooth.space.time_derivatives(&gaps));
+        let pushed = instant.and_then(|instant| smooth.evaluate(&falls, &instant.values).ok());
+        let falls = pushed.unwrap_or_else(|| vec![-1.0; gaps.len()]);
+        let reached = (0..gaps.len()).filter(|i| !mode.closed.contains(i) && falls[*i] < 0.0);
+        reached.min_by(|&i, &j| (room[i] / -falls[i]).total_cmp(&(room[j] / -falls[j])))
+    };
+    let (mut tried, mut failure, mut room) = (Vec::new(), None, smooth.evaluate(&gaps, &start)?);
     while !tried.contains(&mode) && tried.len() < 4 * gaps.len() + 4 {
         tried.push(mode.clone());
         let open = |i: &usize| !tried[tried.len() - 1].closed.contains(i);
@@ -100,11 +108,7 @@ pub fn rest_among_contacts(
             Err(error) => {
                 failure.get_or_insert(error);
                 // Nothing holds it yet, so it falls to the stop that it reaches first. Failing that, it sticks.
-                let falls = smooth.space.time_derivatives(&smooth.space.time_derivatives(&gaps));
-                let pushed = instant.as_ref().and_then(|instant| smooth.evaluate(&falls, &instant.values).ok());
-                let (falls, room) = (pushed.unwrap_or_else(|| vec![-1.0; gaps.len()]), smooth.evaluate(&gaps, &start)?);
-                let reached = (0..gaps.len()).filter(open).filter(|&i| falls[i] < 0.0);
-                match reached.min_by(|&i, &j| (room[i] / -falls[i]).total_cmp(&(room[j] / -falls[j]))) {
+                match struck(&mode, instant.as_ref(), &room) {
                     Some(first) => mode.closed.push(first),
                     None if options.solve.is_empty() => mode.stuck = (0..smooth.frictions.len()).collect(),
                     None => {}
@@ -114,19 +118,33 @@ pub fn rest_among_contacts(
         };
         let mut state = start.clone();
         rest.assign(&mut state);
-        let (room, moved) = (smooth.evaluate(&gaps, &state)?, rest.symbols.values().copied().collect::<Vec<_>>());
-        let is_passed = |&i: &usize| room[i] < -1e-9 && (graph.mentions(gaps[i], &moved) || !smooth.stops[i].is_limit);
+        let (there, moved) = (smooth.evaluate(&gaps, &state)?, rest.symbols.values().copied().collect::<Vec<_>>());
+        let is_passed = |&i: &usize| there[i] < -1e-9 && (graph.mentions(gaps[i], &moved) || !smooth.stops[i].is_limit);
         let pulls = |&i: &usize| {
             state[smooth.stops[i].constraint.multiplier] * if smooth.stops[i].is_upper { 1.0 } else { -1.0 } > 0.0
         };
         if let Some(passed) =
-            (0..gaps.len()).filter(open).filter(is_passed).min_by(|&i, &j| room[i].total_cmp(&room[j]))
+            (0..gaps.len()).filter(open).filter(is_passed).min_by(|&i, &j| there[i].total_cmp(&there[j]))
         {
             mode.closed.push(passed);
         } else if let Some(pulling) = mode.closed.iter().position(pulls) {
             mode.closed.remove(pulling);
+            // What is let go falls from here, and not from the guess.
+            if let Some(here) = model.instant(&state).ok().filter(|_| options.solve.is_empty()) {
+                (instant, room) = (Some(here), there);
+            }
+            // The rest without that stop lay beyond it, as an upright pose does. So it falls the other way.
+            if tried.contains(&mode) {
+                mode.closed.extend(struck(&mode, instant.as_ref(), &room));
+            }
         } else if mode.stuck.is_empty() || model.instant(&state).is_ok_and(|instant| is_still(&instant)) {
-            rest.needs_no_friction = mode.stuck.len() < smooth.frictions.len();
+            // A friction that slides at rest, as on a moving belt, cannot hold anything.
+            let is_idle = |friction: &Friction| {
+                let slips: Vec<_> = friction.slips.iter().map(|slip| slip.on_rates).collect();
+                smooth.evaluate(&slips, &state).is_ok_and(|slips| slips.iter().all(|&slip| slip == 0.0))
+            };
+            rest.needs_no_friction =
+                smooth.frictions.iter().enumerate().any(|(i, friction)| !mode.stuck.contains(&i) && is_idle(friction));
             return Ok(rest);
         }
     }

@@ -40,6 +40,26 @@ fn friction_holds_a_block_or_lets_it_go() {
     assert!(equilibria(&held.equations_without_contacts(), None, &[]).unwrap_err().to_string().contains("`grip`"));
 }
 
+/// The nearest balance is upright, beyond a stop. Gravity draws the bead in at the guess, and out once the arm has fallen.
+#[test]
+fn what_a_stop_lets_go_falls_from_where_it_is() {
+    let model = read(
+        "coordinates = { a = 0.3, r = 0.5 }
+        energy = { kinetic = \"(1 + r^2)*a'^2/2 + r'^2/2\", potential = '10*(1 + r)*sin(a)' }
+        constraints = { low = 'a >= -1', high = 'a <= 1', inner = 'r >= 0.5', outer = 'r <= 1' }",
+    );
+    let rest = rest_among_contacts(&model, None, &Default::default()).unwrap();
+    assert_close(&["a", "r", "lambda_low"].map(|name| rest.values[name]), &[-1.0, 1.0, 20.0 * 1f64.cos()], 1e-12);
+}
+
+#[test]
+fn a_friction_that_slides_at_rest_holds_nothing() {
+    for (belt, can_hold) in [("0", true), ("0.3", false)] {
+        let model = slope(0.1, &ROUGH.replace("x'", &format!("x' - {belt}")));
+        assert_eq!(rest_among_contacts(&model, None, &Default::default()).unwrap().needs_no_friction, can_hold);
+    }
+}
+
 #[test]
 fn a_stop_is_closed_only_where_it_pushes() {
     for (wall, x, force) in [(1.0, 1.0, Some(-2.0)), (2.0, 1.2, None)] {
