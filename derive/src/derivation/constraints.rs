@@ -158,11 +158,13 @@ impl DerivationBuilder<'_> {
     fn show_reactions(&mut self, dynamics: &EquationsOfMotion) -> Vec<Option<Symbol>> {
         let positions = self.model.positions();
         let names = &mut self.page.writer.names;
-        let [reaction, multiplier] = ["R", "lambda"].map(|stem| names.mention(stem, &[], Kind::Scalar));
         let letter = self.constraint_matrix.as_ref().and_then(|shown| shown.name).map(|name| self.graph.name(name));
         let row = names.mention(letter.as_deref().unwrap_or("K"), &[], Kind::Scalar);
         let subscripts: Vec<_> = positions.iter().map(|&position| vec![names.label(position)]).collect();
-        let symbols = names.family(&["R", "N", "Z"], &subscripts, Kind::Scalar);
+        // The sentence has the letter alone, which must not be a radius.
+        let stem = names.stem(&["R", "N", "Z"], &[&subscripts[..], &[Vec::new()]].concat(), Kind::Scalar);
+        let [reaction, multiplier] = [stem, "lambda"].map(|stem| names.mention(stem, &[], Kind::Scalar));
+        let symbols = names.family(&[stem], &subscripts, Kind::Scalar);
         let template = "Sign convention: a row {} with the multiplier {} exerts the reaction {} = {}, which is added to \
             the applied forces. So a positive multiplier pushes the way that makes the constraint's left side greater. \
             In all, on each coordinate:";
