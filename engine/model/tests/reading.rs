@@ -207,6 +207,27 @@ fn nested_derivatives_keep_their_variables_apart() {
 }
 
 #[test]
+fn a_parameter_g_that_does_nothing_is_doubted() {
+    let warnings = |more: &str| {
+        let text = PENDULUM.replace("gravity = \"-g*world.y\"", more);
+        Model::parse("pendulum.toml", &text, &[]).unwrap().notes.iter().map(ToString::to_string).collect::<String>()
+    };
+    assert!(warnings("").contains("the bodies have no weight"));
+    for more in ["gravity = [0, 0]", "energy.potential = '-m*g*l*cos(theta)'", "generalized_forces.theta = '-g'"] {
+        assert_eq!(warnings(more), "", "{more}");
+    }
+}
+
+#[test]
+fn a_setting_takes_a_joint_as_its_robot_spells_it() {
+    let robot = r#"<robot><link name="a"/><link name="b"><inertial><mass value="2"/></inertial></link>
+        <joint name="1st-slide" type="prismatic"><parent link="a"/><child link="b"/></joint></robot>"#;
+    let model = Model::parse("cart.urdf", robot, &["1st-slide = 0.5", "1st-slide'=2"]).unwrap();
+    assert_close(value(&model, "_1st_slide + _1st_slide'"), 2.5);
+    assert!(Model::parse("cart.urdf", robot, &["2nd-slide=1"]).is_err());
+}
+
+#[test]
 fn a_quaternion_has_unit_norm() {
     let fixed = pendulum_with("bodies.b.rotation = 'quaternion(1, 0, 0, 1)'");
     assert_close(value(&fixed, "dot(b.x, world.y)"), 1.0);

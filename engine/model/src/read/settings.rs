@@ -1,5 +1,6 @@
 //! `NAME=VALUE` settings, which replace values in a [`Draft`] before anything is computed from them.
 
+use super::builder::names::identifier;
 use super::draft::{Draft, SymbolDraft};
 use super::expression::{Kind, Text, parse, undotted};
 use super::robot::Loader;
@@ -35,7 +36,16 @@ pub fn apply(draft: &mut Draft, setting: &str) -> Result<(), Diagnostic> {
     if setting.split_once(',').is_some_and(|(_, rest)| rest.contains('=')) {
         return Err(malformed().help("give each name a setting of its own"));
     }
-    let (target, value) = (part(0..equals)?, part(equals + 1..setting.len())?);
+    // A joint may be named as its robot's file has it, unless another joint came to the same name.
+    let written = setting[..equals].trim();
+    let (stem, marks) = written.split_at(written.trim_end_matches('\'').len());
+    let has = |name: &str| draft.names().any(|known| known.text == name);
+    let renamed = Some(identifier(stem)).filter(|name| has(name) && !has(&format!("{name}_joint")));
+    let target = match renamed {
+        Some(name) => parse(&Text { content: name + marks, place: source.place(0..equals) })?,
+        None => part(0..equals)?,
+    };
+    let value = part(equals + 1..setting.len())?;
     let Kind::Name(name, primes) = &target.kind else { return Err(malformed()) };
 
     let find = |symbols: &[SymbolDraft]| symbols.iter().position(|symbol| symbol.name.text == *name);

@@ -7,7 +7,8 @@ use crate::{Diagnostic, Mechanics};
 
 impl Elaborator<'_> {
     pub(super) fn doubts(&self, model: &Mechanics) -> Vec<Diagnostic> {
-        self.repeated_energies(model).into_iter().chain(self.unused_coordinate(model)).collect()
+        let others = [self.unused_coordinate(model), self.forgotten_gravity(model)];
+        self.repeated_energies(model).into_iter().chain(others.into_iter().flatten()).collect()
     }
 
     /// A textbook writes out the whole of T and V, and here the bodies' share is added to what is written.
@@ -40,6 +41,22 @@ impl Elaborator<'_> {
             warnings.push(warning.help("leave it out here, or remove `gravity`").into_warning());
         }
         warnings
+    }
+
+    /// Bodies weigh nothing without the key `gravity`, though a parameter is called `g`.
+    fn forgotten_gravity(&self, model: &Mechanics) -> Option<Diagnostic> {
+        let graph = self.space.graph();
+        let g = model.parameters.iter().find(|parameter| graph.name(parameter.symbol) == "g")?;
+        if self.draft.gravity.is_some() || model.bodies.is_empty() {
+            return None;
+        }
+        let mut uses = [model.forces(), vec![model.lagrangian, model.dissipation]].concat();
+        uses.extend(model.parameters.iter().filter_map(|parameter| parameter.value));
+        uses.extend(model.frictions.iter().map(|friction| friction.force));
+        uses.extend(model.inputs.iter().map(|input| input.law));
+        let warning = g.place.error("no force or energy holds `g`, so the bodies have no weight");
+        let warning = warning.help("for weight along −y, put `gravity = \"-g*world.y\"` at the top of the file");
+        (!graph.symbols_in(&uses).contains(&g.symbol)).then(|| warning.into_warning())
     }
 
     /// The first coordinate whose equation would be 0 = 0, unless the model is a study of constraints alone.

@@ -43,6 +43,7 @@ pub use names::RESERVED;
 use names::{Binding, Declared};
 use roles::Dependence;
 
+use super::builder::names::identifier;
 use super::draft::{Draft, Name};
 use super::expression::{self, Syntax, Text};
 use crate::{
@@ -161,7 +162,7 @@ impl Scope {
         let (recent, place) = (Recent::default(), Text::new(origin, name).place);
         let elaborator = Elaborator::new(self, space, &recent);
         // A robot file's `base-link` is `base_link` here.
-        let name = expression::normalize(name).replace(|c| !expression::is_name_part(c), "_");
+        let name = identifier(name);
         let is_place = |name: &str| matches!(elaborator.binding(name), Some(Binding::Body(_) | Binding::Point(_)));
         // A link or a site that has a joint's name was given another.
         let is_taken = elaborator.binding(&name).is_some() && !is_place(&name);

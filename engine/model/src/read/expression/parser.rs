@@ -8,7 +8,7 @@ use crate::read::limits;
 use crate::{Diagnostic, Place};
 
 /// Those that people write after a number. `deg` is a name, and so a factor.
-const UNITS: [&str; 12] = ["m", "cm", "mm", "km", "kg", "s", "ms", "N", "Nm", "kN", "rad", "Hz"];
+const UNITS: [&str; 13] = ["m", "cm", "mm", "km", "kg", "s", "ms", "N", "Nm", "kN", "rad", "Hz", "rpm"];
 
 type Parsed = Result<Syntax, Diagnostic>;
 
