@@ -40,7 +40,7 @@ pub(crate) fn contents(
             scope
                 .bind(syntax, &focus.meanings.iter().filter(is_name).cloned().collect::<Vec<_>>())
                 .map_err(Diagnostic::new)?;
-            read(file, format, &focus.included, &scope.alphabet).map_err(refuse)?
+            read(source, format, focus, &scope.alphabet)?
         }
     };
     let mut entries = parse(&reading, syntax, &mut scope);
@@ -51,6 +51,9 @@ pub(crate) fn contents(
         format!("line {} asks for another file, {fate}", line(span))
     };
     let mut notes: Vec<_> = reading.inclusions.iter().take(5).map(inclusion).collect();
+    if reading.is_partial {
+        notes.push("the whole file is past a limit, so only the definitions near this part were read".into());
+    }
     // A document's own formulas must hold for all values, whatever numbers its code has.
     let (mut program, fold) = (code::Program::default(), Some(fold).filter(|&fold| fold || language.is_none()));
     match language.or(Language::named(&reading.language)) {

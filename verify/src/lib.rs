@@ -65,7 +65,7 @@ pub struct Options {
 ///
 /// # Errors
 ///
-/// If the derivation is larger than 4 MiB, or if [`Options::fold`] needs a value that the model lacks. A statement
+/// If the derivation is larger than 4 MiB or has too much mathematics, or if [`Options::fold`] needs a value that the model lacks. A statement
 /// that cannot be read is no error: the report says so, and the others are still judged.
 pub fn verify(model: &Model, derivation: &Source, options: Options) -> Result<Report, Diagnostic> {
     verify_with(model, derivation, options, &Focus::default())

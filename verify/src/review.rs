@@ -18,11 +18,29 @@ use crate::{Line, Mark, Outcome, Report, Verdict};
 pub(crate) struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,
+    /// How many characters stand before each block of bytes. A file may be one long line with many marks in it.
+    counts: Vec<usize>,
+}
+
+const BLOCK: usize = 256;
+
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
 }
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, starts: [0].into_iter().chain(text.match_indices('\n').map(|(index, _)| index + 1)).collect() }
+        let starts = [0].into_iter().chain(text.match_indices('\n').map(|(index, _)| index + 1)).collect();
+        let counts = text.as_bytes().chunks(BLOCK).scan(0, |count, block| {
+            *count += characters(block);
+            Some(*count)
+        });
+        Self { text, starts, counts: [0].into_iter().chain(counts).collect() }
+    }
+
+    fn characters_before(&self, byte: usize) -> usize {
+        let byte = byte.min(self.text.len());
+        self.counts[byte / BLOCK] + characters(&self.text.as_bytes()[byte - byte % BLOCK..byte])
     }
 
     fn number(&self, span: Span) -> usize {
@@ -35,8 +53,7 @@ impl<'a> Lines<'a> {
 
     pub fn mark(&self, span: Span, label: String) -> Mark {
         let line = self.number(span);
-        let column =
-            self.text.get(self.starts[line - 1]..span.range().start).map_or(0, |before| before.chars().count()) + 1;
+        let column = self.characters_before(span.range().start) - self.characters_before(self.starts[line - 1]) + 1;
         Mark { line, column, text: self.excerpt(span), label, span: span.range() }
     }
 }

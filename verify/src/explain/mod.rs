@@ -88,6 +88,8 @@ pub(crate) struct Explainer<'a, 'm> {
     scope: &'a Scope,
     judge: &'a Judge<'m>,
     work: &'a [Judged],
+    /// Those of `work` that a wrong line may be blamed on: definitions that differ, and lines that fix a name.
+    sources: Vec<&'a Judged>,
     budget: Cell<usize>,
     dimensions: Option<Dimensions<'m>>,
 }
@@ -116,6 +118,10 @@ impl<'a, 'm> Explainer<'a, 'm> {
             scope,
             judge,
             work,
+            sources: work
+                .iter()
+                .filter(|it| matches!(it.standing, Standing::Suspect(_) | Standing::Fixes(_)))
+                .collect(),
             budget: Cell::new(SEARCH_BUDGET),
             dimensions: None,
         }
@@ -340,7 +346,7 @@ impl<'a, 'm> Explainer<'a, 'm> {
     fn blame_definitions(&self, link: Link, told: &mut Explanation) {
         let syntax = &*self.editor.syntax;
         let nodes = syntax.reach([link.left, link.right], true);
-        for judged in self.work {
+        for judged in &self.sources {
             let (Standing::Suspect(comparison), Some(name)) = (&judged.standing, judged.statement.defines) else {
                 continue;
             };
@@ -363,8 +369,10 @@ impl<'a, 'm> Explainer<'a, 'm> {
                 .flat_map(|&side| syntax.value(side).entries())
                 .any(|&entry| syntax.graph().mentions(entry, &names))
         };
-        let fixing = self.work.iter().filter(|judged| {
-            matches!(judged.standing, Standing::Fixes(_)) && judged.statement.links.iter().any(has_name)
+        let fixing = self.sources.iter().filter(|judged| {
+            !names.is_empty()
+                && matches!(judged.standing, Standing::Fixes(_))
+                && judged.statement.links.iter().any(has_name)
         });
         let lines: Vec<_> = fixing.take(4).map(|judged| judged.line.to_string()).collect();
         (!lines.is_empty()).then(|| {

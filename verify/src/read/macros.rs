@@ -36,9 +36,10 @@ struct Expander {
 pub(super) fn expand(files: impl IntoIterator<Item = Vec<Raw>>) -> Vec<Raw> {
     let room = std::iter::repeat_n(Raw { atom: Atom::Runaway, span: Span::default() }, MOST_PER_MACRO);
     let (mut expander, mut expanded) = (Expander::default(), Vec::new());
-    for raw in files {
+    for mut raw in files {
         (expander.untouched, expander.position) = (raw.len(), MOST_PER_MACRO);
-        expander.buffer = room.clone().chain(raw).collect();
+        raw.splice(..0, room.clone());
+        expander.buffer = raw;
         expanded.clear();
         while expander.position < expander.buffer.len() {
             expanded.extend(expander.step());

@@ -12,6 +12,7 @@ mod excerpt;
 mod images;
 mod inclusions;
 mod lexer;
+mod limits;
 mod macros;
 mod markdown;
 mod notebook;
@@ -32,7 +33,13 @@ pub(crate) use statements::Written;
 pub(crate) use symbols::listed;
 pub(crate) use token::{Bracket, Break, Cause, Fault, Gap, Kind, MOST_NESTING, Relation, Span, Style, Token};
 
-use crate::{Format, Source};
+use std::ops::Range;
+
+use qddot_model::{Diagnostic, ErrorKind};
+
+use crate::{Focus, Format, Source};
+use lexer::Lexed;
+use limits::{Excess, Tally};
 use outline::Outline;
 use passages::Passage;
 use statements::Splitter;
@@ -40,6 +47,8 @@ use tex::{Atom, Raw};
 
 /// How many bytes of a notebook's Markdown are read. Its outputs, which may be far larger, do not count.
 const MOST_MARKDOWN: usize = 4 << 20;
+/// How many bytes are read on each side of a part, so that no statement of it is cut short.
+const MARGIN: usize = 64 << 10;
 
 /// What a file holds.
 #[derive(Default)]
@@ -56,15 +65,14 @@ pub(crate) struct Reading {
     pub language: String,
     /// The fenced blocks of code in Markdown, each with its language in lower case.
     pub blocks: Vec<(String, Excerpt)>,
+    /// Whether the file is past a limit, so that the statements are only those around the part that is to be judged.
+    pub is_partial: bool,
 }
 
-/// The statements in `text`, which may use the macros of the `included` files. Only a notebook can be refused whole.
-pub(crate) fn read(
-    text: &str,
-    format: Format,
-    included: &[(String, Source)],
-    alphabet: &Alphabet,
-) -> Result<Reading, String> {
+/// The statements in `source`, which may use the macros of the files that `focus` includes.
+pub(crate) fn read(source: &Source, format: Format, focus: &Focus, alphabet: &Alphabet) -> Result<Reading, Diagnostic> {
+    let (text, included) = (source.text(), &focus.included);
+    let refuse = |message: String| Diagnostic::new(format!("{}: {message}", source.name()));
     let (mut reading, mut outline, mut splitter) = (Reading::default(), Outline::new(text.len()), Splitter::default());
     let raw = match format {
         Format::Latex => {
@@ -82,10 +90,11 @@ pub(crate) fn read(
         Format::Markdown => reading.scan_markdown(&[Excerpt::of(text)]),
         Format::Rst => reading.scan_markdown(&[rst::to_markdown(&images::as_formulas(&Excerpt::of(text)))]),
         Format::Notebook => {
-            let notebook = notebook::read(text)?;
+            let notebook = notebook::read(text).map_err(refuse)?;
             if notebook.markdown.iter().chain(&notebook.code).map(|cell| cell.text.len()).sum::<usize>() > MOST_MARKDOWN
             {
-                return Err(format!("the text of its cells is larger than the limit of {} MiB", MOST_MARKDOWN >> 20));
+                let message = format!("the text of its cells is larger than the limit of {} MiB", MOST_MARKDOWN >> 20);
+                return Err(refuse(message).with_kind(ErrorKind::Limit));
             }
             (reading.cells, reading.code, reading.language) = (notebook.cells, notebook.code, notebook.language);
             reading.scan_markdown(&notebook.markdown)
@@ -96,27 +105,44 @@ pub(crate) fn read(
         |start| inclusions::named_by(&raw[start..]).iter().any(|name| included.iter().any(|it| it.0 == *name));
     let inclusions = (0..raw.len()).filter(|&start| raw[start].includes_a_file());
     reading.inclusions = inclusions.map(|start| (raw[start].span, is_read(start))).collect();
-    if format == Format::Text {
-        let passage = Passage {
-            raw: delimiters::without_bullets(raw),
-            inline: false,
-            typeset: false,
-            after_prose: false,
-            anchor: 0,
-        };
-        splitter.add(lexer::lex(&passage.raw, false, alphabet), &passage, Context::default());
-        reading.statements = splitter.finish();
-        plain::add_contexts(text, &mut reading.statements, &mut outline);
+    let is_plain = format == Format::Text;
+    let mut passages = if is_plain {
+        let raw = delimiters::without_bullets(raw);
+        vec![Passage { raw, inline: false, typeset: false, after_prose: false, anchor: 0 }]
     } else {
-        for passage in passages::find(&raw, format != Format::Latex, &mut outline) {
-            let start = passage.raw.first().map_or(0, |first| first.span.range().start);
-            let cell = Some(reading.cells.partition_point(|cell| cell.range().start <= start)).filter(|&cell| cell > 0);
-            let context = Context { cell, ..outline.context(passage.anchor) };
-            splitter.add(lexer::lex(&passage.raw, passage.typeset, alphabet), &passage, context);
-        }
-        reading.statements = splitter.finish();
+        passages::find(&{ raw }, format != Format::Latex, &mut outline)
+    };
+    let mut formulas = lexed(&passages, alphabet);
+    if formulas.is_err() && (focus.lines.is_some() || focus.section.is_some()) {
+        let mut headed = Outline::new(text.len());
+        plain::add_contexts(if is_plain { text } else { "" }, &mut [], &mut headed);
+        reading.sections = if is_plain { headed.sections } else { outline.sections.clone() };
+        let is_near = reading.near_part(text, focus).map_err(refuse)?;
+        passages.retain_mut(|passage| {
+            passage.raw.retain(|raw| is_near(raw.span.range().start));
+            !passage.raw.is_empty()
+        });
+        (formulas, reading.is_partial) = (lexed(&passages, alphabet), true);
+    }
+    for (formula, passage) in formulas.map_err(|excess| excess.refusal(source.name(), text))?.into_iter().zip(passages)
+    {
+        let start = passage.raw.first().map_or(0, |first| first.span.range().start);
+        let cell = Some(reading.cells.partition_point(|cell| cell.range().start <= start)).filter(|&cell| cell > 0);
+        let context = if is_plain { Context::default() } else { Context { cell, ..outline.context(passage.anchor) } };
+        splitter.add(formula, &passage, context);
+    }
+    reading.statements = splitter.finish();
+    if is_plain {
+        plain::add_contexts(text, &mut reading.statements, &mut outline);
     }
     Ok(Reading { sections: outline.sections, ..reading })
+}
+
+/// The tokens of each of `passages`, unless they pass a limit.
+fn lexed(passages: &[Passage], alphabet: &Alphabet) -> Result<Vec<Lexed>, Excess> {
+    let mut tally = Tally::default();
+    let formulas = passages.iter().map(|passage| lexer::lex(&passage.raw, passage.typeset, alphabet));
+    formulas.map(|formula| tally.add(&formula).map(|()| formula)).collect()
 }
 
 impl Reading {
@@ -131,12 +157,34 @@ impl Reading {
                 self.blocks.push((language, code));
             }
             let piece = images::as_formulas(&piece.with_text(prose));
-            let raw = tex::scan(&piece.text, None);
-            all.extend(raw.into_iter().map(|raw| Raw { span: piece.span(raw.span.range()), ..raw }));
+            let mut raw = tex::scan(&piece.text, None);
+            raw.iter_mut().for_each(|raw| raw.span = piece.span(raw.span.range()));
+            if all.is_empty() {
+                all = raw
+            } else {
+                all.append(&mut raw)
+            }
             let span = all.last().map_or(Span::default(), |last: &Raw| last.span);
             all.extend([Atom::Boundary, Atom::Char('\n')].map(|atom| Raw { atom, span }));
         }
         macros::expand([all])
+    }
+
+    /// A test of whether a byte of `text` lies in the part that `focus` chooses, or near it.
+    fn near_part(&self, text: &str, focus: &Focus) -> Result<impl Fn(usize) -> bool + use<>, String> {
+        let start_of = |line: usize| text.split_inclusive('\n').take(line).map(str::len).sum::<usize>();
+        let lines = focus.lines.as_ref().map(|lines| start_of(lines.start().saturating_sub(1))..start_of(*lines.end()));
+        let mut sections = focus.section.as_deref().map(|title| self.section_spans(title)).transpose()?;
+        // A section that lies in another adds nothing, and without those the ends are in order too.
+        sections.iter_mut().for_each(|spans| spans.dedup_by(|inner, outer| inner.range().end <= outer.range().end));
+        Ok(move |byte| {
+            let is_near = |range: Range<usize>| range.start <= byte + MARGIN && byte < range.end + MARGIN;
+            let has = |spans: &Vec<Span>| {
+                let next = spans.get(spans.partition_point(|span| span.range().end + MARGIN <= byte));
+                next.is_some_and(|span| is_near(span.range()))
+            };
+            lines.clone().is_none_or(is_near) && sections.as_ref().is_none_or(has)
+        })
     }
 
     /// The sections called `title`, or else those with it in their titles, whatever its case and punctuation.
