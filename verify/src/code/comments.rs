@@ -1,5 +1,7 @@
 //! The comments that speak of a statement.
 
+use std::rc::Rc;
+
 use super::lexer::Comment;
 use super::trace::Unit;
 use crate::read::{Context, Setting, Span, listed};
@@ -49,7 +51,7 @@ impl Comments<'_> {
         let mut before: Vec<_> =
             heading.into_iter().chain(opening).chain(self.above(span.range().start, REACH, start)).collect();
         before.dedup();
-        let short = |text: &str| text[..text.floor_char_boundary(LONGEST)].into();
+        let short = |text: &str| Rc::<str>::from(&text[..text.floor_char_boundary(LONGEST)]);
         let after = self.next(span.range().end, 0).map_or("", |comment| &comment.text);
         // A function that is called `linear` announces a linearization, as prose about something linear does not.
         let words = unit
@@ -60,6 +62,9 @@ impl Comments<'_> {
         let heading = if is_denied { unit.name.replace('_', " ") } else { words.collect::<Vec<_>>().join(" ") };
         let headings = [heading].into_iter().filter(|name| !name.is_empty()).collect();
         let (before, after) = (short(&before.join(" ")), short(after));
-        Context { setting: Setting::Code, section, headings, before, after, ..Context::default() }
+        let above = &self.all[..self.all.partition_point(|comment| comment.span.range().start < span.range().start)];
+        let earlier = above.iter().rev().take(2 * REACH).take_while(|comment| comment.span.range().start >= start);
+        let earlier = short(&earlier.map(|comment| short(&comment.text)).collect::<Vec<_>>().join(". "));
+        Context { setting: Setting::Code, section, headings, earlier, before, after, ..Context::default() }
     }
 }

@@ -58,9 +58,11 @@ struct Lexer<'a, 'p> {
 }
 
 /// The tokens of `text`, which end with [`Class::End`]. `place` says where a stretch of it stands in the file.
+/// The rest is not read once there are more than `most`.
 pub(super) fn lex<'a>(
     text: &'a str,
     language: Language,
+    most: usize,
     place: &dyn Fn(Range<usize>) -> Span,
 ) -> (Vec<Token<'a>>, Vec<Comment>) {
     let mut lexer = Lexer {
@@ -76,7 +78,7 @@ pub(super) fn lex<'a>(
         starts_line: true,
         in_define: false,
     };
-    while let Some(next) = lexer.rest().chars().next() {
+    while let Some(next) = lexer.rest().chars().next().filter(|_| lexer.tokens.len() <= most) {
         lexer.step(next);
     }
     lexer.push(Class::End, 0);

@@ -23,7 +23,7 @@ use qddot_model::{Diagnostic, EulerLagrange};
 
 use crate::format::Language;
 use crate::parse::{Entry, Scope};
-use crate::read::{Excerpt, Fault, Span};
+use crate::read::{Context, Excerpt, Fault, Setting, Span};
 use crate::report::Verdict;
 use crate::syntax::{Energy, Role, Syntax};
 use bind::{Binding, Meaning};
@@ -33,6 +33,9 @@ use matching::Matcher;
 use quantity::{Quantities, Sort};
 use statements::{Finding, Rank, Reading};
 use trace::{Trace, Unit, Var};
+
+/// How many tokens the code of one language may have. So many would make more expressions than are followed.
+const MOST_TOKENS: usize = 1_000_000;
 
 /// Source code to read.
 pub(crate) struct Code<'a> {
@@ -76,8 +79,17 @@ pub(crate) fn read(
     program: &mut Program,
 ) -> Result<(), Diagnostic> {
     let (mut block, mut faults, mut comments) = (Vec::new(), Vec::new(), Comments { file: code.file, all: Vec::new() });
+    let mut room = MOST_TOKENS;
     for piece in code.pieces {
-        let (tokens, found) = lexer::lex(&piece.text, code.language, &|range| piece.span(range));
+        let (tokens, found) = lexer::lex(&piece.text, code.language, room, &|range| piece.span(range));
+        let Some(left) = room.checked_sub(tokens.len()) else {
+            let (span, context) = (tokens[room].span, Context { setting: Setting::Code, ..Context::default() });
+            let fault = past_limit(span, format!("this code is past the limit of {MOST_TOKENS} tokens"));
+            let settled = code.is_quoted.then(|| (Verdict::Aside, fault.message.clone()));
+            program.entries.push(Entry { settled, ..Entry::new(span, context, Err(fault)) });
+            return Ok(());
+        };
+        room = left;
         let (statements, fault) = parser::parse(&tokens, code.language);
         block.extend(statements);
         faults.extend(fault);
@@ -112,8 +124,7 @@ pub(crate) fn read(
     let first = program.entries.len();
     if !trace.afford(chosen.len() * trace.units.len() / 8) {
         let span = trace.limit.or(code.pieces.first().map(|piece| piece.span(0..1))).unwrap_or_default();
-        let fault = Fault::new(span, "this code is past the limit of what is followed")
-            .help("check the functions that hold the dynamics in a file of their own");
+        let fault = past_limit(span, "this code is past the limit of what is followed".into());
         (faults, chosen) = (vec![fault], Chosen::new());
     }
     let lenient = |reading| match reading {
@@ -144,6 +155,10 @@ pub(crate) fn read(
     let functions = trace.units.iter().filter(|unit| !unit.name.is_empty());
     program.functions.extend(functions.map(|unit| (unit.name.to_string(), unit.span)));
     Ok(())
+}
+
+fn past_limit(span: Span, message: String) -> Fault {
+    Fault::new(span, message).help("check the functions that hold the dynamics in a file of their own")
 }
 
 /// For each stretch of the file: how good its best reading is, whose that is, and what it found.
@@ -207,6 +222,7 @@ fn told(
 /// A sentence on the meanings that were given to names which do not spell them.
 fn assumed(emitter: &Emitter, unit: &Unit, binding: &Binding) -> Option<String> {
     let (trace, mut variables) = (emitter.trace, binding.assumed.clone());
+    variables.retain(|var| !binding.groups.iter().any(|groups| groups.contains(var)));
     variables.sort_by_key(|&var| match &trace[var].parent {
         Some((parent, trace::Key::Index(index))) => (false, *parent, *index),
         _ => (true, var, 0),

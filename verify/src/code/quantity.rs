@@ -52,6 +52,10 @@ pub(super) struct Quantities {
     /// The value of each at some states. The first two are typical, and have the same parameters. At each of the
     /// others something is zero, so a formula with a slip in one term still holds at some.
     pub samples: Vec<Vec<f64>>,
+    /// How many of them, from the first on, have the same parameters.
+    pub alike: usize,
+    /// The value of each at the first of those states, with other values of all the parameters.
+    pub varied: Vec<f64>,
     /// By what share two values may differ there, and be the same.
     pub tolerance: f64,
     /// Whether the code never names the model's one mass, so that its energies are those of a unit mass.
@@ -95,8 +99,16 @@ impl Quantities {
     pub fn new(syntax: &mut Syntax, own: &[Id], equations: &EulerLagrange) -> Self {
         let (model, graph) = (syntax.model, syntax.graph());
         let (coordinates, states) = (model.coordinates.len(), model.state_symbols().len());
-        let mut quantities =
-            Self { all: Vec::new(), coordinates, states, samples: Vec::new(), tolerance: 0.0, is_per_mass: false };
+        let mut quantities = Self {
+            all: Vec::new(),
+            coordinates,
+            states,
+            samples: Vec::new(),
+            alike: 0,
+            varied: Vec::new(),
+            tolerance: 0.0,
+            is_per_mass: false,
+        };
         let defaults = model.initial_values().ok();
         for &name in own {
             let (Some((role, _)), Some(value)) = (syntax.role(name), syntax.scalar(name)) else { continue };
@@ -188,8 +200,9 @@ impl Quantities {
             zeros.extend([vec![rates[index]], vec![position], [&rates[..], &[position]].concat()]);
         }
         zeros.truncate(MOST_SPECIAL / 2 + 2);
-        zeros.extend(model.parameters.iter().rev().map(|parameter| vec![parameter.symbol]));
         zeros.retain(|symbols| !symbols.is_empty());
+        self.alike = 2 + zeros.len();
+        zeros.extend(model.parameters.iter().rev().map(|parameter| vec![parameter.symbol]));
         let scaled = |symbols: &[Symbol], by: f64| {
             let mut values = typical.clone();
             symbols.iter().for_each(|&symbol| values[symbol] *= by);
@@ -197,5 +210,9 @@ impl Quantities {
         };
         self.samples = vec![scaled(&[], 1.0), scaled(&[positions.clone(), rates.clone()].concat(), 0.73)];
         self.samples.extend(zeros.iter().take(MOST_SPECIAL).map(|symbols| scaled(symbols, 0.0)));
+        for (index, parameter) in model.parameters.iter().enumerate() {
+            typical[parameter.symbol] *= 1.0 + (index as f64 + 0.3).sqrt() / 7.0;
+        }
+        self.varied = tape.values(&typical);
     }
 }

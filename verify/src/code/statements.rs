@@ -147,6 +147,9 @@ impl Lister<'_, '_, '_> {
         // An angle that the code works out by cases is no coordinate, whatever its name suggests.
         let is_piecewise = |var: &&Var| !holds && data.contains(var) && !trace[**var].choices.is_empty();
         let guess = binding.guessed.iter().find(is_blind).or(binding.vague.iter().find(is_piecewise));
+        let is_explained = |&index: &usize| binding.fits[index].holds || !binding.groups[index].is_empty();
+        let group = indices.iter().find_map(|&index| binding.groups[index].first());
+        let guess = group.filter(|_| indices.iter().all(is_explained)).or(guess);
         let is_foreign = !self.is_of_this_mechanism();
         let mismatch = self.mismatch().map(|(mismatch, _)| mismatch).filter(|_| is_foreign && !holds);
         // With a meaning to choose freely, a formula may come near by chance.

@@ -1,8 +1,8 @@
 //! Files that are broken, by accident or on purpose.
 
 use fastrand::Rng;
-use qddot_model::Source;
-use qddot_verify::{Options, Outcome, verify};
+use qddot_model::{ErrorKind, Source};
+use qddot_verify::{Focus, Options, Outcome, verify, verify_with};
 
 use crate::{check, hand, letter, model};
 
@@ -28,6 +28,46 @@ fn what_passes_a_limit_is_refused_and_the_rest_is_judged() {
         assert!(report.lines[0].hint.as_ref().unwrap().contains("limit"), "{text:.60}: {:?}", report.lines[0].hint);
     }
     assert!(verify(&pendulum, &Source::new("large.txt", " ".repeat(5 << 20)), Options::default()).is_err());
+}
+
+#[test]
+fn too_much_mathematics_is_refused_with_its_limit_and_its_place() {
+    for (name, text, words) in [
+        ("many.txt", "a=b\n".repeat(100_002), "100000 equals signs on line 100001"),
+        ("many.md", "$a$\n".repeat(300_002), "300000 formulas on line 300001"),
+        ("long.tex", format!("\n\\[T={}l\\]", "l+".repeat(1_000_000)), "2000000 symbols in formulas on line 2"),
+    ] {
+        let refusal = verify(&model("pendulum"), &Source::new(name, text), Options::default()).unwrap_err();
+        assert!(refusal.kind() == ErrorKind::Limit && refusal.message().ends_with(words), "{refusal}");
+    }
+    let report = check(&model("pendulum"), "py", &"x,".repeat(500_001));
+    assert!(report.outcome == Outcome::Unreadable && report.lines[0].hint.as_ref().unwrap().contains("1000000 tokens"));
+}
+
+#[test]
+fn a_part_of_a_file_that_is_past_a_limit_is_judged() {
+    let (chain, gap) = ("a=".repeat(50) + "a\n", " ".repeat(70_000));
+    let part = "J = m l^2\nJ θ'' = m g l sin θ";
+    let (rest, typeset) = (chain.repeat(2001), part.replace('\n', "$ and\n$"));
+    let files = [
+        ("work.txt", format!("## Mine\n{part}\n## Others\n{gap}\n{rest}")),
+        ("work.md", format!("## Mine\n${typeset}$\n## Others\n{gap}\n\n$${rest}$$")),
+    ];
+    for (name, text) in files {
+        let (mut by_lines, mut by_section) = (Focus::default(), Focus::default());
+        (by_lines.lines, by_section.section) = (Some(3..=3), Some("Mine".into()));
+        for focus in [by_lines, by_section] {
+            let report =
+                verify_with(&model("pendulum"), &Source::new(name, &text), Options::default(), &focus).unwrap();
+            assert!(report.first_wrong == Some(3) && report.notes[0].contains("past a limit"), "{report}");
+        }
+    }
+}
+
+#[test]
+fn a_column_counts_characters_on_a_long_line() {
+    let report = check(&model("pendulum"), "md", &format!("é\n{}$θ'' = g \\sin θ/l$", "é ".repeat(300)));
+    assert_eq!((report.lines[0].marks[0].line, report.lines[0].marks[0].column), (2, 608));
 }
 
 #[test]

@@ -336,3 +336,42 @@ fn a_logarithm_may_have_a_base() {
     let python = "def f(t, y):\n    return [y[1], -math.log(3, 3) * g / l * math.sin(y[0])]";
     right_but_for("pendulum", "py", python, &[("3, 3", "3, 2")]);
 }
+
+#[test]
+fn a_constant_for_a_group_of_parameters_is_no_slip() {
+    let double = "def rhs(t, y, mu, l1, l2, g):
+    th1, th2, w1, w2 = y
+    s, c = sin(th1 - th2), cos(th1 - th2)
+    a1 = (-mu*l1*w1**2*s*c - mu*l2*w2**2*s - g*sin(th1) + mu*g*sin(th2)*c)/(l1*(1 - mu*c**2))
+    a2 = (l1*w1**2*s + mu*l2*w2**2*s*c + g*sin(th1)*c - g*sin(th2))/(l2*(1 - mu*c**2))
+    return [w1, w2, a1, a2]";
+    let cart = "def rhs(y, F, total_mass, ml, l, g):
+    x, th, v, w = y
+    x_ddot = (F + ml*sin(th)*(w**2 - g/l*cos(th)))/(total_mass - ml/l*cos(th)**2)
+    theta_ddot = (g*sin(th) - x_ddot*cos(th))/l
+    return [v, w, x_ddot, theta_ddot]";
+    let valued = format!("mu = 0.25\n{}", double.replace("y, mu,", "y,"));
+    let ratio = "w2 = 9.81/0.5\ndef f(y, m, l, g):\n    return [y[1], -w2*sin(y[0])]";
+    for (name, text, (right, wrong)) in [
+        ("point-double-pendulum", double, ("- g*sin(th1)", "+ g*sin(th1)")),
+        ("point-double-pendulum", &valued, ("w1**2*s*c", "w1*s*c")),
+        ("cart_pole", cart, ("w**2 -", "w**2 +")),
+        ("pendulum", ratio, ("-w2", "w2")),
+    ] {
+        let report = check(&model(name), "py", text);
+        assert_eq!(report.outcome, Outcome::Unreadable, "{text}\n{report}");
+        let report = check(&model(name), "py", &text.replace(right, wrong));
+        assert_eq!(report.outcome, Outcome::Wrong, "{wrong}\n{report}");
+    }
+    let mut focus = Focus::default();
+    focus.meanings = vec![("mu".into(), "m2/(m1 + m2)".into())];
+    let (model, source) = (model("point-double-pendulum"), Source::new("work.py", double));
+    assert_eq!(verify_with(&model, &source, Options::default(), &focus).unwrap().outcome, Outcome::Correct);
+}
+
+#[test]
+fn the_rate_of_an_input_called_w_is_no_acceleration() {
+    let text = "w_dot = w.diff(t)\ntheta_ddot = -(g + w_ddot)*sin(theta)/l";
+    let report = check(&model("kapitza"), "py", text);
+    assert_eq!((lines(&report, Verdict::Correct), lines(&report, Verdict::Wrong)), (vec![2], vec![]), "{report}");
+}

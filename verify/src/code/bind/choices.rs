@@ -7,10 +7,9 @@ use crate::code::claims::Subject;
 use crate::code::names::{Kind, Parts};
 use crate::code::quantity::{NAME_COST, Quantity, Sort};
 use crate::code::trace::{Event, Key, Var};
-use crate::syntax::Id;
 
 /// A name that costs no more than this is not overruled by the claims.
-const SURE: u32 = 3;
+pub(super) const SURE: u32 = 3;
 /// The cost of `theta` or `omega` for one of several coordinates.
 pub(super) const VAGUE: u32 = SURE + 2;
 /// The cost of a meaning for which nothing speaks.
@@ -217,7 +216,7 @@ impl Binder<'_> {
         if !trace.is_datum(var) {
             return self.cut(var);
         }
-        let (names, value) = (self.names(var), trace[var].body.and_then(|body| self.number(body)));
+        let (names, value) = (self.names(var), self.value(var));
         let is_state = is_state || self.claims.state.contains(&var);
         let is_entry = matches!(trace[var].parent, Some((_, Key::Index(_))));
         let is_nameless =
@@ -313,8 +312,10 @@ impl Binder<'_> {
         Some(Choice { var, options, is_named: false })
     }
 
-    fn number(&self, id: Id) -> Option<f64> {
-        let value = self.trace.syntax.graph().evaluate(&[self.trace.syntax.scalar(id)?], &Default::default());
+    /// The number that the code gives `var`.
+    pub(super) fn value(&self, var: Var) -> Option<f64> {
+        let syntax = &self.trace.syntax;
+        let value = syntax.graph().evaluate(&[syntax.scalar(self.trace[var].body?)?], &Default::default());
         Some(value.ok()?[0])
     }
 }

@@ -5,6 +5,7 @@
 //! none, it is the one under which they come nearest to holding.
 
 mod choices;
+mod groups;
 mod program;
 mod search;
 
@@ -59,6 +60,8 @@ pub(super) struct Binding {
     pub holds_alone: Vec<bool>,
     /// For each claim that fails only by terms in data that the model lacks, the first of those.
     pub extras: Vec<Option<Var>>,
+    /// For each claim that fails only because some constants may be groups of parameters, those.
+    pub groups: Vec<Vec<Var>>,
 }
 
 pub(super) struct Binder<'a> {
@@ -134,6 +137,13 @@ impl Binder<'_> {
         let guessed = whose(&|var, _, cost| cost >= choices::BLIND && !borne_out.contains(&var));
         let vague = whose(&|var, meaning, _| self.spelling(var, meaning) >= choices::VAGUE);
         let kept = self.kept(&fits, &guessed);
+        let groups = |(index, fit): (usize, &Fit)| match fit.subject.filter(|_| kept[index] && !fit.holds) {
+            Some(subject) => {
+                self.groups((&choices, &program, &meanings), (index, subject), &borne_out, &mut memory.work)
+            }
+            None => Vec::new(),
+        };
+        let groups: Vec<_> = fits.iter().enumerate().map(groups).collect();
         let standing = || self.claims.all.iter().zip(&kept).filter(|&(_, &kept)| kept).map(|(claim, _)| claim);
         let needed = self.trace.variables_in(standing().map(|claim| claim.formula));
         let assumed = whose(&|var, _, cost| {
@@ -176,7 +186,7 @@ impl Binder<'_> {
             }
         }
         let meanings = choices.iter().map(|choice| choice.var).zip(meanings).chain(fixed).collect();
-        Some(Binding { assumed, guessed, vague, meanings, fits, kept, holds_alone, extras })
+        Some(Binding { assumed, guessed, vague, meanings, fits, kept, holds_alone, extras, groups })
     }
 
     /// Which claims stand. A variable that only seems to name a quantity is a step on the way to it, if a later

@@ -10,7 +10,7 @@ use crate::syntax::Energy;
 
 /// The operations that the search may take, for one unit and for a file.
 const UNIT_BUDGET: usize = 6_000_000;
-const FILE_BUDGET: usize = 30_000_000;
+pub(super) const FILE_BUDGET: usize = 30_000_000;
 /// A unit with more data than this that their names do not settle takes the likeliest meanings.
 const MOST_OPEN: usize = 64;
 

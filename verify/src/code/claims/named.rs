@@ -65,6 +65,12 @@ impl Finder<'_> {
             };
             Some((Subject::Among(vec![index]), ground))
         });
+        // Beside an input `w`, `w_dot` is no angular acceleration.
+        if nearest.is_some_and(|(distance, index)| {
+            distance == 0 && quantities.all[index].sort == Sort::Input && quantities.all[index].order > 0
+        }) {
+            return;
+        }
         let generic = || {
             let (_, is_plain) = name.generic_orders().into_iter().filter(|&(order, _)| order == 2).max()?;
             let mut among = quantities.indices(|quantity| quantity.is_acceleration());

@@ -13,6 +13,8 @@ use crate::syntax::Id;
 
 /// How many calls deep a formula is followed.
 const MOST_CALLS: usize = 6;
+/// Through how many assignments a unit looks back for its arrays, so that the work stays proportional to the file.
+const MOST_RECALLED: usize = 4096;
 
 /// Whether `function` is named as one that sets constants.
 pub(super) fn sets_up(function: &Function) -> bool {
@@ -259,6 +261,7 @@ impl Tracer<'_> {
             .journal
             .iter()
             .rev()
+            .take(MOST_RECALLED)
             .filter(|line| [self.scope, SHARED].contains(&line.0))
             .take(512)
             .map(|line| line.1.clone())
