@@ -84,14 +84,16 @@ impl Interpreter<'_, '_> {
                 || equal >= differing.max(2) && candidate.what == MASS_MATRIX && !is_of_constraints
         };
         let mut suspect = None;
-        for ((equal, _), candidate) in ranked.into_iter().filter(is_meant).take(4) {
+        for ((equal, differing), candidate) in ranked.into_iter().filter(is_meant).take(4) {
             let Some(link) = self.comparison(label, &candidate) else { continue };
             // Numbers of which none is the model's may stand for other data.
             let is_numeric = self.lacks_parameters(link, &values)
                 || defaults.is_some() && self.lacks_parameters(link, &[]) && equal == 0 && !self.shares_data;
             for premise in [Premise::default(), Premise { values: values.clone(), ..Premise::default() }] {
                 let has_values = !premise.values.is_empty();
-                if let Finding::Holds(_) = self.attempt(link, premise) {
+                // No proof is shown for a definition, and that of a large identity is slow.
+                let is_identity = !has_values && differing == 0 && self.is_identity(link);
+                if is_identity || matches!(self.attempt(link, premise), Finding::Holds(_)) {
                     self.shares_data |= has_values && defaults.is_some();
                     return Standing::Confirmed(format!("`{label}` agrees with the model's {}", candidate.what));
                 }
@@ -109,6 +111,12 @@ impl Interpreter<'_, '_> {
             Premise { values, words: format!("`{label}` is taken to be the {what}"), ..Premise::default() },
         );
         Standing::Suspect(link)
+    }
+
+    fn is_identity(&self, link: Link) -> bool {
+        self.judge.assume(link, Premise::default());
+        let residuals = self.judge.residuals(self.syntax, link);
+        self.syntax.graph().all_vanish(&self.syntax.model.with_ties(&residuals))
     }
 
     /// Whether the writer has numbers where the model still has parameters, which may stand for other data.

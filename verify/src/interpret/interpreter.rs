@@ -1,11 +1,12 @@
 //! What the work has set up by the time of a statement, and the tests that every reading of one needs.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use qddot_algebra::{Expr, Node, Spelling, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cues::{Cue, Cues, Surroundings};
+use super::parts::Sample;
 use crate::Basis;
 use crate::judge::{Finding, Holding, Judge, Premise, Substitution};
 use crate::parse::{Entry, Scope};
@@ -94,6 +95,8 @@ pub(super) struct Interpreter<'a, 'm> {
     /// The section in which a line has stated the condition of a closed stop, or of a friction that sticks.
     pub mode_stated_in: Option<usize>,
     pub tracks: OnceCell<Vec<Track>>,
+    /// Those of formulas, or else of their rates. Each definition is compared with the same points and parts.
+    pub samples: RefCell<FxHashMap<(Expr, bool), Sample>>,
 }
 
 impl<'a, 'm> Interpreter<'a, 'm> {
@@ -156,6 +159,7 @@ impl<'a, 'm> Interpreter<'a, 'm> {
             reread: 0,
             mode_stated_in: None,
             tracks: OnceCell::new(),
+            samples: RefCell::default(),
         }
     }
 

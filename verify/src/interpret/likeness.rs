@@ -125,10 +125,6 @@ impl Interpreter<'_, '_> {
             && !around.sentence.has(Cue::Equilibrium)
     }
 
-    fn compared_by(&self, expr: Expr, has_free_zero: bool) -> Sample {
-        self.sample(if has_free_zero { self.syntax.model.space.time_derivative(expr) } else { expr })
-    }
-
     /// The candidates that are nearest to the right side of `link`, unless it is one of them.
     fn nearest(&self, link: Link, likeness: &Likeness) -> Vec<Vec<Expr>> {
         let (graph, written, values) =

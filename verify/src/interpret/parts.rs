@@ -52,8 +52,16 @@ pub(super) fn sums<T: Copy>(terms: &[T], add: impl Fn(T, T) -> T) -> Vec<T> {
 
 impl Interpreter<'_, '_> {
     pub fn sample(&self, expr: Expr) -> Sample {
-        let mut points = self.judge.oracle.points(Basis::Motion, &[expr]).iter().rev().step_by(4);
-        Sample(std::array::from_fn(|_| points.next().map_or(f64::NAN, |point| point.value(expr))))
+        self.compared_by(expr, false)
+    }
+
+    /// The sample of `expr`, or of its rate if a constant may be added to it.
+    pub fn compared_by(&self, expr: Expr, has_free_zero: bool) -> Sample {
+        *self.samples.borrow_mut().entry((expr, has_free_zero)).or_insert_with(|| {
+            let expr = if has_free_zero { self.syntax.model.space.time_derivative(expr) } else { expr };
+            let mut points = self.judge.oracle.points(Basis::Motion, &[expr]).iter().rev().step_by(4);
+            Sample(std::array::from_fn(|_| points.next().map_or(f64::NAN, |point| point.value(expr))))
+        })
     }
 
     /// Those of the bodies' origins and centres, the model's points, the centre of mass, and each from another.
