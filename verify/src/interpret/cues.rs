@@ -1,5 +1,9 @@
 //! What the words around a formula announce.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use crate::read::{Context, Setting};
 
 /// A subject that prose may bring up.
@@ -61,11 +65,17 @@ pub(super) enum Cue {
     Sticking,
     /// A coordinate that is kept from moving.
     Held,
+    /// The act of expanding, and a word for the place at which that is done.
+    Expansion,
+    About,
+    /// A state of which only the variables that are not zero are listed.
+    OthersZero,
+    NoEquilibrium,
 }
 
 /// The beginnings of the words that give each cue. An entry that ends in a space is a whole word.
 #[rustfmt::skip]
-const WORDS: [(Cue, &str); 43] = [
+const WORDS: [(Cue, &str); 47] = [
     (Cue::SmallMotions, "lineari|linéaris|lineali|linear approx|linear model|linear system|linear equation|\
         linear regime|linear form|small angle|small osc|small amplitude|small motion|small swing|small displacement|\
         small deviation|small perturb|small vibration|small deflection|for small|is small|are small|be small|\
@@ -138,9 +148,27 @@ const WORDS: [(Cue, &str); 43] = [
     (Cue::Sticking, "stick|stuck|stiction|static|not slip|without slip|no slip|not slid|not move|stays at rest|\
         remains at rest|stationary|rolls|rolling|haft|adhérence|estátic|покое"),
     (Cue::Held, "kept fixed|held fixed|held still|is fixed|be fixed|held at|locked|clamped|not move|festgehalten"),
-    (Cue::Deviation, "its deviation|their deviation"),
+    (Cue::Deviation, "its deviation|their deviation|the whole rate"),
+    (Cue::Expansion, "linearize |linearise |linearizing|linearising|expand |expanding|linearized a|linearised a|\
+        linearization a|linearisation a|expansion a|operating point"),
+    (Cue::About, "about |around |operating point"),
+    (Cue::OthersZero, "other variable is zero|other variables are zero"),
+    (Cue::NoEquilibrium, "not an equilibrium|no equilibrium"),
     (Cue::Lagrangian, "lagrangian|lagrangien|lagrange funktion|lagrangefunktion|лагранжиан|拉格朗日量"),
 ];
+
+type Starts = FxHashMap<&'static [u8], Vec<(Cue, &'static str)>>;
+
+/// [`WORDS`] by their first bytes, so that a text is passed over only once.
+static STARTS: LazyLock<Starts> = LazyLock::new(|| {
+    let mut all = Starts::default();
+    for (cue, starts) in WORDS {
+        starts.split('|').for_each(|start| all.entry(&start.as_bytes()[..KEY]).or_default().push((cue, start)));
+    }
+    all
+});
+/// The length of the shortest entry.
+const KEY: usize = 3;
 
 const NEGATIONS: [&str; 10] = ["non", "not", "without", "no", "never", "cannot", "don", "won", "beyond", "avoid"];
 
@@ -155,19 +183,17 @@ impl Cues {
             .any(|sign| tight.contains(sign));
         let words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
         let text = format!(" {} ", words.join(" ").to_lowercase());
-        let is_said = |start: &str, reach: usize| {
-            // Chinese and Japanese put no spaces between words.
-            let is_unspaced = start.starts_with(|c| c >= '\u{3000}');
-            text.match_indices(start).any(|(at, _)| {
-                let before = &text[..at];
-                (is_unspaced || before.ends_with(' '))
+        // Chinese and Japanese put no spaces between words.
+        let places = text.char_indices().filter(|&(at, c)| c >= '\u{3000}' || text[..at].ends_with(' '));
+        let said = places.flat_map(|(at, _)| {
+            let (before, rest) = text.split_at(at);
+            let is_said = move |&&(cue, start): &&(Cue, &str)| {
+                // "We do not assume small angles" announces nothing.
+                let reach = if cue == Cue::SmallMotions { 4 } else { 1 };
+                rest.starts_with(start)
                     && !before.split_whitespace().rev().take(reach).any(|word| NEGATIONS.contains(&word))
-            })
-        };
-        let said = WORDS.iter().filter(|&&(cue, starts)| {
-            // "We do not assume small angles" announces nothing.
-            let reach = if cue == Cue::SmallMotions { 4 } else { 1 };
-            !words.is_empty() && starts.split('|').any(|start| is_said(start, reach))
+            };
+            rest.as_bytes().get(..KEY).and_then(|key| STARTS.get(key)).into_iter().flatten().filter(is_said)
         });
         let cues = said.map(|&(cue, _)| cue).chain(is_much_less.then_some(Cue::SmallMotions));
         cues.map(Self::only).fold(Self::default(), Self::with)
@@ -211,8 +237,10 @@ impl Surroundings {
         let sentence = Cues::of(&last[start..]).with(Cues::of(if is_ended { "" } else { &context.after }));
         let paragraph = sentence.with(Cues::of(before)).with(Cues::of(&context.headings.join(" ")));
         // A state may be named in words alone, in a paragraph that has no formula.
-        let is_origin = !context.earlier.is_empty() && Cues::of(&context.earlier).has(Cue::Origin);
-        let paragraph = if is_origin { paragraph.with(Cues::only(Cue::Origin)) } else { paragraph };
+        let earlier = Cues::of(&context.earlier);
+        let is_named = |&cue: &Cue| earlier.has(cue) && (cue != Cue::OthersZero || context.setting == Setting::Code);
+        let named = [Cue::Origin, Cue::OthersZero, Cue::Deviation].into_iter().filter(is_named);
+        let paragraph = named.map(Cues::only).fold(paragraph, Cues::with);
         Self { sentence, paragraph, section: paragraph }
     }
 

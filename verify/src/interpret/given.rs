@@ -4,6 +4,7 @@ use qddot_algebra::{Expr, Symbol};
 
 use super::cues::Cue;
 use super::interpreter::{Assignment, Interpreter, Outcome};
+use super::operating::Naming;
 use crate::judge::{Premise, Substitution};
 use crate::read::{Relation, Setting};
 use crate::syntax::{Energy, Form, Id, Link, Role, Statement};
@@ -24,6 +25,7 @@ impl Interpreter<'_, '_> {
             self.syntax.value(member).zip(self.syntax.value(last.right), Expr::ZERO, |set, value| (set, value)).ok()
         });
         let assignment = |(set, value): (Expr, Expr)| {
+            let value = self.without_deviation(index, set, value).unwrap_or(value);
             // `g/l = 1` chooses the units, and `b² = 4 m k` a case.
             if (value == Expr::ONE || is_case) && is_constant(set) && self.symbol(set).is_none() {
                 let (symbol, value) = self.judge.oracle.root(graph.expr(set - value))?;
@@ -294,6 +296,14 @@ impl Interpreter<'_, '_> {
             && !syntax.reach([value], true).into_iter().any(is_applied)
         {
             return Some("it chooses a function");
+        }
+        let is_variable = matches!(syntax.role(name), Some((Role::Coordinate | Role::Signal | Role::Speed(_), _)));
+        let is_listed = self.naming(self.index) == Some(Naming::InFull) && self.is_constant(value);
+        // So a text shows by how much a state fails to be an equilibrium.
+        let is_residual =
+            self.around().paragraph.has(Cue::NoEquilibrium) && self.is_number(value) && !self.may_be_linear();
+        if is_variable && (is_listed || is_residual) {
+            return Some(STATE);
         }
         if !self.is_constant(value) || syntax.has_free_name(name) && !self.is_number(value) {
             return None;

@@ -4,6 +4,7 @@ use qddot_algebra::{Expr, Function, Symbol};
 
 use super::cues::{Cue, Cues};
 use super::interpreter::Interpreter;
+use super::operating::Naming;
 use crate::judge::{Meaning, Premise, Substitution, solve};
 use crate::parse::Entry;
 use crate::read::{Relation, Setting};
@@ -23,12 +24,33 @@ impl Interpreter<'_, '_> {
         values.retain(|&(symbol, value)| {
             value != Expr::ZERO || !self.inputs().contains(&symbol) || !self.mentions(link, &[symbol])
         });
-        let is_change = self.said.has(Cue::Deviation)
-            && self.syntax.role(link.left) == Some((Role::Output, 0))
+        let (is_said, stated) = (self.said.has(Cue::Deviation), self.stated_point());
+        // The value of an input at the point is no law for its deviation.
+        if let Some((point, _)) = &stated {
+            let is_free = |symbol| is_said || self.mentions(link, &[symbol]);
+            values.retain(|&given| !(given.1 != Expr::ZERO && point.contains(&given) && is_free(given.0)));
+        }
+        let role = self.syntax.role(link.left);
+        let is_result = matches!(role, Some((Role::Output | Role::Momentum | Role::Energy(_), 0)));
+        let is_from_origin = self.around().section.has(Cue::Origin) && role == Some((Role::Output, 0));
+        let is_change = (is_said && is_result || is_from_origin)
             && self
                 .syntax
                 .scalar(link.right)
-                .is_some_and(|value| self.judge.through_order(value, 0) == Some(Expr::ZERO));
+                .and_then(|value| self.judge.through_order(value, 0))
+                .is_some_and(|constant| self.vanishes(constant));
+        // Away from an equilibrium, the rate that an equation gives may be the whole one.
+        let lefts: &[bool] = match role {
+            _ if is_said && is_result => &[true],
+            Some((Role::Coordinate, 1) | (Role::Speed(_) | Role::Signal, 1..)) if is_said => &[true, false],
+            _ => &[false],
+        };
+        // The variables may be the coordinates themselves, or their deviations under the same letters.
+        let readings: &[bool] = match stated {
+            Some((_, Naming::InFull)) if is_said => &[true],
+            _ if self.shifts(link).is_empty() => &[true, false],
+            _ => &[false, true],
+        };
         for point in self.operating_points(Some(link)) {
             let moved: Vec<_> = point.iter().copied().filter(|&(_, at)| at != Expr::ZERO).collect();
             let words = match moved.is_empty() {
@@ -40,18 +62,20 @@ impl Interpreter<'_, '_> {
             let unforced = is_free.then(|| {
                 [values.clone(), self.inputs().into_iter().map(|input| (input, Expr::ZERO)).collect()].concat()
             });
-            // The variables may be the coordinates themselves, or their deviations under the same letters.
-            let is_shifted = !self.shifts(link).is_empty();
-            for deviations in [!is_shifted, is_shifted].into_iter().take(if moved.is_empty() { 1 } else { 2 }) {
+            for &deviations in readings.iter().take(if moved.is_empty() { 1 } else { 2 }) {
                 let meaning = Meaning::Linearized { point: moved.clone(), deviations, order };
-                let premise = |values| Premise {
-                    values,
-                    meaning: meaning.clone(),
-                    words: words.clone(),
-                    is_change,
-                    ..self.plain(link)
-                };
-                premises.extend([values.clone()].into_iter().chain(unforced.clone()).map(premise));
+                let is_change = is_change || self.is_between_deviations(link, if deviations { &[] } else { &moved });
+                for &is_left_whole in lefts {
+                    let premise = |values| Premise {
+                        values,
+                        meaning: meaning.clone(),
+                        words: words.clone(),
+                        is_change,
+                        is_left_whole,
+                        ..self.plain(link)
+                    };
+                    premises.extend([values.clone()].into_iter().chain(unforced.clone()).map(premise));
+                }
             }
         }
         premises
@@ -98,7 +122,9 @@ impl Interpreter<'_, '_> {
         }
         let order =
             if is_subject && right > 0 { right } else { degree(link.left).or(is_subject.then_some(0))?.max(right) };
-        if syntax.role(link.left).is_some_and(|(role, _)| matches!(role, Role::Energy(_))) {
+        // An energy has terms of the first order only away from an equilibrium.
+        let is_first = right == 1 && self.said.has(Cue::Deviation) && self.said.has(Cue::NoEquilibrium);
+        if !is_first && syntax.role(link.left).is_some_and(|(role, _)| matches!(role, Role::Energy(_))) {
             return Some(order.clamp(2, 12));
         }
         if order <= 1 || link.relation == Relation::Approximate || !self.mentions(link, &self.judge.oracle.unknowns) {
@@ -141,7 +167,7 @@ impl Interpreter<'_, '_> {
     pub fn note_operating_point(&mut self, statement: &Statement) {
         for premise in statement.links.iter().filter_map(|&link| self.judge.premise(link)) {
             if let Meaning::Linearized { point, .. } = &premise.meaning {
-                self.last_point = Some((self.index, self.equilibrium(point).unwrap_or(point.clone())));
+                self.last_point = Some((self.index, self.with_others_zero(point)));
             }
         }
     }
@@ -172,11 +198,29 @@ impl Interpreter<'_, '_> {
         shifts
     }
 
-    /// The equilibria that the text may be expanding about: those that it last named, or else the usual ones.
+    /// The states that the text may be expanding about, the likeliest first.
     pub fn operating_points(&self, link: Option<Link>) -> Vec<Substitution> {
-        let (context, mut points) = (&self.entry().context, Vec::new());
         let shifts = link.map(|link| self.shifts(link)).filter(|shifts| !shifts.is_empty());
-        points.extend(shifts.map(|shifts| self.equilibrium(&shifts).unwrap_or(shifts)));
+        let shifted = shifts.map(|shifts| self.equilibrium(&shifts).unwrap_or(shifts)).into_iter();
+        let mut points: Vec<_> = match self.stated_point() {
+            Some((point, Naming::InFull)) => vec![point],
+            Some((point, Naming::AsPoint)) if self.balanced(&point).is_none() => {
+                [point].into_iter().chain(shifted).collect()
+            }
+            stated => shifted.chain(self.likely_equilibria()).chain(stated.map(|(point, _)| point)).collect(),
+        };
+        points.dedup();
+        points
+    }
+
+    /// The equilibrium that `point` is, once the lengths and inputs that are zero in it have followed.
+    fn balanced(&self, point: &[(Symbol, Expr)]) -> Option<Substitution> {
+        self.equilibrium(&Vec::from_iter(point.iter().copied().filter(|&(_, at)| at != Expr::ZERO)))
+    }
+
+    /// Those that the text last named, or else the usual ones.
+    fn likely_equilibria(&self) -> Vec<Substitution> {
+        let (context, mut points) = (&self.entry().context, Vec::new());
         let positions = self.syntax.model.positions();
         let placed =
             self.earlier_assignments().find(|given| positions.contains(&given.symbol)).map(|given| given.index);
@@ -223,7 +267,6 @@ impl Interpreter<'_, '_> {
                 points.extend([self.equilibrium(&[]).unwrap_or_default()].into_iter().chain(self.nearest_to_start()))
             }
         }
-        points.dedup();
         points
     }
 

@@ -7,6 +7,7 @@ use super::cues::Cue;
 use super::interpreter::Interpreter;
 use super::terms::{Terms, arranged, orders, state_orders};
 use crate::judge::Substitution;
+use crate::read::Setting;
 use crate::syntax::{Form, Id, Role, Value};
 
 fn in_each_order(what: &'static str, written: Id, square: &[Vec<Expr>], is_named: bool) -> Vec<Candidate> {
@@ -240,6 +241,10 @@ impl Interpreter<'_, '_> {
 
     /// With several coordinates no slip turns one equilibrium's matrices into another's, so any may be meant.
     pub fn linearization_points(&self) -> Vec<Substitution> {
+        // Code may list its point in a way that is not read.
+        if self.entry().context.setting == Setting::Code && self.around().section.has(Cue::OthersZero) {
+            return Vec::new();
+        }
         let is_open = self.syntax.model.coordinates.len() > 1 || self.entry().context.before.is_empty();
         let poses = self.vertical_poses().into_iter().filter(|_| is_open).filter_map(|pose| self.equilibrium(&pose));
         let mut points = self.operating_points(None);

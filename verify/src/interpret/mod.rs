@@ -18,6 +18,7 @@ mod jumps;
 mod likeness;
 mod linear;
 mod matrices;
+mod operating;
 mod parts;
 mod quantities;
 mod reactions;

@@ -5,6 +5,7 @@ use qddot_algebra::{Expr, Symbol};
 use super::cues::Cue;
 use super::given::DATA;
 use super::interpreter::{Interpreter, Outcome};
+use super::operating::Naming;
 use crate::Verdict;
 use crate::judge::{Finding, Meaning, Premise, Standing};
 use crate::read::{Cause, Fault, Relation, Setting};
@@ -137,6 +138,9 @@ impl Interpreter<'_, '_> {
         if let Some(what) = self.reuses_letter(written) {
             return Outcome::Fixes(format!("it gives an energy's letter to {what}"));
         }
+        if let Some(outcome) = self.in_deviations(written) {
+            return outcome;
+        }
         let redefined = self.syntax.rebuilt(written, &self.redefined);
         // A line that says what `L` is may be about the Lagrangian again.
         let link = redefined.filter(|_| self.syntax.named_energy(written).is_none()).unwrap_or(written);
@@ -236,6 +240,19 @@ impl Interpreter<'_, '_> {
             !matches!(premise.meaning, Meaning::Linearized { .. }) || self.has_put_in(link, &premise.values);
         let values = premise.values.iter().copied().filter(|value| keeps_all || is_own(value)).collect();
         self.fails_on(link, Premise { values, ..premise })
+    }
+
+    /// What `written` comes to as a linearization, if it has names for deviations that nothing defines.
+    fn in_deviations(&mut self, written: Link) -> Option<Outcome> {
+        let link = self.with_deviations_named(written).or_else(|| self.with_speeds_as_changes(written))?;
+        let premises = self.linearizations(link);
+        self.first_holding(link, &premises).or_else(|| {
+            // Unless the text says from where they are measured, they may be right about some other state.
+            let (point, _) = self.stated_point().filter(|&(_, naming)| naming > Naming::InPassing)?;
+            let known = self.syntax.graph().symbols_in(&Vec::from_iter(point.into_iter().map(|(_, at)| at)));
+            let is_closed = self.open(link).iter().all(|name| known.contains(name));
+            premises.into_iter().next().filter(|_| is_closed).map(|premise| self.fails_on(link, premise))
+        })
     }
 
     /// Whether `link` fails in a way that its `open` names play no part in, as when they only shift an energy's zero.

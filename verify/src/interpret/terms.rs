@@ -77,14 +77,19 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// The Jacobians of (q', q'') by (q, q') and then the inputs, at rest at `point`, or anywhere.
+    /// The Jacobians of (q', q'') by (q, q') and then the inputs, at `point` with other rates at zero, or anywhere.
     pub fn state_jacobian(&self, point: Option<&Substitution>) -> Vec<Vec<Expr>> {
         let (model, graph) = (self.syntax.model, self.syntax.graph());
         let rates: Vec<_> =
             [model.rates(), model.accelerations()].concat().into_iter().map(|symbol| graph.symbol(symbol)).collect();
         let variables = [model.positions(), model.rates(), self.inputs()].concat();
         let rows = graph.jacobian(&self.judge.oracle.restricted(&rates, &[]), &variables);
-        let values = point.map(|point| [&point[..], &self.at_rest(&[])].concat()).unwrap_or_default();
+        let values = point
+            .map(|point| {
+                let named: Vec<_> = point.iter().map(|&(symbol, _)| symbol).collect();
+                [&point[..], &self.at_rest(&named)].concat()
+            })
+            .unwrap_or_default();
         rows.iter().map(|row| graph.substitute(row, &values)).collect()
     }
 }

@@ -17,8 +17,10 @@ pub(crate) struct Premise {
     pub values: Substitution,
     /// Whether the sides are compared by their squares, because a root leaves the sign open.
     pub squared: bool,
-    /// Whether the left side stands for its change from the point of a linearization.
+    /// Whether the sides stand for their changes from the point of a linearization, so that no constant counts.
     pub is_change: bool,
+    /// Whether the left side is in the variables themselves, though the right is in their deviations.
+    pub is_left_whole: bool,
     pub meaning: Meaning,
     /// The premise as a note for the reader.
     pub words: String,

@@ -163,7 +163,7 @@ impl<'m> Judge<'m> {
             None => side,
         });
         let (energy, differences) = (syntax.named_energy(link), differences(graph, &sides));
-        let special = premise.as_ref().and_then(|premise| self.special(premise, &differences, energy.is_some()));
+        let special = premise.as_ref().and_then(|premise| self.special(premise, &sides, energy.is_some()));
         let (first, approximate) = (differences[0], link.relation == Relation::Approximate);
         let mut plain = Some(Claim { sense: Sense::Equal, residuals: differences, bases: EITHER });
         let literal = (0..if special.is_some() { 0 } else { 5 }).filter_map(move |step| match step {
@@ -187,9 +187,10 @@ impl<'m> Judge<'m> {
         }))
     }
 
-    /// The claim of a relation whose `differences` are not themselves meant to vanish.
-    fn special(&self, premise: &Premise, differences: &[Expr], free_zero: bool) -> Option<Result<Claim, &'static str>> {
+    /// The claim of a relation whose `sides` are not meant to be equal as they stand.
+    fn special(&self, premise: &Premise, sides: &Sides, free_zero: bool) -> Option<Result<Claim, &'static str>> {
         let (oracle, graph, values) = (&self.oracle, self.oracle.graph(), &premise.values[..]);
+        let differences = &differences(graph, sides)[..];
         let (first, unsolved) = (differences[0], || vec![Expr::ONE]);
         let residuals = match &premise.meaning {
             Meaning::Literal => return None,
@@ -227,14 +228,18 @@ impl<'m> Judge<'m> {
                 })
             }
             Meaning::Linearized { point, deviations, order } => {
-                let expand = |&difference: &Expr| {
-                    let absolute = if *deviations { self.shifted(difference, point, -1) } else { difference };
+                let absolute = |side: &Value<Expr>, is_whole: bool| {
+                    side.map(|entry| if is_whole { entry } else { self.shifted(entry, point, -1) })
+                };
+                let sides =
+                    [absolute(&sides[0], !deviations || premise.is_left_whole), absolute(&sides[1], !deviations)];
+                let expand = |absolute: Expr| {
                     let reduced = self.series().along_motion(absolute, *order, point).ok_or(NO_REST)?;
                     let about = self.shifted(oracle.with_given(&[reduced], values)[0], point, 1);
                     let terms = self.series().terms(about, *order).ok_or(TOO_LONG)?;
                     Ok(graph.sum(terms.into_iter().skip((free_zero || premise.is_change).into())))
                 };
-                let residuals = differences.iter().map(expand).collect::<Result<_, _>>();
+                let residuals = self::differences(graph, &sides).into_iter().map(expand).collect::<Result<_, _>>();
                 return Some(residuals.map(|residuals| Claim {
                     sense: Sense::Order(*order),
                     residuals,

@@ -7,6 +7,7 @@ mod corpus;
 mod documents;
 mod equilibria;
 mod evidence;
+mod expansions;
 mod explaining;
 mod hidden;
 mod interpreting;

@@ -1,0 +1,136 @@
+//! The state that the text names for an expansion, which need be no equilibrium, and the deviations from it.
+
+use qddot_algebra::{Expr, Symbol};
+
+use super::cues::Cue;
+use super::interpreter::{Assignment, Interpreter};
+use crate::judge::Substitution;
+use crate::read::Setting;
+use crate::syntax::{Form, Id, Link, Role};
+
+/// How surely the text means a state as the point of its expansion.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Naming {
+    /// It stands in a paragraph about small motions, where it may as well be a start or an amplitude.
+    InPassing,
+    /// "Linearize about θ = π/6". Lengths and inputs may be meant to follow.
+    AsPoint,
+    /// Every other variable is said to be zero.
+    InFull,
+}
+
+/// The name of which `label` is the deviation, as `δθ` is of θ.
+fn base_of(label: &str) -> Option<&str> {
+    label.strip_prefix("delta").or(label.strip_prefix("Delta")).filter(|base| !base.is_empty())
+}
+
+impl Interpreter<'_, '_> {
+    /// The coordinates, their rates, the first-order states and the inputs.
+    fn point_variables(&self) -> Vec<Symbol> {
+        [self.state(), self.syntax.model.first_order_states(), self.inputs()].concat()
+    }
+
+    /// `named`, with zero for every other coordinate and input.
+    pub fn with_others_zero(&self, named: &[(Symbol, Expr)]) -> Substitution {
+        let others = [self.syntax.model.positions(), self.inputs()].concat().into_iter();
+        let zeros = others.filter(|other| named.iter().all(|(known, _)| known != other));
+        named.iter().copied().chain(zeros.map(|other| (other, Expr::ZERO))).collect()
+    }
+
+    /// How the statement at `index` names a point, if it sets a variable.
+    pub fn naming(&self, index: usize) -> Option<Naming> {
+        let around = self.surroundings[index];
+        let is_announced = around.sentence.has(Cue::Expansion) && around.sentence.has(Cue::About);
+        match () {
+            // From there on `x' = 0` is an equation of motion.
+            () if around.paragraph.has(Cue::Deviation) && self.entries[index].context.setting != Setting::Inline => {
+                None
+            }
+            () if around.paragraph.has(Cue::OthersZero) => Some(Naming::InFull),
+            () if is_announced && !around.sentence.has(Cue::Equilibrium) => Some(Naming::AsPoint),
+            () => around.paragraph.has(Cue::SmallMotions).then_some(Naming::InPassing),
+        }
+    }
+
+    /// The state that the section last named for an expansion.
+    pub fn stated_point(&self) -> Option<(Substitution, Naming)> {
+        let (variables, graph) = (self.point_variables(), self.syntax.graph());
+        let context = |given: &Assignment| &self.entries[given.index].context;
+        let is_value = |given: &Assignment| {
+            variables.contains(&given.symbol) && !graph.mentions(given.value, &variables) && self.is_in_force(*given)
+        };
+        let named = self.earlier_assignments().filter(is_value);
+        let named: Vec<_> = named.filter_map(|given| Some((given, self.naming(given.index)?))).collect();
+        let &(last, naming) = named.iter().find(|&&(_, naming)| naming > Naming::InPassing).or(named.first())?;
+        // "About θ = 0 and θ = π" names two points, and a later sentence may name another.
+        let beside = named.iter().filter(|(given, _)| context(given).paragraph == context(&last).paragraph);
+        let mut point = Substitution::new();
+        for (given, _) in beside.filter(|&&(_, its)| its == naming) {
+            point.extend(point.iter().all(|(known, _)| *known != given.symbol).then_some((given.symbol, given.value)));
+        }
+        point.reverse();
+        let is_moved_on = context(&named[0].0).paragraph != context(&last).paragraph && naming != Naming::InFull;
+        Some((self.with_others_zero(&point), if is_moved_on { Naming::InPassing } else { naming }))
+    }
+
+    /// The model's name of which `name`, which nothing defines, is the deviation.
+    fn deviating(&self, name: Id) -> Option<Id> {
+        let base = base_of(self.syntax.label(name)?)?.replace('_', "");
+        self.scope.own.iter().copied().find(|&own| {
+            matches!(self.syntax.role(own), Some((Role::Coordinate | Role::Signal, 0)))
+                && self.syntax.label(own).is_some_and(|label| label.replace('_', "") == base)
+        })
+    }
+
+    /// The value that the statement at `index` gives `set` at the point, if it reads `θ = θ_0 + δθ`.
+    pub fn without_deviation(&self, index: usize, set: Expr, value: Expr) -> Option<Expr> {
+        let is_its = |&&name: &&Id| self.deviating(name).and_then(|own| self.syntax.scalar(own)) == Some(set);
+        let deviation = self.symbol(self.syntax.scalar(*self.entries[index].free.iter().find(is_its)?)?)?;
+        let graph = self.syntax.graph();
+        (graph.derivative(value, deviation) == Expr::ONE).then(|| graph.at_zero(&[value], &[deviation])[0])
+    }
+
+    /// `link`, an equation of motion in a `δθ` that nothing defines, with that as θ measured from the point.
+    pub fn with_deviations_named(&mut self, link: Link) -> Option<Link> {
+        let mut changes = Vec::new();
+        for &name in &self.entry().free {
+            let Some(own) = self.deviating(name) else { continue };
+            let (label, body) = (self.syntax.label(name)?.into(), self.syntax.make(Form::Use { name: own, marks: 0 })?);
+            changes.push((name, self.syntax.make(Form::Definition { label, body })?));
+        }
+        self.syntax.rebuilt(link, &changes).filter(|&link| self.mentions(link, &self.syntax.model.accelerations()))
+    }
+
+    /// `link` with each speed on its right as the first-order change in it, where the text says that it stands for that.
+    pub fn with_speeds_as_changes(&mut self, link: Link) -> Option<Link> {
+        let (point, _) = self.said.has(Cue::Deviation).then(|| self.stated_point())??;
+        let (graph, mut changes) = (self.syntax.graph(), Vec::new());
+        for &(name, _) in self.entry().mentions.iter().filter(|&&(_, marks)| marks == 0) {
+            let Some((Role::Speed(_), _)) = self.syntax.role(name) else { continue };
+            let about = self.judge.shifted(self.syntax.scalar(name)?, &point, 1);
+            let change = graph.expr(self.judge.through_order(about, 1)? - self.judge.through_order(about, 0)?);
+            let label = self.syntax.label(name)?.to_owned();
+            changes.push((name, self.syntax.known(&label, change, Role::Output)));
+        }
+        let right = self.syntax.rebuilt(Link { left: link.right, ..link }, &changes)?.right;
+        Some(Link { right, ..link })
+    }
+
+    /// Whether `link` relates deviations such as `δθ`, and has no constant term where its variables are at `origin`.
+    pub fn is_between_deviations(&self, link: Link, origin: &[(Symbol, Expr)]) -> bool {
+        let (syntax, graph) = (&*self.syntax, self.syntax.graph());
+        let is_deviation = |id| {
+            matches!(syntax.form(id), Form::Definition { label, .. } if base_of(label).is_some())
+                && syntax.scalar(id).is_some_and(|value| self.judge.variables_in(value).len() == 1)
+        };
+        let is_homogeneous = |difference| {
+            let constant = self.judge.through_order(self.judge.shifted(difference, origin, 1), 0);
+            constant.is_some_and(|constant| self.vanishes(constant))
+        };
+        let [left, right] = [link.left, link.right].map(|side| syntax.value(side));
+        let differences = left.zip(right, Expr::ZERO, |left, right| graph.expr(left - right));
+        syntax.reach([link.left, link.right], true).into_iter().any(is_deviation)
+            && self.mentions(link, &syntax.model.accelerations())
+            && differences.is_ok_and(|differences| differences.entries().iter().copied().all(is_homogeneous))
+    }
+}
