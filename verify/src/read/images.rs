@@ -138,8 +138,14 @@ fn decode(file: &Excerpt, range: Range<usize>, is_address: bool, into: &mut Exce
     let plus_is_space = is_address && formula.contains("%2B") && !formula.contains("%20") && !formula.contains(' ');
     let signs: &[char] = if is_address { &['&', '%', '+'] } else { &['&', '<'] };
     while let Some(sign) = text[place..].find(signs).map(|offset| place + offset) {
-        into.copy(file, place..sign);
         let rest = &text[sign..];
+        // Most of these signs open nothing, as in a table.
+        if rest.starts_with(['&', '<']) && !rest[1..].starts_with(|c: char| c.is_alphabetic() || c == '#' || c == '/') {
+            into.copy(file, place..sign + 1);
+            place = sign + 1;
+            continue;
+        }
+        into.copy(file, place..sign);
         let encoded = |length| {
             let decoded = percent_encoding::percent_decode_str(rest.get(..length)?).decode_utf8().ok()?;
             (decoded.chars().count() == 1).then(|| (decoded.into_owned(), length))

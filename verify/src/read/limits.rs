@@ -2,8 +2,8 @@
 
 use qddot_model::{Diagnostic, ErrorKind};
 
-use super::lexer::Lexed;
-use super::token::{Kind, Span};
+use super::passages::Passage;
+use super::token::{Kind, Span, Token};
 
 const MOST_FORMULAS: usize = 300_000;
 const MOST_RELATIONS: usize = 100_000;
@@ -28,22 +28,24 @@ impl Excess {
 
 #[derive(Default)]
 pub(super) struct Tally {
-    formulas: usize,
     relations: usize,
     tokens: usize,
 }
 
 impl Tally {
-    /// Counts one formula, or one display with all its rows.
-    pub fn add(&mut self, formula: &Lexed) -> Result<(), Excess> {
-        self.formulas += 1;
-        for token in &formula.tokens {
+    /// An empty one, unless there are too many `passages`.
+    pub fn of(passages: &[Passage]) -> Result<Self, Excess> {
+        let past = passages.iter().skip(MOST_FORMULAS).find_map(|passage| passage.raw.first());
+        past.map_or(Ok(Self::default()), |raw| Err(Excess { limit: MOST_FORMULAS, unit: "formulas", place: raw.span }))
+    }
+
+    pub fn add(&mut self, tokens: &[Token]) -> Result<(), Excess> {
+        for token in tokens {
             // What could not be read makes a statement, as a relation does.
             let is_unread = matches!(&token.kind, Kind::Fault(fault) if fault.hides_text);
             self.relations += usize::from(is_unread || matches!(token.kind, Kind::Relation(_)));
             self.tokens += 1;
             let (limit, unit) = match self {
-                Self { formulas, .. } if *formulas > MOST_FORMULAS => (MOST_FORMULAS, "formulas"),
                 Self { relations, .. } if *relations > MOST_RELATIONS => (MOST_RELATIONS, "equals signs"),
                 Self { tokens, .. } if *tokens > MOST_TOKENS => (MOST_TOKENS, "symbols in formulas"),
                 _ => continue,

@@ -140,9 +140,8 @@ pub(crate) fn read(source: &Source, format: Format, focus: &Focus, alphabet: &Al
 
 /// The tokens of each of `passages`, unless they pass a limit.
 fn lexed(passages: &[Passage], alphabet: &Alphabet) -> Result<Vec<Lexed>, Excess> {
-    let mut tally = Tally::default();
-    let formulas = passages.iter().map(|passage| lexer::lex(&passage.raw, passage.typeset, alphabet));
-    formulas.map(|formula| tally.add(&formula).map(|()| formula)).collect()
+    let mut tally = Tally::of(passages)?;
+    passages.iter().map(|passage| lexer::lex(&passage.raw, passage.typeset, alphabet, &mut tally)).collect()
 }
 
 impl Reading {
@@ -216,5 +215,5 @@ impl Reading {
 pub(crate) fn tokens_of(name: &str) -> Vec<Token> {
     let mut alphabet = Alphabet::default();
     alphabet.add_letters(name);
-    lexer::lex(&tex::scan(name, None), true, &alphabet).tokens
+    lexer::tokens_alone(&tex::scan(name, None), &alphabet)
 }

@@ -14,6 +14,7 @@ use qddot_algebra::Spelling;
 use unicode_normalization::char::decompose_canonical;
 
 use super::alphabet::Alphabet;
+use super::limits::{Excess, Tally};
 use super::macros::MOST_PER_MACRO;
 use super::symbols::{self, LIGATURES};
 use super::tex::{Atom, Cursor, Raw};
@@ -45,7 +46,8 @@ struct Lexer<'m> {
     environments: Vec<bool>,
 }
 
-pub(super) fn lex(raw: &[Raw], typeset: bool, alphabet: &Alphabet) -> Lexed {
+/// The tokens of `raw`. They are counted as they come, so that no work is done past a limit.
+pub(super) fn lex(raw: &[Raw], typeset: bool, alphabet: &Alphabet, tally: &mut Tally) -> Result<Lexed, Excess> {
     let mut lexer = Lexer {
         tokens: Vec::new(),
         remarks: Vec::new(),
@@ -53,13 +55,23 @@ pub(super) fn lex(raw: &[Raw], typeset: bool, alphabet: &Alphabet) -> Lexed {
         alphabet,
         typeset,
         gap: Gap::None,
-        depth: 0,
+        depth: 1,
         article: None,
         superscript: 0..0,
         environments: Vec::new(),
     };
-    lexer.all(raw);
-    Lexed { tokens: lexer.tokens, remarks: lexer.remarks, labels: lexer.labels }
+    let mut cursor = Cursor(raw);
+    while !cursor.0.is_empty() {
+        let counted = lexer.tokens.len();
+        lexer.step(&mut cursor);
+        tally.add(lexer.tokens.get(counted..).unwrap_or_default())?;
+    }
+    Ok(Lexed { tokens: lexer.tokens, remarks: lexer.remarks, labels: lexer.labels })
+}
+
+/// The tokens of a short stretch of TeX, apart from any file. One that is past a limit has none.
+pub(super) fn tokens_alone(raw: &[Raw], alphabet: &Alphabet) -> Vec<Token> {
+    lex(raw, true, alphabet, &mut Tally::default()).map_or(Vec::new(), |lexed| lexed.tokens)
 }
 
 fn span_of(raw: &[Raw], otherwise: Span) -> Span {
@@ -219,7 +231,7 @@ impl Lexer<'_> {
         {
             return false;
         }
-        let mut left = lex(&cursor.0[..equals], true, self.alphabet).tokens;
+        let mut left = tokens_alone(&cursor.0[..equals], self.alphabet);
         left.pop_if(|last| last.kind == Kind::Break(Break::Cell));
         let is_name = left
             .split_first()
