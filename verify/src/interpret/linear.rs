@@ -13,7 +13,7 @@ use crate::syntax::{Form, Id, Link, Role, Statement};
 /// The most angles whose every choice of 0 or π is tried.
 const MOST_ANGLES: usize = 4;
 /// How many statements back a point may have been named.
-const FURTHEST: usize = 100;
+pub(super) const FURTHEST: usize = 100;
 
 impl Interpreter<'_, '_> {
     /// The ways to read `link` as an announced approximation, the likeliest first.

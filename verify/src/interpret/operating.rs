@@ -2,8 +2,9 @@
 
 use qddot_algebra::{Expr, Symbol};
 
-use super::cues::Cue;
+use super::cues::{Cue, Cues, Surroundings};
 use super::interpreter::{Assignment, Interpreter};
+use super::linear::FURTHEST;
 use crate::judge::Substitution;
 use crate::read::Setting;
 use crate::syntax::{Form, Id, Link, Role};
@@ -17,6 +18,10 @@ pub(super) enum Naming {
     AsPoint,
     /// Every other variable is said to be zero.
     InFull,
+}
+
+fn announces_point(sentence: Cues) -> bool {
+    sentence.has(Cue::Expansion) && sentence.has(Cue::About)
 }
 
 /// The name of which `label` is the deviation, as `δθ` is of θ.
@@ -40,14 +45,13 @@ impl Interpreter<'_, '_> {
     /// How the statement at `index` names a point, if it sets a variable.
     pub fn naming(&self, index: usize) -> Option<Naming> {
         let around = self.surroundings[index];
-        let is_announced = around.sentence.has(Cue::Expansion) && around.sentence.has(Cue::About);
         match () {
             // From there on `x' = 0` is an equation of motion.
             () if around.paragraph.has(Cue::Deviation) && self.entries[index].context.setting != Setting::Inline => {
                 None
             }
             () if around.paragraph.has(Cue::OthersZero) => Some(Naming::InFull),
-            () if is_announced && !around.sentence.has(Cue::Equilibrium) => Some(Naming::AsPoint),
+            () if announces_point(around.sentence) => Some(Naming::AsPoint),
             () => around.paragraph.has(Cue::SmallMotions).then_some(Naming::InPassing),
         }
     }
@@ -69,7 +73,15 @@ impl Interpreter<'_, '_> {
             point.extend(point.iter().all(|(known, _)| *known != given.symbol).then_some((given.symbol, given.value)));
         }
         point.reverse();
-        let is_moved_on = context(&named[0].0).paragraph != context(&last).paragraph && naming != Naming::InFull;
+        // Later values may name another state, and so may words.
+        let names_another = |index: usize| {
+            let Surroundings { sentence, paragraph, .. } = self.surroundings[index];
+            let is_other = [Cue::Upright, Cue::Hanging, Cue::Equilibrium].into_iter().any(|cue| sentence.has(cue))
+                || sentence.has(Cue::SmallMotions) && !announces_point(sentence);
+            paragraph.has(Cue::Origin) || naming == Naming::AsPoint && is_other
+        };
+        let is_moved_on = context(&named[0].0).paragraph != context(&last).paragraph && naming != Naming::InFull
+            || (last.index.min(self.index)..=self.index).rev().take(FURTHEST).any(names_another);
         Some((self.with_others_zero(&point), if is_moved_on { Naming::InPassing } else { naming }))
     }
 

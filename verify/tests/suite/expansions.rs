@@ -45,6 +45,15 @@ fn a_starting_angle_is_not_the_point() {
 }
 
 #[test]
+fn later_words_may_name_another_point() {
+    let first = r"Linearize about $\theta = \pi/3$: $$\delta\ddot\theta = -\frac{g}{2l}\delta\theta$$";
+    for lead in ["For small angles, on the other hand,", "Near the hanging position,"] {
+        let text = format!("{first}\n\n{lead} {}", r"$$\ddot\theta = -\frac{g}{l}\theta$$");
+        expect("pendulum", "md", &[(&text, "gmm"), (&text.replace(r"-\frac{g}{l}", r"\frac{g}{l}"), "gmw")]);
+    }
+}
+
+#[test]
 fn the_point_may_have_rates() {
     let text = r"Linearize about $\theta = \pi/4$, $\dot\phi = 2$:
         $$\delta\ddot\theta = 2\,\delta\dot\phi - \frac{g}{\sqrt2 l}\delta\theta$$
