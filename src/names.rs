@@ -32,7 +32,7 @@ impl Mechanism {
 
     /// The inputs, with any derivatives of them that the equations need.
     pub fn input_names(&self) -> Vec<String> {
-        self.names(|equations| equations.inputs.iter().map(|input| input.symbol).collect())
+        self.names(|equations| equations.input_symbols())
     }
 
     /// The parameters in the file's order, with the values that the file and the settings give them.

@@ -192,7 +192,7 @@ impl<'a> Interface<'a> {
         Self {
             unit,
             parameters: entries(compiled.parameters.iter().map(|parameter| parameter.symbol).collect()),
-            inputs: entries(model.inputs.iter().map(|input| input.symbol).collect()),
+            inputs: entries(model.input_symbols()),
             vectors,
             prepare: Listing::new(&compiled.prepare, &unchecked, Scope::new(language, taken)),
             functions: compiled.called(with_loops).iter().enumerate().map(function).collect(),
