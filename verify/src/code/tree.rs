@@ -121,6 +121,10 @@ impl Expression {
         if let Kind::Name(name) = &self.kind { Some(name) } else { None }
     }
 
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name().is_some_and(|own| &**own == name)
+    }
+
     /// `p.link.m`, for a name with its fields. `p['m']` counts as `p.m`.
     pub fn path(&self) -> Option<String> {
         match &self.kind {

@@ -3,7 +3,7 @@
 use qddot_algebra::{Expr, OrthonormalBasis};
 
 use crate::Basis;
-use crate::judge::{INDEPENDENT, Judge, Judged, PLAIN_POINTS, Standing, solve};
+use crate::judge::{INDEPENDENT, Judge, Judged, PLAIN_POINTS, solve};
 use crate::read::Relation;
 use crate::syntax::{Energy, Form, Link, Role, Syntax};
 
@@ -20,10 +20,7 @@ pub(super) struct Tracer<'a, 'm> {
 impl Tracer<'_, '_> {
     /// The index among `earlier` of the line whose slip `link` carries.
     pub fn source(&self, link: Link, earlier: &[Judged]) -> Option<usize> {
-        let wrong = |(index, judged): (usize, &Judged)| match judged.standing {
-            Standing::Wrong(link) if link.relation == Relation::Equal => Some((index, link)),
-            _ => None,
-        };
+        let wrong = |(index, judged): (usize, &Judged)| Some((index, judged.standing.wrong_link().filter(|link| link.relation == Relation::Equal)?));
         let mut suspects: Vec<_> = earlier.iter().enumerate().rev().filter_map(wrong).take(MOST_EARLIER).collect();
         suspects.retain(|&(_, suspect)| self.may_lead(suspect, link));
         let errors = self.errors(link);
@@ -60,7 +57,7 @@ impl Tracer<'_, '_> {
 
     /// The entries of left less right that are not zero along the motion.
     fn errors(&self, link: Link) -> Vec<Expr> {
-        let sides = [link.left, link.right].map(|side| self.syntax.value(side).clone());
+        let sides = link.sides().map(|side| self.syntax.value(side).clone());
         let claim = self.judge.claims(self.syntax, link, &sides).next().and_then(Result::ok);
         let mut errors = claim.map_or(Vec::new(), |claim| claim.residuals);
         errors.retain(|&error| self.judge.oracle.refutes(error, Basis::Motion));

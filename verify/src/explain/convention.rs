@@ -24,7 +24,7 @@ pub(super) struct Conventions<'a, 'm> {
 impl Conventions<'_, '_> {
     /// The convention that mends the most wrong lines, at least half of them, and breaks no right one; and those lines.
     pub fn best(&self, work: &[Judged]) -> Option<(String, Vec<usize>)> {
-        let with_nodes = |link: Link| (link, self.syntax.reach([link.left, link.right], true));
+        let with_nodes = |link: Link| (link, self.syntax.reach(link.sides(), true));
         let wrong = |(index, judged): (usize, &Judged)| Some((index, with_nodes(judged.standing.wrong_link()?)));
         let wrong: Vec<_> = work.iter().enumerate().filter_map(wrong).take(40).collect();
         let cost = wrong.iter().map(|(_, (_, nodes))| nodes.len()).sum::<usize>();

@@ -57,7 +57,7 @@ pub(super) fn holds_at_defaults(judge: &Judge, syntax: &Syntax, link: Link, side
             .all(|point| residuals.iter().all(|&residual| point.vanishes(residual) == Some(true)))
     };
     let mut claims = judge.claims(syntax, link, sides).flatten();
-    let has_numbers = || syntax.reach([link.left, link.right], true).iter().any(|&id| syntax.is_rounded(id));
+    let has_numbers = || syntax.reach(link.sides(), true).iter().any(|&id| syntax.is_rounded(id));
     let is_numeric =
         || syntax.graph().symbols_in(sides[1].entries()).iter().all(|&symbol| !syntax.graph().info(symbol).constant);
     let rounded = || has_numbers() && is_numeric() && judge.to_the_digits(syntax, link, &[], PLAIN_POINTS).is_some();

@@ -7,7 +7,6 @@ use super::search::Mend;
 use super::{Explainer, FEWEST_NAMES, MOST_EXPLAINED, PLAIN_SLIP};
 use crate::judge::{Evidence, Finding, Judge, Judged, Premise, Reading, Standing};
 use crate::parse::Scope;
-use crate::read::Relation;
 use crate::syntax::{Changes, Energy, Id, Link, Role, Syntax};
 use crate::{Basis, Slip};
 
@@ -50,7 +49,7 @@ fn is_of_one_stroke(slip: Slip) -> bool {
 }
 
 fn uses(syntax: &Syntax, link: Link, name: Id) -> bool {
-    syntax.reach([link.left, link.right], true).contains(&name)
+    syntax.reach(link.sides(), true).contains(&name)
 }
 
 /// The scalar that the statement at `index` defines, with the model's quantity from which it was found to differ.
@@ -89,7 +88,7 @@ impl Explainer<'_, '_> {
     /// The reading of the statement at `index` that best shows a slip of its own, and not one of those in `truths`.
     fn slipped_reading(&mut self, index: usize, truths: &Changes) -> Option<Reading> {
         let (judge, readings) = (self.judge, &self.work[index].readings);
-        let holds = |it: &Reading| matches!(judge.judge(self.editor.syntax, it.link, truths), Finding::Holds(_));
+        let holds = |it: &Reading| judge.holds(self.editor.syntax, it.link, truths);
         if readings.iter().any(|reading| reading.meaning.is_some() && holds(reading)) {
             return None;
         }
@@ -148,7 +147,7 @@ impl Explainer<'_, '_> {
         let syntax = &*self.editor.syntax;
         let is_result = |link: &Link| {
             let roles: Vec<_> =
-                syntax.reach([link.left, link.right], true).into_iter().filter_map(|id| syntax.role(id)).collect();
+                syntax.reach(link.sides(), true).into_iter().filter_map(|id| syntax.role(id)).collect();
             let is_telling = |&(role, marks): &(Role, u8)| match role {
                 Role::Energy(energy) => bears(energy),
                 role => role == Role::Coordinate && marks == 2,
@@ -168,7 +167,7 @@ impl Explainer<'_, '_> {
         match (edit.slip, edit.wording) {
             (Slip::Missing, _) => edit.cost <= ONE_TERM,
             (Slip::Factor, Wording::Multiply(by)) => {
-                self.name_count(Link { left: by, right: by, relation: Relation::Equal }) == 1
+                self.name_count([by]) == 1
             }
             (slip, _) => is_of_one_stroke(slip),
         }
@@ -178,9 +177,9 @@ impl Explainer<'_, '_> {
     pub(super) fn is_plain(&self, link: Link, mend: &Mend) -> bool {
         let is_of_the_pen = |edit: &Edit| match edit.slip {
             Slip::Factor => edit.cost <= PLAIN_SLIP + 2 && !matches!(edit.wording, Wording::Remove),
-            Slip::Missing => self.name_count(link) >= 3 * FEWEST_NAMES && self.is_slight(link, mend),
+            Slip::Missing => self.name_count(link.sides()) >= 3 * FEWEST_NAMES && self.is_slight(link, mend),
             slip => is_of_one_stroke(slip),
         };
-        mend.edits.iter().all(is_of_the_pen) && self.name_count(link) >= FEWEST_NAMES * mend.edits.len()
+        mend.edits.iter().all(is_of_the_pen) && self.name_count(link.sides()) >= FEWEST_NAMES * mend.edits.len()
     }
 }

@@ -19,7 +19,7 @@ use std::cell::Cell;
 use qddot_algebra::{Expr, Function, Symbol};
 use rustc_hash::FxHashSet;
 
-use crate::judge::{Finding, Judge, Judged, Meaning, Sides, Standing};
+use crate::judge::{Judge, Judged, Meaning, Sides, Standing};
 use crate::parse::Scope;
 use crate::read::{Relation, Span};
 use crate::syntax::{Form, Id, Link, Names, Role, Syntax};
@@ -96,8 +96,8 @@ pub(crate) struct Explainer<'a, 'm> {
 
 impl<'a, 'm> Explainer<'a, 'm> {
     pub fn new(syntax: &'a mut Syntax<'m>, scope: &'a Scope, judge: &'a Judge<'m>, work: &'a [Judged]) -> Self {
-        let wrong = work.iter().filter_map(|judged| judged.standing.wrong_link()).map(|link| [link.left, link.right]);
-        let all = work.iter().flat_map(|judged| &judged.statement.links).map(|link| [link.left, link.right]);
+        let wrong = work.iter().filter_map(|judged| judged.standing.wrong_link()).map(|link| link.sides());
+        let all = work.iter().flat_map(|judged| &judged.statement.links).map(|link| link.sides());
         let nodes = [syntax.reach(wrong.flatten(), true), syntax.reach(all.flatten(), false)].concat();
         let is_any_wrong = work.iter().any(|judged| matches!(judged.standing, Standing::Wrong(_)));
         let mut seen = FxHashSet::default();
@@ -167,10 +167,10 @@ impl<'a, 'm> Explainer<'a, 'm> {
         for (mend, &link) in
             mends.iter_mut().zip(&links).filter(|(mend, _)| !mend.as_ref().is_some_and(|own| is_shared(&own)))
         {
-            let (syntax, nodes) = (&*self.editor.syntax, self.editor.syntax.reach([link.left, link.right], true));
+            let (syntax, nodes) = (&*self.editor.syntax, self.editor.syntax.reach(link.sides(), true));
             let serves = |other: &&Mend| {
                 nodes.contains(&other.edits[0].site)
-                    && matches!(self.judge.judge(syntax, link, &other.changes()), Finding::Holds(_))
+                    && self.judge.holds(syntax, link, &other.changes())
             };
             *mend = shared.iter().find(serves).cloned().or(mend.take());
         }
@@ -186,13 +186,13 @@ impl<'a, 'm> Explainer<'a, 'm> {
         told: &mut Explanation,
     ) {
         let in_full = search.is_some();
-        let sides = [link.left, link.right].map(|side| self.editor.syntax.value(side).clone());
+        let sides = link.sides().map(|side| self.editor.syntax.value(side).clone());
         let (graph, premise) = (self.editor.syntax.graph(), self.judge.premise(link).unwrap_or_default());
         // At a random state, the sides of a statement about some motions only show nothing.
         if premise.is_general() {
             let named = sides.clone().map(|side| side.with_entries(graph.substitute(side.entries(), &premise.names)));
             // Nor may a number be shown that comes from the stand-in for an unspecified function.
-            let is_function = |&symbol: &Symbol| !graph.info(symbol).arguments.is_empty();
+            let is_function = |&symbol: &Symbol| self.editor.syntax.model.is_function(symbol);
             let has_function = self.editor.syntax.model.parameters.iter().any(|it| is_function(&it.symbol))
                 && named.iter().any(|side| {
                     graph.symbols_in(&self.judge.oracle.restricted(side.entries(), &[])).iter().any(is_function)
@@ -229,7 +229,7 @@ impl<'a, 'm> Explainer<'a, 'm> {
         let at_defaults = evidence::holds_at_defaults(judge, syntax, link, sides);
         let under_laws = !at_defaults && judge.premise(link).is_none() && evidence::holds_under_laws(judge, sides);
         // Numbers that stand for the parameters, or a law for its input, are no slip that an added term would undo.
-        let has_decimals = syntax.reach([link.left, link.right], true).iter().any(|&id| syntax.is_rounded(id));
+        let has_decimals = syntax.reach(link.sides(), true).iter().any(|&id| syntax.is_rounded(id));
         let is_substituted = under_laws || at_defaults && has_decimals;
         let mend = mend.filter(|mend| !is_substituted || mend.edits.iter().all(|edit| edit.slip != Slip::Missing));
         let in_definition = mend.as_ref().and_then(|mend| self.definition_holding(mend.edits[0].site));
@@ -345,7 +345,7 @@ impl<'a, 'm> Explainer<'a, 'm> {
     /// Points at the definitions under `link` that differ from the model's quantities.
     fn blame_definitions(&self, link: Link, told: &mut Explanation) {
         let syntax = &*self.editor.syntax;
-        let nodes = syntax.reach([link.left, link.right], true);
+        let nodes = syntax.reach(link.sides(), true);
         for judged in &self.sources {
             let (Standing::Suspect(comparison), Some(name)) = (&judged.standing, judged.statement.defines) else {
                 continue;
@@ -364,7 +364,7 @@ impl<'a, 'm> Explainer<'a, 'm> {
     fn fixing_lines(&self, names: &[(Symbol, Expr)]) -> Option<String> {
         let (syntax, names) = (&*self.editor.syntax, Vec::from_iter(names.iter().map(|&(name, _)| name)));
         let has_name = |link: &Link| {
-            [link.left, link.right]
+            link.sides()
                 .iter()
                 .flat_map(|&side| syntax.value(side).entries())
                 .any(|&entry| syntax.graph().mentions(entry, &names))

@@ -32,7 +32,7 @@ impl<'a, 'm> Annotator<'a, 'm> {
     pub fn new(syntax: &'a Syntax<'m>, scope: &'a Scope, judge: &'a Judge<'m>, work: &[Judged]) -> Self {
         let roots = work.iter().map(|judged| &judged.statement).flat_map(|statement| {
             let bodies = statement.defines.into_iter().flat_map(|name| syntax.form(name).operands());
-            statement.links.iter().flat_map(|link| [link.left, link.right]).chain(bodies)
+            statement.links.iter().flat_map(|link| link.sides()).chain(bodies)
         });
         let all_read = !work.iter().any(|judged| matches!(judged.standing, Standing::Unreadable(_)));
         Self { syntax, scope, judge, used: all_read.then(|| syntax.reach(roots, false).into_iter().collect()) }

@@ -50,7 +50,7 @@ impl<'a, 'm> Screen<'a, 'm> {
         budget: &'a Cell<usize>,
         share: usize,
     ) -> Option<Self> {
-        let sides = [link.left, link.right].map(|side| syntax.value(side).entries()).concat();
+        let sides = link.sides().map(|side| syntax.value(side).entries()).concat();
         judge.oracle.solution();
         let all =
             judge.oracle.points(if link.relation == Relation::Equal { Basis::Motion } else { Basis::Identity }, &sides);
@@ -61,7 +61,7 @@ impl<'a, 'm> Screen<'a, 'm> {
             None => all.iter().skip(PLAIN_POINTS).chain(all).map(|point| vec![(point, 1.0)]).collect(),
         };
         let mut parents = FxHashMap::<_, Vec<_>>::default();
-        for id in syntax.reach([link.left, link.right], true) {
+        for id in syntax.reach(link.sides(), true) {
             syntax.form(id).operands().for_each(|operand| parents.entry(operand).or_default().push(id));
         }
         let floor = budget.get().saturating_sub(share);

@@ -7,7 +7,7 @@ use super::edits::{Edit, Editor, Position};
 use super::missing::missing_terms;
 use super::screen::{Screen, Site};
 use super::subject::{is_equation_of_motion, is_subject, speaks_of_a_name};
-use crate::judge::{Finding, Judge, Judged, Standing, differences};
+use crate::judge::{Judge, Judged, Standing, differences};
 use crate::read::Relation;
 use crate::syntax::{Form, Id, Link, Names};
 use crate::{Basis, Slip};
@@ -83,15 +83,15 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             !matches!(syntax.form(*id), Form::Known { .. } | Form::Definition { .. })
                 && !syntax.span(*id).range().is_empty()
         };
-        let own: Vec<_> = syntax.reach([link.left, link.right], false).into_iter().filter(is_written).collect();
+        let own: Vec<_> = syntax.reach(link.sides(), false).into_iter().filter(is_written).collect();
         let mut defined: Vec<_> =
-            syntax.reach([link.left, link.right], true).into_iter().rev().filter(is_written).collect();
+            syntax.reach(link.sides(), true).into_iter().rev().filter(is_written).collect();
         defined.retain(|id| own.binary_search(id).is_err());
         self.gather_pieces(&own);
         // A definition that other wrong lines use too may explain them all at once.
         let is_shared = self.work.iter().take(400).any(|other| {
             matches!(other.standing, Standing::Wrong(wrong) if wrong.right != link.right
-                && !defined.is_empty() && self.editor.syntax.reach([wrong.left, wrong.right], true).iter().any(|id| defined.binary_search_by(|site| id.cmp(site)).is_ok()))
+                && !defined.is_empty() && self.editor.syntax.reach(wrong.sides(), true).iter().any(|id| defined.binary_search_by(|site| id.cmp(site)).is_ok()))
         });
         for (sites, likely) in [(&own, true), (&defined, true), (&own, false), (&defined, false)] {
             let hits = sites.iter().flat_map(|&id| self.hits_at(id, likely)).map(|edit| vec![edit]).collect();
@@ -220,7 +220,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         }
         let leads = |id: Id| id == site.id || matches!(syntax.form(id), Form::Sum(terms) if terms[0] == site.id);
         let is_expanded = link.relation == Relation::Approximate && matches!(syntax.form(link.left), Form::Call(..));
-        match [link.left, link.right]
+        match link.sides()
             .map(|side| is_under(side) && (is_subject(syntax, side) || is_expanded && side == link.left))
         {
             [true, _] => 15,
@@ -264,7 +264,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             let Some(adjustment) = self.adjustment(&mend) else { continue };
             mend.cost = mend.cost.saturating_add_signed(adjustment);
             if mend.cost < self.cost()
-                && matches!(self.judge.judge(self.editor.syntax, self.screen.link, &mend.changes()), Finding::Holds(_))
+                && self.judge.holds(self.editor.syntax, self.screen.link, &mend.changes())
             {
                 self.best = Some(mend);
             }
@@ -275,7 +275,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
     fn adjustment(&self, mend: &Mend) -> Option<i32> {
         let (syntax, link, changes) = (&*self.editor.syntax, self.screen.link, mend.changes());
         let (oracle, sides) = (&self.judge.oracle, syntax.sides(link, &changes)?);
-        let [left, right] = [link.left, link.right].map(|side| syntax.print(side, &changes, Names::Kept));
+        let [left, right] = link.sides().map(|side| syntax.print(side, &changes, Names::Kept));
         let point = oracle.points(Basis::Identity, &[]).last()?;
         let residuals = differences(syntax.graph(), &sides);
         let is_identity = residuals.iter().all(|&residual| point.estimate(residual).may_be_zero());
@@ -287,7 +287,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         if mend
             .edits
             .iter()
-            .any(|edit| [link.left, link.right].contains(&edit.site) && syntax.is_relative_energy(edit.site))
+            .any(|edit| link.sides().contains(&edit.site) && syntax.is_relative_energy(edit.site))
         {
             return None;
         }
@@ -320,7 +320,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
     fn cancels_bracket(&self, edit: &Edit) -> bool {
         let (syntax, link) = (&*self.editor.syntax, self.screen.link);
         let above = self.screen.site(syntax, edit.site).above;
-        let is_bracket = |id: &&Id| matches!(syntax.form(**id), Form::Sum(_)) && ![link.left, link.right].contains(id);
+        let is_bracket = |id: &&Id| matches!(syntax.form(**id), Form::Sum(_)) && !link.sides().contains(id);
         let after =
             |&sum: &Id| syntax.sides(Link { left: sum, right: sum, ..link }, &[(edit.site, edit.new)])?[0].scalar();
         above
@@ -333,7 +333,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
     /// An edit to a definition must break no line that is right, and gains by each other wrong one that it mends.
     fn on_other_lines(&self, mend: &Mend) -> Option<i32> {
         let (syntax, own, changes) = (&*self.editor.syntax, self.screen.link, mend.changes());
-        if changes.iter().all(|(site, _)| syntax.reach([own.left, own.right], false).contains(site))
+        if changes.iter().all(|(site, _)| syntax.reach(own.sides(), false).contains(site))
             && self
                 .work
                 .iter()
@@ -344,11 +344,11 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         let is_touched = |link: &Link| {
             link.right != own.right
                 && syntax
-                    .reach([link.left, link.right], true)
+                    .reach(link.sides(), true)
                     .iter()
                     .any(|id| changes.iter().any(|(site, _)| site == id))
         };
-        let holds = |link| matches!(self.judge.judge(syntax, link, &changes), Finding::Holds(_));
+        let holds = |link| self.judge.holds(syntax, link, &changes);
         let mut gain = 0;
         for other in self.work.iter().take(400) {
             match other.standing {

@@ -14,7 +14,7 @@ pub(super) fn is_subject(syntax: &Syntax, id: Id) -> bool {
 
 /// Whether `link` says what an energy, an output, a definition or a derivative is.
 pub(super) fn speaks_of_a_name(syntax: &Syntax, link: Link) -> bool {
-    syntax.reach([link.left, link.right], false).iter().any(|&id| match syntax.form(id) {
+    syntax.reach(link.sides(), false).iter().any(|&id| match syntax.form(id) {
         Form::Known { role, .. } => {
             matches!(role, Role::Speed(_) | Role::Output | Role::Energy(_) | Role::Momentum | Role::Force(_))
         }
@@ -24,6 +24,6 @@ pub(super) fn speaks_of_a_name(syntax: &Syntax, link: Link) -> bool {
 
 /// Whether `link` relates accelerations, and would say nothing if it were an identity.
 pub(super) fn is_equation_of_motion(syntax: &Syntax, judge: &Judge, link: Link) -> bool {
-    let mut entries = [link.left, link.right].into_iter().flat_map(|side| syntax.value(side).entries());
+    let mut entries = link.sides().into_iter().flat_map(|side| syntax.value(side).entries());
     !speaks_of_a_name(syntax, link) && entries.any(|&entry| syntax.graph().mentions(entry, &judge.oracle.unknowns))
 }

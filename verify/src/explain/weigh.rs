@@ -41,12 +41,12 @@ pub(super) fn clear<'m>(syntax: &mut Syntax<'m>, scope: &Scope, judge: &Judge<'m
         let is_sequel = is_whole
             && work[index].setting == Setting::Display
             && matches!(work[index].otherwise, Some(Standing::Given(_)))
-            && explainer.name_count(link) >= 2 * FEWEST_NAMES
+            && explainer.name_count(link.sides()) >= 2 * FEWEST_NAMES
             && explainer.is_result_wrong(work[..index].iter().rev(), |_| false) == Some(true);
         // No case makes a relation true whose dimensions do not match.
         let is_garbled = is_whole
             && matches!(work[index].otherwise, Some(Standing::Given(_)))
-            && [link.left, link.right].iter().any(|&side| explainer.editor.syntax.dependence(side).on_rates)
+            && link.sides().iter().any(|&side| explainer.editor.syntax.dependence(side).on_rates)
             && explainer.mismatches_dimensions(link);
         if !is_carried
             && !is_garbled
@@ -73,7 +73,7 @@ impl Explainer<'_, '_> {
     }
 
     fn uses_suspect(&self, link: Link) -> bool {
-        let nodes = self.editor.syntax.reach([link.left, link.right], true);
+        let nodes = self.editor.syntax.reach(link.sides(), true);
         let suspects = self.work.iter().filter(|judged| matches!(judged.standing, Standing::Suspect(_)));
         suspects.filter_map(|judged| judged.statement.defines).any(|name| nodes.contains(&name))
     }
@@ -81,9 +81,9 @@ impl Explainer<'_, '_> {
     /// Whether terms of `link` differ in dimension, as far as the model can tell, and no number may stand for a datum.
     pub(super) fn mismatches_dimensions(&mut self, link: Link) -> bool {
         let (syntax, oracle) = (&*self.editor.syntax, &self.judge.oracle);
-        let (graph, nodes) = (syntax.graph(), syntax.reach([link.left, link.right], true));
+        let (graph, nodes) = (syntax.graph(), syntax.reach(link.sides(), true));
         let known = graph.symbols_in(&oracle.equations);
-        let mut constants = graph.symbols_in(&[link.left, link.right].map(|it| syntax.value(it).entries()).concat());
+        let mut constants = graph.symbols_in(&link.sides().map(|it| syntax.value(it).entries()).concat());
         constants.retain(|&symbol| graph.info(symbol).constant);
         let is_telling = !self.judge.fold
             && self.judge.premise(link).is_none_or(|premise| premise.values.is_empty())
@@ -97,21 +97,21 @@ impl Explainer<'_, '_> {
     /// Whether `mend` only gives one term of a long formula the name without which its dimensions cannot match.
     fn restores_dimensions(&mut self, link: Link, mend: &Mend) -> bool {
         let [Edit { wording: Wording::Multiply(by), .. }] = mend.edits[..] else { return false };
-        self.name_count(Link { left: by, right: by, ..link }) == 1
-            && self.name_count(link) >= 3 * FEWEST_NAMES
+        self.name_count([by]) == 1
+            && self.name_count(link.sides()) >= 3 * FEWEST_NAMES
             && self.mismatches_dimensions(link)
     }
 
-    pub(super) fn name_count(&self, link: Link) -> usize {
+    pub(super) fn name_count(&self, roots: impl IntoIterator<Item = Id>) -> usize {
         let syntax = &*self.editor.syntax;
-        let nodes = syntax.reach([link.left, link.right], true);
+        let nodes = syntax.reach(roots, true);
         nodes.into_iter().filter(|&id| matches!(syntax.form(id), Form::Use { .. })).count()
     }
 
     /// Whether `mend` leaves most of `link` as it was, and about the same kind of thing.
     pub(super) fn is_slight(&self, link: Link, mend: &Mend) -> bool {
         let (syntax, graph) = (&*self.editor.syntax, self.editor.syntax.graph());
-        let nodes = syntax.reach([link.left, link.right], true);
+        let nodes = syntax.reach(link.sides(), true);
         let in_sum =
             |site| nodes.iter().any(|&id| matches!(syntax.form(id), Form::Sum(terms) if terms.contains(&site)));
         // Whether a relation has variables at all, and whether accelerations.
@@ -129,7 +129,7 @@ impl Explainer<'_, '_> {
                     only.cost <= ONE_TERM && (moved || !moves) && (varied || !matches!(only.wording, Wording::Replace))
                 }
                 [Edit { wording: Wording::Multiply(by) | Wording::Divide(by), .. }] => {
-                    self.name_count(Link { left: *by, right: *by, ..link }) <= FEWEST_NAMES
+                    self.name_count([*by]) <= FEWEST_NAMES
                 }
                 [only] => only.slip != Slip::Extra || in_sum(only.site),
                 edits => {
@@ -142,7 +142,7 @@ impl Explainer<'_, '_> {
     /// Whether `mend` is slight, and `link` says enough for that to be no chance.
     fn is_small(&self, link: Link, mend: &Mend) -> bool {
         let syntax = &*self.editor.syntax;
-        let nodes = syntax.reach([link.left, link.right], true);
+        let nodes = syntax.reach(link.sides(), true);
         let is_quantity = |&id: &Id| match syntax.form(id) {
             Form::Known { role, .. } => {
                 !matches!(role, Role::Coordinate | Role::Parameter | Role::Constant | Role::Time)
@@ -153,7 +153,7 @@ impl Explainer<'_, '_> {
         let is_of_a_name = nodes.iter().any(is_quantity) || !syntax.model.constraints.is_empty();
         let is_comparison = syntax.span(link.left).range().is_empty();
         self.is_slight(link, mend)
-            && (self.name_count(link) >= FEWEST_NAMES
+            && (self.name_count(link.sides()) >= FEWEST_NAMES
                 || is_comparison
                 || is_of_a_name
                 || is_equation_of_motion(syntax, self.judge, link))

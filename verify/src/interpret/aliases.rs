@@ -16,7 +16,7 @@ impl Interpreter<'_, '_> {
             Form::Known { role: Role::Energy(energy), .. } => Some((id, energy)),
             _ => None,
         };
-        self.syntax.reach([link.left, link.right], true).into_iter().filter_map(energy).collect()
+        self.syntax.reach(link.sides(), true).into_iter().filter_map(energy).collect()
     }
 
     /// A name like `old`, with this value.
@@ -36,7 +36,7 @@ impl Interpreter<'_, '_> {
             Form::Known { role: Role::Force(index), value, .. } => Some((id, index, value)),
             _ => None,
         };
-        let forces: Vec<_> = self.syntax.reach([link.left, link.right], true).into_iter().filter_map(force).collect();
+        let forces: Vec<_> = self.syntax.reach(link.sides(), true).into_iter().filter_map(force).collect();
         let mut variant = |potential: Expr| {
             let mut changes = Vec::new();
             for &(name, index, value) in &forces {
@@ -53,7 +53,7 @@ impl Interpreter<'_, '_> {
     pub fn with_constants_held(&mut self, link: Link) -> Option<Link> {
         let (syntax, graph) = (&*self.syntax, self.syntax.graph());
         let differentiated =
-            syntax.reach([link.left, link.right], true).into_iter().filter_map(|id| match *syntax.form(id) {
+            syntax.reach(link.sides(), true).into_iter().filter_map(|id| match *syntax.form(id) {
                 Form::Partial(of, _) => {
                     syntax.form(of).operands().next().map(|name| if self.is_name(of) { name } else { of })
                 }
@@ -84,7 +84,7 @@ impl Interpreter<'_, '_> {
         let (around, energies, graph) = (self.around(), self.energies(link), self.syntax.graph());
         let &[(name, energy)] = &energies[..] else { return None };
         let is_side = |side| matches!(*self.syntax.form(side), Form::Use { name: used, marks: 0 } if used == name);
-        let is_differentiated = [link.left, link.right].iter().any(|&side| self.syntax.differentiates_built_in(side));
+        let is_differentiated = link.sides().iter().any(|&side| self.syntax.differentiates_built_in(side));
         let model = self.syntax.model;
         let is_accelerated = self.mentions(link, &model.accelerations()) && !is_differentiated;
         let has_weight = || {
@@ -161,7 +161,7 @@ impl Interpreter<'_, '_> {
 
     /// `link` with each acceleration that is differentiated by the state taken as a function of it, as in a Jacobian.
     pub fn with_solved_slopes(&mut self, link: Link) -> Option<Link> {
-        let slopes: Vec<_> = self.slopes_of_accelerations([link.left, link.right], true).collect();
+        let slopes: Vec<_> = self.slopes_of_accelerations(link.sides(), true).collect();
         let mut changes = Vec::new();
         for of in slopes {
             let value = self.syntax.value(of);
@@ -191,7 +191,7 @@ impl Interpreter<'_, '_> {
         for _ in 0..4 {
             let (current, syntax) = (new.unwrap_or(link), &*self.syntax);
             let vacuous =
-                syntax.reach([current.left, current.right], false).into_iter().find_map(|id| match *syntax.form(id) {
+                syntax.reach(current.sides(), false).into_iter().find_map(|id| match *syntax.form(id) {
                     Form::Partial(of, by) if syntax.role(by) == Some((Role::Coordinate, 0)) => {
                         // An energy's derivative is always partial, and so is one that is set equal to a formula in the coordinates.
                         let is_vacuous = !syntax.differentiates_built_in(id)

@@ -9,7 +9,7 @@ use qddot_model::Constraint;
 use super::cues::Cue;
 use super::interpreter::Interpreter;
 use crate::judge::Standing;
-use crate::read::{Relation, Setting};
+use crate::read::Setting;
 use crate::syntax::{Form, Id, Link, Role, Statement};
 
 impl<'m> Interpreter<'_, 'm> {
@@ -28,13 +28,12 @@ impl<'m> Interpreter<'_, 'm> {
             return false;
         }
         let (syntax, model, graph) = (&*self.syntax, self.syntax.model, self.syntax.graph());
-        let defined = statement.defines.map(|name| Link { left: name, relation: Relation::Equal, right: name });
-        let links: Vec<_> = statement.links.iter().copied().chain(defined).collect();
+        let links: Vec<_> = statement.links_and_name().collect();
         let names = |contact: &Constraint| links.iter().any(|&link| self.mentions(link, &[contact.multiplier]));
         let is_bare = |&link: &Link| {
             self.is_constant(link.right) && self.energies(link).is_empty() && !self.judge.has_idle_term(syntax, link)
         };
-        let is_bare = defined.is_none() && links.iter().all(is_bare);
+        let is_bare = statement.defines.is_none() && links.iter().all(is_bare);
         // `x' = 0` is the contact's own condition, and on a line of its own it announces the mode.
         if is_bare && !links.iter().any(|&link| self.mentions(link, &model.accelerations())) {
             if matches!(standing, Standing::Correct(_)) && !self.is_inline() {
@@ -42,7 +41,7 @@ impl<'m> Interpreter<'_, 'm> {
             }
             return false;
         }
-        let nodes = syntax.reach(links.iter().flat_map(|link| [link.left, link.right]), true);
+        let nodes = syntax.reach(links.iter().flat_map(|link| link.sides()), true);
         let is_zero = |id: Id| syntax.scalar(id).is_some_and(|value| self.vanishes(value));
         let is_of_sliding = nodes.iter().any(|&id| match *syntax.form(id) {
             Form::Call(Function::Sign, slip) => is_zero(slip) && contacts.iter().any(|&(_, cue)| cue == Cue::Sticking),

@@ -171,7 +171,7 @@ impl Interpreter<'_, '_> {
 
     fn has_models_names(&self, link: Link) -> bool {
         let is_models = |id| matches!(self.syntax.form(id), Form::Known { role, .. } if *role != Role::Constant);
-        self.syntax.reach([link.left, link.right], true).into_iter().any(is_models)
+        self.syntax.reach(link.sides(), true).into_iter().any(is_models)
     }
 
     fn is_scaled(&self) -> bool {
@@ -238,7 +238,7 @@ impl Interpreter<'_, '_> {
     pub fn has_numbers(&self, link: Link) -> bool {
         let is_datum =
             |id| self.syntax.is_rounded(id) && self.syntax.scalar(id) != Some(self.syntax.graph().fraction(1, 2));
-        self.syntax.reach([link.left, link.right], true).into_iter().any(is_datum)
+        self.syntax.reach(link.sides(), true).into_iter().any(is_datum)
     }
 
     /// Whether the work has given a number to every constant that the left side of `link` depends on.

@@ -49,7 +49,7 @@ impl Interpreter<'_, '_> {
     /// `I = m l`, where the model computes `I` from just those parameters.
     fn as_tie(&self, statement: &Statement) -> Option<Reading> {
         let (&[link], graph) = (&statement.links[..], self.syntax.graph()) else { return None };
-        let [own, written] = [link.left, link.right]
+        let [own, written] = link.sides()
             .map(|side| graph.symbols_in(&self.syntax.model.with_ties(self.syntax.value(side).entries())));
         let is_tie = self.syntax.role(link.left) == Some((Role::Parameter, 0))
             && own.len() > 1
@@ -76,7 +76,7 @@ impl Interpreter<'_, '_> {
         let mut link = written;
         for _ in 0..2 {
             if !self.mentions(link, &model.accelerations()) {
-                let [left, right] = [link.left, link.right].map(|side| self.syntax.make(Form::Rate(side)));
+                let [left, right] = link.sides().map(|side| self.syntax.make(Form::Rate(side)));
                 link = Link { left: left?, right: right?, ..link };
             }
         }

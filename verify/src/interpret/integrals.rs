@@ -203,7 +203,7 @@ impl Interpreter<'_, '_> {
     /// Whether a side of `link` is the root of something that varies, and so has no sign to be judged by.
     pub fn has_root(&self, link: Link) -> bool {
         let is_root = |id| matches!(self.syntax.form(id), Form::Call(Function::Sqrt, _)) && !self.is_constant(id);
-        let mut pending = vec![link.left, link.right];
+        let mut pending = link.sides().to_vec();
         for _ in 0..200 {
             let Some(id) = pending.pop() else { break };
             match self.syntax.form(id) {
@@ -333,7 +333,7 @@ impl Interpreter<'_, '_> {
             && open.iter().all(is_constant)
             && (self.around().paragraph.has(Cue::Conserved)
                 || is_released
-                || [link.left, link.right].iter().any(|&side| self.syntax.role(side) == Some((Role::Free, 0))))
+                || link.sides().iter().any(|&side| self.syntax.role(side) == Some((Role::Free, 0))))
             && !self.is_inline()
             && self.syntax.named_energy(link).is_none_or(|energy| energy == Energy::Total)
             && !self.mentions(link, &model.accelerations());

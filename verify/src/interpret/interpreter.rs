@@ -208,7 +208,7 @@ impl<'a, 'm> Interpreter<'a, 'm> {
     }
 
     pub fn symbols(&self, link: Link) -> Vec<Symbol> {
-        self.syntax.graph().symbols_in(&[link.left, link.right].map(|side| self.syntax.value(side).entries()).concat())
+        self.syntax.graph().symbols_in(&link.sides().map(|side| self.syntax.value(side).entries()).concat())
     }
 
     /// Left less right, if they are scalars, with the fixed names put in.
@@ -220,7 +220,7 @@ impl<'a, 'm> Interpreter<'a, 'm> {
 
     /// The symbols of the names in `link` that the model lacks and that no statement has fixed.
     pub fn open(&self, link: Link) -> Vec<Symbol> {
-        let nodes = self.syntax.reach([link.left, link.right], true);
+        let nodes = self.syntax.reach(link.sides(), true);
         let free = nodes.into_iter().filter(|&id| matches!(self.syntax.form(id), Form::Known { role: Role::Free, .. }));
         let (graph, model) = (self.syntax.graph(), self.syntax.model);
         // A constant that a derivative has removed plays no part.

@@ -5,7 +5,7 @@ use qddot_algebra::{Expr, Function, Node, Tape};
 use super::cues::Cue;
 use super::interpreter::Interpreter;
 use crate::judge::{Meaning, Premise};
-use crate::read::{Relation, Setting};
+use crate::read::Setting;
 use crate::syntax::{Form, Link, Role, Statement};
 
 /// The most frictions whose every direction is tried.
@@ -15,7 +15,7 @@ impl Interpreter<'_, '_> {
     /// Whether `link` speaks of the state across a jump, or of an impulse.
     pub fn has_jump(&self, link: Link) -> bool {
         let is_across = |id| matches!(self.syntax.form(id), Form::Jumped(..) | Form::Known { role: Role::Impulse, .. });
-        self.syntax.jump.is_some() && self.syntax.reach([link.left, link.right], true).into_iter().any(is_across)
+        self.syntax.jump.is_some() && self.syntax.reach(link.sides(), true).into_iter().any(is_across)
     }
 
     /// Whether `link` depends on a part of the jump that the balance of momentum does not give.
@@ -24,8 +24,7 @@ impl Interpreter<'_, '_> {
     }
 
     pub fn speaks_of_jump(&self, statement: &Statement) -> bool {
-        let defined = statement.defines.map(|name| Link { left: name, relation: Relation::Equal, right: name });
-        statement.links.iter().copied().chain(defined).any(|link| self.has_jump(link))
+        statement.links_and_name().any(|link| self.has_jump(link))
     }
 
     /// `link` as a statement about the states at which the jump happens.
@@ -59,7 +58,7 @@ impl Interpreter<'_, '_> {
             && self.around().section.has(Cue::Sliding)
             && self
                 .syntax
-                .reach([link.left, link.right], true)
+                .reach(link.sides(), true)
                 .into_iter()
                 .all(|id| !matches!(self.syntax.form(id), Form::Call(Function::Sign, _)));
         let signs = if is_open { signs_in(&self.judge.oracle.equations) } else { Vec::new() };

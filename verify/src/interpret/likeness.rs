@@ -19,6 +19,8 @@ const MOST_READINGS: usize = 4;
 const ENERGIES: [&str; 12] = ["E", "Ec", "Ek", "Ep", "H", "K", "KE", "P", "PE", "T", "U", "V"];
 /// The subscripts of an energy that is no share of the mechanism's.
 const OTHER_ENERGIES: [&str; 9] = ["ef", "max", "min", "0", "ref", "des", "lin", "app", "cent"];
+/// By the order of the derivative.
+const OF_A_POINT: [&str; 3] = ["position of a point", "velocity of a point", "acceleration of a point"];
 /// The ways in which a writer's axes may be the world's.
 const AXES: [[usize; 3]; 4] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [2, 0, 1]];
 
@@ -203,7 +205,7 @@ impl Interpreter<'_, '_> {
         }
         let is_sure = !paired.is_empty() && order == 0 && !all.iter().any(|along| fits(value, along[0]));
         Some(Likeness {
-            what: ["position of a point", "velocity of a point", "acceleration of a point"][order],
+            what: OF_A_POINT[order],
             truths: if is_turned { [paired, all].concat() } else { paired },
             has_free_zero: order == 0,
             evidence: if is_sure { Evidence::None } else { Evidence::OfPoint },
@@ -231,7 +233,7 @@ impl Interpreter<'_, '_> {
                 truths.extend(choices);
             }
         }
-        let what = ["position of a point", "velocity of a point", "acceleration of a point"][order];
+        let what = OF_A_POINT[order];
         Some(Likeness { what, truths, has_free_zero: order == 0, evidence: Evidence::OfPoint })
     }
 

@@ -88,7 +88,7 @@ impl Interpreter<'_, '_> {
             syntax.value(side).entries().iter().try_fold(0, |most, &entry| Some(self.judge.degree(entry)?.max(most)))
         };
         let has = |test: &dyn Fn(&Form) -> bool| {
-            syntax.reach([link.left, link.right], false).into_iter().any(|id| test(syntax.form(id)))
+            syntax.reach(link.sides(), false).into_iter().any(|id| test(syntax.form(id)))
         };
         let is_matrix = syntax.scalar(link.left).is_none() && self.entry().context.setting != Setting::Line;
         // A Jacobian that equals a constant matrix is taken at the operating point.
@@ -186,7 +186,7 @@ impl Interpreter<'_, '_> {
     /// Where the deviations that `link` is written in, such as φ = θ − π, vanish.
     pub fn shifts(&self, link: Link) -> Substitution {
         let (syntax, positions) = (&*self.syntax, self.syntax.model.positions());
-        let nodes = syntax.reach([link.left, link.right], true).into_iter();
+        let nodes = syntax.reach(link.sides(), true).into_iter();
         let offsets = nodes.filter(|&id| matches!(syntax.form(id), Form::Definition { .. } | Form::Sum(_)));
         let zero = |id| {
             let value = syntax.scalar(id).filter(|&value| self.judge.variables_in(value).len() == 1)?;
@@ -391,7 +391,7 @@ impl Interpreter<'_, '_> {
         let symbols = graph.symbols_in(&[difference]);
         // A wrong sign in a formula for ∂V/∂q leaves an error that vanishes just at the equilibria.
         let is_formula = !self.energies(link).is_empty()
-            && ![link.left, link.right].iter().any(|&side| self.syntax.scalar(side) == Some(Expr::ZERO))
+            && !link.sides().iter().any(|&side| self.syntax.scalar(side) == Some(Expr::ZERO))
             || self.is_name(link.left) && self.syntax.role(link.left).is_none() && !self.is_constant(link.right);
         let has_multiplier = graph.mentions(difference, &model.multipliers());
         let is_closed = self.open(link).is_empty() && (has_multiplier || graph.mentions(difference, &self.state()));

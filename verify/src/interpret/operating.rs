@@ -139,9 +139,9 @@ impl Interpreter<'_, '_> {
             let constant = self.judge.through_order(self.judge.shifted(difference, origin, 1), 0);
             constant.is_some_and(|constant| self.vanishes(constant))
         };
-        let [left, right] = [link.left, link.right].map(|side| syntax.value(side));
+        let [left, right] = link.sides().map(|side| syntax.value(side));
         let differences = left.zip(right, Expr::ZERO, |left, right| graph.expr(left - right));
-        syntax.reach([link.left, link.right], true).into_iter().any(is_deviation)
+        syntax.reach(link.sides(), true).into_iter().any(is_deviation)
             && self.mentions(link, &syntax.model.accelerations())
             && differences.is_ok_and(|differences| differences.entries().iter().copied().all(is_homogeneous))
     }

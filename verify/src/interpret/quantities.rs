@@ -11,7 +11,7 @@ use super::cues::Cue;
 use super::given::DATA;
 use super::interpreter::Interpreter;
 use crate::Basis;
-use crate::judge::{Finding, Holding, Judged, Standing};
+use crate::judge::{Holding, Judged, Standing};
 use crate::read::Setting;
 use crate::syntax::{Energy, Form, Id, Link, Role};
 
@@ -116,7 +116,7 @@ impl Interpreter<'_, '_> {
     pub fn settle_definitions(&self, work: &mut [Judged]) {
         let used_by = |is_user: &dyn Fn(&Judged) -> bool| -> FxHashSet<_> {
             let links = work.iter().filter(|judged| is_user(judged)).flat_map(|judged| &judged.statement.links);
-            self.syntax.reach(links.flat_map(|link| [link.left, link.right]), true).into_iter().collect()
+            self.syntax.reach(links.flat_map(|link| link.sides()), true).into_iter().collect()
         };
         // `M = M^T` checks nothing against the model.
         let checks =
@@ -137,7 +137,7 @@ impl Interpreter<'_, '_> {
                 Standing::Suspect(link) if !blamed.contains(&name) => {
                     // A matrix that is only made of wrong entries has no slip of its own.
                     let is_inherited =
-                        !wrong.is_empty() && matches!(self.judge.judge(self.syntax, link, &wrong), Finding::Holds(_));
+                        !wrong.is_empty() && self.judge.holds(self.syntax, link, &wrong);
                     judged.standing = if is_inherited { Standing::Definition } else { Standing::Wrong(link) };
                     wrong.extend(self.syntax.scalar(name).filter(|_| !is_inherited).map(|_| (name, link.left)));
                 }

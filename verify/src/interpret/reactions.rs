@@ -22,7 +22,7 @@ impl Interpreter<'_, '_> {
         let is_it = |&name: &Id| self.syntax.scalar(name) == Some(graph.symbol(symbol));
         let users: Vec<_> = self.entries.iter().filter(|entry| entry.free.iter().any(is_it)).take(MOST_USES).collect();
         let statements = users.iter().filter_map(|entry| entry.statement.as_ref());
-        let sides = statements.flat_map(|statement| &statement.links).flat_map(|link| [link.left, link.right]);
+        let sides = statements.flat_map(|statement| &statement.links).flat_map(|link| link.sides());
         let mut values = sides.flat_map(|side| self.syntax.value(side).entries());
         let others = [model.rates(), model.accelerations(), vec![symbol]].concat();
         FORCES.contains(&&*Spelling::of(&graph.name(symbol)).stem)
@@ -62,7 +62,7 @@ impl Interpreter<'_, '_> {
         // What multiplies a force is geometry. What multiplies an acceleration is a mass, misspelt.
         let is_geometric = |slope| !graph.mentions(slope, &moving) && !graph.mentions(slope, open);
         if !is_dynamic
-            || [link.left, link.right].iter().any(|&side| matches!(self.syntax.role(side), Some((Role::Energy(_), 0))))
+            || link.sides().iter().any(|&side| matches!(self.syntax.role(side), Some((Role::Energy(_), 0))))
             || !open.iter().all(|&symbol| self.is_reaction(symbol))
             || !graph.jacobian(&residuals, open).into_iter().flatten().all(is_geometric)
         {

@@ -6,7 +6,7 @@ use qddot_algebra::{Expr, Spelling};
 
 use super::cues::Cue;
 use super::interpreter::Interpreter;
-use crate::judge::{Finding, Meaning, Standing};
+use crate::judge::{Meaning, Standing};
 use crate::parse::Entry;
 use crate::read::{Cause, Fault, Relation, Setting};
 use crate::syntax::{Form, Id, Link, Role};
@@ -96,7 +96,7 @@ impl Interpreter<'_, '_> {
     /// Whether `link` differentiates a name with no meaning, or by one, which would come out as zero.
     pub fn differentiates_unknown(&self, link: Link) -> bool {
         let is_unknown = |id| self.syntax.role(id).is_some_and(|(role, _)| role == Role::Free);
-        self.syntax.reach([link.left, link.right], false).into_iter().any(|id| match *self.syntax.form(id) {
+        self.syntax.reach(link.sides(), false).into_iter().any(|id| match *self.syntax.form(id) {
             Form::Partial(of, by) => is_unknown(of) || is_unknown(by) && self.syntax.differentiates_built_in(id),
             Form::Rate(of) => is_unknown(of) && self.is_constant(of),
             _ => false,
@@ -138,7 +138,7 @@ impl Interpreter<'_, '_> {
             (Some((role, _)), _) => !matches!(role, Role::Coordinate | Role::Parameter),
             (None, form) => matches!(form, Form::Rate(_) | Form::Use { marks: 1.., .. }),
         };
-        let nodes = syntax.reach([link.left, link.right], true);
+        let nodes = syntax.reach(link.sides(), true);
         let has = |test: fn(&Form) -> bool| nodes.iter().any(|&id| test(syntax.form(id)));
         let is_written =
             |id| matches!(syntax.form(id), Form::Known { role: Role::Coordinate | Role::Speed(_) | Role::Output, .. });
@@ -199,7 +199,7 @@ impl Interpreter<'_, '_> {
         let approximate = Link { relation: Relation::Approximate, ..link };
         self.entry().context.setting == Setting::Code
             && self.syntax.reach([link.right], true).into_iter().any(is_state_matrix)
-            && matches!(self.judge.judge(self.syntax, approximate, &[]), Finding::Holds(_))
+            && self.judge.holds(self.syntax, approximate, &[])
     }
 
     /// Whether `link` goes on from the definition of a moving quantity, in names that were known by then.
@@ -211,7 +211,7 @@ impl Interpreter<'_, '_> {
             && syntax.dependence(link.left).on_rates
             && !self.is_constant(link.right)
             && (syntax.dependence(link.right).on_rates || !self.around().paragraph.has(Cue::Released))
-            && !syntax.reach([link.left, link.right], true).into_iter().any(is_later)
+            && !syntax.reach(link.sides(), true).into_iter().any(is_later)
     }
 
     /// Whether `link` rewrites a long formula in the same variables, as a step of algebra does.
@@ -223,7 +223,7 @@ impl Interpreter<'_, '_> {
         fewer.len() > 1
             && fewer.iter().all(|variable| more.contains(variable))
             && self.mentions(link, &self.syntax.model.rates())
-            && self.syntax.reach([link.left, link.right], false).iter().filter(is_used).count() >= LONG
+            && self.syntax.reach(link.sides(), false).iter().filter(is_used).count() >= LONG
     }
 
     /// The standing of the statement at hand, which `fault` keeps from being judged.

@@ -15,7 +15,7 @@ use super::rest::Rest;
 use super::rounding;
 use super::series::{self, MOST_ORDER, Series};
 use crate::read::Relation;
-use crate::syntax::{Changes, Energy, Form, Id, Link, Role, Syntax, Value};
+use crate::syntax::{Changes, Energy, Form, Id, Link, Syntax, Value};
 use crate::{Basis, Proof};
 
 /// How many points must give a difference a value before it counts as zero.
@@ -31,22 +31,6 @@ pub(crate) struct Judge<'m> {
     rest: OnceCell<Option<Rest<'m>>>,
     /// By the right side of the relation that has it.
     premises: RefCell<FxHashMap<Id, Rc<Premise>>>,
-}
-
-impl Syntax<'_> {
-    /// The values of the two sides, once `changes` are made.
-    pub fn sides(&self, link: Link, changes: &Changes) -> Option<Sides> {
-        let nodes = if changes.is_empty() { Vec::new() } else { self.reach([link.left, link.right], true) };
-        self.revalue(link, &nodes, changes.iter().map(|&(old, new)| (old, self.value(new).clone())).collect())
-    }
-
-    /// The energy that one side of `link` names, if its zero is a matter of choice.
-    pub fn named_energy(&self, link: Link) -> Option<Energy> {
-        [link.left, link.right].into_iter().find_map(|side| match self.role(side)? {
-            (Role::Energy(energy), 0) if self.is_relative_energy(side) => Some(energy),
-            _ => None,
-        })
-    }
 }
 
 impl<'m> Judge<'m> {
@@ -78,7 +62,7 @@ impl<'m> Judge<'m> {
 
     /// Left less right, with the values of the names that earlier statements fixed.
     pub fn residuals(&self, syntax: &Syntax, link: Link) -> Vec<Expr> {
-        let residuals = differences(syntax.graph(), &[link.left, link.right].map(|side| syntax.value(side).clone()));
+        let residuals = differences(syntax.graph(), &link.sides().map(|side| syntax.value(side).clone()));
         self.premise(link).map_or(residuals.clone(), |premise| syntax.graph().substitute(&residuals, &premise.names))
     }
 
@@ -98,10 +82,10 @@ impl<'m> Judge<'m> {
         }
         let is_number = |id| matches!(syntax.form(id), Form::Number { .. });
         let sums = syntax
-            .reach([link.left, link.right], false)
+            .reach(link.sides(), false)
             .into_iter()
             .filter(|&id| matches!(syntax.form(id), Form::Sum(_)));
-        let sides = [link.left, link.right].into_iter().filter(|_| !is_number(link.right));
+        let sides = link.sides().into_iter().filter(|_| !is_number(link.right));
         let mut terms = sums.flat_map(|sum| syntax.form(sum).operands()).chain(sides).filter(|&term| !is_number(term));
         // A term that stays constant is as idle, in an energy whose zero is free.
         let has_free_zero = basis == Basis::Motion && syntax.named_energy(link).is_some();
@@ -119,7 +103,7 @@ impl<'m> Judge<'m> {
             Finding::Fails
                 if self.allows_rounding(link)
                     || syntax
-                        .reach([link.left, link.right], true)
+                        .reach(link.sides(), true)
                         .into_iter()
                         .any(|id| syntax.is_printed_float(id)) =>
             {
@@ -127,6 +111,10 @@ impl<'m> Judge<'m> {
             }
             finding => finding,
         }
+    }
+
+    pub fn holds(&self, syntax: &Syntax, link: Link, changes: &Changes) -> bool {
+        matches!(self.judge(syntax, link, changes), Finding::Holds(_))
     }
 
     /// Whether numbers stand for parameters in `link`, so that its decimals may be rounded.
@@ -396,7 +384,7 @@ impl<'m> Judge<'m> {
     pub fn to_the_digits(&self, syntax: &Syntax, link: Link, changes: &Changes, count: usize) -> Option<Holding> {
         let graph = self.oracle.graph();
         let (old, new): (Vec<Id>, Vec<Id>) = changes.iter().copied().unzip();
-        let nodes = syntax.reach([link.left, link.right].into_iter().chain(new), true);
+        let nodes = syntax.reach(link.sides().into_iter().chain(new), true);
         let exponents: FxHashSet<_> = nodes
             .iter()
             .filter_map(|&id| if let Form::Power(_, exponent) = syntax.form(id) { Some(*exponent) } else { None })

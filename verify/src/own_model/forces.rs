@@ -29,7 +29,7 @@ pub(super) fn stated(syntax: &Syntax, entries: &[Entry]) -> Vec<Force> {
         .iter()
         .flat_map(|entry| entry.statement.iter().flat_map(|it| &it.links).map(|&link| (link, entry.span)));
     let has_unknowns = |link: &Link| {
-        link.relation == Relation::Equal && [link.left, link.right].iter().any(|&side| syntax.has_free_name(side))
+        link.relation == Relation::Equal && link.sides().iter().any(|&side| syntax.has_free_name(side))
     };
     let mut forces = Vec::<Force>::new();
     for (link, span) in links.filter(|(link, _)| has_unknowns(link)).take(MOST_TRIED) {
@@ -58,7 +58,7 @@ impl Finder<'_, '_> {
     fn force(&self, link: Link) -> Option<(usize, Expr, Vec<Symbol>)> {
         let (syntax, model, graph) = (self.syntax, self.syntax.model, self.syntax.graph());
         let difference = graph.sub(syntax.scalar(link.left)?, syntax.scalar(link.right)?);
-        let nodes = syntax.reach([link.left, link.right], true).into_iter();
+        let nodes = syntax.reach(link.sides(), true).into_iter();
         let free = nodes.filter(|&id| matches!(syntax.form(id), Form::Known { role: Role::Free, .. }));
         let names = graph.symbols_in(&free.filter_map(|id| syntax.scalar(id)).collect::<Vec<_>>());
         let unforced = graph.at_zero(&[difference], &names)[0];

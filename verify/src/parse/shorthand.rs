@@ -201,11 +201,8 @@ impl Binder<'_, '_> {
     /// The coordinates that stand in `angles`.
     fn turning(&self, angles: &[Expr]) -> Vec<Id> {
         let (syntax, symbols) = (&*self.syntax, self.syntax.graph().symbols_in(angles));
-        let turns = |&name: &Id| {
-            syntax.role(name) == Some((Role::Coordinate, 0))
-                && syntax.scalar(name).is_some_and(|value| syntax.graph().mentions(value, &symbols))
-        };
-        self.scope.own.iter().copied().filter(turns).collect()
+        let turns = |&name: &Id| syntax.scalar(name).is_some_and(|value| syntax.graph().mentions(value, &symbols));
+        self.coordinates().filter(turns).collect()
     }
 
     /// The one among `names` whose subscript or whole name is `index`.

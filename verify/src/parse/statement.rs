@@ -241,7 +241,7 @@ impl<'a, 'm> Binder<'a, 'm> {
 
     fn free_names(&mut self, statement: &Statement) -> Vec<Id> {
         let mut free = self.unknowns.free.clone();
-        let roots = statement.links.iter().flat_map(|link| [link.left, link.right]).chain(statement.defines);
+        let roots = statement.links.iter().flat_map(|link| link.sides()).chain(statement.defines);
         roots.for_each(|root| free.extend(self.free_in(root)));
         free.sort_unstable();
         free.dedup();

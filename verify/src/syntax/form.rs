@@ -161,6 +161,12 @@ pub(crate) struct Link {
     pub right: Id,
 }
 
+impl Link {
+    pub fn sides(self) -> [Id; 2] {
+        [self.left, self.right]
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Statement {
     /// The name that it defines, if any.
@@ -168,4 +174,12 @@ pub(crate) struct Statement {
     pub links: Vec<Link>,
     /// If it has a `±`, each link with the lower signs.
     pub either: Vec<Link>,
+}
+
+impl Statement {
+    /// Its links, and one with the name that it defines on both sides.
+    pub fn links_and_name(&self) -> impl Iterator<Item = Link> {
+        let defined = self.defines.map(|name| Link { left: name, relation: Relation::Equal, right: name });
+        self.links.iter().copied().chain(defined)
+    }
 }

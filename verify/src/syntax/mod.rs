@@ -5,6 +5,7 @@
 
 mod dependence;
 mod form;
+mod link;
 mod momentum;
 mod print;
 mod rebuild;
@@ -310,7 +311,7 @@ impl<'m> Syntax<'m> {
                 changed.insert(id, value.ok()?);
             }
         }
-        Some([link.left, link.right].map(|side| changed.get(&side).unwrap_or(self.value(side)).clone()))
+        Some(link.sides().map(|side| changed.get(&side).unwrap_or(self.value(side)).clone()))
     }
 
     fn lower(&self, form: &Form, value: &dyn Fn(Id) -> Value<Expr>) -> Result<Value<Expr>, String> {

@@ -53,7 +53,7 @@ impl Tracer<'_> {
         match entries[..] {
             [only] => only,
             _ if entries.is_empty() || columns.max(entries.len() / columns.max(1)) > LONGEST => {
-                self.opaque(Rc::new(Fault::new(span, "this array is empty or too long to follow")), false)
+                self.unfollowed(span, "this array is empty or too long to follow")
             }
             _ => self.node(Form::Matrix { columns, entries }, span),
         }
@@ -100,7 +100,7 @@ impl Tracer<'_> {
                 let entries = entries.collect();
                 self.matrix(columns, entries, span)
             }
-            _ => self.opaque(Rc::new(Fault::new(span, "this is no number")), false),
+            _ => self.unfollowed(span, "this is no number"),
         }
     }
 
@@ -160,7 +160,7 @@ impl Tracer<'_> {
     /// `id` as a vector of `length` entries, if it is an unknown that may be one, or a multiple of such an unknown.
     pub(super) fn as_vector(&mut self, id: Id, length: usize) -> Id {
         let span = self.trace.syntax.span(id);
-        let is_vector = |tracer: &Self, id| tracer.trace.syntax.scalar(id).is_none();
+        let is_vector = |tracer: &Self, id| !tracer.is_scalar(id);
         let form = match self.trace.syntax.form(id).clone() {
             _ if is_vector(self, id) || length < 2 => return id,
             _ if let Some(unknown) = self.unknown_at(id) => {
@@ -246,7 +246,7 @@ impl Tracer<'_> {
 
     fn pick(&mut self, index: &Expression) -> Option<Pick> {
         let is_matlab = self.trace.language == Language::Matlab;
-        let is_end = |bound: &Expression| is_matlab && bound.name().is_some_and(|name| &**name == "end");
+        let is_end = |bound: &Expression| is_matlab && bound.is_named("end");
         let mut whole = |bound: &Expression| {
             let id = self.formula(bound);
             self.integer(id).filter(|index| index.abs() < 1 << 20)

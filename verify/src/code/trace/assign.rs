@@ -151,7 +151,7 @@ impl Tracer<'_> {
         let old = self.find(&key)?;
         let mut cells = self.cells_of(&old, call.span);
         let (label, value) = (format!("{key}_{}", cells.shape.0 + 1), self.formula(entry));
-        if self.trace.syntax.scalar(value).is_some() && cells.shape.0 < LONGEST && cells.shape.1 <= 1 {
+        if self.is_scalar(value) && cells.shape.0 < LONGEST && cells.shape.1 <= 1 {
             let value = self.stored(&label, Value::Node(value), call.span);
             self.set_as_part(&value, &label);
             cells.entries.insert((cells.shape.0, 0), self.node_of(&value, call.span));
@@ -163,7 +163,7 @@ impl Tracer<'_> {
 
     /// Whether `entries` are scalars, or rows of scalars of one length.
     fn is_table(&self, entries: &[Value]) -> bool {
-        let is_scalar = |value: &Value| matches!(value, Value::Node(id) if self.trace.syntax.scalar(*id).is_some());
+        let is_scalar = |value: &Value| matches!(value, Value::Node(id) if self.is_scalar(*id));
         let width = |value: &Value| match value {
             Value::List(row) => row.iter().all(is_scalar).then_some(row.len()),
             _ => is_scalar(value).then_some(0),
@@ -271,7 +271,7 @@ impl Tracer<'_> {
             return Cells::clone(cells);
         }
         let id = self.node_of(value, span);
-        if self.trace.syntax.scalar(id).is_some() {
+        if self.is_scalar(id) {
             return Cells { rest: self.unknown_at(id).map(|_| id), ..Cells::default() };
         }
         let (shape, entries) = (self.shape(id), self.entries(id));

@@ -62,7 +62,7 @@ impl Tracer<'_> {
             return value;
         }
         let is_numeral = |argument: &Expression| matches!(argument.kind, Kind::Number(_) | Kind::Range(_));
-        let is_time = matches!(arguments, [only] if only.name().is_some_and(|name| &**name == "t"));
+        let is_time = matches!(arguments, [only] if only.is_named("t"));
         let may_index = matches!(self.trace.language, Language::Matlab | Language::C) && !arguments.is_empty();
         if may_index && (held.is_some() || arguments.iter().all(is_numeral)) {
             return self.indexed(callee, arguments, span);
@@ -114,7 +114,7 @@ impl Tracer<'_> {
     /// The parameters of `function`, without the object of a method.
     fn parameters<'f>(&self, function: &'f Function) -> &'f [(Expression, Option<Expression>)] {
         let is_method = function.parameters.first().is_some_and(|(first, _)| {
-            self.is_self(first) || function.owner.is_some() && first.name().is_some_and(|name| &**name == "obj")
+            self.is_self(first) || function.owner.is_some() && first.is_named("obj")
         });
         &function.parameters[usize::from(is_method)..]
     }
@@ -203,7 +203,7 @@ impl Tracer<'_> {
             value.into_iter().for_each(|value| self.replace(argument, value));
         }
         match &returned[..] {
-            [] => Value::Node(self.opaque(Rc::new(Fault::new(span, "this function returns nothing")), false)),
+            [] => Value::Node(self.unfollowed(span, "this function returns nothing")),
             [.., last] if !matches!(last, Value::Node(_)) => last.clone(),
             all => {
                 let value = self.merged(all, span);
@@ -222,7 +222,7 @@ impl Tracer<'_> {
             for (parameter, default) in parameters {
                 let name = parameter.name().map_or("", |name| name);
                 let var = match default.as_ref().map(|default| tracer.value(default)) {
-                    Some(Value::Node(number)) if tracer.trace.syntax.scalar(number).is_some() => {
+                    Some(Value::Node(number)) if tracer.is_scalar(number) => {
                         tracer.defined(name, number, parameter.span)
                     }
                     Some(Value::Text(text)) if &*text != "none" => {

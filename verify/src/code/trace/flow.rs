@@ -7,7 +7,7 @@ use super::scope::{SHARED, TOP};
 use super::{Cells, Closure, Event, Tracer, Value};
 use crate::code::tree::{Block, Expression, Kind, Name, Statement, walk};
 use crate::format::Language;
-use crate::read::{Fault, Span};
+use crate::read::Span;
 
 impl Tracer<'_> {
     /// Follows `block`, and says whether it always returns.
@@ -133,7 +133,7 @@ impl Tracer<'_> {
             ([only], _) | (_, [only]) => Value::Node(*only),
             ([first, ..], []) if self.unknown_at(*first).is_some() => Value::Node(*first),
             _ => {
-                let id = self.opaque(Rc::new(Fault::new(span, "this value depends on a condition")), false);
+                let id = self.unfollowed(span, "this value depends on a condition");
                 self.trace.variable(id).into_iter().for_each(|var| self.edit(var).choices = formulas.clone());
                 Value::Node(id)
             }
@@ -180,7 +180,7 @@ impl Tracer<'_> {
                 }
                 return;
             }
-            let any = self.opaque(Rc::new(Fault::new(variable.span, "this changes as the loop goes round")), false);
+            let any = self.unfollowed(variable.span, "this changes as the loop goes round");
             self.assign(variable, Value::Node(any), variable.span);
         }
         self.time += 1;

@@ -8,7 +8,7 @@ use super::array::LONGEST;
 use super::{Closure, Key, MOST_HELD, Tracer, Value};
 use crate::code::tree::{Expression, Kind, Name, Operator, Statement};
 use crate::format::Language;
-use crate::read::{Fault, Span};
+use crate::read::Span;
 use crate::syntax::{Form, Id, Role};
 
 /// How deeply expressions and calls may be nested in all.
@@ -90,7 +90,7 @@ impl Tracer<'_> {
         let mut values = Vec::new();
         for expression in expressions.iter().take(MOST_HELD + 1) {
             match &expression.kind {
-                Kind::Call(star, inner) if star.name().is_some_and(|name| &**name == "*") => {
+                Kind::Call(star, inner) if star.is_named("*") => {
                     let spread = self.value(&inner[0]);
                     let length = self.length(&spread).unwrap_or(self.state_size());
                     values.extend(self.unpacked(&spread, length, expression.span));
@@ -185,7 +185,7 @@ impl Tracer<'_> {
         let unknown = holder.and_then(|holder| self.unknown_at(holder));
         let axis = ["x", "y", "z", "w"].iter().position(|axis| **axis == **field);
         Value::Node(match (holder, unknown, &**field) {
-            (Some(holder), _, "T" | "I") if self.trace.syntax.scalar(holder).is_none() => {
+            (Some(holder), _, "T" | "I") if !self.is_scalar(holder) => {
                 self.node(if &**field == "T" { Form::Transpose(holder) } else { Form::Inverse(holder) }, span)
             }
             (Some(holder), _, "T" | "real" | "A1")
@@ -238,10 +238,10 @@ impl Tracer<'_> {
             }
             Kind::Transpose(inner) => {
                 let inner = self.formula(inner);
-                if self.trace.syntax.scalar(inner).is_some() { inner } else { self.node(Form::Transpose(inner), span) }
+                if self.is_scalar(inner) { inner } else { self.node(Form::Transpose(inner), span) }
             }
             Kind::Other(fault) => self.opaque(fault.clone(), true),
-            _ => self.opaque(Rc::new(Fault::new(span, "a test or a range is no formula")), false),
+            _ => self.unfollowed(span, "a test or a range is no formula"),
         }
     }
 
@@ -266,7 +266,7 @@ impl Tracer<'_> {
     }
 
     pub(super) fn sum(&mut self, mut terms: Vec<Id>, span: Span) -> Id {
-        if let Some(&array) = terms.iter().find(|&&term| self.trace.syntax.scalar(term).is_none()) {
+        if let Some(&array) = terms.iter().find(|&&term| !self.is_scalar(term)) {
             terms = terms.into_iter().map(|term| self.shaped_as(term, array)).collect();
         }
         self.node(Form::Sum(terms), span)
@@ -277,7 +277,7 @@ impl Tracer<'_> {
         for (index, (operator, next)) in rest.iter().enumerate() {
             let (right, before) = (self.formula(next), first.span.to(end));
             let whole = if index + 1 == rest.len() { span } else { first.span.to(next.span) };
-            let all_scalar = [factors[0], right].iter().all(|&id| self.trace.syntax.scalar(id).is_some());
+            let all_scalar = [factors[0], right].iter().all(|&id| self.is_scalar(id));
             end = next.span;
             if all_scalar && matches!(operator, Operator::Times | Operator::EntryTimes) {
                 factors.push(right);
@@ -302,17 +302,17 @@ impl Tracer<'_> {
             Operator::Times | Operator::EntryTimes => {
                 self.entrywise(&[left, right], span, |pair| Form::Product(pair.into()))
             }
-            Operator::Divide if !are_arrays && self.trace.syntax.scalar(right).is_none() => {
+            Operator::Divide if !are_arrays && !self.is_scalar(right) => {
                 let inverse = self.node(Form::Inverse(right), self.trace.syntax.span(right));
                 self.matrix_product(left, inverse, true, span)
             }
-            Operator::Divide | Operator::EntryDivide if self.trace.syntax.scalar(right).is_some() => {
+            Operator::Divide | Operator::EntryDivide if self.is_scalar(right) => {
                 self.node(Form::Quotient(left, right), span)
             }
             Operator::Divide | Operator::EntryDivide => {
                 self.entrywise(&[left, right], span, |pair| Form::Quotient(pair[0], pair[1]))
             }
-            Operator::Solve if self.trace.syntax.scalar(left).is_some() => self.node(Form::Quotient(right, left), span),
+            Operator::Solve if self.is_scalar(left) => self.node(Form::Quotient(right, left), span),
             Operator::Solve => {
                 let inverse = self.node(Form::Inverse(left), self.trace.syntax.span(left));
                 self.matrix_product(inverse, right, true, span)

@@ -170,7 +170,7 @@ impl Tracer<'_> {
             (Builtin::Reciprocal(function), &[a]) => Form::Quotient(self.whole(1), self.apply(function, a, span)),
             (Builtin::OfDegrees(function), &[a]) => Form::Call(function, self.computed(Builtin::Radians, &[a], span)?),
             (Builtin::Binary(function), &[a, b]) => Form::Call2(function, a, b),
-            (Builtin::Operator(Operator::Solve), &[a, _]) if self.trace.syntax.scalar(a).is_some() => return None,
+            (Builtin::Operator(Operator::Solve), &[a, _]) if self.is_scalar(a) => return None,
             (Builtin::Operator(operator), &[a, b]) => return Some(self.operate(operator, a, b, span)),
             (Builtin::Radians | Builtin::Degrees, &[a]) => {
                 let ratio = [self.constant("pi", Span::default())?, self.whole(180)];
@@ -198,9 +198,9 @@ impl Tracer<'_> {
                 return self.computed(Builtin::Norm, &[difference], span);
             }
             (Builtin::MulAdd, &[a, b, c]) => Form::Sum(vec![self.node(Form::Product(vec![a, b]), span), c]),
-            (Builtin::Inverse, &[a]) if self.trace.syntax.scalar(a).is_some() => Form::Quotient(self.whole(1), a),
+            (Builtin::Inverse, &[a]) if self.is_scalar(a) => Form::Quotient(self.whole(1), a),
             (Builtin::Inverse, &[a]) => Form::Inverse(a),
-            (Builtin::Transpose, &[a]) if self.trace.syntax.scalar(a).is_some() => return Some(a),
+            (Builtin::Transpose, &[a]) if self.is_scalar(a) => return Some(a),
             (Builtin::Transpose, &[a]) => Form::Transpose(a),
             (Builtin::Determinant, &[a]) => Form::Determinant(a),
             (Builtin::Cross, &[a, b]) => Form::Cross(a, b),

@@ -212,8 +212,18 @@ impl Tracer<'_> {
         self.trace[var].node
     }
 
+    /// An unknown for a value that hides no formula.
+    fn unfollowed(&mut self, span: Span, reason: &str) -> Id {
+        self.opaque(Rc::new(Fault::new(span, reason)), false)
+    }
+
+    /// An unknown for a formula that cannot be read.
     fn failed(&mut self, span: Span, reason: impl Into<String>) -> Id {
         self.opaque(Rc::new(Fault::new(span, reason)), true)
+    }
+
+    fn is_scalar(&self, id: Id) -> bool {
+        self.trace.syntax.scalar(id).is_some()
     }
 
     fn node(&mut self, form: Form, span: Span) -> Id {
@@ -245,7 +255,7 @@ impl Tracer<'_> {
         while let Some((next, depth)) = pending.pop() {
             match next {
                 _ if depth > MOST_NESTED || count + pending.len() > MOST_HELD => {
-                    return Value::Node(self.opaque(Rc::new(Fault::new(span, "this holds too much to follow")), false));
+                    return Value::Node(self.unfollowed(span, "this holds too much to follow"));
                 }
                 Value::List(parts) => pending.extend(parts.iter().map(|part| (part, depth + 1))),
                 Value::Record(fields, _) => pending.extend(fields.values().map(|part| (part, depth + 1))),

@@ -121,7 +121,7 @@ impl Tracer<'_> {
         match formula.filter(|&formula| {
             !self.trace.is_numeral(formula) && !self.is_halved(formula) && !self.timed.contains(&formula)
         }) {
-            Some(formula) if self.trace.syntax.scalar(formula).is_none() => {
+            Some(formula) if !self.is_scalar(formula) => {
                 for (index, formula) in (0..).zip(self.entries(formula)) {
                     let of = self.trace.child(state, Key::Index(index));
                     self.unit.steps.extend(of.map(|of| Rate { of, formula, span }));
