@@ -52,13 +52,12 @@ impl Interpreter<'_, '_> {
     /// `link` with the constants of the motion held fixed in its partial derivatives.
     pub fn with_constants_held(&mut self, link: Link) -> Option<Link> {
         let (syntax, graph) = (&*self.syntax, self.syntax.graph());
-        let differentiated =
-            syntax.reach(link.sides(), true).into_iter().filter_map(|id| match *syntax.form(id) {
-                Form::Partial(of, _) => {
-                    syntax.form(of).operands().next().map(|name| if self.is_name(of) { name } else { of })
-                }
-                _ => None,
-            });
+        let differentiated = syntax.reach(link.sides(), true).into_iter().filter_map(|id| match *syntax.form(id) {
+            Form::Partial(of, _) => {
+                syntax.form(of).operands().next().map(|name| if self.is_name(of) { name } else { of })
+            }
+            _ => None,
+        });
         let subjects: Vec<_> = differentiated.collect();
         let is_held = |&id: &Id| {
             matches!(
@@ -190,20 +189,19 @@ impl Interpreter<'_, '_> {
         self.syntax.scalar(link.left)?;
         for _ in 0..4 {
             let (current, syntax) = (new.unwrap_or(link), &*self.syntax);
-            let vacuous =
-                syntax.reach(current.sides(), false).into_iter().find_map(|id| match *syntax.form(id) {
-                    Form::Partial(of, by) if syntax.role(by) == Some((Role::Coordinate, 0)) => {
-                        // An energy's derivative is always partial, and so is one that is set equal to a formula in the coordinates.
-                        let is_vacuous = !syntax.differentiates_built_in(id)
-                            && (id != link.left
-                                || self.mentions(link, &syntax.model.rates())
-                                || syntax.has_free_name(link.right))
-                            && self.vanishes(syntax.scalar(id)?)
-                            && !self.is_constant(of);
-                        is_vacuous.then_some((id, of, by))
-                    }
-                    _ => None,
-                });
+            let vacuous = syntax.reach(current.sides(), false).into_iter().find_map(|id| match *syntax.form(id) {
+                Form::Partial(of, by) if syntax.role(by) == Some((Role::Coordinate, 0)) => {
+                    // An energy's derivative is always partial, and so is one that is set equal to a formula in the coordinates.
+                    let is_vacuous = !syntax.differentiates_built_in(id)
+                        && (id != link.left
+                            || self.mentions(link, &syntax.model.rates())
+                            || syntax.has_free_name(link.right))
+                        && self.vanishes(syntax.scalar(id)?)
+                        && !self.is_constant(of);
+                    is_vacuous.then_some((id, of, by))
+                }
+                _ => None,
+            });
             let Some((partial, of, by)) = vacuous else { break };
             let quotient = Form::Quotient(self.syntax.make(Form::Rate(of))?, self.syntax.make(Form::Rate(by))?);
             let quotient = self.syntax.push(quotient, self.syntax.span(partial)).ok()?;

@@ -49,8 +49,8 @@ impl Interpreter<'_, '_> {
     /// `I = m l`, where the model computes `I` from just those parameters.
     fn as_tie(&self, statement: &Statement) -> Option<Reading> {
         let (&[link], graph) = (&statement.links[..], self.syntax.graph()) else { return None };
-        let [own, written] = link.sides()
-            .map(|side| graph.symbols_in(&self.syntax.model.with_ties(self.syntax.value(side).entries())));
+        let [own, written] =
+            link.sides().map(|side| graph.symbols_in(&self.syntax.model.with_ties(self.syntax.value(side).entries())));
         let is_tie = self.syntax.role(link.left) == Some((Role::Parameter, 0))
             && own.len() > 1
             && own.len() == written.len()

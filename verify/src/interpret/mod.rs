@@ -20,6 +20,7 @@ mod linear;
 mod matrices;
 mod operating;
 mod parts;
+mod period;
 mod quantities;
 mod reactions;
 mod scalars;

@@ -65,6 +65,10 @@ impl Interpreter<'_, '_> {
         if let Some(entry) = self.syntax.scalar(body).and_then(|_| self.entry_of_family(&name, body)) {
             return self.compare(&label, vec![entry]);
         }
+        let standing = self.compare(&label, self.measures_named(&label, body));
+        if !matches!(standing, Standing::Definition) {
+            return standing;
+        }
         // These names only suggest a quantity, so a difference needs evidence of a slip.
         self.loosely_named = Some(self.index);
         self.mode_named(&label, body).unwrap_or_else(|| {
@@ -136,8 +140,7 @@ impl Interpreter<'_, '_> {
                 Standing::Suspect(_) if confirmed.contains(&name) => judged.standing = Standing::Definition,
                 Standing::Suspect(link) if !blamed.contains(&name) => {
                     // A matrix that is only made of wrong entries has no slip of its own.
-                    let is_inherited =
-                        !wrong.is_empty() && self.judge.holds(self.syntax, link, &wrong);
+                    let is_inherited = !wrong.is_empty() && self.judge.holds(self.syntax, link, &wrong);
                     judged.standing = if is_inherited { Standing::Definition } else { Standing::Wrong(link) };
                     wrong.extend(self.syntax.scalar(name).filter(|_| !is_inherited).map(|_| (name, link.left)));
                 }

@@ -6,9 +6,7 @@ use super::comparison::{Candidate, MASS_MATRIX, Name};
 use super::cues::Cue;
 use super::interpreter::Interpreter;
 use super::terms::orders;
-use crate::judge::{Standing, Substitution};
-use crate::read::Relation;
-use crate::syntax::{Energy, Form, Id, Link, Role, Value};
+use crate::syntax::{Energy, Form, Id, Role, Value};
 
 impl Interpreter<'_, '_> {
     pub fn energies_named(&self, name: &Name, body: Id, value: Expr) -> Vec<Candidate> {
@@ -158,48 +156,6 @@ impl Interpreter<'_, '_> {
             .into_iter()
             .map(|frequency| candidate("frequency of small oscillations", frequency, is_named))
             .collect()
-    }
-
-    /// For one undamped coordinate, the frequency about each stable point that the text may mean.
-    pub fn frequencies(&self) -> Vec<Expr> {
-        let (model, graph, oracle) = (self.syntax.model, self.syntax.graph(), &self.judge.oracle);
-        let is_plain = model.coordinates.len() == 1
-            && model.constraints.is_empty()
-            && self.vanishes(graph.substitute(&[model.kinetic], &self.at_rest(&[]))[0]);
-        let frequency = |point: Substitution| {
-            let (row, typical) = (&self.state_jacobian(Some(&self.equilibrium(&point)?))[1], oracle.typical()?);
-            (self.vanishes(row[1]) && typical.value(row[0]) < 0.0).then(|| graph.expr((-row[0]).sqrt()))
-        };
-        if is_plain { self.operating_points(None).into_iter().filter_map(frequency).collect() } else { Vec::new() }
-    }
-
-    /// The standing of `link`, if its `T` is a period.
-    pub fn period(&mut self, link: Link) -> Option<Standing> {
-        let graph = self.syntax.graph();
-        let has_pi =
-            self.syntax.reach([link.right], true).into_iter().any(|id| self.syntax.scalar(id) == Some(Expr::PI));
-        let is_period = self.syntax.role(link.left) == Some((Role::Energy(Energy::Kinetic), 0))
-            && self.syntax.label(link.left) == Some("T")
-            && self.is_constant(link.right)
-            && (has_pi || self.around().sentence.has(Cue::Frequency));
-        let is_named = has_pi
-            && self.around().paragraph.has(Cue::SmallMotions)
-            && self.open(link).is_empty()
-            && link.relation == Relation::Equal;
-        let candidate = |frequency| Candidate {
-            what: "period of small oscillations",
-            written: link.right,
-            truth: Value::Scalar(graph.expr(2 * Expr::PI / frequency)),
-            role: Role::Output,
-            is_named,
-        };
-        let candidates =
-            is_period.then(|| self.frequencies())?.into_iter().map(|frequency: Expr| candidate(frequency)).collect();
-        Some(match self.compare("T", candidates) {
-            Standing::Definition => Standing::Aside("its `T` is a period, and not the kinetic energy".into()),
-            Standing::Suspect(link) => Standing::Wrong(link),
-            confirmed => confirmed,
-        })
     }
 
     /// `R_x`, where it is made of multipliers: the constraint force along `x`.

@@ -42,7 +42,9 @@ impl Interpreter<'_, '_> {
         let either = |index: usize| statement.either.get(index).copied();
         let findings: Vec<_> =
             statement.links.iter().enumerate().map(|(index, &link)| self.at_its_word(link, either(index))).collect();
-        let fails = findings.iter().any(|finding| matches!(finding, Finding::Fails));
+        // In "the period is $T = …$" no state is named at which the kinetic energy has that value.
+        let fails = findings.iter().any(|finding| matches!(finding, Finding::Fails))
+            && statement.links.first().is_none_or(|&link| self.measure_in(link).is_none());
         if let Some(reason) = fails.then(|| self.redefines(statement).or_else(|| self.sets(statement))).flatten() {
             return Standing::Given(reason.into());
         }
