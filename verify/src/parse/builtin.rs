@@ -19,7 +19,7 @@ impl Scope {
             scope.add_latex(syntax, symbol, id);
         }
         for &(symbol, id) in &named {
-            scope.alphabet.add_letters(&graph.name(symbol));
+            scope.alphabet.add_name(&graph.name(symbol));
             scope.add(&graph.name(symbol), id);
         }
         scope.add_unit_vectors(syntax);

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::tex::{Atom, Cursor, scan};
 
 /// A symbol whose LaTeX would otherwise be read as a formula, or not at all: `g^{(0)}`, `\hbar`.
@@ -14,6 +16,7 @@ pub(super) struct Glyph {
 #[derive(Default)]
 pub(crate) struct Alphabet {
     letters: String,
+    names: FxHashSet<String>,
     /// The longest first.
     glyphs: Vec<Glyph>,
 }
@@ -31,9 +34,15 @@ fn significant<'a>(cursor: &mut Cursor<'a>) -> Option<&'a Atom> {
 }
 
 impl Alphabet {
-    /// Makes each `ä` in `name` a letter, and no second derivative.
-    pub fn add_letters(&mut self, name: &str) {
+    /// Makes each `ä` in `name` a letter, and no second derivative. So is an underscore that opens it.
+    pub fn add_name(&mut self, name: &str) {
         self.letters.extend(name.chars().filter(|c| !c.is_ascii()));
+        self.letters.extend(name.starts_with('_').then_some('_'));
+        self.names.insert(name.into());
+    }
+
+    pub(super) fn has_name(&self, name: &str) -> bool {
+        self.names.contains(name)
     }
 
     pub fn add_glyph(&mut self, latex: &str, name: &str, marks: u8) {

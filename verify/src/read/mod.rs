@@ -214,6 +214,6 @@ impl Reading {
 /// The tokens of a name or a formula, spelt in plain text or in LaTeX.
 pub(crate) fn tokens_of(name: &str) -> Vec<Token> {
     let mut alphabet = Alphabet::default();
-    alphabet.add_letters(name);
+    alphabet.add_name(name);
     lexer::tokens_alone(&tex::scan(name, None), &alphabet)
 }

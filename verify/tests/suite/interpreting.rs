@@ -311,3 +311,48 @@ fn the_report_leads_with_the_last_equations_and_the_first_slip() {
     );
     assert_eq!(report.final_equations.verdict, Conclusion::Incomplete);
 }
+
+#[test]
+fn a_period_or_a_frequency_is_checked_under_any_letter() {
+    for (text, right, wrong) in [
+        ("For small oscillations the period is $T = @$.", r"2\pi\sqrt{l/g}", r"2\pi\sqrt{g/l}"),
+        (r"The period of small oscillations is $$\tau = @$$", r"2\pi\sqrt{l/g}", r"2\pi\sqrt{g/l}"),
+        (r"The period of small oscillations about $\theta$ zero is then $t_p = @$.", r"2\pi\sqrt{l/g}", r"\sqrt{l/g}"),
+        (
+            "For small angles the natural frequency is $f = @$.",
+            r"\frac{1}{2\pi}\sqrt{g/l}",
+            r"\frac{1}{2\pi}\sqrt{l/g}",
+        ),
+        ("The frequency of small oscillations is given by $$n = @$$", r"\sqrt{g/l}", "g/l"),
+    ] {
+        expect("pendulum", "md", &[(&text.replace('@', right), "d"), (&text.replace('@', wrong), "w")]);
+    }
+    expect("pendulum", "txt", &[("The period of small oscillations is P = 2 pi sqrt(g/l)", "w")]);
+    expect(
+        "pendulum",
+        "md",
+        &[
+            (r"For small angles half the period is $\tau = \pi\sqrt{l/g}$.", "d"),
+            (r"For small angles a quarter of the period is $\tau = \frac{\pi}{2}\sqrt{l/g}$.", "d"),
+            (r"For small angles the period is set by $k = g/l$.", "d"),
+            (r"For small angles the period is $\tau = 2\pi/\sqrt{k}$, where $k = g/l$.", "dd"),
+            (r"For small angles the period is $$k = g/l, \quad \tau = 2\pi/\sqrt{k}$$", "dd"),
+            (r"For small angles the period is $\tau = 6.28\sqrt{l/g}$.", "d"),
+            (r"For small angles the driving frequency is $f = 3\sqrt{g/l}$.", "d"),
+        ],
+    );
+}
+
+#[test]
+fn words_may_lead_to_a_formula_in_plain_text() {
+    for words in ["For a solid cylinder", "for solid cylinders", "With a thin-walled rod", "In the case of a disk"] {
+        let line = |share| format!("{words} I = 1/2 m R^2 so x'' = {share} g sin(alpha)");
+        expect("incline", "txt", &[(&line("2/3"), "gm"), (&line("3/4"), "gw")]);
+    }
+    expect(
+        "pendulum",
+        "txt",
+        &[("For small angles theta'' = -g/l theta", "m"), ("For small angles theta'' = g/l theta", "w")],
+    );
+    expect("pendulum", "txt", &[("a = m l^2\nso a theta'' = -m g l sin(theta)", "dm")]);
+}

@@ -140,3 +140,9 @@ fn polar_unit_vectors() {
         r"\[ \vec r = l\hat r \] \[ \dot{\vec r} = l\dot\theta\hat\theta \] \[ \dot{\vec r} = l\dot\theta\hat r \]";
     expect("pendulum", "tex", &[(work, "diw")]);
 }
+
+#[test]
+fn a_name_of_the_models_may_start_with_an_underscore() {
+    let right = "_m _3rd'' - _m _3rd _b'^2 + k cos(_b) = tau__3rd";
+    expect("underscores", "txt", &[(right, "m"), (&right.replace("+ k", "- k"), "w")]);
+}

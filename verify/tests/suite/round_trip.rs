@@ -39,12 +39,14 @@ fn the_gallery_in_every_form_and_format() {
 
 #[test]
 fn awkward_names_in_every_format() {
-    let model = model("aliases");
-    for (case, (format, extension)) in FORMATS.into_iter().cycle().take(10).enumerate() {
+    let models = ["aliases", "underscores"].map(model);
+    let cases =
+        models.iter().flat_map(|model| FORMATS.into_iter().cycle().take(10).enumerate().map(move |it| (model, it)));
+    for (model, (case, (format, extension))) in cases {
         let mut options = Derivation::default();
         (options.form, options.steps, options.short) = (FORMS[case % 4], case < 5, case % 3 == 0);
-        let text = Document::derivation(&model, format, &options).unwrap().to_string();
-        let report = check_with(&model, &Source::new(format!("derived.{extension}"), text), false);
+        let text = Document::derivation(model, format, &options).unwrap().to_string();
+        let report = check_with(model, &Source::new(format!("derived.{extension}"), text), false);
         assert!(report.outcome == Outcome::Correct && report.complete, "{format:?}, {options:?}\n{report}");
     }
 }

@@ -137,6 +137,7 @@ impl Lexer<'_> {
             "dots" | "cdots" | "ldots" if leads_to_a_number(*cursor) => self.push(Kind::Break(Break::Quad), span),
             _ if name.contains("dots") => self.push(Kind::Operator('…'), span),
             "half" => self.unicode('½', span, cursor),
+            "_" if self.opens_name() => self.push(Kind::Letter('_'), span),
             "_" => self.subscript(span, cursor),
             _ if let Some(accent) = symbols::text_accent(name) => {
                 let (argument, whole) = self.argument(span, cursor);

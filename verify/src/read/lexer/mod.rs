@@ -7,10 +7,10 @@ mod commands;
 mod environments;
 mod names;
 mod packages;
+mod words;
 
 use std::rc::Rc;
 
-use qddot_algebra::Spelling;
 use unicode_normalization::char::decompose_canonical;
 
 use super::alphabet::Alphabet;
@@ -38,8 +38,10 @@ struct Lexer<'m> {
     /// The gap that the next token gets.
     gap: Gap,
     depth: usize,
-    /// How many tokens there were after the latest word of a phrase that opens with "the".
-    article: Option<usize>,
+    /// How many tokens there were after the latest word of a phrase such as "for a thin rod".
+    phrase: Option<usize>,
+    /// Whether that phrase has had a "the".
+    has_article: bool,
     /// The tokens of the latest superscript.
     superscript: std::ops::Range<usize>,
     /// For each open environment, whether it is a matrix.
@@ -56,7 +58,8 @@ pub(super) fn lex(raw: &[Raw], typeset: bool, alphabet: &Alphabet, tally: &mut T
         typeset,
         gap: Gap::None,
         depth: 1,
-        article: None,
+        phrase: None,
+        has_article: false,
         superscript: 0..0,
         environments: Vec::new(),
     };
@@ -154,37 +157,6 @@ impl Lexer<'_> {
         }
     }
 
-    /// Takes a word such as "so", or the `np.` of `np.sin`.
-    fn plain_word(&mut self, cursor: &mut Cursor) -> bool {
-        let last = self.tokens.last().map(|token| &token.kind);
-        if self.gap == Gap::None && last.is_some_and(|kind| kind.starts_name() || kind.is_attachment()) {
-            return false;
-        }
-        let modules = ["np.", "numpy.", "math.", "sp.", "sympy.", "sm.", "Math."];
-        if let Some(module) = modules.into_iter().find(|module| starts_with(cursor.0, module)) {
-            cursor.0 = &cursor.0[module.len()..];
-            return true;
-        }
-        let letters = cursor.0.iter().map_while(|raw| raw.char().filter(|c| c.is_ascii_alphabetic() || *c == '.'));
-        let word: String = letters.take(20).collect();
-        if word.is_empty() {
-            return false;
-        }
-        let ends = cursor.0.get(word.len()).is_none_or(|next| next.is_blank() || next.is(','));
-        // After "the" come words, up to the one that a sign follows.
-        let after_article = self.gap >= Gap::Space && self.article == Some(self.tokens.len());
-        let leads_on = Cursor(&cursor.0[word.len()..]).peek().and_then(Raw::char).is_some_and(char::is_alphabetic);
-        let is_noun = after_article && (word.len() > 3 || word == "of") && Spelling::letter(&word).is_none();
-        let is_phrase = ends && leads_on && (is_noun || word.eq_ignore_ascii_case("the"));
-        let found = is_phrase || ends && word.len() > 1 && symbols::is_connective(&word);
-        self.article = is_phrase.then_some(self.tokens.len() + 1).or(self.article);
-        if found {
-            self.push(Kind::Break(Break::Prose), cursor.0[0].span);
-            cursor.0 = &cursor.0[word.len()..];
-        }
-        found
-    }
-
     fn character(&mut self, c: char, span: Span, cursor: &mut Cursor) {
         let before = cursor.0;
         match c {
@@ -206,6 +178,7 @@ impl Lexer<'_> {
             '∑' => self.sum(span, cursor),
             '∫' => self.command("int", span, cursor),
             '|' if cursor.peek().is_some_and(|next| next.is('_')) => self.evaluated(span, cursor),
+            '_' if !self.typeset && self.opens_name() => self.push(Kind::Letter('_'), span),
             '_' => self.subscript(span, cursor),
             '^' => self.superscript(span, cursor),
             _ if c.is_ascii() => self.sign(c, span),
@@ -389,6 +362,13 @@ impl Lexer<'_> {
             raw.char().is_some_and(|c| c.is_ascii_digit() || !self.typeset && (c.is_alphabetic() || c == '('))
         };
         cursor.0.first().is_some_and(|sign| sign.is('+') || sign.is('-')) && !cursor.0.get(1).is_some_and(opens)
+    }
+
+    /// Whether an underscore here is the first letter of one of the model's names, since it has nothing to lower.
+    fn opens_name(&self) -> bool {
+        let takes_subscript =
+            |Token { kind, .. }: &Token| kind.starts_name() || kind.is_attachment() || matches!(kind, Kind::Close(_));
+        self.alphabet.has_letter('_') && (self.gap >= Gap::Space || !self.tokens.last().is_some_and(takes_subscript))
     }
 
     fn subscript(&mut self, span: Span, cursor: &mut Cursor) {
