@@ -11,6 +11,13 @@ use crate::syntax::{Energy, Form, Link, Role, Syntax};
 const MOST_EARLIER: usize = 12;
 /// The most equations that are solved again under the writer's slip.
 const MOST_UNKNOWNS: usize = 12;
+/// How closely a value in decimals must agree with the formula that it was worked out from.
+const ROUNDED: f64 = 5e-3;
+
+/// Whether `values` are all one number, which is not zero.
+fn is_steady(values: &[f64]) -> bool {
+    !values.is_empty() && values.iter().all(|value| (value / values[0] - 1.0).abs() < INDEPENDENT)
+}
 
 pub(super) struct Tracer<'a, 'm> {
     pub syntax: &'a Syntax<'m>,
@@ -20,14 +27,22 @@ pub(super) struct Tracer<'a, 'm> {
 impl Tracer<'_, '_> {
     /// The index among `earlier` of the line whose slip `link` carries.
     pub fn source(&self, link: Link, earlier: &[Judged]) -> Option<usize> {
-        let wrong = |(index, judged): (usize, &Judged)| Some((index, judged.standing.wrong_link().filter(|link| link.relation == Relation::Equal)?));
+        let wrong = |(index, judged): (usize, &Judged)| {
+            Some((index, judged.standing.wrong_link().filter(|link| link.relation == Relation::Equal)?))
+        };
         let mut suspects: Vec<_> = earlier.iter().enumerate().rev().filter_map(wrong).take(MOST_EARLIER).collect();
         suspects.retain(|&(_, suspect)| self.may_lead(suspect, link));
         let errors = self.errors(link);
         let alone = suspects.iter().find(|&&(_, suspect)| {
             let traces = self.traces(suspect);
-            errors.iter().all(|&error| traces.iter().any(|&trace| self.is_multiple(error, &[trace])))
-                || self.follows(&errors, &[suspect])
+            let is_traced = errors.iter().all(|&error| traces.iter().any(|&trace| self.is_multiple(error, &[trace])));
+            let is_steady = errors.iter().all(|&error| is_steady(&self.values(error, &errors)));
+            let is_carried = match self.is_off_alike(suspect, link) {
+                Some(true) => is_traced || is_steady,
+                Some(false) => is_traced && !self.restates(suspect, link),
+                None => is_traced,
+            };
+            is_carried || self.follows(&errors, &[suspect])
         });
         let together = || {
             let (recent, last) = (&suspects[..suspects.len().min(2)], suspects.get(..2).map(|_| suspects[0].0)?);
@@ -38,6 +53,7 @@ impl Tracer<'_, '_> {
             };
             let energies: Vec<_> = [Energy::Kinetic, Energy::Potential].into_iter().filter_map(latest).collect();
             let follows = errors.iter().all(|&error| self.is_multiple(error, &traces))
+                && !recent.iter().any(|&(_, suspect)| self.restates(suspect, link))
                 || energies.len() == 2 && self.follows(&errors, &energies);
             follows.then_some(last)
         };
@@ -84,18 +100,52 @@ impl Tracer<'_, '_> {
         traces
     }
 
+    /// Whether both lines give one quantity in closed form. No step leads from one to the other that would scale a slip.
+    fn restates(&self, suspect: Link, link: Link) -> bool {
+        let (syntax, oracle) = (self.syntax, &self.judge.oracle);
+        let subject = |link: Link| {
+            let is_name = matches!(syntax.form(link.left), Form::Use { .. }) && self.energy(link).is_none();
+            let is_closed = !syntax.graph().mentions(syntax.scalar(link.right)?, &oracle.unknowns);
+            syntax.scalar(link.left).filter(|_| is_name && is_closed)
+        };
+        let subjects = subject(suspect).zip(subject(link));
+        subjects.is_some_and(|(from, to)| !oracle.refutes(syntax.graph().expr(from - to), Basis::Motion))
+    }
+
+    /// Whether both right sides are the same multiple of their left sides, if those are not zero.
+    fn is_off_alike(&self, suspect: Link, link: Link) -> Option<bool> {
+        let (syntax, oracle, premise) = (self.syntax, &self.judge.oracle, self.judge.premise(link).unwrap_or_default());
+        let sides = [suspect.sides(), link.sides()].concat().into_iter().map(|side| syntax.scalar(side));
+        let sides: Vec<_> = sides.collect::<Option<_>>()?;
+        let sides = if premise.values.is_empty() { sides } else { oracle.restricted(&sides, &premise.values) };
+        let values: Vec<_> =
+            sides.iter().map(|&side| self.values(side, &sides).first().copied()).collect::<Option<_>>()?;
+        let (theirs, own) = (values[1] / values[0], values[3] / values[2]);
+        let is_rounded = syntax.reach([link.right], true).into_iter().any(|id| syntax.is_rounded(id));
+        let slack = if is_rounded { ROUNDED } else { INDEPENDENT };
+        (theirs * own).is_normal().then(|| (own / theirs - 1.0).abs() < slack)
+    }
+
+    /// Those of `expr` at the plain points at which all of `among` are defined.
+    fn values(&self, expr: Expr, among: &[Expr]) -> Vec<f64> {
+        let points = self.judge.oracle.points(Basis::Motion, among).iter().take(PLAIN_POINTS);
+        let estimates = points.map(|point| point.estimate(expr));
+        estimates.map(|estimate| if estimate.may_be_zero() { 0.0 } else { estimate.value }).collect()
+    }
+
     /// Whether `error` is a sum of `traces`, with coefficients that do not depend on the state.
     fn is_multiple(&self, error: Expr, traces: &[Expr]) -> bool {
-        let points = self.judge.oracle.points(Basis::Motion, &[traces, &[error]].concat());
-        let values = |expr| {
-            points
-                .iter()
-                .take(PLAIN_POINTS)
-                .map(|point| point.estimate(expr))
-                .map(|estimate| if estimate.may_be_zero() { 0.0 } else { estimate.value })
-                .collect::<Vec<_>>()
-        };
+        let (graph, all) = (self.syntax.graph(), [traces, &[error]].concat());
+        let values = |expr| self.values(expr, &all);
         let (mut span, error) = (OrthonormalBasis::default(), values(error));
+        // Any constant is a multiple of any other, so only one step counts: a sign, and one parameter as a factor.
+        if is_steady(&error) {
+            let parameters = self.syntax.model.parameters.iter().map(|parameter| graph.symbol(parameter.symbol));
+            let factors: Vec<_> = parameters.chain([Expr::ONE]).map(|factor| values(factor)[0]).collect();
+            let is_step = |ratio: f64| factors.iter().any(|factor| ((ratio / factor).abs() - 1.0).abs() < INDEPENDENT);
+            let mut traces = traces.iter().map(|&trace| values(trace)).filter(|trace| is_steady(trace));
+            return traces.any(|trace| is_step(error[0] / trace[0]) || is_step(trace[0] / error[0]));
+        }
         let count = traces.iter().filter(|&&trace| span.add(values(trace), 0.0, INDEPENDENT)).count();
         count > 0
             && error.iter().all(|value| value.is_finite())

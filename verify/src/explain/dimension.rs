@@ -114,8 +114,7 @@ impl<'m> Dimensions<'m> {
     /// The term of `link` whose dimension differs from its neighbours'. Between two, it is the one that holds `suspect`.
     pub fn misfit(&mut self, syntax: &Syntax, link: Link, suspect: Option<Id>) -> Option<Id> {
         let terms_of = |id| if let Form::Sum(terms) = syntax.form(id) { terms.clone() } else { vec![id] };
-        let inner =
-            syntax.reach(link.sides(), true).into_iter().filter(|&id| id != link.left && id != link.right);
+        let inner = syntax.reach(link.sides(), true).into_iter().filter(|&id| id != link.left && id != link.right);
         let sums = inner.map(terms_of).filter(|terms| terms.len() > 1).take(300);
         sums.chain([[terms_of(link.left), terms_of(link.right)].concat()]).find_map(|terms| {
             let (terms, values): (Vec<_>, Vec<_>) = terms

@@ -146,8 +146,7 @@ impl Explainer<'_, '_> {
     ) -> Option<bool> {
         let syntax = &*self.editor.syntax;
         let is_result = |link: &Link| {
-            let roles: Vec<_> =
-                syntax.reach(link.sides(), true).into_iter().filter_map(|id| syntax.role(id)).collect();
+            let roles: Vec<_> = syntax.reach(link.sides(), true).into_iter().filter_map(|id| syntax.role(id)).collect();
             let is_telling = |&(role, marks): &(Role, u8)| match role {
                 Role::Energy(energy) => bears(energy),
                 role => role == Role::Coordinate && marks == 2,
@@ -166,9 +165,7 @@ impl Explainer<'_, '_> {
     fn moves_no_point(&self, edit: Edit) -> bool {
         match (edit.slip, edit.wording) {
             (Slip::Missing, _) => edit.cost <= ONE_TERM,
-            (Slip::Factor, Wording::Multiply(by)) => {
-                self.name_count([by]) == 1
-            }
+            (Slip::Factor, Wording::Multiply(by)) => self.name_count([by]) == 1,
             (slip, _) => is_of_one_stroke(slip),
         }
     }

@@ -169,8 +169,7 @@ impl<'a, 'm> Explainer<'a, 'm> {
         {
             let (syntax, nodes) = (&*self.editor.syntax, self.editor.syntax.reach(link.sides(), true));
             let serves = |other: &&Mend| {
-                nodes.contains(&other.edits[0].site)
-                    && self.judge.holds(syntax, link, &other.changes())
+                nodes.contains(&other.edits[0].site) && self.judge.holds(syntax, link, &other.changes())
             };
             *mend = shared.iter().find(serves).cloned().or(mend.take());
         }

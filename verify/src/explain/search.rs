@@ -84,8 +84,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
                 && !syntax.span(*id).range().is_empty()
         };
         let own: Vec<_> = syntax.reach(link.sides(), false).into_iter().filter(is_written).collect();
-        let mut defined: Vec<_> =
-            syntax.reach(link.sides(), true).into_iter().rev().filter(is_written).collect();
+        let mut defined: Vec<_> = syntax.reach(link.sides(), true).into_iter().rev().filter(is_written).collect();
         defined.retain(|id| own.binary_search(id).is_err());
         self.gather_pieces(&own);
         // A definition that other wrong lines use too may explain them all at once.
@@ -220,8 +219,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         }
         let leads = |id: Id| id == site.id || matches!(syntax.form(id), Form::Sum(terms) if terms[0] == site.id);
         let is_expanded = link.relation == Relation::Approximate && matches!(syntax.form(link.left), Form::Call(..));
-        match link.sides()
-            .map(|side| is_under(side) && (is_subject(syntax, side) || is_expanded && side == link.left))
+        match link.sides().map(|side| is_under(side) && (is_subject(syntax, side) || is_expanded && side == link.left))
         {
             [true, _] => 15,
             [_, true] if !is_subject(syntax, link.left) => 5,
@@ -263,9 +261,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             }
             let Some(adjustment) = self.adjustment(&mend) else { continue };
             mend.cost = mend.cost.saturating_add_signed(adjustment);
-            if mend.cost < self.cost()
-                && self.judge.holds(self.editor.syntax, self.screen.link, &mend.changes())
-            {
+            if mend.cost < self.cost() && self.judge.holds(self.editor.syntax, self.screen.link, &mend.changes()) {
                 self.best = Some(mend);
             }
         }
@@ -284,11 +280,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
             return None;
         }
         // Once its name is edited, a side is no energy, and no longer has a free zero.
-        if mend
-            .edits
-            .iter()
-            .any(|edit| link.sides().contains(&edit.site) && syntax.is_relative_energy(edit.site))
-        {
+        if mend.edits.iter().any(|edit| link.sides().contains(&edit.site) && syntax.is_relative_energy(edit.site)) {
             return None;
         }
         // Lowering the order of a series makes it true, but only by saying less.
@@ -343,10 +335,7 @@ impl<'a, 'w, 'm> Search<'a, 'w, 'm> {
         }
         let is_touched = |link: &Link| {
             link.right != own.right
-                && syntax
-                    .reach(link.sides(), true)
-                    .iter()
-                    .any(|id| changes.iter().any(|(site, _)| site == id))
+                && syntax.reach(link.sides(), true).iter().any(|id| changes.iter().any(|(site, _)| site == id))
         };
         let holds = |link| self.judge.holds(syntax, link, &changes);
         let mut gain = 0;

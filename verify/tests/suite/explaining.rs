@@ -1,7 +1,7 @@
 //! What is said of a wrong line.
 
 use qddot_model::{Model, Source};
-use qddot_verify::{Line, Slip};
+use qddot_verify::{Line, Slip, Verdict};
 
 use crate::{check, check_with, hand, model};
 
@@ -167,5 +167,22 @@ fn no_edit_is_offered_that_only_overwrites_the_line() {
     for (name, text) in [("pendulum", "θ'' = 1"), ("pendulum", "T = sqrt(l/g)")] {
         let report = check(&model(name), "txt", text);
         assert!(report.lines[0].hint.is_some() && report.lines[0].correction.is_none(), "{report}");
+    }
+}
+
+#[test]
+fn two_slips_in_one_result_are_told_from_one_that_is_carried() {
+    let slip = "a = g sin(alpha)/(1 + I/(m R))";
+    for (name, first, second, is_carried) in [
+        ("incline", slip, "I = m R^2/2 so x'' = 3/4 g sin(alpha)", false),
+        ("incline", slip, "I = m R^2/2 so x'' = g sin(alpha)/(1 + R/2)", true),
+        ("incline", slip, "phi'' = g sin(alpha)/(2 R)", false),
+        ("incline", slip, "phi'' = g sin(alpha)/(R + I/m)", true),
+        ("pendulum", "θ'' = -2 g/l sin θ", "θ'' = -g/(3 l) sin θ", false),
+        ("pendulum", "θ'' = -2 g/l sin θ", "l θ'' + 2 g sin θ = 0", true),
+    ] {
+        let report = check(&model(name), "txt", &format!("{first}\n{second}"));
+        let last = report.lines.last().unwrap();
+        assert_eq!((last.verdict, last.carried_from), (Verdict::Wrong, is_carried.then_some(1)), "{report}");
     }
 }
