@@ -81,10 +81,7 @@ impl<'m> Judge<'m> {
             return false;
         }
         let is_number = |id| matches!(syntax.form(id), Form::Number { .. });
-        let sums = syntax
-            .reach(link.sides(), false)
-            .into_iter()
-            .filter(|&id| matches!(syntax.form(id), Form::Sum(_)));
+        let sums = syntax.reach(link.sides(), false).into_iter().filter(|&id| matches!(syntax.form(id), Form::Sum(_)));
         let sides = link.sides().into_iter().filter(|_| !is_number(link.right));
         let mut terms = sums.flat_map(|sum| syntax.form(sum).operands()).chain(sides).filter(|&term| !is_number(term));
         // A term that stays constant is as idle, in an energy whose zero is free.
@@ -102,10 +99,7 @@ impl<'m> Judge<'m> {
         match self.judge_sides(syntax, link, &sides) {
             Finding::Fails
                 if self.allows_rounding(link)
-                    || syntax
-                        .reach(link.sides(), true)
-                        .into_iter()
-                        .any(|id| syntax.is_printed_float(id)) =>
+                    || syntax.reach(link.sides(), true).into_iter().any(|id| syntax.is_printed_float(id)) =>
             {
                 self.to_the_digits(syntax, link, changes, usize::MAX).map_or(Finding::Fails, Finding::Holds)
             }

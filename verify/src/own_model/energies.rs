@@ -105,7 +105,8 @@ pub(super) fn models(syntax: &Syntax, entries: &[Entry], data: &[(String, Option
     chooser.stated =
         formulas(syntax, entries).filter_map(|(energy, formula, span)| chooser.stated(energy, formula, span)).collect();
     for link in entries.iter().filter_map(|entry| entry.statement.as_ref()).flat_map(|statement| &statement.links) {
-        let sides = link.sides()
+        let sides = link
+            .sides()
             .map(|side| if syntax.differentiates_built_in(side) { &[] } else { syntax.value(side).entries() })
             .concat();
         let accelerated = chooser.names(&sides, |primes| primes == 2);

@@ -28,9 +28,8 @@ pub(super) fn stated(syntax: &Syntax, entries: &[Entry]) -> Vec<Force> {
     let links = entries
         .iter()
         .flat_map(|entry| entry.statement.iter().flat_map(|it| &it.links).map(|&link| (link, entry.span)));
-    let has_unknowns = |link: &Link| {
-        link.relation == Relation::Equal && link.sides().iter().any(|&side| syntax.has_free_name(side))
-    };
+    let has_unknowns =
+        |link: &Link| link.relation == Relation::Equal && link.sides().iter().any(|&side| syntax.has_free_name(side));
     let mut forces = Vec::<Force>::new();
     for (link, span) in links.filter(|(link, _)| has_unknowns(link)).take(MOST_TRIED) {
         let Some((index, force, names)) = finder.force(link) else { continue };

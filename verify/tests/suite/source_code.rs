@@ -375,3 +375,16 @@ fn the_rate_of_an_input_called_w_is_no_acceleration() {
     let report = check(&model("kapitza"), "py", text);
     assert_eq!((lines(&report, Verdict::Correct), lines(&report, Verdict::Wrong)), (vec![2], vec![]), "{report}");
 }
+
+#[test]
+fn a_decimal_may_stand_in_quotes() {
+    let text = "def f(y):\n    return [y[1], sp.Rational(\"-0.5\")*2*g/l*sp.sin(y[0])]";
+    right_but_for("pendulum", "py", text, &[("-0.5", "0.5")]);
+}
+
+#[test]
+fn a_whole_number_is_one_only_in_its_own_block() {
+    let text = "double g = 9.81, l = 0.7;\nint sum(int g) { int s = 0; for (int l = 0; l < g; l++) { s += l/2; } return s; }\n\
+        double theta_ddot(double theta) { int two = 2; return -(g/2)/(l/2)*(3/two)*cos(theta - M_PI/2); }";
+    right_but_for("pendulum", "c", text, &[("int two", "double two")]);
+}

@@ -14,7 +14,7 @@ mod whole;
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::lexer::{Class, Token};
 use super::tree::{Block, Expression, Kind, Name, Operator, Statement};
@@ -36,8 +36,8 @@ struct Parser<'a> {
     in_condition: bool,
     owner: Option<Name>,
     macros: FxHashMap<Name, macros::Macro>,
-    /// The names that stand for whole numbers.
-    whole: FxHashSet<Name>,
+    /// Those of each name, the innermost last.
+    declarations: FxHashMap<Name, Vec<whole::Declaration>>,
     /// What made the parser pass over text that may hold statements.
     lost: Option<Fault>,
 }
@@ -55,7 +55,7 @@ pub(super) fn parse(tokens: &[Token], language: Language) -> (Block, Option<Faul
         in_condition: false,
         owner: None,
         macros: FxHashMap::default(),
-        whole: FxHashSet::default(),
+        declarations: FxHashMap::default(),
         lost: None,
     };
     let block = match language {

@@ -7,6 +7,14 @@ use crate::format::Language;
 use crate::read::listed;
 
 const TYPES: &str = "int long short unsigned size_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t";
+/// How many tokens after the brackets of a function or a loop its body is looked for.
+const LONGEST_HEAD: usize = 100;
+
+pub(super) struct Declaration {
+    is_whole: bool,
+    /// The last token for which it holds.
+    end: usize,
+}
 
 /// Whether these words of a C declaration or cast name a type of whole numbers.
 pub(super) fn is_whole_type(words: &[Token]) -> bool {
@@ -14,16 +22,26 @@ pub(super) fn is_whole_type(words: &[Token]) -> bool {
 }
 
 impl Parser<'_> {
-    /// A name has the type that it was last declared with.
+    /// Gives `name` a type up to the end of the block. In round brackets, that is the block which follows them.
     pub(super) fn note_type(&mut self, name: &str, is_whole: bool) {
-        let _ = if is_whole { self.whole.insert(name.into()) } else { self.whole.remove(name) };
+        let mut end = self.limit;
+        if self.tokens[end].is(")") {
+            let next = self.tokens[end..].iter().take(LONGEST_HEAD).position(|token| token.is_any(&["{", ";"]));
+            end = next.map_or(end, |next| self.tokens[end + next].partner.unwrap_or(end + next));
+        }
+        let declarations = self.declarations.entry(name.into()).or_default();
+        while declarations.pop_if(|last| last.end < self.at).is_some() {}
+        declarations.push(Declaration { is_whole, end });
     }
 
     pub(super) fn is_whole(&self, expression: &Expression) -> bool {
         match &expression.kind {
             _ if !matches!(self.language, Language::C | Language::Rust) => false,
             Kind::Number(text) => text.bytes().all(|byte| byte.is_ascii_digit()),
-            Kind::Name(name) => self.whole.contains(name),
+            Kind::Name(name) => {
+                let mut declarations = self.declarations.get(name).into_iter().flatten().rev();
+                declarations.find(|declaration| declaration.end >= self.at).is_some_and(|found| found.is_whole)
+            }
             Kind::Negative(inner) => self.is_whole(inner),
             Kind::Sum(terms) => terms.iter().all(|term| self.is_whole(term)),
             Kind::Product(first, rest) => self.is_whole(first) && rest.iter().all(|(_, factor)| self.is_whole(factor)),

@@ -113,9 +113,10 @@ impl Tracer<'_> {
 
     /// The parameters of `function`, without the object of a method.
     fn parameters<'f>(&self, function: &'f Function) -> &'f [(Expression, Option<Expression>)] {
-        let is_method = function.parameters.first().is_some_and(|(first, _)| {
-            self.is_self(first) || function.owner.is_some() && first.is_named("obj")
-        });
+        let is_method = function
+            .parameters
+            .first()
+            .is_some_and(|(first, _)| self.is_self(first) || function.owner.is_some() && first.is_named("obj"));
         &function.parameters[usize::from(is_method)..]
     }
 

@@ -245,7 +245,7 @@ impl Tracer<'_> {
         }
     }
 
-    fn number(&mut self, text: &str, span: Span) -> Id {
+    pub(super) fn number(&mut self, text: &str, span: Span) -> Id {
         let plain = text.replace('_', "");
         let suffixes = ["f32", "f64", "usize", "i32", "i64", "u32", "u64", "f", "F", "l", "L", "u", "U"];
         let digits = suffixes.iter().find_map(|suffix| plain.strip_suffix(suffix)).unwrap_or(&plain);

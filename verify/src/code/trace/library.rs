@@ -21,6 +21,17 @@ impl Tracer<'_> {
         arguments: &[Expression],
         span: Span,
     ) -> Option<Value> {
+        // Digits in quotes keep a decimal exact.
+        if let ("Rational" | "Fraction" | "Float" | "Decimal", [Expression { kind: Kind::Text(text), .. }]) =
+            (name, arguments)
+        {
+            let number = self.number(text.strip_prefix('-').unwrap_or(text), span);
+            return Some(Value::Node(if text.starts_with('-') {
+                self.node(Form::Negative(number), span)
+            } else {
+                number
+            }));
+        }
         let path = receiver.and_then(Expression::path).unwrap_or_default();
         let (root, last) = (path.split('.').next()?, path.rsplit('.').next()?);
         let is_module = !root.is_empty() && root != "self" && self.find(root).is_none();
