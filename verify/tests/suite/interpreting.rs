@@ -355,4 +355,5 @@ fn words_may_lead_to_a_formula_in_plain_text() {
         &[("For small angles theta'' = -g/l theta", "m"), ("For small angles theta'' = g/l theta", "w")],
     );
     expect("pendulum", "txt", &[("a = m l^2\nso a theta'' = -m g l sin(theta)", "dm")]);
+    expect("pendulum", "txt", &[("an = l theta'^2\nT = m an l/2", "di")]);
 }

@@ -8,7 +8,7 @@ use crate::read::tex::{Cursor, Raw};
 use crate::read::token::{Break, Gap, Kind};
 
 /// Words that more words follow.
-const OPENERS: &str = "the an this for assuming using taking";
+const OPENERS: &str = "the this for assuming using taking";
 /// Any other run of so few letters may be a product, as `mgl` is.
 const SHORT_WORDS: &str = "of in on to its no rod bob bar top car box end arm hub toy";
 
@@ -55,8 +55,8 @@ impl Lexer<'_> {
         let is_phrase = ends
             && leads_on
             && match &*word {
-                // It is as likely to be an acceleration or a length.
-                "a" => last == Some(&Kind::Break(Break::Prose)) && is_prose(&next_word(rest.0)),
+                // These are as likely to be accelerations.
+                "a" | "an" => last == Some(&Kind::Break(Break::Prose)) && is_prose(&next_word(rest.0)),
                 _ => {
                     goes_on && is_prose(&word)
                         || listed(OPENERS, &word.to_lowercase()) && !self.alphabet.has_name(&word)
