@@ -75,6 +75,11 @@ functions! {
 }
 
 impl Function {
+    /// The one that a model file calls `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMED.iter().find(|known| known.0 == name).map(|known| known.1)
+    }
+
     /// The name in a model file.
     pub fn name(self) -> &'static str {
         Self::NAMED[self as usize].0
@@ -95,6 +100,11 @@ pub enum BinaryFunction {
 impl BinaryFunction {
     /// Every function, with the name that a model file calls it by.
     pub const NAMED: [(&'static str, Self); 3] = [("atan2", Self::Atan2), ("min", Self::Min), ("max", Self::Max)];
+
+    /// The one that a model file calls `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMED.iter().find(|known| known.0 == name).map(|known| known.1)
+    }
 
     /// The name in a model file.
     pub fn name(self) -> &'static str {

@@ -44,9 +44,8 @@ impl Callee {
             "arctan2" => "atan2",
             _ => name,
         };
-        let plain =
-            Function::NAMED.iter().find(|(known, _)| *known == usual).map(|&(_, function)| Self::Plain(function));
-        plain.or_else(|| BinaryFunction::NAMED.iter().find(|(known, _)| *known == usual).map(|&(_, f)| Self::Binary(f)))
+        let plain = Function::named(usual).map(Self::Plain);
+        plain.or_else(|| BinaryFunction::named(usual).map(Self::Binary))
     }
 
     pub fn goes_without_brackets(self) -> bool {

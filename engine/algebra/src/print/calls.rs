@@ -55,7 +55,7 @@ impl Layout<'_> {
     /// As in `sin θ` and `sin 2θ`.
     pub(super) fn needs_no_brackets(self, argument: &Formula) -> bool {
         // With a symbol called `sin`, `sin θ` would be a product.
-        let is_namesake = |name: &str| Function::NAMED.iter().any(|known| known.0 == name && is_circular(known.1));
+        let is_namesake = |name: &str| Function::named(name).is_some_and(is_circular);
         match argument {
             _ if self.is_code()
                 || *self.printer.has_namesake.get_or_init(|| self.printer.graph.has_name(is_namesake)) =>

@@ -264,8 +264,7 @@ impl<'p> Layout<'p> {
             _ => String::new(),
         };
         let previous = before.map(symbol).unwrap_or_default();
-        let could_be_called =
-            |name: &str| Function::NAMED.iter().any(|known| known.0 == name) || OTHER_FUNCTIONS.contains(&name);
+        let could_be_called = |name: &str| Function::named(name).is_some() || OTHER_FUNCTIONS.contains(&name);
         let needs_sign = matches!(base_of(factor), Formula::Number(_))
             || matches!((before, factor), (Some(Formula::Number(_)), Formula::Quotient(..)))
             || could_be_called(previous.trim_start_matches(r"\mathrm{").trim_end_matches('}'));

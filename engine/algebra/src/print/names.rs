@@ -52,7 +52,9 @@ fn latex_name(name: &str) -> String {
     }
     // Two words, as in `normal_force`, are a phrase and not a symbol with an index.
     if !is_letter(&stem) && subscript.chars().filter(|c| c.is_alphabetic()).count() > 1 && !is_letter(&subscript) {
-        return latex_word(&format!("{stem}_{subscript}"));
+        // A robot's joint `3rd` is `_3rd`, whose one underscore is its stem.
+        let has_one = stem == "_" && subscript.starts_with(|c: char| c.is_ascii_digit());
+        return latex_word(&format!("{stem}{}{subscript}", if has_one { "" } else { "_" }));
     }
     // A subscript that is itself a letter with an index, as in `Q_theta1`, is set as that name.
     let inner = Spelling::of(&subscript);
@@ -131,4 +133,9 @@ fn dotted(latex: &str, primes: u8) -> String {
         1..=4 => format!(r"\{}ot{{{letter}}}{scripts}", "d".repeat(primes.into())),
         _ => format!("{{{latex}}}{}", "'".repeat(primes.into())),
     }
+}
+
+#[test]
+fn a_leading_underscore_is_printed_once() {
+    assert_eq!(["_3rd", "_m", "__x"].map(latex_name), [r"\mathrm{\_3rd}", r"\mathrm{\_m}", r"\mathrm{\_}_x"]);
 }

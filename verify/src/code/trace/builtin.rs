@@ -64,9 +64,8 @@ pub(super) enum Builtin {
 
 impl Builtin {
     pub fn named(name: &str) -> Option<Self> {
-        let elementary = |name: &str| Function::NAMED.iter().find(|(known, _)| *known == name).map(|&(_, f)| f);
         Some(match name {
-            _ if let Some(function) = elementary(name) => Self::Elementary(function),
+            _ if let Some(function) = Function::named(name) => Self::Elementary(function),
             _ if listed(COPIES, name) => Self::Copy,
             "int" | "usize" => Self::Truncate,
             "arcsin" => Self::Elementary(Function::Asin),
@@ -78,7 +77,7 @@ impl Builtin {
             "sec" => Self::Reciprocal(Function::Cos),
             "csc" => Self::Reciprocal(Function::Sin),
             "cot" => Self::Reciprocal(Function::Tan),
-            "sind" | "cosd" | "tand" => Self::OfDegrees(elementary(&name[..3])?),
+            "sind" | "cosd" | "tand" => Self::OfDegrees(Function::named(&name[..3])?),
             "atan2" | "arctan2" => Self::Binary(BinaryFunction::Atan2),
             "min" | "fmin" | "minimum" | "Min" => Self::Binary(BinaryFunction::Min),
             "max" | "fmax" | "maximum" | "Max" => Self::Binary(BinaryFunction::Max),

@@ -42,7 +42,7 @@ const TOTALS: [(&str, Total); 3] = [
 
 /// Whether `name` is a function that a model's own cannot replace.
 pub(super) fn is_established(name: &str) -> bool {
-    let of_scalars = lookup(&Function::NAMED, name).is_some() || lookup(&BinaryFunction::NAMED, name).is_some();
+    let of_scalars = Function::named(name).is_some() || BinaryFunction::named(name).is_some();
     let of_mechanics = BUILTINS.iter().any(|builtin| builtin.0 == name) && !["bias", "mass"].contains(&name);
     of_scalars || of_mechanics || ["diff", "Rx", "Ry", "Rz", "Raxis", "quaternion"].contains(&name)
 }
@@ -73,8 +73,8 @@ impl Elaborator<'_> {
             [operand, variables @ ..] if name == "diff" && !variables.is_empty() => {
                 variables.iter().try_fold(self.evaluate(operand)?, |value, by| self.partial_derivative(value, by))
             }
-            [a] if let Some(f) = lookup(&Function::NAMED, name) => Ok(Value::Scalar(graph.call(f, self.scalar(a)?))),
-            [a, b] if let Some(f) = lookup(&BinaryFunction::NAMED, name) => {
+            [a] if let Some(f) = Function::named(name) => Ok(Value::Scalar(graph.call(f, self.scalar(a)?))),
+            [a, b] if let Some(f) = BinaryFunction::named(name) => {
                 Ok(Value::Scalar(graph.call2(f, self.scalar(a)?, self.scalar(b)?)))
             }
             _ if let Some(builtin) = BUILTINS.iter().find(|f| (f.0, f.1) == (name, arguments.len())) => {

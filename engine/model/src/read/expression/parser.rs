@@ -85,7 +85,7 @@ impl<'a> Parser<'a> {
     /// What is likely to be meant where one operand follows another.
     fn missing_operator(&self) -> String {
         let back = |count| self.next.checked_sub(count).map_or("", |lexeme| self.spelling(lexeme));
-        let is_function = |name| Function::NAMED.iter().any(|function| function.0 == name);
+        let is_function = |name| Function::named(name).is_some();
         let (previous, found, before) = (back(1), back(0), self.lexemes[self.next - 1].token);
         match before {
             Token::Name if back(2) == "." && found == "(" => format!("a function has no module: `{previous}(...)`"),
