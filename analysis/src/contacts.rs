@@ -69,6 +69,20 @@ pub fn equations_near(
     Ok((equations.rewritten(|exprs| graph.rewrite(exprs, side)), state))
 }
 
+/// `mode`, if it is new and not too many were `tried`. Once the search goes in a circle, a model with few `stops` may
+/// `branch` to an earlier mode with one more of them closed.
+fn untried(mut mode: Mode, tried: &[Mode], stops: usize, branch: bool) -> Option<Mode> {
+    const FEW: usize = 8;
+    mode.closed.sort_unstable();
+    let closing = |earlier: &Mode, stop| {
+        let closed = (0..stops).filter(|&i| i == stop || earlier.closed.contains(&i)).collect();
+        Mode { closed, stuck: earlier.stuck.clone() }
+    };
+    let earlier = tried.iter().filter(|_| branch && stops <= FEW);
+    let branches = earlier.flat_map(|earlier| (0..stops).map(move |stop| closing(earlier, stop)));
+    [mode].into_iter().chain(branches).find(|mode| !tried.contains(mode)).filter(|_| tried.len() < 4 * stops + 4)
+}
+
 /// As [`equilibrium`], with each stop closed or open as the rest needs it. If friction holds the mechanism where it is,
 /// it stays there. Otherwise a rest that needs no friction is preferred.
 pub fn rest_among_contacts(
@@ -100,7 +114,8 @@ pub fn rest_among_contacts(
         reached.min_by(|&i, &j| (room[i] / -falls[i]).total_cmp(&(room[j] / -falls[j])))
     };
     let (mut tried, mut failure, mut room) = (Vec::new(), None, smooth.evaluate(&gaps, &start)?);
-    while !tried.contains(&mode) && tried.len() < 4 * gaps.len() + 4 {
+    while let Some(next) = untried(mode, &tried, gaps.len(), options.solve.is_empty()) {
+        mode = next;
         tried.push(mode.clone());
         let open = |i: &usize| !tried[tried.len() - 1].closed.contains(i);
         let mut rest = match named.equations_in(&mode).and_then(|equations| equilibrium(&equations, guess, options)) {

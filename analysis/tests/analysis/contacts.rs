@@ -52,6 +52,20 @@ fn what_a_stop_lets_go_falls_from_where_it_is() {
     assert_close(&["a", "r", "lambda_low"].map(|name| rest.values[name]), &[-1.0, 1.0, 20.0 * 1f64.cos()], 1e-12);
 }
 
+/// A run from this guess comes to rest there, with these forces.
+#[test]
+fn a_search_that_goes_in_a_circle_tries_other_stops() {
+    let model = read(
+        "coordinates = { a = 0.3, b = -0.28 }
+        energy.kinetic = \"a'^2 + b'^2/2 + a'*b'*cos(a - b)\"
+        energy.potential = '20*cos(a + 0.74) + 10*cos(b + 0.94) + 2.6*(a - b)^2'
+        constraints = { al = 'a >= -0.52', ah = 'a <= 0.89', bl = 'b >= -0.59', bh = 'b <= 0.59' }",
+    );
+    let rest = rest_among_contacts(&model, None, &Default::default()).unwrap();
+    let found = ["a", "b", "lambda_ah", "lambda_bh"].map(|name| rest.values[name]);
+    assert_close(&found, &[0.89, 0.59, -18.40495948755, -11.55167945271], 1e-10);
+}
+
 #[test]
 fn a_friction_that_slides_at_rest_holds_nothing() {
     for (belt, can_hold) in [("0", true), ("0.3", false)] {
