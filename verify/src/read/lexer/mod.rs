@@ -11,6 +11,7 @@ mod words;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use unicode_normalization::char::decompose_canonical;
 
 use super::alphabet::Alphabet;
@@ -42,6 +43,8 @@ struct Lexer<'m> {
     phrase: Option<usize>,
     /// Whether that phrase has had a "the".
     has_article: bool,
+    /// The words that plain text gives values to.
+    defined: FxHashSet<String>,
     /// The tokens of the latest superscript.
     superscript: std::ops::Range<usize>,
     /// For each open environment, whether it is a matrix.
@@ -60,6 +63,7 @@ pub(super) fn lex(raw: &[Raw], typeset: bool, alphabet: &Alphabet, tally: &mut T
         depth: 1,
         phrase: None,
         has_article: false,
+        defined: if typeset { FxHashSet::default() } else { words::defined_words(raw) },
         superscript: 0..0,
         environments: Vec::new(),
     };
