@@ -9,7 +9,8 @@ use super::claims::{Claim, Claims, Ground, Subject};
 use super::emit::{Edition, Emitted, Emitter, Obstacle};
 use super::names::Parts;
 use super::quantity::Sort;
-use super::trace::{Event, Unit, Var};
+use super::trace::{Event, TRUNCATED, Unit, Var};
+use crate::format::Language;
 use crate::read::{Fault, Relation, Span};
 use crate::syntax::{Form, Id, Link, Statement};
 
@@ -321,7 +322,12 @@ impl Lister<'_, '_, '_> {
             let is_formula =
                 trace[root].hides_formula && trace[root].parent.is_none() && trace.variable(body) == Some(root);
             let fault = trace[root].fault.as_ref().filter(|_| is_formula)?;
-            if Parts::of(&trace[var].name).names_rates() {
+            // A formula takes `int g = 9.81` for the model's `g` by its name, so only this line can show the loss.
+            let is_bound =
+                [var, root].iter().any(|var| self.binding.meanings.get(var).and_then(|it| it.index()).is_some());
+            // C's constants serve functions that are listed apart from them.
+            let is_used = rank.is_some() || trace.language == Language::C;
+            if Parts::of(&trace[var].name).names_rates() || fault.message == TRUNCATED && is_bound && is_used {
                 return Some((Rank::Unreadable, Reading::Unreadable(Fault::clone(fault))));
             }
             return Some((Rank::Aside, Reading::Aside(format!("it was not followed, since {}", fault.message))));

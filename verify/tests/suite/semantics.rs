@@ -56,3 +56,23 @@ fn a_keyword_that_changes_a_result_is_not_dropped() {
     assert_eq!(outcome(text), Correct);
     assert_ne!(outcome(&text.replace("'C'", "'F'")), Correct);
 }
+
+#[test]
+fn every_way_to_a_whole_number_cuts() {
+    for half in ["(int)1/2", "1L/2L", "1u/2", "static_cast<int>(1)/2"] {
+        assert_in_c("", &format!("-({half})*2*g/l*sin(theta)"), Wrong, "division of whole numbers");
+    }
+    for half in ["(double)1/2", "1.0L/2L", "1.f/2", "static_cast<double>(1)/2"] {
+        assert_in_c("", &format!("-({half})*2*g/l*sin(theta)"), Correct, "");
+    }
+    for declarations in [
+        "double pull(double a) { @ s; s = sin(a); return s; }",
+        "double pull(double a) { @ s[1]; s[0] = sin(a); return s[0]; }",
+        "double pull(double a) { @ s = 1; s *= sin(a); return s; }",
+        "double pull(double a) { return static_cast<@>(sin(a)); }",
+        "const @ g = 9.81;\ndouble pull(double a) { return sin(a); }",
+    ] {
+        assert_in_c(&declarations.replace('@', "int"), "-g/l*pull(theta)", Unreadable, "whole number");
+        assert_in_c(&declarations.replace('@', "double"), "-g/l*pull(theta)", Correct, "");
+    }
+}

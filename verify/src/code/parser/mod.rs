@@ -219,6 +219,9 @@ impl<'a> Parser<'a> {
             };
             sides.push(std::mem::replace(&mut value, Expression { kind, span }));
         }
+        if sides.iter().any(|target| self.is_whole(target)) {
+            value = self.truncated(value);
+        }
         self.skip_to(ends);
         match sides.first() {
             Some(first) => Statement::Assign { span: first.span.to(value.span), targets: sides, value },

@@ -37,7 +37,14 @@ impl Parser<'_> {
                     }
                 }
                 "?" if language == Language::Rust && self.eat("?") => continue,
-                "<" if language == Language::C && self.sees_template() && self.skip_generics() => continue,
+                "<" if language == Language::C && self.sees_template() => {
+                    let start = self.at;
+                    if !self.skip_generics() {
+                        break;
+                    }
+                    value = self.as_cast(value, start);
+                    continue;
+                }
                 _ => break,
             };
             self.deepen()?;

@@ -37,16 +37,26 @@ impl Parser<'_> {
     pub(super) fn is_whole(&self, expression: &Expression) -> bool {
         match &expression.kind {
             _ if !matches!(self.language, Language::C | Language::Rust) => false,
-            Kind::Number(text) => text.bytes().all(|byte| byte.is_ascii_digit()),
+            Kind::Number(text) => {
+                let suffix = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '_');
+                suffix.starts_with(['i', 'u']) || suffix.chars().all(|c| "UlLu".contains(c))
+            }
+            Kind::Call(function, _) => function.is_named("int"),
             Kind::Name(name) => {
                 let mut declarations = self.declarations.get(name).into_iter().flatten().rev();
                 declarations.find(|declaration| declaration.end >= self.at).is_some_and(|found| found.is_whole)
             }
-            Kind::Negative(inner) => self.is_whole(inner),
+            Kind::Negative(inner) | Kind::Index(inner, _) => self.is_whole(inner),
             Kind::Sum(terms) => terms.iter().all(|term| self.is_whole(term)),
             Kind::Product(first, rest) => self.is_whole(first) && rest.iter().all(|(_, factor)| self.is_whole(factor)),
             _ => false,
         }
+    }
+
+    /// `function`, whose template arguments began at the token `start`, as `int` if it is a cast to whole numbers.
+    pub(super) fn as_cast(&self, function: Expression, start: usize) -> Expression {
+        let is_cast = function.is_named("static_cast") && is_whole_type(&self.tokens[start..self.at]);
+        if is_cast { Expression { kind: Kind::Name("int".into()), ..function } } else { function }
     }
 
     /// `value` as a variable of whole numbers holds it.

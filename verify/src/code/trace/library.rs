@@ -6,7 +6,7 @@ use qddot_algebra::{Function, Node};
 
 use super::array::{LONGEST, Pick};
 use super::builtin::Builtin;
-use super::{Cells, Event, Tracer, Value};
+use super::{Cells, Event, TRUNCATED, Tracer, Value};
 use crate::code::tree::{Expression, Kind, Operator};
 use crate::format::Language;
 use crate::read::{Fault, Span};
@@ -75,9 +75,7 @@ impl Tracer<'_> {
         use Builtin::{Across, Concatenate, Down};
         let node = match (builtin, values) {
             (Builtin::Copy, [value, ..]) | (Builtin::Vector, [value]) => return Some(value.clone()),
-            (Builtin::Truncate, [Value::Node(id)]) if self.has_fraction(*id) => {
-                self.failed(span, "this is cut to a whole number, which is not read in a formula")
-            }
+            (Builtin::Truncate, [Value::Node(id)]) if self.has_fraction(*id) => self.failed(span, TRUNCATED),
             (Builtin::Truncate, [value]) => return Some(value.clone()),
             (Builtin::Vector, [_, ..]) => return Some(Value::List(values.into())),
             (Builtin::Vector, []) => return Some(Value::Cells(Rc::default())),

@@ -31,6 +31,7 @@ use crate::syntax::{Form, Id, Role, Syntax};
 use record::Variable;
 use scope::{SHARED, Scope, TOP};
 
+pub(super) const TRUNCATED: &str = "this is cut to a whole number, which is not read in a formula";
 /// How many expressions may be followed in one file.
 const MOST_WORK: usize = 400_000;
 /// How many values a list or a structure may hold in all, and how deeply.
