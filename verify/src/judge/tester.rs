@@ -215,9 +215,12 @@ impl<'m> Judge<'m> {
                 };
                 let sides =
                     [absolute(&sides[0], !deviations || premise.is_left_whole), absolute(&sides[1], !deviations)];
+                // The shift must not bring back a name that has been given a value.
+                let given: Vec<_> =
+                    point.iter().map(|&(symbol, at)| (symbol, oracle.with_given(&[at], values)[0])).collect();
                 let expand = |absolute: Expr| {
                     let reduced = self.series().along_motion(absolute, *order, point).ok_or(NO_REST)?;
-                    let about = self.shifted(oracle.with_given(&[reduced], values)[0], point, 1);
+                    let about = self.shifted(oracle.with_given(&[reduced], values)[0], &given, 1);
                     let terms = self.series().terms(about, *order).ok_or(TOO_LONG)?;
                     Ok(graph.sum(terms.into_iter().skip((free_zero || premise.is_change).into())))
                 };
