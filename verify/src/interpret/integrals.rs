@@ -4,6 +4,7 @@ use qddot_algebra::{Expr, Function, Node, Spelling, Symbol, Tape};
 
 use super::cues::Cue;
 use super::interpreter::{Assignment, Interpreter, Outcome};
+use super::operating::announces_point;
 use crate::Basis;
 use crate::judge::{Meaning, Premise, Substitution};
 use crate::read::Relation;
@@ -177,7 +178,9 @@ impl Interpreter<'_, '_> {
             .filter_map(|(coordinate, name)| Some((self.symbol(name)?, graph.symbol(coordinate))))
             .collect();
         self.fixed.extend(renamed);
-        let premises = self.equilibrium_conditions(link);
+        // "Linearize about θ₀, where …" need not call θ₀ an equilibrium.
+        let is_of_point = announces_point(self.around().sentence);
+        let premises = if is_of_point { self.balance_conditions(link) } else { self.equilibrium_conditions(link) };
         let is_solvable =
             self.difference(link).is_some_and(|difference| self.judge.oracle.level_set(difference).is_some());
         self.fixed.truncate(count);

@@ -207,7 +207,10 @@ impl Interpreter<'_, '_> {
             Some((point, Naming::AsPoint)) if self.balanced(&point).is_none() => {
                 [point].into_iter().chain(shifted).collect()
             }
-            stated => shifted.chain(self.likely_equilibria()).chain(stated.map(|(point, _)| point)).collect(),
+            stated => {
+                let named = stated.map(|(point, _)| point).into_iter().chain(self.rival_points());
+                shifted.chain(self.likely_equilibria()).chain(named).collect()
+            }
         };
         points.dedup();
         points
@@ -386,6 +389,11 @@ impl Interpreter<'_, '_> {
 
     /// The ways to read `link` as the condition for an equilibrium, or for a steady motion at the rates that it names.
     pub fn equilibrium_conditions(&self, link: Link) -> Vec<Premise> {
+        if self.around().paragraph.has(Cue::Equilibrium) { self.balance_conditions(link) } else { Vec::new() }
+    }
+
+    /// Those ways, whatever the text speaks of.
+    pub fn balance_conditions(&self, link: Link) -> Vec<Premise> {
         let (oracle, model, graph) = (&self.judge.oracle, self.syntax.model, self.syntax.graph());
         let Some(difference) = self.difference(link) else { return Vec::new() };
         let symbols = graph.symbols_in(&[difference]);
@@ -395,11 +403,7 @@ impl Interpreter<'_, '_> {
             || self.is_name(link.left) && self.syntax.role(link.left).is_none() && !self.is_constant(link.right);
         let has_multiplier = graph.mentions(difference, &model.multipliers());
         let is_closed = self.open(link).is_empty() && (has_multiplier || graph.mentions(difference, &self.state()));
-        if is_formula
-            || !is_closed
-            || !self.around().paragraph.has(Cue::Equilibrium)
-            || graph.mentions(difference, &model.accelerations())
-        {
+        if is_formula || !is_closed || graph.mentions(difference, &model.accelerations()) {
             return Vec::new();
         }
         let others = [model.positions(), self.inputs()].concat().into_iter().filter(|symbol| !symbols.contains(symbol));

@@ -30,6 +30,7 @@ mod steady;
 mod stretches;
 mod terms;
 mod topic;
+mod wording;
 
 use qddot_algebra::Symbol;
 use rustc_hash::FxHashMap;

@@ -2,9 +2,10 @@
 
 use qddot_algebra::{Expr, Symbol};
 
-use super::cues::{Cue, Cues, Surroundings};
+use super::cues::{Cue, Cues};
 use super::interpreter::{Assignment, Interpreter};
 use super::linear::FURTHEST;
+use super::wording::{follows_about, is_about_words};
 use crate::judge::Substitution;
 use crate::read::Setting;
 use crate::syntax::{Form, Id, Link, Role};
@@ -20,13 +21,28 @@ pub(super) enum Naming {
     InFull,
 }
 
-fn announces_point(sentence: Cues) -> bool {
+/// How many states are tried where the point is in doubt.
+const MOST_RIVALS: usize = 6;
+/// Within how many statements of a line a condition on its point is looked for.
+const NEAR: usize = 12;
+
+pub(super) fn announces_point(sentence: Cues) -> bool {
     sentence.has(Cue::Expansion) && sentence.has(Cue::About)
 }
 
 /// The name of which `label` is the deviation, as `δθ` is of θ.
 fn base_of(label: &str) -> Option<&str> {
     label.strip_prefix("delta").or(label.strip_prefix("Delta")).filter(|base| !base.is_empty())
+}
+
+/// The latest value of each symbol, in the order of the text. `values` has the latest first.
+fn latest(values: &[Assignment]) -> Substitution {
+    let mut point = Substitution::new();
+    for given in values {
+        point.extend(point.iter().all(|(known, _)| *known != given.symbol).then_some((given.symbol, given.value)));
+    }
+    point.reverse();
+    point
 }
 
 impl Interpreter<'_, '_> {
@@ -56,33 +72,71 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    /// The state that the section last named for an expansion.
-    pub fn stated_point(&self) -> Option<(Substitution, Naming)> {
+    /// The values that the section has given to the variables, the latest first.
+    fn placings(&self) -> Vec<Assignment> {
         let (variables, graph) = (self.point_variables(), self.syntax.graph());
-        let context = |given: &Assignment| &self.entries[given.index].context;
         let is_value = |given: &Assignment| {
             variables.contains(&given.symbol) && !graph.mentions(given.value, &variables) && self.is_in_force(*given)
         };
-        let named = self.earlier_assignments().filter(is_value);
-        let named: Vec<_> = named.filter_map(|given| Some((given, self.naming(given.index)?))).collect();
-        let &(last, naming) = named.iter().find(|&&(_, naming)| naming > Naming::InPassing).or(named.first())?;
-        // "About θ = 0 and θ = π" names two points, and a later sentence may name another.
-        let beside = named.iter().filter(|(given, _)| context(given).paragraph == context(&last).paragraph);
-        let mut point = Substitution::new();
-        for (given, _) in beside.filter(|&&(_, its)| its == naming) {
-            point.extend(point.iter().all(|(known, _)| *known != given.symbol).then_some((given.symbol, given.value)));
-        }
-        point.reverse();
-        // Later values may name another state, and so may words.
-        let names_another = |index: usize| {
-            let Surroundings { sentence, paragraph, .. } = self.surroundings[index];
-            let is_other = [Cue::Upright, Cue::Hanging, Cue::Equilibrium].into_iter().any(|cue| sentence.has(cue))
-                || sentence.has(Cue::SmallMotions) && !announces_point(sentence);
-            paragraph.has(Cue::Origin) || naming == Naming::AsPoint && is_other
+        self.earlier_assignments().filter(is_value).collect()
+    }
+
+    /// The values that last named a point, how they did so, and those given since. The latest come first.
+    fn last_named(&self) -> Option<(Vec<Assignment>, Naming, Vec<Assignment>)> {
+        let (all, paragraph) = (self.placings(), |given: &Assignment| self.entries[given.index].context.paragraph);
+        let named = || all.iter().filter_map(|given| Some((given, self.naming(given.index)?)));
+        let (last, naming) = named().find(|&(_, naming)| naming > Naming::InPassing).or(named().next())?;
+        let beside = named().filter(|&(given, its)| its == naming && paragraph(given) == paragraph(last));
+        let later = all.iter().copied().take_while(|given| given.index > last.index);
+        Some((beside.map(|(&given, _)| given).collect(), naming, later.collect()))
+    }
+
+    /// The state that the section last named for an expansion.
+    pub fn stated_point(&self) -> Option<(Substitution, Naming)> {
+        let (named, naming, later) = self.last_named()?;
+        let mut since = (named[0].index.min(self.index)..=self.index).rev().take(FURTHEST);
+        let is_in_doubt = since.clone().any(|index| self.surroundings[index].paragraph.has(Cue::Origin))
+            || naming == Naming::AsPoint
+                && (!later.is_empty() || !self.is_one_point(&named) || since.any(|index| self.may_name_another(index)));
+        Some((self.with_others_zero(&latest(&named)), if is_in_doubt { Naming::InPassing } else { naming }))
+    }
+
+    /// Whether the last sentence of `named` gives each variable one value, and each as that of the point.
+    fn is_one_point(&self, named: &[Assignment]) -> bool {
+        let context = |given: &Assignment| &self.entries[given.index].context;
+        let own: Vec<_> =
+            named.iter().copied().filter(|it| context(it).sentence == context(&named[0]).sentence).collect();
+        latest(&own).len() == own.len() && own.iter().all(|given| follows_about(&context(given).before))
+    }
+
+    /// Whether the words that lead to the statement at `index` may name a state.
+    fn may_name_another(&self, index: usize) -> bool {
+        let sentence = self.surroundings[index].sentence;
+        let says = |cues: &[Cue]| cues.iter().any(|&cue| sentence.has(cue));
+        says(&[Cue::Upright, Cue::Hanging, Cue::Equilibrium])
+            || match announces_point(sentence) {
+                true => is_about_words(&self.entries[index].context.before),
+                false => says(&[Cue::SmallMotions, Cue::Condition]),
+            }
+    }
+
+    /// The other states that the text may mean, where it has announced a point and given more values.
+    pub fn rival_points(&self) -> Vec<Substitution> {
+        let Some((named, Naming::AsPoint, later)) = self.last_named() else { return Vec::new() };
+        let all = [later, named].concat();
+        // Each value with the latest ones before it, so that "about θ = 0 and θ = π" names two points.
+        (0..all.len().min(MOST_RIVALS)).map(|first| self.with_others_zero(&latest(&all[first..]))).collect()
+    }
+
+    /// Whether a statement near the one at hand puts a condition on one of `names`, as `cos θ_0 = 1/2` does.
+    pub fn has_condition_on(&self, names: &[Symbol]) -> bool {
+        let is_condition = |&link: &Link| {
+            let is_set = self.syntax.scalar(link.left).and_then(|left| self.symbol(left)).is_some_and(|symbol| {
+                self.earlier_assignments().any(|given| given.symbol == symbol && names.contains(&symbol))
+            });
+            link.sides().iter().all(|&side| self.is_constant(side)) && self.mentions(link, names) && !is_set
         };
-        let is_moved_on = context(&named[0].0).paragraph != context(&last).paragraph && naming != Naming::InFull
-            || (last.index.min(self.index)..=self.index).rev().take(FURTHEST).any(names_another);
-        Some((self.with_others_zero(&point), if is_moved_on { Naming::InPassing } else { naming }))
+        self.nearby(NEAR).into_iter().flat_map(|entry| &entry.statement).flat_map(|it| &it.links).any(is_condition)
     }
 
     /// The model's name of which `name`, which nothing defines, is the deviation.

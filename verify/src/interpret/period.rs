@@ -5,6 +5,7 @@ use qddot_algebra::Expr;
 use super::comparison::{Candidate, Name};
 use super::cues::Cue;
 use super::interpreter::Interpreter;
+use super::wording::Sentence;
 use crate::judge::{Standing, Substitution};
 use crate::read::{Relation, listed};
 use crate::syntax::{Energy, Id, Link, Role, Value};
@@ -75,14 +76,15 @@ impl Interpreter<'_, '_> {
         self.syntax.reach([id], true).into_iter().any(|id| self.syntax.scalar(id) == Some(Expr::PI))
     }
 
-    /// What `written` may be as `measure`. A frequency may count cycles or radians.
+    /// What `written` may be as `measure`. A frequency may count cycles or radians, unless the text says cycles.
     fn measures(&self, measure: Measure, written: Id, is_named: bool) -> Vec<Candidate> {
-        let graph = self.syntax.graph();
-        let is_named = is_named && self.around().paragraph.has(Cue::SmallMotions);
+        let (graph, sentence) = (self.syntax.graph(), Sentence::of(&self.entry().context));
+        let is_named = is_named && self.around().paragraph.has(Cue::SmallMotions) && sentence.is_of_own_oscillation();
         let candidates = |rate: Expr| {
             let cycles = graph.expr(rate / (2 * Expr::PI));
             let (what, truths) = match measure {
                 Measure::Period => ("period of small oscillations", vec![graph.expr(2 * Expr::PI / rate)]),
+                Measure::Frequency if sentence.counts_cycles() => ("frequency of small oscillations", vec![cycles]),
                 Measure::Frequency if self.has_pi(written) => ("frequency of small oscillations", vec![cycles, rate]),
                 Measure::Frequency => ("frequency of small oscillations", vec![rate, cycles]),
             };

@@ -6,6 +6,7 @@ use super::comparison::{Candidate, MASS_MATRIX, Name};
 use super::cues::Cue;
 use super::interpreter::Interpreter;
 use super::terms::orders;
+use super::wording::Sentence;
 use crate::syntax::{Energy, Form, Id, Role, Value};
 
 impl Interpreter<'_, '_> {
@@ -150,7 +151,8 @@ impl Interpreter<'_, '_> {
         let is_announced = [Cue::Frequency, Cue::SmallMotions].into_iter().any(|cue| self.around().sentence.has(cue))
             && self.is_constant(body)
             && !self.is_number(body);
-        let frequencies = if is_frequency && is_announced { self.frequencies() } else { Vec::new() };
+        let is_angular = is_frequency && !Sentence::of(&self.entry().context).counts_cycles();
+        let frequencies = if is_angular && is_announced { self.frequencies() } else { Vec::new() };
         let is_named = self.around().section.has(Cue::SmallMotions) || !self.point_names.is_empty();
         frequencies
             .into_iter()

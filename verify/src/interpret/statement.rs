@@ -200,7 +200,7 @@ impl Interpreter<'_, '_> {
             && open.iter().all(is_point)
             && let Some(premise) = self.linearizations(link).into_iter().next()
         {
-            return self.fails_on(link, premise);
+            return if self.has_condition_on(&open) { Outcome::Open } else { self.fails_on(link, premise) };
         }
         if !open.is_empty() {
             let outcome = self
@@ -252,8 +252,14 @@ impl Interpreter<'_, '_> {
             // Unless the text says from where they are measured, they may be right about some other state.
             let (point, _) = self.stated_point().filter(|&(_, naming)| naming > Naming::InPassing)?;
             let known = self.syntax.graph().symbols_in(&Vec::from_iter(point.into_iter().map(|(_, at)| at)));
-            let is_closed = self.open(link).iter().all(|name| known.contains(name));
-            premises.into_iter().next().filter(|_| is_closed).map(|premise| self.fails_on(link, premise))
+            let open = self.open(link);
+            let is_closed = open.iter().all(|name| known.contains(name)) && !self.has_condition_on(&open);
+            // A decimal may be a rounded cosine of the point.
+            premises
+                .into_iter()
+                .next()
+                .filter(|_| is_closed && !self.has_numbers(link))
+                .map(|premise| self.fails_on(link, premise))
         })
     }
 

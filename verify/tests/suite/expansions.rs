@@ -98,3 +98,56 @@ fn outputs_and_speeds_stand_for_their_changes() {
 fn what_is_left_at_a_state_that_is_no_equilibrium_is_given() {
     expect("pendulum", "txt", &[("This state is not an equilibrium:\n  theta'' = -4.905", "g")]);
 }
+
+#[test]
+fn a_second_or_implied_point_condemns_no_right_line() {
+    let first = r"Linearize about $\theta = \pi/3$: $$\delta\ddot\theta = -\frac{g}{2l}\delta\theta$$";
+    let (at_zero, at_sixth) = (r"\frac{g}{l}\theta", r"\frac{g}{2l} - \frac{\sqrt3 g}{2l}(\theta - \pi/6)");
+    for (lead, pull, letters) in [
+        (format!("{first}\n\n{}", r"Now do the same at $\theta = 0$:"), at_zero, "gmg"),
+        (format!("{first}\n\n{}", r"Now do the same at $\theta = \pi/6$:"), at_sixth, "gmg"),
+        (format!("{first}\n\nNow do the same at zero:"), at_zero, "gm"),
+        (format!("{first}\n\nLinearizing about the vertical gives"), at_zero, "gm"),
+        (r"Linearizing about the rest position, for a release from $\theta = 0.1$, we get".into(), at_zero, "g"),
+        (r"Linearizing about the vertical is good up to about $\theta = 0.2$:".into(), at_zero, "g"),
+        (r"Linearize about $\theta = 0$ and $\theta = \pi/3$. The first gives".into(), at_zero, "gg"),
+        (r"Linearize about $\theta = \pi/6$ and $\theta = \pi/3$. The first gives".into(), at_sixth, "gg"),
+    ] {
+        for (sign, verdict) in [('-', 'm'), ('+', 'w')] {
+            let text = format!(r"{lead} $$\ddot\theta = {sign}{pull}$$");
+            expect("pendulum", "md", &[(&text, &format!("{letters}{verdict}"))]);
+        }
+    }
+}
+
+#[test]
+fn a_rounded_slope_is_no_slip() {
+    let text = r"Linearize about $\theta = \pi/4$: $$\delta\ddot\theta = -0.707\frac{g}{l}\delta\theta$$";
+    expect("pendulum", "md", &[(text, "gu"), (&text.replace("0.707", "2"), "gw")]);
+}
+
+#[test]
+fn the_name_of_the_point_may_have_a_value() {
+    let lead = r"Let $\theta_0 = \pi$. Linearize about $\theta = \theta_0$:";
+    for (line, letters) in [
+        (r"\delta\ddot\theta = -\frac{g}{l}\cos\theta_0\,\delta\theta", "ggm"),
+        (r"\delta\ddot\theta = \frac{g}{l}\delta\theta", "ggm"),
+        (r"\ddot\theta = -\frac{g}{l}\sin\theta_0 - \frac{g}{l}\cos\theta_0\,(\theta - \theta_0)", "ggm"),
+        (r"\delta\ddot\theta = \frac{g}{l}\cos\theta_0\,\delta\theta", "ggw"),
+    ] {
+        expect("pendulum", "md", &[(&format!("{lead} $${line}$$"), letters)]);
+    }
+}
+
+#[test]
+fn a_condition_may_fix_the_point() {
+    let (lead, condition) = (r"Linearize about $\theta = \theta_0$", r"where $\cos\theta_0 = g/(R\Omega^2)$");
+    for line in [
+        r"$$\delta\ddot\theta = -\Omega^2\sin^2\theta_0\,\delta\theta$$",
+        r"$$\ddot\theta = -\Omega^2\sin^2\theta_0\,(\theta - \theta_0)$$",
+    ] {
+        let text = format!("{lead}, {condition}: {line}");
+        let late = format!("{lead}: {line} {condition}.");
+        expect("rotating_hoop", "md", &[(&text, "gmm"), (&text.replace(r"\sin", r"\cos"), "gmw"), (&late, "gum")]);
+    }
+}

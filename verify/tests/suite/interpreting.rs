@@ -357,3 +357,55 @@ fn words_may_lead_to_a_formula_in_plain_text() {
     expect("pendulum", "txt", &[("a = m l^2\nso a theta'' = -m g l sin(theta)", "dm")]);
     expect("pendulum", "txt", &[("an = l theta'^2\nT = m an l/2", "di")]);
 }
+
+#[test]
+fn only_a_plain_sentence_condemns_a_period() {
+    for text in [
+        r"the length of a pendulum with a period of 2 s is $L_s = g/\pi^2$.",
+        r"to find the frequency we note the stiffness is $k = m g l$.",
+        r"the period scales with the characteristic time $\tau = \sqrt{l/g}$.",
+        r"if we double the length, the period becomes $P = 2\pi\sqrt{2l/g}$.",
+        r"the period is $P = 2\pi\sqrt{6l/g}$ on the Moon.",
+        r"the period for $2l$ is $P = 2\pi\sqrt{2l/g}$.",
+        r"the frequency is $n = \frac{30}{\pi}\sqrt{g/l}$ cycles per minute.",
+    ] {
+        expect("pendulum", "md", &[(&format!("For small oscillations, {text}"), "d")]);
+    }
+    let moon = r"For small angles on the Moon the period is $T = 2\pi\sqrt{6l/g}$.";
+    let second =
+        r"For small angles the period is $P = 2\pi\sqrt{l/g}$. Now double $l$. The period is $P_2 = 2\pi\sqrt{2l/g}$.";
+    expect("pendulum", "md", &[(moon, "a"), (&moon.replace(" on the Moon", ""), "w"), (second, "dd")]);
+    let right = r"For small swings of this clock the period is $P = 2\pi\sqrt{l/g}$.";
+    assert!(check(&model("pendulum"), "md", right).to_string().contains("agrees with the model's period"));
+}
+
+#[test]
+fn a_frequency_in_hertz_counts_cycles() {
+    for text in ["in hertz is $f = @$.", "is $f = @$ Hz.", "is $n = @$ cycles per second.", r"in Hz is $\omega = @$."] {
+        let with = |formula| format!("For small oscillations the frequency {}", text.replace('@', formula));
+        expect("pendulum", "md", &[(&with(r"\frac{1}{2\pi}\sqrt{g/l}"), "d"), (&with(r"\sqrt{g/l}"), "w")]);
+    }
+}
+
+#[test]
+fn a_phrase_swallows_no_factor() {
+    expect(
+        "pendulum",
+        "txt",
+        &[
+            ("Using half m l^2 theta'^2 = T", "u"),
+            ("This gives minus theta'' = g/l sin(theta)", "u"),
+            ("For the bob twice T = m l^2 theta'^2", "u"),
+            ("Twice the energy of the bob T = m l^2 theta'^2", "u"),
+            ("The time derivative of V = m g l sin(theta) theta'", "u"),
+            ("For the half turn T = m l^2 theta'^2/2", "i"),
+            ("For the half turn T = m l^2 theta'^2", "w"),
+            ("Taking the derivative of the energy gives V' = m g l sin(theta) theta'", "i"),
+            ("inertia = m l^2\nUsing this inertia theta'' = -m g l sin(theta)", "du"),
+            ("inertia = m l^2\nUsing this: inertia theta'' = -m g l sin(theta)", "dm"),
+            ("inertia = m l^2\nUsing this: inertia theta'' = m g l sin(theta)", "dw"),
+            ("inertia = m l^2\nUsing the inertia we get theta'' = -g/l sin(theta)", "dm"),
+            ("inertia = m l^2\nThe inertia J = m l^2", "dd"),
+        ],
+    );
+}
