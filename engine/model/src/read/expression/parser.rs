@@ -235,7 +235,7 @@ impl<'a> Parser<'a> {
 
     /// Those of a call whose `(` has just been read.
     fn arguments(&mut self) -> Result<Vec<Syntax>, Diagnostic> {
-        let (opening, mut arguments) = (self.next - 1, Vec::new());
+        let (opening, mut arguments) = (self.next - 1, Vec::with_capacity(1));
         while if arguments.is_empty() { self.peek() != Token::Mark(')') } else { self.eat(',') } {
             arguments.push(self.disjunction()?);
         }
