@@ -21,8 +21,11 @@
   stage.dispatchEvent(new PointerEvent("pointermove", { buttons: 1, movementX: 60 }));
   expect((stage.toDataURL() === first) === (PLANAR === 1), "a drag should turn a scene in space, and no other");
 
+  // Timers run in virtual time and frames in real time, so a busy machine may paint no frame during a wait.
+  window.requestAnimationFrame = (frame) => setTimeout(() => frame(performance.now()), 100);
+  window.cancelAnimationFrame = (request) => clearTimeout(request);
   button.click();
-  for (let tries = 0; tries < 20 && slider.valueAsNumber === 0; tries++) await wait();
+  await wait();
   expect(slider.valueAsNumber > 0 && button.textContent === "Pause", "play does not advance the time");
   button.click();
   const paused = find("#clock").value;
