@@ -53,23 +53,26 @@ impl<'a> FixedPoint<'a> {
 
     /// The solution, if one formula holds wherever there is one. That is so for a single law such as μ |λ|.
     pub fn in_closed_form(&self, graph: &Graph) -> Option<Vec<Expr>> {
+        let is_one_step = self.shape == Shape::Piecewise && self.unknowns.len() == 1;
+        self.exact(graph).or_else(|| is_one_step.then(|| self.iterated(graph, 1)))
+    }
+
+    /// The solution of laws that are constant or linear, which needs no test.
+    fn exact(&self, graph: &Graph) -> Option<Vec<Expr>> {
         match self.shape {
             Shape::Constant => Some(self.at(graph, &self.laws, &vec![Expr::ZERO; self.unknowns.len()])),
             Shape::Linear => Some(self.iterated(graph, 1)),
-            Shape::Piecewise if self.unknowns.len() == 1 => Some(self.iterated(graph, 1)),
             Shape::Piecewise | Shape::Curved => None,
         }
     }
 
     /// The solution, which is undefined where none is found.
     pub fn tested(&self, graph: &Graph, newton: Newton) -> Vec<Expr> {
-        let steps = match self.shape {
-            Shape::Constant => return self.at(graph, &self.laws, &vec![Expr::ZERO; self.unknowns.len()]),
-            Shape::Linear => return self.iterated(graph, 1),
-            // A step is exact within one piece, and may land in another.
-            Shape::Piecewise => self.unknowns.len(),
-            Shape::Curved => newton.steps,
-        };
+        if let Some(exact) = self.exact(graph) {
+            return exact;
+        }
+        // A step is exact within one piece, and may land in another.
+        let steps = if self.shape == Shape::Piecewise { self.unknowns.len() } else { newton.steps };
         let point = self.iterated(graph, steps);
         let size = |exprs: &[Expr]| graph.sum(exprs.iter().map(|&expr| graph.call(Function::Abs, expr)));
         let scale = graph.powi(graph.integer(10), newton.digits);

@@ -5,15 +5,13 @@ use crate::code::lexer::{Class, Token};
 use crate::code::tree::{Block, Expression, Statement};
 
 /// How loosely some text holds together: by its loosest operator outside brackets.
-#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Looseness {
-    #[default]
     Operand,
     Product,
     Sum,
 }
 
-#[derive(Default)]
 pub(super) struct Macro {
     body: Looseness,
     /// For each parameter, the loosest argument that stays in one piece wherever it is pasted.
@@ -60,7 +58,7 @@ impl Parser<'_> {
                 "*" | "/" if follows_operand => Looseness::Product,
                 name => self.macros.get(name).map_or(Looseness::Operand, |pasted| pasted.body),
             };
-            loosest = if own > loosest { own } else { loosest };
+            loosest = loosest.max(own);
             follows_operand = token.class != Class::Symbol || token.opens();
             at = token.partner.unwrap_or(at) + 1;
         }
